@@ -1,0 +1,1 @@
+"""The command line, the worker, document state and the main window."""

@@ -1,0 +1,34 @@
+"""What every benchmark shares: timing, and a ratio with its target."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Two figures from one run. Each `bench_*.py` yields some from its `measure()`."""
+
+    name: str
+    ours: float
+    reference: float
+    at_most: float
+    unit: str = "s"
+
+    @property
+    def value(self) -> float:
+        return self.ours / self.reference
+
+    @property
+    def holds(self) -> bool:
+        return self.value <= self.at_most
+
+
+def best_time(work: Callable[[], object], repeats: int = 3) -> float:
+    """The shortest of several runs, which is the one least disturbed by other processes."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)

@@ -1,0 +1,1 @@
+"""One package for each view. An analysis decides; passes and pictures obey its records."""

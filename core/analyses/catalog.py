@@ -1,0 +1,43 @@
+"""The table of views."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Protocol, cast
+
+from irlens.core.records.diagram import Diagram
+from irlens.core.records.explanation import Explanation, Setting, ViewRequest
+
+
+class Analysis(Protocol):
+    """What `analyses/<name>/view.py` defines. Both raise `InputError` on text that they cannot use."""
+
+    def explain(self, request: ViewRequest) -> Explanation: ...
+
+    def draw(self, request: ViewRequest) -> Diagram: ...
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    name: str
+    title: str
+    question: str
+    settings: tuple[Setting, ...] = ()
+
+    def load(self) -> Analysis:
+        # Imported late, so that the window and the outline-only views start without xDSL.
+        return cast(Analysis, import_module(f"irlens.core.analyses.{self.name}.view"))
+
+
+_PLATFORM = Setting("platform", "Platform", "The physical devices present at start-up, as TOML")
+
+VIEWS = {
+    view.name: view
+    for view in (
+        View("dataflow", "Dataflow", "Which op feeds which?"),
+        View("loops", "Loops", "How are the loops nested, and what does each tile touch?"),
+        View("fusion", "Fusion", "What can be fused, and where?"),
+        View("buffers", "Buffers", "Why is there a copy?"),
+        View("layouts", "Layouts", "Are these layout ops needed?"),
+        View("devices", "Devices", "Which executable is loaded on which device?", (_PLATFORM,)),
+    )
+}

@@ -1,0 +1,1 @@
+"""Folding and laying out diagrams, without Qt."""

@@ -1,0 +1,1 @@
+"""The ops, attributes and custom syntax that xDSL lacks."""

@@ -1,0 +1,1 @@
+"""Text to xDSL modules and back."""

@@ -1,0 +1,30 @@
+"""Numbers and names as they appear in sentences."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def format_bytes(count: int | None) -> str:
+    """A short size such as `192 KiB`."""
+    if count is None:
+        return "? B"
+    size = float(count)
+    for unit in ("B", "KiB", "MiB", "GiB", "TiB"):
+        if abs(size) < 1024 or unit == "TiB":
+            break
+        size /= 1024
+    return f"{size:.1f}".removesuffix(".0") + f" {unit}"
+
+
+def format_shape(shape: Iterable[int | None]) -> str:
+    return "×".join("?" if size is None else str(size) for size in shape)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """`; did you mean 'x'?` where a known word is close, else nothing."""
+    nearest = get_close_matches(word, list(known), n=1)
+    return f"; did you mean '{nearest[0]}'?" if nearest else ""

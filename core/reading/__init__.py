@@ -1,0 +1,1 @@
+"""Reading IR text, logs and folders without knowing any dialect."""

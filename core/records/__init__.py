@@ -1,0 +1,1 @@
+"""Frozen records that cross process and layer borders. They import no xDSL and no Qt."""

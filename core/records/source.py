@@ -1,0 +1,54 @@
+"""Places in IR text, and the errors that point at them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """An op in one step's text: its index in the outline, and where its name stands, counted from 1."""
+
+    op: int
+    line: int
+    column: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """A message about some text. Line 0 means the text as a whole."""
+
+    message: str
+    line: int = 0
+    column: int = 0
+    file: str = ""
+    severity: Severity = "error"
+
+    def in_file(self, file: str) -> "Diagnostic":
+        return self if self.file else replace(self, file=file)
+
+    def __str__(self) -> str:
+        place = [self.file] if self.file else []
+        if self.line:
+            place += [str(self.line), str(self.column or 1)]
+        prefix = ":".join(place) + ": " if place else ""
+        return f"{prefix}{self.severity}: {self.message}"
+
+
+class InputError(Exception):
+    """Something that the user gave cannot be used. It is shown as a message, never as a traceback.
+
+    Code that sees only text leaves `file` empty; whoever opened the file fills it in.
+    """
+
+    def __init__(self, message: str, line: int = 0, column: int = 0, file: str = "") -> None:
+        super().__init__(message, line, column, file)
+        self.diagnostic = Diagnostic(message, line, column, file)
+
+    @classmethod
+    def at(cls, site: Site | None, message: str) -> "InputError":
+        return cls(message, site.line, site.column) if site else cls(message)
+
+    def __str__(self) -> str:
+        return str(self.diagnostic)

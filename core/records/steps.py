@@ -1,0 +1,70 @@
+"""Passes as users spell them, and the steps that they leave."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from irlens.core.records.source import Diagnostic
+
+
+@dataclass(frozen=True, slots=True)
+class PassSpec:
+    """One pass of a pipeline. A flag has the value None.
+
+    `anchors` are the ops that the pass is nested under, outermost first, the top module left out.
+    """
+
+    name: str
+    options: tuple[tuple[str, str | None], ...] = ()
+    anchors: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        words = [key if value is None else f"{key}={value}" for key, value in self.options]
+        return f"{self.name}{{{' '.join(words)}}}" if words else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class OptionInfo:
+    """What a form needs to know to offer one option of a pass."""
+
+    name: str
+    kind: Literal["flag", "integer", "number", "text", "list", "choice"]
+    default: str = ""
+    choices: tuple[str, ...] = ()
+    required: bool = False
+    help: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PassInfo:
+    name: str
+    summary: str
+    options: tuple[OptionInfo, ...]
+    origin: str  # "irlens", "xDSL", or the name of a tool
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What is known of a step without reading its text."""
+
+    index: int
+    name: str  # the pass's argument, or "input"
+    changed: bool = False
+    failed: bool = False
+    spec: PassSpec | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()  # errors, and notes on what the pass declined to do
+    tool_output: str = ""  # an external tool's standard error
+    command: str = ""  # a shell command that makes this step from the one before
+    scope: str = ""  # in a log, the nested op that the pass ran on
+    seconds: float | None = None
+
+
+class Timeline(Protocol):
+    """The steps of one module. Text is asked for by index, since a log reads it only on demand."""
+
+    @property
+    def steps(self) -> Sequence[Step]: ...
+
+    def text(self, index: int) -> str:
+        """The whole program at that step. A failed built-in pass keeps the text that it was given."""
+        ...

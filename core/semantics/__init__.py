@@ -1,0 +1,1 @@
+"""What ops mean: one folder for each concern, one file for each dialect."""

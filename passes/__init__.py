@@ -1,0 +1,1 @@
+"""The pass registry, pipelines, external tools and the built-in passes."""

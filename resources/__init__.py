@@ -1,0 +1,1 @@
+"""Examples, device descriptions and icons."""

@@ -1,0 +1,1 @@
+"""Qt widgets and scenes. They see records, never xDSL."""
