@@ -1,0 +1,82 @@
+"""The scanner's regular expressions.
+
+One match takes a whole op, so Python runs once for each op and not once for each token. Every repeat is
+possessive: no input makes a pattern backtrack.
+"""
+
+import re
+
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+COMMENT = r"//[^\n]*+"
+GAP = rf"(?:\s++|{COMMENT})*+"
+VALUE = r"%[\w$.\-]++"
+SYMBOL = rf"@(?:{STRING}|[\w$.]++)"
+
+_WORD = r"[A-Za-z_][\w$.]*+"
+_DOTTED = r"[A-Za-z_][\w$]*+\.[\w$][\w$.]*+"
+_GENERIC = rf"{STRING}\s*+\("
+_RESULT = rf"{VALUE}(?:[ \t]*+:[ \t]*+\d++(?![\w.]))?+"
+_RESULTS = rf"{_RESULT}(?:{GAP},{GAP}{_RESULT})*+{GAP}={GAP}"
+_NOT_AN_OP = r"(?!(?:max|min|affine_map|affine_set|true|false|dense)(?![\w$.]))"
+
+# Ops without results that may be written without their dialect. Any other bare word at the start of a
+# line, such as `ins` or `attributes`, continues the op above.
+_BARE_OP = (
+    r"(?:return|module|func|call|call_indirect|yield|unrealized_conversion_cast|br|cond_br"
+    r"|apply_patterns|apply_cse|apply_dce|apply_licm|annotate|foreach|include|print|sequence"
+    r"|named_sequence|rewrite|replace|erase|apply_native_constraint|apply_native_rewrite|verbatim"
+    r"|call_opaque|assign)(?![\w$.])(?![ \t]*+=)"
+)
+
+# `{llvm.noalias}` is a unit attribute, while `{ gpu.terminator }` and a name on its own line are ops.
+_LONE_OP = r"(?:[\w$.]*(?:yield|return|terminator|unreachable|_end|\.end)|transform\.apply_[\w$.]*+)\s*+\}"
+_REGION_BODY = (
+    rf"(?:{GAP}(?:\^|{_RESULTS}|{_GENERIC}|{_LONE_OP}|(?:{_DOTTED}|{_BARE_OP}){GAP}(?![=,}}]))"
+    rf"|[ \t]*+(?:{COMMENT})?+\r?\n{GAP}(?:\}}|\Z|{_DOTTED}[ \t]*+(?:{COMMENT})?+\r?\n{GAP}\}}))"
+)
+
+_PLAIN_INSIDE = rf'[^"(){{}}\[\]/]++|{STRING}|{COMMENT}|/'
+
+
+def _groups(depth: int) -> str:
+    """Balanced brackets that hold no region. Deeper ones are left to the scanner's loop."""
+    inside = f"{_PLAIN_INSIDE}|{_groups(depth - 1)}" if depth > 1 else _PLAIN_INSIDE
+    return rf"(?:[(\[]|\{{(?!{_REGION_BODY}))(?:{inside})*+[)\]}}]"
+
+
+def _angles(depth: int) -> str:
+    inside = rf'[^<>"(){{}}\[\]\-/%]++|->?+|{STRING}|{COMMENT}|/|(?!{_RESULTS})%|{_groups(2)}'
+    return rf"<(?:{inside}|{_angles(depth - 1)})*+>" if depth > 1 else rf"<(?:{inside})*+>"
+
+
+_NEW_LINE_STARTS = (
+    rf"(?:{_RESULTS}{_NOT_AN_OP}[A-Za-z_]|{_GENERIC}|{_BARE_OP}|[#!][\w$.\-]++\s*+=|\{{-#"
+    rf"|\^[\w$.\-]++\s*+(?:{_groups(3)})?+\s*+:)"
+)
+_TOKEN = "|".join(
+    [
+        rf"(?!{_RESULTS}(?:{_DOTTED}|{_GENERIC})){VALUE}",
+        # What follows a separator belongs to this op, whatever it looks like.
+        rf"(?:[,:=]|->)(?:{GAP}(?:{_WORD}|[#!^][\w$.\-]++|{STRING}))?+",
+        _groups(3),
+        r"[A-Za-z_][\w$]*+(?!\.[\w$])",
+        _angles(2),
+        r"[#!^][\w$]*+(?:[\w$.]++|-(?!>))*+|@[\w$.]*+|\d[\w.]*+",
+        STRING,
+        r'[^\s\w%"(){}\[\]/]|/(?!/)',
+    ]
+)
+_BODY = rf"(?:(?:[ \t]*+(?![\r\n/])|{GAP}(?!{_NEW_LINE_STARTS}))(?:{_TOKEN}))*+"
+
+OP = re.compile(rf"{GAP}((?:{_RESULTS})?+)({_WORD}|{STRING}(?=\s*+\()){_BODY}")
+MORE_OF_OP = re.compile(_BODY)
+# Inside brackets only a line that plainly starts an op stops the match; it means that one is left open.
+INSIDE_BRACKETS = re.compile(
+    rf'(?:[^"(){{}}\[\]/\n]++|{STRING}|{COMMENT}|/|\n(?![ \t]*+{_RESULTS}(?:{_DOTTED}|{_GENERIC})))*+'
+)
+SKIP_GAP = re.compile(GAP)
+REGION_START = re.compile(rf"\{{{_REGION_BODY}")
+BLOCK_LABEL = re.compile(rf"(\^[\w$.\-]++)\s*+(?:{_groups(6)})?+\s*+:")
+ALIAS = re.compile(r"([#!][\w$.\-]++)\s*+=\s*+")
+ALIAS_HEAD = re.compile(rf"(?:{_WORD}|{STRING}|[#!][\w$.\-]++)?+")
+METADATA = re.compile(rf'\{{-#(?:[^"#]++|{STRING}|#(?!-\}}))*+#-\}}')

@@ -1,0 +1,72 @@
+"""Types as text: splitting them, and the shape and size of the shaped ones."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from irlens.core.reading.patterns import COMMENT, STRING
+
+_NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|[<>()\[\]{{}},:]|\b(?:to|into)\b")
+_SHAPED = re.compile(r"(tensor|memref|vector)<\s*((?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*+)(.*)>", re.S)
+_WIDTH = re.compile(r"(?:[su]?i|f|bf|tf)(\d{1,8})\w*")
+
+
+@dataclass(frozen=True, slots=True)
+class ShapedType:
+    kind: str  # "tensor", "memref" or "vector"
+    shape: tuple[int | None, ...] | None  # None if unranked
+    element: str
+    extras: tuple[str, ...]  # encoding, layout and memory space, as written
+
+    @property
+    def bytes(self) -> int | None:
+        size = element_bytes(self.element)
+        if size is None or self.shape is None or None in self.shape:
+            return None
+        return size * math.prod(extent for extent in self.shape if extent is not None)
+
+
+def top_level_separators(text: str) -> Iterator[re.Match[str]]:
+    """Each `,`, `:`, `->`, `to` and `into` that stands outside all brackets."""
+    depth = 0
+    for token in _NESTING.finditer(text):
+        if token[0] in "<([{":
+            depth += 1
+        elif token[0] in ">)]}":
+            depth -= 1
+        elif depth == 0 and token[0] in (",", ":", "->", "to", "into"):
+            yield token
+
+
+def split_list(text: str) -> list[str]:
+    """The items of a comma-separated list."""
+    cuts = [-1, *(token.start() for token in top_level_separators(text) if token[0] == ","), len(text)]
+    items = [text[cuts[n] + 1 : cuts[n + 1]].strip() for n in range(len(cuts) - 1)]
+    return [item for item in items if item]
+
+
+@lru_cache(maxsize=4096)
+def shaped_type(text: str) -> ShapedType | None:
+    """Decodes a tensor, memref or vector type whose aliases are spelled out."""
+    found = _SHAPED.fullmatch(text.strip())
+    parts = split_list(found[3]) if found else []
+    if not found or not parts:
+        return None
+    extents = [extent.strip() for extent in found[2].split("x")[:-1]]
+    shape = None if "*" in extents else tuple(int(size) if size.isdigit() else None for size in extents)
+    return ShapedType(found[1], shape, parts[0], tuple(parts[1:]))
+
+
+def element_bytes(element: str) -> int | None:
+    """Whole bytes that one element takes in a buffer."""
+    if element == "index":
+        return 8
+    if element.startswith("complex<"):
+        part = element_bytes(element[len("complex<") : -1])
+        return part and 2 * part
+    if vector := shaped_type(element):
+        return vector.bytes
+    width = _WIDTH.fullmatch(element)
+    return -(-int(width[1]) // 8) if width else None
