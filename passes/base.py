@@ -1,0 +1,42 @@
+"""What a built-in pass is."""
+
+from abc import ABC, abstractmethod
+from dataclasses import MISSING, dataclass, field
+from typing import Any
+
+from xdsl.ir import Operation
+
+from irlens.core.engine.loader import Program
+from irlens.core.records.source import Diagnostic
+
+
+def option(default: Any = MISSING, *, help: str) -> Any:
+    """A field of a pass. Its type hint says how it is parsed and what its form looks like."""
+    return field(default=default, metadata={"help": help})
+
+
+class Notes:
+    """What a pass declined to do, and why. Lines are those of the text that the pass was given."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.diagnostics: list[Diagnostic] = []
+
+    def decline(self, op: Operation | None, reason: str) -> None:
+        site = self._program.site(op) if op else None
+        line, column = (site.line, site.column) if site else (0, 0)
+        self.diagnostics.append(Diagnostic(reason, line, column, severity="note"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pass(ABC):
+    """A frozen dataclass whose fields are its options; the first line of its docstring is its summary.
+
+    An option may be a `bool`, `int`, `float`, `str`, a `Literal` of strings, a tuple of one of these, or
+    optional. `tile_sizes` is spelled `tile-sizes`. Raise `InputError` in `__post_init__` for options that
+    do not go together.
+    """
+
+    @abstractmethod
+    def run(self, program: Program, notes: Notes) -> None:
+        """Rewrites `program.module`. An `InputError` fails the step."""

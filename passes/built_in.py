@@ -1,0 +1,56 @@
+"""One step, made by a built-in pass."""
+
+import io
+import shlex
+from contextlib import redirect_stdout
+
+from xdsl.utils.exceptions import VerifyException
+
+from irlens.core.engine.loader import load
+from irlens.core.engine.printer import print_program
+from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.records.steps import PassSpec, Step
+from irlens.passes.base import Notes
+from irlens.passes.registry import create_pass
+
+
+def run_built_in_pass(text: str, spec: PassSpec, index: int) -> tuple[Step, str]:
+    printed = io.StringIO()  # some of xDSL's passes print, which must not end up among the IR
+    try:
+        with redirect_stdout(printed):
+            before, after, diagnostics = _apply(text, spec)
+    except InputError as error:
+        before, after, diagnostics = text, text, [error.diagnostic]
+    except Exception as error:
+        before, after, diagnostics = text, text, [Diagnostic(f"'{spec.name}' failed: {_cause(error)}")]
+    step = Step(
+        index,
+        spec.name,
+        changed=after != before,
+        failed=any(each.severity == "error" for each in diagnostics),
+        spec=spec,
+        diagnostics=tuple(diagnostics),
+        tool_output=printed.getvalue(),
+        command=shlex.join(["irlens", "opt", f"step{index - 1}.mlir", "-p", str(spec)]),
+    )
+    return step, after
+
+
+def _apply(text: str, spec: PassSpec) -> tuple[str, str, list[Diagnostic]]:
+    chosen = create_pass(spec)
+    program = load(text)
+    before, notes = print_program(program), Notes(program)
+    chosen.run(program, notes)
+    try:
+        program.module.verify()
+    except VerifyException as error:
+        raise InputError(f"'{spec.name}' made invalid IR: {_cause(error)}") from error
+    return before, print_program(program), notes.diagnostics
+
+
+def _cause(error: Exception) -> str:
+    """xDSL puts the whole module into some messages; the first line of the first cause says enough."""
+    root: BaseException = error
+    while root.__cause__:
+        root = root.__cause__
+    return str(root).strip().partition("\n")[0][:500] or type(root).__name__

@@ -1,0 +1,1 @@
+"""Running passes with the user's own `*-opt` program."""

@@ -1,0 +1,62 @@
+"""One step, made by a tool."""
+
+import re
+import shlex
+from pathlib import Path
+
+from irlens.core.phrasing import suggestion
+from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import PassSpec, Step
+from irlens.passes.external.catalog import catalog_of, pass_arguments
+from irlens.passes.external.process import ToolRun, run_tool
+
+_MESSAGE = re.compile(r"^(?:<stdin>:(\d+):(\d+)|.*?:\d+(?::\d+)?): (error|warning): (.*)", re.MULTILINE)
+_MAX_MESSAGES = 200_000  # characters; a failing tool may print the whole module with each error
+
+_last_printed: dict[str, str] = {}  # by tool: text in its own format needs no reprint to be compared
+
+
+def run_tool_pass(text: str, spec: PassSpec, index: int, tool: str, timeout: float) -> tuple[Step, str]:
+    catalog = catalog_of(tool, timeout)
+    arguments = [*pass_arguments(spec, catalog), *_format_flags(text)]
+    run = run_tool(tool, arguments, text.encode(), timeout)
+    failure = run.failure or ("" if run.output.strip() else "printed no IR")
+    diagnostics = _diagnostics(run)
+    if failure and catalog.passes and spec.name not in catalog:
+        hint = suggestion(spec.name, [*catalog.passes, *catalog.pipelines])
+        diagnostics = [Diagnostic(f"{Path(tool).name} has no pass '{spec.name}'{hint}")]
+    elif failure and not any(each.severity == "error" for each in diagnostics):
+        first_line = run.messages.strip().partition("\n")[0][:300]
+        cause = f": {first_line}" if first_line and failure.startswith("exited") else ""
+        diagnostics.append(Diagnostic(f"{tool} {failure}{cause}"))
+    changed = not failure and run.output != _in_format_of(tool, text, timeout)
+    if not failure:
+        _last_printed[tool] = run.output
+    step = Step(
+        index,
+        spec.name,
+        changed=changed,
+        failed=bool(failure),
+        spec=spec,
+        diagnostics=tuple(diagnostics),
+        tool_output=run.messages[:_MAX_MESSAGES],
+        command=shlex.join([tool, *arguments, f"step{index - 1}.mlir"]),
+    )
+    return step, text if failure else run.output
+
+
+def _format_flags(text: str) -> list[str]:
+    return ["--allow-unregistered-dialect", *(["--mlir-print-debuginfo"] if " loc(" in text else [])]
+
+
+def _in_format_of(tool: str, text: str, timeout: float) -> str:
+    if _last_printed.get(tool) == text:
+        return text
+    return run_tool(tool, _format_flags(text), text.encode(), timeout).output
+
+
+def _diagnostics(run: ToolRun) -> list[Diagnostic]:
+    return [
+        Diagnostic(message, int(line or 0), int(column or 0), severity=severity)
+        for line, column, severity, message in _MESSAGE.findall(run.messages)[:100]
+    ]

@@ -1,0 +1,92 @@
+"""The built-in passes: irlens's own, xDSL's, and those of xDSL plug-ins."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from xdsl.passes import ModulePass
+from xdsl.transforms import get_all_passes
+
+from irlens.core.engine.loader import Program
+from irlens.core.phrasing import suggestion
+from irlens.core.records.source import InputError
+from irlens.core.records.steps import PassInfo, PassSpec
+from irlens.passes.base import Notes, Pass
+from irlens.passes.options import configure, describe_options
+
+FORCE_BUILT_IN = "irlens."  # before a name, it picks the built-in pass although the tool has one too
+
+
+@dataclass(frozen=True)
+class _XdslPass(Pass):
+    inner: ModulePass
+
+    def run(self, program: Program, notes: Notes) -> None:
+        self.inner.apply(program.context, program.module)
+
+
+@cache
+def _own_passes() -> dict[str, str]:
+    """Each package beside this file lists its passes in `PASSES`, as "name": "module:Class"."""
+    targets = {}
+    for family in pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}."):
+        if family.ispkg:
+            listed = getattr(import_module(family.name), "PASSES", {})
+            targets |= {name: f"{family.name}.{target}" for name, target in listed.items()}
+    return targets
+
+
+@cache
+def _xdsl_passes() -> dict[str, Callable[[], type[ModulePass]]]:
+    from xdsl.universe import Universe  # looking through the installed packages is slow
+
+    try:
+        return Universe.get_multiverse().all_passes
+    except Exception as error:
+        raise InputError(f"an xDSL plug-in cannot be loaded: {error}") from error
+
+
+def is_built_in(name: str) -> bool:
+    return name in _own_passes() or name in _xdsl_passes()
+
+
+def _pass_class(name: str) -> type[Pass] | type[ModulePass]:
+    if name in _own_passes():
+        found: type[Pass] = pkgutil.resolve_name(_own_passes()[name])
+        return found
+    if name in _xdsl_passes():
+        return _xdsl_passes()[name]()
+    hint = suggestion(name, [*_own_passes(), *_xdsl_passes()]) or "; for another compiler's, choose its tool"
+    raise InputError(f"there is no built-in pass '{name}'{hint}")
+
+
+def create_pass(spec: PassSpec) -> Pass:
+    pass_class = _pass_class(spec.name.removeprefix(FORCE_BUILT_IN))
+    if issubclass(pass_class, Pass):
+        return configure(pass_class, spec)
+    return _XdslPass(configure(pass_class, spec))
+
+
+def all_passes() -> list[PassInfo]:
+    """irlens's own first. This imports every pass."""
+    own, from_xdsl = _own_passes(), get_all_passes()
+    infos = []
+    for name in [*sorted(own), *sorted(_xdsl_passes().keys() - own.keys())]:
+        origin = "irlens" if name in own else "xDSL" if name in from_xdsl else "plug-in"
+        try:
+            pass_class = _pass_class(name)
+            infos.append(PassInfo(name, _summary(pass_class), describe_options(pass_class), origin))
+        except ImportError as error:
+            infos.append(PassInfo(name, f"Cannot be loaded: {error}", (), origin))
+    return infos
+
+
+def _summary(pass_class: type) -> str:
+    text = inspect.cleandoc(pass_class.__doc__ or "")
+    if text.startswith(f"{pass_class.__name__}("):  # what `dataclass` writes where there is no docstring
+        return ""
+    return " ".join(text.split("\n\n")[0].split()).split(". ")[0].removesuffix(".")
