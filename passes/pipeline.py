@@ -32,7 +32,8 @@ def format_pipeline(specs: Iterable[PassSpec]) -> str:
 def _format_nested(specs: list[PassSpec], depth: int) -> str:
     parts = []
     for anchor, group in groupby(specs, key=lambda spec: spec.anchors[depth : depth + 1]):
-        parts += [f"{anchor[0]}({_format_nested(list(group), depth + 1)})"] if anchor else map(str, group)
+        members = list(group)
+        parts += [f"{anchor[0]}({_format_nested(members, depth + 1)})"] if anchor else map(str, members)
     return ",".join(parts)
 
 

@@ -1,0 +1,61 @@
+"""The `irlens` program. It imports only the command that was asked for."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from irlens.core.phrasing import suggestion
+from irlens.core.records.source import InputError
+
+COMMANDS = {
+    "opt": "print the IR after a pipeline",
+    "steps": "list the steps of a pipeline or a dump log",
+    "explain": "print the findings of a view",
+    "run": "simulate a function",
+    "export": "write a view as a picture",
+}
+_STATUS_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"irlens {version('irlens')}")
+        return 0
+    name = words.pop(0) if words and words[0] in COMMANDS else "window"
+    parser = _parser_for(name)
+    is_stray_word = name == "window" and words and words[0].isalpha() and not os.path.exists(words[0])
+    if is_stray_word and (hint := suggestion(words[0], COMMANDS)):
+        parser.error(f"there is no command or file '{words[0]}'{hint}")
+    command = import_module(f"irlens.app.commands.{name}")
+    command.add_arguments(parser)
+    try:
+        status: int = command.run(parser.parse_intermixed_args(words))
+        sys.stdout.flush()
+    except argparse.ArgumentError as error:
+        parser.error(error.message)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # as in `irlens … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _STATUS_INTERRUPTED
+    return status
+
+
+def _parser_for(name: str) -> argparse.ArgumentParser:
+    if name in COMMANDS:
+        return argparse.ArgumentParser(prog=f"irlens {name}", description=COMMANDS[name].capitalize() + ".")
+    rows = "".join(f"\n  irlens {command:<8} {summary}" for command, summary in COMMANDS.items())
+    return argparse.ArgumentParser(
+        prog="irlens",
+        description="Open the window: step through the passes of an MLIR compiler and see why.",
+        epilog=f"without the window (each takes --help):{rows}\n  irlens --version",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )

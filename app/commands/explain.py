@@ -1,0 +1,46 @@
+"""`irlens explain`: what a view shows, in words or JSON."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import chain
+
+from irlens.app.commands.common import (
+    INPUT_HELP,
+    Answer,
+    add_common_options,
+    add_view_settings,
+    answer_each,
+    finding_data,
+    finding_line,
+    view_settings,
+)
+from irlens.app.subject import Subject
+from irlens.core.analyses.catalog import VIEWS
+from irlens.core.reading.scanner import outline_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("view", choices=VIEWS, metavar="VIEW", help=", ".join(VIEWS))
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
+    add_common_options(parser)
+    add_view_settings(parser)
+
+
+def run(arguments: Namespace) -> int:
+    view = VIEWS[arguments.view]
+    settings = view_settings(view, arguments)
+
+    def explain(subject: Subject) -> Answer:
+        request, name = subject.request(settings), subject.text_name(subject.index)
+        explanation = view.load().explain(request)
+        data = {
+            "step": subject.index,
+            **explanation.data,
+            "findings": list(map(finding_data, explanation.findings)),
+        }
+        lines = chain(explanation.lines, (finding_line(finding, name) for finding in explanation.findings))
+        # A view shows what it can of broken text, but the command still has to fail.
+        return Answer(
+            data, lines, tuple(fault.in_file(name) for fault in outline_of(request.text).faults[:3])
+        )
+
+    return answer_each(arguments.inputs, arguments, explain)
