@@ -1,0 +1,111 @@
+"""Device descriptions: those that ship, and the user's TOML files."""
+
+import re
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from irlens.core.phrasing import suggestion
+from irlens.core.reading.files import read_text
+from irlens.core.records.device import Device, Memory
+from irlens.core.records.source import InputError
+
+DEFAULT_DEVICE = "wormhole"
+FORMAT_VERSION = 1
+
+_SHIPPED = files("irlens.resources") / "devices"
+_MOST_BYTES = 2**48
+# For each key: its default (None where it is required), its least and its greatest value.
+_TABLES: dict[str, dict[str, tuple[int | None, int, int]]] = {
+    "grid": {"columns": (None, 1, 64), "rows": (None, 1, 64)},
+    "l1": {"size": (None, 1, _MOST_BYTES), "reserved_base": (0, 0, _MOST_BYTES), "alignment": (1, 1, 2**30)},
+    "dram": {
+        "banks": (None, 1, 4096),
+        "bank_size": (None, 1, _MOST_BYTES),
+        "reserved_base": (0, 0, _MOST_BYTES),
+        "alignment": (1, 1, 2**30),
+    },
+}
+
+
+def device_names() -> list[str]:
+    """The shipped devices, the default first."""
+    names = [file.name.removesuffix(".toml") for file in _SHIPPED.iterdir() if file.name.endswith(".toml")]
+    return sorted(names, key=lambda name: (name != DEFAULT_DEVICE, name))
+
+
+def load_device(name_or_path: str = DEFAULT_DEVICE) -> Device:
+    names = device_names()
+    if name_or_path in names:
+        return parse_device((_SHIPPED / f"{name_or_path}.toml").read_text("utf-8"), name_or_path)
+    if re.fullmatch(r"[\w-]*", name_or_path) and not Path(name_or_path).is_file():
+        hint = suggestion(name_or_path.lower(), names) or f"; give {', '.join(names)} or a TOML file"
+        raise InputError(f"unknown device '{name_or_path}'{hint}")
+    return parse_device(read_text(name_or_path), name_or_path)
+
+
+def parse_device(text: str, file: str) -> Device:
+    reader = _DeviceFile(text.replace("\N{NO-BREAK SPACE}", " "), file)
+    grid, l1, dram = (reader.table(name) for name in _TABLES)
+    for table, values, size in (("l1", l1, l1["size"]), ("dram", dram, dram["bank_size"])):
+        if values["reserved_base"] >= size:
+            message = f"{table}.reserved_base leaves nothing of the {size:,} bytes"
+            raise reader.error(message, "reserved_base", table)
+    name = reader.document.get("name", Path(file).stem)
+    if not isinstance(name, str):
+        raise reader.error("name must be a string", "name")
+    return Device(
+        name,
+        grid["columns"],
+        grid["rows"],
+        Memory(**l1),
+        Memory(dram["bank_size"], dram["reserved_base"], dram["alignment"]),
+        dram["banks"],
+    )
+
+
+class _DeviceFile:
+    def __init__(self, text: str, file: str) -> None:
+        self._text, self._file = text, file
+        try:
+            self.document = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+            line, column = map(int, place.groups()) if place else (0, 0)
+            cause = str(error)[: place.start() if place else None]
+            raise InputError(f"this is not valid TOML: {cause}", line, column, file) from None
+        version = self.document.get("version", FORMAT_VERSION)
+        if version != FORMAT_VERSION:
+            message = f"this device file has version {version!r}; this irlens reads version {FORMAT_VERSION}"
+            raise self.error(message, "version")
+        self._refuse_unknown(self.document, ["version", "name", *_TABLES], "")
+
+    def table(self, name: str) -> dict[str, int]:
+        given = self.document.get(name)
+        if not isinstance(given, dict):
+            raise self.error(f"a device needs a [{name}] table", name)
+        self._refuse_unknown(given, list(_TABLES[name]), name)
+        values = {}
+        for key, (default, least, greatest) in _TABLES[name].items():
+            value = given.get(key, default)
+            if value is None:
+                raise self.error(f"[{name}] lacks '{key}'", name)
+            if type(value) is not int or not least <= value <= greatest:
+                message = f"{name}.{key} must be a whole number from {least} to {greatest:,}, not {value!r}"
+                raise self.error(message, key, name)
+            values[key] = value
+        return values
+
+    def error(self, message: str, key: str, table: str = "") -> InputError:
+        start = max(0, self._text.find(f"[{table}]")) if table else 0
+        found = re.compile(rf"^[ \t\[]*{re.escape(key)}\b", re.MULTILINE).search(self._text, start)
+        line = self._text.count("\n", 0, found.start()) + 1 if found else 0
+        return InputError(message, line, file=self._file)
+
+    def _refuse_unknown(self, given: dict[str, Any], known: list[str], table: str) -> None:
+        for key in given:
+            if key not in known:
+                where = f" in [{table}]" if table else ""
+                hint = suggestion(key, known) or f"; the keys are {', '.join(known)}"
+                raise self.error(f"unknown key '{key}'{where}{hint}", key, table)
