@@ -45,6 +45,13 @@ def functions(outline: Outline, name: str | None = None) -> list[Op]:
     return [op for op, symbol in zip(found, symbols, strict=True) if symbol == wanted]
 
 
+def ops_in(outline: Outline, function: str | None = None) -> list[Op]:
+    """Every op, or those of the functions with this name, in the order of the text."""
+    if function is None:
+        return outline.ops
+    return list(dict.fromkeys(op for each in functions(outline, function) for op in outline.subtree(each)))
+
+
 def expand_aliases(outline: Outline, text: str) -> str:
     """`text` with each defined alias spelled out. Undefined and circular ones stay as they are."""
     if not outline.aliases or ("#" not in text and "!" not in text):

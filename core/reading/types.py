@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from irlens.core.phrasing import format_shape
 from irlens.core.reading.patterns import COMMENT, STRING
 
 _NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|[<>()\[\]{{}},:]|\b(?:to|into)\b")
 _SHAPED = re.compile(r"(tensor|memref|vector)<\s*((?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*+)(.*)>", re.S)
 _WIDTH = re.compile(r"(?:[su]?i|f|bf|tf)(\d{1,8})\w*")
+_LAYOUTS = ("strided<", "affine_map<", "#map", "#ttcore.shard<", "#ttcore.view<", "#ttcore.interleaved<")
+_LABEL_WIDTH = 36
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,16 @@ class ShapedType:
     shape: tuple[int | None, ...] | None  # None if unranked
     element: str
     extras: tuple[str, ...]  # encoding, layout and memory space, as written
+
+    @property
+    def layout(self) -> str | None:
+        """A memref's layout, or a tensor's encoding."""
+        is_layout = self.kind != "memref" or len(self.extras) > 1
+        return next((extra for extra in self.extras[:1] if is_layout or extra.startswith(_LAYOUTS)), None)
+
+    @property
+    def memory_space(self) -> str | None:
+        return next((extra for extra in self.extras[-1:] if extra != self.layout), None)
 
     @property
     def bytes(self) -> int | None:
@@ -70,3 +83,16 @@ def element_bytes(element: str) -> int | None:
         return vector.bytes
     width = _WIDTH.fullmatch(element)
     return -(-int(width[1]) // 8) if width else None
+
+
+@lru_cache(maxsize=4096)
+def short_type(text: str) -> str:
+    """A type as a label: `128×64 f32`, `memref 8×8 f32 in 1`, or the head of a long unknown type."""
+    shaped = shaped_type(text)
+    if shaped is None:
+        text = " ".join(text.split())
+        return text if len(text) <= _LABEL_WIDTH else text.partition("<")[0] + "<…>" * ("<" in text)
+    shape = "*" if shaped.shape is None else format_shape(shaped.shape)
+    kind = shaped.kind if shaped.kind != "tensor" or not shape else ""
+    space = shaped.memory_space and f"in {shaped.memory_space.rstrip('>').rpartition('<')[2]}"
+    return " ".join(filter(None, (kind, shape, short_type(shaped.element), space)))

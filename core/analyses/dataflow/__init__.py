@@ -1,0 +1,1 @@
+"""Which op feeds which, read from the outline alone."""

@@ -1,0 +1,51 @@
+"""How values pass into, around and out of an op's regions."""
+
+import re
+
+from irlens.core.analyses.dataflow.kinds import LOOPS, is_terminator
+from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.values import Value, values_of
+
+_BOUND_TO = re.compile(r"\s*+(?::[^=,()]*+)?+=\s*+")
+_CAPTURED_AS = re.compile(r"\s++as\s++")
+
+
+def entry_arguments(outline: Outline, op: Op) -> list[Value]:
+    blocks = op.regions[0].blocks if op.regions else []
+    return values_of(outline).arguments(blocks[0]) if blocks else []
+
+
+def initial_values(outline: Outline, op: Op) -> dict[Value, Value]:
+    """For each argument of the op's first region that starts as an operand, that operand."""
+    values, arguments = values_of(outline), entry_arguments(outline, op)
+    operands = values.operands[op.index]
+    if op.name in LOOPS:
+        count = len(arguments) if op.name == "scf.while" else len(values.results[op.index])
+        if op.name.endswith(".parallel") or not count:
+            return {}
+        return dict(zip(arguments[-count:], (use.value for use in operands[-count:]), strict=False))
+    starts = {use.start: use.value for use in operands}
+    captured = {
+        found.end(): use.value for use in operands if (found := _CAPTURED_AS.match(outline.text, use.end))
+    }
+    pairs = {}
+    for argument in arguments:
+        bound = _BOUND_TO.match(outline.text, argument.start + len(argument.name))
+        if source := captured.get(argument.start) or (bound and starts.get(bound.end())):
+            pairs[argument] = source
+    return pairs
+
+
+def leaving_ops(outline: Outline, op: Op, number: int) -> list[Op]:
+    """The ops inside `op` that give its result of that number."""
+    values = values_of(outline)
+    regions = op.regions[:1] if op.name == "scf.while" else op.regions
+    last_ops = [block.ops[-1] for region in regions for block in region.blocks if block.ops]
+    if last_ops and last_ops[0].name.endswith(".in_parallel"):
+        shared = list(initial_values(outline, op))[number : number + 1]
+        return [use.op for value in shared for use in value.uses if use.op.parent is last_ops[0]]
+    return [
+        last
+        for last in last_ops
+        if values.operands[last.index] and (is_terminator(last) or last.name == "scf.reduce")
+    ]

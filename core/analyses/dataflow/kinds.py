@@ -1,0 +1,56 @@
+"""What kind of thing an op is, judged by its name, so that it works for any dialect."""
+
+import re
+from functools import cache
+
+from irlens.core.reading.outline import Op
+from irlens.core.records.diagram import Role
+
+PARALLEL_LOOPS = frozenset({"scf.forall", "scf.parallel", "affine.parallel", "scf.foreach_thread"})
+SEQUENTIAL_LOOPS = frozenset({"scf.for", "scf.while", "affine.for"})
+LOOPS = PARALLEL_LOOPS | SEQUENTIAL_LOOPS
+
+_TERMINATOR = re.compile(r"\.(\w*yield|return|condition|terminator|\w*_end)$")
+_CONSTANT = re.compile(r"\.(constant|const(\.\w+)*|poison|undef)$")
+_ROLES = (
+    (_TERMINATOR, Role.BOUNDARY),
+    (re.compile(r"\.(br|cond_br|switch)$"), Role.SEQUENTIAL),
+    (
+        re.compile(
+            r"\.(\w*slice|\w*subview|view|subspan|\w*cast|\w+_shape|reshape|to_(tensor|buffer|memref))$"
+            r"|^memref\.(transpose|assume_alignment)$"
+        ),
+        Role.VIEW,
+    ),
+    (
+        re.compile(
+            r"\.(\w*alloc\w*|empty|copy|clone|\w*load|\w*store|transfer\w*|to_(layout|device|memory_config)"
+            r"|from_device|get_global|global|materialize_in_destination|dma_\w+)$"
+        ),
+        Role.MEMORY,
+    ),
+    (
+        re.compile(
+            r"^(linalg|iree_linalg_ext|arith|math|complex|vector|tensor|tosa|stablehlo|mhlo|torch|ttir|ttnn)\."
+            r"|\.(call|dispatch)$"
+        ),
+        Role.COMPUTE,
+    ),
+)
+
+
+@cache
+def role_of(name: str) -> Role:
+    if name in LOOPS:
+        return Role.PARALLEL if name in PARALLEL_LOOPS else Role.SEQUENTIAL
+    return next((role for pattern, role in _ROLES if pattern.search(name)), Role.PLAIN)
+
+
+@cache
+def is_constant(name: str) -> bool:
+    return bool(_CONSTANT.search(name))
+
+
+def is_terminator(op: Op) -> bool:
+    """Whether the op hands values back out of its region."""
+    return role_of(op.name) is Role.BOUNDARY and op.block.ops[-1] is op

@@ -1,0 +1,78 @@
+"""The order of reads and writes through buffers, judged from op names and `outs(…)`."""
+
+import re
+from dataclasses import dataclass
+
+from irlens.core.analyses.dataflow.kinds import LOOPS
+from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.values import Use, Value, values_of
+
+_READS_ONLY = re.compile(r"\.(\w*load|transfer_read|gather|to_tensor|clone|return|\w*yield|br|cond_br)$")
+_SEGMENTS = re.compile(r"operand_?[sS]egment_?[sS]izes\s*=\s*array<i32:\s*(\d{1,5})")
+_OUTS = re.compile(r"\bouts\s*\(")
+_LOOK_BACK = 32  # accesses of one buffer; keeps a long run of reads from costing quadratic time
+
+
+def may_write(outline: Outline, use: Use) -> bool:
+    """Whether the op may change this buffer. An op that is not known may."""
+    op, operands = use.op, values_of(outline).operands[use.op.index]
+    if _READS_ONLY.search(op.name):
+        return False
+    if op.name == "memref.copy":
+        return use is operands[-1]
+    if outs := _OUTS.search(outline.text, op.name_end, op.regions[0].start if op.regions else op.end):
+        return use.start > outs.start()
+    if op.dialect == "linalg" and operands:
+        inputs = _SEGMENTS.search(outline.own_text(op))
+        return use not in operands[: int(inputs[1]) if inputs else -1]
+    return True
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    op: Op
+    writes: bool
+
+
+class Memory:
+    """Fed with ops in the order of the text, it tells which earlier accesses each one follows."""
+
+    def __init__(self) -> None:
+        self._roots: dict[Value, Value] = {}
+        self._accesses: dict[Value, list[Access]] = {}
+
+    def add_view(self, view: Value, source: Value) -> None:
+        self._roots[view] = self.root(source)
+
+    def root(self, value: Value) -> Value:
+        return self._roots.get(value, value)
+
+    def record(self, value: Value, op: Op, writes: bool) -> None:
+        accesses = self._accesses.setdefault(self.root(value), [])
+        accesses.append(Access(op, writes))
+        if len(accesses) > _LOOK_BACK:
+            # Forget old reads first, so that the last write stays in sight.
+            half = range(_LOOK_BACK // 2 + 1)
+            del accesses[next((number for number in half if not accesses[number].writes), 0)]
+
+    def before(self, value: Value, op: Op) -> tuple[list[Op], list[Op]]:
+        """The writes that `op` may see, and the reads since then."""
+        regions = {outer.parent: outer.block.region for outer in (op, *op.ancestors())}
+        writers: list[Op] = []
+        readers: list[Op] = []
+        accesses = self._accesses.get(self.root(value), [])
+        for access in reversed(accesses):
+            inner, is_conditional = access.op, False
+            while inner.parent is not None and inner.parent not in regions:
+                inner = inner.parent
+                is_conditional |= inner.name not in LOOPS
+            owner = inner.parent
+            if owner and owner.name not in LOOPS and regions[owner] is not inner.block.region:
+                continue  # in the other branch
+            if not access.writes:
+                readers += [] if writers else [access.op]
+            elif not any(writer.block is access.op.block for writer in writers):
+                writers.append(access.op)
+                if not is_conditional:
+                    break
+        return writers, readers
