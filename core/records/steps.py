@@ -57,6 +57,10 @@ class Step:
     command: str = ""  # a shell command that makes this step from the one before
     scope: str = ""  # in a log, the nested op that the pass ran on
     seconds: float | None = None
+    path: tuple[str, ...] = ()  # in a log, the ops from below the top module down to `scope`
+    function: str = ""  # in a log, the function that the pass ran on, without its `@`
+    before: bool = False  # in a log, the dump was printed before its pass ran
+    uncertain: str = ""  # in a log, why the rebuilt program may differ from the real one
 
 
 class Timeline(Protocol):

@@ -1,0 +1,1 @@
+"""Dump logs and dump folders, read as timelines."""

@@ -1,0 +1,188 @@
+"""IR lines reduced to what they mean: no names, comments, locations, aliases or spacing."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from irlens.core.reading.patterns import COMMENT, STRING
+
+_MAX_ALIAS = 20_000  # characters; a longer expansion is known by its hash
+_HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
+_STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
+_ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
+_ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$]*+(?![.<])")
+_NAME = re.compile(r"([%^][\w$.\-]++)")
+_SPELLING = re.compile(r"func\.(?=return\b|call\b)|builtin\.(?=module\b)")
+_FLOAT = re.compile(r"(?<![\w.])\d++\.\d*+(?:[eE][-+]?\d++)?+")
+_TOKEN = re.compile(r'"[^"\n]*+"|[%^][\w$.\-]++|[#!@]?[\w$.]++(?:(?<=\de)[-+]\d++)?+|\S')
+_STARTS = re.compile(
+    r'%[%,:\d\s]*+=\s*+[A-Za-z_"]|\^|\}|\{-#|"[^"]*+"\s*+\(|[A-Za-z_][\w$]*+\.[\w$]'
+    r"|(?:return|module|func|call|yield|br|cond_br)\b"
+)
+_ASSIGNED = re.compile(r"(?::\d++)?+(?:\s*+,\s*+%(?::\d++)?+)*+\s*+(?:\)\s*+(?:=|in\b)|=(?!=))")
+_FUNCTION = r'"?[\w.]+\.(?:func|initializer|named_sequence)\b'
+_IS_FUNCTION = re.compile(_FUNCTION)
+FUNCTION_START = re.compile(rf"\n(?=[ \t]*+{_FUNCTION})")
+
+
+def _parentheses(depth: int) -> str:
+    inside = rf"[^()\n]++|{_parentheses(depth - 1)}" if depth else r"[^()\n]++"
+    return rf"\((?:{inside})*+\)"
+
+
+_LOCATION = re.compile(rf"loc(?<![\w.$%#@]loc){_parentheses(40)}")
+
+
+class Shape(NamedTuple):
+    """What all statements that differ only in their names have in common."""
+
+    key: str
+    defines: tuple[bool, ...]  # for each name in it
+    starts: bool  # False where a line continues the one above
+    is_function: bool
+
+
+class Token(NamedTuple):
+    key: str
+    line: int
+    start: int
+    end: int
+
+
+class Aliases:
+    """The one-line aliases of a text, each spelled out when it is first used."""
+
+    def __init__(self, text: str) -> None:
+        self.written = dict(_ALIAS_LINE.findall("\n" + text))
+        self._spelled: dict[str, str] = {}
+        self._depth = 0
+
+    def agree_with(self, other: "Aliases") -> bool:
+        """Whether the same line means the same in both texts."""
+        theirs = other.written
+        return all(
+            theirs.get(name, value) == value or value.startswith("loc(")
+            for name, value in self.written.items()
+        )
+
+    def expand(self, text: str) -> str:
+        return _ALIAS_USE.sub(self._spell, text) if self.written else text
+
+    def _spell(self, use: re.Match[str]) -> str:
+        name = use[0]
+        if name not in self._spelled and name in self.written and self._depth < 100:
+            self._spelled[name] = name
+            self._depth += 1
+            value = self.expand(_hide_strings(self.written[name]))
+            self._depth -= 1
+            self._spelled[name] = value if len(value) < _MAX_ALIAS else f"<{hash(value)}>"
+        return self._spelled.get(name, name)
+
+
+@dataclass(slots=True)
+class Statements:
+    """An op without its regions, a block's label or a closing brace is one statement, however it is wrapped."""
+
+    shapes: list[Shape]
+    names: list[list[str]]  # of the values and blocks in each
+    lines: list[int]  # where each starts
+    more_lines: dict[int, list[int]]  # for those that are wrapped
+    written: list[str]
+    first_line: int
+    aliases: Aliases
+
+    def lines_of(self, index: int) -> list[int]:
+        return [self.lines[index], *self.more_lines.get(index, ())]
+
+    def tokens(self, index: int) -> list[Token]:
+        """An alias gives the tokens of what it stands for, all with its own place."""
+        tokens = []
+        for line in self.lines_of(index):
+            text = _hide_strings(self.written[line - self.first_line])
+            for found in _TOKEN.finditer(_LOCATION.sub(lambda loc: " " * len(loc[0]), text)):
+                word = found[0]
+                if word[0] in "#!":
+                    keys = _TOKEN.findall(_respell(self.aliases.expand(word)))
+                else:
+                    keys = [word[0] if word[0] in "%^" else _respell(word)]
+                tokens += [Token(key, line, *found.span()) for key in keys]
+        return tokens
+
+
+def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Statements:
+    plain = _ALIAS_LINE.sub("\n", "\n" + _hide_strings(text))[1:]
+    pieces = _NAME.split(aliases.expand(_LOCATION.sub("", plain)))
+    names = pieces[1::2]
+    pieces[1::2] = [name[0] for name in names] if "^" in plain else "%" * len(names)
+    masked = "".join(pieces)
+    if masked.count("%") + masked.count("^") != len(names):  # a stray sign, in broken text
+        pieces[::2] = [piece.replace("%", "\1").replace("^", "\2") for piece in pieces[::2]]
+        masked = "".join(pieces)
+    read = Statements([], [], [], {}, text.split("\n"), first_line, aliases)
+    lines = masked.split("\n")
+    shapes = {line: _shape(line) for line in set(lines)}
+    used, last = 0, ""
+    for number, line in enumerate(lines, first_line):
+        shape = shapes[line]
+        if not shape.key:
+            continue
+        own = names[used : (used := used + len(shape.defines))]
+        if (
+            last
+            and (not shape.starts or (line.lstrip()[0] == "}" and _in_attributes(read, last)))
+            and len(last) < 4000
+        ):
+            last += " " + line
+            read.shapes[-1] = _shape(last)
+            read.names[-1] += own
+            read.more_lines.setdefault(len(read.lines) - 1, []).append(number)
+        else:
+            last = line
+            read.shapes.append(shape)
+            read.names.append(own)
+            read.lines.append(number)
+    return read
+
+
+def meaning_of(text: str, aliases: Aliases) -> str:
+    """A piece of IR with all that the diff ignores taken out."""
+    return _respell("".join(_NAME.sub("%", aliases.expand(_LOCATION.sub("", _hide_strings(text)))).split()))
+
+
+def _in_attributes(read: Statements, last: str) -> bool:
+    is_wrapped = len(read.lines) - 1 in read.more_lines
+    return is_wrapped and last.count("{") > last.count("}") and not last.rstrip().endswith("{")
+
+
+def _hide_strings(text: str) -> str:
+    """Drops comments, and hides in strings the signs that mean something outside them. Columns stay."""
+    return _STRING_OR_COMMENT.sub(
+        lambda found: found[0].translate(_HIDDEN) if found[0][0] == '"' else "", text
+    )
+
+
+def _respell(text: str) -> str:
+    """One spelling for what people write differently from the printer."""
+    if "." not in text or len(text) > 2000:
+        return text
+    return _FLOAT.sub(lambda number: repr(float(number[0])), _SPELLING.sub("", text))
+
+
+def _shape(line: str) -> Shape:
+    return _short_shape(line) if len(line) < 1000 else _short_shape.__wrapped__(line)
+
+
+@lru_cache(maxsize=20_000)
+def _short_shape(line: str) -> Shape:
+    line = line.strip()
+    is_function = bool(_IS_FUNCTION.match(line))
+    has_arguments = line.endswith("{")
+    defines = tuple(
+        is_function
+        or line[0] == "^"
+        or (has_arguments and line.startswith(":", sign.end()))
+        or (sign[0] == "%" and bool(_ASSIGNED.match(line, sign.end())))
+        for sign in re.finditer("[%^]", line)
+    )
+    return Shape("".join(_respell(line).split()), defines, bool(_STARTS.match(line)), is_function)

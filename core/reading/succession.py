@@ -1,0 +1,225 @@
+"""What a removed op became, and what an added op came from."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property, lru_cache
+
+from rapidfuzz.distance import Indel
+
+from irlens.core.reading.outline import Op
+from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.statements import Aliases, meaning_of
+from irlens.core.reading.symbols import is_function, location_start, symbol_of
+from irlens.core.records.diff import Match
+
+_MAX_RIVALS = 60  # of each kind, so that a pass that replaces every op does not take quadratic time
+_MAX_SUCCESSORS = 12
+_PLACE = re.compile(r'"[^"\n]*+":\d++:\d++|#[A-Za-z_][\w$]*+(?![.<])')
+_NAMED = re.compile(r'"[^"\n]*+"')
+# Ops that do the same job at different levels, by the last part of their names, highest level first.
+_LINEAGES = (
+    r"\w*matmul\w*|\w*mmt4d|\w*matvec|vecmat|dot\w*|conv\w*d\w*|linear generic contract|multi_mma|inner_tiled"
+    r" outerproduct|multi_reduction|mfma|wmma fma|fmuladd mulf|muli fmul|mul",
+    r"forall|parallel for|while cond_br",
+    r"empty|alloc_tensor alloca?|malloc",
+    r"extract_slice subview getelementptr",
+    r"fill broadcast|splat",
+    r"transfer_read \w*load",
+    r"insert_slice|parallel_insert_slice copy transfer_write \w*store",
+    r"add addf|addi fadd",
+    r"sub subf|subi fsub",
+    r"max maximumf|maxnumf maximum|maxnum",
+    r"region workgroups dispatch",
+)
+
+
+class Side:
+    """One text, with what matching asks of its ops worked out on demand."""
+
+    def __init__(self, text: str) -> None:
+        self.outline = outline_of(text)
+        self.has_locations = "loc(" in text
+        self._meanings: dict[Op, str] = {}
+        self._places: dict[str, frozenset[str]] = {}
+        self._locations: dict[Op, frozenset[str]] = {}
+        self._functions: dict[Op, str] = {}
+
+    @cached_property
+    def aliases(self) -> Aliases:
+        return Aliases(self.outline.text)
+
+    @cached_property
+    def ops_by_line(self) -> dict[int, list[Op]]:
+        ops = defaultdict(list)
+        for op in self.outline.ops:
+            ops[op.line].append(op)
+        return ops
+
+    def meaning(self, op: Op) -> str:
+        if op not in self._meanings:
+            self._meanings[op] = op.name + meaning_of(self.outline.own_text(op), self.aliases)
+        return self._meanings[op]
+
+    def symbol(self, op: Op) -> str | None:
+        return symbol_of(self.outline, op) if op.start == op.name_start else None
+
+    def function(self, op: Op) -> str:
+        """The name of the function around the op."""
+        holder = next((each for each in op.ancestors() if is_function(each)), None)
+        if holder is not None and holder not in self._functions:
+            self._functions[holder] = self.symbol(holder) or holder.name
+        return "" if holder is None else self._functions[holder]
+
+    def location(self, op: Op) -> frozenset[str]:
+        """The places in the source that the op's location names."""
+        if self.has_locations and op not in self._locations:
+            self._locations[op] = self._places_in(
+                self.outline.text[location_start(self.outline, op) : op.end]
+            )
+        return self._locations.get(op, frozenset())
+
+    def _places_in(self, written: str, depth: int = 0) -> frozenset[str]:
+        if written not in self._places:
+            self._places[written] = frozenset()
+            places: set[str] = set()
+            # The callers in a call site are shared by all the ops of a function.
+            own = written.partition(" at ")[0] if written.startswith("loc(callsite(") else written
+            for place in _PLACE.findall(own) or _NAMED.findall(own):
+                if place[0] == '"':
+                    places.add(place)
+                elif depth < 100:
+                    places |= self._places_in(self.aliases.written.get(place, ""), depth + 1)
+            self._places[written] = frozenset(places)
+        return self._places[written]
+
+
+def find_successors(
+    old: Side, new: Side, forward: dict[int, Match], removed: list[Op], added: list[Op]
+) -> tuple[dict[int, tuple[Match, ...]], dict[int, Match]]:
+    finder = _Finder(old, new, forward, removed, added)
+    became: dict[int, tuple[Match, ...]] = {}
+    best: dict[int, tuple[float, Match]] = {}
+    for op in removed:
+        ranked = finder.ranked(op)
+        for score, match in ranked:
+            if match.after not in best or score > best[match.after][0]:
+                best[match.after] = score, match
+        if matches := [match for _, match in ranked[:_MAX_SUCCESSORS]] or finder.twin(op):
+            became[op.index] = tuple(matches)
+    return became, {index: match for index, (_, match) in best.items()}
+
+
+class _Finder:
+    def __init__(
+        self, old: Side, new: Side, forward: dict[int, Match], removed: list[Op], added: list[Op]
+    ) -> None:
+        self.old, self.new, self.forward = old, new, forward
+        self.kept = sorted(forward)
+        self.by_place: dict[str, list[Op]] = defaultdict(list)
+        self.by_name: dict[str, list[Op]] = defaultdict(list)
+        for op in added:
+            self.by_name[op.name].append(op)
+            for place in new.location(op):
+                self.by_place[place].append(op)
+        self.kin = {
+            name: [other for other in self.by_name if _kinship(name, other) > 0]
+            for name in {op.name for op in removed}
+        }
+
+    def ranked(self, op: Op) -> list[tuple[float, Match]]:
+        """The added ops that may have taken this one's place, the likeliest first."""
+        places, function = self.old.location(op), self.old.function(op)
+        expected = self._expected_index(op)
+        located = {each for place in places for each in _nearest(self.by_place.get(place, []), expected)}
+        kin = {each for name in self.kin[op.name] for each in _nearest(self.by_name[name], expected, 8)}
+        if places:
+            kin = {each for each in kin if not (there := self.new.location(each)) or there & places}
+        ranked = []
+        for each in located | kin:
+            stays = self.new.function(each) == function
+            if stays or each in located or each.name == op.name or function not in self._new_functions:
+                likeness = Indel.normalized_similarity(
+                    self.old.meaning(op)[:300], self.new.meaning(each)[:300]
+                )
+                nearness = 1 / (2 + abs(each.index - expected) / 8)
+                score = _kinship(op.name, each.name) + stays + (likeness + nearness) / 2
+                ranked.append((score, Match(op.index, each.index, True, each not in located)))
+        ranked.sort(key=lambda pair: (-pair[0], pair[1].after))
+        return ranked if located else ranked[:3]
+
+    def twin(self, op: Op) -> list[Match]:
+        """A surviving op that reads the same, as after CSE or the merging of equal functions."""
+        twins = [
+            each
+            for each in _nearest(self._survivors.get(op.name, []), op.index)
+            if self.old.meaning(each) == self.old.meaning(op)
+        ]
+        function = self.old.function(op)
+        if function in self._new_functions:
+            twins = [each for each in twins if each.index < op.index and self.old.function(each) == function]
+            twins = [each for each in twins if self._as_written(each) == self._as_written(op)]
+        return [Match(op.index, self.forward[each.index].after, False, True) for each in twins[-1:]]
+
+    def _as_written(self, op: Op) -> str:
+        return self.old.outline.text[op.name_start : location_start(self.old.outline, op)]
+
+    @cached_property
+    def _survivors(self) -> dict[str, list[Op]]:
+        ops = defaultdict(list)
+        for index in self.kept:
+            ops[self.old.outline.ops[index].name].append(self.old.outline.ops[index])
+        return ops
+
+    @cached_property
+    def _new_functions(self) -> set[str]:
+        return {
+            "",
+            *(
+                self.new.symbol(op) or op.name
+                for op in self.new.outline.ops
+                if is_function(op) and op.regions
+            ),
+        }
+
+    def _expected_index(self, op: Op) -> int:
+        """Where the op would be in the new text, going by the matched ops on either side of it."""
+        at = bisect_left(self.kept, op.index)
+        low = self.forward[self.kept[at - 1]] if at else Match(-1, -1)
+        end = Match(len(self.old.outline.ops), len(self.new.outline.ops))
+        high = self.forward[self.kept[at]] if at < len(self.kept) else end
+        return low.after + (op.index - low.before) * max(high.after - low.after, 0) // (
+            high.before - low.before
+        )
+
+
+def _nearest(ops: list[Op], index: int, most: int = _MAX_RIVALS) -> list[Op]:
+    at = bisect_left(ops, index, key=lambda op: op.index)
+    return ops[max(at - most // 2, 0) : at + most // 2]
+
+
+@lru_cache(maxsize=4096)
+def _levels(name: str) -> dict[int, int]:
+    stem = name.rpartition(".")[2]
+    return {
+        lineage: level
+        for lineage, levels in enumerate(_LINEAGES)
+        for level, pattern in enumerate(levels.split())
+        if re.fullmatch(pattern, stem)
+    }
+
+
+@lru_cache(maxsize=65536)
+def _kinship(before: str, after: str) -> float:
+    """From 0 to 4: how well one op's name fits what the other may be lowered to."""
+    if before == after:
+        return 4
+    if before.rpartition(".")[2] == after.rpartition(".")[2]:
+        return 3.5
+    later = _levels(after)
+    steps = [later[lineage] - level for lineage, level in _levels(before).items() if lineage in later]
+    if steps:
+        return max(3 - step / 4 if step >= 0 else 1.5 for step in steps)
+    if _levels(before).get(0, 2) < 2 and _levels(after).get(1) is not None:
+        return 0.5  # the loops around what a structured op became
+    return float(Indel.normalized_similarity(before.rpartition(".")[2], after.rpartition(".")[2]) > 0.7)
