@@ -1,0 +1,1 @@
+"""Everything about one op, for the inspector."""

@@ -1,0 +1,105 @@
+"""The inspector: the selected op in words and pictures."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
+
+from irlens.core.records.explanation import Finding
+from irlens.core.records.inspection import Inspection, Section, TileFigure
+from irlens.views.inspector.figures import GridView, TileView
+from irlens.views.inspector.markup import coloured, finding_markup, row_markup
+from irlens.views.theme import current, mono_font, switch, ui_font
+
+_MAX_FINDINGS = 20
+
+
+class InspectorPane(QScrollArea):
+    op_selected = Signal(int)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.inspection: Inspection | None = None
+        self._findings: tuple[Finding, ...] = ()
+        self._message = "Select an op in the text or in a graph to see its types, producers and users."
+        self._history: QWidget | None = None
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setMinimumWidth(250)
+        page = QWidget()
+        page.setObjectName("inspector")
+        self._page = QVBoxLayout(page)
+        self._page.setContentsMargins(14, 12, 14, 12)
+        self._column = QVBoxLayout()
+        self._column.setSpacing(2)
+        self._page.addLayout(self._column)
+        self._page.addStretch(1)
+        self._page_widget = page
+        self.setWidget(page)
+        switch().changed.connect(self._rebuild)
+        self._rebuild()
+
+    def show_inspection(self, inspection: Inspection) -> None:
+        self.inspection = inspection
+        self._rebuild()
+
+    def show_message(self, text: str) -> None:
+        self.inspection, self._findings, self._message = None, (), text
+        self._rebuild()
+
+    def show_findings(self, findings: Iterable[Finding]) -> None:
+        """The findings that the op takes part in. They stay until they are replaced or a message is shown."""
+        self._findings = tuple(findings)[:_MAX_FINDINGS]
+        self._rebuild()
+
+    def set_history(self, widget: QWidget) -> None:
+        """Puts a widget below the sections, for as long as an op is shown."""
+        self._history = widget
+        self._page.insertWidget(1, widget)
+        widget.setVisible(self.inspection is not None)
+
+    def _rebuild(self) -> None:
+        while item := self._column.takeAt(0):
+            if old := item.widget():
+                old.hide()
+                old.deleteLater()
+        theme, inspection = current(), self.inspection
+        self._page_widget.setStyleSheet(f"#inspector {{ background: {theme.surface.name()} }}")
+        if self._history:
+            self._history.setVisible(inspection is not None)
+        if inspection is None:
+            self._add_text(coloured(self._message, theme.muted))
+            return
+        self._add_text(coloured(inspection.title, theme.syntax["op"]), mono_font(1.2, bold=True))
+        self._add_text(coloured(inspection.subtitle, theme.muted))
+        if self._findings:
+            self._add_heading("Why")
+            self._add_text("".join(map(finding_markup, self._findings)))
+        for section in inspection.sections:
+            self._add_section(section)
+
+    def _add_section(self, section: Section) -> None:
+        self._add_heading(section.title)
+        if figure := section.figure:
+            self._column.addWidget(TileView(figure) if isinstance(figure, TileFigure) else GridView(figure))
+            if figure.caption:
+                self._add_text(coloured(figure.caption, current().muted))
+        if section.rows:
+            self._add_text("".join(map(row_markup, section.rows)))
+
+    def _add_heading(self, title: str) -> None:
+        self._column.addSpacing(12)
+        self._add_text(coloured(title.upper(), current().muted), ui_font(0.82, bold=True))
+
+    def _add_text(self, markup: str, font: QFont | None = None) -> None:
+        label = QLabel(markup, textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        label.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        label.linkActivated.connect(self._follow)
+        if font:
+            label.setFont(font)
+        self._column.addWidget(label)
+
+    def _follow(self, target: str) -> None:
+        self.op_selected.emit(int(target))
