@@ -1,0 +1,78 @@
+"""The options of `one-shot-bufferize`, which the analysis and the views need as much as the pass does."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from irlens.core.records.source import InputError
+
+Layout = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"]
+Heuristic = Literal["bottom-up", "top-down", "bottom-up-from-terminators", "fuzzer"]
+
+
+def _option(default: Any, help: str) -> Any:
+    return field(default=default, metadata={"help": help})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    bufferize_function_boundaries: bool = _option(False, "Convert signatures and calls too")
+    function_boundary_type_conversion: Layout = _option("infer-layout-map", "The layouts in signatures")
+    no_analysis_func_filter: tuple[str, ...] = _option((), "Functions that copy at every write")
+    copy_before_write: bool = _option(False, "Skip the analysis and copy at every write")
+    use_linalg_copy: bool = _option(False, "Copy with a linalg.generic, which can be tiled")
+    allow_return_allocs_from_loops: bool = _option(False, "A loop may yield a new buffer")
+    allow_unknown_ops: bool = _option(False, "Leave ops that cannot be bufferized on tensors")
+    dialect_filter: tuple[str, ...] = _option((), "Bufferize only the ops of these dialects")
+    init_tensor_elimination: bool = _option(False, "Run eliminate-empty-tensors first")
+    create_deallocs: bool = _option(False, "Run buffer-deallocation afterwards")
+    use_alloca: bool = _option(False, "Allocate on the stack, with no deallocation")
+    buffer_alignment: int = _option(64, "The alignment of new buffers in bytes; 0 for none")
+    must_infer_memory_space: bool = _option(False, "Fail where a memory space cannot be inferred")
+    use_encoding_for_memory_space: bool = _option(False, "Take a tensor's encoding as its memory space")
+    unknown_type_conversion: Layout = _option("fully-dynamic-layout-map", "Layouts that cannot be inferred")
+    check_parallel_regions: bool = _option(True, "Give parallel iterations their own copy of what they write")
+    analysis_heuristic: Heuristic = _option("bottom-up", "The order in which ops are decided")
+    analysis_fuzzer_seed: int = _option(0, "If not 0, decide ops in an order shuffled with this seed")
+    test_analysis_only: bool = _option(False, "Annotate ops with the decisions and do not rewrite")
+    print_conflicts: bool = _option(False, "With test-analysis-only, annotate conflicts too")
+    dump_alias_sets: bool = _option(False, "With test-analysis-only, annotate alias sets too")
+    allow_return_allocs: bool = _option(True, "A function may return a new buffer; always on")
+    allow_return_memref: bool = _option(True, "An older name of allow-return-allocs; always on")
+
+    def __post_init__(self) -> None:
+        for broken, message in (
+            (
+                self.no_analysis_func_filter and not self.bufferize_function_boundaries,
+                "'no-analysis-func-filter' needs 'bufferize-function-boundaries'",
+            ),
+            (
+                self.copy_before_write and self.test_analysis_only,
+                "'copy-before-write' skips the analysis, so it cannot be used with 'test-analysis-only'",
+            ),
+            (
+                self.print_conflicts and not self.test_analysis_only,
+                "'print-conflicts' needs 'test-analysis-only'",
+            ),
+            (
+                self.dump_alias_sets and not self.test_analysis_only,
+                "'dump-alias-sets' needs 'test-analysis-only'",
+            ),
+            (
+                self.must_infer_memory_space and self.use_encoding_for_memory_space,
+                "'must-infer-memory-space' and 'use-encoding-for-memory-space' exclude each other",
+            ),
+            (
+                self.unknown_type_conversion == "infer-layout-map",
+                "'unknown-type-conversion' is for layouts that cannot be inferred, so not 'infer-layout-map'",
+            ),
+            (
+                self.buffer_alignment < 0 or self.buffer_alignment & (self.buffer_alignment - 1),
+                f"'buffer-alignment' is 0 or a power of two, not {self.buffer_alignment}",
+            ),
+        ):
+            if broken:
+                raise InputError(message)
+
+
+# How tensor IR is explained where the pipeline does not say how it will be bufferized.
+WHOLE_PROGRAM = Options(bufferize_function_boundaries=True, allow_return_allocs_from_loops=True)
