@@ -12,8 +12,8 @@ _HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
 _STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 _ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
 _ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$]*+(?![.<])")
-_NAME = re.compile(r"([%^][\w$.\-]++)")
-_SPELLING = re.compile(r"func\.(?=return\b|call\b)|builtin\.(?=module\b)")
+NAME = re.compile(r"([%^][\w$.\-]++)")
+_SPELLING = re.compile(r"func\.(?=return\b|call\b)|builtin\.(?=module\b)|#(?<=\(#)[\w.]++(?=<)")
 _FLOAT = re.compile(r"(?<![\w.])\d++\.\d*+(?:[eE][-+]?\d++)?+")
 _TOKEN = re.compile(r'"[^"\n]*+"|[%^][\w$.\-]++|[#!@]?[\w$.]++(?:(?<=\de)[-+]\d++)?+|\S')
 _STARTS = re.compile(
@@ -31,7 +31,7 @@ def _parentheses(depth: int) -> str:
     return rf"\((?:{inside})*+\)"
 
 
-_LOCATION = re.compile(rf"loc(?<![\w.$%#@]loc){_parentheses(40)}")
+LOCATION = re.compile(rf"loc(?<![\w.$%#@]loc){_parentheses(40)}")
 
 
 class Shape(NamedTuple):
@@ -66,15 +66,22 @@ class Aliases:
             for name, value in self.written.items()
         )
 
-    def expand(self, text: str) -> str:
-        return _ALIAS_USE.sub(self._spell, text) if self.written else text
+    def expand(self, text: str, hidden: bool = False) -> str:
+        """With `hidden`, the strings that it brings in are masked as those of `text` are."""
+        if not self.written:
+            return text
+        return _ALIAS_USE.sub((lambda use: _hide_strings(self._spell(use))) if hidden else self._spell, text)
+
+    def spelled_out(self, text: str) -> str:
+        """`text` as IR that needs no aliases. Locations that use them are dropped."""
+        return self.expand(LOCATION.sub(lambda loc: "" if "#" in loc[0] else loc[0], text))
 
     def _spell(self, use: re.Match[str]) -> str:
         name = use[0]
         if name not in self._spelled and name in self.written and self._depth < 100:
             self._spelled[name] = name
             self._depth += 1
-            value = self.expand(_hide_strings(self.written[name]))
+            value = self.expand(self.written[name])
             self._depth -= 1
             self._spelled[name] = value if len(value) < _MAX_ALIAS else f"<{hash(value)}>"
         return self._spelled.get(name, name)
@@ -100,10 +107,10 @@ class Statements:
         tokens = []
         for line in self.lines_of(index):
             text = _hide_strings(self.written[line - self.first_line])
-            for found in _TOKEN.finditer(_LOCATION.sub(lambda loc: " " * len(loc[0]), text)):
+            for found in _TOKEN.finditer(LOCATION.sub(lambda loc: " " * len(loc[0]), text)):
                 word = found[0]
                 if word[0] in "#!":
-                    keys = _TOKEN.findall(_respell(self.aliases.expand(word)))
+                    keys = _TOKEN.findall(_respell(self.aliases.expand(word, hidden=True)))
                 else:
                     keys = [word[0] if word[0] in "%^" else _respell(word)]
                 tokens += [Token(key, line, *found.span()) for key in keys]
@@ -112,7 +119,7 @@ class Statements:
 
 def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Statements:
     plain = _ALIAS_LINE.sub("\n", "\n" + _hide_strings(text))[1:]
-    pieces = _NAME.split(aliases.expand(_LOCATION.sub("", plain)))
+    pieces = NAME.split(aliases.expand(LOCATION.sub("", plain), hidden=True))
     names = pieces[1::2]
     pieces[1::2] = [name[0] for name in names] if "^" in plain else "%" * len(names)
     masked = "".join(pieces)
@@ -147,7 +154,9 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
 
 def meaning_of(text: str, aliases: Aliases) -> str:
     """A piece of IR with all that the diff ignores taken out."""
-    return _respell("".join(_NAME.sub("%", aliases.expand(_LOCATION.sub("", _hide_strings(text)))).split()))
+    return _respell(
+        "".join(NAME.sub("%", aliases.expand(LOCATION.sub("", _hide_strings(text)), hidden=True)).split())
+    )
 
 
 def _in_attributes(read: Statements, last: str) -> bool:
@@ -164,7 +173,7 @@ def _hide_strings(text: str) -> str:
 
 def _respell(text: str) -> str:
     """One spelling for what people write differently from the printer."""
-    if "." not in text or len(text) > 2000:
+    if "." not in text or len(text) > 20_000:
         return text
     return _FLOAT.sub(lambda number: repr(float(number[0])), _SPELLING.sub("", text))
 

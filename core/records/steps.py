@@ -59,6 +59,7 @@ class Step:
     seconds: float | None = None
     path: tuple[str, ...] = ()  # in a log, the ops from below the top module down to `scope`
     function: str = ""  # in a log, the function that the pass ran on, without its `@`
+    options: str = ""  # in a log, the options of the pass, where its header has them
     before: bool = False  # in a log, the dump was printed before its pass ran
     uncertain: str = ""  # in a log, why the rebuilt program may differ from the real one
 

@@ -1,0 +1,245 @@
+"""A dump log as a timeline: indexed once by offset, and read again only where a step is asked for."""
+
+import io
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+
+from irlens.core.reading.files import (
+    MAX_TEXT_BYTES,
+    check_size,
+    decode,
+    decode_narrow,
+    read_text,
+    tidy,
+    unreadable,
+)
+from irlens.core.reading.logs.dump import Dump, messages_in, read_dump, shortened
+from irlens.core.reading.logs.headers import Header, find_headers
+from irlens.core.reading.logs.placement import Placed, Placer
+from irlens.core.reading.logs.source import Source, open_source
+from irlens.core.reading.logs.tree import EMPTY_MODULE, FUNCTION_ENDINGS, NO_DUMP, Tree
+from irlens.core.reading.scanner import collector_paused
+from irlens.core.reading.statements import Aliases
+from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.records.steps import Step
+
+_CACHED_BYTES = 6 << 20
+_NO_DUMPS = "it holds no IR dump; make one with --mlir-print-ir-after-all"
+_CUT = "the log ends in the middle of the next dump"
+_BROKEN = "this dump is cut off, so the step shows the program as it was before"
+
+
+class Log:
+    """Step N is the log's Nth dump, put back into its module. It may be used from several threads."""
+
+    def __init__(self, source: Source) -> None:
+        self._lock = threading.RLock()
+        self._start(source)
+
+    def _start(self, source: Source) -> None:
+        self._source = source
+        self._steps: list[Step] = []
+        self._spans: list[tuple[int, int]] = []
+        self._dumps: OrderedDict[int, Dump] = OrderedDict()
+        self._cached_bytes = 0
+        self._tree = Tree(self._dump)
+        self._placer = Placer(self._tree)
+        self._last_alone: Step | None = None  # the last step, without what follows its dump
+        self._first_bytes = source.read(0, 4096)
+        self._identity = _identity(source.name)
+        self._read_on()
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self._steps
+
+    def text(self, index: int) -> str:
+        """The whole program at that step."""
+        with self._lock:
+            return self._tree.program(self._steps[index].index)
+
+    def fragment(self, index: int) -> str:
+        """The dump alone, as the compiler printed it."""
+        with self._lock:
+            dump = self._dump(self._steps[index].index)
+        return f"{dump.prologue}{dump.body}\n{dump.epilogue}"
+
+    def distinct_steps(self) -> list[int]:
+        """The first step, and each whose program differs from the one before."""
+        return [step.index for step in self._steps if step.changed or not step.index]
+
+    def refresh(self) -> bool:
+        """Follows a log that has grown, or starts over on one that was rewritten. True if anything is new."""
+        with self._lock:
+            source, identity = self._source, _identity(self._source.name)
+            if identity is None or identity == self._identity:
+                return False
+            try:
+                size, was = source.size, self._identity
+                if was and identity[0] == was[0] and identity[1] > was[1] and not source.folders:
+                    source.grow()
+                    if source.size >= size and source.read(0, len(self._first_bytes)) == self._first_bytes:
+                        self._identity = identity
+                        self._read_on()
+                        return True
+                if not _has_dump(source := open_source(source.name)):
+                    return False
+                self._start(source)
+            except OSError as error:
+                raise unreadable(error, source.name) from None
+            return True
+
+    def _read_on(self) -> None:
+        """Reads from the last known dump, since more of it, or of what follows it, may have come."""
+        known = bool(self._spans)
+        found = chain(
+            find_headers(self._source, self._spans[-1][0] if known else 0), [(self._source.size, None)]
+        )
+        if self._last_alone:
+            self._steps[-1] = self._last_alone
+        output, is_cut = "", False
+        with collector_paused():
+            for (start, header), (end, following) in pairwise(found):
+                assert header
+                if not self._spans:
+                    output = self._text(max(start - (1 << 20), 0), start).strip("\n")
+                dump = self._parse(start, end)
+                if known:
+                    self._spans[-1], known = (start, end), False
+                    self._dumps.pop(len(self._spans) - 1, None)
+                elif following is None and not dump.is_complete and self._steps:
+                    is_cut = True
+                    break
+                else:
+                    self._add_step(
+                        header, dump, (start, end), "\n".join(filter(None, [output, header.noise]))
+                    )
+                output = dump.output
+        if not self._steps:
+            raise InputError(_NO_DUMPS, file=self._source.name)
+        self._last_alone = last = self._steps[-1]
+        last = _with_output(last, output)
+        if last.before and any(each.severity == "error" for each in messages_in(output)):
+            last = replace(last, failed=True)
+        if is_cut:
+            last = replace(last, diagnostics=(*last.diagnostics, Diagnostic(_CUT, severity="warning")))
+        self._steps[-1] = last
+
+    def _add_step(self, header: Header, dump: Dump, span: tuple[int, int], output: str) -> None:
+        """`output` came before the header. A pass writes after its Before dump and before its After dump."""
+        index = len(self._steps)
+        self._spans.append(span)
+        self._remember(index, dump)
+        if dump.is_complete or not index:
+            placed = self._placer.place(index, header, dump, self._source.folders.get(span[0], ()))
+        else:
+            placed = Placed(self._tree.root, False, _BROKEN)
+        path = tuple(slot.label for slot in placed.slot.lineage()[1:])
+        op, symbol = placed.slot.key
+        if header.op and (header.op != "builtin.module" or header.symbol):
+            op, symbol = header.op, header.symbol
+            path = (f"{op} @{symbol}" if symbol else op,)
+        step = Step(
+            index,
+            header.name,
+            placed.changed,
+            header.failed,
+            scope=path[-1] if path else "",
+            path=path,
+            function=symbol if op.endswith(FUNCTION_ENDINGS) else "",
+            before=header.before,
+            uncertain=placed.uncertain,
+            options=header.options,
+        )
+        if header.before and self._steps:
+            self._steps[-1], output = _with_output(self._steps[-1], output), ""
+        self._steps.append(_with_output(step, output))
+
+    def _dump(self, index: int) -> Dump:
+        if index == NO_DUMP:
+            return EMPTY_MODULE
+        if index in self._dumps:
+            self._dumps.move_to_end(index)
+        else:
+            self._remember(index, self._parse(*self._spans[index]))
+        return self._dumps[index]
+
+    def _remember(self, index: int, dump: Dump) -> None:
+        self._dumps[index] = dump
+        self._cached_bytes += len(dump.body)
+        while self._cached_bytes > _CACHED_BYTES and len(self._dumps) > 3:
+            self._cached_bytes -= len(self._dumps.popitem(last=False)[1].body)
+
+    def _parse(self, start: int, end: int) -> Dump:
+        dump = read_dump(self._text(start, min(end, start + MAX_TEXT_BYTES)))
+        if (dump.prologue or dump.epilogue) and not dump.body.startswith(
+            ("module", '"builtin.module', "builtin.module")
+        ):
+            # In another module these aliases would mean something else.
+            aliases = Aliases(dump.prologue + dump.epilogue)
+            return replace(dump, prologue="", body=aliases.spelled_out(dump.body), epilogue="")
+        return dump
+
+    def _text(self, start: int, end: int) -> str:
+        return tidy(decode_narrow(self._source.read(start, end)))
+
+
+def is_log(path: str | os.PathLike[str]) -> bool:
+    """Whether a file or folder holds IR dumps. It uses up a pipe: see `open_input`."""
+    try:
+        return _has_dump(open_source(os.fspath(path)))
+    except (OSError, InputError):
+        return False
+
+
+def open_log(path: str | os.PathLike[str]) -> Log:
+    try:
+        return Log(open_source(os.fspath(path)))
+    except OSError as error:
+        raise unreadable(error, os.fspath(path)) from None
+
+
+def log_from_text(text: str) -> Log | None:
+    """Pasted text as a log, if it is one."""
+    source = Source(io.BytesIO(text.encode(errors="replace")))
+    return Log(source) if _has_dump(source) else None
+
+
+def open_input(name: str) -> Log | str:
+    """A log, or else the text of an IR file. A pipe, or standard input for `-`, is read only once."""
+    try:
+        source = open_source(name)
+        if _has_dump(source) or os.path.isdir(name):
+            return Log(source)
+        if name != "-" and os.path.isfile(name):
+            return read_text(name)
+        check_size(source.size, name)
+        return decode(source.read(0, source.size), name)
+    except OSError as error:
+        raise unreadable(error, name) from None
+
+
+def _has_dump(source: Source) -> bool:
+    return next(find_headers(source), None) is not None
+
+
+def _identity(name: str) -> tuple[int, int, int] | None:
+    """What changes when a file or folder is written to. A pipe has none."""
+    try:
+        if os.path.isdir(name):
+            return 0, sum(len(files) for _, _, files in os.walk(name)), 0
+        status = os.stat(name)
+    except OSError:
+        return None
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if os.path.isfile(name) else None
+
+
+def _with_output(step: Step, output: str) -> Step:
+    if not output.strip():
+        return step
+    text = shortened("\n".join(filter(None, [step.tool_output, output])))
+    return replace(step, tool_output=text, diagnostics=step.diagnostics + messages_in(output))

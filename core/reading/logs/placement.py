@@ -1,0 +1,155 @@
+"""Puts each dump in its place in the tree, and says whether it changed anything."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+from irlens.core.reading.logs.dump import Dump
+from irlens.core.reading.logs.headers import Header
+from irlens.core.reading.logs.likeness import features, is_same, overlap
+from irlens.core.reading.logs.tree import NO_DUMP, Key, Node, Slot, Tree, key_of
+from irlens.core.reading.statements import Aliases
+
+_CLEAR_LEAD = 0.05  # by which the best of several places must beat the next
+_PARTIAL = "the log has not shown the whole module yet, so this holds only the ops dumped so far"
+
+
+class Placed(NamedTuple):
+    slot: Slot
+    changed: bool
+    uncertain: str
+
+
+class Placer:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._slots: dict[Key, dict[Slot, None]] | None = None  # the ops that exist now
+        self._passes: dict[Slot, list[Header]] = defaultdict(list)  # that ran on each since its parent's dump
+        self._features: dict[Node, frozenset[str]] = {}
+        self._marks_top = False  # whether this log has kept the blank lines that tell the top op
+
+    def place(self, index: int, header: Header, dump: Dump, folders: tuple[str, ...]) -> Placed:
+        root, key = self.tree.root, key_of(dump.body, 0, len(dump.body))
+        node = Node(index, 0, len(dump.body), 0, hash((dump.prologue, dump.body, dump.epilogue)))
+        is_module = key[0] == "builtin.module"
+        has_aliases = bool(dump.prologue or dump.epilogue)
+        self._marks_top |= is_module and dump.blank_lines == 2
+        is_top = len(folders) == 1 if folders else is_module and (has_aliases or dump.blank_lines == 2)
+        slot, uncertain = (root, "") if is_top or header.op else self._find(key, node, header, folders)
+        if slot is None:
+            slot = self._add(key, node, folders)
+            changed = True
+        else:
+            changed = self._replace(slot, node)
+        if slot is not root:
+            self._passes[slot].append(header)
+        if root.nodes[-1].dump == NO_DUMP:
+            uncertain = _PARTIAL
+        return Placed(slot, changed and index > 0, uncertain)
+
+    def _existing(self) -> dict[Key, dict[Slot, None]]:
+        if self._slots is None:
+            self._slots = defaultdict(dict)
+            for slot in self.tree.descendants(self.tree.root, self.tree.root.nodes[-1]):
+                self._slots[slot.key][slot] = None
+        return self._slots
+
+    def _find(
+        self, key: Key, node: Node, header: Header, folders: tuple[str, ...]
+    ) -> tuple[Slot | None, str]:
+        places = list(self._existing().get(key, ()))
+        if folders:
+            places = [slot for slot in places if _is_in(slot, folders)]
+        elif key[0] == "builtin.module" and not self._marks_top:
+            places.append(self.tree.root)
+        stray = Slot(key, None, [], [node])
+        if not places:
+            return None, f"no earlier dump holds {stray.label}, so it was put at the end of the top module"
+        if len(places) == 1:
+            return places[0], ""
+        inside = self._symbols(stray, node)
+        scores = (
+            [overlap(inside, self._symbols(slot, slot.nodes[-1])) for slot in places] if inside else [0.0]
+        )
+        if max(scores):
+            places = [slot for slot, score in zip(places, scores, strict=True) if score == max(scores)]
+        if len(places) == 1:
+            return places[0], ""
+        leader = max((self._passes[slot] for slot in places), key=len)
+        scores = [self._likeness(node, slot.nodes[-1]) + self._turn(slot, header, leader) for slot in places]
+        best, second = sorted(scores, reverse=True)[:2]
+        doubt = f"{len(places)} ops could be this {stray.label}; it replaces the one most like it"
+        return places[scores.index(best)], "" if best - second > _CLEAR_LEAD else doubt
+
+    def _turn(self, slot: Slot, header: Header, leader: list[Header]) -> float:
+        """Siblings run the same passes in the same order, so one that is behind shows whose turn it is."""
+        done = len(self._passes[slot])
+        return 0 if done == len(leader) else 0.04 if leader[done] == header else -0.3
+
+    def _symbols(self, slot: Slot, node: Node) -> frozenset[str]:
+        symbols = frozenset(each.key[1] for each in self.tree.descendants(slot, node) if each.key[1])
+        if not slot.steps:  # they were found for a slot that is not in the tree
+            node.children = None
+        return symbols
+
+    def _likeness(self, node: Node, other: Node) -> float:
+        if node.digest == other.digest:
+            return 1
+        for each in (node, other):
+            if each not in self._features:
+                self._features[each] = features(self.tree.render(each, node.dump), self._aliases(each))
+        return overlap(self._features[node], self._features[other])
+
+    def _add(self, key: Key, node: Node, folders: tuple[str, ...]) -> Slot:
+        slot = Slot(key, self.tree.root, [node.dump], [node], folders)
+        self.tree.root.nodes[-1].extras.append(slot)
+        self._enter(slot, node)
+        return slot
+
+    def _replace(self, slot: Slot, node: Node) -> bool:
+        old = slot.nodes[-1]
+        if old.digest is not None and old.edited is None:
+            if old.digest == node.digest:
+                return False
+            changed = True
+        else:
+            # What was put back has no aliases, so those of the top module are the only ones.
+            was, now = self.tree.render(old, node.dump), self.tree.read(node.dump).body
+            changed = not is_same(was, self._aliases(old), now, self._aliases(node))
+        if slot is self.tree.root:
+            self._slots = None
+            self._passes.clear()
+            self._features.clear()
+        else:
+            self._features.pop(old, None)
+            for inner in self.tree.descendants(slot, old):
+                self._existing()[inner.key].pop(inner, None)
+        slot.steps.append(node.dump)
+        slot.nodes.append(node)
+        if slot is not self.tree.root:
+            self._enter(slot, node)
+        return changed
+
+    def _enter(self, slot: Slot, node: Node) -> None:
+        for each in (slot, *self.tree.descendants(slot, node)):
+            self._existing()[each.key][each] = None
+        for outer in slot.lineage()[:-1]:
+            if outer.nodes[-1].edited is None:
+                outer.nodes[-1].edited = node.dump
+
+    def _aliases(self, node: Node) -> Aliases:
+        return _aliases_in(self.tree.read(node.dump).prologue)
+
+
+@lru_cache(maxsize=8)
+def _aliases_in(prologue: str) -> Aliases:
+    return Aliases(prologue)
+
+
+def _is_in(slot: Slot, folders: tuple[str, ...]) -> bool:
+    """A dump folder has a folder for each op, named after the op and its symbol."""
+    if slot.folders:
+        return slot.folders == folders
+    names = [f"{each.key[0]}_{each.key[1] or 'no-symbol-name'}" for each in slot.lineage()[1:]]
+    return [re.sub(r"\W", "_", name) for name in names] == [re.sub(r"\W", "_", name) for name in folders[1:]]
