@@ -22,14 +22,19 @@ _NOT_AN_OP = r"(?!(?:max|min|affine_map|affine_set|true|false|dense)(?![\w$.]))"
 # Ops without results that may be written without their dialect. Any other bare word at the start of a
 # line, such as `ins` or `attributes`, continues the op above.
 _BARE_OP = (
-    r"(?:return|module|func|call|call_indirect|yield|unrealized_conversion_cast|br|cond_br"
+    r"(?:return|module(?!\()|(?:for|if|switch)(?= +%)|func|call|call_indirect|yield|unrealized_conversion_cast|br|cond_br"
     r"|apply_patterns|apply_cse|apply_dce|apply_licm|annotate|foreach|include|print|sequence"
     r"|named_sequence|rewrite|replace|erase|apply_native_constraint|apply_native_rewrite|verbatim"
-    r"|call_opaque|assign)(?![\w$.])(?![ \t]*+=)"
+    r"|apply_conversion_patterns|apply_registered_pass|alternatives|foreach_match|with_pdl_patterns"
+    r"|call_opaque|assign|declare_func|await)(?![\w$.])(?![ \t]*+=)"
 )
 
 # `{llvm.noalias}` is a unit attribute, while `{ gpu.terminator }` and a name on its own line are ops.
-_LONE_OP = r"(?:[\w$.]*(?:yield|return|terminator|unreachable|_end|\.end)|transform\.apply_[\w$.]*+)\s*+\}"
+_LONE_OP = (
+    r"(?=[\w$.]++" + GAP + r"\})"
+    r"(?:[\w$.]*(?i:yield|return|terminator|unreachable|_end|\.end|\.merge|\.barrier|\.reduce)(?![\w$.])"
+    r"|transform\.apply_)"
+)
 _REGION_BODY = (
     rf"(?:{GAP}(?:\^|{_RESULTS}|{_GENERIC}|{_LONE_OP}|(?:{_DOTTED}|{_BARE_OP}){GAP}(?![=,}}]))"
     rf"|[ \t]*+(?:{COMMENT})?+\r?\n{GAP}(?:\}}|\Z|{_DOTTED}[ \t]*+(?:{COMMENT})?+\r?\n{GAP}\}}))"
@@ -55,11 +60,12 @@ _NEW_LINE_STARTS = (
 )
 _TOKEN = "|".join(
     [
-        rf"(?!{_RESULTS}(?:{_DOTTED}|{_GENERIC})){VALUE}",
+        # A list goes in one piece, or the look-ahead would read the rest of it again for each value.
+        rf"(?!{_RESULTS}(?:{_DOTTED}|{_GENERIC})){VALUE}(?:{GAP},{GAP}{VALUE})*+",
         # What follows a separator belongs to this op, whatever it looks like.
         rf"(?:[,:=]|->)(?:{GAP}(?:{_WORD}|[#!^][\w$.\-]++|{STRING}))?+",
         _groups(3),
-        r"[A-Za-z_][\w$]*+(?!\.[\w$])",
+        r"(?!return\b)[A-Za-z_][\w$]*+(?!\.[\w$])",
         _angles(2),
         r"[#!^][\w$]*+(?:[\w$.]++|-(?!>))*+|@[\w$.]*+|\d[\w.]*+",
         STRING,
@@ -76,7 +82,9 @@ INSIDE_BRACKETS = re.compile(
 )
 SKIP_GAP = re.compile(GAP)
 REGION_START = re.compile(rf"\{{{_REGION_BODY}")
+# After these a brace opens a dictionary, or a payload op's name, however much it looks like a region.
+BEFORE_DICTIONARY = re.compile(r"(?:\battributes|\blinalg\.(?:map|reduce))\Z")
 BLOCK_LABEL = re.compile(rf"(\^[\w$.\-]++)\s*+(?:{_groups(6)})?+\s*+:")
 ALIAS = re.compile(r"([#!][\w$.\-]++)\s*+=\s*+")
 ALIAS_HEAD = re.compile(rf"(?:{_WORD}|{STRING}|[#!][\w$.\-]++)?+")
-METADATA = re.compile(rf'\{{-#(?:[^"#]++|{STRING}|#(?!-\}}))*+#-\}}')
+METADATA = re.compile(rf'\{{-#(?:[^"#]++|{STRING}|(?<!\{{-)#(?!-\}}))*+#-\}}')

@@ -127,7 +127,7 @@ class _Scanner:
             at = position if brackets else _end(patterns.SKIP_GAP, text, position)
             character = text[at : at + 1]
             if character and character in "([{" and not text.startswith("{-#", at):
-                if op and character == "{" and patterns.REGION_START.match(text, at):
+                if op and character == "{" and self._is_region(position, at):
                     return self._open_region(op, at)
                 brackets.append(at)
             elif not brackets:
@@ -139,6 +139,10 @@ class _Scanner:
                 brackets.clear()
                 return position
             position = at + 1
+
+    def _is_region(self, last_token_end: int, brace: int) -> bool:
+        before = patterns.BEFORE_DICTIONARY.search(self.text, max(0, last_token_end - 16), last_token_end)
+        return not before and patterns.REGION_START.match(self.text, brace) is not None
 
     def _open_region(self, op: Op, position: int) -> int:
         region = Region(op, position, len(self.text))

@@ -1,6 +1,7 @@
 """The types of values, worked out from the text alone. For unknown custom syntax they are a best guess."""
 
 import re
+from functools import lru_cache
 
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.patterns import COMMENT, STRING, VALUE
@@ -21,9 +22,20 @@ _CAPTURED_AS = re.compile(r"\bas\s*$")
 _OPERAND_GROUP = re.compile(rf"((?:{VALUE}(?:#\d+)?\s*,?\s*)++):")
 _COMMENTS = re.compile(rf"({STRING})|{COMMENT}")
 _ELEMENT_READS = ("memref.load", "affine.load", "tensor.extract")
-_COMPARISONS = ("arith.cmpi", "arith.cmpf", "llvm.icmp", "llvm.fcmp", "index.cmp")
+_COMPARISONS = (
+    "arith.cmpi",
+    "arith.cmpf",
+    "llvm.icmp",
+    "llvm.fcmp",
+    "index.cmp",
+    "util.cmp.eq",
+    "util.cmp.ne",
+)
+# These write only an operand's type, which says nothing of the result's.
+_RESULT_NOT_WRITTEN = ("llvm.extractvalue", "llvm.extractelement", "spirv.CompositeExtract")
 _INDEX_OPS = re.compile(
     r"affine\.(apply|min|max|\w*linearize_index)|\w+\.(dim|rank)|linalg\.index|index\.\w+"
+    r"|gpu\.((thread|block|global|lane|cluster)_id|(block|grid|cluster)_dim)"
 )
 _LOOPS = ("scf.for", "scf.forall", "scf.parallel", "affine.for", "affine.parallel")
 
@@ -116,6 +128,8 @@ def _implied_results(outline: Outline, op: Op, types: list[str | None], count: i
     first = shaped_type(expand_aliases(outline, types[0])) if types and types[0] else None
     if op.name in _COMPARISONS:
         return [_VECTOR_ELEMENT.sub("i1", types[0]) if first and types[0] else "i1"]
+    if op.name in _RESULT_NOT_WRITTEN:
+        return []
     if op.name in _ELEMENT_READS:
         return [first.element if first else None]
     if _INDEX_OPS.fullmatch(op.name):
@@ -125,6 +139,7 @@ def _implied_results(outline: Outline, op: Op, types: list[str | None], count: i
     return types
 
 
+@lru_cache(maxsize=16)
 def _signature(outline: Outline, op: Op) -> str:
     """The part of an op that holds its types: from its last `:`, or its last `->` if that has none."""
     spans = outline.own_spans(op)
@@ -138,6 +153,7 @@ def _signature(outline: Outline, op: Op) -> str:
     return text[starts[0] :] if starts else ""
 
 
+@lru_cache(maxsize=16)
 def _type_list(text: str) -> list[str | None]:
     """The types in `A, B` or `(A, B)`, whatever follows them."""
     text, depth = text.strip(), 0

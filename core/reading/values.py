@@ -78,6 +78,7 @@ class _Resolver:
         self.values = Values([[] for _ in outline.ops], [[] for _ in outline.ops], {}, {}, [])
         self.visible: dict[str, list[Value]] = {}
         self.waiting: list[tuple[str, int, Use]] = []  # uses that a later block may still define
+        self.open_blocks: list[tuple[Block, dict[str, int]]] = []  # of the regions that have several
 
     def run(self) -> Values:
         # An explicit stack, since nesting may be deeper than Python's.
@@ -104,7 +105,10 @@ class _Resolver:
 
         for argument in self.values.header_arguments.get(region, ()):
             define(argument.name, [argument])
+        last_starts = self._last_definitions(region) if len(region.blocks) > 1 else {}
+        outer_count = len(self.open_blocks)
         for block in region.blocks:
+            self.open_blocks[outer_count:] = [(block, last_starts)] if last_starts else []
             for argument in self._read_label(block):
                 define(argument.name, [argument])
             for op in block.ops:
@@ -112,6 +116,7 @@ class _Resolver:
                 yield from op.regions
                 for name, group in self._read_results(op):
                     define(name, group)
+        del self.open_blocks[outer_count:]
         self.waiting[first_waiting:] = [use for use in self.waiting[first_waiting:] if not self._bind(*use)]
         for name, outer in reversed(shadowed):
             if outer is None:
@@ -156,7 +161,7 @@ class _Resolver:
             for found in _MENTION.finditer(self.text, start, end):
                 if not (name := found[1]):
                     continue
-                if region and (is_signature or self._is_definition(found, op)):
+                if region and (is_signature or self._is_definition(found)):
                     arguments = self.values.header_arguments.setdefault(region, [])
                     arguments.append(Value(name, found.start(), op, len(arguments), True))
                 elif not is_signature:
@@ -165,7 +170,7 @@ class _Resolver:
                     if not self._bind(name, int(found[2] or 0), use):
                         self.waiting.append((name, int(found[2] or 0), use))
 
-    def _is_definition(self, found: re.Match[str], op: Op) -> bool:
+    def _is_definition(self, found: re.Match[str]) -> bool:
         """Whether a value written before a region names one of that region's arguments."""
         if found[2]:
             return False
@@ -176,13 +181,17 @@ class _Resolver:
         is_typed = self.text.startswith(":", found.end())
         if not is_typed and _USED_BEFORE.search(self.text, found.start() - 12, found.start()):
             return False
-        return not self._is_defined_in_later_block(found[1], op)
+        return not self._is_defined_in_later_block(found[1])
 
-    def _is_defined_in_later_block(self, name: str, op: Op) -> bool:
-        for enclosing in (op, *op.ancestors()):
-            blocks = enclosing.block.region.blocks
-            for block in blocks[blocks.index(enclosing.block) + 1 :]:
-                spans = [(block.start, block.header_end), *((o.start, o.name_start) for o in block.ops)]
-                if any(found[1] == name for span in spans for found in _RESULT.finditer(self.text, *span)):
-                    return True
-        return False
+    def _is_defined_in_later_block(self, name: str) -> bool:
+        return any(last_starts.get(name, -1) > block.start for block, last_starts in self.open_blocks)
+
+    def _last_definitions(self, region: Region) -> dict[str, int]:
+        """For each name defined directly in the region, where the last block that defines it starts."""
+        return {
+            found[1]: block.start
+            for block in region.blocks
+            for span in [(block.start, block.header_end), *((op.start, op.name_start) for op in block.ops)]
+            for found in _RESULT.finditer(self.text, *span)
+            if found[1]
+        }

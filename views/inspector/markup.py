@@ -5,7 +5,6 @@ from html import escape
 
 from PySide6.QtGui import QColor
 
-from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import Finding
 from irlens.core.records.inspection import Link, Row
 from irlens.views.theme import current, mono_font

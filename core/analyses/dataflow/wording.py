@@ -16,6 +16,7 @@ _SUBSCRIPTS = re.compile(r"%[\w$.\-#]++\s*+(\[[^\[\]]*+\])(?:\s*+(\[[^\[\]]*+\])
 _REFERENCE = re.compile(rf"{STRING}|((?:{SYMBOL}(?:::)?+)++)")
 _VALUE_NAME = re.compile(r"%[\w$.\-#]++")
 _CARRIED = re.compile(r"\s*+(?:\b(?:iter_args|shared_outs|init)\b|->|\{\}|:\s)")
+_PAYLOAD = re.compile(r"\{\s*+\w++\.(\w++)\s*+[{}]")
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _MAX_FORMULA = 48
 
@@ -56,6 +57,8 @@ def details(outline: Outline, op: Op, hidden: list[Value]) -> list[str]:
     """Symbols, subscripts, and those operands that no edge shows."""
     text = plain_text(outline, op)
     lines = [found[1] for found in _REFERENCE.finditer(text) if found[1]][:1]
+    if payload := _PAYLOAD.match(text) if op.dialect == "linalg" else None:
+        lines.append(payload[1])
     if subscripts := _SUBSCRIPTS.search(text):
         offsets, sizes = (with_literals(outline, op, part or "") for part in subscripts.groups())
         lines.append(f"{sizes} at {offsets}" if sizes else offsets)
