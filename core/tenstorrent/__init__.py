@@ -1,0 +1,1 @@
+"""Tenstorrent tensors: one layout model for every period of tt-mlir. Nothing here needs xDSL."""
