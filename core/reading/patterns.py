@@ -80,6 +80,7 @@ MORE_OF_OP = re.compile(_BODY)
 INSIDE_BRACKETS = re.compile(
     rf'(?:[^"(){{}}\[\]/\n]++|{STRING}|{COMMENT}|/|\n(?![ \t]*+{_RESULTS}(?:{_DOTTED}|{_GENERIC})))*+'
 )
+VALUE_LIST = re.compile(rf"{_RESULT}(?:{GAP},{GAP}{_RESULT})*+")
 SKIP_GAP = re.compile(GAP)
 REGION_START = re.compile(rf"\{{{_REGION_BODY}")
 # After these a brace opens a dictionary, or a payload op's name, however much it looks like a region.

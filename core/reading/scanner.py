@@ -182,7 +182,7 @@ class _Scanner:
         return end
 
     def _skip_line(self, position: int) -> int:
-        end = self.text.find("\n", position)
+        end = self.text.find("\n", _end(patterns.VALUE_LIST, self.text, position))
         end = len(self.text) if end < 0 else end
         found = self.text[position : min(end, position + 30)].rstrip()
         self._fault(position, f"expected an operation, found {found!r}")

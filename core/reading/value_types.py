@@ -64,8 +64,8 @@ def type_in_use(outline: Outline, use: Use) -> str | None:
     operands = values_of(outline).operands[use.op.index]
     if outline.is_generic(use.op):
         signature = _signature(outline, use.op)
-        arrow = next((token for token in top_level_separators(signature) if token[0] == "->"), None)
-        types = _type_list(signature[: arrow.start()]) if arrow else []
+        arrow = _arrow(signature)
+        types = _type_list(arrow[0]) if arrow else []
         return types[operands.index(use)] if len(types) == len(operands) else None
     text = outline.text
     opening = text.rfind("(", use.op.name_end, use.start)
@@ -106,10 +106,8 @@ def _argument_type(outline: Outline, value: Value, op: Op, hops: int) -> str | N
 def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | None:
     values = values_of(outline)
     count, signature = len(values.results[op.index]), _signature(outline, op)
-    cuts = [token for token in top_level_separators(signature) if token[0] not in ",:"]
-    arrows = [token for token in cuts if token[0] == "->"]
-    last = (arrows or cuts or [None])[-1]
-    written = signature[last.end() :] if last else signature
+    last = _arrow(signature)
+    written = last[1] if last else signature
     if tied := _TIED.match(written) if count == 1 else None:
         # IREE writes a result that reuses an operand as that operand: `-> %0` or `-> %0 as tensor<…>`.
         source = next((u for u in values.operands[op.index] if u.value.name == tied[0].strip()), None)
@@ -151,6 +149,14 @@ def _signature(outline: Outline, op: Op) -> str:
     starts = [token.end() for token in separators if token[0] == ":"][-1:]
     starts = starts or [token.start() for token in separators if token[0] == "->"][-1:]
     return text[starts[0] :] if starts else ""
+
+
+@lru_cache(maxsize=16)
+def _arrow(signature: str) -> tuple[str, str] | None:
+    """What stands before and after the last `->`, or else the last `to` or `into`."""
+    cuts = [token for token in top_level_separators(signature) if token[0] not in ",:"]
+    last = ([token for token in cuts if token[0] == "->"] or cuts)[-1] if cuts else None
+    return (signature[: last.start()], signature[last.end() :]) if last else None
 
 
 @lru_cache(maxsize=16)

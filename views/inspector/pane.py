@@ -100,6 +100,7 @@ class InspectorPane(QScrollArea):
         if font:
             label.setFont(font)
         self._column.addWidget(label)
+        label.show()  # at once, or the pane is empty for a moment and loses its scroll position
 
     def _follow(self, target: str) -> None:
         self.op_selected.emit(int(target))

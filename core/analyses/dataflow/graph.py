@@ -18,6 +18,7 @@ from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 _LABEL = re.compile(r"\^[\w$.\-]++")
 _REGION_NAMES = {"scf.if": ("then", "else"), "affine.if": ("then", "else"), "scf.while": ("while", "do")}
 _TOOLTIP_WIDTH = 300
+_MAX_BADGE = 14  # a longer name, such as `%extracted_slice_1`, only repeats the op's
 _MAX_ORIGINS = 4  # of one folded value
 
 
@@ -41,6 +42,7 @@ class GraphBuilder:
         self._flows: list[tuple[Value, str]] = []
         self._seen_views: set[Value] = set()
         self._covers: dict[str, list[int]] = {}
+        self._types: dict[Value, str] = {}
         self._walk(ops)
         for value, target in self._flows:
             self._draw_flow(value, target)
@@ -77,6 +79,7 @@ class GraphBuilder:
         lines = wording.details(outline, op, [use.value for use in own_uses if self._is_hidden(use.value)])
         if op.regions:
             lines.insert(0, wording.body_summary(outline, op))
+        names = wording.result_names(outline, op)
         self.nodes[_op_id(op)] = Node(
             _op_id(op),
             op.name,
@@ -84,18 +87,18 @@ class GraphBuilder:
             role_of(op.name),
             outline.site(op),
             self._box_of.get(op.block),
-            wording.result_names(outline, op),
+            names if len(names) <= _MAX_BADGE else "",
             f"line {op.line}: {op.name} {wording.plain_text(outline, op)}"[:_TOOLTIP_WIDTH],
         )
         self._covers[_op_id(op)] = [each.index for each in subtree[1:]]
-        buffers = [use for use in uses if self._type(use.value).startswith("memref")]
-        self._flows += [(use.value, _op_id(op)) for use in uses if use not in buffers]
+        buffers = [use for use in uses if self._is_buffer(use.value)]
+        self._flows += [(use.value, _op_id(op)) for use in uses if not self._is_buffer(use.value)]
         self._access_buffers(op, buffers)
 
     def _access_buffers(self, op: Op, uses: list[Use]) -> None:
         """A buffer reaches an op from its last writer, and not from where it was allocated."""
         results = self.values.results[op.index]
-        is_view = role_of(op.name) is Role.VIEW and results and self._type(results[0]).startswith("memref")
+        is_view = role_of(op.name) is Role.VIEW and results and self._is_buffer(results[0])
         accesses = []
         for use in uses:
             value, writes = use.value, not is_view and may_write(self.outline, use)
@@ -240,5 +243,10 @@ class GraphBuilder:
     def _is_hidden(self, value: Value) -> bool:
         return value in self._origins or (value.is_argument and value not in self._argument_ids)
 
+    def _is_buffer(self, value: Value) -> bool:
+        return self._type(value).startswith("memref")
+
     def _type(self, value: Value) -> str:
-        return type_of(self.outline, value) or ""
+        if value not in self._types:
+            self._types[value] = type_of(self.outline, value) or ""
+        return self._types[value]

@@ -51,7 +51,11 @@ def test_bodies_constants_and_index_arithmetic_fold_into_their_users():
 
 
 def test_a_function_of_only_index_arithmetic_keeps_it():
-    text = "func.func @f(%a: index) {\n%b = arith.muli %a, %a : index\n%c = arith.addi %b, %a : index\nreturn %c : index\n}"
+    text = """func.func @f(%a: index) {
+      %b = arith.muli %a, %a : index
+      %c = arith.addi %b, %a : index
+      return %c : index
+    }"""
     assert set(edges(text)) == {("%a", 2), (2, 3), ("%a", 3), (3, 4)}
 
 

@@ -25,7 +25,8 @@ func.func @tiled(%a: tensor<10x8xf32>, %m: memref<10xi32>) -> tensor<10x8xf32> {
   %r = scf.for %i = %c0 to %n step %c4 iter_args(%t = %a) -> (tensor<10x8xf32>) {
     %size = affine.min affine_map<(d0) -> (4, 10 - d0)>(%i)
     %s = tensor.extract_slice %t[%i, 0] [%size, 8] [1, 1] : tensor<10x8xf32> to tensor<?x8xf32>
-    %e = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
+    %e = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>],
+        iterator_types = ["parallel", "parallel"]}
         outs(%s : tensor<?x8xf32>) {
     ^bb0(%x: f32):
       %y = math.exp %x : f32
