@@ -51,6 +51,7 @@ class Node:
     tooltip: str = ""
     action: AddPass | None = None
     lane: str | None = None
+    covers: tuple[int, ...] = ()  # outline indices of the ops folded into it
 
 
 @dataclass(frozen=True, slots=True)

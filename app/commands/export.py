@@ -1,0 +1,46 @@
+"""`irlens export`: a view as a file, with or without a display."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from irlens.app.commands.common import (
+    INPUT_HELP,
+    Answer,
+    add_common_options,
+    add_view_settings,
+    answer_each,
+    usage_error,
+)
+from irlens.app.exports import EXPORTS
+from irlens.app.qt import start_qt
+from irlens.app.subject import Subject
+from irlens.core.records.source import Diagnostic
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("view", choices=EXPORTS, metavar="VIEW", help=", ".join(EXPORTS))
+    add("input", metavar="INPUT", help=INPUT_HELP)
+    add("-o", "--output", required=True, metavar="FILE", help="the format follows it: .png, .svg or .pdf")
+    add("--theme", choices=("light", "dark"), default="light", help="default: light")
+    add_common_options(parser)
+    add_view_settings(parser)
+
+
+def run(arguments: Namespace) -> int:
+    export, output = EXPORTS[arguments.view], Path(arguments.output)
+    if output.suffix.lower() not in export.extensions:
+        raise usage_error(f"cannot write '{output}': its name has to end in {' or '.join(export.extensions)}")
+    start_qt(offscreen=True, theme=arguments.theme)
+
+    def write(subject: Subject) -> Answer:
+        # The first module gets the name that was given, and the others `name.1.png` and so on.
+        path = output.with_suffix(f".{subject.module}{output.suffix}") if subject.module else output
+        diagnostics = export.write(subject, Namespace(**{**vars(arguments), "output": str(path)}))
+        if subject.module:
+            diagnostics += (
+                Diagnostic(f"module {subject.module} is in {path}", file=subject.file, severity="note"),
+            )
+        return Answer({"step": subject.index, "output": str(path)}, (), diagnostics)
+
+    return answer_each([arguments.input], arguments, write)

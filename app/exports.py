@@ -1,0 +1,91 @@
+"""The table of what `irlens export` can write. Qt is imported late, once it is known to load."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from irlens.app.commands.common import view_settings
+from irlens.app.subject import Subject
+from irlens.core.analyses.catalog import VIEWS, View
+from irlens.core.reading.scanner import outline_of
+from irlens.core.records.source import Diagnostic, InputError
+
+if TYPE_CHECKING:
+    from irlens.views.export.picture import Picture
+
+Drawn = tuple["Picture", tuple[Diagnostic, ...]]
+
+
+@dataclass(frozen=True)
+class Export:
+    """`write` makes the file that `arguments.output` names, and gives what there is to report."""
+
+    write: Callable[[Subject, Namespace], tuple[Diagnostic, ...]]
+    extensions: tuple[str, ...] = (".png", ".svg", ".pdf")
+
+
+def _picture(draw: Callable[[Subject, Namespace], Drawn]) -> Export:
+    def write(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
+        from irlens.views.export.output import save_picture
+
+        picture, diagnostics = draw(subject, arguments)
+        remark = save_picture(picture, arguments.output, subject.caption())
+        notes = [Diagnostic(remark, file=arguments.output, severity="note")] if remark else []
+        return (*(each.in_file(subject.text_name(subject.index)) for each in diagnostics), *notes)
+
+    return Export(write)
+
+
+def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.core.diagrams.layout import lay_out
+    from irlens.views.export.picture import message_picture
+    from irlens.views.graph.scene import GraphScene
+
+    request = subject.request(view_settings(view, arguments))
+    layout = lay_out(view.load().draw(request))
+    faults = tuple(outline_of(request.text).faults[:3])
+    if layout.cards:
+        return GraphScene(layout).picture(), faults
+    if faults:
+        raise InputError(faults[0].message, faults[0].line, faults[0].column)
+    why = layout.empty or "There is nothing to draw."
+    return message_picture(layout.title, why), (Diagnostic(why, severity="note"),)
+
+
+def _l1(subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.core.simulator.run import simulate
+    from irlens.views.device.poster import poster
+
+    run = simulate(subject.text, arguments.function, arguments.device)
+    # The picture of a run that stopped is what was asked for, so the export itself succeeds.
+    stopped = [replace(run.fault.diagnostic, severity="warning")] if run.fault else []
+    return poster(run), tuple(stopped)
+
+
+def _diff(subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.core.reading.diff import diff_texts
+    from irlens.views.export.diff import diff_picture
+
+    if subject.index == 0:
+        raise InputError(
+            "step 0 has no step before it to differ from; give a pipeline with -p, or a later --step"
+        )
+    after, before = subject.text, subject.timeline.text(subject.index - 1)
+    title = f"What {subject.timeline.steps[subject.index].name} changed"
+    return diff_picture(diff_texts(before, after), before, after, title), ()
+
+
+def _window(subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.app.snapshot import window_picture
+
+    return window_picture(arguments), ()
+
+
+EXPORTS = {
+    **{name: _picture(partial(_graph, view)) for name, view in VIEWS.items()},
+    "l1": _picture(_l1),
+    "diff": _picture(_diff),
+    "window": _picture(_window),
+}

@@ -1,0 +1,178 @@
+"""Coordinates from Graphviz. It is given numbered rectangles, never any of the diagram's text."""
+
+import json
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Any
+
+import networkx as nx
+
+from irlens.core.diagrams.blocks import Block, Size, ranks_of, route_of
+from irlens.core.diagrams.labels import untangle
+from irlens.core.diagrams.metrics import BOX_PAD, label_rows, label_size
+from irlens.core.records.diagram import Edge
+from irlens.core.records.layout import Point, Rect
+
+_POINTS_PER_INCH = 72
+# dot's time goes with the number of ranks that edges cross, more than with the number of nodes.
+_EFFORT = (
+    (6000, "nslimit=0.2 nslimit1=1 mclimit=0.01 splines=line"),
+    (600, "nslimit=1 mclimit=0.1"),
+    (0, ""),
+)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Rectangles of fixed size, and clusters that grow around theirs under a header."""
+
+    members: Sequence[str]
+    clusters: Mapping[str, Sequence[str]]
+    sizes: Mapping[str, Size]  # of a cluster, its header's
+    edges: Sequence[Edge]
+    direction: str
+
+
+def place_with_dot(graph: Graph) -> Block:
+    import pygraphviz  # slow to import, and the window's process never needs it
+
+    source = _Source(graph)
+    with warnings.catch_warnings(action="ignore"):
+        drawn = json.loads(pygraphviz.AGraph(string=source.text()).draw(format="json0", prog="dot"))
+    ids = {name: id for id, name in source.names.items()}
+    block = Block()
+    for item in drawn["objects"]:
+        id = ids.get(item["name"])
+        if id in graph.clusters:
+            left, low, right, high = map(float, item["bb"].split(","))
+            block.rects[id] = Rect(left, -high, right - left, high - low)
+        elif id is not None:
+            block.rects[id] = _around(_point(item["pos"]), graph.sizes[id])
+    for item in sorted(drawn.get("edges", ()), key=lambda item: int(item.get("id") or -1)):
+        if item.get("id"):
+            index = int(item["id"])
+            _add_route(block, graph.edges[index], item, index in source.reversed)
+    texts = (rect._replace(height=graph.sizes[id][1]) for id, rect in block.rects.items())
+    block.routes = untangle(block.routes, texts)
+    return _trimmed(block)
+
+
+class _Source:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.names: dict[str, str] = {}
+        self.leaves: dict[str, list[str]] = {}
+        self.holders: dict[str, tuple[str, ...]] = {}
+        for id in graph.members:
+            self._name(id, ())
+        plain = [id for id in self.names if id not in graph.clusters]
+        pairs = [(e.source, e.target) for e in graph.edges if e.ranks]
+        self.ranks = ranks_of(plain, [pair for pair in pairs if not any(id in graph.clusters for id in pair)])
+        self.flow: nx.DiGraph[str] = nx.DiGraph(pairs)
+        self.anchored: set[str] = set()
+        self.reversed: set[int] = set()
+
+    def _name(self, id: str, holders: tuple[str, ...]) -> None:
+        inside = self.graph.clusters.get(id, ())
+        self.names[id], self.holders[id] = f"{'cluster' if inside else 'n'}{len(self.names)}", holders
+        for child in inside:
+            self._name(child, (*holders, id))
+        self.leaves[id] = [leaf for child in inside for leaf in self.leaves[child]] or [id]
+
+    def text(self) -> str:
+        edges = [self._edge(index, edge) for index, edge in enumerate(self.graph.edges)]
+        crossed = sum(
+            abs(self.ranks.get(e.source, 0) - self.ranks.get(e.target, 0)) for e in self.graph.edges
+        )
+        effort = next(options for least, options in _EFFORT if crossed >= least)
+        rankdir = "LR" if self.graph.direction == "right" else "TB"
+        return "\n".join(
+            [
+                "digraph { graph [compound=true newrank=true nodesep=0.28 ranksep=0.36]",
+                f"graph [rankdir={rankdir} {effort}]",
+                'node [shape=box fixedsize=true label=""] edge [arrowsize=0.7]',
+                *map(self._member, self.graph.members),
+                *edges,
+                "}",
+            ]
+        )
+
+    def _member(self, id: str) -> str:
+        name, (width, height) = self.names[id], self.graph.sizes[id]
+        if id not in self.graph.clusters:
+            return f"{name} [width={width / _POINTS_PER_INCH:.4f} height={height / _POINTS_PER_INCH:.4f}]"
+        anchor = f"a{name} [shape=point width=0.01]" if id in self.anchored else ""
+        inside = "\n".join(map(self._member, self.graph.clusters[id]))
+        return (
+            f"subgraph {name} {{ margin={BOX_PAD} label={_spacer((width, height - 6))}\n{anchor}\n{inside} }}"
+        )
+
+    def _leads(self, start: str, end: str) -> bool:
+        return start != end and start in self.flow and end in self.flow and nx.has_path(self.flow, start, end)
+
+    def _edge(self, index: int, edge: Edge) -> str:
+        options = ["style=invis" if edge.style == "invisible" else f"id={index}"]
+        if edge.style != "invisible" and (rows := label_rows(edge.label)):
+            options.append(f"label={_spacer(label_size(rows))}")
+        # dot lets an unconstrained edge wander, so one that the flow already orders is given as part of it.
+        if not edge.ranks and self._leads(edge.target, edge.source):
+            self.reversed.add(index)
+            edge = replace(edge, source=edge.target, target=edge.source)
+            options.append("dir=back")
+        elif not edge.ranks and not self._leads(edge.source, edge.target):
+            options.append("constraint=false")
+        ends = []
+        for id, other, clip, pick in (
+            (edge.source, edge.target, "ltail", max),
+            (edge.target, edge.source, "lhead", min),
+        ):
+            if id not in self.graph.clusters:
+                ends.append(self.names[id])
+            elif id == other or id in self.holders[other]:  # dot cannot clip an edge that stays inside
+                self.anchored.add(id)
+                ends.append(f"a{self.names[id]}")
+            else:
+                ends.append(self.names[pick(self.leaves[id], key=self.ranks.__getitem__)])
+                options.append(f"{clip}={self.names[id]}")
+        return f"{ends[0]} -> {ends[1]} [{' '.join(options)}]"
+
+
+def _spacer(size: Size) -> str:
+    width, height = (min(ceil(length), 65535) for length in size)
+    return (
+        f'<<table border="0" fixedsize="true" width="{width}" height="{height}"><tr><td></td></tr></table>>'
+    )
+
+
+def _point(text: str) -> Point:
+    x, y = text.split(",")[-2:]
+    return float(x), -float(y)
+
+
+def _around(centre: Point, size: Size) -> Rect:
+    return Rect(centre[0] - size[0] / 2, centre[1] - size[1] / 2, *size)
+
+
+def _add_route(block: Block, edge: Edge, item: Mapping[str, Any], is_reversed: bool) -> None:
+    words = item.get("pos", "").split(";")[0].split()
+    points = [_point(word) for word in words if word[0] not in "es"][:: -1 if is_reversed else 1]
+    if not points:  # dot gives up on an edge now and then; a straight line still tells the truth
+        source, target = block.rects[edge.source], block.rects[edge.target]
+        start, end = (source.x + source.width / 2, source.bottom), (target.x + target.width / 2, target.y)
+        points = [start, start, end, end]
+    tip = next((_point(word) for word in words if word[0] in "es"), points[-1])
+    rows = label_rows(edge.label)
+    label = _around(_point(item["lp"]), label_size(rows)) if rows and item.get("lp") else None
+    block.routes.append(route_of(edge, points, tip, label))
+
+
+def _trimmed(block: Block) -> Block:
+    rects = [*block.rects.values(), *(route.label_rect for route in block.routes if route.label_rect)]
+    corners = [corner for rect in rects for corner in ((rect.x, rect.y), (rect.right, rect.bottom))]
+    xs, ys = zip(*corners, *(point for route in block.routes for point in route.points), strict=True)
+    trimmed = Block()
+    trimmed.place(block, -min(xs), -min(ys))
+    trimmed.width, trimmed.height = max(xs) - min(xs), max(ys) - min(ys)
+    return trimmed

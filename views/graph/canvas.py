@@ -1,0 +1,198 @@
+"""Panning, zooming and clicking on a graph."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QGraphicsView, QToolTip
+
+from irlens.core.records.layout import Card
+from irlens.views.graph.scene import GraphScene, button_rect, toggle_rect
+from irlens.views.painting import plain_tooltip
+
+_LARGEST, _LARGEST_FIT, _READABLE, _SMALLEST_TEXT = 4.0, 1.1, 0.7, 0.3
+_WORTH_FITTING = 0.5
+_MARGIN = 8
+
+
+class Canvas(QGraphicsView):
+    card_clicked = Signal(object)
+    toggle_clicked = Signal(object)
+    action_clicked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.graph: GraphScene | None = None
+        self._pressed_at: QPoint | None = None
+        self._dragged_to: QPoint | None = None
+        self._automatic: str | None = "start"  # how to frame the graph until the user moves it
+        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self.viewport().setMouseTracking(True)
+
+    @property
+    def magnification(self) -> float:
+        return self.transform().m11()
+
+    def visible_rect(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def show_graph(self, graph: GraphScene, keep_view: bool) -> None:
+        corner = self.mapToScene(QPoint())
+        self.setScene(graph)
+        self.graph = graph
+        if keep_view and self._automatic is None:
+            self._set_view(self.magnification, corner, QPointF())
+            if self.visible_rect().intersects(graph.bounds):
+                return
+        self._frame(self._automatic if keep_view and self._automatic else "start")
+
+    def fit(self) -> None:
+        self._frame("whole")
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        around = around if around is not None else QRectF(self.viewport().rect()).center()
+        scale = min(max(self.magnification * factor, min(self._fitting_scale() / 2, 0.2)), _LARGEST)
+        self.pin(self.viewportTransform().inverted()[0].map(around), around, scale)
+
+    def pin(self, point: QPointF, at: QPointF, scale: float | None = None) -> None:
+        """Puts a point of the scene at a point of the viewport, and keeps the view from then on."""
+        self._automatic = None
+        self._set_view(scale or self.magnification, point, at)
+
+    def reveal(self, card: Card) -> None:
+        header = QRectF(card.rect.x, card.rect.y, card.face.width, card.face.height)
+        if not self.visible_rect().contains(header):
+            self.pin(header.center(), QRectF(self.viewport().rect()).center())
+
+    def _fitting_scale(self) -> float:
+        if self.graph is None:
+            return 1
+        room, size = self.viewport().size(), self.graph.bounds.size()
+        width, height = (max(length - 2 * _MARGIN, 50) for length in (room.width(), room.height()))
+        return min(width / size.width(), height / size.height(), _LARGEST_FIT)
+
+    def _frame(self, how: str) -> None:
+        """All of the graph; or, where that could not be read, its start."""
+        self._automatic = how
+        if self.graph is None:
+            return
+        scale, room, bounds = self._fitting_scale(), QRectF(self.viewport().rect()), self.graph.bounds
+        if how == "whole" or scale >= _WORTH_FITTING:
+            self._set_view(scale, bounds.center(), room.center())
+            return
+        cards = self.graph.layout.cards
+        first = min(
+            (card.rect for card in cards if card.kind != "open"), key=lambda rect: rect.y * 4 + rect.x
+        )
+        scale = max(_READABLE, min(1, room.width() / bounds.width(), room.height() / bounds.height() * 3))
+        centre = QPointF(
+            _within(first.x + first.width / 2, bounds.left(), bounds.right(), room.width() / scale),
+            _within(first.y, bounds.top(), bounds.bottom(), room.height() / scale),
+        )
+        self._set_view(scale, centre, room.center())
+
+    def _set_view(self, scale: float, point: QPointF, at: QPointF) -> None:
+        if self.graph is None:
+            return
+        # Leave room to pan until only an edge of the graph is in sight.
+        dx, dy = (max(side - 40, 0) / scale for side in (self.viewport().width(), self.viewport().height()))
+        self.setSceneRect(self.graph.bounds.adjusted(-dx, -dy, dx, dy))
+        self.setTransform(QTransform.fromScale(scale, scale))
+        self.horizontalScrollBar().setValue(round(point.x() * scale - at.x()))
+        self.verticalScrollBar().setValue(round(point.y() * scale - at.y()))
+        if self.graph.shows_text != (scale >= _SMALLEST_TEXT):
+            self.graph.show_text(scale >= _SMALLEST_TEXT)
+            self.graph.highlight(self.graph.selected)
+
+    def _pan(self, by: QPoint) -> None:
+        self._automatic = None
+        self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - by.x())
+        self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
+
+    def _target(self, event: QMouseEvent) -> tuple[Card | None, str]:
+        point = self.mapToScene(event.position().toPoint())
+        card = self.graph.card_at(point) if self.graph else None
+        if card and self.graph and self.graph.shows_text:
+            if card.action and button_rect(card).contains(point.x(), point.y()):
+                return card, "action"
+            if card.kind in ("open", "collapsed") and QRectF(*toggle_rect(card)).adjusted(
+                -5, -5, 5, 5
+            ).contains(point):
+                return card, "toggle"
+        return card, ""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        corner = self.mapToScene(QPoint())
+        super().resizeEvent(event)
+        if self._automatic:
+            self._frame(self._automatic)
+        else:
+            self._set_view(self.magnification, corner, QPointF())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        is_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase
+        if is_touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._pan(event.pixelDelta())
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._pan(event.angleDelta())
+        else:
+            self.zoom(1.2 ** (event.angleDelta().y() / 120), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at, self._dragged_to = event.position().toPoint(), None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position, shape = event.position().toPoint(), Qt.CursorShape.ArrowCursor
+        if self._pressed_at is None:
+            shape = Qt.CursorShape.PointingHandCursor if self._target(event)[1] else shape
+        elif (
+            self._dragged_to is not None
+            or (position - self._pressed_at).manhattanLength() > QApplication.startDragDistance() / 2
+        ):
+            self._pan(position - (self._pressed_at if self._dragged_to is None else self._dragged_to))
+            self._dragged_to, shape = position, Qt.CursorShape.ClosedHandCursor
+        self.viewport().setCursor(shape)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        was_click = self._pressed_at is not None and self._dragged_to is None
+        self._pressed_at = self._dragged_to = None
+        self.viewport().unsetCursor()
+        card, part = self._target(event)
+        if was_click and card and event.button() == Qt.MouseButton.LeftButton:
+            {"action": self.action_clicked, "toggle": self.toggle_clicked, "": self.card_clicked}[part].emit(
+                card
+            )
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        card, part = self._target(event)
+        if card and not part and card.kind in ("open", "collapsed"):
+            on_header = self.mapToScene(event.position().toPoint()).y() <= card.rect.y + card.face.height
+            if on_header:
+                self.toggle_clicked.emit(card)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.graph:
+            text = self.graph.tooltip_at(self.mapToScene(event.pos()))
+            QToolTip.showText(event.globalPos(), plain_tooltip(text), self)
+            return True
+        if (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            self.zoom(1 + event.value(), event.position())
+            return True
+        return super().viewportEvent(event)
+
+
+def _within(wish: float, low: float, high: float, span: float) -> float:
+    """The centre nearest to `wish` at which a window of that span shows nothing beyond the ends."""
+    return (low + high) / 2 if span >= high - low else min(max(wish, low + span / 2), high - span / 2)

@@ -1,0 +1,189 @@
+"""The pane that shows any diagram."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QStackedLayout, QVBoxLayout, QWidget
+
+from irlens.core.records.layout import Card, Focus, Layout
+from irlens.core.records.source import Diagnostic, Site
+from irlens.views.controls import BusyTag, icon_button
+from irlens.views.export.picture import Picture
+from irlens.views.graph.canvas import Canvas
+from irlens.views.graph.scene import GraphScene
+from irlens.views.legend import Legend
+from irlens.views.placeholder import Placeholder
+from irlens.views.theme import switch
+
+_ZOOM_STEP = 1.25
+
+
+class GraphPane(QWidget):
+    site_selected = Signal(object)  # Site
+    pass_requested = Signal(object)  # AddPass
+    focus_changed = Signal(object)  # Focus: lay the diagram out again with it
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.focus_state = Focus()
+        self.canvas, self.placeholder, self.legend, self.note = Canvas(), Placeholder(), Legend(), QLabel()
+        self._selection: Sequence[int] = ()  # an op, then the ops around it
+        self._marks: Mapping[int, str] = {}
+        self._held: tuple[str, QPointF] | None = None  # a toggled box, and where its toggle was on screen
+        self._isolate_button = icon_button("isolate", "Isolate the selection (U)", self.toggle_isolate)
+        self._isolate_button.setCheckable(True)
+        self._drawing = self._assemble()
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.placeholder)
+        self._pages.addWidget(self._drawing)
+        self._busy = BusyTag(self._drawing)
+        self.setFocusProxy(self.canvas)
+        self.canvas.card_clicked.connect(self._choose)
+        self.canvas.toggle_clicked.connect(self.toggle_box)
+        self.canvas.action_clicked.connect(self._request_pass)
+        switch().changed.connect(self._recolour)
+
+    def _assemble(self) -> QWidget:
+        self.note.setTextFormat(Qt.TextFormat.PlainText)
+        self.note.setWordWrap(True)
+        self.note.setMinimumWidth(1)
+        self.note.setProperty("tone", "muted")
+        self.note.setContentsMargins(10, 4, 10, 0)
+        footer = QHBoxLayout()
+        footer.setContentsMargins(10, 3, 4, 3)
+        footer.addWidget(self.legend, 1)
+        for button in (
+            self._isolate_button,
+            icon_button("minus", "Zoom out", self.zoom_out),
+            icon_button("plus", "Zoom in", self.zoom_in),
+            icon_button("fit", "Fit (F)", self.fit),
+        ):
+            footer.addWidget(button, alignment=Qt.AlignmentFlag.AlignBottom)
+        drawing = QWidget()
+        drawing.setBackgroundRole(QPalette.ColorRole.Base)
+        drawing.setAutoFillBackground(True)
+        column = QVBoxLayout(drawing)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.canvas, 1)
+        column.addWidget(self.note)
+        column.addLayout(footer)
+        return drawing
+
+    @property
+    def scene(self) -> GraphScene | None:
+        """The graph on show."""
+        return self.canvas.graph if self._pages.currentWidget() is self._drawing else None
+
+    def show_layout(self, layout: Layout, keep_view: bool = True) -> None:
+        if not layout.cards:
+            self.show_empty(layout.empty or layout.note)
+            return
+        previous = self.canvas.graph
+        keep_view &= previous is not None and previous.layout.focus.isolate == layout.focus.isolate
+        self.focus_state = layout.focus
+        self._busy.stop()
+        self._pages.setCurrentWidget(self._drawing)
+        self.note.setText(layout.note)
+        self.note.setVisible(bool(layout.note))
+        self.canvas.show_graph(GraphScene(layout), keep_view)
+        self.set_marks(self._marks)
+        self._highlight()
+        held, self._held = self._held, None
+        for card in layout.cards if held else ():
+            if held and card.id == held[0]:
+                self.canvas.pin(QPointF(card.rect.x + card.rect.width / 2, card.rect.y), held[1])
+
+    def show_empty(self, why: str) -> None:
+        self.placeholder.show_message("Nothing to draw", why)
+        self._pages.setCurrentWidget(self.placeholder)
+
+    def show_error(self, diagnostic: Diagnostic) -> None:
+        self.placeholder.show_diagnostic("This view cannot be drawn", diagnostic)
+        self._pages.setCurrentWidget(self.placeholder)
+
+    def show_busy(self, text: str = "") -> None:
+        if self.scene:
+            self._busy.start(text or "Drawing…")
+        else:
+            self.placeholder.show_message("", text or "Drawing…")
+
+    def select(self, site: Site | None, ancestors: Sequence[int] = ()) -> None:
+        """`ancestors`, innermost first, stand in for an op that the diagram leaves out."""
+        is_new = site is not None and site.op not in self._selection[:1]
+        self._selection = (site.op, *ancestors) if site else ()
+        cards = self._highlight()
+        if cards and is_new:
+            self.canvas.reveal(cards[0])
+
+    def set_marks(self, marks: Mapping[int, str]) -> None:
+        """Op indices, each "added" or "changed"."""
+        self._marks = marks
+        if self.scene:
+            self.scene.set_marks(marks)
+            self.legend.set_keys(self.scene.keys())
+
+    def fit(self) -> None:
+        self.canvas.fit()
+
+    def zoom(self, factor: float) -> None:
+        self.canvas.zoom(factor)
+
+    def zoom_in(self) -> None:
+        self.zoom(_ZOOM_STEP)
+
+    def zoom_out(self) -> None:
+        self.zoom(1 / _ZOOM_STEP)
+
+    def toggle_isolate(self) -> None:
+        if self.focus_state.isolate is not None:
+            self._refocus(replace(self.focus_state, isolate=None))
+        elif (op := self._drawn_op()) is not None:
+            self._refocus(replace(self.focus_state, isolate=op))
+
+    def toggle_box(self, card: Card) -> None:
+        focus, this = self.focus_state, {card.id}
+        top = self.canvas.mapFromScene(QPointF(card.rect.x + card.rect.width / 2, card.rect.y))
+        self._held = card.id, QPointF(min(max(top.x(), 0), self.canvas.width()), max(top.y(), 0))
+        if card.kind == "collapsed":
+            self._refocus(replace(focus, collapsed=focus.collapsed - this, expanded=focus.expanded | this))
+        else:
+            self._refocus(replace(focus, collapsed=focus.collapsed | this, expanded=focus.expanded - this))
+
+    def reset_focus(self) -> None:
+        """For another input, whose boxes and ops are not these."""
+        self.focus_state, self._held = Focus(), None
+
+    def picture(self) -> Picture | None:
+        return self.scene.picture() if self.scene else None
+
+    def _refocus(self, focus: Focus) -> None:
+        self.focus_state = focus
+        self.focus_changed.emit(focus)
+
+    def _drawn_op(self) -> int | None:
+        return next((op for op in self._selection if self.scene and self.scene.cards_of(op)), None)
+
+    def _highlight(self) -> Sequence[Card]:
+        if self.scene is None:
+            return ()
+        op, is_isolated = self._drawn_op(), self.focus_state.isolate is not None
+        self.scene.highlight(() if op is None else self.scene.cards_of(op))
+        self._isolate_button.setEnabled(op is not None or is_isolated)
+        self._isolate_button.setChecked(is_isolated)
+        return self.scene.selected
+
+    def _choose(self, card: Card) -> None:
+        if card.site:
+            self._selection = (card.site.op,)
+            self._highlight()
+            self.site_selected.emit(card.site)
+
+    def _request_pass(self, card: Card) -> None:
+        self.pass_requested.emit(card.action)
+
+    def _recolour(self) -> None:
+        if self.scene:
+            self.show_layout(self.scene.layout)
