@@ -30,7 +30,7 @@ def symbol_of(outline: Outline, op: Op) -> str | None:
 
 
 def is_function(op: Op) -> bool:
-    return op.name.endswith((".func", ".initializer", ".named_sequence", ".import"))
+    return op.name.endswith((".func", ".initializer", ".named_sequence", "vm.import"))
 
 
 def functions(outline: Outline, name: str | None = None) -> list[Op]:

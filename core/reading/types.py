@@ -13,6 +13,7 @@ _NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|[<>()\[\]{{}},:]|\b(?:to|in
 _SHAPED = re.compile(r"(tensor|memref|vector)<\s*((?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*+)(.*)>", re.S)
 _WIDTH = re.compile(r"(?:[su]?i|f|bf|tf)(\d{1,8})\w*")
 _LAYOUTS = ("strided<", "affine_map<", "#map", "#ttcore.shard<", "#ttcore.view<", "#ttcore.interleaved<")
+_ACCESSED_TENSOR = re.compile(r"![\w.]++<(\w++):(tensor<.*>)>")  # IREE's dispatch tensors
 _LABEL_WIDTH = 36
 
 
@@ -91,6 +92,8 @@ def short_type(text: str) -> str:
     shaped = shaped_type(text)
     if shaped is None:
         text = " ".join(text.split())
+        if wrapped := _ACCESSED_TENSOR.fullmatch(text):
+            return f"{wrapped[1]} {short_type(wrapped[2])}"
         return text if len(text) <= _LABEL_WIDTH else text.partition("<")[0] + "<…>" * ("<" in text)
     shape = "*" if shaped.shape is None else format_shape(shaped.shape)
     kind = shaped.kind if shaped.kind != "tensor" or not shape else ""

@@ -37,6 +37,9 @@ _INDEX_OPS = re.compile(
     r"affine\.(apply|min|max|\w*linearize_index)|\w+\.(dim|rank)|linalg\.index|index\.\w+"
     r"|gpu\.((thread|block|global|lane|cluster)_id|(block|grid|cluster)_dim)"
 )
+_VM_RESULT = re.compile(r"vm\.(?:const\.([if]\d+)|cmp\.)")
+_TIMEPOINT = re.compile(r"=>\s*+!stream\.timepoint\s*+\Z")
+_HELD_IN = re.compile(r"\s*+(?:\{[^{}]*+\})?+\s*+in\s++(?=!stream\.)")
 _LOOPS = ("scf.for", "scf.forall", "scf.parallel", "affine.for", "affine.parallel")
 
 
@@ -106,6 +109,12 @@ def _argument_type(outline: Outline, value: Value, op: Op, hops: int) -> str | N
 def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | None:
     values = values_of(outline)
     count, signature = len(values.results[op.index]), _signature(outline, op)
+    if op.dialect == "stream" and _TIMEPOINT.search(
+        outline.text, max(op.end - 200, 0), location_start(outline, op)
+    ):
+        if value.number == count - 1:
+            return "!stream.timepoint"
+        count -= 1
     last = _arrow(signature)
     written = last[1] if last else signature
     if tied := _TIED.match(written) if count == 1 else None:
@@ -113,6 +122,8 @@ def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | Non
         source = next((u for u in values.operands[op.index] if u.value.name == tied[0].strip()), None)
         return _written_type(outline, source.value, hops - 1) if source else type_at(written, tied.end())
     types = _type_list(written)
+    if op.name == "llvm.getelementptr":
+        return types[0] if types else None
     if not last and not outline.is_generic(op):
         if op.name.startswith("linalg.") and op.name != "linalg.index":
             outputs = values.operands[op.index][-count:]
@@ -128,6 +139,8 @@ def _implied_results(outline: Outline, op: Op, types: list[str | None], count: i
         return [_VECTOR_ELEMENT.sub("i1", types[0]) if first and types[0] else "i1"]
     if op.name in _RESULT_NOT_WRITTEN:
         return []
+    if vm := _VM_RESULT.match(op.name):
+        return [vm[1] or "i32"]
     if op.name in _ELEMENT_READS:
         return [first.element if first else None]
     if _INDEX_OPS.fullmatch(op.name):
@@ -169,4 +182,11 @@ def _type_list(text: str) -> list[str | None]:
             if depth == 0:
                 text = text[1 : token.start()]
                 break
-    return [type_at(item) for item in split_list(text)]
+    return [_item_type(item) for item in split_list(text)]
+
+
+def _item_type(item: str) -> str | None:
+    """IREE writes `tensor<…> in !stream.resource<…>` for a value of the second type."""
+    first = type_at(item)
+    held = _HELD_IN.match(item, len(first)) if first else None
+    return type_at(item, held.end()) if held else first

@@ -17,7 +17,7 @@ _ROLES = (
     (re.compile(r"\.(br|cond_br|switch)$"), Role.SEQUENTIAL),
     (
         re.compile(
-            r"\.(\w*slice|\w*subview|view|subspan|\w*cast|\w+_shape|reshape|to_(tensor|buffer|memref))$"
+            r"\.(\w*(?<!from_)slice|\w*subview|view|subspan|\w*cast|\w+_shape|reshape|to_(tensor|buffer|memref))$"
             r"|^memref\.(transpose|assume_alignment)$"
         ),
         Role.VIEW,

@@ -129,3 +129,14 @@ def test_shaped_types(text, label, layout, space):
         layout,
         space,
     )
+
+
+def test_iree_imports_have_operands_and_stream_types():
+    outline = scan("""util.func @f(%view: !hal.buffer_view, %n: index) {
+      %r = stream.tensor.import %view : !hal.buffer_view -> tensor<8xf32> in !stream.resource<external>{%n}
+      %done = stream.resource.dealloca %r : !stream.resource<external>{%n} => !stream.timepoint
+    }""")
+    values = values_of(outline)
+    assert [use.value.name for use in values.operands[1]] == ["%view", "%n"]
+    types = [type_of(outline, value) for group in values.results for value in group]
+    assert types == ["!stream.resource<external>", "!stream.timepoint"]
