@@ -56,12 +56,13 @@ def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
 
 def _l1(subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.core.simulator.run import simulate
+    from irlens.views.device.moment import Moment
     from irlens.views.device.poster import poster
 
     run = simulate(subject.text, arguments.function, arguments.device)
     # The picture of a run that stopped is what was asked for, so the export itself succeeds.
     stopped = [replace(run.fault.diagnostic, severity="warning")] if run.fault else []
-    return poster(run), tuple(stopped)
+    return poster(Moment.most_telling(run)), tuple(stopped)
 
 
 def _diff(subject: Subject, arguments: Namespace) -> Drawn:

@@ -37,11 +37,23 @@ def start_qt(offscreen: bool = False, theme: str = "system") -> "QApplication":
 
     application = QApplication.instance()
     if not isinstance(application, QApplication):
+        if platform == "offscreen":
+            _quieten_offscreen()
         application = QApplication(["irlens", "-platform", platform] if platform else ["irlens"])
         application.setApplicationName("irlens")
         application.setOrganizationName("irlens")
     apply_theme(theme)
     return application
+
+
+def _quieten_offscreen() -> None:
+    from PySide6.QtCore import qInstallMessageHandler
+
+    def report(kind: object, context: object, message: str) -> None:
+        if not message.startswith("This plugin does not support"):  # it says so of each window
+            print(message, file=sys.stderr)
+
+    qInstallMessageHandler(report)
 
 
 def _check_libraries(platform: str) -> None:

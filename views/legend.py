@@ -60,7 +60,7 @@ class Legend(QWidget):
 
     def set_keys(self, keys: Sequence[Key]) -> None:
         self.keys = keys
-        self.setFixedHeight(round(legend_height(keys, self.width())))
+        self.setFixedHeight(round(legend_height(keys, self.contentsRect().width())))
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -72,4 +72,6 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draw_legend(painter, self.keys, QPointF(), self.width())
+            draw_legend(
+                painter, self.keys, QPointF(self.contentsRect().topLeft()), self.contentsRect().width()
+            )

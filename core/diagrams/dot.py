@@ -1,8 +1,9 @@
 """Coordinates from Graphviz. It is given numbered rectangles, never any of the diagram's text."""
 
 import json
-import warnings
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
@@ -14,8 +15,11 @@ from irlens.core.diagrams.labels import untangle
 from irlens.core.diagrams.metrics import BOX_PAD, label_rows, label_size
 from irlens.core.records.diagram import Edge
 from irlens.core.records.layout import Point, Rect
+from irlens.core.records.source import InputError
 
 _POINTS_PER_INCH = 72
+_STDERR = 2
+_ATTEMPTS = ("newrank=true", "newrank=false", "newrank=true remincross=false mclimit=0.01")
 # dot's time goes with the number of ranks that edges cross, more than with the number of nodes.
 _EFFORT = (
     (6000, "nslimit=0.2 nslimit1=1 mclimit=0.01 splines=line"),
@@ -36,11 +40,46 @@ class Graph:
 
 
 def place_with_dot(graph: Graph) -> Block:
+    """dot loses its way in about one clustered graph in a thousand, and then other settings get it through."""
+    for options in _ATTEMPTS:
+        source = _Source(graph)
+        with suppress(ValueError, KeyError, OSError):
+            block = _read(graph, source, _run_dot(source.text(options)))
+            if _is_sound(graph, block):
+                return block
+    raise InputError("Graphviz cannot lay this graph out; choose one function, or isolate an op")
+
+
+def _run_dot(text: str) -> Any:
     import pygraphviz  # slow to import, and the window's process never needs it
 
-    source = _Source(graph)
-    with warnings.catch_warnings(action="ignore"):
-        drawn = json.loads(pygraphviz.AGraph(string=source.text()).draw(format="json0", prog="dot"))
+    with _silenced():
+        return json.loads(pygraphviz.AGraph(string=text).draw(format="json0", prog="dot"))
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Graphviz writes its inner troubles straight to standard error."""
+    saved = os.dup(_STDERR)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDERR)
+        yield
+    finally:
+        os.dup2(saved, _STDERR)
+        os.close(saved)
+
+
+def _is_sound(graph: Graph, block: Block) -> bool:
+    return all(
+        block.rects[cluster].contains(rect.x + 1, rect.y + 1)
+        and block.rects[cluster].contains(rect.right - 1, rect.bottom - 1)
+        for cluster, members in graph.clusters.items()
+        for rect in map(block.rects.__getitem__, members)
+    )
+
+
+def _read(graph: Graph, source: "_Source", drawn: Mapping[str, Any]) -> Block:
     ids = {name: id for id, name in source.names.items()}
     block = Block()
     for item in drawn["objects"]:
@@ -81,7 +120,7 @@ class _Source:
             self._name(child, (*holders, id))
         self.leaves[id] = [leaf for child in inside for leaf in self.leaves[child]] or [id]
 
-    def text(self) -> str:
+    def text(self, attempt: str) -> str:
         edges = [self._edge(index, edge) for index, edge in enumerate(self.graph.edges)]
         crossed = sum(
             abs(self.ranks.get(e.source, 0) - self.ranks.get(e.target, 0)) for e in self.graph.edges
@@ -90,8 +129,8 @@ class _Source:
         rankdir = "LR" if self.graph.direction == "right" else "TB"
         return "\n".join(
             [
-                "digraph { graph [compound=true newrank=true nodesep=0.28 ranksep=0.36]",
-                f"graph [rankdir={rankdir} {effort}]",
+                "digraph { graph [compound=true nodesep=0.28 ranksep=0.36]",
+                f"graph [rankdir={rankdir} {effort} {attempt}]",
                 'node [shape=box fixedsize=true label=""] edge [arrowsize=0.7]',
                 *map(self._member, self.graph.members),
                 *edges,

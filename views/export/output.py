@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from math import sqrt
 from pathlib import Path
+from zlib import crc32
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRect, QSize, QSizeF
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
@@ -20,6 +21,7 @@ FILE_FILTER = "PNG image (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
 _SCALE = 2
 _LONGEST_SIDE, _MOST_PIXELS = 32000, 48e6  # Qt paints no further than 32,767
 _LONGEST_PDF_SIDE = 14400  # points; readers refuse more
+_CLIP_ID = re.compile(r'<clipPath id="|<g clip-path="url\(#')
 _FONT_FAMILY = re.compile(r'(<[^<>]*? font-family=")([^"]*)"')
 
 
@@ -91,9 +93,11 @@ def _svg(page: Page) -> bytes:
         with QPainter(generator) as painter:
             page.paint(painter)
 
-    text = re.sub(
-        r"<g [^<>]*>\s*</g>\s*", "", _written(write).decode()
-    )  # Qt writes one for each change of state
+    text = _written(write).decode()
+    for _ in range(2):  # Qt writes a group for each change of state, inside one for the clip
+        text = re.sub(r"<g [^<>]*>\s*</g>\s*", "", text)
+    # Several pictures in one HTML page must not share ids.
+    text = _CLIP_ID.sub(rf"\g<0>{crc32(text.encode()):x}-", text)
     return _FONT_FAMILY.sub(_with_fallback, text).encode()
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from irlens.core.diagrams.metrics import text_width
 from irlens.views.legend import Key, draw_legend, legend_height
-from irlens.views.painting import draw_text
+from irlens.views.painting import draw_box, draw_text
 from irlens.views.theme import current
 
 _MARGIN, _TITLE, _ROW, _GAP = 24, 34, 16, 12
@@ -30,6 +30,7 @@ class Picture:
 def widget_picture(widget: QWidget, title: str = "") -> Picture:
     def paint(painter: QPainter) -> None:
         widget.render(painter, QPoint())
+        draw_box(painter, QRectF(widget.rect()).adjusted(-0.5, -0.5, 0.5, 0.5), None, current().border)
 
     return Picture(title, widget.width(), widget.height(), paint)
 

@@ -173,7 +173,9 @@ class GraphScene(QGraphicsScene):
             words = max(text_width(row.text, ROW_SIZE) for row in (*card.face.rows, Line("")))
             words = max(words, metrics.GLYPH_WIDTH + text_width(card.face.title, TITLE_SIZE))
             veil = QRectF(rect.x() + PAD_X - 2, rect.y() + PAD_Y, words + 4, card.face.height - 2 * PAD_Y)
-            self._shape("headers", _rounded(veil, 2), _veil(swatch.fill))
+            colour = QColor(swatch.fill)
+            colour.setAlphaF(0.85)
+            self._shape("headers", _rounded(veil, 2), colour)
         else:
             if card.kind == "collapsed":
                 self._shape("nodes", _rounded(rect.translated(3.5, 3.5)), swatch.wash, outline)
@@ -232,9 +234,7 @@ class GraphScene(QGraphicsScene):
         self._add_arrow("edges", route, swatch.stroke, 1.8 if route.role in _STRONG else 1.1)
         if route.label_rect:
             rect = QRectF(*route.label_rect)
-            self._shape(
-                "text", _rounded(rect.adjusted(2.5, 1, -2.5, -1), 2), _veil(self._ground(rect.center()))
-            )
+            self._shape("text", _rounded(rect.adjusted(2.5, 1, -2.5, -1), 2), self._ground(rect.center()))
             ink = self.theme.muted if route.role is Role.PLAIN else swatch.ink
             for index, row in enumerate(route.label):
                 middle = rect.y() + 1 + (index + 0.5) * metrics.SMALL_HEIGHT
@@ -300,10 +300,6 @@ def _rounded(rect: QRectF, radius: float = _RADIUS) -> QPainterPath:
     path = QPainterPath()
     path.addRoundedRect(rect, radius, radius)
     return path
-
-
-def _veil(colour: QColor) -> QColor:
-    return QColor(colour.red(), colour.green(), colour.blue(), 220)
 
 
 def _polygon(points: Iterable[QPointF]) -> QPainterPath:

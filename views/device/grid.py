@@ -1,0 +1,93 @@
+"""The core grid. Each core is a gauge of its L1."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from irlens.core.diagrams.metrics import text_width
+from irlens.core.phrasing import format_bytes
+from irlens.core.records.device import Core, Device
+from irlens.core.records.diagram import Role
+from irlens.views.device.holdings import Holding, draw_holding
+from irlens.views.device.moment import Moment
+from irlens.views.painting import draw_box, draw_text
+from irlens.views.theme import current, mix
+
+_LEFT, _TOP = 18, 13
+_THINNEST = 2  # a few bytes still show
+
+
+class Grid:
+    def __init__(self, device: Device, rect: QRectF) -> None:
+        self.device, self.rect = device, rect
+        self.width = min((rect.width() - _LEFT) / device.columns, 96)
+        self.height = min((rect.height() - _TOP) / device.rows, self.width)
+
+    def cell(self, core: Core) -> QRectF:
+        gap = 3 if self.height > 24 else 2 if self.height > 8 else 0
+        x, y = self.rect.x() + _LEFT + core.x * self.width, self.rect.y() + _TOP + core.y * self.height
+        return QRectF(
+            round(x),
+            round(y),
+            round(x + self.width) - round(x) - gap,
+            round(y + self.height) - round(y) - gap,
+        )
+
+    def core_at(self, point: QPointF) -> Core | None:
+        x = int((point.x() - self.rect.x() - _LEFT) // self.width)
+        y = int((point.y() - self.rect.y() - _TOP) // self.height)
+        return Core(x, y) if 0 <= x < self.device.columns and 0 <= y < self.device.rows else None
+
+    def draw(self, painter: QPainter, moment: Moment) -> None:
+        theme, fault = current(), moment.bank.run.fault
+        for x in range(0, self.device.columns, 1 + int(12 / self.width)):
+            cell = self.cell(Core(x, 0))
+            room = QRectF(cell.center().x() - 12, self.rect.y(), 24, _TOP - 2)
+            draw_text(painter, room, str(x), theme.faint, 9, align=0.5)
+        for y in range(0, self.device.rows, 1 + int(8 / self.height)):
+            cell = self.cell(Core(0, y))
+            room = QRectF(self.rect.x() - 6, cell.y(), _LEFT + 2, cell.height())
+            draw_text(painter, room, str(y), theme.faint, 9, align=1)
+        for core in self.device.cores:
+            self._draw_gauge(painter, moment, core)
+        bad = theme.role(Role.BAD)
+        for core in fault.cores if fault and moment.event >= moment.bank.trace.event_count - 1 else ():
+            cell = self.cell(core)
+            draw_box(painter, cell.adjusted(0.5, 0.5, -0.5, -0.5), None, bad.stroke, 1, 1.4)
+            corner = QRectF(cell.right() - 11, cell.y(), 9, min(cell.height(), 13))
+            draw_text(painter, corner, bad.glyph, bad.ink, 11, bold=True, align=1)
+        if moment.bank.core is not None:
+            draw_box(painter, self.cell(moment.bank.core).adjusted(-1, -1, 1, 1), None, theme.text, 2, 1.6)
+
+    def _draw_gauge(self, painter: QPainter, moment: Moment, core: Core) -> None:
+        theme, cell, used = current(), self.cell(core), moment.occupancy[core]
+        painter.fillRect(cell, theme.raised if used.total else mix(theme.surface, theme.raised, 0.6))
+        has_room = cell.height() >= 26 and cell.width() >= text_width("1000.0K", 10) + 2
+        bar = cell.adjusted(0, cell.height() * 0.55, 0, 0) if has_room else cell
+        x = bar.x()
+        for holding, size in zip(Holding, (used.data, used.reserved_only, used.circular), strict=True):
+            if size:
+                width = min(max(_THINNEST, bar.width() * size / self.device.l1.capacity), bar.right() - x)
+                draw_holding(painter, QRectF(x, bar.y(), width, bar.height()), holding, 0.75)
+                x += width
+        if has_room and used.total:
+            size = format_bytes(used.total).replace(" ", "").removesuffix("iB")
+            draw_text(
+                painter,
+                QRectF(cell.x() + 3, cell.y(), cell.width() - 3, cell.height() * 0.55),
+                size,
+                theme.text,
+                10,
+            )
+
+
+def describe_core(moment: Moment, core: Core) -> str:
+    queries, used = moment.bank.queries, moment.occupancy[core]
+    figures = (
+        ("holds data", used.data),
+        ("reserved only", used.reserved_only or None),
+        ("circular buffers", used.circular or None),
+        ("largest free gap", queries.largest_gap(core, moment.event).bytes),
+        ("peak", queries.peak_bytes[core]),
+        ("copied so far", queries.bytes_moved(moment.event)[core]),
+    )
+    return "\n".join([f"core {core}", *(f"{name}: {size:,} B" for name, size in figures if size is not None)])

@@ -1,0 +1,140 @@
+"""What the device pictures show: one bank of one run, just after one event."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from irlens.core.phrasing import counted, format_bytes
+from irlens.core.records.device import Core, Memory
+from irlens.core.records.trace import Buffer, EventKind, Fault, Run, Trace
+from irlens.core.simulator.queries import Gap, Numbers, Occupancy, Peak, TraceQueries
+
+_VERBS = {
+    EventKind.ALLOCATE: "allocates",
+    EventKind.FREE: "frees",
+    EventKind.COPY: "copies into",
+    EventKind.COMPUTE: "writes",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """A core's L1, or with no core a DRAM bank, over a whole run."""
+
+    run: Run
+    queries: TraceQueries
+    core: Core | None
+
+    @property
+    def trace(self) -> Trace:
+        return self.run.trace
+
+    @property
+    def memory(self) -> Memory:
+        return self.trace.device.dram if self.core is None else self.trace.device.l1
+
+    @property
+    def name(self) -> str:
+        return "each DRAM bank" if self.core is None else f"core {self.core}"
+
+    @cached_property
+    def buffer_indices(self) -> Numbers:
+        return self.queries.buffer_indices(self.core)
+
+    @cached_property
+    def events(self) -> Numbers:
+        """Those that the core takes part in; all of them for DRAM or an idle core."""
+        own = self.queries.events_on(self.core) if self.core is not None else ()
+        return np.asarray(own) if len(own) else np.arange(max(self.trace.event_count, 1))
+
+    @cached_property
+    def peak(self) -> Peak:
+        return self.queries.peak(self.core)
+
+    @property
+    def overflow(self) -> Fault | None:
+        """The fault, if it is that this bank ran out."""
+        fault = self.run.fault
+        if fault and self.core is None:
+            return fault if fault.kind == "out of DRAM" else None
+        return fault if fault and fault.kind == "out of L1" and self.core in fault.cores else None
+
+    def live_at(self, event: int) -> Numbers:
+        """Buffer indices, highest address first, as they lie in the plot."""
+        rows = self.trace.buffer_rows
+        live = ((rows["allocated_at"] <= event) & (event < rows["freed_at"]))[self.buffer_indices]
+        indices = self.buffer_indices[live]
+        return indices[(-rows["address"][indices]).argsort()]
+
+    def describe_peak(self) -> str:
+        share = self.peak.bytes / self.memory.capacity
+        return f"{self.peak.bytes:,} B, {'under 1%' if 0 < share < 0.01 else f'{share:.0%}'}"
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    bank: Bank
+    event: int
+    op: int | None = None  # the selected op, whose buffers stand out
+
+    @classmethod
+    def most_telling(cls, run: Run) -> "Moment":
+        """Where the run stopped; else where L1, or failing that DRAM, was fullest."""
+        queries, fault = TraceQueries(run.trace), run.fault
+        peak = queries.l1_peak if queries.l1_peak.bytes else queries.dram_peak
+        if fault is None:
+            return cls(Bank(run, queries, peak.core), peak.event)
+        core = peak.core
+        if fault.kind == "out of DRAM":
+            core = None
+        elif fault.cores and (core or fault.kind == "out of L1"):
+            core = fault.cores[0]
+        return cls(Bank(run, queries, core), max(run.trace.event_count - 1, 0))
+
+    def on(self, core: Core | None) -> "Moment":
+        return replace(self, bank=replace(self.bank, core=core))
+
+    @cached_property
+    def occupancy(self) -> dict[Core, Occupancy]:
+        return self.bank.queries.occupancy(self.event)
+
+    @cached_property
+    def gap(self) -> Gap:
+        return self.bank.queries.largest_gap(self.bank.core, self.event)
+
+    def describe(self) -> str:
+        if not self.bank.trace.event_count:
+            return "no events"
+        event = self.bank.trace.event(self.event)
+        words = [event.origin.op]
+        if event.kind is EventKind.FAULT:
+            words.append("stops the run")
+        elif event.buffer:
+            words += [_VERBS[event.kind], buffer_name(event.buffer)]
+            words += [f"({format_bytes(event.bytes)})"] * bool(event.bytes)
+        if event.cores:
+            words.append(
+                f"on core {event.cores[0]}"
+                if len(event.cores) == 1
+                else f"on {counted(len(event.cores), 'core')}"
+            )
+        line = f"line {event.origin.site.line}: " if event.origin.site else ""
+        return line + " ".join(words)
+
+
+def buffer_name(buffer: Buffer) -> str:
+    return buffer.origin.name or buffer.origin.op
+
+
+def describe_buffer(buffer: Buffer) -> str:
+    origin = buffer.origin
+    estimate = " (a circular buffer; its size is an estimate)" if origin.circular else ""
+    freed = "never freed" if buffer.freed_at is None else f"freed at event {buffer.freed_at + 1:,}"
+    rows = (
+        f"{buffer_name(buffer)} from {origin.op}" + (f" on line {origin.site.line}" if origin.site else ""),
+        origin.type,
+        f"{buffer.bytes_per_bank:,} B at {buffer.address:#x}{estimate}",
+        f"allocated at event {buffer.allocated_at + 1:,}, {freed}",
+    )
+    return "\n".join(filter(None, rows))

@@ -1,0 +1,283 @@
+"""The device pane: cores, one bank over time, its buffers, and a scrubber that the IR follows."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QPalette
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QSlider,
+    QSplitter,
+    QStackedLayout,
+    QTabBar,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from irlens.core.records.device import Core
+from irlens.core.records.source import Diagnostic, Site
+from irlens.core.records.trace import Buffer, Run
+from irlens.views.controls import BusyTag, icon_button
+from irlens.views.device.holdings import device_keys
+from irlens.views.device.moment import Moment
+from irlens.views.device.poster import poster
+from irlens.views.device.table import BufferTable, largest_first
+from irlens.views.device.widgets import GridPanel, PlotPanel
+from irlens.views.export.picture import Picture
+from irlens.views.legend import Legend
+from irlens.views.painting import plain_tooltip
+from irlens.views.placeholder import Placeholder
+from irlens.views.style import icon
+from irlens.views.theme import mono_font
+
+_PLAY_MS, _QUICKEST_TICK_MS, _SLOWEST_TICK_MS = 15000, 50, 450
+_LISTS = ("Now", "At the peak", "All")
+_INVITATION = "Simulate this step to see what each core holds in L1, and when."
+
+
+class DevicePane(QWidget):
+    site_selected = Signal(object)  # Site
+    run_requested = Signal()
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.moment: Moment | None = None
+        self.placeholder, self.grid, self.plot, self.legend = (
+            Placeholder(),
+            GridPanel(),
+            PlotPanel(),
+            Legend(),
+        )
+        self.slider, self.status, self.fault = QSlider(Qt.Orientation.Horizontal), QLabel(), QLabel()
+        self.lists, self.table, self.buffers = QTabBar(), QTableView(), BufferTable()
+        self.play_button = icon_button("play", "Play", self.toggle_play)
+        self.dram_button = QToolButton()
+        self._timer = QTimer(self)
+        self._content = self._assemble()
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.placeholder)
+        self._pages.addWidget(self._content)
+        self._busy = BusyTag(self.plot)
+        self._timer.timeout.connect(self._tick)
+        self.placeholder.activated.connect(self.run_requested)
+        self.slider.valueChanged.connect(self.go_to)
+        self.plot.event_chosen.connect(self.go_to)
+        self.plot.buffer_chosen.connect(self._choose_buffer)
+        self.grid.core_chosen.connect(self.choose_core)
+        self.dram_button.clicked.connect(self._toggle_dram)
+        self.lists.currentChanged.connect(self._list_buffers)
+        self.table.clicked.connect(self._choose_row)
+        self.table.activated.connect(self._choose_row)
+        self.show_empty(_INVITATION)
+
+    def _assemble(self) -> QWidget:
+        for label in (self.status, self.fault):
+            label.setTextFormat(Qt.TextFormat.PlainText)
+            label.setMinimumWidth(1)
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.fault.setWordWrap(True)
+        self.fault.setProperty("tone", "error")
+        self.fault.setContentsMargins(10, 0, 10, 2)
+        self.fault.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.dram_button.setText("DRAM")
+        self.dram_button.setToolTip("Show a DRAM bank in place of a core's L1")
+        self.dram_button.setCheckable(True)
+        bar = QHBoxLayout()
+        bar.setContentsMargins(4, 2, 8, 0)
+        bar.setSpacing(2)
+        bar.addWidget(self.play_button)
+        bar.addWidget(icon_button("previous", "Previous event on this core", lambda: self.step(-1)))
+        bar.addWidget(icon_button("next", "Next event on this core", lambda: self.step(1)))
+        bar.addWidget(icon_button("peak", "Go to the peak", self.go_to_peak))
+        bar.addSpacing(6)
+        bar.addWidget(self.slider, 2)
+        bar.addSpacing(10)
+        bar.addWidget(self.status, 3)
+        bar.addWidget(self.dram_button)
+        self.legend.setContentsMargins(10, 0, 0, 0)
+        panels = QSplitter()
+        panels.setChildrenCollapsible(False)
+        for panel in (self.grid, _column(self.plot, self.legend), self._assemble_table()):
+            panels.addWidget(panel)
+        panels.setSizes([2300, 4500, 3200])
+        content = _column(self.fault, panels)
+        content.setBackgroundRole(QPalette.ColorRole.Base)
+        content.setAutoFillBackground(True)
+        column = content.layout()
+        assert isinstance(column, QVBoxLayout)
+        column.insertLayout(0, bar)
+        column.setStretchFactor(panels, 1)
+        return content
+
+    def _assemble_table(self) -> QWidget:
+        for name in _LISTS:
+            self.lists.addTab(name)
+        self.lists.setExpanding(False)
+        table = self.table
+        table.setModel(self.buffers)
+        table.setFont(mono_font(0.92))
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setMinimumHeight(40)
+        table.verticalHeader().hide()
+        table.verticalHeader().setMinimumSectionSize(10)
+        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 4)
+        table.horizontalHeader().setStretchLastSection(True)
+        table.horizontalHeader().setHighlightSections(False)
+        for column, sample in enumerate(("%subview_10", "1000", "1,000,000", "Of peak", "0x100000", "")):
+            table.setColumnWidth(column, table.fontMetrics().horizontalAdvance(sample) + 13)
+        return _column(self.lists, table)
+
+    def show_run(self, run: Run) -> None:
+        self._stop()
+        if not run.trace.buffer_count and not (run.fault and run.fault.kind.startswith("out of ")):
+            if run.fault:
+                self.show_error(run.fault.diagnostic)
+            else:
+                self._show_placeholder(
+                    f"@{run.function} used no memory", "It has no tensors or buffers to draw."
+                )
+            return
+        self.fault.setText(f"✕ {run.fault.message}" if run.fault else "")
+        self.fault.setVisible(run.fault is not None)
+        self.fault.setToolTip(plain_tooltip(self.fault.text()))
+        self.fault.setMaximumHeight(2 * self.fault.fontMetrics().lineSpacing() + 4)
+        self.legend.set_keys(device_keys(run))
+        self._show(Moment.most_telling(run))
+        self._pages.setCurrentWidget(self._content)
+
+    def show_empty(self, why: str) -> None:
+        self._show_placeholder("Nothing simulated yet", why, button="Simulate")
+
+    def show_error(self, diagnostic: Diagnostic) -> None:
+        self._show_placeholder("This step cannot be simulated", str(diagnostic), error=True)
+
+    def show_busy(self, text: str = "") -> None:
+        if self.moment:
+            self._busy.start(text or "Simulating…")
+        else:
+            self._show_placeholder("", text or "Simulating…")
+
+    def select(self, site: Site | None) -> None:
+        """Stresses the op's buffers, and goes to its next event unless the scrubber is on one."""
+        if self.moment is None or (site and site.op == self.moment.op):
+            return
+        event = self.moment.event
+        if site and len(events := self.moment.bank.queries.events_of(site.op)):
+            event = int(events[min(int(events.searchsorted(event)), len(events) - 1)])
+        self._show(replace(self.moment, event=event, op=site.op if site else None))
+
+    def picture(self) -> Picture | None:
+        return poster(self.moment) if self.moment else None
+
+    def go_to(self, event: int) -> None:
+        if self.moment is None or event == self.moment.event:
+            return
+        site = self.moment.bank.trace.event(event).origin.site
+        previous = self.moment.op
+        self._show(replace(self.moment, event=event, op=site.op if site else None))
+        if site and site.op != previous:
+            self.site_selected.emit(site)
+
+    def go_to_peak(self) -> None:
+        if self.moment:
+            self.go_to(self.moment.bank.peak.event)
+
+    def step(self, count: int) -> bool:
+        """Moves by that many of the chosen core's events. Tells whether there was one to move to."""
+        if self.moment is None:
+            return False
+        events, now = self.moment.bank.events, self.moment.event
+        ahead = (
+            events[events.searchsorted(now, "right") :]
+            if count > 0
+            else events[: events.searchsorted(now)][::-1]
+        )
+        if len(ahead):
+            self.go_to(int(ahead[min(abs(count), len(ahead)) - 1]))
+        return bool(len(ahead))
+
+    def choose_core(self, core: Core | None) -> None:
+        if self.moment:
+            self._show(self.moment.on(core))
+
+    def toggle_play(self) -> None:
+        if self._timer.isActive() or self.moment is None:
+            self._stop()
+            return
+        events = self.moment.bank.events
+        if self.moment.event >= events[-1]:
+            self.go_to(int(events[0]))
+        self._timer.start(min(max(_PLAY_MS // len(events), _QUICKEST_TICK_MS), _SLOWEST_TICK_MS))
+        self.play_button.setIcon(icon("pause"))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._stop()
+
+    def _tick(self) -> None:
+        # An odd stride, so that a long loop is not sampled at the same op each time.
+        stride = len(self.moment.bank.events) * _QUICKEST_TICK_MS // _PLAY_MS | 1 if self.moment else 1
+        if not self.step(stride):
+            self._stop()
+
+    def _stop(self) -> None:
+        self._timer.stop()
+        self._busy.stop()
+        self.play_button.setIcon(icon("play"))
+
+    def _show_placeholder(self, title: str, detail: str, error: bool = False, button: str = "") -> None:
+        self._stop()
+        self.moment = None
+        self.placeholder.show_message(title, detail, error, button)
+        self._pages.setCurrentWidget(self.placeholder)
+
+    def _show(self, moment: Moment) -> None:
+        self.moment, count = moment, moment.bank.trace.event_count
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, max(count - 1, 0))
+        self.slider.setPageStep(max(count // 20, 1))
+        self.slider.setValue(moment.event)
+        self.slider.blockSignals(False)
+        self.status.setText(f"Event {moment.event + 1:,} of {count:,}  ·  {moment.describe()}")
+        self.dram_button.setChecked(moment.bank.core is None)
+        self.grid.show_moment(moment)
+        self.plot.show_moment(moment)
+        self._list_buffers()
+
+    def _list_buffers(self) -> None:
+        if self.moment:
+            bank = self.moment.bank
+            lists = (
+                lambda: bank.live_at(self.slider.value()),
+                lambda: largest_first(bank, bank.live_at(bank.peak.event)),
+                lambda: bank.buffer_indices,
+            )
+            self.buffers.show(bank, lists[self.lists.currentIndex()]())
+
+    def _toggle_dram(self, shown: bool) -> None:
+        if self.moment:
+            self.choose_core(None if shown else self.moment.bank.queries.l1_peak.core or Core(0, 0))
+
+    def _choose_row(self, index: QModelIndex) -> None:
+        self._choose_buffer(self.buffers.buffer(index.row()))
+
+    def _choose_buffer(self, buffer: Buffer) -> None:
+        if self.moment and (site := buffer.origin.site):
+            self._show(replace(self.moment, op=site.op))
+            self.site_selected.emit(site)
+
+
+def _column(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for widget in widgets:
+        column.addWidget(widget)
+    return holder

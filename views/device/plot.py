@@ -1,0 +1,156 @@
+"""One bank's addresses against time. `draw_buffers` is slow and fixed; `draw_moment` is quick and moves."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from irlens.core.diagrams.metrics import text_width
+from irlens.core.phrasing import format_bytes
+from irlens.core.records.diagram import Role
+from irlens.core.records.trace import Buffer
+from irlens.views.device.axis import AddressAxis
+from irlens.views.device.holdings import Holding, draw_gap, draw_holding, draw_peak, holding_of
+from irlens.views.device.moment import Bank, Moment, buffer_name
+from irlens.views.painting import draw_box, draw_text
+from irlens.views.theme import current, mix
+
+_BOTTOM, _TOP, _RIGHT, _REQUEST = 15, 6, 14, 92
+_MOST_RECTANGLES, _MOST_OUTLINED = 4000, 400
+
+
+class Plot:
+    def __init__(self, bank: Bank, rect: QRectF) -> None:
+        self.bank, self.rect = bank, rect
+        left = text_width(f"{bank.memory.size:#x}", 10) + 8
+        self.area = rect.adjusted(left, _TOP, -_RIGHT - (_REQUEST if bank.overflow else 0), -_BOTTOM)
+        self.axis = AddressAxis(bank, self.area.top(), self.area.bottom())
+        self._step = max(self.area.width(), 1) / max(bank.trace.event_count, 1)
+        rows, indices = bank.trace.buffer_rows, bank.buffer_indices
+        start, size = rows["address"][indices], rows["bytes_per_bank"][indices]
+        xs = (self.area.left() + rows[name][indices] * self._step for name in ("allocated_at", "freed_at"))
+        self._edges = np.column_stack([*xs, self.axis.ys(start + size), self.axis.ys(start)])
+        self._drawn = self._distinct()
+
+    def _distinct(self) -> list[int]:
+        """Of buffers that fall on the same pixels, one is enough."""
+        chosen = np.arange(len(self._edges))
+        grain = 1
+        while len(chosen) > _MOST_RECTANGLES:
+            keys = (self._edges[chosen] // grain).astype(np.int64) @ (1 << np.arange(0, 60, 15))
+            chosen, grain = chosen[np.unique(keys, return_index=True)[1]], grain * 2
+        self._grain = max(grain // 2, 1)
+        return [int(at) for at in chosen]
+
+    def _rectangle(self, at: int) -> QRectF:
+        left, right, top, bottom = self._edges[at]
+        return QRectF(left, top, max(right - left, self._grain), max(bottom - top, 1)) & self.area.adjusted(
+            0, 0, 1, 1
+        )
+
+    def x(self, event: int) -> float:
+        return self.area.left() + (event + 0.5) * self._step
+
+    def event_at(self, x: float) -> int:
+        return max(0, min(int((x - self.area.left()) / self._step), self.bank.trace.event_count - 1))
+
+    def buffer_at(self, point: QPointF) -> Buffer | None:
+        left, right, top, bottom = self._edges.T
+        x, y = point.x(), point.y()
+        hits = self.bank.buffer_indices[
+            (left - 1 <= x) & (x <= right + 1) & (top - 1 <= y) & (y <= bottom + 1)
+        ]
+        return self.bank.trace.buffer(hits[-1]) if len(hits) else None
+
+    def draw_buffers(self, painter: QPainter) -> None:
+        theme, area, bank = current(), self.area, self.bank
+        for start, end in self.axis.folds:
+            fold = QRectF(area.left(), self.axis.y(end), area.width(), self.axis.y(start) - self.axis.y(end))
+            painter.fillRect(fold, theme.window)
+            if fold.height() >= 11:
+                draw_text(
+                    painter, fold, f"⋯ {format_bytes(end - start)} never used ⋯", theme.muted, 10, align=0.5
+                )
+        draw_box(painter, area, None, theme.border)
+        self._draw_scales(painter)
+        culprits = set(bank.run.fault.buffers) if bank.run.fault else set()
+        for at in self._drawn:
+            buffer = bank.trace.buffer(bank.buffer_indices[at])
+            self._draw_buffer(painter, buffer, self._rectangle(at), buffer.index in culprits)
+        if bank.run.fault:
+            painter.setPen(QPen(theme.role(Role.BAD).stroke, 2))
+            painter.drawLine(QLineF(area.topRight(), area.bottomRight()))
+        if bank.overflow:
+            self._draw_request(painter, dict(bank.overflow.numbers).get("needed", 0))
+
+    def _draw_buffer(self, painter: QPainter, buffer: Buffer, rect: QRectF, is_culprit: bool) -> None:
+        theme, holding = current(), holding_of(buffer, self.bank.core)
+        swatch, is_thin = (
+            theme.role(Role.BAD if is_culprit else holding.value[1]),
+            min(rect.width(), rect.height()) < 3,
+        )
+        draw_holding(painter, rect, holding, 0.6 if is_thin else 0.28)
+        if not is_thin or is_culprit:
+            draw_box(painter, rect, None, swatch.stroke, width=1.5 if is_culprit else 0.7)
+        name = f"{swatch.glyph} " * is_culprit + buffer_name(buffer)
+        labels = (f"{name}  {format_bytes(buffer.bytes_per_bank)}", name)
+        label = next((text for text in labels if text_width(text, 10) + 6 <= rect.width()), "")
+        if label and rect.height() >= 11:
+            width = text_width(label, 10) + 4
+            room = QRectF(rect.x() + min(4, (rect.width() - width) / 2), rect.center().y() - 5, width, 10)
+            if holding is not Holding.DATA:
+                painter.fillRect(room, mix(theme.surface, swatch.stroke, 0.15))
+            draw_text(painter, room, label, theme.text, 10, align=0.5)
+
+    def _draw_scales(self, painter: QPainter) -> None:
+        theme, area, count = current(), self.area, self.bank.trace.event_count
+        taken: list[float] = []
+        starts = self.bank.trace.buffer_rows["address"][self.bank.buffer_indices[self._drawn]]
+        for address in (self.axis.addresses[0], *self.axis.addresses[:0:-1], *np.unique(starts).tolist()):
+            y = self.axis.y(address)
+            if all(abs(y - other) >= 14 for other in taken):
+                taken.append(y)
+                room = QRectF(self.rect.x(), y - 6, area.left() - self.rect.x() - 5, 12)
+                draw_text(painter, room, f"{address:#x}", theme.muted, 10, align=1)
+                painter.fillRect(QRectF(area.left() - 3, y - 0.5, 3, 1), theme.faint)
+        below = QRectF(area.left(), area.bottom() + 3, area.width(), _BOTTOM - 3)
+        draw_text(painter, below, "event 1", theme.muted, 10)
+        draw_text(painter, below.adjusted(60, 0, 0, 0), f"{count:,}", theme.muted, 10, align=1)
+        if self.bank.peak.bytes:
+            x = self.x(self.bank.peak.event)
+            draw_peak(painter, QRectF(x - 5, self.rect.y() - 2, 10, _TOP + 1))
+
+    def _draw_request(self, painter: QPainter, needed: int) -> None:
+        """The block that did not fit, to scale, on the floor of the largest gap."""
+        bank, bad = self.bank, current().role(Role.BAD)
+        gap = bank.queries.largest_gap(bank.core, bank.trace.event_count - 1)
+        height = min(max(self.area.height() * needed / bank.memory.capacity, 3), self.area.height())
+        top = max(self.axis.y(gap.address) - height, self.area.top())
+        block = QRectF(self.area.right() + _RIGHT + 2, top, _REQUEST - 4, height)
+        if needed:
+            painter.setBrush(bad.fill)
+            painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))
+            painter.drawRect(block)
+        middle = (
+            block.center().y()
+            if height >= 28
+            else block.top() - 15
+            if top > self.area.top() + 28
+            else block.bottom() + 15
+        )
+        for row, text in enumerate(("needs", format_bytes(needed)) if needed else ()):
+            room = QRectF(block.x(), middle - 13 + 13 * row, block.width(), 13)
+            draw_text(painter, room, text, bad.ink, 10, bold=True, align=0.5)
+
+    def draw_moment(self, painter: QPainter, moment: Moment) -> None:
+        theme, area, trace = current(), self.area, self.bank.trace
+        origins = [at for at, each in enumerate(trace.origins) if each.site and each.site.op == moment.op]
+        drawn = np.array(self._drawn, int)
+        chosen = drawn[np.isin(trace.buffer_rows["origin"][self.bank.buffer_indices[drawn]], origins)]
+        for at in chosen[:_MOST_OUTLINED]:
+            draw_box(painter, self._rectangle(at), None, theme.accent, width=2)
+        x, line = self.x(moment.event), QColor(theme.text)
+        line.setAlphaF(0.7)
+        painter.fillRect(QRectF(x - 0.6, area.top(), 1.2, area.height()), line)
+        if moment.gap.bytes:
+            top, bottom = self.axis.y(moment.gap.address + moment.gap.bytes), self.axis.y(moment.gap.address)
+            draw_gap(painter, QRectF(area.right() + 2, top, 10, bottom - top))
