@@ -12,6 +12,7 @@ LOOPS = PARALLEL_LOOPS | SEQUENTIAL_LOOPS
 
 _TERMINATOR = re.compile(r"\.(\w*yield|return|condition|terminator|\w*_end)$")
 _CONSTANT = re.compile(r"\.(constant|const(\.\w+)*|poison|undef)$")
+_NOT_STRUCTURED = re.compile(r"linalg\.(yield|index|pack|unpack|softmax|winograd_\w+|init_tensor)$")
 _ROLES = (
     (_TERMINATOR, Role.BOUNDARY),
     (re.compile(r"\.(br|cond_br|switch)$"), Role.SEQUENTIAL),
@@ -54,3 +55,11 @@ def is_constant(name: str) -> bool:
 def is_terminator(op: Op) -> bool:
     """Whether the op hands values back out of its region."""
     return role_of(op.name) is Role.BOUNDARY and op.block.ops[-1] is op
+
+
+def may_loop(op: Op) -> bool:
+    return op.name in LOOPS or (op.dialect == "linalg" and not _NOT_STRUCTURED.match(op.name))
+
+
+def is_slice(op: Op) -> bool:
+    return op.name == "memref.subview" or (op.dialect == "tensor" and op.name.endswith("_slice"))

@@ -93,7 +93,7 @@ def body_summary(outline: Outline, op: Op) -> str:
     for block in op.regions[0].blocks[:1]:
         arguments = values.arguments(block)
         yielded = len(values.operands[block.ops[-1].index]) if block.ops else 0
-        has_outputs = op.name in ("linalg.generic", "linalg.reduce")
+        has_outputs = op.dialect == "linalg" and op.name != "linalg.map"
         first_output = len(arguments) - yielded * has_outputs
         for number, argument in enumerate(arguments[:26]):
             output = "out" if yielded == 1 else f"out{number - first_output}"

@@ -1,0 +1,1 @@
+"""How loops nest, how often they run, and what each level touches."""
