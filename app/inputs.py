@@ -13,6 +13,8 @@ def open_subjects(name: str, choices: Choices) -> list[Subject]:
     source = read_input(name, choices.engine)
     if isinstance(source, Log):
         return [Subject(name, 0, source, choices)]
+    if not source.strip():
+        raise InputError("it is empty", file=name)
     return [Subject(name, number, text, choices) for number, text in enumerate(split_modules(source))]
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -45,6 +45,24 @@ def refine(pairs: list[Pair], before: Sequence[Hashable], after: Sequence[Hashab
         for i, j in align(before[old.start : old.stop], after[new.start : new.stop])
     ]
     return sorted(pairs + found)
+
+
+def straighten(pairs: list[Pair], before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Pair]:
+    """Among look-alikes, prefers one item replaced to one inserted here and another removed there."""
+    straight: list[Pair] = []
+    done = taken = 0
+    found = list(gaps(pairs, len(before), len(after)))
+    for (old, new), (next_old, next_new) in pairwise(found):
+        length = next_old.stop - old.start
+        first, last = bisect_left(pairs, (old.start, 0)), bisect_left(pairs, (next_old.stop, 0))
+        is_detour = len(old) != len(new) and length == next_new.stop - new.start
+        if is_detour and old.start >= taken:
+            diagonal = zip(range(old.start, next_old.stop), count(new.start))
+            equal = [(i, j) for i, j in diagonal if before[i] == after[j]]
+            if len(equal) >= last - first:
+                straight += pairs[done:first] + equal
+                done, taken = last, next_old.stop + 1
+    return straight + pairs[done:]
 
 
 def _align_piece(old: list[int], new: list[int], i: int, j: int) -> list[Pair]:

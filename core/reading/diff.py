@@ -7,7 +7,7 @@ from itertools import accumulate, zip_longest
 
 from rapidfuzz.distance import Indel
 
-from irlens.core.reading.alignment import Pair, align, gaps, refine
+from irlens.core.reading.alignment import Pair, align, gaps, refine, straighten
 from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.statements import FUNCTION_START, Aliases, Statements, Token, read_statements
 from irlens.core.reading.wiring import Link, dataflow_keys, find_rewired
@@ -102,7 +102,7 @@ class _Comparison:
             yield Run(run_before, run_after, length)
 
     def _best_links(self) -> tuple[list[Link], dict[int, list[Pair]]]:
-        links = self._links(align(self.old_keys, self.new_keys))
+        links = self._links(straighten(align(self.old_keys, self.new_keys), self.old_keys, self.new_keys))
         rewired = find_rewired(self.old, self.new, links)
         if not rewired or len(links) > _MAX_SECOND_TRY:
             return links, rewired

@@ -41,6 +41,7 @@ class _Matcher:
         self._match_by(lambda side, op: side.location(op), certain=True)
         self._match_by(lambda side, op: (side.function(op), side.meaning(op)), certain=True)
         self._match_by(lambda side, op: side.meaning(op), certain=False)
+        self._match_by(lambda side, op: side.is_only_one(op) and (side.function(op),), certain=True)
         self._match_lines(((row.before, row.after) for row in rows), True, True)
         self._match_by(lambda side, op: (side.function(op),), certain=False)
         removed, added = self._unmatched()

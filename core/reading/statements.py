@@ -12,9 +12,11 @@ _HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
 _STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 _ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
 _ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$]*+(?![.<])")
-NAME = re.compile(r"([%^][\w$.\-]++)")
+NAME = re.compile(r"[%^][\w$.\-]*+")
+_VALUE = re.compile(r"%[\w$.\-]*+")
+_BLOCK = re.compile(r"\^[\w$.\-]*+")
 _SPELLING = re.compile(r"func\.(?=return\b|call\b)|builtin\.(?=module\b)|#(?<=\(#)[\w.]++(?=<)")
-_FLOAT = re.compile(r"(?<![\w.])\d++\.\d*+(?:[eE][-+]?\d++)?+")
+_FLOAT = re.compile(r'"[^"]*+"|(?<![\w.])\d++\.\d*+(?:[eE][-+]?\d++)?+')
 _TOKEN = re.compile(r'"[^"\n]*+"|[%^][\w$.\-]++|[#!@]?[\w$.]++(?:(?<=\de)[-+]\d++)?+|\S')
 _STARTS = re.compile(
     r'%[%,:\d\s]*+=\s*+[A-Za-z_"]|\^|\}|\{-#|"[^"]*+"\s*+\(|[A-Za-z_][\w$]*+\.[\w$]'
@@ -89,7 +91,7 @@ class Aliases:
 
 @dataclass(slots=True)
 class Statements:
-    """An op without its regions, a block's label or a closing brace is one statement, however it is wrapped."""
+    """An op up to its region, a block's label or a closing brace is one statement, however wrapped."""
 
     shapes: list[Shape]
     names: list[list[str]]  # of the values and blocks in each
@@ -118,14 +120,14 @@ class Statements:
 
 
 def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Statements:
-    plain = _ALIAS_LINE.sub("\n", "\n" + _hide_strings(text))[1:]
-    pieces = NAME.split(aliases.expand(LOCATION.sub("", plain), hidden=True))
-    names = pieces[1::2]
-    pieces[1::2] = [name[0] for name in names] if "^" in plain else "%" * len(names)
-    masked = "".join(pieces)
-    if masked.count("%") + masked.count("^") != len(names):  # a stray sign, in broken text
-        pieces[::2] = [piece.replace("%", "\1").replace("^", "\2") for piece in pieces[::2]]
-        masked = "".join(pieces)
+    plain = _hide_strings(text)
+    if aliases.written:
+        plain = _ALIAS_LINE.sub("\n", "\n" + plain)[1:]
+    plain = aliases.expand(LOCATION.sub("", plain), hidden=True)
+    if "^" in plain:
+        names, masked = NAME.findall(plain), _BLOCK.sub("^", _VALUE.sub("%", plain))
+    else:
+        names, masked = _VALUE.findall(plain), _VALUE.sub("%", plain)
     read = Statements([], [], [], {}, text.split("\n"), first_line, aliases)
     lines = masked.split("\n")
     shapes = {line: _shape(line) for line in set(lines)}
@@ -137,7 +139,7 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
         own = names[used : (used := used + len(shape.defines))]
         if (
             last
-            and (not shape.starts or (line.lstrip()[0] == "}" and _in_attributes(read, last)))
+            and (not shape.starts or (shape.key[0] == "}" and _in_attributes(read, last)))
             and len(last) < 4000
         ):
             last += " " + line
@@ -175,7 +177,9 @@ def _respell(text: str) -> str:
     """One spelling for what people write differently from the printer."""
     if "." not in text or len(text) > 20_000:
         return text
-    return _FLOAT.sub(lambda number: repr(float(number[0])), _SPELLING.sub("", text))
+    return _FLOAT.sub(
+        lambda found: found[0] if found[0][0] == '"' else repr(float(found[0])), _SPELLING.sub("", text)
+    )
 
 
 def _shape(line: str) -> Shape:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property, lru_cache
 
 from rapidfuzz.distance import Indel
@@ -31,6 +31,7 @@ _LINEAGES = (
     r"sub subf|subi fsub",
     r"max maximumf|maxnumf maximum|maxnum",
     r"region workgroups dispatch",
+    r"add|sub|mul|div|max|min|exp|tanh|fill|copy|transpose|broadcast|elementwise map",
 )
 
 
@@ -43,7 +44,6 @@ class Side:
         self._meanings: dict[Op, str] = {}
         self._places: dict[str, frozenset[str]] = {}
         self._locations: dict[Op, frozenset[str]] = {}
-        self._functions: dict[Op, str] = {}
 
     @cached_property
     def aliases(self) -> Aliases:
@@ -61,15 +61,35 @@ class Side:
             self._meanings[op] = op.name + meaning_of(self.outline.own_text(op), self.aliases)
         return self._meanings[op]
 
+    def is_only_one(self, op: Op) -> bool:
+        """Whether no other op of its function has its name."""
+        return self._name_counts[self.function(op), op.name] == 1
+
+    @cached_property
+    def _name_counts(self) -> Counter[tuple[str, str]]:
+        return Counter((self.function(op), op.name) for op in self.outline.ops)
+
+    def role(self, op: Op) -> str:
+        """The op's name, or for a generic that reduces nothing, the name of what it amounts to."""
+        is_map = op.name == "linalg.generic" and "reduction" not in self.meaning(op)
+        return "linalg.map" if is_map else op.name
+
     def symbol(self, op: Op) -> str | None:
         return symbol_of(self.outline, op) if op.start == op.name_start else None
 
     def function(self, op: Op) -> str:
         """The name of the function around the op."""
-        holder = next((each for each in op.ancestors() if is_function(each)), None)
-        if holder is not None and holder not in self._functions:
-            self._functions[holder] = self.symbol(holder) or holder.name
-        return "" if holder is None else self._functions[holder]
+        return self._functions[op.index]
+
+    @cached_property
+    def _functions(self) -> list[str]:
+        around: list[str] = []
+        inside: dict[Op | None, str] = {None: ""}
+        for op in self.outline.ops:
+            around.append(inside[op.parent])
+            if op.regions:
+                inside[op] = self.symbol(op) or op.name if is_function(op) else around[-1]
+        return around
 
     def location(self, op: Op) -> frozenset[str]:
         """The places in the source that the op's location names."""
@@ -102,12 +122,29 @@ def find_successors(
     best: dict[int, tuple[float, Match]] = {}
     for op in removed:
         ranked = finder.ranked(op)
-        for score, match in ranked:
+        for rank, (score, match) in enumerate(ranked):
+            score += not rank
             if match.after not in best or score > best[match.after][0]:
                 best[match.after] = score, match
         if matches := [match for _, match in ranked[:_MAX_SUCCESSORS]] or finder.twin(op):
             became[op.index] = tuple(matches)
-    return became, {index: match for index, (_, match) in best.items()}
+    origins = {index: match for index, (_, match) in best.items()}
+    return became, _copies(old, new, [op for op in added if op.index not in origins]) | origins
+
+
+def _copies(old: Side, new: Side, added: list[Op]) -> dict[int, Match]:
+    """Ops that were cloned from another function, as by inlining, while the original stays."""
+    names = {op.name for op in added}
+    originals = defaultdict(list)
+    for op in old.outline.ops:
+        if op.name in names and "%" in old.meaning(op):
+            originals[old.meaning(op), old.location(op)].append(op)
+    return {
+        op.index: Match(alike[0].index, op.index, False, True)
+        for op in added
+        if len(alike := originals.get((new.meaning(op), new.location(op)), [])) == 1
+        and old.function(alike[0]) != new.function(op)
+    }
 
 
 class _Finder:
@@ -119,34 +156,47 @@ class _Finder:
         self.by_place: dict[str, list[Op]] = defaultdict(list)
         self.by_name: dict[str, list[Op]] = defaultdict(list)
         for op in added:
-            self.by_name[op.name].append(op)
+            self.by_name[new.role(op)].append(op)
             for place in new.location(op):
                 self.by_place[place].append(op)
         self.kin = {
             name: [other for other in self.by_name if _kinship(name, other) > 0]
-            for name in {op.name for op in removed}
+            for name in set(map(old.role, removed))
         }
 
     def ranked(self, op: Op) -> list[tuple[float, Match]]:
         """The added ops that may have taken this one's place, the likeliest first."""
         places, function = self.old.location(op), self.old.function(op)
-        expected = self._expected_index(op)
+        role, expected = self.old.role(op), self._expected_index(op)
         located = {each for place in places for each in _nearest(self.by_place.get(place, []), expected)}
-        kin = {each for name in self.kin[op.name] for each in _nearest(self.by_name[name], expected, 8)}
+        kin = {each for name in self.kin[role] for each in _nearest(self.by_name[name], expected, 8)}
         if places:
             kin = {each for each in kin if not (there := self.new.location(each)) or there & places}
+        payload = self._payload(op)
+        located |= {each for each in payload if places & self.new.location(each)}
         ranked = []
-        for each in located | kin:
+        for each in located | kin | payload:
             stays = self.new.function(each) == function
             if stays or each in located or each.name == op.name or function not in self._new_functions:
                 likeness = Indel.normalized_similarity(
                     self.old.meaning(op)[:300], self.new.meaning(each)[:300]
                 )
                 nearness = 1 / (2 + abs(each.index - expected) / 8)
-                score = _kinship(op.name, each.name) + stays + (likeness + nearness) / 2
+                score = (
+                    _kinship(role, self.new.role(each))
+                    + (each in payload)
+                    + stays
+                    + (likeness + nearness) / 2
+                )
                 ranked.append((score, Match(op.index, each.index, True, each not in located)))
         ranked.sort(key=lambda pair: (-pair[0], pair[1].after))
         return ranked if located else ranked[:3]
+
+    def _payload(self, op: Op) -> set[Op]:
+        """What lives on of a structured op's scalar body."""
+        inner = op.children() if op.dialect == "linalg" else ()
+        kept = (self.forward.get(each.index) for each in inner if each.name != "linalg.yield")
+        return {self.new.outline.ops[match.after] for match in kept if match}
 
     def twin(self, op: Op) -> list[Match]:
         """A surviving op that reads the same, as after CSE or the merging of equal functions."""
@@ -220,6 +270,6 @@ def _kinship(before: str, after: str) -> float:
     steps = [later[lineage] - level for lineage, level in _levels(before).items() if lineage in later]
     if steps:
         return max(3 - step / 4 if step >= 0 else 1.5 for step in steps)
-    if _levels(before).get(0, 2) < 2 and _levels(after).get(1) is not None:
+    if before.startswith("linalg.") and before != "linalg.yield" and 1 in later:
         return 0.5  # the loops around what a structured op became
     return float(Indel.normalized_similarity(before.rpartition(".")[2], after.rpartition(".")[2]) > 0.7)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from itertools import compress
 
 from irlens.core.reading.alignment import Pair
 from irlens.core.reading.statements import Statements
@@ -25,28 +27,22 @@ def find_rewired(old: Statements, new: Statements, links: Iterable[Link]) -> dic
             each.clear()
 
     for i, j, places in links:
-        if (i is not None and old.shapes[i].is_function) and (j is not None and new.shapes[j].is_function):
+        if i is not None and j is not None and old.shapes[i].is_function and new.shapes[j].is_function:
             end_function()
         if places is not None:
-            for side, index, names in ((old, i, forward), (new, j, backward)):
-                if index is not None:
-                    names.update(
-                        (name, "")
-                        for name, defined in zip(side.names[index], side.shapes[index].defines, strict=True)
-                        if defined
-                    )
+            forward.update(dict.fromkeys(_defined(old, i), ""))
+            backward.update(dict.fromkeys(_defined(new, j), ""))
         if i is None or j is None:
             continue
         old_names, new_names, defines = old.names[i], new.names[j], old.shapes[i].defines
-        for a, b in enumerate(range(len(defines))) if places is None else places:
+        for a, b in _in_step(len(defines)) if places is None else places:
             was, now = old_names[a], new_names[b]
             if defines[a]:
                 forward[was], backward[now] = now, was
-            elif forward.get(was) != now or backward.get(now) != was:
-                if was in forward and now in backward:
-                    rewired.setdefault(i, []).append((a, b))
-                else:
-                    early.append((i, (a, b), was, now))
+            elif was not in forward or now not in backward:
+                early.append((i, (a, b), was, now))
+            elif forward[was] != now or backward[now] != was:
+                rewired.setdefault(i, []).append((a, b))
     end_function()
     return rewired
 
@@ -66,3 +62,12 @@ def dataflow_keys(side: Statements) -> list[tuple[int, int]]:
         seen[key] += 1
         keys.append((key, seen[key]))
     return keys
+
+
+def _defined(side: Statements, index: int | None) -> Iterable[str]:
+    return () if index is None else compress(side.names[index], side.shapes[index].defines)
+
+
+@cache
+def _in_step(count: int) -> list[Pair]:
+    return list(enumerate(range(count)))

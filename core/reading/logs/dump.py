@@ -16,7 +16,8 @@ _MESSAGE = re.compile(
     re.MULTILINE,
 )
 _CRASH = re.compile(
-    r"^(?:LLVM ERROR: |PLEASE submit a bug|Please report issues|Segmentation fault)[^\n]*+|Assertion [`'][^\n]*failed\.",
+    r"^(?:LLVM ERROR: |PLEASE submit a bug|Please report issues|Segmentation fault)[^\n]*+"
+    r"|Assertion [`'][^\n]*failed\.",
     re.MULTILINE,
 )
 _SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}

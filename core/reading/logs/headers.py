@@ -11,7 +11,8 @@ from irlens.core.reading.logs.source import CHUNK, Source
 _MARK = b" IR Dump "
 _MAX_LINE = 1 << 16
 _HEADER = re.compile(
-    r"(?P<noise>.*?)// ?(?:-----//|\*\*\*) IR Dump (?P<when>After|Before) (?P<title>.*?) ?(?://----- //|\*\*\*)"
+    r"(?P<noise>.*?)// ?(?:-----//|\*\*\*) IR Dump (?P<when>After|Before) (?P<title>.*?) ?"
+    r"(?://----- //|\*\*\*)"
 )
 _QUOTED = re.compile(r'^\s*//|"$')  # a test's CHECK line, or a string
 _TITLE = re.compile(

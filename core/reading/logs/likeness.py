@@ -56,5 +56,9 @@ def _renumbered(text: str) -> str:
     for line in text.split("\n"):
         if "sym_name" in line or 'initializer"' in line:
             numbers.clear()
+        if line.lstrip().startswith(("%", "^")):
+            for name in NAME.findall(line.partition(" = ")[0]):
+                if name[0] == "%":
+                    numbers.pop(name, None)
         lines.append(NAME.sub(lambda name: f"%{numbers.setdefault(name[0], next(counter))}", line))
     return "\n".join(lines)

@@ -30,7 +30,7 @@ from irlens.core.records.steps import Step
 _CACHED_BYTES = 6 << 20
 _NO_DUMPS = "it holds no IR dump; make one with --mlir-print-ir-after-all"
 _CUT = "the log ends in the middle of the next dump"
-_BROKEN = "this dump is cut off, so the step shows the program as it was before"
+_BROKEN = "this dump is cut off or mixed with another thread's, so the step shows the program as it was"
 
 
 class Log:
@@ -185,7 +185,9 @@ class Log:
         return dump
 
     def _text(self, start: int, end: int) -> str:
-        return tidy(decode_narrow(self._source.read(start, end)))
+        text = tidy(decode_narrow(self._source.read(start, end)))
+        is_padded = text[: text.find("\n")].endswith((" ", "\t"))  # as by a copy from a terminal
+        return "\n".join(map(str.rstrip, text.split("\n"))) if is_padded else text
 
 
 def is_log(path: str | os.PathLike[str]) -> bool:

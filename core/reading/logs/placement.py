@@ -27,6 +27,8 @@ class Placer:
         self._slots: dict[Key, dict[Slot, None]] | None = None  # the ops that exist now
         self._passes: dict[Slot, list[Header]] = defaultdict(list)  # that ran on each since its parent's dump
         self._features: dict[Node, frozenset[str]] = {}
+        self._latest: dict[str, Slot] = {}  # for each op name
+        self._is_interleaved = False  # whether the log has come back to an op that it had left
         self._marks_top = False  # whether this log has kept the blank lines that tell the top op
 
     def place(self, index: int, header: Header, dump: Dump, folders: tuple[str, ...]) -> Placed:
@@ -43,7 +45,9 @@ class Placer:
         else:
             changed = self._replace(slot, node)
         if slot is not root:
+            self._is_interleaved |= self._was_left(slot) and not uncertain
             self._passes[slot].append(header)
+            self._latest[key[0]] = slot
         if root.nodes[-1].dump == NO_DUMP:
             uncertain = _PARTIAL
         return Placed(slot, changed and index > 0, uncertain)
@@ -61,9 +65,9 @@ class Placer:
         places = list(self._existing().get(key, ()))
         if folders:
             places = [slot for slot in places if _is_in(slot, folders)]
-        elif key[0] == "builtin.module" and not self._marks_top:
-            places.append(self.tree.root)
         stray = Slot(key, None, [], [node])
+        if key[0] == "builtin.module" and not folders and self._may_be_top(stray, bool(places)):
+            places.append(self.tree.root)
         if not places:
             return None, f"no earlier dump holds {stray.label}, so it was put at the end of the top module"
         if len(places) == 1:
@@ -82,13 +86,30 @@ class Placer:
         doubt = f"{len(places)} ops could be this {stray.label}; it replaces the one most like it"
         return places[scores.index(best)], "" if best - second > _CLEAR_LEAD else doubt
 
+    def _may_be_top(self, module: Slot, has_rivals: bool) -> bool:
+        node, root = module.nodes[0], self.tree.root
+        if not self._marks_top or self.tree.read(node.dump).blank_lines != 1:
+            return True
+        inside = self._symbols(module, node)
+        return not has_rivals and (not inside or bool(inside & self._symbols(root, root.nodes[-1])))
+
+    def _was_left(self, slot: Slot) -> bool:
+        return bool(self._passes[slot]) and self._latest.get(slot.key[0]) is not slot
+
     def _turn(self, slot: Slot, header: Header, leader: list[Header]) -> float:
         """Siblings run the same passes in the same order, so one that is behind shows whose turn it is."""
         done = len(self._passes[slot])
-        return 0 if done == len(leader) else 0.04 if leader[done] == header else -0.3
+        if done < len(leader) and leader[done] != header:
+            return -0.3
+        if self._is_interleaved:
+            return 0.04 * (done < len(leader))
+        # One thread finishes an op before it starts the next.
+        return -0.3 if self._was_left(slot) else (0.2 if done else 0.04) * (done < len(leader))
 
     def _symbols(self, slot: Slot, node: Node) -> frozenset[str]:
-        symbols = frozenset(each.key[1] for each in self.tree.descendants(slot, node) if each.key[1])
+        """The ops inside, each with its depth. Lowering renames an op but keeps its symbol."""
+        top, inside = len(slot.lineage()), self.tree.descendants(slot, node)
+        symbols = frozenset(f"{len(each.lineage()) - top} {each.key[1] or each.key[0]}" for each in inside)
         if not slot.steps:  # they were found for a slot that is not in the tree
             node.children = None
         return symbols

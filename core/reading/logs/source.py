@@ -31,7 +31,10 @@ class Source:
         self._head = stream.read(400)
         self._inflater = zlib.decompressobj(31) if self._head.startswith(GZIP_MAGIC) else None
         self._decoder: codecs.IncrementalDecoder | None = None
-        if self._inflater or wide_encoding(self._head) or not stream.seekable():
+        self._ends_lines_in_cr = (
+            self._head.count(b"\r") > 2 and b"\n" not in self._head and b"\x1b" not in self._head
+        )
+        if self._inflater or self._ends_lines_in_cr or wide_encoding(self._head) or not stream.seekable():
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         self.size = 0
@@ -70,7 +73,8 @@ class Source:
     def _narrow(self, data: bytes) -> bytes:
         if not self._file.tell() and not self._decoder and (encoding := wide_encoding(data)):
             self._decoder = codecs.getincrementaldecoder(encoding)("replace")
-        return self._decoder.decode(data).encode() if self._decoder else data
+        data = self._decoder.decode(data).encode() if self._decoder else data
+        return data.replace(b"\r", b"\n") if self._ends_lines_in_cr and not self._inflater else data
 
 
 def open_source(name: str) -> Source:
