@@ -33,10 +33,11 @@ class NestPicture:
         for op in nest.ops:
             box = self._inside.get(op.parent) if op.parent else None
             self._inside[op] = box
-            if loop := nest.loops.get(op):
-                self._inside[op] = (
-                    self._add_implicit(loop, box) if loop.is_implicit else self._add_loop(loop, box)
-                )
+            if (loop := nest.loops.get(op)) and loop.is_implicit:
+                self._add_implicit(loop, box)
+                self._inside[op] = None
+            elif loop:
+                self._inside[op] = self._add_loop(loop, box)
             elif op in holders and op.name != "builtin.module":
                 title, condition = wording.box_heading(self.outline, op)
                 self._inside[op] = self._add_box(op, "", title, [condition], Role.PLAIN, box)
