@@ -62,7 +62,7 @@ def _read_op(text: str, start: int, noise: list[str]) -> tuple[str, int, bool]:
     end = _line_end(text, start)
     if not text.endswith("{", start, end):
         return text[start:end], end, end < len(text)
-    pieces = []
+    pieces: list[str] = []
     for line in _UNINDENTED.finditer(text, end):
         if line[1][0] == "}":
             if not line[1].endswith("{"):
