@@ -5,8 +5,6 @@ An unknown's key is an SSA value, or a pair of a shaped value and one of its dim
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
-from typing import Any
 
 from xdsl.dialects.builtin import AffineMapAttr, IndexType, IntegerAttr, ShapedType
 from xdsl.ir import Block, Operation, SSAValue
@@ -20,7 +18,7 @@ from xdsl.ir.affine import (
 )
 
 from irlens.core.semantics.index_formulas import Formula, Unknown, combine
-from irlens.core.semantics.loops import loop_of
+from irlens.core.semantics.loops import AffineBound, Bound, loop_of
 from irlens.core.semantics.slices import slice_of
 from irlens.core.semantics.structured import structured
 
@@ -34,7 +32,6 @@ _ARITHMETIC = {
     **dict.fromkeys(("arith.minsi", "arith.minui", "index.mins", "index.minu"), "min"),
     **dict.fromkeys(("arith.maxsi", "arith.maxui", "index.maxs", "index.maxu"), "max"),
 }
-_AFFINE_LOOPS = ("affine.for", "affine.parallel")
 _AFFINE_OPS = {"affine.apply": "min", "affine.min": "min", "affine.max": "max"}
 _AFFINE_KINDS = {"Add": "+", "Mul": "*", "Mod": "mod", "FloorDiv": "floordiv", "CeilDiv": "ceildiv"}
 _ALLOCATIONS = ("tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor")
@@ -73,38 +70,23 @@ def loop_ranges(op: Operation) -> list[Range]:
                 if isinstance(result, AffineDimExpr) and result.position not in sizes:
                     sizes[result.position] = extent_formula(operand, dim)
         return [Range(None, 0, sizes.get(dim, Unknown((op, dim))), 1) for dim in range(len(model.iterators))]
-    if op.name in _AFFINE_LOOPS:
-        return _affine_ranges(op)
     loop = loop_of(op)
     if loop is None:
         return []
     rows = zip(loop.induction_variables, loop.lower, loop.upper, loop.step, strict=True)
-    return [Range(variable, *map(index_formula, bounds)) for variable, *bounds in rows]
+    return [Range(variable, *map(_bound_formula, bounds)) for variable, *bounds in rows]
 
 
-def is_loop(op: Operation) -> bool:
-    return op.name in _AFFINE_LOOPS or loop_of(op) is not None
-
-
-def _affine_ranges(op: Operation) -> list[Range]:
-    """A lower bound is the largest of a group of a map's results, and an upper bound the smallest."""
-    attributes: dict[str, Any] = {**op.attributes, **op.properties}
-    is_for, operands, sides = op.name == "affine.for", list(op.operands), []
-    for side, extreme in (("lower", "max"), ("upper", "min")):
-        mapping = attributes[f"{side}BoundMap" if is_for else f"{side}BoundsMap"].data
-        groups = [len(mapping.results)] if is_for else attributes[f"{side}BoundsGroups"].get_values()
-        edges = pairwise(accumulate(groups, initial=0))
-        parts = (AffineMap(mapping.num_dims, mapping.num_symbols, mapping.results[a:b]) for a, b in edges)
-        sides.append([_Tracer().affine(extreme, part, operands) for part in parts])
-        operands = operands[mapping.num_dims + mapping.num_symbols :]
-    steps = [step.value.data for step in ([attributes["step"]] if is_for else attributes["steps"])]
-    return [Range(*row) for row in zip(op.regions[0].blocks[0].args, *sides, steps, strict=False)]
+def _bound_formula(bound: Bound) -> Formula:
+    if isinstance(bound, AffineBound):
+        return _Tracer().affine("max" if bound.is_lower else "min", bound.map, bound.operands)
+    return index_formula(bound)
 
 
 def range_of(key: Hashable) -> Range | None:
     """The range of an unknown that is an induction variable."""
     owner = key.owner.parent_op() if isinstance(key, SSAValue) and isinstance(key.owner, Block) else None
-    ranges = loop_ranges(owner) if owner and is_loop(owner) else []
+    ranges = loop_ranges(owner) if owner and loop_of(owner) else []
     return next((each for each in ranges if each.variable is key), None)
 
 
@@ -196,7 +178,7 @@ def _keeps_shape(value: SSAValue) -> bool:
     """False for a carried value that its loop may hand on with another size."""
     op = value.owner.parent_op() if isinstance(value.owner, Block) else value.owner
     loop = loop_of(op) if op else None
-    if op is None or loop is None or op.name == "scf.forall":
+    if op is None or loop is None or loop.is_parallel:
         return True
     last = op.regions[0].blocks[0].last_op
     number = list(loop.carried if isinstance(value.owner, Block) else op.results).index(value)

@@ -22,10 +22,10 @@ from irlens.core.semantics.index_sources import (
     Range,
     extent_formula,
     index_formula,
-    is_loop,
     loop_ranges,
     range_of,
 )
+from irlens.core.semantics.loops import loop_of
 from irlens.core.semantics.structured import structured
 
 _MAX_ITERATIONS = 2048  # tried one by one; beyond that, bounds come from intervals
@@ -65,7 +65,7 @@ def trip_counts(op: Operation) -> tuple[Count, ...] | None:
     """One for each dimension of a loop or structured op; None for any other op."""
     if op.name == "scf.while":
         return (Count(),)
-    if not is_loop(op) and structured(op) is None:
+    if loop_of(op) is None and structured(op) is None:
         return None
     return tuple(count_of(_trips(each)) for each in loop_ranges(op))
 
@@ -81,7 +81,7 @@ def run_count(op: Operation) -> Count:
             return Count()
         if outer.name.endswith((".func", ".module", ".initializer")):
             break
-        if is_loop(outer) or structured(outer):
+        if loop_of(outer) or structured(outer):
             ranges = loop_ranges(outer)
             trips += map(_trips, ranges)
             variables += (each.variable for each in ranges if each.variable)

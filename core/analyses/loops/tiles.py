@@ -67,13 +67,13 @@ def _chain(op: Operation) -> tuple[SSAValue | None, list[Slice]]:
     cut = slice_of(op)
     if cut is None:
         return None, []
-    chain, root = [cut], op.operands[1 if op.name.endswith("insert_slice") else 0]
+    chain, root = [cut], cut.whole
     for _ in range(_MAX_CHAIN):
         if earlier := updated_value(root):
             root = earlier
         elif not isinstance(root.owner, Block) and (cut := slice_of(root.owner)):
             chain.insert(0, cut)
-            root = root.owner.operands[0]
+            root = cut.whole
         else:
             break
     return root, chain
