@@ -1,0 +1,231 @@
+"""The input, the pipeline, the steps that they give, and which of those is on show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from irlens.app.document.input_file import InputFile
+from irlens.app.document.pipeline import Entry, Pipeline
+from irlens.app.document.runner import Runner
+from irlens.app.jobs.opening import IrFile, LogFile, LogStep, Module, TextSource, read_step
+from irlens.app.jobs.passes import Made
+from irlens.app.worker.pool import Work, Workers
+from irlens.core.records.explanation import ViewRequest
+from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import PassSpec, Step
+from irlens.passes.runner import Engine
+from irlens.views.code.listing import Listing
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """What the user has chosen, besides the pipeline and the step."""
+
+    engine: Engine = Engine()  # noqa: RUF009 (it is frozen)
+    module: int = 0
+    function: str | None = None
+    device: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A step whose text has arrived."""
+
+    index: int
+    text: str
+    listing: Listing
+
+
+class Document(QObject):
+    opened = Signal()  # another input: nothing that was on show applies any more
+    steps_changed = Signal()
+    index_changed = Signal()
+    page_changed = Signal()
+    options_changed = Signal()
+    failed = Signal(Diagnostic)
+
+    def __init__(self, workers: Workers, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.input = InputFile(workers, self)
+        self.runner = Runner(workers, self)
+        self.options = Options()
+        self.steps: Sequence[Step] = ()
+        self.index = 0
+        self.start = 0  # the step that the pipeline starts from
+        self.page: Page | None = None
+        self._wanted: int | None = None  # a step that may still be to come; None for the last
+        self._asked: tuple[int, TextSource] | None = None
+        self._pages = workers.channel(Work.TEXT, keep=24)
+        self._branching = workers.channel(Work.TEXT)
+        self.input.changed.connect(self._input_changed)
+        self.runner.progressed.connect(self._collect_steps)
+
+    def reset(self, pipeline: Pipeline, options: Options, step: int | None = None) -> None:
+        """Call it on opening another input."""
+        for channel in (self._pages, self._branching):
+            channel.drop()
+            channel.forget()
+        self.options, self._wanted = options, step
+        self.steps, self.index, self.start, self.page, self._asked = (), 0, 0, None, None
+        self.runner.wait(pipeline)
+        self.opened.emit()
+        self.options_changed.emit()
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self.runner.pipeline
+
+    @property
+    def is_turning(self) -> bool:
+        """Whether the page on show is about to be replaced."""
+        return self._pages.is_busy
+
+    @property
+    def log(self) -> LogFile | None:
+        return self.input.content if isinstance(self.input.content, LogFile) else None
+
+    @property
+    def modules(self) -> tuple[Module, ...]:
+        return self.input.content.modules if isinstance(self.input.content, IrFile) else ()
+
+    @property
+    def module(self) -> Module | None:
+        return self.modules[min(self.options.module, len(self.modules) - 1)] if self.modules else None
+
+    def made(self, index: int) -> Made | None:
+        """None for the input and for the steps of a log."""
+        offset = index - self.start - 1
+        return self.runner.made[offset] if 0 <= offset < len(self.runner.made) else None
+
+    def source(self, index: int) -> TextSource:
+        if made := self.made(index):
+            return made.text
+        return LogStep(self.log.log, index) if self.log else self.module.text if self.module else ""
+
+    def position_after(self, index: int) -> int:
+        """Where in the pipeline a pass goes that is to follow that step."""
+        return self.runner.positions[index - self.start - 1] + 1 if self.made(index) else 0
+
+    def request(self) -> ViewRequest | None:
+        if self.page is None:
+            return None
+        index, request = self.page.index, ViewRequest(self.page.text, self.options.function)
+        coming = self.pipeline.entries[self.position_after(index) :] if index >= self.start else ()
+        request = replace(request, next_passes=tuple(each.spec for each in coming if each.enabled))
+        if (made := self.made(index)) and made.built_in and not made.step.failed:
+            before = self.made(index - 1)
+            previous_text = before.text if before else self.runner.given
+            request = replace(request, previous_text=previous_text, made_by=made.step.spec)
+        return replace(request, device=self.options.device)
+
+    def placed(self, cause: Diagnostic) -> Diagnostic:
+        """A message about the text on show, named as the command line would name it."""
+        is_the_file = self.index == 0 and not self.log
+        return (
+            cause.in_file(self.input.name + ("" if is_the_file else f"@step{self.index}"))
+            if cause.line
+            else cause
+        )
+
+    def caption(self) -> str:
+        step = f"step {self.index}: {self.steps[self.index].name}" if self.steps else ""
+        return " · ".join(filter(None, [self.input.name, step, self.pipeline.text]))
+
+    def go_to(self, index: int) -> None:
+        if 0 <= index < len(self.steps):
+            self._wanted = index
+            self._settle()
+
+    def choose(self, options: Options) -> None:
+        before, self.options = self.options, options
+        if options.engine != before.engine:
+            self._run(self.pipeline.retyped(self.pipeline.text))
+        elif options.module != before.module:
+            self.options = replace(options, function=None)
+            self._run(self.pipeline)
+        self.options_changed.emit()
+
+    def choose_module_at(self, line: int) -> None:
+        number = sum(module.first_line <= line for module in self.modules[1:])
+        self.choose(replace(self.options, module=number))
+
+    def set_pipeline(self, pipeline: Pipeline, show: int | None) -> None:
+        """On a log, a new pipeline branches off from the step on show."""
+        if self.log and not self.pipeline.entries:
+            self.start = self.index
+        self._wanted = show if pipeline.entries else self.start
+        self._run(pipeline)
+
+    def insert(self, specs: Sequence[PassSpec]) -> None:
+        """Adds passes after the step on show, and shows their result."""
+        if self.log and self.index < self.start:
+            self.start = self.index
+        position = self.position_after(self.index)
+        self.set_pipeline(
+            self.pipeline.spliced(position, position, *map(Entry, specs)), self.index + len(specs)
+        )
+
+    def _input_changed(self) -> None:
+        if self.log:
+            last = len(self.log.steps) - 1
+            if (
+                not self.steps and self.pipeline.entries
+            ):  # as on the command line, the step is where to branch
+                self.start, self._wanted = self._within(self._wanted, last + 1), None
+            elif self._wanted == len(self.steps) - 1 and not self.pipeline.entries:
+                self._wanted = None  # whoever watches the end of a growing log stays at its end
+            self.start = min(self.start, last)
+        else:
+            self.start = 0
+        self._run(self.pipeline)
+
+    def _run(self, pipeline: Pipeline) -> None:
+        self._branching.drop()
+        if self.module:
+            self.runner.run(self.module.text, 0, pipeline, self.options.engine)
+            return
+        self.runner.wait(pipeline)
+        if self.log and pipeline.specs:
+            self._branching.ask(
+                partial(read_step, self.source(self.start)),
+                lambda read: self.runner.run(read[0], self.start, pipeline, self.options.engine),
+                self.failed.emit,
+            )
+
+    def _collect_steps(self) -> None:
+        given: Sequence[Step] = [Step(0, "input")] if self.module else ()
+        if self.log:
+            given = self.log.steps[: self.start + 1] if self.pipeline.entries else self.log.steps
+        self.steps = [*given, *(made.step for made in self.runner.made)]
+        self.index = min(self.index, max(len(self.steps) - 1, 0))
+        self.steps_changed.emit()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Moves to the wanted step, unless that is still to come and there is something to look at."""
+        if not self.steps:
+            return
+        is_to_come = self._wanted is None or not 0 <= self._wanted < len(self.steps)
+        if not (is_to_come and self.runner.is_running):
+            self.index = self._within(self._wanted, len(self.steps))
+        elif self.page:
+            return
+        self.index_changed.emit()
+        if (asked := (self.index, self.source(self.index))) != self._asked:
+            self._asked = asked
+            self._pages.ask(partial(read_step, asked[1]), partial(self._arrived, self.index), self._unread)
+
+    @staticmethod
+    def _within(step: int | None, count: int) -> int:
+        return count - 1 if step is None else max(0, count + step) if step < 0 else min(step, count - 1)
+
+    def _arrived(self, index: int, read: tuple[str, Listing]) -> None:
+        if not (self.page and (self.page.index, self.page.text) == (index, read[0])):
+            self.page = Page(index, *read)
+            self.page_changed.emit()
+
+    def _unread(self, cause: Diagnostic) -> None:
+        self._asked = None
+        self.failed.emit(cause)

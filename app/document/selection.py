@@ -1,0 +1,128 @@
+"""The one selected op, which every pane shows and which is followed from step to step."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from irlens.app.document.document import Document
+from irlens.app.jobs import ops as jobs
+from irlens.app.jobs.opening import TextSource
+from irlens.app.jobs.ops import OpIndex
+from irlens.app.worker.pool import Work, Workers
+from irlens.core.records.diff import Match
+from irlens.core.records.source import Diagnostic, Site
+
+
+class Selection(QObject):
+    indexed = Signal()
+    changed = Signal()
+    chosen = Signal()  # by the user, and not by following; it comes after `changed`
+    pointed_at = Signal(int)  # a line, which may hold no op
+    remarked = Signal(str)
+
+    def __init__(self, document: Document, workers: Workers) -> None:
+        super().__init__(document)
+        self.document = document
+        self.ops: OpIndex | None = None  # None until the page on show has been indexed
+        self.op: int | None = None
+        self.is_guess = False
+        self.was_chosen = False  # in this step, by the user
+        self._trail: dict[int, tuple[TextSource, int]] = {}  # where the op is known to be, by step
+        self._when_indexed: Callable[[], object] | None = None
+        self._indexing = workers.channel(Work.OPS, keep=24)
+        self._following = workers.channel(Work.OPS)
+        document.opened.connect(self._reset)
+        document.page_changed.connect(self._page_changed)
+
+    @property
+    def site(self) -> Site | None:
+        return self.ops.site(self.op) if self.ops and self.op is not None else None
+
+    @property
+    def ancestors(self) -> tuple[int, ...]:
+        return self.ops.ancestors(self.op) if self.ops and self.op is not None else ()
+
+    @property
+    def is_settled(self) -> bool:
+        return self.ops is not None and not self._following.is_busy
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether an op is being followed that this step does not have."""
+        return self.op is None and bool(self._trail)
+
+    def select(self, op: int | None) -> None:
+        page = self.document.page
+        if page is None or self.ops is None or (op is not None and not 0 <= op < len(self.ops.lines)):
+            return
+        self._following.drop()
+        self._trail = {} if op is None else {page.index: (page.text, op)}
+        self.op, self.is_guess, self.was_chosen = op, False, True
+        self.changed.emit()
+        self.chosen.emit()
+
+    def select_at(self, line: int, column: int = 0) -> None:
+        if self.ops and not self.document.is_turning:
+            self.select(self.ops.op_at(line, column))
+            self.pointed_at.emit(line)
+        else:
+            self._when_indexed = partial(self.select_at, line, column)
+
+    def select_in_step(self, step: int, line: int, column: int = 0) -> None:
+        self.document.go_to(step)
+        self.select_at(line, column)
+
+    def move(self, neighbour: Callable[[str, int], int | None], otherwise: str) -> None:
+        def arrived(op: int | None) -> None:
+            if op is None:
+                self.remarked.emit(otherwise)
+            else:
+                self.select(op)
+
+        if self.document.page and self.op is not None:
+            self._following.ask(partial(neighbour, self.document.page.text, self.op), arrived, self._failed)
+
+    def add_waypoint(self, step: int, op: int) -> None:
+        """A long jump is then matched from a step nearby, which is surer."""
+        self._trail.setdefault(step, (self.document.source(step), op))
+
+    def _reset(self) -> None:
+        self._indexing.drop()
+        self._following.drop()
+        self.ops, self.op, self._trail, self._when_indexed = None, None, {}, None
+        self.changed.emit()
+        self.chosen.emit()
+
+    def _page_changed(self) -> None:
+        assert self.document.page
+        self._following.drop()
+        self.ops, self.op, self.was_chosen = None, None, False
+        self._indexing.ask(partial(jobs.index_ops, self.document.page.text), self._indexed, self._failed)
+
+    def _indexed(self, ops: OpIndex) -> None:
+        page, self.ops = self.document.page, ops
+        assert page
+        self.indexed.emit()
+        waiting, self._when_indexed = self._when_indexed, None
+        if waiting:
+            waiting()
+        elif self._trail:
+            step = min(self._trail, key=lambda known: abs(known - page.index + 0.25))
+            source, op = self._trail[step]
+            job = partial(jobs.follow, source, op, page.text, step > page.index)
+            self._following.ask(job, partial(self._followed, step > page.index), self._failed)
+        else:
+            self.changed.emit()
+
+    def _followed(self, backward: bool, match: Match | None) -> None:
+        page = self.document.page
+        assert page
+        if match:
+            self.op, self.is_guess = match.before if backward else match.after, match.guessed
+            self._trail[page.index] = (page.text, self.op)
+        self.changed.emit()
+
+    def _failed(self, cause: Diagnostic) -> None:
+        self.remarked.emit(cause.message)
+        self.changed.emit()

@@ -1,0 +1,47 @@
+"""Everything that the panes of one window share."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from irlens.app.document.document import Document
+from irlens.app.document.findings import Findings
+from irlens.app.document.selection import Selection
+from irlens.app.jobs.passes import available_passes
+from irlens.app.worker.pool import Work, Workers
+from irlens.core.records.diagram import AddPass
+from irlens.core.records.source import InputError
+from irlens.passes.pipeline import parse_pipeline
+
+
+class Workbench(QObject):
+    remarked = Signal(str)  # for the status bar
+    passes_listed = Signal(object)  # list[PassInfo]
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.workers = Workers(self)
+        self.document = Document(self.workers, self)
+        # Made before any presenter, so that these hear of a new page first.
+        self.findings = Findings(self.document)
+        self.selection = Selection(self.document, self.workers)
+        self.selection.remarked.connect(self.remarked)
+        self._catalog = self.workers.channel(Work.SURVEYS, keep=4)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.workers.is_busy or self.document.input.has_untaken_edits
+
+    def list_passes(self) -> None:
+        job = partial(available_passes, self.document.options.engine.tool)
+        self._catalog.ask(job, self.passes_listed.emit, lambda cause: self.remarked.emit(cause.message))
+
+    def add_pass(self, request: AddPass) -> None:
+        try:
+            self.document.insert(parse_pipeline(request.spelling))
+        except InputError as error:
+            self.remarked.emit(error.diagnostic.message)
+
+    def close(self) -> None:
+        self.workers.close()
+        self.document.input.close()

@@ -1,0 +1,69 @@
+"""Jobs behind the graphs, the diff and the device pane."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from irlens.app.jobs.opening import TextSource, text_of
+from irlens.core.analyses.catalog import VIEWS
+from irlens.core.records.diagram import Diagram
+from irlens.core.records.explanation import Finding, ViewRequest
+from irlens.core.records.layout import Focus, Layout
+from irlens.views.code.diff_listing import DiffListing, list_diff
+
+if TYPE_CHECKING:
+    from irlens.core.records.diff import Diff
+    from irlens.core.records.trace import Run
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    layout: Layout
+    marks: dict[int, str]  # ops that were "added" or "changed"
+
+
+@lru_cache(maxsize=4)
+def _diagram(view: str, request: ViewRequest) -> Diagram:
+    return VIEWS[view].load().draw(request)
+
+
+def draw(view: str, request: ViewRequest, focus: Focus, earlier: TextSource | None) -> Drawing:
+    """With `earlier`, what has changed since that text is marked."""
+    from irlens.core.diagrams.changes import change_marks, with_removed
+    from irlens.core.diagrams.layout import lay_out
+    from irlens.core.reading.matching import match_ops
+    from irlens.core.records.source import InputError
+
+    diagram = _diagram(view, request)
+    if earlier is None:
+        return Drawing(lay_out(diagram, focus), {})
+    before = text_of(earlier)
+    matching = match_ops(before, request.text)
+    try:
+        previous = _diagram(view, replace(request, text=before, previous_text=None, made_by=None))
+    except InputError:  # the earlier step may lack the function
+        previous = Diagram("")
+    return Drawing(lay_out(with_removed(diagram, previous, matching), focus), change_marks(matching))
+
+
+def findings(view: str, request: ViewRequest) -> tuple[Finding, ...]:
+    return VIEWS[view].load().explain(request).findings
+
+
+def compare(earlier: TextSource, later: TextSource) -> tuple[Diff, str, str]:
+    from irlens.core.reading.diff import diff_texts
+
+    before, after = text_of(earlier), text_of(later)
+    return diff_texts(before, after), before, after
+
+
+def diff_listing(earlier: TextSource, later: TextSource) -> DiffListing:
+    return list_diff(*compare(earlier, later))
+
+
+def run_on_device(text: str, function: str | None, device: str | None) -> Run:
+    from irlens.core.simulator.run import simulate
+
+    return simulate(text, function, device)

@@ -1,0 +1,95 @@
+"""The device pane: while it is in sight, the step on show is simulated in the background."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from irlens.app.document.findings import finding_of
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs.views import run_on_device
+from irlens.app.presenters.base import Presenter
+from irlens.app.worker.lane import CANCELLED
+from irlens.app.worker.pool import Work
+from irlens.core.records.source import Diagnostic, Site
+from irlens.views.widgets.layouts import column
+
+if TYPE_CHECKING:
+    from irlens.core.records.trace import Run
+    from irlens.views.device.pane import DevicePane
+
+_STEPPING_PAUSE_MS = 200
+
+
+class DevicePresenter(Presenter):
+    """The pane is made when it is first needed, since it imports NumPy."""
+
+    def __init__(self, bench: Workbench, holder: QWidget) -> None:
+        super().__init__(bench)
+        self.holder = holder
+        self.pane: DevicePane | None = None
+        self.run: Run | None = None  # of the step on show
+        self._asked: object = None
+        self._channel = bench.workers.channel(Work.DEVICE, "Simulating", keep=4, delay_ms=_STEPPING_PAUSE_MS)
+        self.refresh_when_shown(holder)
+        self.document.opened.connect(self._start_over)
+        self.document.page_changed.connect(self._start_over)
+        self.document.options_changed.connect(self.refresh)
+        self.selection.changed.connect(self._show_selection)
+
+    def refresh(self) -> None:
+        page, options = self.document.page, self.document.options
+        arguments = (page.text, options.function, options.device) if page else None
+        if arguments == self._asked:
+            return
+        self._channel.drop()
+        self._asked = self.run = None
+        self.bench.findings.post("device", ())
+        if arguments and self.holder.isVisible():
+            self._asked = arguments
+            self._pane().show_busy("Simulating…")
+            self._channel.ask(partial(run_on_device, *arguments), self._show, self._failed)
+        elif self.pane:
+            self.pane.show_empty("The step on show is simulated here.")
+
+    def simulate_again(self) -> None:
+        """A device file may have changed, or the last run was cancelled."""
+        self._channel.forget()
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._asked = ()
+        self.refresh()
+
+    def _pane(self) -> DevicePane:
+        if self.pane is None:
+            from irlens.views.device.pane import DevicePane
+
+            self.pane = DevicePane()
+            self.holder.setLayout(column(self.pane))
+            self.pane.site_selected.connect(self._clicked)
+            self.pane.run_requested.connect(self.simulate_again)
+        return self.pane
+
+    def _show(self, run: Run) -> None:
+        self.run = run
+        self._pane().show_run(run)
+        stopped = [finding_of(run.fault.diagnostic, "run stopped")] if run.fault else []
+        self.bench.findings.post("device", [*stopped, *map(finding_of, run.findings)])
+        self._show_selection()
+
+    def _failed(self, cause: Diagnostic) -> None:
+        if cause is CANCELLED:
+            self._pane().show_empty("The simulation was cancelled.")
+        else:
+            self._pane().show_error(self.document.placed(cause))
+
+    def _show_selection(self) -> None:
+        if self.pane and self.run:
+            self.pane.select(self.selection.site)
+
+    def _clicked(self, site: Site) -> None:
+        if self.run:
+            self.selection.select(site.op)

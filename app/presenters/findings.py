@@ -1,0 +1,51 @@
+"""The findings list, with the faults of the text and of a failed pass among them."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from irlens.app.document.findings import finding_of
+from irlens.app.document.workbench import Workbench
+from irlens.app.presenters.base import Presenter
+from irlens.core.records.source import Site
+from irlens.views.findings import FindingsPane
+
+_WHY_NONE = (
+    "The graph in sight, the simulation and the text itself report here. Try Fusion, Buffers or Layouts."
+)
+
+
+class FindingsPresenter(Presenter):
+    def __init__(self, bench: Workbench, pane: FindingsPane, tabs: QTabWidget) -> None:
+        super().__init__(bench)
+        self.pane, self._tabs = pane, tabs
+        bench.findings.changed.connect(self.refresh)
+        self.selection.indexed.connect(self._post_faults)
+        self.document.runner.finished.connect(self._post_faults)
+        self.selection.changed.connect(lambda: pane.select(self.selection.op))
+        pane.site_selected.connect(self._go_to)
+        pane.pass_requested.connect(bench.add_pass)
+        self.refresh()
+
+    def refresh(self) -> None:
+        findings = self.bench.findings.all
+        self.pane.show_findings(findings, _WHY_NONE)
+        self.pane.select(self.selection.op)
+        self._tabs.setTabText(
+            self._tabs.indexOf(self.pane), f"Findings ({len(findings):,})" if findings else "Findings"
+        )
+
+    def _post_faults(self) -> None:
+        page, ops = self.document.page, self.selection.ops
+        if page is None or ops is None:
+            return
+        self.bench.findings.post("text", map(finding_of, ops.faults))
+        # A pass's messages point into the text that it was given, which a failed pass leaves as it is.
+        own, following = self.document.made(page.index), self.document.made(page.index + 1)
+        speakers = [made for made in (own if own and own.step.failed else None, following) if made]
+        said = [(made.step, each) for made in speakers for each in made.step.diagnostics if each.line]
+        self.bench.findings.post("step", (finding_of(each, step.name) for step, each in said))
+
+    def _go_to(self, site: Site) -> None:
+        if site.op < 0:
+            self.selection.select_at(site.line, site.column)
+        else:
+            self.selection.select(site.op)

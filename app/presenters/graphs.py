@@ -1,0 +1,120 @@
+"""The graph tabs. Only the one in sight is drawn, and its findings are the ones listed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs import views as jobs
+from irlens.app.jobs.opening import TextSource
+from irlens.app.presenters.base import Presenter
+from irlens.app.worker.pool import Work
+from irlens.core.records.source import Diagnostic, Site
+from irlens.views.view_tab import ViewTab
+
+_STEPPING_PAUSE_MS = 60
+
+
+class GraphsPresenter(Presenter):
+    def __init__(
+        self, bench: Workbench, tabs: QTabWidget, views: dict[str, ViewTab], earlier: Callable[[], int | None]
+    ) -> None:
+        super().__init__(bench)
+        self.tabs, self.views, self._earlier = tabs, views, earlier
+        self.colours_changes = False
+        self._drawn: dict[str, tuple[str, object]] = {}  # by view: the text drawn, and which part of it
+        self._drawing = bench.workers.channel(Work.VIEWS, "Drawing", keep=16, delay_ms=_STEPPING_PAUSE_MS)
+        self._explaining = bench.workers.channel(Work.VIEWS, "Analysing", keep=16)
+        self._isolation_is_stale = False
+        for tab in views.values():
+            tab.graph.site_selected.connect(self._clicked)
+            tab.graph.pass_requested.connect(bench.add_pass)
+            tab.graph.focus_changed.connect(self.refresh)
+            tab.settings_changed.connect(self.refresh)
+        tabs.currentChanged.connect(self._show_another)
+        self.document.opened.connect(self._reset)
+        self.document.page_changed.connect(self._show_another)
+        self.document.options_changed.connect(self.refresh)
+        self.document.runner.finished.connect(self.refresh)
+        self.selection.changed.connect(self._selection_changed)
+
+    @property
+    def tab(self) -> ViewTab:
+        return list(self.views.values())[self.tabs.currentIndex()]
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the picture is of the step on show, so that its ops are the selection's."""
+        page, drawn = self.document.page, self._drawn.get(self.tab.view.name)
+        return bool(page and drawn and drawn[0] == page.text)
+
+    def show_view(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self.views[name])
+
+    def toggle_changes(self) -> None:
+        self.colours_changes = not self.colours_changes
+        self.refresh()
+
+    def refresh(self) -> None:
+        tab, request = self.tab, self.document.request()
+        self._explaining.drop()
+        if request is None or self._isolation_is_stale:
+            self._drawing.drop()
+            return
+        request = replace(request, settings=tab.settings)
+        earlier = self._earlier() if self.colours_changes else None
+        source: TextSource | None = None if earlier is None else self.document.source(earlier)
+
+        def show(drawing: jobs.Drawing) -> None:
+            part = (self.document.options.module, request.function)
+            keep_view = self._drawn.get(tab.view.name, ("", None))[1] == part
+            self._drawn[tab.view.name] = request.text, part
+            tab.show_drawing(drawing.layout, drawing.marks, keep_view)
+            self._show_selection()
+            post = partial(self.bench.findings.post, "view")
+            self._explaining.ask(partial(jobs.findings, tab.view.name, request), post, lambda cause: post(()))
+
+        tab.graph.show_busy()
+        self._drawing.ask(
+            partial(jobs.draw, tab.view.name, request, tab.graph.focus_state, source), show, self._failed
+        )
+
+    def _show_another(self) -> None:
+        self.bench.findings.post("view", ())
+        self._isolation_is_stale = self.tab.graph.focus_state.isolate is not None and not self.is_current
+        if self.selection.is_settled:
+            self._selection_changed()
+        self.refresh()
+
+    def _selection_changed(self) -> None:
+        if self._isolation_is_stale:  # it names an op of another step; the selection has followed that op
+            self._isolation_is_stale = False
+            self.tab.graph.focus_state = replace(self.tab.graph.focus_state, isolate=self.selection.op)
+            self.refresh()
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        if self.is_current:
+            self.tab.graph.select(
+                self.selection.site, self.selection.ancestors
+            )
+
+    def _clicked(self, site: Site) -> None:
+        if self.is_current:
+            self.selection.select(site.op)
+
+    def _failed(self, cause: Diagnostic) -> None:
+        self._drawn.pop(self.tab.view.name, None)
+        self.bench.findings.post("view", ())
+        self.tab.graph.show_error(self.document.placed(cause))
+
+    def _reset(self) -> None:
+        self._drawn, self._isolation_is_stale = {}, False
+        self._drawing.forget()
+        for tab in self.views.values():
+            tab.graph.reset_focus()
+            tab.graph.show_empty("")
+            tab.graph.show_busy("Waiting for the input…")
+        self.refresh()

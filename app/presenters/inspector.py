@@ -1,0 +1,110 @@
+"""The inspector, and below it the history of the selected op."""
+
+from functools import partial
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs.history import Route, events_so_far
+from irlens.app.jobs.ops import inspect_op
+from irlens.app.presenters.base import Presenter
+from irlens.app.worker.pool import Work
+from irlens.core.records.diff import Event
+from irlens.core.records.inspection import Inspection
+from irlens.views.history import HistoryView
+from irlens.views.inspector.pane import InspectorPane
+
+_NOTHING = "Select an op in the text or in a graph to see its types, producers, users and history."
+_LOST = "The selected op is not in this step. It is selected again in a step that has it."
+
+
+class InspectorPresenter(Presenter):
+    def __init__(self, bench: Workbench, pane: InspectorPane) -> None:
+        super().__init__(bench)
+        self.pane = pane
+        self._channel = bench.workers.channel(Work.OPS, keep=32, delay_ms=20)
+        self.refresh_when_shown(pane)
+        self.selection.changed.connect(self.refresh)
+        self.document.page_changed.connect(self._channel.drop)
+        self.document.options_changed.connect(self.refresh)
+        bench.findings.changed.connect(self._show_findings)
+        pane.op_selected.connect(self.selection.select)
+
+    def refresh(self) -> None:
+        request, op = self.document.request(), self.selection.op
+        if request is None or op is None:
+            self._channel.drop()
+            self.pane.show_message(_LOST if self.selection.is_lost else _NOTHING)
+        elif self.pane.isVisible():
+            self._channel.ask(
+                partial(inspect_op, request, op),
+                self._show,
+                lambda cause: self.pane.show_message(cause.message),
+            )
+
+    def _show(self, inspection: Inspection) -> None:
+        self.pane.show_inspection(inspection)
+        self._show_findings()
+
+    def _show_findings(self) -> None:
+        if site := self.selection.site:
+            self.pane.show_findings(self.bench.findings.about(site))
+
+
+class HistoryPresenter(Presenter):
+    """The history belongs to the op that the user chose, so stepping does not work it out again."""
+
+    def __init__(self, bench: Workbench, view: HistoryView) -> None:
+        super().__init__(bench)
+        self.view = view
+        self._events: list[Event] = []
+        self._remark = ""
+        self._asked: tuple[Route, int, int] | None = None
+        self._channel = bench.workers.channel(Work.SURVEYS, "Tracing the op", delay_ms=50)
+        self.selection.chosen.connect(self._trace)
+        self.selection.changed.connect(self.refresh)
+        self.document.runner.finished.connect(self.refresh)
+        view.event_chosen.connect(lambda event: self.document.go_to(event.step))
+
+    def refresh(self) -> None:
+        if self.selection.op is not None and (self._asked is None or self._asked[0] != self._route()):
+            self._trace()
+        guess = "This op is a guess at what the selected one became. " if self.selection.is_guess else ""
+        self.view.show_events(self._events, self.document.steps, self.document.index, guess + self._remark)
+
+    def _route(self) -> Route:
+        document, log = self.document, self.document.log
+        rest = tuple((made.step, made.text) for made in document.runner.made)
+        if log:
+            return Route(log.log, len(document.steps) - len(rest), rest)
+        return Route(None, 0, ((document.steps[0], document.runner.given), *rest))
+
+    def _trace(self) -> None:
+        page, op = self.document.page, self.selection.op
+        self._channel.drop()
+        self._asked = None
+        if page is None or op is None or len(self.document.steps) < 2 or self.document.runner.is_running:
+            self._show([], "")
+        else:
+            self._asked = self._route(), page.index, op
+            self._show([], "Tracing…")
+            self._ask()
+
+    def _ask(self) -> None:
+        assert self._asked
+        job = partial(events_so_far, *self._asked)
+        self._channel.ask(
+            job, self._arrived, lambda cause: self._show(self._events, f"Stopped: {cause.message}")
+        )
+
+    def _arrived(self, answer: tuple[list[Event], bool]) -> None:
+        events, is_complete = answer
+        if self._asked and self._asked[0] == self._route():
+            for event in events:
+                if event.site:
+                    self.selection.add_waypoint(event.step, event.site.op)
+        self._show(events, "" if is_complete else "Tracing…")
+        if not is_complete:
+            self._ask()
+
+    def _show(self, events: list[Event], remark: str) -> None:
+        self._events, self._remark = events, remark
+        self.view.show_events(events, self.document.steps, self.document.index, remark)

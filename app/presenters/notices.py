@@ -1,0 +1,83 @@
+"""The banners above the panes. Each says what needs a decision, and offers it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs.opening import IrFile
+from irlens.app.presenters.base import Presenter
+from irlens.core.records.diagram import Role
+from irlens.core.records.source import Diagnostic
+from irlens.views.widgets.banner import Banner, Offer
+
+
+class NoticesPresenter(Presenter):
+    def __init__(
+        self, bench: Workbench, banners: dict[str, Banner], use_pipeline: Callable[[str], None]
+    ) -> None:
+        super().__init__(bench)
+        self.banners, self._use_pipeline = banners, use_pipeline
+        self._said: dict[str, str] = {}
+        self.document.opened.connect(self._reset)
+        self.document.input.status_changed.connect(self._about_the_file)
+        self.document.steps_changed.connect(self._about_the_steps)
+        self.document.failed.connect(self.complain)
+
+    def complain(self, cause: Diagnostic) -> None:
+        self.banners["error"].say(Role.BAD, str(cause))
+
+    def about_spelling(self, message: str) -> None:
+        self._said.pop("spelling", None)
+        self._say("spelling", Role.BAD, message)
+
+    def _say(self, topic: str, role: Role, text: str, *offers: Offer) -> None:
+        """What the user has dismissed is not said again."""
+        if not text:
+            self.banners[topic].hide()
+        elif text != self._said.get(topic):
+            self.banners[topic].say(role, text, offers)
+        self._said[topic] = text
+
+    def _reset(self) -> None:
+        for topic in self.banners:
+            self._say(topic, Role.PLAIN, "")
+
+    def _about_the_file(self) -> None:
+        file = self.document.input
+        if file.is_overtaken:
+            text = f"{file.name} has changed on the disk, and you have unsaved edits."
+            self._say(
+                "file",
+                Role.WARNING,
+                text,
+                ("Keep my edits", file.keep_edits),
+                ("Discard and reload", file.reload),
+            )
+        else:
+            self._say("file", Role.BAD, str(file.error or ""), ("Try again", file.reload))
+
+    def _about_the_steps(self) -> None:
+        document, content = self.document, self.document.input.content
+        failed = next((step for step in reversed(document.steps) if step.failed), None)
+        if failed and (document.made(failed.index) or not document.pipeline.entries):
+            causes = [each for each in failed.diagnostics if each.severity == "error"]
+            text = f"Step {failed.index}, {failed.name}, failed" + "".join(
+                f": {each.message}" for each in causes[:1]
+            )
+            line = causes[0].line if causes and document.made(failed.index) else 0
+            show = (
+                partial(self.selection.select_in_step, failed.index, line)
+                if line
+                else partial(document.go_to, failed.index)
+            )
+            self._say("steps", Role.BAD, text, ("Show", show))
+        elif document.log and document.pipeline.entries:
+            text = f"The pipeline branches off from step {document.start} of the log, {document.log.steps[document.start].name}."
+            self._say("steps", Role.COMPUTE, text, ("Back to the log", partial(self._use_pipeline, "")))
+        elif isinstance(content, IrFile) and content.run_lines and not document.pipeline.entries:
+            first, *others = content.run_lines
+            more = f" The Pipeline menu has {len(others)} more." if others else ""
+            text = f"This file's RUN line has a pipeline: {first[:200]}.{more}"
+            self._say("steps", Role.COMPUTE, text, ("Use it", partial(self._use_pipeline, first)))
+        else:
+            self._say("steps", Role.PLAIN, "")

@@ -1,0 +1,142 @@
+"""The step list: its rows, and moving from step to step."""
+
+from collections.abc import Callable, Iterator
+
+from PySide6.QtCore import Signal
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.presenters.base import Presenter
+from irlens.core.phrasing import counted
+from irlens.core.records.steps import Step
+from irlens.views.steps.pane import StepsPane
+from irlens.views.steps.rows import Outlook, Row, log_rows, step_row
+
+_SEARCH_FROM = 20  # steps
+
+
+class StepsPresenter(Presenter):
+    options_requested = Signal()
+
+    def __init__(self, bench: Workbench, pane: StepsPane) -> None:
+        super().__init__(bench)
+        self.pane, self.outlook = pane, Outlook()
+        self._op_counts: dict[int, int] = {}  # of the steps of a log that have been seen
+        self._shown = -1
+        self.has_failure = False
+        self.document.opened.connect(self._reset)
+        self.document.steps_changed.connect(self.refresh)
+        self.document.options_changed.connect(self.refresh)
+        self.document.index_changed.connect(self._show_step)
+        self.selection.indexed.connect(self._count_ops)
+        pane.search.textChanged.connect(self.refresh)
+        pane.search.returnPressed.connect(self._go_to_match)
+        pane.list.step_chosen.connect(self.document.go_to)
+        pane.list.row_opened.connect(self._open)
+        pane.details.line_chosen.connect(
+            lambda line, column: self.selection.select_in_step(self.document.index - 1, line, column)
+        )
+
+    def refresh(self) -> None:
+        self.outlook.sought = self.pane.search.text().lower().strip()
+        self.outlook.function = self.document.options.function
+        self.has_failure = any(step.failed for step in self.document.steps)
+        self.pane.offer_search(len(self.document.steps) >= _SEARCH_FROM)
+        self.pane.list.badges = self._badges()
+        self.pane.list.set_rows([*self._given_rows(), *self._pipeline_rows()])
+
+    def step(self, direction: int, only_changing: bool) -> None:
+        def is_stop(step: Step) -> bool:
+            is_eventful = step.changed or step.failed or step.index == 0
+            return self.outlook.admits(step) and (is_eventful or not only_changing)
+
+        if not self._go_to_next(direction, is_stop):
+            which = "earlier" if direction < 0 else "later"
+            self.bench.remarked.emit(
+                f"No {which} pass changes anything" if only_changing else f"No {which} step"
+            )
+
+    def go_to_failure(self) -> None:
+        if not self._go_to_next(1, lambda step: step.failed):
+            self.document.go_to(next(step.index for step in self.document.steps if step.failed))
+
+    def toggle_folding(self) -> None:
+        self.outlook.folds_unchanged = not self.outlook.folds_unchanged
+        self.outlook.toggled.clear()
+        self.refresh()
+        self.pane.list.show_step(self.document.index)
+
+    def _go_to_next(self, direction: int, is_stop: Callable[[Step], bool]) -> bool:
+        steps, first = self.document.steps, self.document.index + direction
+        for index in range(first, len(steps) if direction > 0 else -1, direction):
+            if is_stop(steps[index]):
+                self.document.go_to(index)
+                return True
+        return False
+
+    def _go_to_match(self) -> None:
+        if not self._go_to_next(1, self.outlook.admits):
+            self.document.go_to(next((s.index for s in self.document.steps if self.outlook.admits(s)), -1))
+        self.pane.list.setFocus()
+
+    def _given_rows(self) -> Iterator[Row]:
+        given = self.document.steps[: len(self.document.steps) - len(self.document.runner.made)]
+        return log_rows(given, self.outlook) if self.document.log else map(step_row, given)
+
+    def _pipeline_rows(self) -> Iterator[Row]:
+        runner = self.document.runner
+        stages: dict[int, list[Step]] = {}
+        for position, made in zip(runner.positions, runner.made, strict=True):
+            stages.setdefault(position, []).append(made.step)
+        for position, entry in enumerate(runner.pipeline.entries):
+            *inner, last = stages.get(position) or [None]
+            yield from log_rows([step for step in inner if step], self.outlook)
+            if last and self.outlook.admits(last):
+                yield step_row(last, position)
+            elif not last and self.outlook.sought in entry.spec.name:
+                row = Row("waiting", entry.spec.name, position=position, spec=entry.spec)
+                yield row._replace(
+                    kind="running" if position == runner.running else row.kind if entry.enabled else "off"
+                )
+
+    def _badges(self) -> dict[int, str]:
+        counts = self._op_counts
+        badges = {index: counted(count, "op") for index, count in counts.items() if index == 0}
+        changes = {index: count - counts[index - 1] for index, count in counts.items() if index - 1 in counts}
+        changes |= {made.step.index: made.op_change or 0 for made in self.document.runner.made}
+        signs = {index: "+" if change > 0 else "−" for index, change in changes.items()}
+        return badges | {n: signs[n] + counted(abs(change), "op") for n, change in changes.items() if change}
+
+    def _count_ops(self) -> None:
+        page, ops, steps = self.document.page, self.selection.ops, self.document.steps
+        if page and ops and not self.document.made(page.index):
+            index = page.index
+            while index < len(steps) and (index == page.index or not steps[index].changed):
+                self._op_counts[index] = len(ops.lines)
+                index += 1
+            self.pane.list.badges = self._badges()
+            self.pane.list.viewport().update()
+
+    def _show_step(self) -> None:
+        document, view = self.document, self.pane.list
+        self.pane.details.show_step(document.steps[document.index], document.made(document.index) is not None)
+        if document.index == self._shown:
+            return
+        self._shown = document.index
+        view.show_step(document.index)
+        # A step that was asked for by itself comes out of its fold, and that out of its group.
+        while view.shown_row >= 0 and (holder := view.rows[view.shown_row]).kind != "step":
+            self._open(holder)
+            view.show_step(document.index)
+
+    def _open(self, row: Row) -> None:
+        if row.kind in ("fold", "group"):
+            self.outlook.toggled ^= {row.key}
+            self.refresh()
+        elif row.position is not None:
+            self.options_requested.emit()
+
+    def _reset(self) -> None:
+        self.outlook.toggled.clear()
+        self._op_counts, self._shown = {}, -1
+        self.pane.search.clear()
+        self.pane.details.show_step(None, False)

@@ -1,0 +1,85 @@
+"""Pictures of the window where there is no display."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+from irlens.app.window.launch import opening_of
+from irlens.app.window.main_window import MainWindow
+from irlens.core.records.source import InputError
+from irlens.views.export.output import save_picture
+from irlens.views.export.picture import Picture, widget_picture
+
+_SIZE = (1600, 960)
+_LOOK_MS = 30
+
+
+def wait_until_filled(window: MainWindow) -> None:
+    """Idle at two looks in a row, since a pane that has just been laid out may still ask for something."""
+    loop, looks = QEventLoop(), [True]
+
+    def look() -> None:
+        looks.append(window.is_busy)
+        if not any(looks[-2:]):
+            loop.quit()
+
+    timer = QTimer(loop, interval=_LOOK_MS)
+    timer.timeout.connect(look)
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+def window_picture(arguments: Namespace, module: int = 0, text: str | None = None) -> Picture:
+    """`text` stands in for an input that cannot be read twice. The window lives as long as the picture."""
+    window = _filled_window(arguments, module, text)
+    window.close()
+    return widget_picture(window)
+
+
+def write_pictures(arguments: Namespace, folder: Path) -> list[Path]:
+    """The window, the diff, the device, and each graph that has something to show."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make this folder: {error.strerror}", file=str(folder)) from None
+    window, written = _filled_window(arguments, 0, None), []
+
+    def write(name: str, picture: Picture | None) -> None:
+        if picture:
+            written.append(path := folder / f"{name}.png")
+            save_picture(picture, path, window.document.caption())
+
+    try:
+        write("window", widget_picture(window))
+        window.exporting.draw("diff", lambda picture: write("diff", picture))
+        window.panes.show_result(window.panes.device)
+        for name, tab in window.panes.views.items():
+            window.graphs.show_view(name)
+            wait_until_filled(window)
+            write(name, tab.graph.picture())
+        window.exporting.draw("l1", lambda picture: write("l1", picture))
+    finally:
+        window.close()
+    return written
+
+
+def _filled_window(arguments: Namespace, module: int, text: str | None) -> MainWindow:
+    opening = opening_of(arguments)
+    opening = replace(opening, options=replace(opening.options, module=module))
+    window = MainWindow()
+    window.resize(*_SIZE)
+    if getattr(arguments, "example", None):
+        window.files.open_example(arguments.example, opening)
+    elif text is not None:
+        window.files.open_text(arguments.input, text, opening)
+    else:
+        window.files.open_path(arguments.input, opening)
+    window.show()
+    wait_until_filled(window)
+    if cause := window.document.input.error:
+        window.close()
+        raise InputError(cause.message, cause.line, cause.column, cause.file)
+    return window

@@ -1,0 +1,1 @@
+"""The main window: its panes, commands, menus and remembered settings."""

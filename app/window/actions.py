@@ -1,0 +1,103 @@
+"""Turns the table of commands into Qt's actions and menus."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from irlens.app.jobs.opening import IrFile
+from irlens.app.window.commands import MENUS, STEP_MENU, Command
+from irlens.core.examples import examples
+from irlens.views.palette import CommandPalette
+from irlens.views.style import icon
+
+if TYPE_CHECKING:
+    from irlens.app.window.main_window import MainWindow
+
+Items = list[tuple[str, Callable[[], object]]]
+_LONGEST_ITEM = 110
+
+
+class Actions(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._commands: dict[QAction, Command] = {}
+        self.named: dict[str, QAction] = {}
+        self.menus = {title: self._menu(title, rows) for title, rows in MENUS.items()}
+        window.panes.steps.list.customContextMenuRequested.connect(self._show_step_menu)
+
+    def update(self) -> None:
+        for action, command in self._commands.items():
+            action.setEnabled(bool(command.enabled(self._window)))
+            if command.checked:
+                action.setChecked(bool(command.checked(self._window)))
+
+    def show_palette(self) -> None:
+        palette = CommandPalette(list(self.named.values()), self._window)
+        palette.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        palette.open()
+
+    def _menu(self, title: str, rows: list[Command | str | None]) -> QMenu:
+        menu = self._window.menuBar().addMenu(f"&{title}")
+        menu.aboutToShow.connect(self.update)
+        for row in rows:
+            if row is None:
+                menu.addSeparator()
+            elif isinstance(row, str):
+                submenu = menu.addMenu(row)
+                submenu.aboutToShow.connect(partial(self._fill, submenu))
+            else:
+                menu.addAction(self._action(row, title))
+        return menu
+
+    def _action(self, command: Command, menu: str) -> QAction:
+        action = QAction(command.title, self, checkable=command.checked is not None, iconVisibleInMenu=False)
+        action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
+        action.setToolTip(f"{command.title} ({command.keys.split()[0]})" if command.keys else command.title)
+        action.setData(menu)
+        if command.icon:
+            action.setIcon(icon(command.icon))
+        if command.scope != "window":
+            panes = self._window.panes
+            holders = {"steps": [panes.steps.list], "ops": [panes.ir.view, panes.graph_tabs, panes.inspector]}
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            for scope in command.scope.split(" and "):
+                for holder in holders[scope]:
+                    holder.addAction(action)
+        action.triggered.connect(partial(self._run, command))
+        self._commands[action], self.named[command.name] = command, action
+        return action
+
+    def _run(self, command: Command, _checked: bool = False) -> None:
+        command.run(self._window)
+        self.update()
+
+    def _fill(self, submenu: QMenu) -> None:
+        window, content = self._window, self._window.document.input.content
+        run_lines = content.run_lines if isinstance(content, IrFile) else ()
+        items: dict[str, Callable[[], Items]] = {
+            "Recent files": lambda: [
+                (path, partial(window.files.open_path, path)) for path in window.settings.recent
+            ],
+            "Examples": lambda: [
+                (each.title, partial(window.files.open_example, each.name)) for each in examples()
+            ],
+            "From a RUN line": lambda: [(text, partial(window.pipeline.use, text)) for text in run_lines],
+        }
+        submenu.clear()
+        for title, act in items[submenu.title()]():
+            submenu.addAction(title[:_LONGEST_ITEM].replace("&", "&&"), lambda act=act: act())
+        if submenu.isEmpty():
+            submenu.addAction("None").setEnabled(False)
+
+    def _show_step_menu(self, point: QPoint) -> None:
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self.named[name] for name in STEP_MENU])
+        menu.popup(self._window.panes.steps.list.viewport().mapToGlobal(point))

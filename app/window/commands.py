@@ -1,0 +1,189 @@
+"""Every command, as a row of one table. Menus, keys, buttons and the palette are all made from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from irlens.app.jobs.ops import producer, user
+from irlens.core.analyses.catalog import VIEWS
+from irlens.views.style import MODES
+
+if TYPE_CHECKING:
+    from irlens.app.window.main_window import MainWindow
+
+Test = Callable[["MainWindow"], object]
+
+
+def _has_steps(w: MainWindow) -> bool:
+    return bool(w.document.steps)
+
+
+def _always(w: MainWindow) -> bool:
+    return True
+
+
+def _is_on_pass(w: MainWindow) -> bool:
+    return w.pipeline.position is not None
+
+
+def _has_selection(w: MainWindow) -> bool:
+    return w.bench.selection.op is not None
+
+
+@dataclass(frozen=True)
+class Command:
+    """A text field keeps the keys that it types with.
+
+    Keys that lists and buttons use too work only in a `scope`: the step list, or the panes that show ops.
+    """
+
+    name: str
+    title: str
+    keys: str  # alternatives, with spaces between
+    run: Callable[[MainWindow], object]
+    enabled: Test = _has_steps
+    checked: Test | None = None
+    scope: Literal["window", "steps", "ops", "steps and ops"] = "window"
+    icon: str = ""
+
+
+def _view(number: int, name: str) -> Command:
+    return Command(name, f"{VIEWS[name].title} graph", str(number), lambda w: w.graphs.show_view(name))
+
+
+def _theme(mode: str) -> Command:
+    title = "Theme of the system" if mode == "system" else f"{mode.capitalize()} theme"
+    return Command(mode, title, "", lambda w: w.set_theme(mode), _always, lambda w: w.settings.theme == mode)
+
+
+def _dock(title: str) -> Command:
+    def is_shown(w: MainWindow) -> bool:
+        return not w.panes.docks[title].isHidden()
+
+    return Command(
+        title.lower(),
+        f"{title} pane",
+        "",
+        lambda w: w.panes.docks[title].setHidden(is_shown(w)),
+        checked=is_shown,
+    )
+
+
+def _export(subject: str, title: str, keys: str, enabled: Test) -> Command:
+    return Command(
+        f"export-{subject}", f"Export {title}…", keys, lambda w: w.exporting.choose_file(subject), enabled
+    )
+
+
+# None is a separator; a string names a submenu that is filled when it opens.
+# fmt: off
+MENUS: dict[str, list[Command | str | None]] = {
+    "File": [
+        Command("open", "Open…", "Ctrl+O", lambda w: w.files.choose(), _always),
+        Command("open-folder", "Open a dump folder…", "", lambda w: w.files.choose_folder(), _always),
+        Command("paste", "Open from the clipboard", "Ctrl+V", lambda w: w.files.paste(), _always),
+        "Recent files",
+        "Examples",
+        None,
+        Command("edit", "Edit the input", "F2", lambda w: w.edit_input(), lambda w: w.ir.can_edit,
+                lambda w: w.panes.ir.is_editing),
+        Command("save", "Save", "Ctrl+S", lambda w: w.files.save(), lambda w: w.ir.can_edit),
+        Command("save-as", "Save as…", "Ctrl+Shift+S", lambda w: w.files.save_as(), lambda w: w.ir.can_edit),
+        Command("reload", "Reload", "F5", lambda w: w.files.reload(), lambda w: w.document.input.name),
+        None,
+        Command("close", "Close", "Ctrl+W", lambda w: w.files.close(), lambda w: w.panes.shows_desk),
+        Command("quit", "Quit", "Ctrl+Q", lambda w: w.close(), _always),
+    ],
+    "Pipeline": [
+        Command("run", "Run", "Ctrl+Return Ctrl+Enter", lambda w: w.pipeline.run()),
+        Command("cancel", "Cancel", "Esc", lambda w: w.cancel(), _always),
+        Command("type-pipeline", "Type the pipeline", "Ctrl+L", lambda w: w.pipeline.field.setFocus()),
+        "From a RUN line",
+        None,
+        Command("add-pass", "Add a pass after this step…", "A", lambda w: w.pipeline.add(), icon="plus"),
+        Command("edit-pass", "Options of the pass…", "O", lambda w: w.pipeline.edit(), _is_on_pass),
+        Command("toggle-pass", "Switch the pass off or on", "Space", lambda w: w.pipeline.toggle(), _is_on_pass,
+                scope="steps and ops"),
+        Command("pass-up", "Move the pass up", "Alt+Up", lambda w: w.pipeline.move(-1), _is_on_pass),
+        Command("pass-down", "Move the pass down", "Alt+Down", lambda w: w.pipeline.move(1), _is_on_pass),
+        Command("remove-pass", "Remove the pass", "Del", lambda w: w.pipeline.remove(), _is_on_pass,
+                scope="steps", icon="minus"),
+        Command("clear", "Clear the pipeline", "", lambda w: w.pipeline.clear(),
+                lambda w: w.document.pipeline.entries),
+    ],
+    "Go": [
+        Command("previous", "Previous changing pass", "[", lambda w: w.steps.step(-1, True), icon="up"),
+        Command("next", "Next changing pass", "]", lambda w: w.steps.step(1, True), icon="down"),
+        Command("previous-any", "Previous pass", "{ Shift+[", lambda w: w.steps.step(-1, False)),
+        Command("next-any", "Next pass", "} Shift+]", lambda w: w.steps.step(1, False)),
+        Command("failure", "Failed pass", "X", lambda w: w.steps.go_to_failure(), lambda w: w.steps.has_failure),
+        Command("search-steps", "Search the steps", "/", lambda w: w.panes.steps.begin_search()),
+        None,
+        Command("producer", "Producer", "Up", lambda w: w.bench.selection.move(producer, "It has no producer"),
+                _has_selection, scope="ops"),
+        Command("user", "User", "Down", lambda w: w.bench.selection.move(user, "It has no user"),
+                _has_selection, scope="ops"),
+        Command("definition", "Definition", "F12", lambda w: w.ir.go_to_definition()),
+        Command("next-finding", "Next finding", "F8", lambda w: w.panes.findings.go(1),
+                lambda w: w.bench.findings.all),
+        Command("previous-finding", "Previous finding", "Shift+F8", lambda w: w.panes.findings.go(-1),
+                lambda w: w.bench.findings.all),
+        None,
+        Command("find", "Find", "Ctrl+F", lambda w: w.text_pane.find_bar.begin()),
+        Command("find-next", "Find next", "F3", lambda w: w.text_pane.find_bar.find_next()),
+        Command("find-previous", "Find previous", "Shift+F3", lambda w: w.text_pane.find_bar.find_next(True)),
+    ],
+    "View": [
+        Command("palette", "Commands…", "Ctrl+Shift+P", lambda w: w.actions_table.show_palette(), _always),
+        None,
+        Command("diff", "Diff", "D", lambda w: w.toggle_diff(), checked=lambda w: w.text_pane is w.panes.diff),
+        Command("pin", "Compare other steps with this one", "P", lambda w: w.toggle_pin(),
+                checked=lambda w: w.diff.pinned is not None),
+        Command("fold", "Fold or unfold the region", "Z", lambda w: w.ir.toggle_fold(), _has_selection),
+        Command("fold-steps", "Fold passes that change nothing", "", lambda w: w.steps.toggle_folding(),
+                checked=lambda w: w.steps.outlook.folds_unchanged),
+        None,
+        *(_view(number, name) for number, name in enumerate(VIEWS, start=1)),
+        None,
+        Command("fit", "Fit the graph", "F", lambda w: w.graphs.tab.graph.fit()),
+        Command("zoom-in", "Zoom in", "+ =", lambda w: w.graphs.tab.graph.zoom_in()),
+        Command("zoom-out", "Zoom out", "-", lambda w: w.graphs.tab.graph.zoom_out()),
+        Command("isolate", "Isolate the selection", "U", lambda w: w.graphs.tab.graph.toggle_isolate()),
+        Command("changes", "Colour what the pass changed", "C", lambda w: w.graphs.toggle_changes(),
+                checked=lambda w: w.graphs.colours_changes),
+    ],
+    "Window": [
+        Command("findings", "Show findings", "7", lambda w: w.panes.show_result(w.panes.findings)),
+        Command("device", "Simulate on the device", "8", lambda w: w.panes.show_result(w.panes.device)),
+        None,
+        *map(_dock, ("Steps", "Inspector", "Results")),
+        Command("reset-layout", "Reset the layout", "", lambda w: w.panes.reset_layout()),
+        None,
+        *map(_theme, MODES),
+    ],
+    "Export": [
+        _export("graph", "the graph", "Ctrl+E", _has_steps),
+        _export("diff", "the diff", "", lambda w: w.diff.earlier is not None),
+        _export("l1", "the device", "", lambda w: w.device.run),
+        _export("window", "the window", "", _always),
+        Command("export-ir", "Export this step's IR…", "", lambda w: w.exporting.save_text()),
+        None,
+        Command("copy", "Copy the picture", "Ctrl+Shift+C", lambda w: w.exporting.copy()),
+        Command("copy-window", "Copy a picture of the window", "", lambda w: w.exporting.copy("window"), _always),
+        Command("copy-command", "Copy the step's command", "", lambda w: w.exporting.copy_command(),
+                lambda w: w.document.steps and w.document.steps[w.document.index].command),
+    ],
+}
+# fmt: on
+STEP_MENU = (
+    "add-pass",
+    "edit-pass",
+    "toggle-pass",
+    "pass-up",
+    "pass-down",
+    "remove-pass",
+    "pin",
+    "copy-command",
+)

@@ -1,0 +1,169 @@
+"""Opening and saving, with the questions that keep edits from being lost."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from irlens.app.document.document import Options
+from irlens.app.document.pipeline import Pipeline
+from irlens.core.analyses.catalog import VIEWS
+from irlens.core.examples import Example, example, examples
+from irlens.core.records.source import InputError
+
+if TYPE_CHECKING:
+    from irlens.app.window.main_window import MainWindow
+
+_Button = QMessageBox.StandardButton
+_VIEWS_WITH_FINDINGS = tuple(VIEWS)[2:]
+
+
+@dataclass(frozen=True)
+class Opening:
+    """How an input is first shown."""
+
+    pipeline: str = ""
+    options: Options = field(default_factory=Options)
+    step: int | None = None
+    view: str | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+
+
+class Files:
+    def __init__(self, window: MainWindow) -> None:
+        self._window, self._input = window, window.bench.document.input
+
+    def choose(self) -> None:
+        if path := QFileDialog.getOpenFileName(self._window, "Open IR or a log", self._folder())[0]:
+            self.open_path(path)
+
+    def choose_folder(self) -> None:
+        if path := QFileDialog.getExistingDirectory(self._window, "Open a dump folder", self._folder()):
+            self.open_path(path)
+
+    def open_path(self, path: str, opening: Opening | None = None) -> None:
+        if (
+            self._open(lambda: self._input.open_path(path), opening)
+            and self._input.path
+            and os.path.exists(path)
+        ):
+            self._window.settings.add_recent(self._input.path)
+
+    def open_text(self, name: str, text: str, opening: Opening | None = None) -> None:
+        self._open(lambda: self._input.open_text(name, text), opening)
+
+    def open_example(self, name: str, given: Opening | None = None) -> None:
+        chosen = example(name)
+        self.open_text(f"{name}.mlir", chosen.text, _example_opening(chosen, given or Opening()))
+
+    def paste(self) -> None:
+        self.open_dropped(QGuiApplication.clipboard().mimeData())
+
+    def open_dropped(self, data: QMimeData | None) -> None:
+        if data and (paths := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]):
+            self.open_path(paths[0])
+        elif data and data.text().strip():
+            self.open_text("pasted.mlir", data.text())
+        else:
+            self._window.bench.remarked.emit("The clipboard holds no text")
+
+    def reload(self) -> None:
+        if self.may_discard():
+            self._input.reload()
+
+    def close(self) -> None:
+        if self.may_discard():
+            self._input.close()
+            self._window.bench.document.reset(Pipeline(), self._kept_options())
+            self.show_start_page()
+
+    def show_start_page(self) -> None:
+        self._window.panes.start.offer(examples(), self._window.settings.recent)
+        self._window.panes.show_desk(False)
+
+    def save(self) -> bool:
+        self._input.look_for_change()
+        if not (self._input.saves_in_place and self._input.path):
+            return self.save_as()
+        question = f"{self._input.name} has changed on the disk. Replace it with your version?"
+        if self._input.is_overtaken and self._ask(question, _Button.Save | _Button.Cancel) != _Button.Save:
+            return False
+        return not self._input.is_modified or self._write(self._input.path)
+
+    def save_as(self) -> bool:
+        suggested = os.path.join(self._folder(), self._input.name)
+        path = QFileDialog.getSaveFileName(self._window, "Save the input", suggested)[0]
+        return bool(path) and self._write(path)
+
+    def may_discard(self) -> bool:
+        if not self._input.is_modified:
+            return True
+        answer = self._ask(
+            f"Save your edits to {self._input.name}?", _Button.Save | _Button.Discard | _Button.Cancel
+        )
+        return self.save() if answer == _Button.Save else answer == _Button.Discard
+
+    def _open(self, start_reading: Callable[[], None], opening: Opening | None) -> bool:
+        if not self.may_discard():
+            return False
+        window, opening = self._window, opening or Opening(options=self._kept_options())
+        self._input.engine = opening.options.engine
+        try:
+            start_reading()
+        except InputError as error:
+            window.notices.complain(error.diagnostic)
+            return False
+        window.bench.document.reset(Pipeline().retyped(opening.pipeline), opening.options, opening.step)
+        for tab in window.panes.views.values():
+            tab.set_settings(opening.settings)
+        if opening.view in VIEWS:
+            window.graphs.show_view(opening.view)
+        if opening.view:
+            has_findings = opening.view in _VIEWS_WITH_FINDINGS
+            window.panes.result_tabs.setCurrentWidget(
+                window.panes.findings if has_findings else window.panes.device
+            )
+        window.panes.show_desk(True)
+        window.panes.steps.setFocus()
+        return True
+
+    def _write(self, path: str) -> bool:
+        try:
+            self._input.save(path)
+        except InputError as error:
+            self._window.notices.complain(error.diagnostic)
+            return False
+        self._window.settings.add_recent(os.path.abspath(path))
+        self._window.bench.remarked.emit(f"Saved {path}")
+        return True
+
+    def _ask(self, question: str, buttons: QMessageBox.StandardButton) -> int:
+        box = QMessageBox(QMessageBox.Icon.Question, "irlens", question, buttons, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        answer = box.exec()
+        box.deleteLater()
+        return answer
+
+    def _kept_options(self) -> Options:
+        options = self._window.bench.document.options
+        return Options(engine=options.engine, device=options.device)
+
+    def _folder(self) -> str:
+        return os.path.dirname(self._input.path or next(iter(self._window.settings.recent), ""))
+
+
+def _example_opening(chosen: Example, given: Opening) -> Opening:
+    if given.pipeline:
+        return replace(given, view=chosen.view)
+    return replace(
+        given,
+        pipeline=chosen.pipeline,
+        step=chosen.step if given.step is None else given.step,
+        view=chosen.view,
+    )

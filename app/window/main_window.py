@@ -1,0 +1,166 @@
+"""The main window. It makes the panes and their presenters, and holds no state of its own."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolButton
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.presenters.device import DevicePresenter
+from irlens.app.presenters.diff import DiffPresenter
+from irlens.app.presenters.findings import FindingsPresenter
+from irlens.app.presenters.graphs import GraphsPresenter
+from irlens.app.presenters.inspector import HistoryPresenter, InspectorPresenter
+from irlens.app.presenters.ir import IrPresenter
+from irlens.app.presenters.notices import NoticesPresenter
+from irlens.app.presenters.pipeline import PipelinePresenter
+from irlens.app.presenters.status import StatusPresenter
+from irlens.app.presenters.steps import StepsPresenter
+from irlens.app.presenters.toolbar import ToolbarPresenter
+from irlens.app.window.actions import Actions
+from irlens.app.window.exporting import Exporting
+from irlens.app.window.files import Files
+from irlens.app.window.panes import Panes
+from irlens.app.window.settings import Settings, save_settings
+from irlens.views.code.diff_pane import DiffPane
+from irlens.views.code.ir_pane import IrPane
+from irlens.views.style import apply_theme
+
+_LARGEST_AT_FIRST = (1760, 1040)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, settings: Settings | None = None, settings_path: Path | None = None) -> None:
+        """Without a path, nothing is remembered."""
+        super().__init__(acceptDrops=True)
+        self.settings, self._settings_path = settings or Settings(), settings_path
+        self.bench = bench = Workbench(self)
+        self.document = bench.document
+        self.panes = panes = Panes(self)
+        self.ir = IrPresenter(bench, panes.ir)
+        self.diff = DiffPresenter(bench, panes.diff)
+        self.steps = StepsPresenter(bench, panes.steps)
+        self.pipeline = PipelinePresenter(bench, panes.toolbar.pipeline, panes.steps.list)
+        self.graphs = GraphsPresenter(bench, panes.graph_tabs, panes.views, lambda: self.diff.earlier)
+        self.device = DevicePresenter(bench, panes.device)
+        self.notices = NoticesPresenter(bench, panes.banners, self.pipeline.use)
+        self.status = StatusPresenter(bench, self.statusBar())
+        ToolbarPresenter(bench, panes.toolbar)
+        FindingsPresenter(bench, panes.findings, panes.result_tabs)
+        InspectorPresenter(bench, panes.inspector)
+        HistoryPresenter(bench, panes.history)
+        self.files, self.exporting = Files(self), Exporting(self)
+        self.actions_table = Actions(self)
+        self._connect()
+        self._place_buttons()
+        room = self.screen().availableSize()
+        self.resize(min(room.width(), _LARGEST_AT_FIRST[0]), min(room.height(), _LARGEST_AT_FIRST[1]))
+        panes.restore_layout(self.settings.layout)
+        self._show_title()
+        self.actions_table.update()
+
+    @property
+    def text_pane(self) -> IrPane | DiffPane:
+        return self.panes.diff if self.panes.text_tabs.currentWidget() is self.panes.diff else self.panes.ir
+
+    @property
+    def is_busy(self) -> bool:
+        """False once every pane in sight is filled."""
+        return self.bench.is_busy or self.panes.ir.is_loading or self.panes.diff.is_loading
+
+    def toggle_diff(self) -> None:
+        self.panes.text_tabs.setCurrentWidget(
+            self.panes.ir if self.text_pane is self.panes.diff else self.panes.diff
+        )
+
+    def toggle_pin(self) -> None:
+        self.diff.pin(self.document.index if self.diff.pinned is None else None)
+        self.panes.text_tabs.setCurrentWidget(self.panes.diff)
+
+    def edit_input(self) -> None:
+        self.panes.text_tabs.setCurrentWidget(self.panes.ir)
+        self.ir.toggle_editing()
+
+    def cancel(self) -> None:
+        """Backs out of the nearest thing: a search, editing, running work, a text field, the selection."""
+        if self.text_pane.find_bar.isVisible():
+            self.text_pane.find_bar.dismiss()
+        elif self.panes.ir.is_editing and self.panes.ir.view.hasFocus():
+            self.panes.ir.set_editing(False)
+        elif self.bench.workers.activities:
+            self.bench.workers.cancel()
+        elif isinstance(self.focusWidget(), QLineEdit):
+            self.panes.steps.search.clear()
+            self.panes.steps.setFocus()
+        else:
+            self.bench.selection.select(None)
+
+    def set_theme(self, mode: str) -> None:
+        self.settings.theme = mode
+        apply_theme(mode)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        data = event.mimeData()
+        is_usable = any(url.isLocalFile() for url in data.urls()) or (data.hasText() and not data.hasUrls())
+        if is_usable and event.source() is None:
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.files.open_dropped(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.settings.layout |= self.panes.save_layout()
+        save_settings(self.settings, self._settings_path)
+        self.bench.close()
+
+    def _connect(self) -> None:
+        panes, document, selection = self.panes, self.document, self.bench.selection
+        panes.start.open_requested.connect(lambda: self.files.choose())
+        panes.start.path_chosen.connect(lambda path: self.files.open_path(path))
+        panes.start.example_chosen.connect(lambda name: self.files.open_example(name))
+        panes.toolbar.run.clicked.connect(self.pipeline.run)
+        panes.diff.gap_opened.connect(self._show_line)
+        self.steps.options_requested.connect(self.pipeline.edit)
+        self.pipeline.misspelled.connect(self.notices.about_spelling)
+        self.diff.pin_changed.connect(self.graphs.refresh)
+        selection.pointed_at.connect(panes.ir.view.reveal)
+        document.input.status_changed.connect(self._show_title)
+        document.opened.connect(self._show_title)
+        for signal in (
+            document.steps_changed,
+            document.page_changed,
+            document.input.status_changed,
+            selection.changed,
+            self.bench.findings.changed,
+            self.bench.workers.activity_changed,
+            panes.steps.list.cursor_moved,
+            panes.ir.editing_changed,
+        ):
+            signal.connect(self.actions_table.update)
+
+    def _place_buttons(self) -> None:
+        panes, named, menus = self.panes, self.actions_table.named, self.actions_table.menus
+        panes.toolbar.set_menus(menus["File"], menus["Export"])
+        panes.steps.add_buttons(*(named[name] for name in ("previous", "next", "add-pass", "remove-pass")))
+        for tabs, name, text in ((panes.text_tabs, "edit", "Edit input"), (panes.graph_tabs, "changes", "±")):
+            named[name].setIconText(text)
+            button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+            button.setDefaultAction(named[name])
+            tabs.setCornerWidget(button)
+
+    def _show_line(self, line: int) -> None:
+        self.panes.text_tabs.setCurrentWidget(self.panes.ir)
+        self.panes.ir.view.scroll_to(line, 3)
+
+    def _show_title(self) -> None:
+        file = self.document.input
+        name = file.name + " •" * file.is_modified
+        self.setWindowTitle(f"{name} – irlens" if name else "irlens")
+        self.panes.toolbar.show_name(name)

@@ -1,0 +1,118 @@
+"""The window's widgets and where they stand. They know nothing of the document."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from irlens.core.analyses.catalog import VIEWS
+from irlens.views.code.diff_pane import DiffPane
+from irlens.views.code.ir_pane import IrPane
+from irlens.views.findings import FindingsPane
+from irlens.views.history import HistoryView
+from irlens.views.inspector.pane import InspectorPane
+from irlens.views.start_page import StartPage
+from irlens.views.steps.pane import StepsPane
+from irlens.views.toolbar import Toolbar
+from irlens.views.view_tab import ViewTab
+from irlens.views.widgets.banner import Banner
+from irlens.views.widgets.layouts import column
+
+_Area = Qt.DockWidgetArea
+_LAYOUT_VERSION = 1  # raise it when docks come or go
+
+
+class Panes:
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
+        self.toolbar, self.start = Toolbar(), StartPage()
+        self.steps, self.ir, self.diff = StepsPane(), IrPane(), DiffPane()
+        self.views = {name: ViewTab(view) for name, view in VIEWS.items()}
+        self.findings, self.device = FindingsPane(), QWidget()
+        self.inspector, self.history = InspectorPane(), HistoryView()
+        self.inspector.set_history(self.history)
+        self.banners = {topic: Banner() for topic in ("error", "spelling", "file", "steps")}
+        self.text_tabs = _tabs({"IR": self.ir, "Diff": self.diff})
+        self.graph_tabs = _tabs({tab.view.title: tab for tab in self.views.values()})
+        self.result_tabs = _tabs({"Findings": self.findings, "Device": self.device})
+        for number, view in enumerate(VIEWS.values()):
+            self.graph_tabs.setTabToolTip(number, f"{view.question} ({number + 1})")
+        self.centre = QSplitter()
+        for tabs in (self.text_tabs, self.graph_tabs):
+            self.centre.addWidget(tabs)
+
+        # The docks belong to an inner window, so that the start page can take the place of them all.
+        self.desk = QMainWindow()
+        self.desk.setWindowFlags(Qt.WindowType.Widget)
+        self.desk.setCentralWidget(self.centre)
+        self.desk.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        self.docks = {
+            "Steps": self._dock("Steps", self.steps, _Area.LeftDockWidgetArea),
+            "Inspector": self._dock("Inspector", self.inspector, _Area.RightDockWidgetArea),
+            "Results": self._dock("Results", self.result_tabs, _Area.BottomDockWidgetArea),
+        }
+        self._initial_state = self.desk.saveState()
+        self._is_arranged = False
+        self._pages, body = QStackedWidget(), QWidget()
+        self._pages.addWidget(self.start)
+        self._pages.addWidget(self.desk)
+        body.setLayout(column(*self.banners.values(), self._pages, grow=self._pages))
+        window.setCentralWidget(body)
+        window.addToolBar(self.toolbar)
+
+    @property
+    def shows_desk(self) -> bool:
+        return self._pages.currentWidget() is self.desk
+
+    def show_desk(self, shown: bool) -> None:
+        self._pages.setCurrentWidget(self.desk if shown else self.start)
+        self.toolbar.setVisible(shown)
+        if shown and not self._is_arranged:
+            self.reset_layout()
+
+    def show_result(self, pane: QWidget) -> None:
+        self.docks["Results"].show()
+        self.result_tabs.setCurrentWidget(pane)
+
+    def reset_layout(self) -> None:
+        width, height, docks = self._window.width(), self._window.height(), self.docks
+        self._is_arranged = True
+        self.desk.restoreState(self._initial_state)
+        for dock in docks.values():
+            dock.show()
+        sides = [max(215, width * 14 // 100), max(250, width * 17 // 100)]
+        self.desk.resizeDocks([docks["Steps"], docks["Inspector"]], sides, Qt.Orientation.Horizontal)
+        self.desk.resizeDocks([docks["Results"]], [height * 30 // 100], Qt.Orientation.Vertical)
+        self.centre.setSizes([4800, 5200])
+
+    def save_layout(self) -> dict[str, str]:
+        states = {"geometry": self._window.saveGeometry()}
+        if self._is_arranged:
+            states |= {"docks": self.desk.saveState(_LAYOUT_VERSION), "centre": self.centre.saveState()}
+        return {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+
+    def restore_layout(self, layout: dict[str, str]) -> None:
+        geometry, docks, centre = (
+            QByteArray.fromBase64(layout.get(name, "").encode()) for name in ("geometry", "docks", "centre")
+        )
+        self._window.restoreGeometry(geometry)
+        self._is_arranged = self.desk.restoreState(docks, _LAYOUT_VERSION) and self.centre.restoreState(
+            centre
+        )
+
+    def _dock(self, title: str, pane: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = QDockWidget(title, objectName=title.lower())
+        dock.setWidget(pane)
+        dock.setFeatures(
+            QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
+        )
+        if pane is not self.inspector:  # the others have a heading of their own
+            dock.setTitleBarWidget(QWidget())
+        self.desk.addDockWidget(area, dock)
+        return dock
+
+
+def _tabs(panes: dict[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget()
+    tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    for title, pane in panes.items():
+        tabs.addTab(pane, title)
+    return tabs

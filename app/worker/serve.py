@@ -1,0 +1,54 @@
+"""The worker's main loop. It answers each job with `(result, None)` or `(None, diagnostic)`."""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from queue import SimpleQueue
+from typing import BinaryIO
+
+from irlens.app.worker import wire
+from irlens.core.records.source import Diagnostic, InputError
+
+
+def main(niceness: int) -> None:
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A pass that prints, or reads its standard input, must not disturb the wire.
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if niceness and hasattr(os, "nice"):
+        os.nice(niceness)
+    waiting: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
+    while True:
+        answers.write(_answer(waiting.get()))
+        answers.flush()
+
+
+def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes]) -> None:
+    """It listens during a job too, so that nothing goes on running once the window is gone."""
+    while len(header := requests.read(wire.HEADER.size)) == wire.HEADER.size:
+        waiting.put(header + requests.read(wire.HEADER.unpack(header)[0]))
+    from irlens.passes.external.process import _kill_tree as kill_tree
+
+    kill_tree(os.getpid())
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        return wire.pack((wire.unpack(request)(), None))
+    except InputError as error:
+        failure = error.diagnostic
+    except (RecursionError, MemoryError) as error:
+        failure = Diagnostic(f"it is too large or too deeply nested for this ({type(error).__name__})")
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(place.filename)}:{place.lineno}"
+        failure = Diagnostic(f"irlens has a bug here ({type(error).__name__} at {where}: {error})")
+    return wire.pack((None, failure))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

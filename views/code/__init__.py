@@ -1,0 +1,1 @@
+"""Panes that show IR as text."""

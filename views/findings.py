@@ -1,0 +1,153 @@
+"""The list of findings. Each is a sentence, with links to its lines and to the pass that acts on it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QSize, QStringListModel, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QTextDocument
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QListView,
+    QStackedWidget,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from irlens.core.phrasing import format_bytes
+from irlens.core.records.explanation import Finding
+from irlens.views.inspector.markup import coloured
+from irlens.views.placeholder import Placeholder
+from irlens.views.theme import current
+
+Index = QModelIndex | QPersistentModelIndex
+_MAX_LINKS, _ACTION = 8, "action"
+
+
+class FindingsPane(QStackedWidget):
+    site_selected = Signal(object)  # Site; its op is -1 where only the line is known
+    pass_requested = Signal(object)  # AddPass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.list, self.placeholder = _List(self), Placeholder()
+        self.findings: Sequence[Finding] = ()
+        self.addWidget(self.placeholder)
+        self.addWidget(self.list)
+        self.setFocusProxy(self.list)
+
+    def show_findings(self, findings: Sequence[Finding], otherwise: str) -> None:
+        self.placeholder.show_message("No findings", otherwise)
+        self.setCurrentWidget(self.list if findings else self.placeholder)
+        if findings != self.findings:
+            self.findings = findings
+            self.list.sentences.setStringList([finding.sentence for finding in findings])
+
+    def select(self, op: int | None) -> None:
+        """Keeps to the current finding if the op takes part in it."""
+        now = self.list.currentIndex().row()
+        rows = [n for n, each in enumerate(self.findings) if any(mark.site.op == op for mark in each.marks)]
+        is_by_line = now >= 0 and all(mark.site.op < 0 for mark in self.findings[now].marks)
+        if now not in rows and (rows or not is_by_line):
+            self.list.is_quiet = True
+            self.list.setCurrentIndex(self.list.sentences.index(rows[0] if rows else -1))
+            self.list.is_quiet = False
+
+    def go(self, direction: int) -> None:
+        now = self.list.currentIndex().row()
+        row = (now + direction if now >= 0 else min(direction, 0)) % len(self.findings)
+        self.list.setCurrentIndex(self.list.sentences.index(row))
+        self.follow(row, "0")
+
+    def follow(self, row: int, link: str) -> None:
+        finding = self.findings[row]
+        if link == _ACTION:
+            self.pass_requested.emit(finding.action)
+        elif finding.marks:
+            self.site_selected.emit(finding.marks[int(link)].site)
+
+
+class _List(QListView):
+    def __init__(self, pane: FindingsPane) -> None:
+        super().__init__(accessibleName="Findings", mouseTracking=True, wordWrap=True)
+        self._pane, self.is_quiet = pane, False
+        self.sentences = QStringListModel(self)
+        self.setModel(self.sentences)
+        self.setItemDelegate(_Delegate(self))
+        self.setLayoutMode(QListView.LayoutMode.Batched)
+        self.setBatchSize(20)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+
+    def text_of(self, row: int) -> QTextDocument:
+        document = QTextDocument()
+        document.setDefaultFont(self.font())
+        document.setDocumentMargin(6)
+        document.setHtml(_markup(self._pane.findings[row]))
+        document.setTextWidth(self.viewport().width())
+        return document
+
+    def currentChanged(self, now: Index, before: Index) -> None:
+        super().currentChanged(now, before)
+        if now.isValid() and not self.is_quiet:
+            self._pane.follow(now.row(), "0")
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the window's commands."""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        is_on_link = self._link_at(event.position().toPoint())
+        self.setCursor(Qt.CursorShape.PointingHandCursor if is_on_link else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        row, link = self.indexAt(point).row(), self._link_at(point)
+        super().mousePressEvent(event)
+        if row >= 0:
+            self._pane.follow(row, link or "0")
+
+    def _link_at(self, point: QPoint) -> str:
+        if not (index := self.indexAt(point)).isValid():
+            return ""
+        document = self.text_of(index.row())
+        return document.documentLayout().anchorAt(point - self.visualRect(index).topLeft())
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: _List) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._view.text_of(index.row()).size().toSize()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        area = option.rect
+        painter.save()
+        if index.row() == self._view.currentIndex().row():
+            painter.fillRect(area, current().selection)
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, current().raised)
+        painter.translate(area.topLeft())
+        self._view.text_of(index.row()).drawContents(painter)
+        painter.restore()
+
+
+def _markup(finding: Finding) -> str:
+    theme, swatch = current(), current().role(finding.role)
+    pieces = finding.sentence[:3000].split("`")
+    sentence = "".join(coloured(piece, theme.text, mono=n % 2 == 1) for n, piece in enumerate(pieces))
+    links = [
+        _link(str(n), f"{mark.label} {mark.site.line}" if mark.label else f"line {mark.site.line}")
+        for n, mark in enumerate(finding.marks[:_MAX_LINKS])
+    ]
+    if finding.action:
+        links.append(f"<b>{_link(_ACTION, f'+ {finding.action.label}')}</b>")
+    kind = f"<b>{coloured(f'{swatch.glyph} {finding.kind}', swatch.ink)}</b>"
+    size = "" if finding.bytes is None else coloured(format_bytes(finding.bytes), theme.muted)
+    cells = f'<td width="130">&nbsp;{kind}</td><td>{" &nbsp; ".join([sentence, *links])}</td>'
+    return f'<table width="100%" cellspacing="0"><tr>{cells}<td width="76" align="right">{size}</td></tr></table>'
+
+
+def _link(target: str, text: str) -> str:
+    words = coloured(text, current().accent)
+    return f'<a href="{target}" style="text-decoration:none;white-space:nowrap">{words}</a>'

@@ -1,0 +1,56 @@
+"""Where the selected op appeared, changed and vanished. It sits at the foot of the inspector."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from irlens.core.records.diff import Event
+from irlens.core.records.steps import Step
+from irlens.views.inspector.markup import coloured
+from irlens.views.theme import current, switch, ui_font
+from irlens.views.widgets.layouts import column
+from irlens.views.widgets.text import plain_label
+
+_GLYPHS = {"appeared": "+", "changed": "~", "became": "→", "vanished": "−"}
+
+
+class HistoryView(QWidget):
+    event_chosen = Signal(object)  # Event
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.events: Sequence[Event] = ()
+        self._steps: Sequence[Step] = ()
+        self._shown, self._remark = 0, ""
+        self._heading = plain_label("HISTORY", "muted")
+        self._heading.setFont(ui_font(0.82, bold=True))
+        self.body = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.body.linkActivated.connect(lambda number: self.event_chosen.emit(self.events[int(number)]))
+        self.setLayout(column(self._heading, self.body, margins=(0, 8, 0, 0), spacing=2))
+        switch().changed.connect(self._write)
+
+    def show_events(
+        self, events: Sequence[Event], steps: Sequence[Step], shown: int, remark: str = ""
+    ) -> None:
+        self.events = [event for event in events if event.step < len(steps)]
+        self._steps, self._shown, self._remark = steps, shown, remark
+        self._write()
+
+    def _write(self) -> None:
+        latest = max((n for n, event in enumerate(self.events) if event.step <= self._shown), default=None)
+        rows = [self._row(number, number == latest) for number in range(len(self.events))]
+        rows += [coloured(self._remark, current().muted)] if self._remark else []
+        self._heading.setVisible(bool(rows))
+        self.body.setText("".join(f'<div style="margin-top:4px">{row}</div>' for row in rows))
+
+    def _row(self, number: int, is_current: bool) -> str:
+        event, theme = self.events[number], current()
+        place = coloured(f"{event.step} {self._steps[event.step].name}", theme.accent)
+        link = f'<a href="{number}" style="text-decoration:none">{place}</a>'
+        words = coloured(f"{_GLYPHS[event.kind]} {event.kind} ", theme.text)
+        if event.kind in ("appeared", "became"):
+            words += coloured(", ".join((event.name, *event.others[:3])), theme.syntax["op"], mono=True)
+        if event.guessed:
+            words += coloured(" (a guess)", theme.muted)
+        return f"{f'<b>{link}</b>' if is_current else link}<br>{words}"

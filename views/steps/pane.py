@@ -1,0 +1,47 @@
+"""The Steps pane: a search field, the list, and the details of the step on show."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QLineEdit, QToolButton, QWidget
+
+from irlens.views.steps.details import StepDetails
+from irlens.views.steps.step_list import StepList
+from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.text import plain_label
+
+
+class StepsPane(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.list, self.details = StepList(), StepDetails()
+        self.search = QLineEdit(placeholderText="Search passes", clearButtonEnabled=True)
+        self._buttons = row(plain_label("Steps", "muted"), None, margins=(10, 2, 4, 2), spacing=0)
+        self._search_row = QWidget(visible=False)
+        self._search_row.setLayout(row(self.search, margins=(6, 0, 6, 5)))
+        self.setLayout(
+            column(self._buttons, self._search_row, _rule(), self.list, _rule(), self.details, grow=self.list)
+        )
+        self.setFocusProxy(self.list)
+
+    def sizeHint(self) -> QSize:
+        return QSize(230, 400)
+
+    def add_buttons(self, *actions: QAction) -> None:
+        for action in actions:
+            button = QToolButton()
+            button.setDefaultAction(action)
+            self._buttons.addWidget(button)
+
+    def begin_search(self) -> None:
+        self._search_row.show()
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def offer_search(self, offered: bool) -> None:
+        self._search_row.setVisible(offered or bool(self.search.text()))
+
+
+def _rule() -> QFrame:
+    rule = QFrame(styleSheet="background: palette(mid)")
+    rule.setFixedHeight(1)
+    return rule

@@ -1,0 +1,174 @@
+"""The rows of steps. It paints only those in sight, so their number does not matter."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    QSize,
+    QStringListModel,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QListView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
+
+from irlens.views.painting import plain_tooltip
+from irlens.views.steps.row_painter import paint_row
+from irlens.views.steps.rows import Row
+from irlens.views.theme import current
+
+Index = QModelIndex | QPersistentModelIndex
+_OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right)
+
+
+class StepList(QListView):
+    step_chosen = Signal(int)
+    row_opened = Signal(object)  # Row: a fold or group to open or shut, or a pass whose options to edit
+    pass_moved = Signal(int, int)
+    cursor_moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(uniformItemSizes=True, accessibleName="Steps")
+        self.rows: Sequence[Row] = ()
+        self.badges: Mapping[int, str] = {}
+        self.shown_row = -1
+        self.drop_row = -1
+        self._shown_step = -1
+        self._dragged: Row | None = None
+        self._held: int | None = None
+        self._is_updating = False
+        self._titles = QStringListModel(self)
+        self.setModel(self._titles)
+        self.setItemDelegate(_Delegate(self))
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+
+    @property
+    def cursor_row(self) -> Row | None:
+        return self._row(self.currentIndex())
+
+    def set_rows(self, rows: Sequence[Row]) -> None:
+        self._is_updating = True
+        scroll, cursor = self.verticalScrollBar().value(), self.currentIndex().row()
+        self.rows = rows
+        self._titles.setStringList([row.title for row in rows])
+        self.doItemsLayout()
+        self.setCurrentIndex(self._titles.index(min(cursor, len(rows) - 1)))
+        self.verticalScrollBar().setValue(scroll)
+        self.shown_row = self._row_holding(self._shown_step)
+        self._is_updating = False
+        self.hold_cursor(self._held)
+
+    def show_step(self, index: int) -> None:
+        self._shown_step, self.shown_row = index, self._row_holding(index)
+        if self._held is None:
+            self._put_cursor(self.shown_row)
+        self.viewport().update()
+
+    def hold_cursor(self, position: int | None) -> None:
+        """Keeps the cursor on that pass of the pipeline while it reruns."""
+        self._held = position
+        for number, row in enumerate(self.rows if position is not None else ()):
+            if row.position == position:
+                self._put_cursor(number)
+
+    def _put_cursor(self, number: int) -> None:
+        self._is_updating = True
+        self.setCurrentIndex(self._titles.index(number))
+        self._is_updating = False
+
+    def currentChanged(self, now: Index, before: Index) -> None:
+        super().currentChanged(now, before)
+        row = self._row(now)
+        self._held = self._held if self._is_updating else None
+        if not self._is_updating and row and row.kind == "step" and row.step:
+            self.step_chosen.emit(row.step.index)
+        self.cursor_moved.emit()
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the window's commands."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _OPENING_KEYS and (row := self.cursor_row):
+            is_arrow = event.key() in _OPENING_KEYS[2:]
+            if not is_arrow or (
+                row.kind in ("fold", "group") and row.is_open == (event.key() == Qt.Key.Key_Left)
+            ):
+                self.row_opened.emit(row)
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row = self._row(self.indexAt(event.position().toPoint()))
+        super().mousePressEvent(event)
+        if row and event.button() == Qt.MouseButton.LeftButton:
+            self._dragged = row if row.position is not None else None
+            if row.kind in ("fold", "group"):
+                self.row_opened.emit(row)
+            elif row.step:
+                self.step_chosen.emit(row.step.index)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if row := self._row(self.indexAt(event.position().toPoint())):
+            self.row_opened.emit(row)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        if self._dragged and (row := self._row(index)):
+            self.drop_row = index.row() if row.position not in (None, self._dragged.position) else -1
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        dragged, target = self._dragged, self._row(self._titles.index(self.drop_row))
+        self._dragged, self.drop_row = None, -1
+        super().mouseReleaseEvent(event)
+        if dragged and target:
+            self.pass_moved.emit(dragged.position, target.position)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        row = self._row(self.indexAt(event.pos()))
+        words = [str(row.spec or row.title), *(row.step.path if row.step else ())] if row else []
+        QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(words)) if words else "", self)
+        return True
+
+    def _row(self, index: Index) -> Row | None:
+        return self.rows[index.row()] if 0 <= index.row() < len(self.rows) else None
+
+    def _row_holding(self, step: int) -> int:
+        """The step's own row, or else the shut fold or group that it lies in."""
+        for number, row in enumerate(self.rows):
+            if row.last >= step and row.step and row.step.index <= step and not row.is_open:
+                return number
+        return -1
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: StepList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(80, self._view.fontMetrics().height() + 10)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, number, area = self._view, index.row(), QRectF(option.rect)
+        painter.save()
+        if number == view.currentIndex().row():
+            painter.fillRect(area, current().raised)
+        paint_row(painter, area, view.rows[number], view.badges, number == view.shown_row)
+        if number == view.drop_row:
+            edge = area.top() if number < view.currentIndex().row() else area.bottom() - 2
+            painter.fillRect(QRectF(area.left(), edge, area.width(), 2), current().accent)
+        painter.restore()

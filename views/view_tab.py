@@ -1,0 +1,55 @@
+"""One graph tab: the graph, and an editor for each of its view's settings."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QToolButton, QWidget
+
+from irlens.core.analyses.catalog import View
+from irlens.core.records.layout import Layout
+from irlens.views.graph.pane import GraphPane
+from irlens.views.theme import mono_font
+from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.text import ElidedLabel
+
+_TYPING_PAUSE_MS = 400
+
+
+class ViewTab(QWidget):
+    settings_changed = Signal()
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self.view, self.graph = view, GraphPane()
+        self.editors: dict[str, QPlainTextEdit] = {}
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._typing.timeout.connect(self.settings_changed)
+        parts, question = QSplitter(Qt.Orientation.Vertical), ElidedLabel(view.question)
+        bar = row(question, margins=(10, 1, 4, 1), grow=question)
+        for setting in view.settings:
+            self.editors[setting.name] = editor = QPlainTextEdit(placeholderText=setting.help, visible=False)
+            editor.setFont(mono_font(0.95))
+            editor.setAccessibleName(setting.title)
+            editor.textChanged.connect(lambda: self._typing.start())
+            parts.addWidget(editor)
+            button = QToolButton(text=f"{setting.title}…", toolTip=setting.help, checkable=True)
+            button.toggled.connect(editor.setVisible)
+            bar.addWidget(button)
+        parts.addWidget(self.graph)
+        parts.setSizes([*[140] * len(view.settings), 400])
+        self.setLayout(column(*([bar] if view.settings else []), parts, grow=parts))
+        self.setFocusProxy(self.graph)
+
+    @property
+    def settings(self) -> tuple[tuple[str, str], ...]:
+        texts = ((name, editor.toPlainText()) for name, editor in self.editors.items())
+        return tuple((name, text) for name, text in texts if text.strip())
+
+    def show_drawing(self, layout: Layout, marks: Mapping[int, str], keep_view: bool) -> None:
+        self.graph.set_marks(marks)
+        self.graph.show_layout(layout, keep_view)
+
+    def set_settings(self, settings: dict[str, str]) -> None:
+        for name, editor in self.editors.items():
+            editor.setPlainText(settings.get(name, ""))
+        self._typing.stop()
