@@ -118,7 +118,7 @@ def _theme(column: int) -> Theme:
         "keyword": ("#a33d7c", "#f09ccd"),
         "number": ("#b4480b", "#ffa372"),
         "string": ("#4a7012", "#a9d178"),
-        "comment": ("#737e8c", "#7c8797"),
+        "comment": ("#6a7584", "#7c8797"),
     }
     return Theme(
         ("light", "dark")[column],

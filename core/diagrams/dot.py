@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from math import ceil
@@ -13,19 +13,16 @@ import networkx as nx
 from irlens.core.diagrams.blocks import Block, Size, ranks_of, route_of
 from irlens.core.diagrams.labels import untangle
 from irlens.core.diagrams.metrics import BOX_PAD, label_rows, label_size
-from irlens.core.records.diagram import Edge
-from irlens.core.records.layout import Point, Rect
+from irlens.core.records.diagram import Edge, Role
+from irlens.core.records.layout import Point, Rect, Route
 from irlens.core.records.source import InputError
 
 _POINTS_PER_INCH = 72
 _STDERR = 2
 _ATTEMPTS = ("newrank=true", "newrank=false", "newrank=true remincross=false mclimit=0.01")
-# dot's time goes with the number of ranks that edges cross, more than with the number of nodes.
-_EFFORT = (
-    (6000, "nslimit=0.2 nslimit1=1 mclimit=0.01 splines=line"),
-    (600, "nslimit=1 mclimit=0.1"),
-    (0, ""),
-)
+# dot's time goes with the number of ranks that edges pass, more than with the number of nodes.
+_PASSES_AT_FULL_EFFORT, _MOST_PASSES = 250, 900
+_HURRY = "nslimit=1 mclimit=0.1"
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Graph:
 
 
 def place_with_dot(graph: Graph) -> Block:
-    """dot loses its way in about one clustered graph in a thousand, and then other settings get it through."""
+    """dot loses its way in about one clustered graph in a thousand; other settings get it through."""
     for options in _ATTEMPTS:
         source = _Source(graph)
         with suppress(ValueError, KeyError, OSError):
@@ -89,10 +86,12 @@ def _read(graph: Graph, source: "_Source", drawn: Mapping[str, Any]) -> Block:
             block.rects[id] = Rect(left, -high, right - left, high - low)
         elif id is not None:
             block.rects[id] = _around(_point(item["pos"]), graph.sizes[id])
-    for item in sorted(drawn.get("edges", ()), key=lambda item: int(item.get("id") or -1)):
-        if item.get("id"):
-            index = int(item["id"])
-            _add_route(block, graph.edges[index], item, index in source.reversed)
+    routed = {int(item["id"]): item for item in drawn.get("edges", ()) if item.get("id") and item.get("pos")}
+    for index, edge in enumerate(graph.edges):
+        if index in routed:
+            block.routes.append(_route(edge, routed[index], index in source.reversed))
+        elif edge.style != "invisible":
+            block.routes.append(_shortcut(edge, block.rects[edge.source], block.rects[edge.target]))
     texts = (rect._replace(height=graph.sizes[id][1]) for id, rect in block.rects.items())
     block.routes = untangle(block.routes, texts)
     return _trimmed(block)
@@ -112,6 +111,16 @@ class _Source:
         self.flow: nx.DiGraph[str] = nx.DiGraph(pairs)
         self.anchored: set[str] = set()
         self.reversed: set[int] = set()
+        self.passes = 0
+        self.unrouted: set[int] = set()  # the longest edges of a tangle, which dot would take minutes over
+        spans = [abs(self._rank(edge.source, max) - self._rank(edge.target, min)) for edge in graph.edges]
+        for index in sorted(range(len(spans)), key=spans.__getitem__):
+            self.passes += max(spans[index] - 1, 0)
+            if self.passes > _MOST_PASSES:
+                self.unrouted.add(index)
+
+    def _rank(self, id: str, pick: Callable[[Iterator[int]], int]) -> int:
+        return pick(self.ranks[leaf] for leaf in self.leaves[id])
 
     def _name(self, id: str, holders: tuple[str, ...]) -> None:
         inside = self.graph.clusters.get(id, ())
@@ -121,11 +130,8 @@ class _Source:
         self.leaves[id] = [leaf for child in inside for leaf in self.leaves[child]] or [id]
 
     def text(self, attempt: str) -> str:
-        edges = [self._edge(index, edge) for index, edge in enumerate(self.graph.edges)]
-        crossed = sum(
-            abs(self.ranks.get(e.source, 0) - self.ranks.get(e.target, 0)) for e in self.graph.edges
-        )
-        effort = next(options for least, options in _EFFORT if crossed >= least)
+        edges = [self._edge(*each) for each in enumerate(self.graph.edges) if each[0] not in self.unrouted]
+        effort = _HURRY if self.passes + len(self.ranks) > _PASSES_AT_FULL_EFFORT else ""
         rankdir = "LR" if self.graph.direction == "right" else "TB"
         return "\n".join(
             [
@@ -194,17 +200,22 @@ def _around(centre: Point, size: Size) -> Rect:
     return Rect(centre[0] - size[0] / 2, centre[1] - size[1] / 2, *size)
 
 
-def _add_route(block: Block, edge: Edge, item: Mapping[str, Any], is_reversed: bool) -> None:
-    words = item.get("pos", "").split(";")[0].split()
+def _route(edge: Edge, item: Mapping[str, Any], is_reversed: bool) -> Route:
+    words = item["pos"].split(";")[0].split()
     points = [_point(word) for word in words if word[0] not in "es"][:: -1 if is_reversed else 1]
-    if not points:  # dot gives up on an edge now and then; a straight line still tells the truth
-        source, target = block.rects[edge.source], block.rects[edge.target]
-        start, end = (source.x + source.width / 2, source.bottom), (target.x + target.width / 2, target.y)
-        points = [start, start, end, end]
     tip = next((_point(word) for word in words if word[0] in "es"), points[-1])
     rows = label_rows(edge.label)
-    label = _around(_point(item["lp"]), label_size(rows)) if rows and item.get("lp") else None
-    block.routes.append(route_of(edge, points, tip, label))
+    middle = _point(item["lp"]) if item.get("lp") else points[len(points) // 2]
+    return route_of(edge, points, tip, _around(middle, label_size(rows)) if rows else None)
+
+
+def _shortcut(edge: Edge, source: Rect, target: Rect) -> Route:
+    """A quiet, unlabelled curve from side to side, which passes behind whatever is in its way."""
+    start, tip = (source.right, source.y + 12), (target.right, target.y + 18)
+    base = tip[0] + 7, tip[1]
+    bulge = max(start[0], base[0]) + min(40 + abs(tip[1] - start[1]) / 12, 300)
+    quiet = replace(edge, label="", role=Role.MUTED if edge.role is Role.PLAIN else edge.role)
+    return route_of(quiet, (start, (bulge, start[1]), (bulge, tip[1]), base), tip, None)
 
 
 def _trimmed(block: Block) -> Block:

@@ -15,7 +15,7 @@ MOST_VISIBLE = 500
 _MOST_ON_EXPANDING = 150
 _DEEPEST_OPEN = 40
 _CHUNK_SIZE, _CHUNKS_PER_GROUP = 50, 20
-_SUMMARY_EDGES_PER_BOX = 3
+_BUNDLES_PER_BOX, _MOST_BUNDLES = 3, 120
 
 
 @dataclass
@@ -121,9 +121,12 @@ def _redirect_edges(folded: Folded, edges: tuple[Edge, ...], shown_as: dict[str,
             folded.edges.append(edge)
         elif source != target:
             bundles[source, target].append(edge)
-    between = [pair for pair in bundles if all(map(folded.is_collapsed, pair))]
-    if len(between) > _SUMMARY_EDGES_PER_BOX * len({id for pair in between for id in pair}):
-        for pair in _implied(between, folded.visible):
+    between = [
+        pair for pair in bundles if len(bundles) > _MOST_BUNDLES or all(map(folded.is_collapsed, pair))
+    ]
+    if len(between) > min(_BUNDLES_PER_BOX * len({id for pair in between for id in pair}), _MOST_BUNDLES):
+        everything = [*bundles, *((edge.source, edge.target) for edge in folded.edges)]
+        for pair in _implied(everything, folded.visible).intersection(between):
             del bundles[pair]
             folded.edges_left_out += 1
     for (source, target), bundle in bundles.items():
@@ -136,9 +139,9 @@ def _redirect_edges(folded: Folded, edges: tuple[Edge, ...], shown_as: dict[str,
         )
 
 
-def _implied(pairs: list[tuple[str, str]], order: list[str]) -> list[tuple[str, str]]:
+def _implied(pairs: list[tuple[str, str]], order: list[str]) -> set[tuple[str, str]]:
     """The forward edges that a longer path also makes."""
     position = {id: index for index, id in enumerate(order)}
     forward = [(source, target) for source, target in pairs if position[source] < position[target]]
     needed = nx.transitive_reduction(nx.DiGraph(forward))
-    return [pair for pair in forward if not needed.has_edge(*pair)]
+    return {pair for pair in forward if not needed.has_edge(*pair)}

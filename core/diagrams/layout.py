@@ -51,7 +51,7 @@ def _note(diagram: Diagram, folded: Folded) -> str:
     if collapsed := sum(map(folded.is_collapsed, folded.visible)):
         sentences.append(f"{counted(collapsed, 'box is', 'boxes are')} collapsed.")
     if folded.edges_left_out:
-        sentences.append("Edges between them that a longer path implies are left out.")
+        sentences.append("Those of their edges that a longer path implies are left out.")
     return " ".join(sentences).strip()
 
 
