@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import STRING
+from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.reading.types import split_list
@@ -26,6 +26,7 @@ from irlens.core.tenstorrent.state import compute, convert
 from irlens.core.tenstorrent.syntax import syntax_of
 
 _BRACES = re.compile(rf"{STRING}|[{{}}]")
+_ALIAS = re.compile(rf"{STRING}|{COMMENT}|(#(?!loc)[A-Za-z_][\w$]*+)(?![.<])")
 _MENTION = re.compile(r'[#!"\s]tt(?:ir|nn|core)?\.[a-z]')
 
 
@@ -72,6 +73,11 @@ class Flow:
             for block in (block for region in op.regions for block in region.blocks):
                 for argument in self.values.arguments(block):
                     self._add_argument(argument)
+
+    @cached_property
+    def alias_names(self) -> dict[str, None]:
+        """Each attribute alias that the text mentions, defined or not, locations aside."""
+        return dict.fromkeys(filter(None, _ALIAS.findall(self.outline.text)))
 
     def inputs(self, op: Op) -> list[Tensor]:
         return [

@@ -55,6 +55,23 @@ _INPUT_COUNTS = (
     | dict.fromkeys(("transpose", "permute", "broadcast", "squeeze", "unsqueeze"), 1)
     | dict.fromkeys(("sum", "mean", "max", "min", "prod", "argmax", "reduce_or", "reduce_and"), 1)
 )
+# Without their dialect: the ops that the engine defines in both, and that lowering knows.
+COMPUTE = frozenset(
+    (_INPUT_COUNTS.keys() - {"to_layout"})
+    | {
+        "linear",
+        "concat",
+        "rms_norm",
+        "conv2d",
+        "pad",
+        "repeat",
+        "constant",
+        "full",
+        "zeros",
+        "ones",
+        "arange",
+    }
+)
 
 
 def has_destination(name: str, tensor_operands: int, last_is_empty: bool) -> bool:

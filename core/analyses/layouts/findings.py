@@ -9,7 +9,6 @@ from irlens.core.analyses.layouts.context import Context
 from irlens.core.analyses.layouts.wording import contrast, joined, short_name
 from irlens.core.phrasing import counted, format_bytes, format_shape
 from irlens.core.reading.outline import Op
-from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
@@ -34,7 +33,6 @@ _ACTIONS = {
     Verdict.REMOVABLE: FOLD,
     Verdict.LOSSY: AddPass("ttnn-fold-layouts{lossy}", "Fold it although values change"),
 }
-_ALIAS_USE = re.compile(rf"{STRING}|{COMMENT}|(#(?!loc)[A-Za-z_][\w$]*+)(?![.<])")
 _MOST_MARKS = 50
 
 
@@ -181,8 +179,7 @@ class Checker:
 
     def _undefined_aliases(self) -> Iterator[Finding]:
         outline = self._flow.outline
-        used = dict.fromkeys(filter(None, _ALIAS_USE.findall(outline.text)))
-        missing = [name for name in used if name not in outline.aliases]
+        missing = [name for name in self._flow.alias_names if name not in outline.aliases]
         if not missing or not outline.ops:
             return
         guesses = {tensor.typed.encoding for tensor in self._flow.tensors.values() if tensor.typed.is_guess}

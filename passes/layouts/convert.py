@@ -1,0 +1,51 @@
+"""`convert-ttir-to-ttnn`."""
+
+from dataclasses import dataclass
+
+from irlens.core.engine.loader import Program
+from irlens.core.records.source import InputError
+from irlens.core.tenstorrent.ops import EMPTIES
+from irlens.passes.base import Notes, Pass
+from irlens.passes.layouts.emitter import Emitter, erase
+from irlens.passes.layouts.lowering import Declined, Lowering
+from irlens.passes.layouts.lowerings import LOWERINGS
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvertTtirToTtnn(Pass):
+    """Lowers TTIR ops to TTNN, each `ttir.to_layout` to one all-in-one layout op."""
+
+    def run(self, program: Program, notes: Notes) -> None:
+        emitter = Emitter(program)
+        flow = emitter.flow
+        ops = [
+            op
+            for op in program.outline.ops
+            if (
+                op.dialect == "ttir"
+                or (op.name == "tensor.empty" and any(t.has_layout for t in flow.results(op)))
+            )
+            and not any(
+                outer.name.endswith(".cpu_module") or outer.dialect == "ttir" for outer in op.ancestors()
+            )
+        ]
+        for op in ops:
+            if not all(tensor.has_layout for tensor in (*flow.inputs(op), *flow.results(op))):
+                message = f"the tensors of '{op.name}' have no layout yet; run ttir-layout first"
+                raise InputError.at(program.outline.site(op), message)
+        # Empty tensors go last, since those that were only a destination are by then unused.
+        for op in sorted(ops, key=lambda op: op.name in EMPTIES):
+            old = emitter.operation(op)
+            if op.name in EMPTIES and old.results and not old.results[0].first_use:
+                erase(old)
+                continue
+            try:
+                lower = LOWERINGS.get(op.name.partition(".")[2])
+                if lower is None:
+                    raise Declined("irlens has no lowering for it")
+                made = lower(Lowering(emitter, op))
+            except Declined as reason:
+                notes.decline(old, f"'{op.name}' stays as it is: {reason}")
+                continue
+            emitter.replace(old.results[0], made)
+            erase(old)
