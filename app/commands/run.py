@@ -1,0 +1,169 @@
+"""`irlens run`: simulates a function, and says what it returned and what memory it took."""
+
+import io
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each, usage_error
+from irlens.app.subject import Subject
+from irlens.core.phrasing import counted, format_bytes, format_shape
+from irlens.core.records.source import InputError
+from irlens.core.records.trace import Buffer, Fault, Output, Run
+from irlens.core.simulator.array_files import read_array, storable
+from irlens.core.simulator.device import load_device
+from irlens.core.simulator.queries import TraceQueries
+from irlens.core.simulator.run import simulate
+from irlens.core.writing import write_atomically
+
+_MOST_SHOWN = 8
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
+    add_common_options(parser)
+    add(
+        "--input",
+        dest="arrays",
+        action="append",
+        default=[],
+        metavar="A.npy",
+        help="once for each argument, in order; the rest are random",
+    )
+    add("--seed", type=_seed, default=0, metavar="N", help="for the random arguments (default: 0)")
+    add("--output", metavar="OUT.npz", help="save the results, and the buffer arguments that were written")
+    add("--no-values", action="store_true", help="account for memory only")
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.output and (arguments.no_values or len(arguments.inputs) > 1):
+        raise usage_error("--output needs one input, and a run with values")
+    saved: list[Subject] = []
+
+    def answer(subject: Subject) -> Answer:
+        device = load_device(arguments.device) if arguments.device else None
+        arrays = [read_array(path) for path in arguments.arrays]
+        done = simulate(
+            subject.text, arguments.function, device, arrays, not arguments.no_values, arguments.seed
+        )
+        if arguments.output and not done.fault:
+            if saved:
+                raise InputError(f"{arguments.output} holds module {saved[0].module}; this one is not saved")
+            _save(done, arguments.output)
+            saved.append(subject)
+        queries, name = TraceQueries(done.trace), subject.text_name(subject.index)
+        diagnostics = [each.in_file(name) for each in done.findings]
+        data = {"step": subject.index, **_data(done, queries)} if arguments.json else {}
+        if done.fault:
+            diagnostics.append(done.fault.diagnostic.in_file(name))
+            data |= {"error": str(diagnostics[-1]), "fault": _fault_data(done.fault)}
+        return Answer(data, _lines(done, queries), tuple(diagnostics))
+
+    return answer_each(arguments.inputs, arguments, answer)
+
+
+def _save(done: Run, path: str) -> None:
+    outputs = (*done.results, *done.written_arguments)
+    arrays: dict[str, Any] = {each.key: storable(each.value) for each in outputs if each.value is not None}
+    archive = io.BytesIO()
+    np.savez(archive, **arrays)
+    write_atomically(path, archive.getvalue())
+
+
+def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
+    trace, moved = done.trace, queries.bytes_moved()
+    return {
+        "function": done.function,
+        "device": trace.device.name,
+        "results": list(map(_output_data, done.results)),
+        "written_arguments": list(map(_output_data, done.written_arguments)),
+        "peak_l1_bytes": max(queries.peak_bytes.values()),
+        "peak_dram_bytes_per_bank": queries.dram_peak.bytes,
+        "cores": [
+            {"x": core.x, "y": core.y, "peak_bytes": peak, "bytes_moved": moved[core]}
+            for core, peak in queries.peak_bytes.items()
+        ],
+        "buffers": [_buffer_data(trace.buffer(index)) for index in range(trace.buffer_count)],
+        "findings": [
+            {"severity": each.severity, "line": each.line, "sentence": each.message} for each in done.findings
+        ],
+    }
+
+
+def _output_data(output: Output) -> dict[str, Any]:
+    data: dict[str, Any] = {"key": output.key, "shape": list(output.shape), "dtype": output.dtype}
+    if output.value is not None and not output.shape:
+        number = output.value.item()
+        # JSON has no words for these.
+        data["value"] = str(number) if isinstance(number, float) and not np.isfinite(number) else number
+    return data
+
+
+def _buffer_data(buffer: Buffer) -> dict[str, Any]:
+    origin = buffer.origin
+    return {
+        "line": origin.site.line if origin.site else None,
+        "name": origin.name,
+        "space": origin.space,
+        "address": buffer.address,
+        "bytes_per_bank": buffer.bytes_per_bank,
+        "bytes": buffer.total_bytes,
+        "cores": buffer.data_cores,
+    }
+
+
+def _fault_data(fault: Fault) -> dict[str, Any]:
+    return {
+        "kind": fault.kind,
+        "op": fault.op,
+        "line": fault.site.line if fault.site else None,
+        "cores": fault.cores,
+        "buffers": fault.buffers,
+        "numbers": dict(fault.numbers),
+    }
+
+
+def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
+    device, peak = done.trace.device, queries.l1_peak
+    yield f"@{done.function} on {device.name}{', up to the fault' if done.fault else ''}"
+    for output in (*done.results, *done.written_arguments):
+        yield f"  {output.key}: {_describe(output)}"
+    if peak.bytes:
+        sharing = sum(size == peak.bytes for size in queries.peak_bytes.values())
+        where = f"core {peak.core}" if sharing == 1 else f"each of {counted(sharing, 'core')}"
+        yield f"L1 peak: {peak.bytes:,} bytes on {where} ({peak.bytes / device.l1.capacity:.0%} of {device.l1.capacity:,})"
+        largest = sorted(peak.buffers, key=lambda buffer: -buffer.bytes_per_bank)
+        for buffer in largest[:_MOST_SHOWN]:
+            origin = buffer.origin
+            line = f", line {origin.site.line}" if origin.site else ""
+            estimate = " (estimate)" if origin.circular else ""
+            yield f"  {buffer.bytes_per_bank:>11,}  {origin.name or origin.op}{line}: {origin.type}{estimate}"
+        if len(largest) > _MOST_SHOWN:
+            yield f"  and {counted(len(largest) - _MOST_SHOWN, 'smaller buffer')}"
+    elif done.trace.buffer_count or done.fault:
+        yield "L1 peak: 0 bytes"
+    else:
+        yield "No buffers: tensors take no device memory until they are bufferized."
+    if dram := queries.dram_peak.bytes:
+        yield f"DRAM peak: {dram:,} bytes in each of {counted(device.dram_banks, 'bank')}"
+    if moved := sum(queries.bytes_moved().values()):
+        yield f"Copied: {format_bytes(moved)}"
+
+
+def _describe(output: Output) -> str:
+    type_ = f"{format_shape(output.shape)} {output.dtype}".strip()
+    if output.value is None:
+        return type_
+    if not output.shape:
+        return f"{type_} = {output.value[()]!s}"
+    first = ", ".join(map(str, output.value.flat[:_MOST_SHOWN]))
+    return f"{type_} = [{first}{', …' if output.value.size > _MOST_SHOWN else ''}]"
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("it has to be a whole number from 0 up")
+    return int(text)

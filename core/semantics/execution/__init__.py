@@ -1,0 +1,1 @@
+"""How ops execute: one module for each dialect, found by its name."""

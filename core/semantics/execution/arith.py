@@ -1,0 +1,253 @@
+"""The arith dialect, and the kernels that the index dialect shares with it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation
+
+from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.simulator.code import EXECUTION, Code
+from irlens.core.simulator.elements import Array, Element, constant_value, element_of, is_scalar
+from irlens.core.simulator.elementwise import (
+    KERNELS,
+    Inline,
+    Kernel,
+    KernelMaker,
+    elementwise,
+    float_kernel,
+    integer_kernel,
+    types_of,
+)
+from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
+
+INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+_FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()  # noqa: SIM905
+_COMPARISONS: dict[str, tuple[Kernel, str]] = {
+    "eq": (np.equal, "=="),
+    "ne": (np.not_equal, "!="),
+    "lt": (np.less, "<"),
+    "le": (np.less_equal, "<="),
+    "gt": (np.greater, ">"),
+    "ge": (np.greater_equal, ">="),
+}
+
+
+@EXECUTION.register("arith.constant", "index.constant", "index.bool.constant")
+def _constant(code: Code, op: Operation) -> None:
+    value = constant_value(attribute(op, "value"), code.machine.program)
+    code.assign(code.names(op.results), [code.bind(value)])
+
+
+@KERNELS.register("arith.constant", "index.constant", "index.bool.constant")
+def _constant_kernel(op: Operation) -> Kernel:
+    value = element_of(op.results[0].type).array(constant_value(attribute(op, "value")))
+    return lambda: value
+
+
+def _divisor(value: Array) -> Array:
+    if not np.all(value):
+        raise Stop("undefined", "divides by zero")
+    return value
+
+
+def _truncating_remainder(left: Array, right: Array) -> Any:
+    if left.dtype.kind != "O":
+        return np.fmod(left, _divisor(right))
+    return np.sign(left) * (abs(left) % abs(_divisor(right)))
+
+
+def _ceiling_quotient(left: Array, right: Array) -> Any:
+    return left // _divisor(right) + np.asarray(left % right != 0).astype(left.dtype)
+
+
+def _shift_left(value: Array, amount: Array) -> Any:
+    # An amount past the width is poison, but must not make a Python integer without end.
+    return value << (amount % 8192 if amount.dtype.kind == "O" else amount)
+
+
+def _unless_boolean(expression: str) -> Inline:
+    """As a signed number, i1's true is -1, which an expression on 0 and 1 would miss."""
+    return lambda op: expression if types_of(op)[0].bits > 1 else None
+
+
+def _integer(names: str, function: Kernel, inline: Inline = None, *, unsigned: bool = False) -> None:
+    arith_name, _, index_name = names.partition(" ")
+    full_names = [f"arith.{arith_name}", *([f"index.{index_name}"] if index_name else [])]
+    exact = arith_name in ("andi", "ori", "xori", "minsi", "maxsi")
+    elementwise(*full_names, inline=inline, exact=exact)(
+        lambda op: integer_kernel(op, function, unsigned=unsigned)
+    )
+
+
+_integer("addi add", np.add, "{0} + {1}")
+_integer("subi sub", np.subtract, "{0} - {1}")
+_integer("muli mul", np.multiply, "{0} * {1}")
+_integer("andi and", np.bitwise_and, "{0} & {1}")
+_integer("ori or", np.bitwise_or, "{0} | {1}")
+_integer("xori xor", np.bitwise_xor, "{0} ^ {1}")
+_integer("minsi mins", np.minimum, _unless_boolean("{0} if {0} < {1} else {1}"))
+_integer("maxsi maxs", np.maximum, _unless_boolean("{0} if {0} > {1} else {1}"))
+_integer("minui minu", np.minimum, unsigned=True)
+_integer("maxui maxu", np.maximum, unsigned=True)
+_integer("shli shl", _shift_left, unsigned=True)
+_integer("shrsi shrs", np.right_shift)
+_integer("shrui shru", np.right_shift, unsigned=True)
+_integer("divui divu", lambda a, b: a // _divisor(b), unsigned=True)
+_integer("remui remu", lambda a, b: a % _divisor(b), unsigned=True)
+_integer("ceildivui ceildivu", _ceiling_quotient, unsigned=True)
+_integer("ceildivsi ceildivs", _ceiling_quotient, "-(-{0} // {1})")
+_integer("floordivsi floordivs", lambda a, b: a // _divisor(b), "{0} // {1}")
+_integer("remsi rems", _truncating_remainder, "{0} % abs({1}) if {0} >= 0 else -(-{0} % abs({1}))")
+_integer(
+    "divsi divs",
+    lambda a, b: (a - _truncating_remainder(a, b)) // b,
+    "{0} // {1} if ({0} ^ {1}) >= 0 else -(-{0} // {1})",
+)
+
+
+def _extended(function: Kernel, read: Callable[[Element, Array], Array]) -> KernelMaker:
+    """Both halves of a result that needs up to twice the width."""
+
+    def make(op: Operation) -> Kernel:
+        low, high = (element_of(result.type) for result in op.results)
+        wide_type = object if low.bits > 31 else np.int64
+
+        def run(*values: Array) -> tuple[Array, Array]:
+            wide = function(*(read(low, value).astype(wide_type) for value in values))
+            return low.wrap(wide), high.wrap(wide >> low.bits)
+
+        return run
+
+    return make
+
+
+elementwise("arith.addui_extended")(_extended(np.add, Element.unsigned))
+elementwise("arith.mului_extended")(_extended(np.multiply, Element.unsigned))
+elementwise("arith.mulsi_extended")(_extended(np.multiply, Element.signed))
+
+
+def _with_signed_zeros(choose: Kernel, negative_wins: bool) -> Kernel:
+    """NumPy takes -0 and +0 for equal; MLIR orders them."""
+
+    def run(left: Array, right: Array) -> Any:
+        chosen = choose(left, right)
+        if np.all(left) or np.all(right) or not (tied := (left == 0) & (right == 0)).any():
+            return chosen
+        return np.where(tied, np.where(np.signbit(left) == negative_wins, left, right), chosen)
+
+    return run
+
+
+def _float(name: str, function: Kernel, inline: Inline = None) -> None:
+    elementwise(f"arith.{name}", inline=inline)(lambda op: float_kernel(op, function))
+
+
+_float("addf", np.add, "{0} + {1}")
+_float("subf", np.subtract, "{0} - {1}")
+_float("mulf", np.multiply, "{0} * {1}")
+_float("negf", np.negative, "-{0}")
+_float("divf", np.divide)
+_float("remf", np.fmod)
+_float("maximumf", _with_signed_zeros(np.maximum, negative_wins=False))
+_float("minimumf", _with_signed_zeros(np.minimum, negative_wins=True))
+_float("maxnumf", np.fmax)
+_float("minnumf", np.fmin)
+
+
+def integer_comparison(op: Operation, predicate: str) -> Kernel:
+    source, compare = types_of(op)[0], _COMPARISONS[predicate[-2:]][0]
+    read = source.unsigned if predicate[0] == "u" else source.signed
+    return lambda left, right: compare(read(left), read(right))
+
+
+def _inline_comparison(op: Operation) -> str | None:
+    predicate, bits = INTEGER_PREDICATES[numbers(attribute(op, "predicate"))], types_of(op)[0].bits
+    symbol = _COMPARISONS[predicate[-2:]][1]
+    if predicate[0] == "u":
+        return f"{{0}} % {1 << bits} {symbol} {{1}} % {1 << bits}"
+    return f"{{0}} {symbol} {{1}}" if bits > 1 else None
+
+
+@elementwise("arith.cmpi", inline=_inline_comparison, exact=True)
+def _compare_integers(op: Operation) -> Kernel:
+    return integer_comparison(op, INTEGER_PREDICATES[numbers(attribute(op, "predicate"))])
+
+
+@elementwise("arith.cmpf")
+def _compare_floats(op: Operation) -> Kernel:
+    predicate = _FLOAT_PREDICATES[numbers(attribute(op, "predicate"))]
+    if predicate in ("oeq", "olt", "ole", "ogt", "oge", "une"):
+        return _COMPARISONS[predicate[1:]][0]
+
+    def compare(left: Array, right: Array) -> Any:
+        unordered = np.isnan(left) | np.isnan(right)
+        if predicate[1:] not in _COMPARISONS:
+            return np.where(unordered, predicate in ("uno", "true"), predicate in ("ord", "true"))
+        return np.where(unordered, predicate[0] == "u", _COMPARISONS[predicate[1:]][0](left, right))
+
+    return compare
+
+
+KERNELS.register("arith.select")(lambda op: np.where)
+
+
+@EXECUTION.register("arith.select")
+def _select(code: Code, op: Operation) -> None:
+    """A scalar condition chooses between whole values of any type."""
+    condition, *choices = op.operands
+    if not is_scalar(condition.type):
+        code.call(op, np.where, code.names(op.operands))
+        return
+    (first, second), holds = code.kept(op, choices), code.name(condition)
+    chosen = f"{first} if {holds} else {second}"
+    if not code.machine.values and is_scalar(op.results[0].type):
+        chosen = f"{holds} if {holds} is {code.bind(UNKNOWN)} else {chosen}"
+    code.assign(code.names(op.results), [chosen])
+
+
+@elementwise("arith.extsi", "arith.trunci", "arith.index_cast", "index.casts", inline=_unless_boolean("{0}"))
+def _resize_signed(op: Operation) -> Kernel:
+    source, result = types_of(op)
+    return lambda value: result.wrap(source.signed(value))
+
+
+@elementwise("arith.extui", "arith.index_castui", "index.castu")
+def _resize_unsigned(op: Operation) -> Kernel:
+    source, result = types_of(op)
+    return lambda value: result.wrap(source.unsigned(value))
+
+
+@elementwise(
+    "arith.extf",
+    "arith.truncf",
+    "arith.convertf",
+    inline=lambda op: None if op.properties.get("roundingmode") else "{0}",
+)
+def _resize_float(op: Operation) -> Kernel:
+    if numbers(attribute(op, "roundingmode")):
+        raise unsupported("only rounding to the nearest even number is simulated")
+    return types_of(op)[1].array
+
+
+@elementwise("arith.sitofp", "arith.uitofp")
+def _to_float(op: Operation) -> Kernel:
+    source, result = types_of(op)
+    read = source.unsigned if op.name == "arith.uitofp" else source.signed
+    is_direct = result.bits >= 32 and source.bits <= 64
+    return lambda value: result.array(read(value) if is_direct else read(value).astype(np.float64))
+
+
+@elementwise("arith.fptosi", "arith.fptoui")
+def _to_integer(op: Operation) -> Kernel:
+    result = types_of(op)[1]
+    if result.bits > 64:
+        return lambda value: result.wrap(np.frompyfunc(int, 1, 1)(np.nan_to_num(value.astype(np.float64))))
+    wide = np.uint64 if op.name == "arith.fptoui" else np.int64
+    return lambda value: result.wrap(value.astype(wide))
+
+
+@elementwise("arith.bitcast")
+def _bitcast(op: Operation) -> Kernel:
+    dtype = types_of(op)[1].dtype
+    return lambda value: value.view(dtype)

@@ -1,0 +1,89 @@
+"""The scf dialect."""
+
+from typing import Any
+
+from xdsl.ir import Operation
+
+from irlens.core.semantics.loops import loop_of
+from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.simulator.code import EXECUTION, Code
+from irlens.core.simulator.elements import element_of
+from irlens.core.simulator.looping import Bounds, bound_of, branch, carrying_loop, counted_loop
+
+
+def _bounds(code: Code, op: Operation) -> list[Bounds]:
+    loop: Any = loop_of(op)  # an scf loop's bounds are never affine
+    return [
+        (bound_of(code, lower), bound_of(code, upper), bound_of(code, step))
+        for lower, upper, step in zip(loop.lower, loop.upper, loop.step, strict=True)
+    ]
+
+
+@EXECUTION.register("scf.for")
+def _for(code: Code, op: Operation) -> None:
+    ((lower, upper, step),) = _bounds(code, op)
+    if attribute(op, "unsignedCmp") is not None:
+        # The variable stays signed, as all integers are; only the distance to the end changes.
+        modulus = 1 << element_of(op.operands[0].type).bits
+        upper = f"({lower} + {upper} % {modulus} - {lower} % {modulus})"
+    carrying_loop(code, op, (lower, upper, step), op.operands[3:])
+
+
+@EXECUTION.register("scf.forall")
+def _forall(code: Code, op: Operation) -> None:
+    bounds, block = _bounds(code, op), op.regions[0].block
+    variables, outputs = block.args[: len(bounds)], code.names(block.args[len(bounds) :])
+    code.assign(outputs, code.kept(op, op.operands[len(op.operands) - len(outputs) :]))
+    with counted_loop(code, op, variables, bounds, spread=True):
+        for region in code.block(block).regions:
+            for insert in region.ops:
+                code.op(insert)
+    code.assign(code.names(op.results), outputs)
+
+
+@EXECUTION.register("scf.parallel")
+def _parallel(code: Code, op: Operation) -> None:
+    block, totals = op.regions[0].block, code.names(op.results)
+    code.assign(totals, code.kept(op, op.operands[len(op.operands) - len(totals) :]))
+    with counted_loop(code, op, block.args, _bounds(code, op), spread=True):
+        reduce = code.block(block)
+        for total, part, region in zip(
+            totals, code.kept(reduce, reduce.operands), reduce.regions, strict=True
+        ):
+            code.assign(code.names(region.block.args), [total, part])
+            code.region(region, [total])
+
+
+@EXECUTION.register("scf.while")
+def _while(code: Code, op: Operation) -> None:
+    before, after = op.regions
+    carried, forwarded = code.names(before.block.args), code.names(after.block.args)
+    code.assign(carried, code.kept(op, op.operands))
+    outer_cost, code.cost = code.cost, 5
+    with code.under("while True:"):
+        condition = code.block(before.block)
+        code.assign(forwarded, code.kept(condition, condition.operands[1:]))
+        code.line(f"if not {code.name(condition.operands[0])}: break")
+        code.region(after, carried)
+        code.spend(code.cost)
+    code.cost = outer_cost
+    code.assign(code.names(op.results), forwarded)
+
+
+@EXECUTION.register("scf.if")
+def _if(code: Code, op: Operation) -> None:
+    branch(code, op, f"if {code.name(op.operands[0])}:", op.regions[0])
+    branch(code, op, "else:", op.regions[1])
+
+
+@EXECUTION.register("scf.index_switch")
+def _index_switch(code: Code, op: Operation) -> None:
+    default, *cases = op.regions
+    for place, (value, region) in enumerate(zip(numbers(attribute(op, "cases")), cases, strict=True)):
+        branch(code, op, f"{'elif' if place else 'if'} +{code.name(op.operands[0])} == {value:d}:", region)
+    branch(code, op, "else:" if cases else "if True:", default)
+
+
+@EXECUTION.register("scf.execute_region")
+def _execute_region(code: Code, op: Operation) -> None:
+    code.region(op.regions[0], code.names(op.results))

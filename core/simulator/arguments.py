@@ -1,0 +1,109 @@
+"""The values that a run starts with: the user's arrays, and seeded random ones for the rest."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.phrasing import counted, format_shape
+from irlens.core.records.source import InputError
+from irlens.core.simulator.elements import Array, Element, element_of, is_memref, is_scalar, shape_of
+from irlens.core.simulator.machine import CALLER, Machine
+from irlens.core.simulator.memrefs import Sizes
+
+DYNAMIC_SIZE = 16
+
+
+def make_arguments(
+    machine: Machine, function: Operation, inputs: Sequence[Array | None], seed: int
+) -> list[Any]:
+    parameters = function.regions[0].blocks[0].args
+    if len(inputs) > len(parameters):
+        message = (
+            f"the function takes {counted(len(parameters), 'argument')}, but {len(inputs)} inputs are given"
+        )
+        raise InputError.at(machine.program.site(function), message)
+    given = [*inputs, *[None] * (len(parameters) - len(inputs))]
+    return [
+        _argument(machine, function, parameter, array, (seed, place))
+        for place, (parameter, array) in enumerate(zip(parameters, given, strict=True))
+    ]
+
+
+def random_values(element: Element, shape: Sizes, seed: Sequence[int]) -> Array:
+    """The same for a tensor and for a memref. Integers are small and positive, to serve as sizes and divisors."""
+    generator = np.random.default_rng(seed)
+    if element.is_float:
+        values = np.asarray(generator.random(shape, np.float32))
+        values *= 2
+        values -= 1
+        return element.array(values)
+    return element.wrap(generator.integers(1, 5 if element.name == "index" else 8, shape, np.int8))
+
+
+def _argument(
+    machine: Machine, function: Operation, parameter: SSAValue, given: Array | None, seed: tuple[int, int]
+) -> Any:
+    type_, element = parameter.type, element_of(parameter.type)
+    if given is not None:
+        try:
+            given = _converted(np.asarray(given), parameter)
+        except ValueError as error:
+            name = machine.program.value_name(parameter)
+            message = f"input {seed[1] + 1} does not fit {name} of type {type_}: {error}"
+            raise InputError.at(machine.program.site(function), message) from None
+        shape = given.shape
+    else:
+        declared = shape_of(type_)
+        shape = tuple(DYNAMIC_SIZE if size is None else size for size in declared)
+        if None in declared:
+            machine.report(
+                function, f"dynamic sizes are taken to be {DYNAMIC_SIZE} where no input gives them"
+            )
+    if is_scalar(type_):
+        return (random_values(element, (), seed) if given is None else given).item()
+    machine.check_size(shape, element)
+    if not machine.values:
+        values = element.blank(shape)
+    else:
+        values = np.broadcast_to(random_values(element, shape, seed) if given is None else given, shape)
+    if not is_memref(type_):
+        return values
+    memref = machine.allocator(function, parameter, type_, CALLER)(shape)
+    if machine.values:
+        memref.array[...] = values
+    return memref
+
+
+def _converted(given: Array, parameter: SSAValue) -> Array:
+    """Raises ValueError where the array is not one of the parameter's type."""
+    type_, element = parameter.type, element_of(parameter.type)
+    if is_scalar(type_) and given.size == 1:
+        given = given.reshape(())
+    if not type_.name.startswith("unranked"):
+        declared = shape_of(type_)
+        if len(declared) != given.ndim or any(
+            size not in (None, real) for size, real in zip(declared, given.shape, strict=True)
+        ):
+            raise ValueError(f"its shape is {format_shape(given.shape) or 'that of a scalar'}")
+    dtype, wanted = given.dtype.newbyteorder("="), element.dtype
+    if dtype == wanted and element.is_native:
+        return element.array(given)
+    if element.is_float:
+        # A .npy file has no name for bf16 or f8: they come as raw bytes, or as f32 to be rounded.
+        is_foreign = wanted.type.__module__ != "numpy"
+        if is_foreign and dtype.kind == "V" and not dtype.names and dtype.itemsize == wanted.itemsize:
+            return given.view(wanted)
+        if dtype.kind == "f" and (is_scalar(type_) or (is_foreign and dtype == np.float32)):
+            return element.array(given)
+    elif dtype.kind in "iubO" and (
+        is_scalar(type_) or element.bits > 64 or dtype.itemsize == wanted.itemsize
+    ):
+        if (
+            given.size
+            and not -(1 << (element.bits - 1)) <= int(given.min()) <= int(given.max()) < 1 << element.bits
+        ):
+            raise ValueError(f"it holds numbers that {element.name} cannot")
+        return element.wrap(given)
+    raise ValueError(f"its dtype is {dtype}, not {wanted}")

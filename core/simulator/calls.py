@@ -1,0 +1,61 @@
+"""Functions and other symbols, each prepared when it is first needed."""
+
+from typing import Any
+
+from xdsl.ir import Operation
+
+from irlens.core.simulator.attributes import attribute
+from irlens.core.simulator.code import Code, Function, as_tuple
+from irlens.core.simulator.machine import Machine
+from irlens.core.simulator.stop import Stop, unsupported
+
+
+class Calls:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._functions: dict[Operation, Function] = {}
+        self._symbols: dict[Operation, dict[str, Operation]] = {}
+        self._depth = 0
+
+    def symbol(self, user: Operation, reference: Any) -> Operation:
+        """The op that a symbol reference names, looked up from the user outwards."""
+        path = [reference.root_reference.data, *(each.data for each in reference.nested_references)]
+        scope = user.parent_op()
+        while scope is not None and path[0] not in self._symbols_in(scope):
+            scope = scope.parent_op()
+        for name in path:
+            scope = self._symbols_in(scope).get(name) if scope else None
+        if scope is None:
+            raise unsupported(f"{reference} is not defined")
+        return scope
+
+    def call(self, function: Operation, *arguments: Any) -> tuple[Any, ...]:
+        limit = self._machine.limits.call_depth
+        if self._depth >= limit:
+            raise Stop("limit", f"goes past the limit of {limit} nested calls", limit=limit)
+        if function not in self._functions:
+            self._functions[function] = self._prepare(function)
+        self._depth += 1
+        results: tuple[Any, ...] = self._functions[function](*arguments)
+        self._depth -= 1
+        return results
+
+    def _prepare(self, function: Operation) -> Function:
+        code, body = Code(self._machine, function), function.regions[0]
+        signature = attribute(function, "function_type")
+        results = [code.temporary() for _ in (signature.outputs if signature else ())]
+        with code.scope(function):
+            code.region(body, results)
+        code.spend(code.cost)
+        code.line(f"return {as_tuple(results)}")
+        return code.finish(code.names(body.blocks[0].args))
+
+    def _symbols_in(self, scope: Operation) -> dict[str, Operation]:
+        if scope not in self._symbols:
+            ops = [op for region in scope.regions for block in region.blocks for op in block.ops]
+            self._symbols[scope] = {name.data: op for op in ops if (name := attribute(op, "sym_name"))}
+        return self._symbols[scope]
+
+
+def has_body(function: Operation) -> bool:
+    return bool(function.regions and function.regions[0].blocks and function.regions[0].blocks[0].ops)

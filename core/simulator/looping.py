@@ -1,0 +1,101 @@
+"""What the loops and branches of all dialects share: their Python form, and the count of their steps."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import product
+from math import prod
+
+from xdsl.dialects import builtin
+from xdsl.ir import Operation, OpResult, Region, SSAValue
+
+from irlens.core.simulator.attributes import attribute
+from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
+from irlens.core.simulator.stop import Stop
+
+Bound = int | str  # a number, or an expression
+Bounds = tuple[Bound, Bound, Bound]
+
+
+def bound_of(code: Code, value: int | SSAValue) -> Bound:
+    if isinstance(value, OpResult) and value.op.name == "arith.constant":
+        constant = attribute(value.op, "value")
+        if isinstance(constant, builtin.IntegerAttr):
+            return int(constant.value.data)
+    return value if isinstance(value, int) else code.name(value)
+
+
+def steps_between(lower: int, upper: int, step: int) -> range:
+    if step <= 0:
+        raise Stop("undefined", f"has the step {step}, which is not positive", step=step)
+    return range(lower, upper, step)
+
+
+def _trips(ranges: Sequence[range]) -> int:
+    return prod(max(0, -((each.start - each.stop) // each.step)) for each in ranges)
+
+
+@contextmanager
+def counted_loop(
+    code: Code,
+    op: Operation,
+    variables: Sequence[SSAValue],
+    bounds: Sequence[Bounds],
+    *,
+    spread: bool = False,
+) -> Iterator[None]:
+    """A loop pays for all its steps before it starts, so one that is too long is refused at once.
+
+    An inner loop with constant bounds leaves that to the loop around it, and costs nothing to enter.
+    """
+    machine, outer_cost, body_cost = code.machine, code.cost, [0]
+    fixed = [
+        steps_between(lower, upper, step)
+        for lower, upper, step in bounds
+        if isinstance(lower, int) and isinstance(upper, int) and isinstance(step, int)
+    ]
+    is_prepaid = len(fixed) == len(bounds) == 1 and code.loop_depth > 0 and not spread
+
+    def points(*all_bounds: tuple[int, int, int]) -> range | Iterator[tuple[int, ...]]:
+        ranges = [steps_between(*each) for each in all_bounds]
+        trips = _trips(ranges)
+        machine.spend(trips * body_cost[0])
+        if not trips:
+            return range(0)
+        if spread:
+            return machine.spread(ranges)
+        return ranges[0] if len(ranges) == 1 else product(*ranges)
+
+    targets = code.name(variables[0]) if len(bounds) == 1 and not spread else code.tuple_of(variables)
+    arguments = ", ".join(as_tuple(map(str, each)) for each in bounds)
+    source = code.bind(fixed[0]) if is_prepaid else f"{code.bind(points)}({arguments})"
+    code.cost, code.loop_depth = 1, code.loop_depth + 1
+    with code.under(f"for {targets} in {source}:"), code.scope(op):
+        yield
+    body_cost[0], code.loop_depth = code.cost, code.loop_depth - 1
+    code.cost = outer_cost + (_trips(fixed) * code.cost if is_prepaid else CALL_STEPS)
+
+
+def carrying_loop(code: Code, op: Operation, bounds: Bounds, inits: Sequence[SSAValue]) -> None:
+    """A loop whose block takes an induction variable, then the values that it carries."""
+    body = op.regions[0]
+    variable, *arguments = body.block.args
+    carried = code.names(arguments)
+    code.assign(carried, code.kept(op, inits))
+    with counted_loop(code, op, [variable], [bounds]):
+        code.region(body, carried)
+    code.assign(code.names(op.results), carried)
+
+
+def branch(code: Code, op: Operation, header: str, region: Region) -> None:
+    """A branch with much work in it pays for that only when it is taken."""
+    if not region.blocks:
+        return
+    outer_cost, code.cost = code.cost, 0
+    with code.under(header):
+        outer_depth, code.loop_depth = code.loop_depth, 0
+        code.region(region, code.names(op.results))
+        code.loop_depth = outer_depth
+        if code.cost > CALL_STEPS:
+            code.spend(code.cost)
+            code.cost = 0
+    code.cost += outer_cost

@@ -1,0 +1,133 @@
+"""The state of one run, which every op's execution may use."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import Any, TypeVar
+
+from xdsl.dialects import builtin
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from irlens.core.engine.loader import Program
+from irlens.core.engine.opaque import op_name
+from irlens.core.phrasing import format_shape
+from irlens.core.records.device import Device
+from irlens.core.records.source import Diagnostic, Severity
+from irlens.core.records.trace import Origin, Space
+from irlens.core.simulator.elements import Element, element_of
+from irlens.core.simulator.memory import DeviceMemory
+from irlens.core.simulator.memrefs import Allocation, MemRef, Sizes, check_sizes, reach, row_major
+from irlens.core.simulator.recorder import Recorder
+from irlens.core.simulator.stop import Limits, Stop
+
+State = TypeVar("State")
+Allocator = Callable[[Sizes], MemRef]
+
+CALLER, SCOPE, MODULE = "the caller", "its scope", "the module"
+
+_L1_SPACE = re.compile(r"^1(?: : \w+)?$|(?<![a-z0-9])(?:l1|workgroup)(?![a-z0-9])", re.IGNORECASE)
+
+
+class Machine:
+    def __init__(self, program: Program, device: Device, values: bool, limits: Limits) -> None:
+        self.program, self.device, self.values, self.limits = program, device, values, limits
+        self.recorder = Recorder(device, limits.events)
+        self.memory = DeviceMemory(device, self.recorder, limits)
+        self.core = 0  # the index of the core that is running
+        self.is_spread = False  # whether a parallel loop has the grid
+        self.stack: list[Allocation] = []  # what `memref.alloca` made
+        self.findings: dict[Diagnostic, None] = {}
+        self._steps = 0
+        self._states: dict[Any, Any] = {}
+
+    def state(self, kind: Callable[["Machine"], State]) -> State:
+        """What a dialect keeps for the length of a run, made on first use."""
+        if kind not in self._states:
+            self._states[kind] = kind(self)
+        state: State = self._states[kind]
+        return state
+
+    def report(self, op: Operation, message: str, severity: Severity = "note") -> None:
+        site = self.program.site(op)
+        line, column = (site.line, site.column) if site else (0, 0)
+        self.findings[Diagnostic(message, line, column, severity=severity)] = None
+
+    def origin(self, op: Operation, name: str = "", type_: str = "", space: Space = "dram") -> int:
+        """Registers an op that has events, with what describes its buffers. Call it when preparing."""
+        return self.recorder.origin(Origin(op_name(op), self.program.site(op), name, type_, space))
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > self.limits.steps:
+            cause = f"takes the run to {self._steps:,} steps, past the limit of {self.limits.steps:,}"
+            raise Stop("limit", cause, steps=self._steps, limit=self.limits.steps)
+
+    def check_size(self, shape: Sizes, element: Element) -> None:
+        """Call it before making an array whose size no operand bounds."""
+        check_sizes(shape)
+        size, limit = prod(shape) * element.bytes, self.limits.tensor_bytes
+        if self.values and size > limit:
+            cause = (
+                f"needs {size:,} bytes for {format_shape(shape)} {element.name}, past the limit of {limit:,}"
+            )
+            raise Stop("limit", f"{cause}; a run without values has no such limit", needed=size, limit=limit)
+
+    def allocator(self, op: Operation, named: SSAValue | str, type_: Attribute, owner: str = "") -> Allocator:
+        """Prepares to make buffers of a memref type, in the memory that the type and the running loop imply."""
+        element = element_of(type_)
+        space = getattr(type_, "memory_space", builtin.NoneAttr())
+        is_unplaced, is_l1 = isinstance(space, builtin.NoneAttr), bool(_L1_SPACE.search(str(space)))
+        name = named if isinstance(named, str) else self.program.value_name(named)
+        in_l1, in_dram = self.origin(op, name, str(type_), "l1"), self.origin(op, name, str(type_), "dram")
+        layout = getattr(type_, "layout", None)
+
+        def allocate(shape: Sizes) -> MemRef:
+            check_sizes(shape)
+            offset, strides = _laid_out(layout, shape)
+            length = reach(offset, shape, strides)[1]
+            origin = in_l1 if is_l1 or (is_unplaced and self.is_spread) else in_dram
+            allocation = self.memory.allocate(origin, self.core, length * element.bytes, owner)
+            if self.values:
+                self.check_size([length], element)
+                self.memory.back(allocation, element)
+            if owner == SCOPE:
+                self.stack.append(allocation)
+            return MemRef(allocation, element, shape, strides, offset)
+
+        return allocate
+
+    def unwind(self, depth: int, origin: int) -> None:
+        while len(self.stack) > depth:
+            self.memory.free(self.stack.pop(), origin, self.core)
+
+    def spread(self, ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
+        """The points of a parallel loop. The outermost one runs each on its core."""
+        if self.is_spread:
+            yield from product(*ranges)
+            return
+        device, first_event = self.device, self.recorder.event_count
+        trips = [len(each) for each in ranges if len(each) > 1]
+        keeps_shape = len(trips) == 2 and trips[0] <= device.rows and trips[1] <= device.columns
+        width = trips[1] if keeps_shape else device.columns
+        self.is_spread = True
+        for number, point in enumerate(product(*ranges)):
+            self.core = (number // width * device.columns + number % width) % device.core_count
+            yield point
+        self.core, self.is_spread = 0, False
+        self.recorder.ran_in_parallel(first_event)
+
+
+def _laid_out(layout: Attribute | None, shape: Sizes) -> tuple[int, Sizes]:
+    """The offset and strides that a layout fixes; those that it leaves open are as tight as can be."""
+    if not isinstance(layout, builtin.StridedLayoutAttr):
+        return 0, row_major(shape)
+    given = layout.get_strides()
+    span = 1 + sum(max(0, size - 1) * abs(stride or 0) for size, stride in zip(shape, given, strict=True))
+    strides = list(row_major(shape))
+    for axis in reversed(range(len(shape))):
+        stride = given[axis]
+        strides[axis] = span if stride is None else stride
+        span *= max(1, shape[axis]) if stride is None else 1
+    offset = layout.get_offset()
+    return -reach(0, shape, strides)[0] if offset is None else offset, strides

@@ -1,0 +1,78 @@
+"""Slices and reshapes, as far as tensors and memrefs have them in common."""
+
+from collections.abc import Sequence
+from math import prod
+
+from xdsl.dialects.builtin import ShapedType
+from xdsl.ir import Operation
+
+from irlens.core.engine.directives import mixed
+from irlens.core.phrasing import format_shape
+from irlens.core.semantics.slices import Slice, slice_of
+from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.simulator.code import Code
+from irlens.core.simulator.elements import shape_of
+from irlens.core.simulator.memrefs import Shaped, Sizes, check_sizes
+from irlens.core.simulator.stop import Stop
+
+
+def slice_arguments(code: Code, op: Operation) -> tuple[Slice, list[str]]:
+    """The slice, and expressions for its offsets, sizes and strides."""
+    parts = slice_of(op)
+    assert parts is not None
+    return parts, [code.tuple_of(each) for each in (parts.offsets, parts.sizes, parts.strides)]
+
+
+def groups_of(op: Operation) -> list[list[int]]:
+    groups: list[list[int]] = numbers(attribute(op, "reassociation"))
+    return groups
+
+
+def collapsed(shape: Sizes, groups: Sequence[Sequence[int]]) -> list[int]:
+    return [prod(shape[axis] for axis in group) for group in groups]
+
+
+def expanded_sizes(code: Code, op: Operation) -> str:
+    return code.tuple_of(mixed(attribute(op, "static_output_shape"), op.operands[1:]))
+
+
+def check_reshape(old: Sizes, new: Sizes) -> None:
+    check_sizes(new)
+    if prod(old) != prod(new):
+        raise Stop("out of bounds", f"cannot make {format_shape(new)} elements out of {format_shape(old)}")
+
+
+def check_same_shape(source: Sizes, target: Sizes) -> None:
+    if tuple(source) != tuple(target):
+        raise Stop("out of bounds", f"puts {format_shape(source)} elements into {format_shape(target)}")
+
+
+def emit_cast(code: Code, op: Operation) -> None:
+    result = op.results[0].type
+
+    claimed = shape_of(result) if isinstance(result, ShapedType) else None
+
+    def cast(value: Shaped) -> Shaped:
+        if claimed is not None and (
+            len(claimed) != len(value.shape)
+            or any(size not in (None, real) for size, real in zip(claimed, value.shape, strict=True))
+        ):
+            raise Stop("undefined", f"casts {format_shape(value.shape)} elements to {format_shape(claimed)}")
+        return value
+
+    code.call(op, cast)
+
+
+def emit_dim(code: Code, op: Operation) -> None:
+    def dim(value: Shaped, axis: int) -> int:
+        if not 0 <= axis < len(value.shape):
+            raise Stop(
+                "out of bounds", f"asks for dimension {axis} of {format_shape(value.shape)}", index=axis
+            )
+        return value.shape[axis]
+
+    code.call(op, dim, code.names(op.operands))
+
+
+def emit_rank(code: Code, op: Operation) -> None:
+    code.line(f"{code.name(op.results[0])} = len({code.name(op.operands[0])}.shape)")

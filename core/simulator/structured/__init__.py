@@ -1,0 +1,1 @@
+"""Structured linalg ops as whole-array NumPy calls."""

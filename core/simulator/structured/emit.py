@@ -1,0 +1,144 @@
+"""Prepares a structured op, on tensors or on buffers."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.records.trace import NO_BUFFER, EventKind
+from irlens.core.semantics.structured import Structured
+from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
+from irlens.core.simulator.elements import Array, element_of, is_memref, is_scalar, is_tensor
+from irlens.core.simulator.machine import Machine
+from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
+from irlens.core.simulator.structured.payload import is_vectorizable
+from irlens.core.simulator.structured.plan import Plan
+from irlens.core.simulator.structured.space import Access, loop_sizes
+
+
+def loop_points(machine: Machine) -> list[tuple[int, ...]]:
+    """For `linalg.index` in bodies that run one iteration at a time: the innermost op's point is last."""
+    return []
+
+
+def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
+    machine, body, loops = code.machine, parts.body, len(parts.iterators)
+    accesses = [Access(indexing) for indexing in parts.indexing_maps]
+    first_output = len(parts.inputs)
+    arguments = [_as_array(code, value) for value in parts.inputs]
+    for value, access, argument in zip(
+        parts.outputs, accesses[first_output:], body.args[first_output:], strict=True
+    ):
+        if not is_tensor(value.type) or not machine.values:
+            arguments.append(code.name(value))
+        elif access.is_permutation and len(access.used) == loops and not argument.uses:
+            arguments.append(f"{code.bind(np.empty)}({code.name(value)}.shape, {code.name(value)}.dtype)")
+        else:
+            arguments.append(code.overwritten(op, value))
+
+    compute: Callable[..., None] | None = None
+    extra: list[str] = []
+    if machine.values and is_vectorizable(body) and all(each.is_linear for each in accesses[first_output:]):
+        plan = Plan(body, accesses, len(parts.outputs), loops)
+        compute = _all_at_once(machine, plan, accesses, first_output)
+        extra = [_as_array(code, value) for value in plan.captured]
+    elif machine.values:
+        outer_cost, code.cost = code.cost, CALL_STEPS
+        extra = [code.function(body)]
+        compute, code.cost = _one_by_one(machine, accesses, first_output, code.cost), outer_cost
+
+    record = _recorder(machine, op, parts)
+    tensors = [first_output + place for place, value in enumerate(parts.outputs) if is_tensor(value.type)]
+    known_sizes: dict[tuple[Any, ...], Sizes] = {}
+
+    def run(operands: Sequence[Shaped], *rest: Any) -> Any:
+        arrays = [
+            operand.write() if place >= first_output and isinstance(operand, MemRef) else contents(operand)
+            for place, operand in enumerate(operands)
+        ]
+        shapes = tuple(array.shape for array in arrays)
+        if shapes not in known_sizes:
+            known_sizes[shapes] = loop_sizes(accesses, operands, loops)
+        if compute and 0 not in known_sizes[shapes]:
+            compute(operands, arrays, known_sizes[shapes], *rest)
+        record(operands)
+        return arrays[tensors[0]] if len(tensors) == 1 else [arrays[place] for place in tensors]
+
+    code.call(op, run, [as_tuple(arguments), *extra])
+    code.cost += 10 * CALL_STEPS
+
+
+def _as_array(code: Code, value: SSAValue) -> str:
+    if not is_scalar(value.type):
+        return code.name(value)
+    element = element_of(value.type)
+    return (
+        f"{code.bind(element.array)}({code.name(value)})"
+        if code.machine.values
+        else code.bind(element.unwritten)
+    )
+
+
+def _all_at_once(
+    machine: Machine, plan: Plan, accesses: Sequence[Access], first_output: int
+) -> Callable[..., None]:
+    def compute(operands: Sequence[Shaped], arrays: Sequence[Array], sizes: Sizes, *captured: Any) -> None:
+        views = [access.view(array, sizes) for access, array in zip(accesses, arrays, strict=True)]
+        read = [*zip(operands[:first_output], views, strict=False), *((each, None) for each in captured)]
+        overlaps = any(
+            _overlap(source, source_view, target, target_view)
+            for target, target_view in zip(operands[first_output:], views[first_output:], strict=True)
+            if isinstance(target, MemRef)
+            for source, source_view in read
+        )
+        plan.run(views, captured, sizes, machine.spend, overlaps)
+
+    return compute
+
+
+def _overlap(source: Any, source_view: Array | None, target: MemRef, target_view: Array) -> bool:
+    """Whether one iteration may read what another writes."""
+    if not isinstance(source, MemRef) or source.allocation is not target.allocation:
+        return False
+    if source_view is not None and source_view.__array_interface__ == target_view.__array_interface__:
+        return False
+    return bool(np.shares_memory(source.array, target.array))
+
+
+def _one_by_one(
+    machine: Machine, accesses: Sequence[Access], first_output: int, cost: int
+) -> Callable[..., None]:
+    """For a body with control flow or effects of its own."""
+    points = machine.state(loop_points)
+
+    def compute(_: object, arrays: Sequence[Array], sizes: Sizes, body: Callable[..., Sequence[Any]]) -> None:
+        machine.spend(prod(sizes) * cost)
+        outputs = arrays[first_output:]
+        for point in product(*map(range, sizes)):
+            places = [access.at(*point) for access in accesses]
+            points.append(point)
+            results = body(*map(np.ndarray.item, arrays, places))
+            points.pop()
+            for output, place, result in zip(outputs, places[first_output:], results, strict=True):
+                output[place] = result
+
+    return compute
+
+
+def _recorder(machine: Machine, op: Operation, parts: Structured) -> Callable[[Sequence[Shaped]], None]:
+    origin, event, first_output = machine.origin(op), machine.recorder.event, len(parts.inputs)
+    is_copy = op.name == "linalg.copy" and all(is_memref(value.type) for value in op.operands)
+
+    def record(operands: Sequence[Any]) -> None:
+        target = operands[first_output] if parts.outputs else None
+        buffer = target.allocation.index if isinstance(target, MemRef) else NO_BUFFER
+        if is_copy:
+            source = operands[0]
+            event(EventKind.COPY, origin, machine.core, buffer, source.allocation.index, source.bytes)
+        else:
+            event(EventKind.COMPUTE, origin, machine.core, buffer)
+
+    return record

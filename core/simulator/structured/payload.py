@@ -1,0 +1,58 @@
+"""A scalar body, evaluated for many iterations at once."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from xdsl.ir import Block, Operation, OpResult, SSAValue
+
+from irlens.core.simulator.elements import element_of, is_array, is_scalar
+from irlens.core.simulator.elementwise import KERNELS, Kernel
+
+
+def captured_values(body: Block) -> list[SSAValue]:
+    """What a body takes from the code around it."""
+    inside = {*body.args, *(result for op in body.ops for result in op.results)}
+    return list(dict.fromkeys(value for op in body.ops for value in op.operands if value not in inside))
+
+
+def is_vectorizable(body: Block) -> bool:
+    *ops, _ = body.ops
+    return all(
+        (op.name == "linalg.index" or KERNELS.get(op.name)) and all(is_scalar(r.type) for r in op.results)
+        for op in ops
+    ) and not any(is_array(argument.type) for argument in body.args)
+
+
+def needed_ops(body: Block, wanted: Iterable[SSAValue]) -> tuple[list[Operation], set[SSAValue]]:
+    """The ops of the body that those values come from, in order, and every value involved."""
+    values, ops = set(wanted), []
+    for op in reversed(list(body.ops)):
+        if values.intersection(op.results):
+            ops.append(op)
+            values.update(op.operands)
+    return ops[::-1], values
+
+
+def producer(value: SSAValue, body: Block) -> Operation | None:
+    return value.op if isinstance(value, OpResult) and value.op.parent is body else None
+
+
+class Payload:
+    """Computes the `wanted` values of a body from the `given` ones."""
+
+    def __init__(self, body: Block, given: Sequence[SSAValue], wanted: Sequence[SSAValue]) -> None:
+        slots = {value: slot for slot, value in enumerate(given)}
+        self._steps: list[tuple[Kernel, list[int], bool]] = []
+        for op in needed_ops(body, wanted)[0]:
+            if op.results[0] not in slots and (make := KERNELS.get(op.name)):
+                self._steps.append((make(op), [slots[each] for each in op.operands], len(op.results) > 1))
+                slots.update({result: len(slots) + place for place, result in enumerate(op.results)})
+        self._types = [element_of(value.type) for value in list(slots)[len(given) :]]
+        self._wanted = [slots[value] for value in wanted]
+
+    def __call__(self, given: Sequence[Any]) -> list[Any]:
+        values, types = list(given), iter(self._types)
+        for kernel, operands, is_many in self._steps:
+            computed = kernel(*[values[slot] for slot in operands])
+            values.extend(next(types).array(each) for each in (computed if is_many else [computed]))
+        return [values[slot] for slot in self._wanted]

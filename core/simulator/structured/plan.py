@@ -1,0 +1,133 @@
+"""Chooses, once for each op, the fastest way to run it that gives what its loops would."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Block, SSAValue
+
+from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.simulator.combiners import KIND_OF_OP, Combiner
+from irlens.core.simulator.elements import Array, element_of
+from irlens.core.simulator.memrefs import Sizes
+from irlens.core.simulator.structured.contraction import contract
+from irlens.core.simulator.structured.payload import Payload, captured_values, needed_ops, producer
+from irlens.core.simulator.structured.space import Access, loop_indices, part, pieces
+
+_PIECE = 2**20  # iterations evaluated at once, which bounds the memory for intermediate values
+_FACTOR_PIECE = 2**24  # elements of one factor of a contraction, such as a convolution's unrolled input
+_ITERATIONS_PER_STEP = 50
+_PRODUCTS_PER_STEP = 10_000
+_STEPS_PER_TURN = 200
+
+
+@dataclass(frozen=True)
+class _Reduction:
+    """An output that the body only ever combines with a term, which may be a product."""
+
+    combiner: Combiner
+    axes: tuple[int, ...]
+    factors: tuple[SSAValue, ...]
+
+
+class Plan:
+    def __init__(self, body: Block, accesses: Sequence[Access], outputs: int, loops: int) -> None:
+        assert body.last_op is not None
+        self._body, self._loops = body, loops
+        self._outputs = range(len(accesses) - outputs, len(accesses))
+        self.captured = captured_values(body)
+        index_ops = [op for op in body.ops if op.name == "linalg.index"]
+        self._indexed = [numbers(attribute(op, "dim")) for op in index_ops]
+        given = [*body.args, *(op.results[0] for op in index_ops), *self.captured]
+        yielded = list(body.last_op.operands)
+        self._payload = Payload(body, given, yielded)
+        written = [accesses[place] for place in self._outputs]
+        self._in_turn = [
+            loop for loop in range(loops) if any(loop not in each.separating for each in written)
+        ]
+        found = [self._reduction(*each) for each in zip(self._outputs, written, yielded, strict=True)]
+        self._reductions = [each for each in found if each] if self._in_turn and all(found) else []
+        self._terms = Payload(body, given, [factor for each in self._reductions for factor in each.factors])
+        self._is_contraction = [len(each.factors) for each in self._reductions] == [2]
+
+    def run(
+        self,
+        views: list[Array],
+        captured: Sequence[Any],
+        sizes: Sizes,
+        spend: Callable[[int], None],
+        overlaps: bool,
+    ) -> None:
+        """With `overlaps`, an output shares memory with something that is read, so order matters."""
+        if self._indexed:
+            indices = loop_indices(sizes)
+            views = [*views, *(indices[loop] for loop in self._indexed)]
+        in_turn = range(self._loops) if overlaps else self._in_turn
+        if self._reductions and not overlaps:
+            spend(prod(sizes) // (_PRODUCTS_PER_STEP if self._is_contraction else _ITERATIONS_PER_STEP))
+            self._reduce(views, captured)
+            return
+        spend(prod(sizes) // _ITERATIONS_PER_STEP + prod(sizes[loop] for loop in in_turn) * _STEPS_PER_TURN)
+        for point in product(*(range(sizes[loop]) for loop in in_turn)):
+            cut = views
+            for loop, index in zip(in_turn, point, strict=True):
+                cut = [part(view, loop, index, index + 1) for view in cut]
+            self._map(cut, captured)
+
+    def _map(self, views: Sequence[Array], captured: Sequence[Any]) -> None:
+        for piece in pieces(views, _PIECE, together=False):
+            results = self._payload([*piece, *captured])
+            if len(results) > 1:  # one may be a view of the output that another replaces
+                results = [result.copy() for result in results]
+            for place, result in zip(self._outputs, results, strict=True):
+                piece[place][...] = result
+
+    def _reduce(self, views: Sequence[Array], captured: Sequence[Any]) -> None:
+        is_contraction = self._is_contraction
+        for piece in pieces(views, _FACTOR_PIECE if is_contraction else _PIECE, together=not is_contraction):
+            shape = tuple(map(max, *(view.shape for view in piece), (1,) * self._loops))
+            factors = iter(self._terms([*piece, *captured]))
+            for place, reduction in zip(self._outputs, self._reductions, strict=True):
+                total, combiner = piece[place], reduction.combiner
+                first, *others = (next(factors) for _ in reduction.factors)
+                if others:
+                    first = np.array(first, ndmin=self._loops, copy=None)
+                    second = np.array(others[0], ndmin=self._loops, copy=None)
+                    reach = [
+                        size if axis in reduction.axes and second.shape[axis] < size else first.shape[axis]
+                        for axis, size in enumerate(shape)
+                    ]
+                    first = first if tuple(reach) == first.shape else np.broadcast_to(first, reach)
+                    term = contract(first, second, reduction.axes, combiner.element)
+                    if combiner.element.is_native:
+                        total += term
+                    else:
+                        total[...] = combiner.combine(total, term)
+                else:
+                    total[...] = combiner.reduce(total, np.broadcast_to(first, shape), reduction.axes)
+
+    def _reduction(self, place: int, access: Access, yielded: SSAValue) -> _Reduction | None:
+        body, total = self._body, self._body.args[place]
+        op = producer(yielded, body)
+        if (
+            op is None
+            or op.name not in KIND_OF_OP
+            or total not in op.operands
+            or access.used != access.separating
+        ):
+            return None
+        term = op.operands[1] if op.operands[0] is total else op.operands[0]
+        if needed_ops(body, [term])[1].intersection(body.args[place] for place in self._outputs):
+            return None
+        combiner = Combiner(KIND_OF_OP[op.name], element_of(total.type))
+        axes = tuple(loop for loop in range(self._loops) if loop not in access.used)
+        inner = producer(term, body)
+        if inner and combiner.kind == "add" and KIND_OF_OP.get(inner.name) == "mul":
+            if combiner.rounds_often:
+                return None  # taking the summed loops in turn is faster than accumulating every product
+            if combiner.element.bits > 1:
+                return _Reduction(combiner, axes, tuple(inner.operands))
+        return _Reduction(combiner, axes, (term,))

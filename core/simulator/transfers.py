@@ -1,0 +1,92 @@
+"""Vectors read from and written to memrefs and tensors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.simulator.code import Code, as_tuple
+from irlens.core.simulator.elements import Array, element_of, is_memref, shape_of
+from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, outside
+
+Axes = Sequence[int | None]  # for each axis of a vector, the dimension that it runs along; None broadcasts
+
+
+def trailing_axes(vector_rank: int, rank: int) -> Axes:
+    return [axis if axis >= 0 else None for axis in range(rank - vector_rank, rank)]
+
+
+def _lanes(
+    target: Shaped, start: Sizes, shape: Sizes, axes: Axes, in_bounds: Sequence[bool], mask: Any
+) -> tuple[list[Any], Any]:
+    """Each lane's indices, and which lanes take part. Leaving a dimension said to be in bounds is a fault."""
+    indices: list[Any] = list(start)
+    strict = [True] * len(indices)
+    for steps, axis, is_promised in zip(np.indices(shape, sparse=True), axes, in_bounds, strict=True):
+        if axis is not None:
+            indices[axis], strict[axis] = indices[axis] + steps, is_promised
+    active = np.broadcast_to(mask, shape)
+    for index, size, is_strict in zip(indices, target.shape, strict, strict=True):
+        active = active if is_strict else active & (index >= 0) & (index < size)
+    chosen = [np.broadcast_to(index, shape)[active] for index in indices]
+    for axis, (index, size) in enumerate(zip(chosen, target.shape, strict=True)):
+        if index.size and (index.min() < 0 or index.max() >= size):
+            raise outside(target, axis, int(index.min() if index.min() < 0 else index.max()))
+    return chosen, active
+
+
+def emit_read(
+    code: Code,
+    op: Operation,
+    source: SSAValue,
+    indices: Sequence[str],
+    axes: Axes | None = None,
+    in_bounds: Sequence[bool] = (),
+    mask: str = "True",
+    otherwise: str = "0",
+) -> None:
+    element, shape = element_of(op.results[0].type), [size or 0 for size in shape_of(op.results[0].type)]
+    along = trailing_axes(len(shape), len(indices)) if axes is None else axes
+    has_values = code.machine.values
+
+    def read(value: Shaped, start: Sizes, enabled: Any, filler: Any) -> Array:
+        array = contents(value)
+        if not has_values:
+            return element.blank(shape)
+        chosen, active = _lanes(value, start, shape, along, in_bounds or [True] * len(shape), enabled)
+        vector = np.full(shape, filler, element.dtype)
+        vector[active] = array[tuple(chosen)]
+        return vector
+
+    code.call(op, read, [code.name(source), as_tuple(indices), mask, otherwise])
+
+
+def emit_write(
+    code: Code,
+    op: Operation,
+    target: SSAValue,
+    indices: Sequence[str],
+    axes: Axes | None = None,
+    in_bounds: Sequence[bool] = (),
+    mask: str = "True",
+    vector: SSAValue | None = None,
+) -> None:
+    """The vector is the op's first operand unless another is given."""
+    has_values = code.machine.values
+
+    def write(lanes: Array, value: Shaped, start: Sizes, enabled: Any) -> Array:
+        array = value.write() if isinstance(value, MemRef) else value
+        if has_values:
+            along = trailing_axes(lanes.ndim, len(start)) if axes is None else axes
+            chosen, active = _lanes(
+                value, start, lanes.shape, along, in_bounds or [True] * lanes.ndim, enabled
+            )
+            if active.any():
+                array[tuple(chosen)] = lanes[active] if chosen else lanes.reshape(())
+        return array
+
+    destination = (
+        code.name(target) if is_memref(target.type) or not has_values else code.overwritten(op, target)
+    )
+    code.call(op, write, [code.name(vector or op.operands[0]), destination, as_tuple(indices), mask])
