@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from irlens.core.records.source import InputError
+from irlens.core.records.steps import PassSpec
 
 Layout = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"]
 Heuristic = Literal["bottom-up", "top-down", "bottom-up-from-terminators", "fuzzer"]
@@ -76,3 +77,9 @@ class Options:
 
 # How tensor IR is explained where the pipeline does not say how it will be bufferized.
 WHOLE_PROGRAM = Options(bufferize_function_boundaries=True, allow_return_allocs_from_loops=True)
+
+
+def options_of(spec: PassSpec) -> Options:
+    from irlens.core.pass_options import configure
+
+    return configure(Options, spec)

@@ -6,6 +6,7 @@ from typing import Literal
 from irlens.core.records.source import Diagnostic, Site
 
 Cause = Literal["conflict", "not writable", "parallel", "loop-carried", "returned", "not analysed"]
+Assumption = Literal["", "declaration", "recursive", "filtered", "boundary"]
 NewBuffer = Literal["none", "allocation", "copy"]
 
 
@@ -97,7 +98,7 @@ class Function:
     name: str
     site: Site | None
     analysed: bool
-    assumed: Literal["", "declaration", "recursive", "filtered", "failed", "boundary"]
+    assumed: Assumption
     arguments: tuple[Argument, ...]
     calls: tuple[Call, ...]
 

@@ -1,0 +1,98 @@
+"""Lets a result be computed straight into the slice that it is inserted in.
+
+The contents of `tensor.empty` are undefined, so any tensor of its shape can take its place.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.rewriter import Rewriter as Edits
+
+from irlens.core.bufferization.analysis import make_plan
+from irlens.core.bufferization.flow import Operand
+from irlens.core.bufferization.options import Options
+from irlens.core.bufferization.order import Order, block_within, happens_before
+from irlens.core.bufferization.rewrite.builder import Builder, Ledger, segments
+from irlens.core.bufferization.sharing import Sharing
+from irlens.core.engine.program import Program
+from irlens.core.semantics.bufferization.model import is_tensor
+
+
+def eliminate_empty_tensors(program: Program, options: Options) -> list[tuple[Operation, str]]:
+    """Returns each `tensor.empty` that has to stay although it ends up in a slice, and why."""
+    ledger, declined = Ledger(program, options), []
+    plan = make_plan(program, replace(options, copy_before_write=False, no_analysis_func_filter=()))
+    for sharing in plan.sharings.values():
+        order, replaced = sharing.flow.order, {}
+        for insertion, place in order.places.items():
+            if not (place.model.inserts(insertion) and is_tensor(insertion.operands[1].type)):
+                continue
+            for use in _empty_uses(sharing, sharing.flow.operands[insertion][0]):
+                empty = order.owner(use.value).op
+                if use.op.operands[use.index] is not use.value:
+                    continue  # an earlier insertion has claimed it
+                late = [each for each in insertion.operands[1:] if not _is_known_at(order, each, use.op)]
+                if late:
+                    declined.append(
+                        (empty, f"{program.value_name(late[0])} is not yet defined where this tensor is used")
+                    )
+                elif part := _destination(
+                    Builder(ledger, _earliest(order, insertion, empty, use.op)), insertion, use.value
+                ):
+                    use.op.operands[use.index] = part
+                    replaced[empty] = None
+        for empty in replaced:
+            if not empty.results[0].first_use:
+                Edits.erase_op(empty)
+    return declined
+
+
+def _empty_uses(sharing: Sharing, source: Operand) -> Iterator[Operand]:
+    """The uses of empty tensors whose whole buffer would become the source."""
+    flow, seen, pending = sharing.flow, {source}, [source]
+    while pending:
+        use = pending.pop()
+        value, owner = use.value, flow.order.owner(use.value).op
+        if owner.name == "tensor.empty":
+            yield use
+        for feeder, alias in () if isinstance(value.owner, Block) else flow.feeders.get(value, ()):
+            is_whole = alias.equivalent or sharing.are_equivalent(value, feeder.value)
+            if (
+                is_whole
+                and feeder not in seen
+                and (feeder.value.type == value.type or owner.name == "tensor.cast")
+            ):
+                seen.add(feeder)
+                pending.append(feeder)
+
+
+def _is_known_at(order: Order, value: SSAValue, op: Operation) -> bool:
+    if not order.knows(value):
+        return False
+    home, place = order.block_of(value), order.places[op]
+    inner = block_within(home.region, place)
+    if inner is not home:
+        return inner is not None and home.region.dominates(home.block, inner.block)
+    return isinstance(value.owner, Block) or happens_before(order.owner(value), place)
+
+
+def _earliest(order: Order, insertion: Operation, empty: Operation, user: Operation) -> Operation:
+    """The first op, from the empty tensor on, before which the slice can be taken."""
+    needed = insertion.operands[1:]
+    after = [each.owner.first_op if isinstance(each.owner, Block) else each.owner.next_op for each in needed]
+    for anchor in (empty, *after):
+        if anchor in order.places and anchor and all(_is_known_at(order, each, anchor) for each in needed):
+            return anchor
+    return user
+
+
+def _destination(builder: Builder, insertion: Operation, empty: SSAValue) -> SSAValue | None:
+    source, part, *bounds = insertion.operands
+    if part is empty:
+        return None
+    if "static_offsets" in insertion.properties:
+        counts = [len(getattr(insertion, name)) for name in ("offsets", "sizes", "strides")]
+        properties = insertion.properties | segments(1, *counts)
+        part = builder.value("tensor.extract_slice", [part, *bounds], source.type, **properties)
+    return part if part.type == empty.type else builder.value("tensor.cast", [part], empty.type)

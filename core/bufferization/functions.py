@@ -1,0 +1,121 @@
+"""The functions of a module, who calls whom, and what each does to its arguments."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import networkx
+from xdsl.dialects.builtin import FunctionType, StringAttr, SymbolRefAttr
+from xdsl.ir import Operation
+
+from irlens.core.bufferization.handover import holds_constant
+from irlens.core.bufferization.order import is_function
+from irlens.core.bufferization.records import Argument
+from irlens.core.bufferization.sharing import Sharing
+from irlens.core.bufferization.summaries import Summary
+from irlens.core.engine.program import Program
+from irlens.core.reading.symbols import symbol_of
+from irlens.core.semantics.bufferization.func import argument_attribute
+from irlens.core.semantics.bufferization.model import is_tensor
+
+_DECLARED_ACCESS = {"none": (False, False), "read": (True, False), "write": (False, True)}
+
+
+class CallGraph:
+    """Its nodes are the functions, and the module for the ops outside any."""
+
+    def __init__(self, program: Program) -> None:
+        self.names = {op: _name(program, op) for op in program.module.walk() if is_function(op)}
+        self.calls: dict[Operation, list[Operation]] = {op: [] for op in (*self.names, program.module)}
+        self.callees: dict[Operation, Operation] = {}
+        by_name = {(op.parent_op(), name): op for op, name in self.names.items() if op.name == "func.func"}
+        graph: networkx.DiGraph[Operation] = networkx.DiGraph()
+        graph.add_nodes_from(self.calls)
+        for call in program.module.walk():
+            if call.name == "func.call":
+                scopes = list(_ancestors(call))
+                caller = next(scope for scope in scopes if scope in self.calls)
+                self.calls[caller].append(call)
+                found = (by_name.get((scope, callee_name(call))) for scope in scopes)
+                if callee := next(filter(None, found), None):
+                    self.callees[call] = callee
+                    graph.add_edge(callee, caller)
+        cycles, rank = networkx.condensation(graph), {op: n for n, op in enumerate(self.calls)}
+        ordered = [
+            sorted(cycles.nodes[n]["members"], key=rank.__getitem__)
+            for n in networkx.topological_sort(cycles)
+        ]
+        self.callees_first: list[Operation] = [op for cycle in ordered for op in cycle]
+        self.recursive = {op for cycle in ordered for op in cycle if len(cycle) > 1 or graph.has_edge(op, op)}
+
+
+def _ancestors(op: Operation) -> Iterator[Operation]:
+    parent = op.parent_op()
+    while parent:
+        yield parent
+        parent = parent.parent_op()
+
+
+def _name(program: Program, function: Operation) -> str:
+    name, site = function.get_attr_or_prop("sym_name"), program.site(function)
+    if isinstance(name, StringAttr):
+        return name.data
+    return (site and symbol_of(program.outline, program.outline.ops[site.op])) or ""
+
+
+def callee_name(call: Operation) -> str:
+    callee = call.get_attr_or_prop("callee")
+    return callee.string_value() if isinstance(callee, SymbolRefAttr) else ""
+
+
+def signature(function: Operation) -> FunctionType:
+    found = function.get_attr_or_prop("function_type")
+    assert isinstance(found, FunctionType)
+    return found
+
+
+def returns_of(function: Operation) -> list[Operation]:
+    ends = (block.last_op for block in function.regions[0].blocks)
+    return [op for op in ends if op and op.name == "func.return"]
+
+
+def _declared_access(function: Operation, index: int) -> tuple[bool, bool] | None:
+    declared = argument_attribute(function, index, "bufferization.access")
+    return _DECLARED_ACCESS.get(declared.data, (True, True)) if isinstance(declared, StringAttr) else None
+
+
+def worst_case(program: Program, function: Operation, as_declared: bool) -> Summary:
+    """Every argument may be read, written and returned as any result."""
+    types, entry = signature(function), function.regions[0].first_block
+    results = tuple(index for index, each in enumerate(types.outputs) if is_tensor(each))
+    arguments = {}
+    for index, each in enumerate(types.inputs):
+        if is_tensor(each):
+            read, written = (as_declared and _declared_access(function, index)) or (True, True)
+            name = program.value_name(entry.args[index]) if entry else f"%arg{index}"
+            arguments[index] = Argument(index, name, read, written, results, ())
+    return Summary(arguments)
+
+
+def summarise(program: Program, sharing: Sharing) -> Summary:
+    function, groups = sharing.flow.root, sharing.groups
+    returns = [op.operands for op in returns_of(function)]
+    results = [index for index, each in enumerate(signature(function).outputs) if is_tensor(each)]
+    arguments = {}
+    for value in function.regions[0].blocks[0].args:
+        if is_tensor(value.type):
+            found = value in sharing.flow.read_values, sharing.is_written(value)
+            read, written = _declared_access(function, value.index) or found
+            shared = tuple(n for n in results if any(groups[each[n]] is groups[value] for each in returns))
+            same = tuple(n for n in shared if all(sharing.are_equivalent(each[n], value) for each in returns))
+            name = program.value_name(value)
+            arguments[value.index] = Argument(value.index, name, read, written, shared, same)
+    return Summary(
+        arguments,
+        frozenset(n for n in results if any(holds_constant(sharing, groups[each[n]]) for each in returns)),
+        tuple(
+            (one, other)
+            for one, other in combinations(results, 2)
+            if any(groups[each[one]] is groups[each[other]] for each in returns)
+            and not any(one in argument.returned_as for argument in arguments.values())
+        ),
+    )

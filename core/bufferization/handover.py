@@ -1,0 +1,84 @@
+"""Terminators that have to hand over a copy, since whoever receives the tensor takes it for their own."""
+
+from collections.abc import Iterator, Sequence
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.bufferization.flow import Operand
+from irlens.core.bufferization.groups import Group
+from irlens.core.bufferization.order import Place
+from irlens.core.bufferization.sharing import Sharing
+from irlens.core.semantics.bufferization.model import UNKNOWN, Carry
+
+
+def _carried(sharing: Sharing) -> Iterator[tuple[Place, Operand, int]]:
+    """Each tensor that a loop passes on, and its position among the carried values."""
+    for operand in sharing.flow.all_operands():
+        loop = operand.place.block and operand.place.block.region.owner
+        if loop and loop.model is not UNKNOWN and operand.op.next_op is None:
+            if loop.op.name in ("scf.for", "scf.while"):
+                yield loop, operand, operand.index - (operand.op.name == "scf.condition")
+
+
+def _is_kept(sharing: Sharing, operand: Operand, position: int) -> bool:
+    """Whether it is in the buffer that its block received at that position."""
+    carries = [] if operand.place.block is None else _carries(operand.place.block.region.owner, position)
+    arguments = [each.argument for each in carries if each.terminator is operand.op]
+    return any(sharing.are_equivalent(argument, operand.value) for argument in arguments)
+
+
+def _carries(loop: Place, position: int) -> Sequence[Carry]:
+    return loop.model.carries(loop.op, position)
+
+
+def changed_carries(sharing: Sharing) -> Iterator[Operand]:
+    """Each tensor that a loop passes on in another buffer than it came in."""
+    return (each for _, each, position in _carried(sharing) if not _is_kept(sharing, each, position))
+
+
+def loop_copies(sharing: Sharing) -> Iterator[Operand]:
+    """The analysis takes each carried tensor for a buffer of its own. These copies make that true."""
+    for loop, operand, position in _carried(sharing):
+        if operand.op.name == "scf.condition":
+            carries = _carries(loop, position)
+            kept = [each for each in carries if sharing.are_equivalent(each.argument, each.passed_on)]
+            is_needed = len(kept) < 2
+        else:
+            is_needed = not _is_kept(sharing, operand, position) and _is_shared(sharing, loop, operand)
+        if is_needed:
+            yield operand
+
+
+def _is_shared(sharing: Sharing, loop: Place, operand: Operand) -> bool:
+    """Whether the next iteration could write through the yielded tensor into another."""
+    arguments = loop.op.regions[0].block.args
+    yielded = sharing.flow.operands[operand.op].values()
+    if loop.op.name == "scf.for":
+        rivals: list[SSAValue] = [each for each in arguments if each.index != operand.index + 1]
+        rivals += (each.value for each in yielded if each.index < operand.index)
+    elif any(each in sharing.groups and sharing.is_written(each) for each in arguments):
+        rivals = [each.value for each in yielded if each is not operand]
+    else:
+        return False  # the condition copies it before anything writes it
+    group = sharing.groups[operand.value]
+    is_external = group.first <= loop.start or group.last > loop.end
+    return bool(group.read_only) or is_external or any(sharing.groups.get(each) is group for each in rivals)
+
+
+def returned_copies(sharing: Sharing, returns: list[Operation]) -> Iterator[Operand]:
+    """Callers that have no summary expect results that they may write, in buffers apart from each other."""
+    for op in returns:
+        seen: set[Group] = set()
+        for operand in sharing.flow.operands.get(op, {}).values():
+            group = sharing.groups[operand.value]
+            if group in seen or holds_constant(sharing, group):
+                yield operand
+            seen.add(group)
+
+
+def holds_constant(sharing: Sharing, group: Group) -> bool:
+    """Whether it is read-only for another reason than being an argument."""
+    flow, entry = sharing.flow, sharing.flow.root.regions[0].first_block
+    return bool(group.read_only) and any(
+        v.owner is not entry and not flow.is_writable(v) for v in group.values
+    )

@@ -1,0 +1,109 @@
+"""Turns what was decided into records."""
+
+import math
+from typing import Literal
+
+from xdsl.dialects.builtin import TensorType
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+
+from irlens.core.bufferization import reasons
+from irlens.core.bufferization.flow import Flow, Operand
+from irlens.core.bufferization.records import Buffer, Conflict, Decision, NewBuffer, Use, Value
+from irlens.core.bufferization.sharing import Refusal, Sharing
+from irlens.core.engine.opaque import op_name
+from irlens.core.engine.program import Program
+from irlens.core.reading.types import element_bytes
+from irlens.core.semantics.bufferization.literals import sizes_of
+
+
+def copied_result(flow: Flow, operand: Operand) -> SSAValue | None:
+    """An op that only makes one view is better served by a copy of that view, which may be smaller."""
+    aliases = operand.access.aliases
+    if operand.access.writes or len(aliases) != 1:
+        return None
+    view = aliases[0].value
+    is_own = view.owner is operand.op and len(flow.feeders[view]) == 1
+    return view if is_own and isinstance(view.type, TensorType) else None
+
+
+class Recorder:
+    def __init__(self, program: Program, sharing: Sharing, function: str) -> None:
+        self._program, self._sharing, self._function = program, sharing, function
+        self._flow = sharing.flow
+        self._values: dict[SSAValue, Value] = {}
+        self._sizes: dict[Attribute, int | None] = {}
+
+    def buffers(self) -> list[Buffer]:
+        groups = sorted(dict.fromkeys(self._sharing.groups.values()), key=lambda group: group.first)
+        return [
+            Buffer(
+                self._function,
+                tuple(map(self._value, sorted(group.values, key=self._flow.order.position))),
+                writable=group.read_only is None,
+            )
+            for group in groups
+        ]
+
+    def decision(self, operand: Operand, handover: Literal["loop-carried", "returned"] | None) -> Decision:
+        use, refusal = self._use(operand), self._sharing.refusals.get(operand)
+        if handover and not refusal:
+            refusal = Refusal(handover)
+        reads, writes = operand.reads, operand.access.writes
+        if refusal is None:
+            return Decision(
+                use, self._function, reads, writes, True, "none", None, reasons.in_place(use, reads, writes)
+            )
+        conflict = self._conflict(refusal)
+        culprit = self._value(refusal.culprit) if refusal.culprit else None
+        write = self._use(refusal.write) if refusal.write else use
+        new_buffer = "copy" if handover else self._new_buffer(operand)
+        resized = self._value(copied_result(self._flow, operand) or operand.value)
+        return Decision(
+            use,
+            self._function,
+            reads,
+            writes,
+            in_place=operand not in self._sharing.refusals,
+            new_buffer=new_buffer,
+            bytes=None if new_buffer == "none" else resized.bytes,
+            reason=reasons.refusal(refusal.cause, self._function, use, write, conflict, culprit),
+            cause=refusal.cause,
+            conflict=conflict,
+            culprit=culprit,
+        )
+
+    def _new_buffer(self, operand: Operand) -> NewBuffer:
+        if operand.is_assumed or operand.access.always_writes_in_place:
+            return "none"
+        is_needed = self._flow.needs_contents(operand) and self._flow.definitions(operand.value)
+        return "copy" if is_needed else "allocation"
+
+    def _conflict(self, refusal: Refusal) -> Conflict | None:
+        clash = refusal.clash
+        if clash is None:
+            return None
+        loop = self._program.site(clash.loop.op) if clash.loop else None
+        return Conflict(self._value(clash.definition), self._use(clash.write), self._use(clash.read), loop)
+
+    def _use(self, operand: Operand) -> Use:
+        site, value = self._program.site(operand.op), self._value(operand.value)
+        return Use(site, op_name(operand.op), operand.index, value, operand.is_assumed)
+
+    def _value(self, value: SSAValue) -> Value:
+        if value not in self._values:
+            owner: Operation = self._flow.order.owner(value).op
+            self._values[value] = Value(
+                self._program.value_name(value),
+                self._program.site(owner),
+                op_name(owner),
+                isinstance(value.owner, Block),
+                self._bytes(value.type),
+            )
+        return self._values[value]
+
+    def _bytes(self, type_: Attribute) -> int | None:
+        if type_ not in self._sizes:
+            each = element_bytes(str(type_.element_type)) if isinstance(type_, TensorType) else None
+            sizes = [size for size in sizes_of(type_) if size is not None]
+            self._sizes[type_] = each * math.prod(sizes) if each and None not in sizes_of(type_) else None
+        return self._sizes[type_]

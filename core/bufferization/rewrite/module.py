@@ -1,0 +1,109 @@
+"""Bufferizes a whole program."""
+
+from xdsl.ir import Operation, SSAValue
+from xdsl.rewriter import Rewriter as Edits
+
+from irlens.core.bufferization.analysis import Plan, make_plan
+from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
+from irlens.core.bufferization.flow import is_left_out
+from irlens.core.bufferization.options import Options
+from irlens.core.bufferization.records import CopyCause
+from irlens.core.bufferization.rewrite.builder import Builder, Ledger
+from irlens.core.bufferization.rewrite.func import convert_signature, rewrite_body
+from irlens.core.bufferization.rewrite.layouts import is_buffer
+from irlens.core.bufferization.rewrite.rewriter import WRAPPER, Rewriter
+from irlens.core.engine.opaque import OpaqueOp, op_name
+from irlens.core.engine.program import Program
+from irlens.core.reading.scanner import collector_paused
+from irlens.core.records.source import InputError
+from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
+
+_VIEWS = ("memref.cast", "memref.subview", "memref.expand_shape", "memref.collapse_shape", "memref.reshape")
+_REMOVABLE = {
+    *_VIEWS,
+    *(WRAPPER, "bufferization.to_buffer", "arith.constant", "arith.addi"),
+    *("memref.alloc", "memref.dim", "memref.get_global"),
+}
+
+
+def checked_plan(program: Program, options: Options) -> Plan:
+    """Raises the first error of the analysis."""
+    if options.init_tensor_elimination:
+        eliminate_empty_tensors(program, options)
+    plan = make_plan(program, options)
+    for error in plan.analysis.errors[:1]:
+        raise InputError(error.message, error.line, error.column)
+    return plan
+
+
+def bufferize(program: Program, options: Options) -> dict[Operation, CopyCause]:
+    """Rewrites the program, and returns why each copy is there."""
+    plan, ledger = checked_plan(program, options), Ledger(program, options)
+    if not options.allow_unknown_ops:
+        _reject_unknown_ops(program, plan, options)
+    functions = {op for op in plan.graph.names if op.name == "func.func" and not is_left_out(op, options)}
+    with collector_paused():
+        for function in functions:
+            convert_signature(Builder(ledger, function), function)
+        for function in plan.graph.callees_first:
+            rewriter = Rewriter(ledger, plan, function)
+            if function in functions and function.regions[0].first_block:
+                rewrite_body(rewriter, function)
+            else:
+                for region in function.regions:
+                    rewriter.rewrite_region(region)
+        _remove_unused(ledger.made)
+    if options.use_alloca:
+        _move_to_stack(ledger)
+    return ledger.copies
+
+
+def _reject_unknown_ops(program: Program, plan: Plan, options: Options) -> None:
+    for function in plan.graph.calls:
+        for op, place in plan.sharings[function].flow.order.places.items():
+            if place.model is UNKNOWN and touches_tensors(op) and not is_left_out(op, options):
+                why = (
+                    f"it is opaque, as {op.reason}"
+                    if isinstance(op, OpaqueOp)
+                    else "it has no form on buffers"
+                )
+                raise InputError.at(
+                    program.site(op),
+                    f"'{op_name(op)}' cannot be bufferized: {why}; to leave it on tensors, add allow-unknown-ops",
+                )
+
+
+def _remove_unused(made: list[Operation]) -> None:
+    ours, pending = set(made), list(made)
+    while pending:
+        op = pending.pop()
+        if op.parent and op.name in _REMOVABLE and not op.results[0].first_use:
+            pending += (
+                each.owner for each in op.operands if isinstance(each.owner, Operation) and each.owner in ours
+            )
+            Edits.erase_op(op)
+
+
+def _move_to_stack(ledger: Ledger) -> None:
+    """A buffer that may outlive its block stays on the heap."""
+    for op in list(ledger.made):
+        if op.name == "memref.alloc" and op.parent and not _may_escape(op.results[0]):
+            old = op.results[0]
+            old.replace_all_uses_with(
+                Builder(ledger, op).value("memref.alloca", op.operands, old.type, **op.properties)
+            )
+            Edits.erase_op(op)
+
+
+def _may_escape(buffer: SSAValue) -> bool:
+    pending, seen = [buffer], {buffer}
+    while pending:
+        for use in pending.pop().uses:
+            user = use.operation
+            if user.next_op is None or user.name in (WRAPPER, "memref.dealloc") or isinstance(user, OpaqueOp):
+                return True
+            carried = [each for region in user.regions for block in region.blocks for each in block.args]
+            views = [each for each in (*user.results, *carried) if is_buffer(each.type) and each not in seen]
+            seen.update(views)
+            pending += views
+    return False

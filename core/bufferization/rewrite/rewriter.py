@@ -1,0 +1,157 @@
+"""Walks the ops in the order in which they run, and hands each to its dialect's rule.
+
+A tensor that has been replaced stands behind a `to_tensor` of its buffer, so ops that stay on tensors need
+no special care. The wrappers that nothing uses in the end are removed.
+"""
+
+from collections.abc import Callable, Sequence
+
+import networkx
+from xdsl.dialects.builtin import UnitAttr
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.rewriter import Rewriter as Edits
+
+from irlens.core.bufferization.analysis import Plan
+from irlens.core.bufferization.order import control_flow
+from irlens.core.bufferization.recording import copied_result
+from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
+from irlens.core.bufferization.rewrite.layouts import Layout, common_layout
+from irlens.core.semantics.bufferization.cf import receiving_arguments
+from irlens.core.semantics.bufferization.model import UNKNOWN, is_tensor, touches_tensors
+from irlens.core.semantics.table import OpTable
+
+# Given the op's operands, with buffers for tensors, a rule returns what takes the place of its results.
+Rule = Callable[["Rewriter", Builder, Operation, list[SSAValue]], Sequence[SSAValue]]
+RULES: OpTable[Rule] = OpTable(__package__)
+
+Slot = tuple[Operation, int]  # an operand of a terminator
+WRAPPER = "bufferization.to_tensor"
+_TENSOR_NAMES = ("extracted", "inserted", "cast", "collapsed", "expanded", "padded", "generated", "cst")
+
+
+class Rewriter:
+    """Rewrites one function, or the ops of a module that are in none."""
+
+    def __init__(self, ledger: Ledger, plan: Plan, function: Operation) -> None:
+        self.ledger, self.plan, self.options = ledger, plan, ledger.options
+        self.sharing = plan.sharings[function]
+        self.flow = self.sharing.flow
+        self.same_as: dict[SSAValue, SSAValue] = {}  # results of calls that return an argument
+        self._taken: dict[SSAValue, SSAValue] = {}  # the buffers of tensors that stay
+
+    def builder(self, anchor: Operation, origin: Operation | None = None) -> Builder:
+        return Builder(self.ledger, anchor, origin)
+
+    def root(self, buffer: SSAValue) -> SSAValue:
+        """The earliest value that is sure to be this very buffer."""
+        buffer = without_casts(buffer)
+        return self.same_as.get(buffer, buffer)
+
+    def rewrite_region(self, region: Region, yields_buffers: bool = False) -> None:
+        """With `yields_buffers`, its exits get buffers too, and the caller has to settle their types."""
+        blocks = list(region.blocks)
+        if len(blocks) > 1:
+            reached = list(networkx.dfs_postorder_nodes(control_flow(region), blocks[0]))[::-1]
+            blocks = list(dict.fromkeys([*reached, *blocks]))
+        branches = [block.last_op for block in blocks if block.last_op and block.last_op.successors]
+        incoming: dict[BlockArgument, list[Slot]] = {}
+        converts = all(self.flow.order.places[op].model is not UNKNOWN for op in branches)
+        for branch in branches if converts else ():
+            for index, argument in receiving_arguments(branch).items():
+                if is_tensor(argument.type):
+                    incoming.setdefault(argument, []).append((branch, index))
+        settled = []
+        for block in blocks:
+            for argument in block.args:
+                if slots := incoming.get(argument):
+                    settled.append((slots, layout := self._incoming_layout(argument, slots)))
+                    self.retype(argument, layout)
+            for op in list(block.ops):
+                if op in self.flow.order.places:
+                    self._rewrite(op, converts if op.successors else yields_buffers)
+        for slots, layout in settled:
+            self.pass_on(slots, layout)
+
+    def _incoming_layout(self, argument: BlockArgument, slots: list[Slot]) -> Layout:
+        done = [(op, index) for op, index in slots if not is_tensor(op.operands[index].type)]
+        if not done:
+            return self.builder(slots[0][0]).default_layout(argument.type).dynamic()
+        layout = self.agreed_layout(done)
+        return layout if len(done) == len(slots) else layout.dynamic()
+
+    def agreed_layout(self, slots: Sequence[Slot]) -> Layout:
+        layout = common_layout([Layout.of(op.operands[index].type) for op, index in slots])
+        if layout is None:
+            raise self.builder(slots[-1][0]).error(
+                "passes on a buffer in another memory space than the other paths"
+            )
+        return layout
+
+    def pass_on(self, slots: Sequence[Slot], layout: Layout) -> None:
+        for op, index in slots:
+            op.operands[index] = self.builder(op).convert(op.operands[index], layout, "to pass on")
+
+    def retype(self, argument: BlockArgument, layout: Layout) -> SSAValue:
+        """Turns a tensor argument into a buffer."""
+        block, tensor = argument.block, argument.type
+        uses = list(argument.uses)
+        buffer = Edits.replace_value_with_new_type(argument, layout.type)
+        if block.first_op:
+            wrapper = self.wrap(self.builder(block.first_op), buffer, tensor)
+            for use in uses:
+                use.operation.operands[use.index] = wrapper
+        return buffer
+
+    def wrap(self, builder: Builder, buffer: SSAValue, tensor: Attribute) -> SSAValue:
+        return builder.value(WRAPPER, [buffer], tensor)
+
+    def _buffer(self, tensor: SSAValue, user: Operation) -> SSAValue:
+        source = tensor.owner
+        if isinstance(source, Operation) and source.name == WRAPPER:
+            return source.operands[0]
+        if tensor not in self._taken:
+            after = source.first_op if isinstance(source, Block) else source.next_op
+            builder = self.builder(after or user, user)
+            layout = builder.default_layout(tensor.type)
+            if self.options.unknown_type_conversion != "identity-layout-map":
+                layout = layout.dynamic()
+            self._taken[tensor] = builder.value(
+                "bufferization.to_buffer", [tensor], layout.type, read_only=UnitAttr()
+            )
+        return self._taken[tensor]
+
+    def _operands(self, builder: Builder, op: Operation) -> list[SSAValue]:
+        operands = [self._buffer(each, op) if is_tensor(each.type) else each for each in op.operands]
+        for index, operand in self.flow.operands.get(op, {}).items():
+            decision = self.plan.decisions[op, index]
+            if decision.new_buffer != "none" and not copied_result(self.flow, operand):
+                operands[index] = builder.duplicate(operands[index], decision)
+        return operands
+
+    def _rewrite(self, op: Operation, converts_terminator: bool) -> None:
+        is_known = self.flow.order.places[op].model is not UNKNOWN and touches_tensors(op)
+        rule = RULES.get(op.name) if is_known else None
+        builder = self.builder(op)
+        if rule:
+            self._replace(builder, op, list(rule(self, builder, op, self._operands(builder, op))))
+        elif is_known and op.name == WRAPPER:
+            self.ledger.made.append(op)
+        elif is_known and converts_terminator and op.next_op is None:
+            op.operands = self._operands(builder, op)
+        else:
+            for region in op.regions:
+                self.rewrite_region(region)
+
+    def _replace(self, builder: Builder, op: Operation, results: list[SSAValue]) -> None:
+        for index, operand in self.flow.operands.get(op, {}).items():
+            decision = self.plan.decisions[op, index]
+            if decision.new_buffer != "none" and copied_result(self.flow, operand):
+                position = op.results.index(operand.access.aliases[0].value)
+                results[position] = builder.duplicate(results[position], decision)
+        for old, new in zip(op.results, results, strict=True):
+            is_named = old.name_hint and not old.name_hint.startswith(_TENSOR_NAMES)
+            if is_named and new.name_hint is None and new.owner in builder.inserted:
+                new.name_hint = old.name_hint
+            wrapped = self.wrap(builder, new, old.type) if is_tensor(old.type) else new
+            old.replace_all_uses_with(wrapped)
+        Edits.erase_op(op)

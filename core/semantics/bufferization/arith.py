@@ -1,0 +1,20 @@
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, View, is_tensor
+
+MODELS.register("arith.index_cast")(View)
+
+
+@MODELS.register("arith.constant")
+class Constant(Model):
+    def is_writable(self, value: SSAValue) -> bool:
+        return False
+
+
+@MODELS.register("arith.select")
+class Select(Model):
+    def applies(self, op: Operation) -> bool:
+        return not is_tensor(op.operands[0].type)  # a tensor of conditions picks elements, not a buffer
+
+    def access(self, op: Operation, index: int) -> Access:
+        return Access(aliases=(Alias(op.results[0], definite=False),))

@@ -1,0 +1,28 @@
+"""Sizes and indices that are written out. Like upstream's, the analysis looks no further than these."""
+
+from xdsl.dialects.builtin import IntegerAttr
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from irlens.core.semantics.slices import slice_of, static_shape
+
+Index = int | SSAValue
+
+
+def sizes_of(type_: Attribute) -> tuple[int | None, ...]:
+    return static_shape(type_) or ()
+
+
+def folded(index: Index) -> Index:
+    source = None if isinstance(index, int) else index.owner
+    if isinstance(source, Operation) and source.name in ("arith.constant", "index.constant"):
+        number = source.get_attr_or_prop("value")
+        if isinstance(number, IntegerAttr):
+            return number.value.data
+    return index
+
+
+def slice_bounds(op: Operation) -> tuple[tuple[Index, ...], ...]:
+    """Offsets, sizes and strides, folded so that equal slices compare equal."""
+    part = slice_of(op)
+    assert part is not None
+    return tuple(tuple(map(folded, each)) for each in (part.offsets, part.sizes, part.strides))

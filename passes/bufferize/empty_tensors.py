@@ -1,0 +1,15 @@
+from dataclasses import dataclass
+
+from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
+from irlens.core.bufferization.options import WHOLE_PROGRAM
+from irlens.core.engine.program import Program
+from irlens.passes.base import Notes, Pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class EliminateEmptyTensors(Pass):
+    """Computes a result straight into the slice that it is inserted in, instead of into an empty tensor."""
+
+    def run(self, program: Program, notes: Notes) -> None:
+        for op, why in eliminate_empty_tensors(program, WHOLE_PROGRAM):
+            notes.decline(op, f"not replaced by a slice of its destination: {why}")

@@ -1,0 +1,22 @@
+from dataclasses import dataclass
+
+from irlens.core.bufferization.options import Options
+from irlens.core.bufferization.rewrite.module import bufferize, checked_plan
+from irlens.core.engine.program import Program
+from irlens.core.records.steps import PassSpec
+from irlens.passes.base import Notes, Pass
+from irlens.passes.bufferize.annotations import annotate
+from irlens.passes.registry import create_pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class OneShotBufferize(Options, Pass):
+    """Replaces tensors by buffers, in place wherever no later read needs the old contents."""
+
+    def run(self, program: Program, notes: Notes) -> None:
+        if self.test_analysis_only:
+            annotate(program, checked_plan(program, self), self)
+            return
+        bufferize(program, self)
+        if self.create_deallocs:
+            create_pass(PassSpec("buffer-deallocation")).run(program, notes)

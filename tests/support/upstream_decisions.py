@@ -1,0 +1,50 @@
+"""Our bufferization decisions and counts beside mlir-opt's."""
+
+import re
+
+from irlens.core.bufferization.analysis import analyse
+from irlens.core.engine.loader import load
+from irlens.core.records.source import InputError
+from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.registry import create_pass
+from irlens.passes.runner import Engine, run_pass
+from support.tools import mlir_opt
+
+WHOLE = "bufferize-function-boundaries allow-return-allocs-from-loops"
+
+
+def run(text, pipeline):
+    """The text after our passes, or an `InputError`."""
+    for spec in parse_pipeline(pipeline):
+        step, text = run_pass(text, spec, 1, Engine())
+        if step.failed:
+            raise InputError(step.diagnostics[0].message, step.diagnostics[0].line)
+    return text
+
+
+def ours(text, options=WHOLE):
+    return run(text, f"one-shot-bufferize{{{options}}}")
+
+
+def analysis_of(text, options=WHOLE):
+    return analyse(load(text), create_pass(parse_pipeline(f"one-shot-bufferize{{{options}}}")[0]))
+
+
+def out_of_place(text, options=WHOLE):
+    """(line, operand) pairs."""
+    decisions = analysis_of(text, options).decisions
+    return {(each.use.site.line, each.use.operand) for each in decisions if not each.in_place}
+
+
+def upstream_out_of_place(text, options=WHOLE):
+    flags = "--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-local-scope"
+    printed = mlir_opt(text, f"--one-shot-bufferize={options} test-analysis-only", *flags)
+    found = re.findall(r'__inplace_operands_attr__ = \[(.*?)\].* loc\("<stdin>":(\d+):\d+\)$', printed, re.M)
+    return {
+        (int(line), index) for words, line in found for index, word in enumerate(words.split(", ")) if "false" in word
+    }
+
+
+def counts(text):
+    """Allocations and copies."""
+    return len(re.findall(r"memref\.alloca?\(", text)), text.count("memref.copy")
