@@ -81,7 +81,12 @@ def _diff(subject: Subject, arguments: Namespace) -> Drawn:
 def _window(subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.app.snapshot import window_picture
 
-    return window_picture(arguments), ()
+    if subject.file != "-":
+        return window_picture(arguments, subject.module), ()
+    # Standard input cannot be read twice.
+    if not isinstance(subject.source, str):
+        raise InputError("the window cannot be drawn from a piped log; save the log to a file first")
+    return window_picture(arguments, text=subject.source), ()
 
 
 EXPORTS = {

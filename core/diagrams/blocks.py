@@ -75,11 +75,14 @@ def pack(blocks: Sequence[Block]) -> Block:
 
 def _shelve(blocks: Sequence[Block], limit: float) -> tuple[float, list[Point]]:
     corners: list[Point] = []
-    x = y = width = height = 0.0
+    shelf = x = y = column_width = width = height = 0.0
     for block in blocks:
-        if x + block.width > limit:
-            x, y = 0, height + _GAP
+        if corners and (y + block.height > height or x + block.width > limit):  # no room under the last one
+            x, y, column_width = x + column_width + _GAP, shelf, 0
+            if x + block.width > limit:
+                x, y = 0, (shelf := height + _GAP)
         corners.append((x, y))
+        column_width = max(column_width, block.width)
         width, height = max(width, x + block.width), max(height, y + block.height)
-        x += block.width + _GAP
+        y += block.height + _GAP
     return max(width, height * _ASPECT), corners

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import ceil
 from typing import Any
 
@@ -19,6 +20,7 @@ from irlens.core.records.source import InputError
 
 _POINTS_PER_INCH = 72
 _STDERR = 2
+_MOST_TOPS = 6
 _ATTEMPTS = ("newrank=true", "newrank=false", "newrank=true remincross=false mclimit=0.01")
 # dot's time goes with the number of ranks that edges pass, more than with the number of nodes.
 _PASSES_AT_FULL_EFFORT, _MOST_PASSES = 250, 900
@@ -81,10 +83,12 @@ def _read(graph: Graph, source: "_Source", drawn: Mapping[str, Any]) -> Block:
     block = Block()
     for item in drawn["objects"]:
         id = ids.get(item["name"])
+        if id is None:
+            continue
         if id in graph.clusters:
             left, low, right, high = map(float, item["bb"].split(","))
             block.rects[id] = Rect(left, -high, right - left, high - low)
-        elif id is not None:
+        else:
             block.rects[id] = _around(_point(item["pos"]), graph.sizes[id])
     routed = {int(item["id"]): item for item in drawn.get("edges", ()) if item.get("id") and item.get("pos")}
     for index, edge in enumerate(graph.edges):
@@ -181,7 +185,22 @@ class _Source:
             else:
                 ends.append(self.names[pick(self.leaves[id], key=self.ranks.__getitem__)])
                 options.append(f"{clip}={self.names[id]}")
-        return f"{ends[0]} -> {ends[1]} [{' '.join(options)}]"
+        statement = f"{ends[0]} -> {ends[1]} [{' '.join(options)}]"
+        if edge.ranks and f"lhead={self.names[edge.target]}" in options:
+            statement += "".join(
+                f"\n{ends[0]} -> {top} [style=invis weight=0]"
+                for top in self._tops(edge.target)
+                if top != ends[1]
+            )
+        return statement
+
+    def _tops(self, cluster: str) -> list[str]:
+        """Where a cluster's flow starts. What feeds the cluster as a whole has to lie before them."""
+        inside = set(self.leaves[cluster])
+        tops = (
+            id for id in self.leaves[cluster] if id not in self.flow or inside.isdisjoint(self.flow.pred[id])
+        )
+        return [self.names[id] for id in islice(tops, _MOST_TOPS)]
 
 
 def _spacer(size: Size) -> str:

@@ -74,7 +74,8 @@ def _chunk(tree: Tree, parent: str | None) -> list[str]:
     members, size = tree.children[parent], _CHUNK_SIZE
     spans = {id: (site.line, site.line) for id in members if (site := tree.items[id].site)}
     while len(members) > 2 * _CHUNKS_PER_GROUP:
-        size, groups = ceil(len(members) / ceil(len(members) / size)), []
+        size = ceil(len(members) / ceil(len(members) / size))  # even parts, with no runt at the end
+        groups: list[str] = []
         for start in range(0, len(members), size):
             id, inside = f"\0{parent}:{len(made)}", members[start : start + size]
             title = f"part {len(groups) + 1}"

@@ -94,7 +94,7 @@ class _Arranger:
         return id
 
     def contents(self, box: str | None) -> Block:
-        joined = nx.utils.UnionFind()
+        joined: nx.utils.UnionFind[str] = nx.utils.UnionFind()
         for edge in self.edges[box]:
             joined.union(self._outermost(edge.source), self._outermost(edge.target))
         parts: dict[str, tuple[list[str], list[Edge]]] = defaultdict(lambda: ([], []))

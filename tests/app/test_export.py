@@ -35,7 +35,12 @@ def words(path):
 
 @pytest.mark.parametrize(
     ("view", "expected"),
-    [("dataflow", "memref.alloc"), ("l1", "4,096 B in 1 buffer"), ("diff", "%unused = arith.mulf")],
+    [
+        ("dataflow", "memref.alloc"),
+        ("window", "memref.alloc"),
+        ("l1", "4,096 B in 1 buffer"),
+        ("diff", "%unused = arith.mulf"),
+    ],
 )
 def test_each_kind_of_picture_has_its_subject_and_caption(irlens, source, view, expected):
     done = irlens("export", view, source, "-p", "dce", "-o", source.with_suffix(".svg"))

@@ -70,11 +70,11 @@ class Grid:
                 draw_holding(painter, QRectF(x, bar.y(), width, bar.height()), holding, 0.75)
                 x += width
         if has_room and used.total:
-            size = format_bytes(used.total).replace(" ", "").removesuffix("iB")
+            label = format_bytes(used.total).replace(" ", "").removesuffix("iB")
             draw_text(
                 painter,
                 QRectF(cell.x() + 3, cell.y(), cell.width() - 3, cell.height() * 0.55),
-                size,
+                label,
                 theme.text,
                 10,
             )

@@ -1,24 +1,26 @@
 """Panning, zooming and clicking on a graph."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
+    QRegion,
     QResizeEvent,
     QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QGraphicsView, QToolTip
 
+from irlens.core.diagrams.metrics import text_width
 from irlens.core.records.layout import Card
 from irlens.views.graph.scene import GraphScene, button_rect, toggle_rect
-from irlens.views.painting import plain_tooltip
+from irlens.views.painting import draw_box, draw_text, plain_tooltip
 
 _LARGEST, _LARGEST_FIT, _READABLE, _SMALLEST_TEXT = 4.0, 1.1, 0.7, 0.3
 _WORTH_FITTING = 0.5
-_MARGIN = 8
+_MARGIN, _NARROWEST_NAMED = 8, 70
 
 
 class Canvas(QGraphicsView):
@@ -130,6 +132,24 @@ class Canvas(QGraphicsView):
                 return card, "toggle"
         return card, ""
 
+    def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
+        """With the text dropped, the outer boxes still say what they are."""
+        if self.graph is None or self.graph.shows_text:
+            return
+        onto_screen, taken = painter.transform(), QRegion()
+        painter.save()
+        painter.resetTransform()
+        for card in self.graph.layout.cards:
+            if card.kind != "node" and card.rect.width * onto_screen.m11() >= _NARROWEST_NAMED:
+                box = onto_screen.mapRect(QRectF(*card.rect))
+                tag = QRectF(box.x(), box.y(), min(box.width(), text_width(card.face.title, 10) + 9), 14)
+                if not taken.intersects(tag.toRect()):
+                    taken += tag.toRect()
+                    swatch = self.graph.theme.role(card.role)
+                    draw_box(painter, tag, swatch.fill, radius=2)
+                    draw_text(painter, tag.adjusted(4, 0, -4, 0), card.face.title, swatch.ink, 10, bold=True)
+        painter.restore()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         corner = self.mapToScene(QPoint())
         super().resizeEvent(event)
@@ -141,7 +161,7 @@ class Canvas(QGraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         is_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase
         if is_touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._pan(event.pixelDelta())
+            self._pan(event.angleDelta() / 4 if event.pixelDelta().isNull() else event.pixelDelta())
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._pan(event.angleDelta())
         else:

@@ -90,7 +90,8 @@ class GraphPane(QWidget):
         self.note.setVisible(bool(layout.note))
         self.canvas.show_graph(GraphScene(layout), keep_view)
         self.set_marks(self._marks)
-        self._highlight()
+        if (cards := self._highlight()) and not keep_view:
+            self.canvas.reveal(cards[0])
         held, self._held = self._held, None
         for card in layout.cards if held else ():
             if held and card.id == held[0]:
@@ -110,13 +111,16 @@ class GraphPane(QWidget):
         else:
             self.placeholder.show_message("", text or "Drawing…")
 
-    def select(self, site: Site | None, ancestors: Sequence[int] = ()) -> None:
+    def select(self, site: Site | None, ancestors: Sequence[int] = (), reveal: bool = True) -> None:
         """`ancestors`, innermost first, stand in for an op that the diagram leaves out."""
-        is_new = site is not None and site.op not in self._selection[:1]
+        is_new = reveal and site is not None and site.op not in self._selection[:1]
         self._selection = (site.op, *ancestors) if site else ()
         cards = self._highlight()
         if cards and is_new:
             self.canvas.reveal(cards[0])
+        # Isolation follows the selection, which could otherwise not be seen.
+        if site and is_new and self.focus_state.isolate not in (None, site.op):
+            self._refocus(replace(self.focus_state, isolate=site.op))
 
     def set_marks(self, marks: Mapping[int, str]) -> None:
         """Op indices, each "added" or "changed"."""

@@ -142,11 +142,11 @@ class GraphScene(QGraphicsScene):
             was_shown = self.shows_text
             self.show_text(True)
             self._layers["controls"].hide()
-            self.render(painter, QRectF(QPointF(), self.bounds.size()), self.bounds)
+            self.render(painter, self.bounds, self.bounds)
             self.show_text(was_shown)
 
         return Picture(
-            self.layout.title, self.bounds.width(), self.bounds.height(), paint, self.keys(), self.layout.note
+            self.layout.title, self.layout.width, self.layout.height, paint, self.keys(), self.layout.note
         )
 
     def _renew(self, name: str) -> None:

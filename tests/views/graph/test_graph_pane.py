@@ -70,10 +70,12 @@ def test_a_hidden_op_lights_what_holds_it(qtbot, pane):
     assert selected(pane) == ["matmul"]
 
 
-def test_isolating_goes_both_ways(pane):
+def test_isolation_follows_the_selection_until_it_is_ended(pane):
     pane.select(Site(1, 2))
     pane.toggle_isolate()
     assert "neighbourhood of linalg.fill" in pane.note.text()
+    pane.select(Site(3, 4))
+    assert "neighbourhood of linalg.matmul" in pane.note.text()
     pane.toggle_isolate()
     assert pane.focus_state.isolate is None and not pane.note.isVisible()
 
