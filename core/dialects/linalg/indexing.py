@@ -1,0 +1,109 @@
+"""The operands, indexing maps and iterators of a structured op, whichever way it spells them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from xdsl.dialects.builtin import ShapedType
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr, AffineMap
+
+from irlens.core.dialects.linalg.table import ELEMENTWISE, ROWS, Row
+from irlens.core.engine.syntax import InvalidOp, check_types, check_yields
+from irlens.core.engine.verbatim import holds
+
+STRUCTURED = frozenset(
+    {*ROWS, *ELEMENTWISE}
+    | {f"linalg.{name}" for name in ("generic", "contract", "elementwise", "fill", "copy")}
+    | {f"linalg.{name}" for name in ("map", "reduce", "transpose", "broadcast")}
+)
+
+
+def input_count(op: Any) -> int:
+    if "operandSegmentSizes" in op.properties:
+        return int(op.properties["operandSegmentSizes"].get_values()[0])
+    return len(op.operands) // 2 if op.name == "linalg.reduce" else len(op.operands) - 1
+
+
+def shape_of(value: SSAValue) -> tuple[int, ...]:
+    """Empty for a scalar. Dynamic sizes are negative."""
+    return value.type.get_shape() if isinstance(value.type, ShapedType) else ()
+
+
+def indexing_maps(op: Any) -> tuple[AffineMap, ...]:
+    if "indexing_maps" in op.properties:
+        return tuple(each.data for each in op.properties["indexing_maps"].data)
+    return default_maps(op)
+
+
+def default_maps(op: Any) -> tuple[AffineMap, ...]:
+    if row := ROWS.get(op.name):
+        return _row_maps(row, *(_per_window_dimension(op, name, row) for name in ("strides", "dilations")))
+    rank = len(shape_of(op.operands[0 if op.name == "linalg.reduce" else -1]))
+    everything = _projection(rank, range(rank))
+    if op.name == "linalg.transpose":
+        permutation = op.properties["permutation"].get_values()
+        return _projection(rank, [permutation.index(n) for n in range(rank)]), everything
+    if op.name in ("linalg.broadcast", "linalg.reduce"):
+        left_out = op.properties["dimensions"].get_values()
+        rest, count = _projection(rank, [n for n in range(rank) if n not in left_out]), input_count(op)
+        return (
+            (rest, everything) if op.name == "linalg.broadcast" else (everything,) * count + (rest,) * count
+        )
+    return tuple(everything if isinstance(x.type, ShapedType) else _projection(rank, ()) for x in op.operands)
+
+
+def iterators(op: Any) -> tuple[str, ...]:
+    if op.name == "linalg.generic":
+        return tuple(str(each.data.value) for each in op.properties["iterator_types"].data)
+    output = indexing_maps(op)[-1]
+    written = {dim for result in output.results for dim in result.used_dims()}
+    return tuple("parallel" if n in written else "reduction" for n in range(output.num_dims))
+
+
+def loop_ranges(operands: Sequence[SSAValue], maps: Sequence[AffineMap]) -> tuple[int | None, ...]:
+    sizes: list[int | None] = [None] * (maps[0].num_dims if maps else 0)
+    for operand, map in zip(operands, maps, strict=True):
+        for size, result in zip(shape_of(operand), map.results, strict=False):
+            if size >= 0 and isinstance(result, AffineDimExpr) and sizes[result.position] is None:
+                sizes[result.position] = size
+    return tuple(sizes)
+
+
+def check_structured(op: Operation) -> None:
+    if any(not isinstance(value.type, ShapedType) and holds(value.type) for value in op.operands):
+        raise ValueError("the type of an operand is not known")
+    maps, loops = indexing_maps(op), len(iterators(op))
+    if len(maps) != len(op.operands) or any(map.num_dims != loops for map in maps):
+        raise InvalidOp(op, f"needs an indexing map over {loops} loops for each of its operands")
+    sizes = loop_ranges(op.operands, maps)
+    for number, (operand, map) in enumerate(zip(op.operands, maps, strict=True)):
+        shape = shape_of(operand)
+        if len(shape) != len(map.results):
+            raise InvalidOp(
+                op, f"needs rank {len(map.results)} for operand {number}, which is {operand.type}"
+            )
+        for size, result in zip(shape, map.results, strict=True):
+            if size >= 0 and isinstance(result, AffineDimExpr) and size != sizes[result.position]:
+                problem = f"has {size} in operand {number} where another operand has {sizes[result.position]}"
+                raise InvalidOp(op, f"has shapes that do not agree: it {problem}")
+    outputs = op.operands[input_count(op) :]
+    check_types(op, "has the results", op.result_types, [x.type for x in outputs if x.type.name == "tensor"])
+    arguments = op.regions[0].block.arg_types
+    if len(arguments) != len(op.operands):
+        raise InvalidOp(op, f"has {len(arguments)} block arguments for {len(op.operands)} operands")
+    check_yields(op, "linalg.yield", arguments[input_count(op) :])
+
+
+def _projection(rank: int, loops: Sequence[int]) -> AffineMap:
+    return AffineMap(rank, 0, tuple(map(AffineDimExpr, loops)))
+
+
+def _per_window_dimension(op: Any, name: str, row: Row) -> tuple[int, ...]:
+    given = op.get_attr_or_prop(name) if row.window else None
+    return (1,) * len(row.window) if given is None else tuple(given.get_values())
+
+
+@lru_cache(maxsize=256)
+def _row_maps(row: Row, strides: tuple[int, ...], dilations: tuple[int, ...]) -> tuple[AffineMap, ...]:
+    return row.maps(list(strides), list(dilations))

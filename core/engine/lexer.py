@@ -1,0 +1,48 @@
+"""A lexer that takes one match for each token."""
+
+import re
+
+from xdsl.utils.lexer import Span, Token
+from xdsl.utils.mlir_lexer import KIND_BY_PUNCTUATION_SPELLING, MLIRLexer, MLIRToken, MLIRTokenKind
+
+from irlens.core.reading.patterns import GAP, STRING
+
+_SUFFIX = r"(?:\d++|[A-Za-z$._\-][\w$.\-]*+)"
+_KINDS = {
+    r"[A-Za-z_][\w$.]*+": MLIRTokenKind.BARE_IDENT,
+    f"%{_SUFFIX}": MLIRTokenKind.PERCENT_IDENT,
+    r"->|\.\.\.|\{-#|#-\}|[:,=<>(){}\[\]\-+?/*|]": None,
+    r"\d++\.\d*+(?:[eE][+\-]?\d++)?+": MLIRTokenKind.FLOAT_LIT,
+    r"0x[0-9a-fA-F]++|\d++": MLIRTokenKind.INTEGER_LIT,
+    f"#{_SUFFIX}": MLIRTokenKind.HASH_IDENT,
+    f"!{_SUFFIX}": MLIRTokenKind.EXCLAMATION_IDENT,
+    rf"\^{_SUFFIX}": MLIRTokenKind.CARET_IDENT,
+    rf"@(?:{STRING}|[\w$.]++)": MLIRTokenKind.AT_IDENT,
+    r'"[^"\\\n]*+"': MLIRTokenKind.STRING_LIT,
+    r"\Z": MLIRTokenKind.EOF,
+}
+_TOKEN = re.compile(GAP + "(?:" + "|".join(f"({pattern})" for pattern in _KINDS) + ")")
+_KIND_OF_GROUP = (None, *_KINDS.values())
+_BRACKET = re.compile(rf"{STRING}|//[^\n]*|->|[<>]=|[<>(){{}}\[\]]")
+
+
+class Lexer(MLIRLexer):
+    def lex(self) -> MLIRToken:
+        found = _TOKEN.match(self.input.content, self.pos)
+        if found is None:  # a string with escapes, or a stray character
+            return super().lex()
+        group = found.lastindex or 0
+        start, self.pos = found.span(group)
+        kind = _KIND_OF_GROUP[group] or KIND_BY_PUNCTUATION_SPELLING[found[group]]
+        return Token(kind, Span(start, self.pos, self.input))
+
+
+def bracket_end(text: str, opening: int) -> int | None:
+    """The offset after the bracket that closes the one at `opening`."""
+    depth = 0
+    for token in _BRACKET.finditer(text, opening):
+        if token.end() - token.start() == 1:
+            depth += 1 if token[0] in "<({[" else -1
+            if depth == 0:
+                return token.end()
+    return None

@@ -1,0 +1,100 @@
+"""Builds an xDSL module from any MLIR text. Ops that the engine cannot take become opaque."""
+
+import re
+import sys
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+from xdsl.traits import IsTerminator, NoTerminator
+from xdsl.utils.exceptions import DiagnosticException, ParseError
+
+from irlens.core.engine.attribute_parser import XDSL_FAILURES, cause_of
+from irlens.core.engine.context import new_context
+from irlens.core.engine.opaque import is_opaque
+from irlens.core.engine.parser import MAX_DEPTH, OpParser
+from irlens.core.engine.program import Program
+from irlens.core.engine.syntax import SYNTAX, InvalidOp
+from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.patterns import SYMBOL
+from irlens.core.reading.scanner import collector_paused, outline_of
+from irlens.core.reading.symbols import bare_symbol, functions, is_function, symbol_of
+from irlens.core.records.source import InputError
+
+__all__ = ["Program", "load"]
+
+_FRAMES_FOR_EACH_LEVEL = 24
+_SYMBOL = re.compile(SYMBOL)
+
+
+def load(text: str, function: str | None = None) -> Program:
+    """With `function`, the functions and globals that it does not need are left out."""
+    outline = outline_of(text)
+    for fault in outline.faults[:1]:
+        raise InputError(fault.message, fault.line, fault.column)
+    # Not restored: whoever walks, clones or prints the module goes as deep.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_FOR_EACH_LEVEL))
+    skipped = _not_needed(outline, function) if function is not None else set()
+    reasons: dict[int, str] = {}
+    with collector_paused():
+        while True:
+            program = _parse(outline, skipped, reasons)
+            if not (rejected := _rejected_ops(program)):
+                return program
+            reasons |= rejected
+
+
+def _parse(outline: Outline, skipped: set[int], reasons: dict[int, str]) -> Program:
+    context = new_context()
+    try:
+        parser = OpParser(context, outline, skipped, reasons)
+        ops = parser.parse_top()
+    except ParseError as error:
+        raise InputError(cause_of(error), *outline.position(error.span.start)) from None
+    except RecursionError:
+        raise InputError("an attribute or a type is nested too deeply") from None
+    module = ops[0] if len(ops) == 1 and isinstance(ops[0], ModuleOp) else ModuleOp(ops)
+    return Program(module, context, outline, parser.source)
+
+
+def _rejected_ops(program: Program) -> dict[int, str]:
+    """Why each op that fails verification has to be opaque. One that is surely wrong is an error."""
+    rejected = {}
+    for index, op in program.source.ops.items():
+        if is_opaque(op):
+            continue
+        try:
+            op.verify_()
+            _check_terminators(op)
+        except InvalidOp as error:
+            raise InputError.at(program.site(error.op) or program.site(op), str(error)) from None
+        except (*XDSL_FAILURES, DiagnosticException) as error:
+            rejected[index] = f"irlens does not support this use of it ({cause_of(error)})"
+    return rejected
+
+
+def _check_terminators(op: Operation) -> None:
+    for region in op.regions:
+        for block in () if op.has_trait(NoTerminator) else region.blocks:
+            last = block.last_op
+            if last is None or not (is_opaque(last) or last.has_trait(IsTerminator)):
+                if SYNTAX.get(op.name) and (last is None or SYNTAX.get(last.name)):
+                    raise InvalidOp(op, "has a block that does not end with a terminator")
+                raise ValueError("a block has no terminator")
+
+
+def _not_needed(outline: Outline, function: str) -> set[int]:
+    wanted = functions(outline, function)
+    optional: dict[str, list[Op]] = {}
+    for op in outline.ops:
+        if is_function(op) or op.name.endswith(".global"):
+            if symbol := symbol_of(outline, op):
+                optional.setdefault(symbol, []).append(op)
+            else:
+                wanted.append(op)  # an initializer
+    kept: set[Op] = set()
+    while wanted:
+        op = wanted.pop()
+        kept.update((op, *op.ancestors()))
+        for reference in _SYMBOL.findall(outline.text, op.start, op.end):
+            wanted += optional.pop(bare_symbol(reference), ())
+    return {op.index for ops in optional.values() for op in ops if op not in kept}

@@ -1,0 +1,47 @@
+"""A program as text that reads like mlir-opt's output, and that the tool it came from accepts."""
+
+import re
+
+from irlens.core.engine.attribute_printer import Aliases
+from irlens.core.engine.op_printer import OpPrinter
+from irlens.core.engine.program import Program
+from irlens.core.engine.verbatim import on_one_line
+from irlens.core.reading.outline import Alias, Outline
+from irlens.core.reading.scanner import collector_paused
+
+_ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$.]*+(?:-(?!>)[\w$.]*+)*+")
+
+
+def print_program(program: Program) -> str:
+    module, outline = program.module, program.outline
+    aliases = Aliases(program.source.aliases, outline.text)
+    with collector_paused():
+        printer = OpPrinter(module, program.source, aliases)
+        is_written = program.site(module) or module.attributes or module.properties
+        for op in [module] if is_written else module.ops:
+            printer.print_op(op)
+            printer.write("\n")
+    body = printer.text()
+    added = [
+        f"{name} = {printer.spell_out(attribute)}\n"
+        for name, attribute in program.source.aliases.items()
+        if name not in outline.aliases and re.search(rf"{re.escape(name)}(?![\w$.])", body)
+    ]
+    head, foot = [], []
+    for alias in _needed_aliases(outline, "".join([body, *added])):
+        value = on_one_line(outline.text[alias.value_start : alias.end])
+        is_late = value.startswith("loc(") and outline.ops and alias.start > outline.ops[0].start
+        (foot if is_late else head).append(f"{alias.name} = {value}\n")
+    head += [f"{name} = {definition}\n" for name, definition in aliases.added.items()]
+    foot += [f"\n{outline.text[start:end]}\n" for start, end in outline.metadata]
+    return "".join([*head, *added, body, *foot])
+
+
+def _needed_aliases(outline: Outline, body: str) -> list[Alias]:
+    needed: set[str] = set()
+    texts = [body] if outline.aliases else []
+    while texts:
+        for name in (set(_ALIAS_USE.findall(texts.pop())) & outline.aliases.keys()) - needed:
+            needed.add(name)
+            texts.append(outline.text[outline.aliases[name].value_start : outline.aliases[name].end])
+    return [alias for name, alias in outline.aliases.items() if name in needed]

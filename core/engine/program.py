@@ -1,0 +1,69 @@
+"""An xDSL module together with what ties it to the text that it was loaded from."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import count
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from irlens.core.engine.context import know_dialect
+from irlens.core.reading.outline import Outline
+from irlens.core.records.source import Site
+
+
+@dataclass(eq=False, repr=False)
+class Source:
+    """What the parser notes about the text, so that the printer can keep its spelling."""
+
+    ops: dict[int, Operation] = field(default_factory=dict)  # by index in the outline
+    names: dict[SSAValue, str] = field(default_factory=dict)
+    aliases: dict[str, Attribute] = field(default_factory=dict)
+    literals: dict[int, tuple[Attribute, str]] = field(default_factory=dict)  # by the attribute's id
+    generic: set[str] = field(default_factory=set)  # ops that are only safe to print in generic form
+    # How versions after MLIR 22 write a property outside the dictionary, by op and property.
+    spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+
+
+class Program:
+    def __init__(self, module: ModuleOp, context: Context, outline: Outline, source: Source) -> None:
+        self.module, self.context, self.outline, self.source = module, context, outline, source
+        self._indices = {op: index for index, op in source.ops.items()}
+
+    def site(self, op: Operation) -> Site | None:
+        """None for an op that is not in the text: a new one, an implicit terminator, a hidden payload."""
+        index = self._indices.get(op)
+        return None if index is None else self.outline.site(self.outline.ops[index])
+
+    def op_at(self, index: int) -> Operation | None:
+        """The op with that index in the outline, unless it was left out by `load(text, function)`."""
+        return self.source.ops.get(index)
+
+    def value_name(self, value: SSAValue) -> str:
+        """As written, such as `%fill` or `%0#1`."""
+        return self.source.names.get(value) or f"%{value.name_hint or '?'}"
+
+    def add_alias(self, stem: str, attribute: Attribute) -> str:
+        """Has the attribute printed as `stem`, such as `#layout`, with a number if that is taken."""
+        for name, known in self.source.aliases.items():
+            if known == attribute:
+                return name
+        taken = {*self.source.aliases, *re.findall(rf"{re.escape(stem)}\d*", self.outline.text)}
+        name = next(name for n in count() if (name := f"{stem}{n or ''}") not in taken)
+        self.source.aliases[name] = attribute
+        return name
+
+    def resource(self, handle: str) -> bytes | None:
+        """The elements of `dense_resource<handle>`, if the text has them."""
+        entry = re.compile(rf'[\s{{,]"?{re.escape(handle)}"?\s*:\s*"0x([0-9a-fA-F]*+)"')
+        for start, end in self.outline.metadata:
+            if found := entry.search(self.outline.text, start, end):
+                return bytes.fromhex(found[1])[4:]  # the first four bytes give the alignment
+        return None
+
+    def verify(self) -> None:
+        """Raises xDSL's `VerifyException`. Unlike `module.verify()`, it first loads newly used dialects."""
+        for dialect in {op.name.partition(".")[0] for op in self.module.walk()} - {"irlens"}:
+            know_dialect(self.context, dialect)
+        self.module.verify()
