@@ -42,7 +42,7 @@ def _apply(text: str, spec: PassSpec) -> tuple[str, str, list[Diagnostic]]:
     before, notes = print_program(program), Notes(program)
     chosen.run(program, notes)
     try:
-        program.module.verify()
+        program.verify()
     except VerifyException as error:
         raise InputError(f"'{spec.name}' made invalid IR: {_cause(error)}") from error
     return before, print_program(program), notes.diagnostics

@@ -12,11 +12,11 @@ from xdsl.passes import ModulePass
 from xdsl.transforms import get_all_passes
 
 from irlens.core.engine.loader import Program
+from irlens.core.pass_options import configure, describe_options
 from irlens.core.phrasing import suggestion
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec
 from irlens.passes.base import Notes, Pass
-from irlens.passes.options import configure, describe_options
 
 FORCE_BUILT_IN = "irlens."  # before a name, it picks the built-in pass although the tool has one too
 
