@@ -134,7 +134,8 @@ def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
     if peak.bytes:
         sharing = sum(size == peak.bytes for size in queries.peak_bytes.values())
         where = f"core {peak.core}" if sharing == 1 else f"each of {counted(sharing, 'core')}"
-        yield f"L1 peak: {peak.bytes:,} bytes on {where} ({peak.bytes / device.l1.capacity:.0%} of {device.l1.capacity:,})"
+        share = f"{peak.bytes / device.l1.capacity:.0%} of {device.l1.capacity:,}"
+        yield f"L1 peak: {peak.bytes:,} bytes on {where} ({share})"
         largest = sorted(peak.buffers, key=lambda buffer: -buffer.bytes_per_bank)
         for buffer in largest[:_MOST_SHOWN]:
             origin = buffer.origin

@@ -43,8 +43,8 @@ def map_sources(affine_map: AffineMap, operands: Sequence[str]) -> list[str]:
 @cache
 def map_function(affine_map: AffineMap) -> Callable[..., tuple[Any, ...]]:
     names = [f"d{number}" for number in range(affine_map.num_dims + affine_map.num_symbols)]
-    function: Callable[..., tuple[Any, ...]]
-    function = eval(f"lambda {', '.join(names)}: {as_tuple(map_sources(affine_map, names))}")
+    source = f"lambda {', '.join(names)}: {as_tuple(map_sources(affine_map, names))}"
+    function: Callable[..., tuple[Any, ...]] = eval(source)  # only operators, integers and those names
     return function
 
 

@@ -32,7 +32,7 @@ def make_arguments(
 
 
 def random_values(element: Element, shape: Sizes, seed: Sequence[int]) -> Array:
-    """The same for a tensor and for a memref. Integers are small and positive, to serve as sizes and divisors."""
+    """The same for a tensor and for a memref. Integers are small, and can be sizes and divisors."""
     generator = np.random.default_rng(seed)
     if element.is_float:
         values = np.asarray(generator.random(shape, np.float32))

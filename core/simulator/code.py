@@ -12,6 +12,7 @@ from typing import Any
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
+from irlens.core.engine.opaque import OpaqueOp, op_name
 from irlens.core.records.device import Device
 from irlens.core.semantics.table import OpTable
 from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar, is_tensor
@@ -145,7 +146,7 @@ class Code:
 
     def region(self, region: Region, targets: Sequence[str]) -> None:
         """Runs a region whose arguments are set, and assigns what it yields."""
-        if len(region.blocks) == 1 and not (region.block.last_op and region.block.last_op.successors):
+        if len(region.blocks) == 1 and _leaves_region(region.block.last_op):
             end = self.block(region.block)
             self.assign(targets, self.kept(end, end.operands))
             return
@@ -157,7 +158,7 @@ class Code:
                     self.cost = len(region.blocks)
                     end = self.block(block)
                     self.spend(self.cost)
-                    if end.successors or end.name == "ub.unreachable":
+                    if not _leaves_region(end):
                         self.op(end)
                     else:
                         self.assign(targets, self.kept(end, end.operands))
@@ -228,7 +229,9 @@ class Code:
         elif (emitter is None or _only_makes_arrays(op)) and self._leave_out(op, emitter is None):
             return
         if emitter is None:
-            raise unsupported("irlens does not know what it computes")
+            raise unsupported(
+                op.reason if isinstance(op, OpaqueOp) else "irlens does not know what it computes"
+            )
         emitter(self, op)
 
     def _leave_out(self, op: Operation, is_unknown: bool) -> bool:
@@ -236,7 +239,7 @@ class Code:
         values = [*op.operands, *op.results]
         if any(not is_array(value.type) and not is_scalar(value.type) for value in values):
             return False
-        if (is_unknown and (op.regions or op.successors)) or any(
+        if (is_unknown and (op.regions or op.next_op is None)) or any(
             fixed_shape(r.type) is None for r in op.results
         ):
             return False
@@ -264,6 +267,10 @@ def running_op(traceback: TracebackType | None) -> Operation | None:
             op = ops[min(traceback.tb_lineno, len(ops) - 1)]
         traceback = traceback.tb_next
     return op
+
+
+def _leaves_region(terminator: Operation | None) -> bool:
+    return terminator is not None and op_name(terminator).endswith(("yield", "return"))
 
 
 def _only_makes_arrays(op: Operation) -> bool:

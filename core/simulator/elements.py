@@ -65,7 +65,7 @@ class Element:
             low = 0 if self.dtype.kind in "ub" else -half
             return self.array((wide.astype(object) - low) % (2 * half) + low)
         if self.bits == 1:
-            return self.array(wide & 1)
+            return self.array(np.bitwise_and(wide, 1))
         narrow = np.asarray(wide).astype(self.dtype, copy=False)
         spare = 8 * self.dtype.itemsize - self.bits
         return self.array((narrow << spare) >> spare) if spare else narrow

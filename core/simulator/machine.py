@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
+from irlens.core.engine.verbatim import TextAttr
 from irlens.core.phrasing import format_shape
 from irlens.core.records.device import Device
 from irlens.core.records.source import Diagnostic, Severity
@@ -74,10 +75,11 @@ class Machine:
             raise Stop("limit", f"{cause}; a run without values has no such limit", needed=size, limit=limit)
 
     def allocator(self, op: Operation, named: SSAValue | str, type_: Attribute, owner: str = "") -> Allocator:
-        """Prepares to make buffers of a memref type, in the memory that the type and the running loop imply."""
+        """Prepares to make buffers of a memref type, where the type and the running loop put them."""
         element = element_of(type_)
         space = getattr(type_, "memory_space", builtin.NoneAttr())
-        is_unplaced, is_l1 = isinstance(space, builtin.NoneAttr), bool(_L1_SPACE.search(str(space)))
+        spelled = space.data.meaning if isinstance(space, TextAttr) else str(space)
+        is_unplaced, is_l1 = isinstance(space, builtin.NoneAttr), bool(_L1_SPACE.search(spelled))
         name = named if isinstance(named, str) else self.program.value_name(named)
         in_l1, in_dram = self.origin(op, name, str(type_), "l1"), self.origin(op, name, str(type_), "dram")
         layout = getattr(type_, "layout", None)

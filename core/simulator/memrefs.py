@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -133,10 +134,9 @@ def check_sizes(shape: Sizes) -> None:
 
 def outside(value: Shaped, axis: int, index: int) -> Stop:
     size = value.shape[axis]
-    what = value.allocation if isinstance(value, MemRef) else "a value"
+    what = f" of {value.allocation}" if isinstance(value, MemRef) else ""
     cause = (
-        f"is out of bounds: index {index:,} in dimension {axis}, whose size is {size:,}, "
-        f"of {what} seen as {format_shape(value.shape)}"
+        f"is out of bounds: index {index:,} in dimension {axis} of {format_shape(value.shape)} elements{what}"
     )
     if isinstance(value, MemRef):
         return value.out_of_bounds(cause, dimension=axis, index=index, size=size)
@@ -158,7 +158,7 @@ def check_index_arrays(value: Shaped, indices: Sequence[Array]) -> None:
                 raise outside(value, axis, low if low < 0 else high)
 
 
-def window(value: Shaped, offsets: Sizes, sizes: Sizes, strides: Sizes) -> tuple[slice, ...]:
+def window(value: Shaped, offsets: Sizes, sizes: Sizes, strides: Sizes) -> tuple[Any, ...]:
     """The NumPy index of a slice, which has to lie inside the value."""
     check_sizes(sizes)
     parts = []
@@ -172,4 +172,4 @@ def window(value: Shaped, offsets: Sizes, sizes: Sizes, strides: Sizes) -> tuple
             parts.append(slice(first, first + min(size, 1)))
         else:
             parts.append(slice(first, last + 1 if stride > 0 else (last - 1 if last else None), stride))
-    return tuple(parts)
+    return (*parts, ...)

@@ -78,7 +78,7 @@ class TraceQueries:
     def live_buffers(self, core: Core | None, event: int) -> list[Buffer]:
         """What that core's L1, or DRAM for None, holds at an event, by address."""
         indices = np.flatnonzero(self._on(core) & self._live(event))
-        return sorted(map(self.trace.buffer, indices), key=lambda buffer: buffer.address)
+        return sorted(map(self.trace.buffer, indices.tolist()), key=lambda buffer: buffer.address)
 
     def usage(self, core: Core | None) -> tuple[Numbers, Numbers]:
         """A step curve: the events that change the bank's use, and the bytes in use after each."""
@@ -150,7 +150,7 @@ class TraceQueries:
         return self._in("l1") & self._sets_with(core)[self._rows["cores"]]
 
     def _sets_with(self, core: Core) -> Mask:
-        return self._membership[:, self._device.core_index(core)]
+        return np.asarray(self._membership[:, self._device.core_index(core)])
 
     def _live(self, event: int) -> Mask:
         mask: Mask = (self._rows["allocated_at"] <= event) & (event < self._rows["freed_at"])

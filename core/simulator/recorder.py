@@ -68,7 +68,7 @@ class Recorder:
 
 
 def _rows(numbers: "array[int]", row: np.dtype[np.void]) -> np.typing.NDArray[np.void]:
-    table = np.frombuffer(numbers, np.int64).reshape(-1, len(row))
+    table = np.frombuffer(numbers, np.int64).reshape(-1, len(row.names or ()))
     return np.array(unstructured_to_structured(table, row))
 
 

@@ -49,4 +49,4 @@ class _Unknown:
     __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = refuse
 
 
-UNKNOWN = _Unknown()
+UNKNOWN: Any = _Unknown()

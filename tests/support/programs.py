@@ -34,7 +34,7 @@ def linalg_program(seed, element=None, length=None):
 
 
 def tiled(program, seed):
-    """The text with its root op tiled by mlir-opt: to `scf.for`, to `scf.forall`, or fused with its producers."""
+    """The root op tiled by mlir-opt: to `scf.for`, to `scf.forall`, or fused with its producers."""
     chance = random.Random(seed)
     style = chance.choice(["for", "forall", "fuse"])
     sizes = [
@@ -55,11 +55,12 @@ def tile_with_mlir(text, sizes, style="for"):
 
 
 def transformed(text, script):
-    """Applies transform ops, in which `%root` is the op with the attribute `root` and `%module` the module."""
+    """Applies transform ops, which may use `%module`, and `%root` for the op with the attribute `root`."""
     schedule = f"""
 module attributes {{transform.with_named_sequence}} {{
   transform.named_sequence @__transform_main(%module: !transform.any_op {{transform.readonly}}) {{
-    %root = transform.structured.match attributes {{root}} in %module : (!transform.any_op) -> !transform.any_op
+    %root = transform.structured.match attributes {{root}} in %module
+      : (!transform.any_op) -> !transform.any_op
     {script}
     transform.yield
   }}
@@ -103,7 +104,8 @@ class _Chain:
             return empty
         one = self.add(f"arith.constant {'1.0' if self.letter == 'f' else 1} : {self.element}")
         return self.add(
-            f"linalg.fill ins({one} : {self.element}) outs({empty} : {self.type(*shape)}) -> {self.type(*shape)}"
+            f"linalg.fill ins({one} : {self.element}) outs({empty} : {self.type(*shape)})"
+            f" -> {self.type(*shape)}"
         )
 
     def op(self, head, others, shape, iterators, tail=None):
@@ -121,7 +123,8 @@ class _Chain:
         spelled = ", ".join(f"affine_map<({loops}) -> ({each})>" for each in maps)
         kinds = ", ".join('"parallel"' if kind == "p" else '"reduction"' for kind in iterators)
         arguments = ", ".join(f"%{name}: {self.element}" for name in [*"ab"[: 1 + len(others)], "out"])
-        tail = f"attrs = {{ROOT}} {{\n  ^bb0({arguments}):\n    {body}\n    linalg.yield %y : {self.element}\n  }}"
+        block = f"^bb0({arguments}):\n    {body}\n    linalg.yield %y : {self.element}"
+        tail = f"attrs = {{ROOT}} {{\n  {block}\n  }}"
         head = f"linalg.generic {{indexing_maps = [{spelled}], iterator_types = [{kinds}]}}"
         self.op(head, others, shape, iterators, f"{tail} -> {self.type(*shape)}")
 

@@ -32,7 +32,8 @@ def run_with_mlir(text, function, inputs):
     outputs = {f"result{place}": type_ for place, type_ in enumerate(results)}
     assigned = ", ".join(f"%{key}" for key in outputs) + " = " if outputs else ""
     lines.append(
-        f"{assigned}func.call @{function}({', '.join(names)}) : ({', '.join(parameters)}) -> ({', '.join(results)})"
+        f"{assigned}func.call @{function}({', '.join(names)})"
+        f" : ({', '.join(parameters)}) -> ({', '.join(results)})"
     )
     outputs |= {name[1:]: type_ for name, type_ in zip(names, parameters, strict=True) if "memref" in type_}
     for key, type_ in outputs.items():

@@ -23,6 +23,7 @@ from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
 
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 _FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()  # noqa: SIM905
+_AS_IN_PYTHON = ("oeq", "olt", "ole", "ogt", "oge", "une")
 _COMPARISONS: dict[str, tuple[Kernel, str]] = {
     "eq": (np.equal, "=="),
     "ne": (np.not_equal, "!="),
@@ -147,10 +148,19 @@ _float("addf", np.add, "{0} + {1}")
 _float("subf", np.subtract, "{0} - {1}")
 _float("mulf", np.multiply, "{0} * {1}")
 _float("negf", np.negative, "-{0}")
-_float("divf", np.divide)
+# Python refuses to divide by zero, and shows the sign of one only in its text.
+_float("divf", np.divide, "{0} / {1} if {1} else {0} * (-1e999 if str({1})[0] == '-' else 1e999)")
 _float("remf", np.fmod)
-_float("maximumf", _with_signed_zeros(np.maximum, negative_wins=False))
-_float("minimumf", _with_signed_zeros(np.minimum, negative_wins=True))
+_float(
+    "maximumf",
+    _with_signed_zeros(np.maximum, negative_wins=False),
+    "{0} if {0} > {1} or {0} == {1} != 0 else {1} if {1} > {0} else {0} + {1}",  # the sum settles NaN and ±0
+)
+_float(
+    "minimumf",
+    _with_signed_zeros(np.minimum, negative_wins=True),
+    "{0} if {0} < {1} or {0} == {1} != 0 else {1} if {1} < {0} else -(-{0} - {1})",
+)
 _float("maxnumf", np.fmax)
 _float("minnumf", np.fmin)
 
@@ -174,10 +184,15 @@ def _compare_integers(op: Operation) -> Kernel:
     return integer_comparison(op, INTEGER_PREDICATES[numbers(attribute(op, "predicate"))])
 
 
-@elementwise("arith.cmpf")
+def _inline_float_comparison(op: Operation) -> str | None:
+    predicate = _FLOAT_PREDICATES[numbers(attribute(op, "predicate"))]
+    return f"{{0}} {_COMPARISONS[predicate[1:]][1]} {{1}}" if predicate in _AS_IN_PYTHON else None
+
+
+@elementwise("arith.cmpf", inline=_inline_float_comparison, exact=True)
 def _compare_floats(op: Operation) -> Kernel:
     predicate = _FLOAT_PREDICATES[numbers(attribute(op, "predicate"))]
-    if predicate in ("oeq", "olt", "ole", "ogt", "oge", "une"):
+    if predicate in _AS_IN_PYTHON:
         return _COMPARISONS[predicate[1:]][0]
 
     def compare(left: Array, right: Array) -> Any:

@@ -80,9 +80,7 @@ def _extract_slice(code: Code, op: Operation) -> None:
     dropped = tuple(parts.dropped)
 
     def extract(tensor: Array, offsets: Sizes, sizes: Sizes, strides: Sizes) -> Array:
-        tile = np.broadcast_to(tensor[(*window(tensor, offsets, sizes, strides), ...)], sizes).squeeze(
-            dropped
-        )
+        tile = np.broadcast_to(tensor[window(tensor, offsets, sizes, strides)], sizes).squeeze(dropped)
         # A tile of its own leaves the tensor free to be updated in place.
         return tile.copy() if tensor.flags.writeable else tile
 
@@ -101,7 +99,7 @@ def _insert_slice(code: Code, op: Operation) -> None:
             tile.shape, [size for axis, size in enumerate(sizes) if axis not in dropped]
         )
         if has_values:
-            tensor[(*place, ...)] = tile.reshape(sizes)
+            tensor[place] = tile.reshape(sizes)
         return tensor
 
     destination = code.name(target)

@@ -248,7 +248,7 @@ def _contract(op: Operation, element: Element, shape: Sizes) -> Callable[..., An
         sizes = loop_sizes(accesses, arrays, maps[0].num_dims)
         first, second, total = (each.view(array, sizes) for each, array in zip(accesses, arrays, strict=True))
         if combiner.kind == "add" and not combiner.rounds_often and not mask:
-            total[...] = combiner.combine(total, contract(first, second, axes, element))
+            total[...] = combiner.combine(total, contract(first, second, axes, sizes, element))
         else:
             total[...] = _fold(combiner, total, Combiner("mul", element).combine(first, second), axes, mask)
         return arrays[2]

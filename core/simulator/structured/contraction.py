@@ -5,13 +5,14 @@ from math import prod
 import numpy as np
 
 from irlens.core.simulator.elements import Array, Element
+from irlens.core.simulator.memrefs import Sizes
 
 _EXACT_IN_F64 = 2**53
 
 
-def contract(left: Array, right: Array, summed: tuple[int, ...], element: Element) -> Array:
-    """Both have an axis for each loop. The result keeps the summed ones, with size 1."""
-    left, right = _spread(left, right, summed), _spread(right, left, summed)
+def contract(left: Array, right: Array, summed: tuple[int, ...], space: Sizes, element: Element) -> Array:
+    """A factor has an axis for each loop, or none. The result keeps the summed ones, with size 1."""
+    left, right = _spread(left, summed, space), _spread(right, summed, space)
     kept = [axis for axis in range(left.ndim) if axis not in summed]
     rows = [axis for axis in kept if right.shape[axis] == 1]
     columns = [axis for axis in kept if left.shape[axis] == 1 and axis not in rows]
@@ -28,10 +29,11 @@ def contract(left: Array, right: Array, summed: tuple[int, ...], element: Elemen
     return shaped.transpose([order.index(axis) for axis in range(len(order))])
 
 
-def _spread(own: Array, other: Array, summed: tuple[int, ...]) -> Array:
-    """Spreads a factor along the summed axes on which only the other one varies."""
-    shape = [max(size, other.shape[axis]) if axis in summed else size for axis, size in enumerate(own.shape)]
-    return own if tuple(shape) == own.shape else np.broadcast_to(own, shape)
+def _spread(factor: Array, summed: tuple[int, ...], space: Sizes) -> Array:
+    """A factor that does not vary along a summed axis still counts once for each step on it."""
+    own = factor.shape or (1,) * len(space)
+    shape = tuple(space[axis] if axis in summed else size for axis, size in enumerate(own))
+    return factor if shape == factor.shape else np.broadcast_to(factor, shape)
 
 
 def _matrix_product(left: Array, right: Array, element: Element) -> Array:

@@ -94,14 +94,7 @@ class Plan:
                 total, combiner = piece[place], reduction.combiner
                 first, *others = (next(factors) for _ in reduction.factors)
                 if others:
-                    first = np.array(first, ndmin=self._loops, copy=None)
-                    second = np.array(others[0], ndmin=self._loops, copy=None)
-                    reach = [
-                        size if axis in reduction.axes and second.shape[axis] < size else first.shape[axis]
-                        for axis, size in enumerate(shape)
-                    ]
-                    first = first if tuple(reach) == first.shape else np.broadcast_to(first, reach)
-                    term = contract(first, second, reduction.axes, combiner.element)
+                    term = contract(first, others[0], reduction.axes, shape, combiner.element)
                     if combiner.element.is_native:
                         total += term
                     else:

@@ -1,6 +1,7 @@
-"""Operands seen from the iteration space: one axis for each loop, of size 1 where an operand does not vary."""
+"""Operands seen from the iteration space: an axis for each loop, of size 1 where they do not vary."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -54,7 +55,8 @@ class Access:
             return np.array(array[self.at(*loop_indices(sizes))], array.dtype, ndmin=len(sizes), copy=None)
         shape = [size if loop in self.used else 1 for loop, size in enumerate(sizes)]
         strides = [sum(a * b for a, b in zip(move, array.strides, strict=True)) for move in self._moves]
-        return as_strided(array[(*(slice(start, None) for start in self._origin), ...)], shape, strides)
+        first: tuple[Any, ...] = (*(slice(start, None) for start in self._origin), ...)
+        return as_strided(array[first], shape, strides)
 
 
 def loop_indices(sizes: Sizes) -> tuple[Array, ...]:

@@ -68,8 +68,8 @@ func.func @main(%x: tensor<4x9xi32>, %m: tensor<4xi32>, %at: tensor<4xi32>) -> (
       ins(%at : tensor<4xi32>) outs(%m : tensor<4xi32>) {
   ^bb0(%place: i32, %old: i32):
     %inside = arith.cmpi sge, %place, %zero : i32
+    %i = linalg.index 0 : index
     %v = scf.if %inside -> i32 {
-      %i = linalg.index 0 : index
       %j = arith.index_cast %place : i32 to index
       %e = tensor.extract %x[%i, %j] : tensor<4x9xi32>
       scf.yield %e : i32
@@ -134,7 +134,7 @@ func.func @main(%x: memref<4x6xi32>, %bytes: memref<32xi8>, %y: memref<3x2xi32>)
   %diagonal = memref.reinterpret_cast %flat to offset: [1], sizes: [4], strides: [7]
     : memref<24xi32> to memref<4xi32, strided<[7], offset: 1>>
   %v = memref.load %flat[%c8] : memref<24xi32>
-  %old = memref.atomic_rmw muli %v, %y[%c1, %c1] : (i32, memref<3x2xi32>) -> i32
+  %old = memref.atomic_rmw addi %v, %y[%c1, %c1] : (i32, memref<3x2xi32>) -> i32
   linalg.fill ins(%old : i32) outs(%diagonal : memref<4xi32, strided<[7], offset: 1>>)
   return %old : i32
 }
@@ -201,7 +201,7 @@ func.func @main(%x: memref<6x6xi32>, %y: memref<36xi32>) -> i32 {
       }
     }
   }
-  %most = affine.parallel (%i, %j) = (0, 1) to (6, 5) step (1, 2) reduce ("maxs") -> i32 {
+  %most = affine.parallel (%i, %j) = (0, 1) to (6, 5) step (1, 2) reduce ("addi") -> i32 {
     %v = affine.load %x[%i, %j] : memref<6x6xi32>
     affine.yield %v : i32
   }

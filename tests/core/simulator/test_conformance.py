@@ -17,7 +17,8 @@ PROGRAMS = [
 ]
 VECTORIZE = """
     %f = transform.structured.match ops{["func.func"]} in %module : (!transform.any_op) -> !transform.any_op
-    %v = transform.structured.vectorize_children_and_apply_patterns %f : (!transform.any_op) -> !transform.any_op
+    %v = transform.structured.vectorize_children_and_apply_patterns %f
+      : (!transform.any_op) -> !transform.any_op
 """
 LOWERINGS = [
     ["buffer-deallocation-pipeline"],
@@ -59,11 +60,12 @@ def test_the_fusion_cases_run(path):
 
 @pytest.mark.parametrize("element", ["bf16", "f16"])
 def test_a_narrow_accumulator_rounds_at_every_step(element):
-    text = f"""func.func @main(%a: tensor<3x200x{element}>, %b: tensor<200x2x{element}>, %c: tensor<3x2x{element}>,
-        %d: tensor<3x{element}>) -> (tensor<3x2x{element}>, tensor<3x{element}>) {{
+    text = f"""func.func @main(%a: tensor<3x200x{element}>, %b: tensor<200x2x{element}>,
+        %c: tensor<3x2x{element}>, %d: tensor<3x{element}>) -> (tensor<3x2x{element}>, tensor<3x{element}>) {{
       %0 = linalg.matmul ins(%a, %b : tensor<3x200x{element}>, tensor<200x2x{element}>)
         outs(%c : tensor<3x2x{element}>) -> tensor<3x2x{element}>
-      %1 = linalg.reduce {{ arith.addf }} ins(%a : tensor<3x200x{element}>) outs(%d : tensor<3x{element}>) dimensions = [1]
+      %1 = linalg.reduce {{ arith.addf }} ins(%a : tensor<3x200x{element}>)
+        outs(%d : tensor<3x{element}>) dimensions = [1]
       return %0, %1 : tensor<3x2x{element}>, tensor<3x{element}>
     }}"""
     generator = np.random.default_rng(0)

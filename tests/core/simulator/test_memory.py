@@ -129,7 +129,9 @@ def test_a_leak_is_a_finding_and_a_returned_buffer_is_none():
 
 
 def test_a_result_from_unwritten_memory_is_a_finding():
-    body = "%e = tensor.empty() : tensor<3xf32>\n%t = arith.addf %e, %x : tensor<3xf32>\nreturn %t : tensor<3xf32>"
+    body = """%e = tensor.empty() : tensor<3xf32>
+      %t = arith.addf %e, %x : tensor<3xf32>
+      return %t : tensor<3xf32>"""
     run = main(body, "(%x: tensor<3xf32>) -> tensor<3xf32>")
     assert np.isnan(run.results[0].value).all()
     assert "3 elements from memory that was never written" in run.findings[0].message
@@ -143,7 +145,8 @@ def test_without_values_a_branch_on_data_stops_the_run():
 
 def test_loops_nest_deeper_than_pythons_blocks():
     opening = "".join(
-        f"%r{depth} = scf.for %i{depth} = %c0 to %c1 step %c1 iter_args(%a{depth + 1} = %a{depth}) -> index {{\n"
+        f"%r{depth} = scf.for %i{depth} = %c0 to %c1 step %c1 "
+        f"iter_args(%a{depth + 1} = %a{depth}) -> index {{\n"
         for depth in range(40)
     )
     closing = "".join(f"scf.yield %r{depth} : index }}\n" for depth in range(40, 0, -1))

@@ -33,7 +33,8 @@ func.func @main({", ".join(f"{name}: {row}" for name in ["%a", "%b", *outs[0], *
     {body}
     {stores}
   }}
-  linalg.generic {{indexing_maps = [{", ".join(["affine_map<(i) -> (i)>"] * (count + 2))}], iterator_types = ["parallel"]}}
+  linalg.generic {{indexing_maps = [{", ".join(["affine_map<(i) -> (i)>"] * (count + 2))}],
+      iterator_types = ["parallel"]}}
       ins(%a, %b : {row}, {row}) outs({", ".join(outs[1])} : {", ".join([row] * count)}) {{
   ^bb0(%x: {element}, %y: {element}, {", ".join(f"%o{place}: {element}" for place in range(count))}):
     {body}
@@ -64,7 +65,8 @@ def test_integers_wrap_at_any_width(bits):
     expressions += [f"%t, %r = arith.mul{sign}i_extended %x, %y : {type_}" for sign in "su"]
     expressions += [
         f"%t0 = arith.ext{sign}i %x : {type_} to i128\n%t1 = arith.muli %t0, %t0 : i128\n"
-        f"%t2 = arith.constant 3 : i128\n%t3 = arith.shrui %t1, %t2 : i128\n%r = arith.trunci %t3 : i128 to {type_}"
+        f"%t2 = arith.constant 3 : i128\n%t3 = arith.shrui %t1, %t2 : i128\n"
+        f"%r = arith.trunci %t3 : i128 to {type_}"
         for sign in "su"
     ]
     if bits > 1:
