@@ -59,7 +59,7 @@ def _l1(subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.views.device.moment import Moment
     from irlens.views.device.poster import poster
 
-    run = simulate(subject.text, arguments.function, arguments.device)
+    run = simulate(subject.text, arguments.function, arguments.device, values=not arguments.no_values)
     # The picture of a run that stopped is what was asked for, so the export itself succeeds.
     stopped = [replace(run.fault.diagnostic, severity="warning")] if run.fault else []
     return poster(Moment.most_telling(run)), tuple(stopped)

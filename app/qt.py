@@ -39,7 +39,8 @@ def start_qt(offscreen: bool = False, theme: str = "system") -> "QApplication":
     if not isinstance(application, QApplication):
         if platform == "offscreen":
             _quieten_offscreen()
-            os.environ.setdefault("QT_SCALE_FACTOR", "2")  # so that icons are as sharp as the picture
+            if "QT_QPA_PLATFORM" not in os.environ:  # whoever sets Qt up themselves keeps their scale
+                os.environ.setdefault("QT_SCALE_FACTOR", "2")  # icons as sharp as the rest of a picture
         application = QApplication(["irlens", "-platform", platform] if platform else ["irlens"])
         application.setApplicationName("irlens")
         application.setOrganizationName("irlens")

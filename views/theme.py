@@ -17,7 +17,7 @@ _ROLES = {
     Role.MEMORY: ("#b87400", "#e6a833", "■"),
     Role.BOUNDARY: ("#5b5fc7", "#9da2f5", "▸"),
     Role.OPAQUE: ("#7d746a", "#a8a095", "○"),
-    Role.PARALLEL: ("#00875f", "#35c496", "∥"),
+    Role.PARALLEL: ("#00875f", "#35c496", "⇉"),
     Role.SEQUENTIAL: ("#3f6fb5", "#7fa9ea", "↻"),
     Role.REDUCTION: ("#a8508a", "#dc8fbe", "Σ"),
     Role.GOOD: ("#00875f", "#35c496", "✓"),

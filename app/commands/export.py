@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("input", metavar="INPUT", help=INPUT_HELP)
     add("-o", "--output", required=True, metavar="FILE", help="the format follows it: .png, .svg or .pdf")
     add("--theme", choices=("light", "dark"), default="light", help="default: light")
+    add("--no-values", action="store_true", help="for l1: account for memory without computing values")
     add_common_options(parser)
     add_view_settings(parser)
 

@@ -11,7 +11,8 @@ from typing import Literal
 import networkx as nx
 
 from irlens.core.diagrams.blocks import Block, pack
-from irlens.core.diagrams.dot import Graph, place_with_dot
+from irlens.core.diagrams.dot import place_with_dot
+from irlens.core.diagrams.dot_source import Graph
 from irlens.core.diagrams.folding import Folded, fold, summarised
 from irlens.core.diagrams.isolation import isolate
 from irlens.core.diagrams.lanes import place_in_lanes

@@ -86,9 +86,10 @@ class Moment:
         if fault is None:
             return cls(Bank(run, queries, peak.core), peak.event)
         core = peak.core
-        if fault.kind == "out of DRAM":
+        spaces = {run.trace.buffer(index).origin.space for index in fault.buffers}
+        if fault.kind == "out of DRAM" or spaces == {"dram"}:
             core = None
-        elif fault.cores and (core or fault.kind == "out of L1"):
+        elif fault.cores and (core or "l1" in spaces or fault.kind == "out of L1"):
             core = fault.cores[0]
         return cls(Bank(run, queries, core), max(run.trace.event_count - 1, 0))
 

@@ -103,7 +103,7 @@ class DevicePane(QWidget):
         panels.setChildrenCollapsible(False)
         for panel in (self.grid, _column(self.plot, self.legend), self._assemble_table()):
             panels.addWidget(panel)
-        panels.setSizes([2300, 4500, 3200])
+        panels.setSizes([2100, 4100, 3800])
         content = _column(self.fault, panels)
         content.setBackgroundRole(QPalette.ColorRole.Base)
         content.setAutoFillBackground(True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QPainter, QPen
 
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.phrasing import format_bytes
@@ -30,6 +30,7 @@ class Plot:
         xs = (self.area.left() + rows[name][indices] * self._step for name in ("allocated_at", "freed_at"))
         self._edges = np.column_stack([*xs, self.axis.ys(start + size), self.axis.ys(start)])
         self._drawn = self._distinct()
+        self._labels: list[QRectF] = []
 
     def _distinct(self) -> list[int]:
         """Of buffers that fall on the same pixels, one is enough."""
@@ -63,6 +64,7 @@ class Plot:
 
     def draw_buffers(self, painter: QPainter) -> None:
         theme, area, bank = current(), self.area, self.bank
+        self._labels.clear()
         for start, end in self.axis.folds:
             fold = QRectF(area.left(), self.axis.y(end), area.width(), self.axis.y(start) - self.axis.y(end))
             painter.fillRect(fold, theme.window)
@@ -100,6 +102,7 @@ class Plot:
             if holding is not Holding.DATA:
                 painter.fillRect(room, mix(theme.surface, swatch.stroke, 0.15))
             draw_text(painter, room, label, theme.text, 10, align=0.5)
+            self._labels.append(room)
 
     def _draw_scales(self, painter: QPainter) -> None:
         theme, area, count = current(), self.area, self.bank.trace.event_count
@@ -141,6 +144,14 @@ class Plot:
             room = QRectF(block.x(), middle - 13 + 13 * row, block.width(), 13)
             draw_text(painter, room, text, bad.ink, 10, bold=True, align=0.5)
 
+    def _draw_cursor(self, painter: QPainter, x: float) -> None:
+        """A line that breaks for each label in its way."""
+        crossed = [room for room in self._labels if room.left() <= x <= room.right()]
+        breaks = sorted(y for room in crossed for y in (room.top() - 2, room.bottom() + 2))
+        ends = [self.area.top(), *breaks, self.area.bottom()]
+        for top, bottom in zip(ends[::2], ends[1::2], strict=True):
+            painter.fillRect(QRectF(x - 0.6, top, 1.2, max(bottom - top, 0)), current().text)
+
     def draw_moment(self, painter: QPainter, moment: Moment) -> None:
         theme, area, trace = current(), self.area, self.bank.trace
         origins = [at for at, each in enumerate(trace.origins) if each.site and each.site.op == moment.op]
@@ -148,9 +159,7 @@ class Plot:
         chosen = drawn[np.isin(trace.buffer_rows["origin"][self.bank.buffer_indices[drawn]], origins)]
         for at in chosen[:_MOST_OUTLINED]:
             draw_box(painter, self._rectangle(at), None, theme.accent, width=2)
-        x, line = self.x(moment.event), QColor(theme.text)
-        line.setAlphaF(0.7)
-        painter.fillRect(QRectF(x - 0.6, area.top(), 1.2, area.height()), line)
+        self._draw_cursor(painter, self.x(moment.event))
         if moment.gap.bytes:
             top, bottom = self.axis.y(moment.gap.address + moment.gap.bytes), self.axis.y(moment.gap.address)
             draw_gap(painter, QRectF(area.right() + 2, top, 10, bottom - top))

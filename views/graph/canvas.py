@@ -20,6 +20,7 @@ from irlens.views.painting import draw_box, draw_text, plain_tooltip
 
 _LARGEST, _LARGEST_FIT, _READABLE, _SMALLEST_TEXT = 4.0, 1.1, 0.7, 0.3
 _WORTH_FITTING = 0.5
+_TOOLS = 20  # the strip at the bottom over which the pane floats its buttons
 _MARGIN, _NARROWEST_NAMED = 8, 70
 
 
@@ -79,7 +80,7 @@ class Canvas(QGraphicsView):
         if self.graph is None:
             return 1
         room, size = self.viewport().size(), self.graph.bounds.size()
-        width, height = (max(length - 2 * _MARGIN, 50) for length in (room.width(), room.height()))
+        width, height = max(room.width() - 2 * _MARGIN, 50), max(room.height() - 2 * _MARGIN - _TOOLS, 50)
         return min(width / size.width(), height / size.height(), _LARGEST_FIT)
 
     def _frame(self, how: str) -> None:
@@ -89,7 +90,7 @@ class Canvas(QGraphicsView):
             return
         scale, room, bounds = self._fitting_scale(), QRectF(self.viewport().rect()), self.graph.bounds
         if how == "whole" or scale >= _WORTH_FITTING:
-            self._set_view(scale, bounds.center(), room.center())
+            self._set_view(scale, bounds.center(), room.center() - QPointF(0, _TOOLS / 2))
             return
         cards = self.graph.layout.cards
         first = min(

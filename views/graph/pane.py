@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedLayout, QVBoxLayout, QWidget
 
 from irlens.core.records.layout import Card, Focus, Layout
 from irlens.core.records.source import Diagnostic, Site
@@ -50,26 +50,29 @@ class GraphPane(QWidget):
         self.note.setWordWrap(True)
         self.note.setMinimumWidth(1)
         self.note.setProperty("tone", "muted")
-        self.note.setContentsMargins(10, 4, 10, 0)
-        footer = QHBoxLayout()
-        footer.setContentsMargins(10, 3, 4, 3)
-        footer.addWidget(self.legend, 1)
-        for button in (
-            self._isolate_button,
-            icon_button("minus", "Zoom out", self.zoom_out),
-            icon_button("plus", "Zoom in", self.zoom_in),
-            icon_button("fit", "Fit (F)", self.fit),
-        ):
-            footer.addWidget(button, alignment=Qt.AlignmentFlag.AlignBottom)
+        self.note.setContentsMargins(10, 3, 10, 2)
+        self.legend.setContentsMargins(10, 0, 6, 0)
+        tools = QFrame()
+        tools.setProperty("card", True)
+        row = QHBoxLayout(tools)
+        row.setContentsMargins(1, 1, 1, 1)
+        row.setSpacing(0)
+        row.addWidget(self._isolate_button)
+        row.addWidget(icon_button("minus", "Zoom out", self.zoom_out))
+        row.addWidget(icon_button("plus", "Zoom in", self.zoom_in))
+        row.addWidget(icon_button("fit", "Fit (F)", self.fit))
+        overlay = QVBoxLayout(self.canvas)
+        overlay.setContentsMargins(6, 6, 6, 4)
+        overlay.addWidget(tools, alignment=Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight)
         drawing = QWidget()
         drawing.setBackgroundRole(QPalette.ColorRole.Base)
         drawing.setAutoFillBackground(True)
         column = QVBoxLayout(drawing)
-        column.setContentsMargins(0, 0, 0, 0)
+        column.setContentsMargins(0, 0, 0, 3)
         column.setSpacing(0)
         column.addWidget(self.canvas, 1)
         column.addWidget(self.note)
-        column.addLayout(footer)
+        column.addWidget(self.legend)
         return drawing
 
     @property
