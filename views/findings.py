@@ -145,7 +145,8 @@ def _markup(finding: Finding) -> str:
     kind = f"<b>{coloured(f'{swatch.glyph} {finding.kind}', swatch.ink)}</b>"
     size = "" if finding.bytes is None else coloured(format_bytes(finding.bytes), theme.muted)
     cells = f'<td width="130">&nbsp;{kind}</td><td>{" &nbsp; ".join([sentence, *links])}</td>'
-    return f'<table width="100%" cellspacing="0"><tr>{cells}<td width="76" align="right">{size}</td></tr></table>'
+    cells += f'<td width="76" align="right">{size}</td>'
+    return f'<table width="100%" cellspacing="0"><tr>{cells}</tr></table>'
 
 
 def _link(target: str, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QToolBar, QToolButton
 
@@ -42,6 +42,7 @@ class Toolbar(QToolBar):
     def __init__(self) -> None:
         super().__init__("Toolbar", objectName="toolbar", movable=False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setIconSize(QSize(16, 16))
         self.file = _menu_button("Open", "open")
         self.module = Chooser("Module of this file", 9)
         self.function = Chooser("Function", 9)
@@ -72,5 +73,6 @@ class Toolbar(QToolBar):
 def _menu_button(text: str, icon_name: str) -> QToolButton:
     button = QToolButton(text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
     button.setIcon(icon(icon_name))
+    button.setIconSize(QSize(16, 16))
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return button

@@ -19,6 +19,7 @@ _TYPING_PAUSE_MS = 400
 
 
 class InputFile(QObject):
+    first_read = Signal()
     loaded = Signal()  # from the disk: what an editor holds is out of date
     changed = Signal()  # `content` is new, from the disk or from an edit
     status_changed = Signal()
@@ -138,7 +139,10 @@ class InputFile(QObject):
         self._draft, self.is_overtaken = None, False
 
     def _read(self, opened: tuple[IrFile | LogFile, Encoding | None]) -> None:
+        is_first = self.content is None
         (self.content, self._encoding), self.error = opened, None
+        if is_first:
+            self.first_read.emit()
         self.loaded.emit()
         self.changed.emit()
         self.status_changed.emit()

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import threading
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
@@ -14,7 +16,7 @@ from irlens.app.presenters.base import Presenter
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.core.records.source import Diagnostic, Site
-from irlens.views.widgets.layouts import column
+from irlens.views.placeholder import Placeholder
 
 if TYPE_CHECKING:
     from irlens.core.records.trace import Run
@@ -24,12 +26,15 @@ _STEPPING_PAUSE_MS = 200
 
 
 class DevicePresenter(Presenter):
-    """The pane is made when it is first needed, since it imports NumPy."""
+    """The pane is made for the first run, since it needs NumPy, which is imported in a thread meanwhile."""
 
     def __init__(self, bench: Workbench, holder: QWidget) -> None:
         super().__init__(bench)
         self.holder = holder
         self.pane: DevicePane | None = None
+        self._waiting = Placeholder()
+        self._pages = QStackedLayout(holder)
+        self._pages.addWidget(self._waiting)
         self.run: Run | None = None  # of the step on show
         self._asked: object = None
         self._channel = bench.workers.channel(Work.DEVICE, "Simulating", keep=4, delay_ms=_STEPPING_PAUSE_MS)
@@ -49,7 +54,11 @@ class DevicePresenter(Presenter):
         self.bench.findings.post("device", ())
         if arguments and self.holder.isVisible():
             self._asked = arguments
-            self._pane().show_busy("Simulating…")
+            if self.pane:
+                self.pane.show_busy("Simulating…")
+            else:
+                self._waiting.show_message("", "Simulating…")
+                threading.Thread(target=import_module, args=("numpy",)).start()
             self._channel.ask(partial(run_on_device, *arguments), self._show, self._failed)
         elif self.pane:
             self.pane.show_empty("The step on show is simulated here.")
@@ -68,7 +77,7 @@ class DevicePresenter(Presenter):
             from irlens.views.device.pane import DevicePane
 
             self.pane = DevicePane()
-            self.holder.setLayout(column(self.pane))
+            self._pages.setCurrentIndex(self._pages.addWidget(self.pane))
             self.pane.site_selected.connect(self._clicked)
             self.pane.run_requested.connect(self.simulate_again)
         return self.pane
@@ -76,7 +85,12 @@ class DevicePresenter(Presenter):
     def _show(self, run: Run) -> None:
         self.run = run
         self._pane().show_run(run)
-        stopped = [finding_of(run.fault.diagnostic, "run stopped")] if run.fault else []
+        # An op that the simulator cannot run is no fault of the IR.
+        stopped = (
+            [finding_of(run.fault.diagnostic, "run stopped")]
+            if run.fault and run.fault.kind != "unsupported"
+            else []
+        )
         self.bench.findings.post("device", [*stopped, *map(finding_of, run.findings)])
         self._show_selection()
 

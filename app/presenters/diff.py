@@ -34,6 +34,10 @@ class DiffPresenter(Presenter):
         pane.unpinned.connect(lambda: self.pin(None))
 
     @property
+    def is_busy(self) -> bool:
+        return self._channel.is_busy or self.pane.is_loading
+
+    @property
     def earlier(self) -> int | None:
         """The step that the one on show is compared with."""
         page, count = self.document.page, len(self.document.steps)

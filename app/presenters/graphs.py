@@ -97,9 +97,7 @@ class GraphsPresenter(Presenter):
 
     def _show_selection(self) -> None:
         if self.is_current:
-            self.tab.graph.select(
-                self.selection.site, self.selection.ancestors
-            )
+            self.tab.graph.select(self.selection.site, self.selection.ancestors)
 
     def _clicked(self, site: Site) -> None:
         if self.is_current:

@@ -6,8 +6,10 @@ from functools import partial
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.opening import IrFile
 from irlens.app.presenters.base import Presenter
+from irlens.app.worker.lane import CANCELLED
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import Step
 from irlens.views.widgets.banner import Banner, Offer
 
 
@@ -60,19 +62,10 @@ class NoticesPresenter(Presenter):
         document, content = self.document, self.document.input.content
         failed = next((step for step in reversed(document.steps) if step.failed), None)
         if failed and (document.made(failed.index) or not document.pipeline.entries):
-            causes = [each for each in failed.diagnostics if each.severity == "error"]
-            text = f"Step {failed.index}, {failed.name}, failed" + "".join(
-                f": {each.message}" for each in causes[:1]
-            )
-            line = causes[0].line if causes and document.made(failed.index) else 0
-            show = (
-                partial(self.selection.select_in_step, failed.index, line)
-                if line
-                else partial(document.go_to, failed.index)
-            )
-            self._say("steps", Role.BAD, text, ("Show", show))
+            self._about_failure(failed)
         elif document.log and document.pipeline.entries:
-            text = f"The pipeline branches off from step {document.start} of the log, {document.log.steps[document.start].name}."
+            origin = document.log.steps[document.start]
+            text = f"The pipeline branches off from step {origin.index} of the log, {origin.name}."
             self._say("steps", Role.COMPUTE, text, ("Back to the log", partial(self._use_pipeline, "")))
         elif isinstance(content, IrFile) and content.run_lines and not document.pipeline.entries:
             first, *others = content.run_lines
@@ -81,3 +74,14 @@ class NoticesPresenter(Presenter):
             self._say("steps", Role.COMPUTE, text, ("Use it", partial(self._use_pipeline, first)))
         else:
             self._say("steps", Role.PLAIN, "")
+
+    def _about_failure(self, step: Step) -> None:
+        cause = next((each for each in step.diagnostics if each.severity == "error"), Diagnostic(""))
+        outcome = "was cancelled" if cause == CANCELLED else f"failed: {cause.message}".removesuffix(": ")
+        show = partial(self.document.go_to, step.index)
+        if cause.line and self.document.made(step.index):
+            show = partial(self.selection.select_in_step, step.index, cause.line)
+        text = f"Step {step.index}: " + (
+            cause.message if step.name in cause.message else f"{step.name} {outcome}"
+        )
+        self._say("steps", Role.BAD, text, ("Show", show))

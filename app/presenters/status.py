@@ -16,7 +16,7 @@ class StatusPresenter(Presenter):
     def __init__(self, bench: Workbench, bar: QStatusBar) -> None:
         super().__init__(bench)
         self.place, self.activity = ElidedLabel(), plain_label(tone="muted")
-        self.place.setIndent(6)
+        self.place.setContentsMargins(8, 0, 0, 0)
         self.progress = QProgressBar(textVisible=False, maximumWidth=120)
         self.cancel = QToolButton(
             text="Cancel", toolTip="Stop what is running (Esc)", styleSheet="padding: 0 5px"
@@ -40,9 +40,8 @@ class StatusPresenter(Presenter):
         document, ops, site = self.document, self.selection.ops, self.selection.site
         parts = []
         if document.steps:
-            parts.append(
-                f"Step {document.index:,} of {len(document.steps) - 1:,}: {document.steps[document.index].name}"
-            )
+            step = document.steps[document.index]
+            parts.append(f"Step {step.index:,} of {len(document.steps) - 1:,}: {step.name}")
         parts += [counted(len(ops.lines), "op")] if ops else []
         parts += [f"line {site.line:,}"] if site else []
         self.place.setText("   ·   ".join(parts))

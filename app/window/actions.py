@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QAction, QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QMenu
 
 from irlens.app.jobs.opening import IrFile
@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 
 Items = list[tuple[str, Callable[[], object]]]
 _LONGEST_ITEM = 110
+
+
+class _Action(QAction):
+    def event(self, event: QEvent) -> bool:
+        # On many keyboards `}` is also Shift+], which Qt would refuse as ambiguous.
+        if isinstance(event, QShortcutEvent):
+            self.trigger()
+            return True
+        return super().event(event)
 
 
 class Actions(QObject):
@@ -57,7 +66,7 @@ class Actions(QObject):
         return menu
 
     def _action(self, command: Command, menu: str) -> QAction:
-        action = QAction(command.title, self, checkable=command.checked is not None, iconVisibleInMenu=False)
+        action = _Action(command.title, self, checkable=command.checked is not None, iconVisibleInMenu=False)
         action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
         action.setToolTip(f"{command.title} ({command.keys.split()[0]})" if command.keys else command.title)
         action.setData(menu)

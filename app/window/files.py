@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from irlens.app.window.main_window import MainWindow
 
 _Button = QMessageBox.StandardButton
-_VIEWS_WITH_FINDINGS = tuple(VIEWS)[2:]
 
 
 @dataclass(frozen=True)
@@ -124,11 +123,6 @@ class Files:
             tab.set_settings(opening.settings)
         if opening.view in VIEWS:
             window.graphs.show_view(opening.view)
-        if opening.view:
-            has_findings = opening.view in _VIEWS_WITH_FINDINGS
-            window.panes.result_tabs.setCurrentWidget(
-                window.panes.findings if has_findings else window.panes.device
-            )
         window.panes.show_desk(True)
         window.panes.steps.setFocus()
         return True

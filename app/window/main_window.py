@@ -133,6 +133,7 @@ class MainWindow(QMainWindow):
         selection.pointed_at.connect(panes.ir.view.reveal)
         document.input.status_changed.connect(self._show_title)
         document.opened.connect(self._show_title)
+        document.input.first_read.connect(self._choose_result)
         for signal in (
             document.steps_changed,
             document.page_changed,
@@ -154,6 +155,11 @@ class MainWindow(QMainWindow):
             button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
             button.setDefaultAction(named[name])
             tabs.setCornerWidget(button)
+
+    def _choose_result(self) -> None:
+        """The device, unless the graph in sight has findings to show or the steps are a log's."""
+        has_findings = self.document.log or self.graphs.tab.view.name not in ("dataflow", "loops")
+        self.panes.result_tabs.setCurrentWidget(self.panes.findings if has_findings else self.panes.device)
 
     def _show_line(self, line: int) -> None:
         self.panes.text_tabs.setCurrentWidget(self.panes.ir)

@@ -17,6 +17,7 @@ from irlens.views.widgets.banner import Banner
 from irlens.views.widgets.layouts import column
 
 _Area = Qt.DockWidgetArea
+_FINDINGS_SHARE, _DEVICE_SHARE = 19, 30  # percent of the window's height
 _LAYOUT_VERSION = 1  # raise it when docks come or go
 
 
@@ -57,6 +58,7 @@ class Panes:
         body.setLayout(column(*self.banners.values(), self._pages, grow=self._pages))
         window.setCentralWidget(body)
         window.addToolBar(self.toolbar)
+        self.result_tabs.currentChanged.connect(lambda: self._make_room_for_device())
 
     @property
     def shows_desk(self) -> bool:
@@ -80,8 +82,9 @@ class Panes:
             dock.show()
         sides = [max(215, width * 14 // 100), max(250, width * 17 // 100)]
         self.desk.resizeDocks([docks["Steps"], docks["Inspector"]], sides, Qt.Orientation.Horizontal)
-        self.desk.resizeDocks([docks["Results"]], [height * 30 // 100], Qt.Orientation.Vertical)
+        self.desk.resizeDocks([docks["Results"]], [height * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical)
         self.centre.setSizes([4800, 5200])
+        self._make_room_for_device()
 
     def save_layout(self) -> dict[str, str]:
         states = {"geometry": self._window.saveGeometry()}
@@ -97,6 +100,13 @@ class Panes:
         self._is_arranged = self.desk.restoreState(docks, _LAYOUT_VERSION) and self.centre.restoreState(
             centre
         )
+
+    def _make_room_for_device(self) -> None:
+        dock, needed = self.docks["Results"], self._window.height() * _DEVICE_SHARE // 100
+        if self.result_tabs.currentWidget() is self.device and not (
+            dock.isVisible() and dock.height() >= needed
+        ):
+            self.desk.resizeDocks([dock], [needed], Qt.Orientation.Vertical)
 
     def _dock(self, title: str, pane: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(title, objectName=title.lower())

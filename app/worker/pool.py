@@ -108,7 +108,7 @@ class Workers(QObject):
     def channel(self, work: Work, label: str = "", *, keep: int = 0, delay_ms: int = 0) -> Channel:
         """`keep` answers are cached by their arguments, which is to say by the hash of the text.
 
-        Work with a `label` shows as progress and can be cancelled. `delay_ms` spares the steps passed through.
+        Work with a `label` shows as progress and can be cancelled. `delay_ms` skips steps passed by.
         """
         channel = Channel(self._lanes[work], label, keep, delay_ms, self)
         channel.changed.connect(self.activity_changed)

@@ -167,9 +167,7 @@ class CodeView(QPlainTextEdit):
             self.picked.emit(*self.cursor_place())
 
     def createMimeDataFromSelection(self) -> QMimeData:
-        data = super().createMimeDataFromSelection()
-        data.formats()  # until asked, it ignores what is set on it
-        data.clear()
+        data = QMimeData()
         data.setText(self.sheet.elisions.restore(self.textCursor().selectedText().replace("\u2029", "\n")))
         return data
 

@@ -51,7 +51,8 @@ class OptionForm(QWidget):
                 if not is_default or option.required or (option.name in was_given and not option.default):
                     options.append((option.name, None if field.isChecked() else "false"))
             elif text := (field.currentText() if isinstance(field, QComboBox) else field.text()).strip():
-                if text != option.default or option.required or option.name in was_given:
+                is_needed = text != option.default or option.required or option.name in was_given
+                if is_needed:
                     options.append((option.name, _spelled(option, text)))
         return PassSpec(self._info.name, tuple(options), self._given.anchors)
 

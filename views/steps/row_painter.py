@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from irlens.core.records.diagram import Role
-from irlens.views.steps.rows import Row
+from irlens.views.steps.rows import Row, place_of
 from irlens.views.theme import current, ui_font
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -41,12 +41,17 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, badges: Mapping[int, st
     title = QFontMetrics(font).elidedText(row.title, Qt.TextElideMode.ElideMiddle, int(area.width()))
     painter.drawText(area, _LEFT, title)
     area.setLeft(area.left() + QFontMetrics(font).horizontalAdvance(title) + 6)
-    if row.spec and row.spec.options and area.width() > 36:
-        options = str(row.spec)[len(row.spec.name) + 1 : -1][:200]
+    if (aside := _aside(row)) and area.width() > 36:
         painter.setFont(small)
         painter.setPen(theme.faint)
-        elided = QFontMetrics(small).elidedText(options, Qt.TextElideMode.ElideRight, int(area.width()))
+        elided = QFontMetrics(small).elidedText(aside, Qt.TextElideMode.ElideRight, int(area.width()))
         painter.drawText(area, _LEFT, elided)
+
+
+def _aside(row: Row) -> str:
+    if row.spec:
+        return str(row.spec)[len(row.spec.name) + 1 : -1][:200]
+    return place_of(row.step) if row.step and row.kind == "step" and not row.is_nested else ""
 
 
 def _look(row: Row) -> tuple[QColor, str, QColor]:

@@ -58,22 +58,25 @@ def log_rows(steps: Sequence[Step], outlook: Outlook) -> Iterator[Row]:
     if outlook.sought:
         yield from map(step_row, admitted)
         return
-    for scope, grouped in groupby(admitted, key=lambda step: step.scope if step.path else ""):
+    loose: list[Step] = []  # a group in which nothing happens joins the folds around it
+    for path, grouped in groupby(admitted, key=lambda step: step.path):
         members = list(grouped)
-        if scope:
-            changing = sum(step.changed or step.failed for step in members)
-            starts_open = bool(changing) or not outlook.folds_unchanged
-            is_open = starts_open != (("group", members[0].index) in outlook.toggled)
-            title = f"@{members[0].function}" if members[0].function else scope
-            yield Row("group", title, members[0], members[-1].index, is_open=is_open, changing=changing)
-            if is_open:
-                yield from (
-                    _folded(members, outlook, True)
-                    if changing
-                    else (step_row(s, None, True) for s in members)
-                )
-        else:
-            yield from _folded(members, outlook, False)
+        if not path or (outlook.folds_unchanged and all(map(_is_quiet, members))):
+            loose += members
+            continue
+        yield from _folded(loose, outlook, False)
+        loose, first = [], members[0]
+        is_open = ("group", first.index) not in outlook.toggled
+        changing = sum(step.changed for step in members)
+        yield Row("group", place_of(first), first, members[-1].index, is_open=is_open, changing=changing)
+        if is_open:
+            yield from _folded(members, outlook, True)
+    yield from _folded(loose, outlook, False)
+
+
+def place_of(step: Step) -> str:
+    """The nested op that a pass ran on, by its symbol where it has one."""
+    return "@" + step.scope.partition("@")[2] if "@" in step.scope else step.scope
 
 
 def _folded(steps: list[Step], outlook: Outlook, is_nested: bool) -> Iterator[Row]:
