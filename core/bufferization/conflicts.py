@@ -51,6 +51,9 @@ def _overwrites(flow: Flow, write: Operand, definition: SSAValue, read: Operand)
 def _is_harmless_once(flow: Flow, read: Operand, write: Operand) -> bool:
     if read is write or happens_before(read.place, write.place):
         return True
+    block = read.place.block
+    if block and block is write.place.block and block.region.owner.model.simultaneous:
+        return True
     if read.place is not write.place:
         return exclude_each_other(read.place, write.place)
     return read.place.model.is_elementwise(read.op, read.index, write.index) and (
@@ -89,11 +92,8 @@ def _are_matching_parts(flow: Flow, read: Operand, write: Operand) -> bool:
     """A slice that is taken out, changed and put back where it was disturbs nothing else."""
     reader, writer = read.place, write.place
     # An insertion reads only the part of its destination that it does not overwrite.
-    if read.index == 1 and reader.model.inserts(reader.op):
-        if read.access.pinned and write.access.pinned and reader.block is writer.block:
-            return True  # the insertions that end a parallel loop make up its result together
-        if _comes_from_part(flow, write.value, reader):
-            return True
+    if read.index == 1 and reader.model.inserts(reader.op) and _comes_from_part(flow, write.value, reader):
+        return True
     # Putting a part back where it already is changes nothing.
     return (
         write.index == 1

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from irlens.core.pass_options import configure
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 
@@ -80,6 +81,4 @@ WHOLE_PROGRAM = Options(bufferize_function_boundaries=True, allow_return_allocs_
 
 
 def options_of(spec: PassSpec) -> Options:
-    from irlens.core.pass_options import configure
-
     return configure(Options, spec)

@@ -8,7 +8,9 @@ from xdsl.dialects.arith import AddiOp
 from xdsl.dialects.builtin import (
     AffineMapAttr,
     ArrayAttr,
+    AnyFloat,
     IndexType,
+    IntegerType,
     IntegerAttr,
     NoneAttr,
     StringAttr,
@@ -121,7 +123,7 @@ class Builder:
         if not isinstance(number, int):
             return number
         key, constants = (self.anchor.parent, number), self.ledger.constants
-        if key not in constants:
+        if key not in constants or self.anchor is not self.origin:  # then it may come before the known one
             constants[key] = self.value(
                 "arith.constant", [], IndexType(), value=IntegerAttr(number, IndexType())
             )
@@ -198,6 +200,9 @@ class Builder:
         )
 
     def fill(self, element: SSAValue, buffer: SSAValue) -> None:
+        if not isinstance(element.type, IntegerType | IndexType | AnyFloat):
+            self.elementwise([], buffer, Block(arg_types=[element.type]), element)
+            return
         body = payload_of("linalg.fill", [element, buffer], {})
         self.insert(self.create("linalg.fill", [element, buffer], [], segments(1, 1), [body]))
 

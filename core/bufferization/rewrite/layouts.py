@@ -168,7 +168,7 @@ class Layout:
             merged.append(stride)
             for dim in reversed(group[1:]):
                 stride = _times(stride, sizes[dim])
-                if None in (stride, strides[dim - 1]) or (sizes[dim - 1] != 1 and stride != strides[dim - 1]):
+                if sizes[dim - 1] != 1 and (stride is None or stride != strides[dim - 1]):
                     return None
         return replace(self, shape=shape).strided(merged, self.offset)
 

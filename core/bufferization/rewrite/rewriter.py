@@ -12,6 +12,7 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter as Edits
 
 from irlens.core.bufferization.analysis import Plan
+from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.order import control_flow
 from irlens.core.bufferization.recording import copied_result
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
@@ -37,6 +38,8 @@ class Rewriter:
         self.sharing = plan.sharings[function]
         self.flow = self.sharing.flow
         self.same_as: dict[SSAValue, SSAValue] = {}  # results of calls that return an argument
+        # By terminator of a parallel loop: where its copies start, and the buffers that they write.
+        self.parallel_writes: dict[Operation, tuple[Operation, set[Group]]] = {}
         self._taken: dict[SSAValue, SSAValue] = {}  # the buffers of tensors that stay
 
     def builder(self, anchor: Operation, origin: Operation | None = None) -> Builder:

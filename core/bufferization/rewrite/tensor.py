@@ -10,7 +10,9 @@ from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
 from irlens.core.engine.directives import mixed
 from irlens.core.semantics.bufferization.literals import Index, sizes_of, slice_bounds
 from irlens.core.semantics.slices import slice_of
+from irlens.core.semantics.windows import same_window, window_of
 
+_INTO_SLICE = "copies a tensor that was computed elsewhere into its slice"
 _SAME_ON_BUFFERS = {"tensor.dim": "memref.dim", "tensor.rank": "memref.rank", "tensor.extract": "memref.load"}
 
 
@@ -47,32 +49,41 @@ def extract_slice(
     return [_part(builder, op, operands[0])]
 
 
-@RULES.register("tensor.insert_slice", "tensor.parallel_insert_slice")
+@RULES.register("tensor.insert_slice")
 def insert_slice(
     rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
 ) -> Sequence[SSAValue]:
     source, destination = operands[:2]
     if not _is_there_already(rewriter, op, source, destination):
-        if not op.results:  # the terminator of a parallel loop holds nothing but insertions
-            builder = rewriter.builder(op.parent_op() or op, op)
-        builder.copy(
-            source,
-            _part(builder, op, destination),
-            "copies a tensor that was computed elsewhere into its slice",
-        )
-    return [destination] if op.results else []
+        builder.copy(source, _part(builder, op, destination), _INTO_SLICE)
+    return [destination]
+
+
+@RULES.register("tensor.parallel_insert_slice")
+def parallel_insert_slice(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+    """The insertions of one iteration count as simultaneous, but their copies come one after another."""
+    source, destination = operands[:2]
+    if _is_there_already(rewriter, op, source, destination):
+        return []
+    end, groups, tensors = op.parent_op() or op, rewriter.sharing.groups, rewriter.flow.operands[op]
+    builder = rewriter.builder(end, op)
+    part = _part(builder, op, destination)
+    first, written = rewriter.parallel_writes.setdefault(end, (builder.inserted[-1], set()))
+    written.add(groups[tensors[1].value])
+    if groups[tensors[0].value] in written:
+        source = rewriter.builder(first, op).duplicate(source, "saves its source before an insertion overwrites it")
+    builder.copy(source, part, _INTO_SLICE)
+    return []
 
 
 def _is_there_already(rewriter: Rewriter, op: Operation, source: SSAValue, destination: SSAValue) -> bool:
     source, destination = rewriter.root(source), rewriter.root(destination)
     view = source.owner
-    if source is destination:
-        return all(offset == 0 for offset in slice_bounds(op)[0])
-    return (
+    return source is destination or (
         isinstance(view, Operation)
         and view.name == "memref.subview"
         and rewriter.root(view.operands[0]) is destination
-        and slice_bounds(view) == slice_bounds(op)
+        and same_window(window_of(view), window_of(op))
     )
 
 

@@ -64,6 +64,7 @@ class Model:
     """The defaults describe an op that reads its operands and whose results are new buffers."""
 
     exclusive_regions = False  # at most one of its regions runs
+    simultaneous = False  # the ops in its region all read before any of them writes
     separate_writes = False  # it writes its operands at different times, so no two may share a buffer
     contiguous_results = True  # a result that aliases no operand has the identity layout
 

@@ -9,7 +9,7 @@ from irlens.core.semantics.loops import loop_of
 _FOR_BOUNDS = 3  # lower, upper and step come before the carried values
 _YIELD_TO_RESULTS = {"scf.if": False, "scf.index_switch": False, "scf.execute_region": True}  # definite?
 
-MODELS.register("scf.execute_region", "scf.forall.in_parallel")(Model)
+MODELS.register("scf.execute_region")(Model)
 
 
 def _trip_counts(op: Operation) -> list[int | None]:
@@ -43,6 +43,11 @@ def _result_alias(op: Operation, position: int, carries: Sequence[Carry]) -> tup
 @MODELS.register("scf.if", "scf.index_switch")
 class Choice(Model):
     exclusive_regions = True
+
+
+@MODELS.register("scf.forall.in_parallel")
+class InParallel(Model):
+    simultaneous = True
 
 
 @MODELS.register("scf.yield", "scf.condition")

@@ -10,6 +10,7 @@ from irlens.core.semantics.bufferization.model import (
     View,
     destination,
 )
+from irlens.core.semantics.windows import same_window, window_of
 
 MODELS.register("tensor.extract", "tensor.from_elements", "tensor.splat", "tensor.concat")(Model)
 MODELS.register("tensor.cast", "tensor.expand_shape", "tensor.reshape")(View)
@@ -74,3 +75,13 @@ class ParallelInsertSlice(InsertSlice):
     def access(self, op: Operation, index: int) -> Access:
         # What it does not overwrite stays in the loop's result, which counts as a read.
         return Access(self._keeps_some(op), True, pinned="nature") if index else Access(reads=True)
+
+    def is_inserted_part(self, op: Operation, value: SSAValue) -> bool:
+        """A part that any of the loop's insertions overwrites, however its bounds are spelled."""
+        taken, shared = value.owner, op.operands[1]
+        if not isinstance(taken, Operation) or taken.name != "tensor.extract_slice":
+            return False
+        insertions = [each for each in (op.parent.ops if op.parent else ()) if each.name == op.name]
+        return taken.operands[0] is shared and any(
+            each.operands[1] is shared and same_window(window_of(taken), window_of(each)) for each in insertions
+        )
