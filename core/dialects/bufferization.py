@@ -45,7 +45,7 @@ def _parse_dealloc(parser: OpParser, kind: Any) -> Operation:
         with parser.in_parens():
             retained = parser.parse_typed_operands()
     results = [builtin.i1] * len(retained)
-    return assemble(kind, [memrefs, conditions, retained], results, parser.parse_rest(kind))  # type: ignore[no-any-return]
+    return assemble(kind, [memrefs, conditions, retained], results, parser.parse_rest(kind))
 
 
 def _print_dealloc(printer: OpPrinter, op: Any) -> None:

@@ -100,7 +100,7 @@ def _parse_indirect_call(parser: OpParser, kind: Any) -> Operation:
     parser.require(":")
     type = parser.parse_function_type()
     values = parser.resolve_operands([callee, *operands], [type, *type.inputs], position)
-    return assemble(kind, [values], type.outputs.data, entries)  # type: ignore[no-any-return]
+    return assemble(kind, [values], type.outputs.data, entries)
 
 
 def _print_indirect_call(printer: OpPrinter, op: Operation) -> None:

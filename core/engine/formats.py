@@ -92,7 +92,6 @@ class _Plan:
         given = {self._name(name): self._rule(rule) for name, rule in types.items()}
         untyped = (name for name in (*self.operands, *self.results) if name not in self._typed)
         self.rules = {name: given.get(name, given.get("*", INDEX)) for name in untyped}
-        self.fallbacks = {name: rule for name, rule in given.items() if name in self._typed}
 
     def _name(self, written: str) -> str:
         return self._names.get(written, written)
@@ -136,7 +135,7 @@ class _Plan:
         def types_of(name: str, count: int) -> list[Any]:
             if name in types:
                 return types[name]
-            rule = self.rules.get(name, self.fallbacks.get(name))
+            rule = self.rules.get(name)
             return [_apply(rule, lambda source: types_of(source, 1)[0])] * count if count else []
 
         operands = []
@@ -149,7 +148,7 @@ class _Plan:
         if any(each is None for each in results):
             raise ValueError("the type of its result is not known")
         regions = [draft.regions.get(name) or Region() for name in self.regions]
-        return assemble(kind, operands, results, draft.entries, regions)  # type: ignore[no-any-return]
+        return assemble(kind, operands, results, draft.entries, regions)
 
 
 def _apply(rule: Rule, type_of: Callable[[str], Attribute]) -> Attribute | None:

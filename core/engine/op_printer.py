@@ -14,6 +14,11 @@ from irlens.core.engine.program import Source
 from irlens.core.engine.syntax import SYNTAX
 
 _SEGMENTS = "operandSegmentSizes"
+_SHORT_NAMES = {
+    "builtin.module": ("module", "builtin.module"),
+    "func.call": ("call", "func.func"),
+    "func.return": ("return", "func.func"),
+}
 
 
 class OpPrinter(AttributePrinter):
@@ -168,7 +173,9 @@ def is_default(op: Operation, name: str) -> bool:
 
 
 def _short_name(op: Operation) -> str:
-    if op.name.startswith("func.") and op.name != "func.func":
-        parent = op.parent_op()
-        return op.name.removeprefix("func.") if parent and parent.name == "func.func" else op.name
-    return "module" if op.name == "builtin.module" else op.name
+    """An op's dialect may be left out only directly inside an op that has it as its default."""
+    if op.name not in _SHORT_NAMES:
+        return op.name
+    short, home = _SHORT_NAMES[op.name]
+    parent = op.parent_op()
+    return short if parent is None or parent.name == home else op.name

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from xdsl.ir import Data, Operation, OpTraits
+from xdsl.ir import Data, Operation
+from xdsl.irdl import traits_def
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
@@ -42,7 +43,7 @@ class OpaqueOp(Operation):
     """In generic form it has its real properties and attributes; in custom form, only its text."""
 
     name = "irlens.opaque"
-    traits = OpTraits({NoTerminator()})  # its blocks may leave theirs out
+    traits = traits_def(NoTerminator())  # its blocks may leave theirs out
 
     @property
     def form(self) -> Form:
@@ -67,13 +68,13 @@ class OpaqueOp(Operation):
 
 
 class OpaqueTerminator(OpaqueOp):
-    traits = OpTraits({NoTerminator(), IsTerminator()})
+    traits = traits_def(NoTerminator(), IsTerminator())
 
 
 class IsolatedOpaqueOp(OpaqueOp):
     """Its regions use no value from outside. That may be a rule of the op, so it has to stay true."""
 
-    traits = OpTraits({NoTerminator(), IsolatedFromAbove()})
+    traits = traits_def(NoTerminator(), IsolatedFromAbove())
 
 
 def is_opaque(op: Operation) -> bool:

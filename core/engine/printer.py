@@ -22,11 +22,7 @@ def print_program(program: Program) -> str:
             printer.print_op(op)
             printer.write("\n")
     body = printer.text()
-    added = [
-        f"{name} = {printer.spell_out(attribute)}\n"
-        for name, attribute in program.source.aliases.items()
-        if name not in outline.aliases and re.search(rf"{re.escape(name)}(?![\w$.])", body)
-    ]
+    added = _added_aliases(program, printer, body)
     head, foot = [], []
     for alias in _needed_aliases(outline, "".join([body, *added])):
         value = on_one_line(outline.text[alias.value_start : alias.end])
@@ -35,6 +31,17 @@ def print_program(program: Program) -> str:
     head += [f"{name} = {definition}\n" for name, definition in aliases.added.items()]
     foot += [f"\n{outline.text[start:end]}\n" for start, end in outline.metadata]
     return "".join([*head, *added, body, *foot])
+
+
+def _added_aliases(program: Program, printer: OpPrinter, body: str) -> list[str]:
+    """The definitions of the aliases that passes added. Each may use earlier ones."""
+    names = [name for name in program.source.aliases if name not in program.outline.aliases]
+    used, lines = set(_ALIAS_USE.findall(body) if names else ()), []
+    for name in reversed(names):
+        if name in used:
+            lines.append(f"{name} = {printer.spell_out(program.source.aliases[name])}\n")
+            used.update(_ALIAS_USE.findall(lines[-1]))
+    return lines[::-1]
 
 
 def _needed_aliases(outline: Outline, body: str) -> list[Alias]:

@@ -132,18 +132,18 @@ def class_name(name: str) -> str:
 
 
 def assemble(
-    kind: type[Built],
+    kind: Any,
     operands: Sequence[Sequence[SSAValue]],
     result_types: Sequence[Attribute] = (),
     entries: Mapping[str, Attribute] | None = None,
     regions: Sequence[Region] = (),
-) -> Built:
+) -> Operation:
     """An op from its groups of operands. `entries` are sorted into properties and attributes by name."""
     known = kind.get_irdl_definition().properties
     entries = dict(entries or {})
     if "operandSegmentSizes" in known:
         entries["operandSegmentSizes"] = segment_sizes(tuple(map(len, operands)))
-    return kind.create(
+    return kind.create(  # type: ignore[no-any-return]
         operands=[value for group in operands for value in group],
         result_types=result_types,
         properties={name: each for name, each in entries.items() if name in known},

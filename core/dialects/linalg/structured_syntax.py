@@ -53,7 +53,7 @@ def _parse_generic(parser: OpParser, kind: Any) -> Operation:
         parser.require("=")
         entries |= parser.parse_optional_attr_dict()
     body = parser.parse_region()
-    return assemble(kind, operands, parser.parse_arrow_types(), entries, [body])  # type: ignore[no-any-return]
+    return assemble(kind, operands, parser.parse_arrow_types(), entries, [body])
 
 
 def _print_generic(printer: OpPrinter, op: Operation) -> None:
@@ -88,7 +88,7 @@ def _parse_named(parser: OpParser, kind: Any) -> Operation:
     if kind.name in ROWS and len(inputs) + 1 != len(ROWS[kind.name].operands):
         raise parser.broken(f"'{kind.name}' takes {len(ROWS[kind.name].operands) - 1} inputs", parser.pos)
     body = payload_of(kind.name, [*inputs, *outputs], entries)
-    return assemble(kind, [inputs, outputs], parser.parse_arrow_types(), entries, [body])  # type: ignore[no-any-return]
+    return assemble(kind, [inputs, outputs], parser.parse_arrow_types(), entries, [body])
 
 
 def _print_named(printer: OpPrinter, op: Operation) -> None:
@@ -126,7 +126,7 @@ def _parse_primitive(parser: OpParser, kind: Any) -> Operation:
     else:
         body = payload_of(kind.name, [*inputs, *outputs], entries)
     types = [output.type for output in outputs if isinstance(output.type, TensorType)]
-    return assemble(kind, [inputs, outputs], types, entries, [body])  # type: ignore[no-any-return]
+    return assemble(kind, [inputs, outputs], types, entries, [body])
 
 
 def _parse_argument(parser: OpParser) -> Any:
@@ -146,7 +146,7 @@ def _short_payload(
     if kind is None:
         raise ValueError(f"its payload '{function}' is not known")
     arguments = body.block.args
-    op = assemble(kind, [_short_operands(name, arguments)], [arguments[-1].type], entries)  # type: ignore[type-var]
+    op = assemble(kind, [_short_operands(name, arguments)], [arguments[-1].type], entries)
     body.block.add_op(op)
     return body.finish(op.results[0])
 
