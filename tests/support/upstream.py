@@ -1,0 +1,24 @@
+"""Round trips through the engine, judged by mlir-opt."""
+
+from irlens.core.engine.loader import load
+from irlens.core.engine.opaque import is_opaque, op_name
+from irlens.core.engine.printer import print_program
+from support.tools import mlir_opt
+
+
+def generic_form(text):
+    return mlir_opt(text, "--mlir-print-op-generic", "--mlir-print-local-scope")
+
+
+def opaque_ops(program):
+    return [f"{op_name(op)}: {op.reason}" for op in program.module.walk() if is_opaque(op)]
+
+
+def assert_round_trip(text):
+    """No op is opaque, mlir-opt sees the same program in our output, and printing is stable."""
+    program = load(text)
+    assert opaque_ops(program) == []
+    program.verify()
+    printed = print_program(program)
+    assert generic_form(printed) == generic_form(text)
+    assert print_program(load(printed)) == printed
