@@ -15,7 +15,7 @@ from irlens.core.records.source import Diagnostic
 
 _MENTION = re.compile(rf"{STRING}|{COMMENT}|({VALUE})(?:#(\d{{1,9}}))?")
 _RESULT = re.compile(rf"{COMMENT}|({VALUE})(?:\s*:\s*(\d{{1,5}}))?")
-_ASSIGNED = re.compile(rf"\s*(?:=(?!=)|(?:,\s*{VALUE}\s*)*+\)\s*(?:=(?!=)|in\b))")
+_ASSIGNED = re.compile(rf"\s*(?:=(?![=>])|(?:,\s*{VALUE}\s*)*+\)\s*(?:=(?![=>])|in\b))")
 _USED_BEFORE = re.compile(r"(?:(?:=|\bto|\bstep|\bin)\s*\(?|\b(?:ins|outs)\s*\(|[\[{])\s*$")
 # These spell their block arguments inside the region, so each value before it is a use.
 _NO_HEADER_ARGUMENTS = ("linalg.generic", "tensor.", "scf.if", "scf.index_switch", "affine.if")
