@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -60,9 +60,7 @@ def _l1(subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.views.device.poster import poster
 
     run = simulate(subject.text, arguments.function, arguments.device, values=not arguments.no_values)
-    # The picture of a run that stopped is what was asked for, so the export itself succeeds.
-    stopped = [replace(run.fault.diagnostic, severity="warning")] if run.fault else []
-    return poster(Moment.most_telling(run)), tuple(stopped)
+    return poster(Moment.most_telling(run)), (run.fault.diagnostic,) if run.fault else ()
 
 
 def _diff(subject: Subject, arguments: Namespace) -> Drawn:

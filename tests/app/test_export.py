@@ -51,7 +51,7 @@ def test_each_kind_of_picture_has_its_subject_and_caption(irlens, source, view, 
 def test_a_run_that_stops_is_drawn_with_its_fault(irlens, source):
     source.write_text(PROGRAM.replace("SIZE", "1048576"))
     done = irlens("export", "l1", source, "-o", source.with_suffix(".svg"))
-    assert done.status == 0 and f"{source}:2:" in done.err
+    assert done.status == 1 and f"{source}:2:" in done.err
     assert "4,194,304" in words(source.with_suffix(".svg"))
 
 

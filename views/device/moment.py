@@ -124,6 +124,17 @@ class Moment:
         return line + " ".join(words)
 
 
+def nothing_to_draw(run: Run) -> str:
+    """Why a run has no picture, if it has none."""
+    if run.trace.buffer_count or (run.fault and run.fault.kind in ("out of L1", "out of DRAM")):
+        return ""
+    if run.fault:
+        return run.fault.message
+    return (
+        "Scalars and plain tensors have no address. Add one-shot-bufferize to the pipeline to place tensors."
+    )
+
+
 def buffer_name(buffer: Buffer) -> str:
     return buffer.origin.name or buffer.origin.op
 

@@ -23,7 +23,7 @@ from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import Buffer, Run
 from irlens.views.controls import BusyTag, icon_button
 from irlens.views.device.holdings import device_keys
-from irlens.views.device.moment import Moment
+from irlens.views.device.moment import Moment, nothing_to_draw
 from irlens.views.device.poster import poster
 from irlens.views.device.table import BufferTable, largest_first
 from irlens.views.device.widgets import GridPanel, PlotPanel
@@ -136,13 +136,11 @@ class DevicePane(QWidget):
 
     def show_run(self, run: Run) -> None:
         self._stop()
-        if not run.trace.buffer_count and not (run.fault and run.fault.kind.startswith("out of ")):
+        if why := nothing_to_draw(run):
             if run.fault:
                 self.show_error(run.fault.diagnostic)
             else:
-                self._show_placeholder(
-                    f"@{run.function} used no memory", "It has no tensors or buffers to draw."
-                )
+                self._show_placeholder(f"@{run.function} ran without any buffers", why)
             return
         self.fault.setText(f"✕ {run.fault.message}" if run.fault else "")
         self.fault.setVisible(run.fault is not None)

@@ -10,10 +10,10 @@ from irlens.core.phrasing import counted, format_bytes
 from irlens.core.records.diagram import Role
 from irlens.views.device.grid import Grid
 from irlens.views.device.holdings import device_keys, draw_holding, holding_of
-from irlens.views.device.moment import Moment
+from irlens.views.device.moment import Moment, nothing_to_draw
 from irlens.views.device.plot import Plot
 from irlens.views.device.table import COLUMNS, NUMERIC, is_culprit, largest_first
-from irlens.views.export.picture import Picture
+from irlens.views.export.picture import Picture, message_picture
 from irlens.views.painting import draw_box, draw_text
 from irlens.views.theme import current
 
@@ -26,6 +26,9 @@ _BAR = 120
 def poster(moment: Moment) -> Picture:
     bank, run = moment.bank, moment.bank.run
     device = run.trace.device
+    title = f"Memory of @{run.function} on {device.name}"
+    if why := nothing_to_draw(run):
+        return message_picture(title, f"There are no buffers to draw. {why}")
     grid_width = max(min(device.columns * _CELL_WIDTH, 760) + 18, 300)
     width = grid_width + _GAP + _PLOT_WIDTH
     fault = (
@@ -58,7 +61,6 @@ def poster(moment: Moment) -> Picture:
             _draw_table(painter, moment, listed.tolist(), QRectF(0, table_top, width, 0))
 
     note = "" if moment.bank.queries.l1_peak.bytes or bank.overflow else "Nothing was placed in L1."
-    title = f"Memory of @{run.function} on {device.name}"
     return Picture(title, width, table_top + table_height, paint, device_keys(run), note)
 
 

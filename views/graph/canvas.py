@@ -19,7 +19,7 @@ from irlens.views.graph.scene import GraphScene, button_rect, toggle_rect
 from irlens.views.painting import draw_box, draw_text, plain_tooltip
 
 _LARGEST, _LARGEST_FIT, _READABLE, _SMALLEST_TEXT = 4.0, 1.1, 0.7, 0.3
-_WORTH_FITTING = 0.5
+_WORTH_FITTING = 0.36
 _TOOLS = 20  # the strip at the bottom over which the pane floats its buttons
 _MARGIN, _NARROWEST_NAMED = 8, 70
 

@@ -76,7 +76,7 @@ def test_playing_runs_from_the_start_to_the_end(qtbot, pane, monkeypatch):
 
 def test_a_run_with_nothing_to_draw_says_why(qtbot, pane):
     pane.show_run(Script().finish())
-    assert "used no memory" in pane.placeholder.title.text() and pane.picture() is None
+    assert "without any buffers" in pane.placeholder.title.text() and pane.picture() is None
     pane.show_run(Script().finish(Fault("unsupported", "cannot run foo.bar", "foo.bar", Site(1, 4))))
     assert "cannot run foo.bar" in pane.placeholder.detail.text()
     pane.show_empty("Press Simulate.")
