@@ -111,24 +111,27 @@ def _spell_bound(printer: OpPrinter, bound: AffineMapAttr, operands: Sequence[SS
 
 def _parse_for(parser: OpParser, kind: Any) -> Operation:
     variable = parser.parse_argument(expect_type=False).resolve(INDEX)
+    variable.location = parser.parse_optional_location()
     parser.require("=")
     lower = _parse_bound(parser, "max")
     parser.require("to")
-    maps, operands = zip(lower, _parse_bound(parser, "min"), strict=True)
-    entries = dict(zip(_BOUND_MAPS, maps, strict=True))
+    upper = _parse_bound(parser, "min")
+    entries = {"lowerBoundMap": lower[0], "upperBoundMap": upper[0]}
     entries["step"] = IntegerAttr(parser.parse_integer() if parser.accept("step") else 1, INDEX)
     pairs = parse_assignments(parser) if parser.accept("iter_args") else []
     types = parser.parse_arrow_types()
     arguments, inits = bind(parser, pairs, types)
     body = terminated(parser.parse_region([variable, *arguments]), affine.YieldOp.create)
-    return assemble(kind, [*operands, inits], types, entries | parser.parse_rest(kind), [body])
+    return assemble(kind, [lower[1], upper[1], inits], types, entries | parser.parse_rest(kind), [body])
 
 
 def _print_for(printer: OpPrinter, op: affine.ForOp) -> None:
     (variable, *carried), step = op.body.block.args, op.step.value.data
     lower = _spell_bound(printer, op.lowerBoundMap, op.lowerBoundOperands, "max")
     upper = _spell_bound(printer, op.upperBoundMap, op.upperBoundOperands, "min")
-    printer.write(f" {printer.name(variable)} = {lower} to {upper}", f" step {step}" if step != 1 else "")
+    printer.write(" ", printer.name(variable))
+    printer.print_location(variable.location)
+    printer.write(f" = {lower} to {upper}", f" step {step}" if step != 1 else "")
     if carried:
         printer.write(" iter_args", spell_assignments(printer, carried, op.inits))
         printer.write(printer.arrow(op.result_types, always_bracketed=True))

@@ -24,7 +24,7 @@ RENAMED.update({"arith.maxf": "arith.maximumf", "arith.minf": "arith.minimumf"})
 
 def element_of(type: Any) -> Any:
     return (
-        type.element_type
+        type.get_element_type()
         if isinstance(type, builtin.ContainerType) and not isinstance(type, builtin.ComplexType)
         else type
     )
@@ -87,8 +87,11 @@ OPS = [
     define("arith.remf", "lhs rhs", "result", traits=[Pure()]),
     define("arith.index_castui", "input", "result", traits=[Pure()]),
 ]
-_CLASSES = {op.name.removeprefix("arith."): op for op in (*arith.Arith.operations, *OPS)}
-_NO_FLAGS = {"fastmath": arith.FastMathFlagsAttr("none"), "overflowFlags": arith.IntegerOverflowAttr("none")}
+_CLASSES: dict[str, Any] = {op.name.removeprefix("arith."): op for op in (*arith.Arith.operations, *OPS)}
+_NO_FLAGS: dict[str, Attribute] = {
+    "fastmath": arith.FastMathFlagsAttr("none"),
+    "overflowFlags": arith.IntegerOverflowAttr("none"),
+}
 _SAME = {"*": "r"}
 _CAST = "{} : @0 to @r"
 _COMPARED: Any = {"1": "0", "r": ("0", booleans_like)}
@@ -101,7 +104,8 @@ _ROWS: list[tuple[str, Any, str, Any]] = [
     ("addi subi muli shli", Format(f" $0, $1{_OVERFLOW}{{}} : @r", _SAME), "", _check_integers),
     ("divsi divui shrsi shrui", Format(f" $0, $1{_EXACT}{{}} : @r", _SAME), "isExact", _check_integers),
     (
-        "floordivsi ceildivsi ceildivui remsi remui minsi maxsi minui maxui andi ori xori mului_extended mulsi_extended",
+        "floordivsi ceildivsi ceildivui remsi remui minsi maxsi minui maxui andi ori xori"
+        " mului_extended mulsi_extended",
         Format(" $0, $1{} : @r", _SAME),
         "",
         _check_integers,

@@ -81,7 +81,7 @@ def _check_function(op: func.FuncOp) -> None:
     check_yields(op, "func.return", op.function_type.outputs.data)
 
 
-def _check_call(op: func.CallOp) -> None:
+def _check_call(op: Any) -> None:
     """A callee that is absent is no error: the text may be a fragment."""
     table = op.parent_op()
     while table is not None and table.name != "builtin.module":

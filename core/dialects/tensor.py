@@ -82,7 +82,8 @@ OPS = [
     adopt(
         define("tensor.scatter", "source dest indices", "result", "scatter_dims unique?", traits=[Pure()]),
         Format(
-            " $0 into $1[$2] scatter_dims($scatter_dims:integers)(? unique$unique:unit?){} : (@0, @1, @2) -> @r"
+            " $0 into $1[$2] scatter_dims($scatter_dims:integers)(? unique$unique:unit?){}"
+            " : (@0, @1, @2) -> @r"
         ),
     ),
 ]

@@ -95,20 +95,20 @@ class AttributeParser(Parser):
 
     def parse_optional_type(self) -> TypeAttribute | None:
         word = self.word
-        if found := self._by_text.get(word) if word[:1] != "#" else None:
-            if not self.lexer.input.content.startswith("<", self._current_token.span.end):
-                self._consume_token()
-                return cast(TypeAttribute, found)
+        found = self._by_text.get(word)
+        if found is not None and word[0] not in "#!":  # a scalar type
+            self._consume_token()
+            return cast(TypeAttribute, found)
         if word in _PARAMETRIZED_TYPES:
             return cast(TypeAttribute, self._remembered(self._read_builtin_type))
         if word[:1] == "!":
             return cast(TypeAttribute, self._parse_extended())
-        found = super().parse_optional_type()
-        if found is None and _NEWER_TYPE.fullmatch(word):
-            return cast(TypeAttribute, TextType.of(self._consume_token().text))
-        if found is not None and word != "(":
-            self._by_text[word] = found
-        return found
+        type = super().parse_optional_type()
+        if type is None and _NEWER_TYPE.fullmatch(word):
+            return TextType.of(self._consume_token().text)  # type: ignore[return-value]
+        if type is not None and word != "(":
+            self._by_text[word] = type
+        return type
 
     def parse_optional_attribute(self) -> Attribute | None:
         word, start = self.word, self.pos
@@ -119,7 +119,7 @@ class AttributeParser(Parser):
         if word in ("dense", "dense_resource", "sparse"):
             return self.parse_elements()
         if word == "loc":
-            return self.parse_optional_location()
+            return cast(Attribute, self.parse_optional_location())
         if word == "distinct":
             self._resume_from(self.lexer.input.content.index("]", start))
             self.take_bracketed()

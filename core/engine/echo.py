@@ -23,7 +23,7 @@ class _HeaderPrinter(AttributePrinter):
         self.print_string("%")
         return ""
 
-    def print_region(self, region: Region, *_: bool, **__: bool) -> None:  # type: ignore[override]
+    def print_region(self, region: Region, *_: bool, **__: bool) -> None:
         self.print_string("{}")
 
 

@@ -3,8 +3,8 @@
     " $memref[$indices]{} : @memref"
 
 `$name` is an operand, a property or a region; `$name:kind` spells it with a directive. `@name` is the type of
-an operand or result. Operands may be given by position, and the first result as `r`. `{}` is the dictionary of
-other attributes. `(?…?)` is left out when its first `$` or `@` is empty or has its default value.
+an operand or result. Operands may be given by position, and the first result as `r`. `{}` is the dictionary
+of other attributes. `(?…?)` is left out when its first `$` or `@` is empty or has its default value.
 """
 
 from __future__ import annotations

@@ -96,7 +96,7 @@ class OpPrinter(AttributePrinter):
     ) -> None:
         self.write("{")
         for block in region.blocks:
-            is_labelled = block is not region.first_block or bool(
+            is_labelled = block.prev_block is not None or bool(
                 (block.args and print_entry_block_args) or (print_empty_block and block.first_op is None)
             )
             last = block.last_op

@@ -23,7 +23,8 @@ def print_program(program: Program) -> str:
             printer.write("\n")
     body = printer.text()
     added = _added_aliases(program, printer, body)
-    head, foot = [], []
+    head: list[str] = []
+    foot: list[str] = []
     for alias in _needed_aliases(outline, "".join([body, *added])):
         value = on_one_line(outline.text[alias.value_start : alias.end])
         is_late = value.startswith("loc(") and outline.ops and alias.start > outline.ops[0].start

@@ -75,11 +75,11 @@ class Payload:
         return self.emit(f"arith.{name}", [value], target)
 
     def apply(self, function: str, *operands: SSAValue) -> SSAValue:
-        type = operands[-1].type
+        type: Any = operands[-1].type
         if function == "square":
             return self.apply("mul", *operands, *operands)
         if function == "reciprocal":
-            one = self.emit("arith.constant", [], type, value=builtin.FloatAttr(1.0, type))  # type: ignore[type-var]
+            one = self.emit("arith.constant", [], type, value=builtin.FloatAttr(1.0, type))
             return self.apply("div", one, *operands)
         if function not in _BINARY:
             return self.emit(_OTHERS.get(function, f"math.{function}"), operands, type)

@@ -96,7 +96,8 @@ def test_one_function_brings_only_its_callees():
 def test_loops_slices_and_effects():
     program = load("""func.func @f(%m: memref<8x8xf32>, %x: f32) {
       scf.forall (%i) = (1) to (8) step (2) {
-        %row = memref.subview %m[%i, 0] [1, 8] [1, 1] : memref<8x8xf32> to memref<8xf32, strided<[1], offset: ?>>
+        %row = memref.subview %m[%i, 0] [1, 8] [1, 1]
+          : memref<8x8xf32> to memref<8xf32, strided<[1], offset: ?>>
         linalg.fill ins(%x : f32) outs(%row : memref<8xf32, strided<[1], offset: ?>>)
       }
       return
@@ -108,3 +109,10 @@ def test_loops_slices_and_effects():
     assert (effects.reads, effects.writes, effects.unknown) == ((), (row.part,), False)
     assert is_pure(program.op_at(2))
     assert not is_pure(loop.op)
+
+
+def test_a_value_before_a_fat_arrow_is_an_operand():
+    text = "%t = my.now : i64\nmy.run await(%t) => with(%t as %inner: i64) {\n  my.yield %inner : i64\n}\n"
+    program = load(text)
+    assert [program.value_name(each) for each in find(program, "my.run").operands] == ["%t", "%t"]
+    assert print_program(program) == text
