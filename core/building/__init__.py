@@ -1,0 +1,1 @@
+"""Building and moving ops, for the passes that restructure loops."""

@@ -1,0 +1,109 @@
+"""Makes `scf.for` and `scf.forall` loops, and changes the tensors that they carry."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects import scf
+from xdsl.dialects.builtin import IndexType
+from xdsl.ir import Block, Operation, Region, SSAValue
+
+from irlens.core.building.builder import Builder
+from irlens.core.building.generic import create_slice
+from irlens.core.building.types import resized
+from irlens.core.dialects.scf import ForallOp, InParallelOp
+from irlens.core.dialects.tensor import ParallelInsertSliceOp
+from irlens.core.engine.syntax import segment_sizes
+from irlens.core.semantics.loops import Loop, loop_of
+from irlens.core.semantics.windows import Index, Window, shape_of
+
+
+def as_loop(op: Operation) -> Loop:
+    loop = loop_of(op)
+    assert loop is not None
+    return loop
+
+
+def terminator(loop: Operation) -> Operation:
+    last = loop.regions[0].block.last_op
+    assert last is not None
+    return last
+
+
+def new_for(build: Builder, upper: Index, step: int, inits: Sequence[SSAValue]) -> Operation:
+    """A loop from 0 that hands its carried values on unchanged."""
+    body = Block(arg_types=[IndexType(), *(init.type for init in inits)])
+    body.add_op(scf.YieldOp(*body.args[1:]))
+    return build.add(scf.ForOp(build.value(0), build.value(upper), build.value(step), inits, body))
+
+
+def new_forall(
+    build: Builder, upper: Sequence[Index], steps: Sequence[int], inits: Sequence[SSAValue]
+) -> Operation:
+    body = Block([InParallelOp()], arg_types=[*(IndexType() for _ in upper), *(init.type for init in inits)])
+    return build.add(ForallOp([0] * len(upper), upper, steps, inits, Region(body)))
+
+
+def hand_on(loop: Operation, number: int, value: SSAValue) -> None:
+    """Makes an `scf.for` yield `value` as that carried value."""
+    terminator(loop).operands[number] = value
+
+
+def store_tile(loop: Operation, number: int, tile: SSAValue, window: Window) -> None:
+    """Makes each iteration put `tile` into that carried tensor."""
+    carried, end = as_loop(loop).carried[number], terminator(loop)
+    build = Builder.before(end, loop)
+    if len(shape_of(tile)) == len(window):
+        tile = build.cast(tile, resized(tile.type, [span.size for span in window]))
+    if isinstance(loop, ForallOp):
+        insert = create_slice(ParallelInsertSliceOp, [tile, carried], window, None)
+        insert.location = loop.location
+        end.regions[0].block.add_op(insert)
+    elif tile.type == carried.type and all(span.is_all_of(carried, n) for n, span in enumerate(window)):
+        hand_on(loop, number, tile)
+    else:
+        hand_on(loop, number, build.insert(tile, carried, window))
+
+
+def set_init(loop: Operation, number: int, value: SSAValue) -> None:
+    loop.operands[len(loop.operands) - len(loop.results) + number] = value
+
+
+def add_carried(loop: Operation, init: SSAValue) -> Operation:
+    """Replaces the loop by one that also carries `init`, unchanged, as its last result."""
+    body, end = loop.regions[0].block, terminator(loop)
+    argument = body.insert_arg(init.type, len(body.args))
+    argument.name_hint = init.name_hint
+    if isinstance(end, scf.YieldOp):
+        end.operands = [*end.operands, argument]
+    return _with_inits(loop, [*as_loop(loop).inits, init], loop.results)
+
+
+def drop_carried(loop: Operation, number: int) -> Operation:
+    """Replaces the loop by one without that carried value, which nothing may use any more."""
+    model, end = as_loop(loop), terminator(loop)
+    if isinstance(end, scf.YieldOp):
+        end.operands = [value for at, value in enumerate(end.operands) if at != number]
+    inits = [init for at, init in enumerate(model.inits) if at != number]
+    body = loop.regions[0].block
+    body.erase_arg(body.args[len(model.induction_variables) + number])
+    return _with_inits(loop, inits, [result for result in loop.results if result.index != number])
+
+
+def _with_inits(loop: Operation, inits: list[SSAValue], kept_results: Sequence[SSAValue]) -> Operation:
+    properties = dict(loop.properties)
+    if isinstance(loop, ForallOp):
+        bounds = (loop.dynamic_lower_bound, loop.dynamic_upper_bound, loop.dynamic_step)
+        properties["operandSegmentSizes"] = segment_sizes((*map(len, bounds), len(inits)))
+    replacement = type(loop).create(
+        operands=[*loop.operands[: len(loop.operands) - len(loop.results)], *inits],
+        result_types=[init.type for init in inits],
+        properties=properties,
+        attributes=loop.attributes,
+        regions=[loop.detach_region(0)],
+    )
+    Builder.before(loop).add(replacement)
+    for old, new in zip(kept_results, replacement.results, strict=False):
+        new.name_hint = old.name_hint
+        old.replace_all_uses_with(new)
+    loop.detach()
+    loop.erase()
+    return replacement

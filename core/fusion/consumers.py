@@ -1,0 +1,207 @@
+"""The ops that follow a tiled loop nest, with a verdict for each level at which they could join it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import TensorType
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr
+
+from irlens.core.building.loops import terminator
+from irlens.core.building.motion import inputs_of, makers_of
+from irlens.core.engine.program import Program
+from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of
+from irlens.core.fusion.figures import largest_tile, tile_figures
+from irlens.core.fusion.updates import TILED_LOOPS, Update, carry_ending_in, is_accumulated, update_of
+from irlens.core.fusion.verdicts import Level, Verdict, mention
+from irlens.core.semantics.effects import is_pure
+from irlens.core.semantics.structured import Structured, structured
+from irlens.core.semantics.tiling.linalg import Cut, cut_obstacle, plain_loops
+from irlens.core.semantics.windows import Span, shape_of
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """How a consumer enters one loop nest."""
+
+    updates: Mapping[int, Update]  # for each of its operands that the nest makes, by position
+    spreading: int  # how many of the nest's loops it enters
+    spans: Mapping[int, Span]  # the part of each of its own loops that one tile covers
+
+    @property
+    def update(self) -> Update:
+        return next(iter(self.updates.values()))
+
+
+@dataclass(frozen=True, slots=True)
+class Follower:
+    loop: Operation
+    consumer: Operation
+    levels: tuple[Level, ...]
+
+    @property
+    def default(self) -> Level | None:
+        return next((level for level in reversed(self.levels) if level.is_legal), None)
+
+
+class _RefusalError(Exception):
+    """Holds the reason, as a sentence without its full stop."""
+
+
+def follower(program: Program, consumer: Operation) -> Follower | None:
+    """None unless the op is a linalg op that uses the result of a tiled loop nest."""
+    operands = _operands(consumer)
+    loop = (
+        _last_loop(operands, consumer) if consumer.name.startswith("linalg.") and consumer.results else None
+    )
+    return Follower(loop, consumer, tuple(_levels(program, loop, consumer))) if loop else None
+
+
+def entry_of(program: Program, consumer: Operation) -> Entry | None:
+    """How the op enters the outermost nest that it follows, if it may."""
+    operands = _operands(consumer)
+    loop = _last_loop(operands, consumer)
+    try:
+        return _enter(program, loop, consumer, operands, consumer) if loop else None
+    except _RefusalError:
+        return None
+
+
+def ops_to_move(loop: Operation, values: list[SSAValue], end: Operation) -> list[Operation]:
+    """The ops between the loop and `end` that make these values."""
+    between, op = set(), loop.next_op
+    while op is not None and op is not end:
+        between.add(op)
+        op = op.next_op
+    return makers_of(values, lambda value: value.owner in between)
+
+
+def _operands(consumer: Operation) -> dict[int, SSAValue]:
+    return dict(enumerate(consumer.operands))
+
+
+def _last_loop(operands: Mapping[int, SSAValue], end: Operation) -> Operation | None:
+    """Of the loops in `end`'s block that make these operands, the one that runs last."""
+    loops = {carry.loop for value in operands.values() if (carry := carry_ending_in(value))}
+    op = end.prev_op if any(loop.parent is end.parent for loop in loops) else None
+    while op is not None and op not in loops:
+        op = op.prev_op
+    return op
+
+
+def _levels(program: Program, first: Operation, consumer: Operation) -> Iterator[Level]:
+    operands, end, number = _operands(consumer), consumer, 0
+    whole = next(value for value in consumer.operands if value.owner is first)
+    is_sole_user = all(use.operation is consumer or use.operation.name == "tensor.dim" for use in whole.uses)
+    loop: Operation | None = first
+    entered: list[Operation] = []
+    while loop is not None:
+        number += 1
+        try:
+            entry = _enter(program, loop, consumer, operands, end)
+        except _RefusalError as refusal:
+            yield Level(number, Verdict.ILLEGAL, f"{refusal}.", terminator(loop))
+            return
+        entered += [carry.loop for carry in entry.update.carries[: entry.spreading]]
+        window, end = entry.update.window, terminator(entered[-1])
+        figures = tile_figures(whole, window, entered, frees_whole=is_sole_user)
+        reason = f"Each tile is complete here, so `{consumer.name}` can follow at once"
+        kept = "" if is_sole_user else "; the whole value stays for its other user"
+        yield Level(number, Verdict.LEGAL, f"{reason}{kept}.", end, largest_tile(window), figures)
+        for carry in entry.update.carries[entry.spreading :][:1]:
+            yield Level(
+                number + 1, Verdict.ILLEGAL, f"{_unfinished(program, carry.loop)}.", terminator(carry.loop)
+            )
+            return
+        if any(len(shape_of(update.tile)) < len(update.window) for update in entry.updates.values()):
+            return
+        operands = {position: update.tile for position, update in entry.updates.items()}
+        loop = _last_loop(operands, end)
+
+
+def _enter(
+    program: Program, loop: Operation, consumer: Operation, operands: Mapping[int, SSAValue], end: Operation
+) -> Entry:
+    model = structured(consumer)
+    if model is None:
+        raise _RefusalError(f"`{consumer.name}` is not a structured op, so it cannot work on a tile")
+    if not is_pure(consumer) or not all(isinstance(output.type, TensorType) for output in model.outputs):
+        raise _RefusalError(f"`{consumer.name}` touches memory, so it cannot be moved")
+    updates = {at: _update(program, value) for at, value in operands.items() if value.owner is loop}
+    nests = {
+        tuple(carry.loop for carry in update.carries[: coverage.spreading])
+        for update, coverage in updates.values()
+    }
+    if len(nests) > 1:
+        raise _RefusalError(f"The {mention(program, loop)} finishes its operands in different inner loops")
+    others = [value for value in operands.values() if value.owner is not loop]
+    captured = list(inputs_of(consumer))[len(consumer.operands) :]
+    _check_available(program, loop, [*others, *captured], end)
+    found = {at: update for at, (update, _) in updates.items()}
+    return Entry(found, len(nests.pop()), _spans(consumer, model, found))
+
+
+def _update(program: Program, value: SSAValue) -> tuple[Update, Coverage]:
+    carry = carry_ending_in(value)
+    assert carry is not None
+    update, name = update_of(carry), mention(program, carry.loop)
+    if update is None and is_accumulated(carry):
+        raise _RefusalError(_unfinished(program, carry.loop))
+    if update is None:
+        raise _RefusalError(f"The {name} does not finish its result one tile at a time")
+    coverage = coverage_of(update)
+    if coverage.flaw:
+        raise _RefusalError(
+            {
+                Flaw.REVISITED: _unfinished(program, coverage.loop or carry.loop),
+                Flaw.OVERLAPPING: f"The tiles of the {name} overlap, so none is final when it is made",
+                Flaw.PARTIAL: f"The {name} covers only part of the tensor, and the rest is needed too",
+                Flaw.UNPROVEN: f"irlens cannot prove that the {name} visits each element exactly once",
+            }[coverage.flaw]
+        )
+    return update, coverage
+
+
+def _unfinished(program: Program, loop: Operation) -> str:
+    return f"The {mention(program, loop)} comes back to each tile, so inside it the sums are not finished"
+
+
+def _check_available(program: Program, loop: Operation, values: list[SSAValue], end: Operation) -> None:
+    """The consumer's other inputs have to exist, or be computable, before the loop."""
+    if any(value.owner is loop for value in values):
+        raise _RefusalError(f"Its body reads the whole result of the {mention(program, loop)}")
+    for op in ops_to_move(loop, values, end):
+        needs_result = op.name != "tensor.dim" and any(value.owner is loop for value in inputs_of(op))
+        if needs_result or op.name in TILED_LOOPS or not is_pure(op):
+            cause = "needs the loop's whole result" if needs_result else "cannot be moved above the loop"
+            raise _RefusalError(f"It also depends on {mention(program, op)}, which {cause}")
+
+
+def _spans(consumer: Operation, model: Structured, updates: Mapping[int, Update]) -> dict[int, Span]:
+    """Each tile has to be just what one tile of the consumer's own loops reads."""
+    name, spans = f"`{consumer.name}`", {}
+    dimensions = [
+        (index, span, span.is_all_of(update.carries[0].init, dim))
+        for position, update in updates.items()
+        for dim, (index, span) in enumerate(
+            zip(model.indexing_maps[position].results, update.window, strict=True)
+        )
+    ]
+    for index, span, is_whole in dimensions:
+        if not is_whole:
+            if not isinstance(index, AffineDimExpr) or span.formulas()[2] != 1:
+                raise _RefusalError(f"{name} reads at `{index}`, which reaches into neighbouring tiles")
+            spans.setdefault(index.position, span)
+    for index, span, _ in dimensions:
+        for loop in index.used_dims() & spans.keys():
+            if not isinstance(index, AffineDimExpr) or not span.equals(spans[loop]):
+                raise _RefusalError(f"{name} reads several different tiles at once")
+    outputs = [plain_loops(indexing) for indexing in model.indexing_maps[len(model.inputs) :]]
+    for loop in spans:
+        if model.iterators[loop] == "reduction":
+            raise _RefusalError(f"{name} reduces along a dimension of which one tile holds only a part")
+    if not all(loops is not None and spans.keys() <= set(loops) for loops in outputs):
+        raise _RefusalError(f"The tiles of {name} would not each have their own part of its result")
+    if cause := cut_obstacle(model, dict.fromkeys(spans, Cut())):
+        raise _RefusalError(f"{name} cannot work on this tile: {cause}")
+    return spans

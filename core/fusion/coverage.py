@@ -1,0 +1,173 @@
+"""Proves that the tiles of a loop nest cover a tensor exactly once, or says how they do not."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import islice
+
+import networkx as nx
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.building.motion import is_inside, is_invariant
+from irlens.core.fusion.updates import Update
+from irlens.core.semantics.index_formulas import Formula, Unknown, combine, difference, evaluate, unknowns
+from irlens.core.semantics.index_sources import Range, extent_formula, loop_ranges
+from irlens.core.semantics.index_values import iterations, loop_variables, trip_counts
+from irlens.core.semantics.windows import Window, linear_terms, same_formula
+
+_MAX_TILES = 20_000  # tried one by one, where the pattern is not one of those known
+_MAX_CELLS = 4_000_000
+
+
+class Flaw(Enum):
+    REVISITED = auto()
+    OVERLAPPING = auto()
+    PARTIAL = auto()
+    UNPROVEN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """`spreading` counts the outer loops that move from tile to tile; any inside them stay on one tile."""
+
+    spreading: int
+    flaw: Flaw | None = None
+    loop: Operation | None = None  # the one that revisits
+
+
+def repeating_loops(loops: Iterable[Operation], formulas: Sequence[Formula]) -> list[Operation]:
+    """The loops with a dimension along which the formulas stay the same."""
+    ranges = loop_variables(formulas)
+    moving = {each.variable for each in ranges}
+    bounds = [bound for each in ranges for bound in (each.lower, each.upper, each.step)]
+    keys = {
+        key[0] if isinstance(key, tuple) else key for each in (*formulas, *bounds) for key in unknowns(each)
+    }
+    untraced = [key for key in keys if isinstance(key, SSAValue) and key not in moving]
+    return [
+        loop
+        for loop in loops
+        if not any(is_inside(value, loop) and not is_invariant([value], loop) for value in untraced)
+        and any(
+            each.variable not in moving and trips.most != 1
+            for each, trips in zip(loop_ranges(loop), trip_counts(loop) or (), strict=False)
+        )
+    ]
+
+
+def window_formulas(window: Window) -> list[Formula]:
+    return [formula for span in window for formula in span.formulas()]
+
+
+def coverage_of(update: Update) -> Coverage:
+    loops = [carry.loop for carry in update.carries]
+    repeating = repeating_loops(loops, window_formulas(update.window))
+    indices = update.insert.operands[2:]
+    spreading = len(loops)
+    # An inner reduction loop does no harm if the tile can be taken before it and put back after it.
+    while spreading > 1 and loops[spreading - 1] in repeating:
+        if any(loop.name != "scf.for" for loop in loops[spreading - 1 :]):
+            break
+        if not is_invariant(indices, loops[spreading - 1]):
+            break
+        spreading -= 1
+    if revisits := [loop for loop in repeating if loop in loops[:spreading]]:
+        return Coverage(spreading, Flaw.REVISITED, revisits[0])
+    ranges = [each for loop in loops[:spreading] for each in loop_ranges(loop)]
+    return Coverage(spreading, _flaw(update, ranges))
+
+
+@dataclass(frozen=True, slots=True)
+class _Dimension:
+    offset: Formula
+    size: Formula
+    stride: Formula
+    extent: Formula
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        return self.offset, self.size, self.stride, self.extent
+
+
+def _flaw(update: Update, ranges: list[Range]) -> Flaw | None:
+    """Dimensions that share no loop are tiled independently, so each such group is checked alone."""
+    whole = update.carries[0].init
+    dims = [_Dimension(*span.formulas(), extent_formula(whole, n)) for n, span in enumerate(update.window)]
+    own = {each.variable: each for each in ranges}
+    groups = nx.utils.UnionFind([*range(len(dims)), *own])
+    for n, dim in enumerate(dims):
+        groups.union(n, *(each.variable for each in loop_variables(dim.formulas) if each.variable in own))
+    for group in groups.to_sets():
+        group_dims = [dim for n, dim in enumerate(dims) if n in group]
+        group_ranges = [each for each in ranges if each.variable in group]
+        is_known = len(group_dims) == 1 and _is_regular(group_dims[0], group_ranges)
+        if not is_known and (flaw := _try_each_tile(group_dims, group_ranges)):
+            return flaw
+    return None
+
+
+def _is_regular(dim: _Dimension, ranges: list[Range]) -> bool:
+    """Whole, or in equal steps from 0 with a shorter last tile. This holds for dynamic sizes too."""
+    if dim.stride != 1 or len(ranges) > 1:
+        return False
+    if not ranges:
+        return same_formula(dim.offset, 0) and same_formula(dim.size, dim.extent)
+    loop = ranges[0]
+    variable = Unknown(loop.variable)
+    scale = linear_terms(dim.offset).get(variable, 0)
+    if scale <= 0 or not same_formula(dim.offset, combine("*", difference(variable, loop.lower), scale)):
+        return False
+    pitch, length = combine("*", loop.step, scale), difference(loop.upper, loop.lower)
+    reaches_end = (scale == 1 and same_formula(length, dim.extent)) or same_formula(
+        length if loop.step == 1 else combine("ceildiv", length, loop.step),
+        combine("ceildiv", dim.extent, pitch),
+    )
+    divides = isinstance(pitch, int) and isinstance(dim.extent, int) and pitch > 0 and dim.extent % pitch == 0
+    shortened = combine("min", pitch, difference(dim.extent, dim.offset))
+    return reaches_end and (same_formula(dim.size, shortened) or (divides and dim.size == pitch))
+
+
+def _try_each_tile(dims: list[_Dimension], ranges: list[Range]) -> Flaw | None:
+    own = {each.variable for each in ranges}
+    formulas = [*(formula for dim in dims for formula in dim.formulas), *map(Unknown, own)]
+    outer = [each for each in loop_variables(formulas) if each.variable not in own]
+    budget = _MAX_TILES
+    for around in iterations(outer):
+        if around is None:
+            return Flaw.UNPROVEN
+        if outer and not around:
+            continue  # an enclosing loop that does not run
+        tried = list(islice(iterations(ranges, around), budget + 1))
+        budget -= len(tried)
+        if budget < 0 or None in tried:
+            return Flaw.UNPROVEN
+        if flaw := _check_tiles(
+            dims, around, [known for known in tried if known or (known == {} and not ranges)]
+        ):
+            return flaw
+    return None
+
+
+def _check_tiles(
+    dims: list[_Dimension], around: dict[Hashable, int], tried: list[dict[Hashable, int]]
+) -> Flaw | None:
+    extents = [evaluate(dim.extent, around) for dim in dims]
+    tiles = [[[evaluate(each, known) for each in dim.formulas[:3]] for dim in dims] for known in tried]
+    if None in extents or any(None in span for tile in tiles for span in tile):
+        return Flaw.UNPROVEN
+    shape = [extent or 0 for extent in extents]
+    if math.prod(shape) > _MAX_CELLS:
+        return Flaw.UNPROVEN
+    visits = np.zeros(shape, np.int32)
+    for spans in np.array(tiles, np.int64).reshape(len(tiles), len(dims), 3).tolist():
+        if any(size <= 0 for _, size, _ in spans):
+            continue
+        if any(
+            step <= 0 or o < 0 or o + (n - 1) * step >= end
+            for (o, n, step), end in zip(spans, shape, strict=True)
+        ):
+            return Flaw.UNPROVEN
+        visits[tuple(slice(offset, offset + size * step, step) for offset, size, step in spans)] += 1
+    return Flaw.OVERLAPPING if (visits > 1).any() else Flaw.PARTIAL if (visits == 0).any() else None

@@ -1,0 +1,111 @@
+"""Edges between two structured ops, with a verdict on merging them into one `linalg.generic`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr, AffineMap
+
+from irlens.core.engine.program import Program
+from irlens.core.fusion.figures import bytes_of, elements, largest_shape
+from irlens.core.fusion.producers import is_producer
+from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
+from irlens.core.phrasing import format_bytes
+from irlens.core.semantics.effects import is_pure
+from irlens.core.semantics.index_values import trip_counts
+from irlens.core.semantics.structured import Structured, structured
+from irlens.core.semantics.tiling.linalg import plain_loops
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    value: SSAValue
+    producer: Operation
+    consumer: Operation
+    position: int  # among the consumer's operands
+    level: Level
+
+
+def pairs_into(program: Program, consumer: Operation) -> Iterator[Pair]:
+    """One for each operand of a linalg op or pad that another one produces."""
+    for position, value in enumerate(consumer.operands if is_producer(consumer) else ()):
+        if isinstance(producer := value.owner, Operation) and is_producer(producer) and producer.operands:
+            yield Pair(value, producer, consumer, position, _judge(program, producer, consumer, position))
+
+
+def producer_loops(producer: Structured, result: int, read: AffineMap) -> AffineMap:
+    """From the consumer's loops to the producer's, given the map by which the consumer reads the result."""
+    written = plain_loops(producer.indexing_maps[len(producer.inputs) + result]) or []
+    return AffineMap(
+        read.num_dims, 0, tuple(read.results[written.index(loop)] for loop in range(len(written)))
+    )
+
+
+def operands_read(model: Structured) -> list[int]:
+    """The inputs, and those outputs whose old values the body uses."""
+    return [n for n, argument in enumerate(model.body.args) if n < len(model.inputs) or argument.first_use]
+
+
+def _judge(program: Program, producer: Operation, consumer: Operation, position: int) -> Level:
+    value = consumer.operands[position]
+    shape = largest_shape(value)
+    made, reads = elements(shape), elements([count.most for count in trip_counts(consumer) or ()])
+    others = [use.operation for use in value.uses if use.operation is not consumer]
+    others += [use.operation for result in producer.results if result is not value for use in result.uses]
+    others = [op for op in others if op.name != "tensor.dim"]
+    recompute = reads / made if made and reads is not None and structured(consumer) else None
+    figures = Figures(bytes_of(shape, value), recompute, 0 if others else bytes_of(shape, value))
+
+    if obstacle := _obstacle(producer, consumer, position):
+        return Level(0, Verdict.ILLEGAL, f"{obstacle}.", consumer, shape, Figures(figures.tile_bytes))
+    if others:
+        verdict = Verdict.NOT_WORTH_IT
+        reason = f"{mention(program, others[0])} needs the result too, so it would be computed twice"
+    elif producer.parent is not consumer.parent:
+        verdict, reason = Verdict.NOT_WORTH_IT, "The consumer is in another region, which may run many times"
+    elif _is_reread(consumer, position):
+        often = f"{recompute:.3g} times" if recompute else "many times"
+        verdict = Verdict.NOT_WORTH_IT
+        reason = f"`{consumer.name}` reads each element {often}, and each read would compute it again"
+    else:
+        saving = f"the {format_bytes(figures.saved_bytes)}" if figures.saved_bytes else "the"
+        verdict, reason = Verdict.LEGAL, f"One op can do both, without {saving} intermediate"
+    return Level(0, verdict, f"{reason}.", consumer, shape, figures)
+
+
+def _is_reread(consumer: Operation, position: int) -> bool:
+    """As in a contraction, where merging would also hide the op from libraries and tilers."""
+    model = structured(consumer)
+    assert model is not None
+    loops = plain_loops(model.indexing_maps[position])
+    return "reduction" in model.iterators and len(loops or ()) < len(model.iterators)
+
+
+def _obstacle(producer: Operation, consumer: Operation, position: int) -> str | None:
+    first, second = structured(producer), structured(consumer)
+    if first is None or second is None:
+        return (
+            f"`{(consumer if first else producer).name}` is not a structured op, so it has no body to merge"
+        )
+    if position >= len(second.inputs):
+        return (
+            f"This is the destination of `{consumer.name}`; tile that op, and `fuse-producers` can move it in"
+        )
+    if "reduction" in first.iterators:
+        return (
+            f"`{producer.name}` is a reduction, so an element is final only at its end; tile and fuse instead"
+        )
+    on_buffers = any(isinstance(value.type, MemRefType) for value in producer.operands)
+    if on_buffers or not is_pure(producer):
+        return f"`{producer.name}` touches memory, so it cannot be moved"
+    result = list(producer.results).index(consumer.operands[position])
+    if len(plain_loops(first.indexing_maps[len(first.inputs) + result]) or ()) != len(first.iterators):
+        return f"`{producer.name}` does not write each element of its result exactly once"
+    through = producer_loops(first, result, second.indexing_maps[position])
+    maps = [first.indexing_maps[n].compose(through) for n in operands_read(first)]
+    maps += [indexing for n, indexing in enumerate(second.indexing_maps) if n != position]
+    sized = {index.position for each in maps for index in each.results if isinstance(index, AffineDimExpr)}
+    if len(sized) < len(second.iterators):
+        return f"This operand alone gives the size of a loop of `{consumer.name}`"
+    return None

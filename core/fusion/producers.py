@@ -1,0 +1,208 @@
+"""Chains of slices from a producer to its consumers, with a verdict for each level."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.building.builder import fold_index
+from irlens.core.engine.program import Program
+from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of, repeating_loops, window_formulas
+from irlens.core.fusion.figures import largest_tile, tile_figures
+from irlens.core.fusion.updates import Carry, Update, carry_started_by, is_unchanged, update_of
+from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
+from irlens.core.phrasing import format_bytes
+from irlens.core.semantics.index_formulas import Formula
+from irlens.core.semantics.tiling.model import Tile, tile_of
+from irlens.core.semantics.windows import Window, kept_dims, window_of
+
+_LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for", "affine.parallel")
+_OPEN_REGIONS = (*_LOOPS, "scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
+_MAX_DEPTH = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A slice, and the loops that carry its source to it."""
+
+    slice: Operation
+    carries: tuple[Carry, ...] = ()
+
+    @property
+    def is_destination(self) -> bool:
+        return not all(map(is_unchanged, self.carries))
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """There is one level for each link, and one more where a tile can be taken above a reduction loop."""
+
+    value: SSAValue
+    links: tuple[Link, ...]
+    consumer: Operation
+    levels: tuple[Level, ...] = ()
+
+    @property
+    def producer(self) -> Operation:
+        assert isinstance(self.value.owner, Operation)
+        return self.value.owner
+
+    @property
+    def default(self) -> Level | None:
+        """The deepest legal level that repeats no work, else the outermost legal one inside a loop."""
+        inside = [
+            level for level in self.levels if level.is_legal and _loops_entered(self.producer, level.place)
+        ]
+        worthwhile = [level for level in inside if level.verdict is Verdict.LEGAL]
+        return worthwhile[-1] if worthwhile else next(iter(inside), None)
+
+
+def is_producer(op: Operation) -> bool:
+    """Whether its results are worth a verdict. Of these, only those with a `Tile` can be fused."""
+    return bool(op.results) and (op.name.startswith("linalg.") or op.name == "tensor.pad")
+
+
+def chains_from(program: Program, value: SSAValue) -> list[Chain]:
+    found = dict(_follow(value, (), ()))  # one consumer stands for all that share a chain
+    chains = [Chain(value, links, consumer) for links, consumer in found.items()]
+    return [replace(chain, levels=tuple(_Judge(program, chain).levels())) for chain in chains]
+
+
+def _follow(
+    value: SSAValue, links: tuple[Link, ...], carries: tuple[Carry, ...]
+) -> Iterator[tuple[tuple[Link, ...], Operation]]:
+    if len(links) + len(carries) > _MAX_DEPTH:
+        return
+    for use in value.uses:
+        user = use.operation
+        if user.name == "tensor.extract_slice":
+            yield from _follow(user.results[0], (*links, Link(user, carries)), ())
+        elif carry := carry_started_by(use):
+            below = list(_follow(carry.argument, links, (*carries, carry)))
+            yield from below or ([(links, user)] if links else [])
+        elif links and user.name != "tensor.dim":
+            is_handed_on = user.name == "scf.yield" or (user.name.endswith("insert_slice") and use.index == 1)
+            if not (carries and is_handed_on):
+                yield links, user
+
+
+def _regions_entered(producer: Operation, place: Operation) -> list[Operation]:
+    """The ops around `place` that are not around the producer, outermost first."""
+    entered: list[Operation] = []
+    op = place.parent_op()
+    while op is not None and not op.is_ancestor(producer):
+        entered.insert(0, op)
+        op = op.parent_op()
+    return entered
+
+
+def _loops_entered(producer: Operation, place: Operation) -> list[Operation]:
+    return [op for op in _regions_entered(producer, place) if op.name in _LOOPS]
+
+
+def _has_other_users(value: SSAValue) -> bool:
+    """Whether anything but slices needs the value, so that it would still be computed whole."""
+    for use in value.uses:
+        if use.operation.name not in ("tensor.extract_slice", "tensor.dim"):
+            carry = carry_started_by(use)
+            if carry is None or update_of(carry) is None:
+                return True
+    return False
+
+
+class _Judge:
+    """Walks down one chain. Below an illegal level, every level is illegal too."""
+
+    def __init__(self, program: Program, chain: Chain) -> None:
+        self.program, self.chain, self.producer = program, chain, chain.producer
+        self.tile: Tile | None = tile_of(chain.value)
+        self.number = 0
+        self.blocker: str | None = None
+        self.formulas: list[Formula] = []
+        self.strides: dict[int, int] = {}  # of each dimension of the producer's result that is cut
+        self.is_destination = False
+
+    def levels(self) -> Iterator[Level]:
+        dims = list(range(len(window_of(self.chain.links[0].slice))))
+        for link in self.chain.links:
+            window = window_of(link.slice)
+            self.formulas += window_formulas(window)
+            obstacle = self._obstacle(link, window, dims)
+            dims = [dims[dim] for dim in kept_dims(link.slice)]
+            if not link.is_destination:
+                yield self._level(link.slice, window, obstacle)
+                continue
+            self.is_destination = True
+            update = update_of(link.carries[0])
+            if update is None or link.slice not in update.reads:
+                yield self._level(link.slice, window, obstacle or self._irregular(link))
+                continue
+            coverage = coverage_of(update)
+            obstacle = obstacle or self._flaw(update, coverage)
+            for carry in update.carries[coverage.spreading :][:1]:
+                yield self._level(carry.loop, window, obstacle)
+                obstacle = self._flaw(update, Coverage(0, Flaw.REVISITED, carry.loop))
+            yield self._level(link.slice, window, obstacle)
+
+    def _obstacle(self, link: Link, window: Window, dims: list[int]) -> str | None:
+        name = f"`{self.producer.name}`"
+        if self.tile is None:
+            return f"{name} is neither a structured op nor a pad, so it cannot make a tile"
+        for op in _regions_entered(self.producer, link.slice):
+            if op.name not in _OPEN_REGIONS:
+                return f"The slice is inside {mention(self.program, op)}, which irlens cannot move ops into"
+        for at, span in enumerate(window):
+            stride = fold_index(span.stride)
+            if not isinstance(stride, int) or stride < 1:
+                return "The slice's stride is not a positive constant"
+            if not span.is_all_of(link.slice.operands[0], at):
+                self.strides[dims[at]] = self.strides.get(dims[at], 1) * stride
+        cause = self.tile.obstacle(self.strides)
+        return cause and f"{name} cannot make this tile: {cause}"
+
+    def _irregular(self, link: Link) -> str:
+        loop = mention(self.program, link.carries[0].loop)
+        return (
+            f"The {loop} does more with this tensor than update one tile, so it needs all of it at the start"
+        )
+
+    def _flaw(self, update: Update, coverage: Coverage) -> str | None:
+        loop = mention(self.program, coverage.loop or update.carries[0].loop)
+        name = f"`{self.producer.name}`"
+        return {
+            None: None,
+            Flaw.REVISITED: f"The {loop} revisits each tile, so {name} inside it would reset the sum",
+            Flaw.OVERLAPPING: f"The tiles of the {loop} overlap, so {name} would overwrite earlier results",
+            Flaw.PARTIAL: f"The {loop} covers only part of the tensor, and the rest would lose its values",
+            Flaw.UNPROVEN: f"irlens cannot prove that the {loop} visits each element exactly once",
+        }[coverage.flaw]
+
+    def _level(self, place: Operation, window: Window, obstacle: str | None) -> Level:
+        self.number += 1
+        loops, value = _loops_entered(self.producer, place), self.chain.value
+        is_kept = any(_has_other_users(result) for result in self.producer.results)
+        figures = tile_figures(value, window, loops, frees_whole=not is_kept and not self.is_destination)
+        if obstacle or self.blocker:
+            verdict, reason = Verdict.ILLEGAL, obstacle or self.blocker or ""
+            self.blocker = self.blocker or f"It lies below level {self.number}, which is illegal"
+        else:
+            verdict, reason = self._worth(loops, figures, is_kept)
+        return Level(self.number, verdict, f"{reason}.", place, largest_tile(window), figures)
+
+    def _worth(self, loops: list[Operation], figures: Figures, is_kept: bool) -> tuple[Verdict, str]:
+        if not loops:
+            return Verdict.NOT_WORTH_IT, "This slice is in no loop, so fusing here moves nothing into one"
+        factor = f"{figures.recompute:.3g}×" if figures.recompute else ""
+        if repeating := repeating_loops(loops, self.formulas):
+            total = f", {factor} the work in all" if factor else ""
+            loop = mention(self.program, repeating[0])
+            return Verdict.NOT_WORTH_IT, f"The {loop} would compute the same tile again and again{total}"
+        if self.is_destination:
+            reason = "Each tile is written just before it is updated, and the tiles cover the tensor once"
+        elif figures.recompute and figures.recompute > 1 and not figures.is_estimate:
+            reason = f"The tiles overlap, so their shared edges are computed again, {factor} the work in all"
+        else:
+            reason = "Each tile is computed where it is used"
+            if figures.saved_bytes:
+                reason += f", which saves {format_bytes(figures.saved_bytes)} of intermediate"
+        return Verdict.LEGAL, reason + ("; the whole value stays for its other user" if is_kept else "")

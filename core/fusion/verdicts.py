@@ -1,0 +1,47 @@
+"""What is decided about one candidate."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from xdsl.ir import Operation
+
+from irlens.core.engine.opaque import op_name
+from irlens.core.engine.program import Program
+
+
+class Verdict(StrEnum):
+    LEGAL = "legal"
+    NOT_WORTH_IT = "not worth it"  # though legal
+    ILLEGAL = "illegal"
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """Each is None where the sizes are not known."""
+
+    tile_bytes: int | None = None  # of the largest tile
+    recompute: float | None = None  # elements computed in all tiles, for each element of the whole
+    saved_bytes: int | None = None
+    is_estimate: bool = False  # `recompute` is then an upper bound
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """Levels count from 1, outermost first. An edge between two untiled ops has the single level 0."""
+
+    number: int
+    verdict: Verdict
+    reason: str
+    place: Operation  # the op that the fused tile would stand before
+    shape: tuple[int | None, ...] = ()  # of the largest tile
+    figures: Figures = Figures()
+
+    @property
+    def is_legal(self) -> bool:
+        return self.verdict is not Verdict.ILLEGAL
+
+
+def mention(program: Program, op: Operation) -> str:
+    """An op as a sentence names it: "`scf.for` on line 12"."""
+    site = program.site(op)
+    return f"`{op_name(op)}` on line {site.line}" if site else f"`{op_name(op)}`"

@@ -1,0 +1,1 @@
+"""How an op makes one tile of its result. Loops and profit are someone else's job."""

@@ -1,0 +1,34 @@
+"""What an op has to say to be fused as a producer."""
+
+from collections.abc import Callable, Mapping
+from typing import Protocol
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.building.builder import Builder
+from irlens.core.semantics.table import OpTable
+from irlens.core.semantics.windows import Window
+
+
+class Tile(Protocol):
+    """An op, narrowed to part of one result, that is not built yet. It starts as the whole op."""
+
+    def obstacle(self, strides: Mapping[int, int]) -> str | None:
+        """Why it cannot be cut along these dimensions of the result, each with its stride; as a clause."""
+
+    def narrowed(self, build: Builder, window: Window, into: SSAValue | None = None) -> "Tile":
+        """The tile for a part of this one. `into` already holds that part of the destination."""
+
+    def destination(self, build: Builder) -> SSAValue:
+        """The tensor that it would be computed into."""
+
+    def emit(self, build: Builder) -> SSAValue: ...
+
+
+TILES: OpTable[Callable[[Operation, int], Tile | None]] = OpTable(__package__)
+
+
+def tile_of(value: SSAValue) -> Tile | None:
+    op = value.owner
+    start = TILES.get(op.name) if isinstance(op, Operation) else None
+    return start(op, list(op.results).index(value)) if start and isinstance(op, Operation) else None

@@ -1,0 +1,144 @@
+"""`fuse-consumers`."""
+
+from dataclasses import dataclass
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.building.builder import Builder
+from irlens.core.building.loops import add_carried, drop_carried, hand_on, store_tile, terminator
+from irlens.core.building.motion import ask_sizes_earlier, erase_if_dead, inputs_of, move_before
+from irlens.core.engine.program import Program
+from irlens.core.fusion.consumers import Entry, entry_of, follower, ops_to_move
+from irlens.core.fusion.updates import Carry, Update, update_of
+from irlens.core.semantics.structured import structured
+from irlens.core.semantics.tiling.linalg import StructuredTile
+from irlens.core.semantics.windows import kept_dims, window_of
+from irlens.passes.base import Notes, Pass, option
+from irlens.passes.fusion.choice import NAMED_BY, check_level, level_at, ops_named
+from irlens.passes.fusion.hoisting import hoist_tile
+
+
+@dataclass(frozen=True, kw_only=True)
+class FuseConsumers(Pass):
+    """Pulls the ops that follow a tiled loop nest into it, as deep as their input tile is complete."""
+
+    level: int | None = option(None, help="Counted from 1, outermost first; else the deepest legal one")
+    consumer: str | None = option(None, help=f"Only this consumer, {NAMED_BY}")
+
+    def __post_init__(self) -> None:
+        check_level(self.level)
+
+    def run(self, program: Program, notes: Notes) -> None:
+        candidates = [op for op in program.module.walk() if op.name.startswith("linalg.") and op.results]
+        for op in ops_named(program, self.consumer, candidates, "consumer"):
+            found = follower(program, op) if op.parent else None
+            if found is None:
+                continue
+            level = level_at(found.levels, self.level) if self.level else found.default or found.levels[0]
+            if not level.is_legal:
+                notes.decline(op, f"`{op.name}` is not fused. {level.reason}")
+                continue
+            for _ in range(level.number):
+                if entry := entry_of(program, op):
+                    op = _enter(op, entry)
+
+
+def _enter(consumer: Operation, entry: Entry) -> Operation:
+    """Moves the consumer into the nest, and gives its tile."""
+    model, loop = structured(consumer), entry.update.carries[0].loop
+    assert model is not None
+    for result in loop.results:
+        ask_sizes_earlier(result)
+    move_before(ops_to_move(loop, [v for v in inputs_of(consumer) if v.owner is not loop], consumer), loop)
+    hoisted = {id(u.insert): u for u in entry.updates.values()}
+    hoisted = {key: hoist_tile(update, entry.spreading) for key, update in hoisted.items()}
+    updates = {position: hoisted[id(update.insert)] for position, update in entry.updates.items()}
+    nest = [carry.loop for carry in next(iter(updates.values())).carries]
+
+    build = Builder.before(terminator(nest[-1]), consumer)
+    ready = {position: build.full_rank(update.tile, update.window) for position, update in updates.items()}
+    # Inside the nest, a result's size has to be asked of the tensor that it starts from.
+    operands = [updates[n].carries[0].init if n in updates else v for n, v in enumerate(consumer.operands)]
+    targets: list[Update | int] = []
+    for position in range(len(model.inputs), len(operands)):
+        if position in updates and _is_updated_in_place(consumer, position):
+            targets.append(updates[position])
+        else:
+            targets.append(len(nest[-1].results))
+            nest, operands[position] = _carry_through(nest, operands[position])
+
+    whole = StructuredTile(consumer, model, tuple(operands), {})
+    tiled = whole.restricted(build, entry.spans, ready).emit_op(build)
+    for number, target in enumerate(targets):
+        position = len(model.inputs) + number
+        if isinstance(target, Update):
+            _store_instead(build, target, tiled.results[number])
+            result = consumer.operands[position]
+        else:
+            store_tile(nest[-1], target, tiled.results[number], whole.window(build, position, entry.spans))
+            result = _outermost_result(nest, target)
+        consumer.results[number].replace_all_uses_with(result)
+    inputs = {value for value in consumer.operands if value.owner is nest[0]}
+    erase_if_dead(consumer, with_inputs=False)
+    _drop_unused(nest[0], {list(nest[0].results).index(value) for value in inputs})
+    return tiled
+
+
+def _is_updated_in_place(consumer: Operation, position: int) -> bool:
+    value = consumer.operands[position]
+    outputs = consumer.operands[len(consumer.operands) - len(consumer.results) :]
+    return all(use.operation is consumer for use in value.uses) and list(outputs).count(value) == 1
+
+
+def _carry_through(nest: list[Operation], init: SSAValue) -> tuple[list[Operation], SSAValue]:
+    """The loops with one more carried tensor, and what it is called in the innermost."""
+    widened: list[Operation] = []
+    for loop in nest:
+        loop = add_carried(loop, init)
+        carry = Carry(loop, len(loop.results) - 1)
+        if widened:
+            hand_on(widened[-1], len(widened[-1].results) - 1, carry.result)
+        widened.append(loop)
+        init = carry.argument
+        init.name_hint = "out"
+    return widened, init
+
+
+def _outermost_result(nest: list[Operation], innermost_number: int) -> SSAValue:
+    """Carried values are added at the end of each loop's list, so they line up from there."""
+    return nest[0].results[innermost_number - len(nest[-1].results)]
+
+
+def _store_instead(build: Builder, update: Update, tile: SSAValue) -> None:
+    insert = update.insert
+    insert.operands[0] = build.fit(tile, update.window, kept_dims(insert), update.tile.type)
+    if insert.results and insert.parent and insert.parent.last_op:
+        move_before([insert], insert.parent.last_op)
+
+
+def _drop_unused(loop: Operation, numbers: set[int]) -> None:
+    """A result that only the consumer needed no longer has to be put together."""
+    for number in sorted(numbers, reverse=True):
+        update = update_of(Carry(loop, number))
+        if update is None or loop.results[number].first_use:
+            continue
+        init = update.carries[0].init
+        for read in update.reads:
+            # No iteration has written this tile yet, so it is still the initial one.
+            build, window = Builder.before(read), window_of(read)
+            tile = build.fit(build.slice(init, window), window, kept_dims(read), read.results[0].type)
+            read.results[0].replace_all_uses_with(tile)
+            erase_if_dead(read)
+        for carry in update.carries:
+            ask_sizes_earlier(carry.argument)
+            ask_sizes_earlier(carry.result)
+            if carry.loop.name == "scf.for":
+                hand_on(carry.loop, carry.number, init)
+        for result in update.insert.results:
+            ask_sizes_earlier(result)
+        update.insert.detach()
+        update.insert.erase()
+        for carry in reversed(update.carries):
+            loop = drop_carried(carry.loop, carry.number)
+        if isinstance(init.owner, Operation):
+            erase_if_dead(init.owner)

@@ -1,0 +1,134 @@
+"""`fuse-producers`."""
+
+from dataclasses import dataclass
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from irlens.core.building.builder import Builder
+from irlens.core.building.loops import set_init
+from irlens.core.building.motion import erase_if_dead
+from irlens.core.engine.program import Program
+from irlens.core.fusion.coverage import coverage_of
+from irlens.core.fusion.producers import Chain, Link, chains_from, is_producer
+from irlens.core.fusion.updates import update_of
+from irlens.core.fusion.verdicts import Level
+from irlens.core.semantics.tiling.model import Tile, tile_of
+from irlens.core.semantics.windows import Span, Window, kept_dims, same_window, window_of
+from irlens.passes.base import Notes, Pass, option
+from irlens.passes.fusion.choice import NAMED_BY, check_level, is_named, level_at, ops_named
+from irlens.passes.fusion.hoisting import hoist_tile
+
+
+@dataclass(frozen=True, kw_only=True)
+class FuseProducers(Pass):
+    """Moves producers into the loops that slice their results, through any depth of tiling."""
+
+    level: int | None = option(None, help="Counted from 1, outermost first; else the best one for each")
+    producer: str | None = option(None, help=f"Only this producer, {NAMED_BY}")
+    consumer: str | None = option(None, help=f"Only the chains that end in this op, {NAMED_BY}")
+
+    def __post_init__(self) -> None:
+        check_level(self.level)
+
+    def run(self, program: Program, notes: Notes) -> None:
+        producers = [op for op in program.module.walk() if is_producer(op)]
+        # Users first: a fused tile slices its own operands, which gives their producers a chain.
+        for producer in reversed(ops_named(program, self.producer, producers, "producer")):
+            fused = [result for result in producer.results if self._fuse_all(program, result, notes)]
+            if fused:
+                erase_if_dead(producer)
+
+    def _fuse_all(self, program: Program, value: SSAValue, notes: Notes) -> bool:
+        if self.consumer is None and self.producer is None:
+            _merge_equal_slices(value)
+        has_fused = False
+        while True:
+            chains = [
+                chain
+                for chain in chains_from(program, value)
+                if self.consumer is None or is_named(program, chain.consumer, self.consumer)
+            ]
+            chosen = [(chain, level) for chain in chains if (level := self._level(chain))]
+            if not chosen:
+                break
+            # An outer level serves every chain that passes through it.
+            _fuse(*min(chosen, key=lambda pair: pair[1].number))
+            has_fused = True
+        for chain in chains:
+            refused = level_at(chain.levels, self.level or 1)
+            if not refused.is_legal:
+                notes.decline(chain.producer, f"`{chain.producer.name}` is not fused. {refused.reason}")
+        return has_fused
+
+    def _level(self, chain: Chain) -> Level | None:
+        if self.level is None:
+            return chain.default
+        level = level_at(chain.levels, self.level)
+        return level if level.is_legal else None
+
+
+def _merge_equal_slices(value: SSAValue) -> None:
+    """Two tiles that read the same part share one tile of its producer; else each diamond would double."""
+    slices = [use.operation for use in value.uses if use.operation.name == "tensor.extract_slice"]
+    kept: dict[object, list[Operation]] = {}
+    for op in slices:
+        siblings = kept.setdefault((op.parent, op.results[0].type), [])
+        twin = next((each for each in siblings if same_window(window_of(each), window_of(op))), None)
+        if twin is None:
+            siblings.append(op)
+            continue
+        first, second = (twin, op) if twin.is_before_in_block(op) else (op, twin)
+        second.results[0].replace_all_uses_with(first.results[0])
+        erase_if_dead(second)
+        siblings[siblings.index(twin)] = first
+    for op in (op for siblings in kept.values() for op in siblings):
+        _merge_equal_slices(op.results[0])
+
+
+def _fuse(chain: Chain, level: Level) -> None:
+    """Narrows the producer slice by slice, so that its own operands get a chain with the same levels."""
+    tile = tile_of(chain.value)
+    assert tile is not None
+    rank = len(window_of(chain.links[0].slice))
+    part = _Part(tile, (), list(range(rank)))
+    passed: list[Operation] = []
+    for link in chain.links[: level.number]:
+        reads = _hand_over_destination(link, part, chain.producer) if link.is_destination else (link.slice,)
+        users = [(use, read.results[0].type) for read in reads for use in read.results[0].uses]
+        # A destination's slice stays, since the tile is computed into it.
+        build = (Builder.after if link.is_destination else Builder.before)(reads[0], chain.producer)
+        spans = dict(zip(part.dims, window_of(reads[0]), strict=True))
+        window = tuple(spans.get(dim, Span(0, 1)) for dim in range(rank))
+        into = build.full_rank(reads[0].results[0], window) if link.is_destination else None
+        dims = [part.dims[dim] for dim in kept_dims(reads[0])]
+        part = _Part(part.tile.narrowed(build, window, into), window, dims)
+        passed += reads
+    made = part.tile.emit(build)
+    fitted = {wanted: part.fit(build, made, wanted) for wanted in {wanted for _, wanted in users}}
+    for use, wanted in users:
+        use.operation.operands[use.index] = fitted[wanted]
+    for op in reversed(passed):
+        erase_if_dead(op)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The producer's tile at one level. It keeps its full rank, though slices may drop dimensions."""
+
+    tile: Tile
+    window: Window  # empty for the whole
+    dims: list[int]  # those that the slice at this level keeps
+
+    def fit(self, build: Builder, value: SSAValue, wanted: Attribute) -> SSAValue:
+        return build.fit(value, self.window, self.dims, wanted)
+
+
+def _hand_over_destination(link: Link, part: _Part, producer: Operation) -> tuple[Operation, ...]:
+    """Starts the loops from the producer's own destination, and gives the slices that read its tiles."""
+    update = update_of(link.carries[0])
+    assert update is not None
+    update = hoist_tile(update, coverage_of(update).spreading)
+    carry = update.carries[0]
+    build = Builder.before(carry.loop, producer)
+    set_init(carry.loop, carry.number, part.fit(build, part.tile.destination(build), carry.init.type))
+    return update.reads

@@ -1,0 +1,165 @@
+"""Decides which buffers are staged in L1, and around which ops."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import MemRefType, NoneAttr
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir.affine import AffineMap
+
+from irlens.core.building.motion import is_invariant
+from irlens.core.semantics.buffer_views import may_overlap, names_l1, root_of, same_view
+from irlens.core.semantics.effects import own_effects
+from irlens.core.semantics.loops import Loop, loop_of
+from irlens.core.semantics.structured import Structured, structured
+from irlens.core.semantics.tiling.linalg import overwrites, plain_loops
+
+Operand = tuple[Operation, int]
+_SEQUENTIAL_LOOPS = ("scf.for", "affine.for")
+
+
+@dataclass(eq=False)
+class Staging:
+    """One buffer's stay in L1: from before `first` until after `last`, which are in one block."""
+
+    view: SSAValue
+    first: Operation
+    last: Operation
+    copies_in: bool
+    uses: list[Operand]  # those that the copy in L1 replaces
+
+    @property
+    def copies_back(self) -> bool:
+        return bool(_output_maps(self.uses))
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    stagings: list[Staging]
+    refusals: list[tuple[Operation, str]]
+
+
+def plan_staging(root: Operation) -> Plan:
+    planner = _Planner()
+    for op in root.walk():
+        if (model := structured(op)) and _loops_around(op):
+            planner.add(model)
+    return planner.plan
+
+
+def is_written(view: SSAValue, op: Operation) -> bool:
+    return _interferes([op], view, (), is_changed=False)
+
+
+class _Planner:
+    def __init__(self) -> None:
+        self.plan = Plan([], [])
+        self.taken: set[Operand] = set()
+        self.by_block: dict[Block | None, list[Staging]] = {}
+
+    def add(self, model: Structured) -> None:
+        op = model.op
+        for position, view in enumerate(op.operands):
+            if (op, position) in self.taken or not isinstance(view.type, MemRefType) or _is_in_l1(view):
+                continue
+            uses = _uses_in([op], view)
+            self.taken.update(uses)
+            reads = any(
+                n < len(model.inputs) or not overwrites(model, n - len(model.inputs)) for _, n in uses
+            )
+            staging = Staging(view, op, op, reads, uses)
+            if cause := _obstacle([op], view, uses):
+                self.plan.refusals.append(
+                    (op, f"operand {position} of `{op.name}` stays where it is: {cause}")
+                )
+                continue
+            self._widen(staging)
+            siblings = self.by_block.setdefault(staging.first.parent, [])
+            if not any(self._absorb(earlier, staging) for earlier in reversed(siblings)):
+                siblings.append(staging)
+                self.plan.stagings.append(staging)
+
+    def _widen(self, staging: Staging) -> None:
+        """Leaves each sequential loop that the buffer does not depend on. L1 belongs to one core."""
+        while (loop := staging.first.parent_op()) and loop.name in _SEQUENTIAL_LOOPS:
+            uses = _uses_in([loop], staging.view)
+            is_shared = any(use in self.taken and use not in staging.uses for use in uses)
+            if is_shared or not is_invariant([staging.view], loop) or _obstacle([loop], staging.view, uses):
+                return
+            self.taken.update(uses)
+            staging.first, staging.last, staging.uses = loop, loop, uses
+            staging.copies_in = True  # the loop might not run, and the copy back would still happen
+
+    def _absorb(self, earlier: Staging, later: Staging) -> bool:
+        """Keeps a tile in L1 from one op to the next, if nothing between them needs it in its own place."""
+        if not _loops_around(later.first) or not same_view(earlier.view, later.view):
+            return False
+        ops = [earlier.first]
+        while ops[-1] is not later.last and ops[-1].next_op:
+            ops.append(ops[-1].next_op)
+        if _obstacle(ops, earlier.view, earlier.uses + later.uses):
+            return False
+        earlier.last, earlier.uses = later.last, earlier.uses + later.uses
+        return True
+
+
+def _loops_around(op: Operation) -> list[Loop]:
+    loops, outer = [], op.parent_op()
+    while outer is not None:
+        loops += filter(None, [loop_of(outer)])
+        outer = outer.parent_op()
+    return loops
+
+
+def _is_in_l1(view: SSAValue) -> bool:
+    """By its memory space, or because a core allocated it for itself."""
+    assert isinstance(view.type, MemRefType)
+    if not isinstance(view.type.memory_space, NoneAttr):
+        return names_l1(view.type.memory_space)
+    maker = root_of(view).owner
+    return isinstance(maker, Operation) and bool(own_effects(maker).allocates) and _is_spread(maker)
+
+
+def _is_spread(op: Operation) -> bool:
+    return any(loop.is_parallel for loop in _loops_around(op))
+
+
+def _uses_in(ops: Iterable[Operation], view: SSAValue) -> list[Operand]:
+    """The operands of structured ops that are this view, on the core that runs these ops."""
+    uses = []
+    for op in ops:
+        if structured(op):
+            buffers = [
+                (n, value) for n, value in enumerate(op.operands) if isinstance(value.type, MemRefType)
+            ]
+            uses += [(op, n) for n, value in buffers if same_view(value, view)]
+        elif op.name in (*_SEQUENTIAL_LOOPS, "scf.if"):
+            uses += _uses_in((inner for region in op.regions for inner in region.ops), view)
+    return uses
+
+
+def _output_maps(uses: Iterable[Operand]) -> list[AffineMap]:
+    models = [(structured(op), position) for op, position in uses]
+    return [model.indexing_maps[n] for model, n in models if model and n >= len(model.inputs)]
+
+
+def _obstacle(ops: list[Operation], view: SSAValue, uses: list[Operand]) -> str | None:
+    written = _output_maps(uses)
+    if _interferes(ops, view, uses, is_changed=bool(written)):
+        return "the op may reach the same memory in another way too"
+    if _is_spread(ops[0]) and any(plain_loops(indexing) is None for indexing in written):
+        return "the op writes only some of it, and copying all of it back could undo another core's work"
+    return None
+
+
+def _interferes(ops: list[Operation], view: SSAValue, uses: Container[Operand], *, is_changed: bool) -> bool:
+    """Whether, apart from `uses`, the ops may write the view, or read it while its copy is changed."""
+    for op in (inner for outer in ops for inner in outer.walk()):
+        if op.name == "memref.copy" and same_view(*op.operands):
+            continue  # what bufferization leaves of an `insert_slice`
+        effects = own_effects(op)
+        ours = [value for position, value in enumerate(op.operands) if (op, position) in uses]
+        touched = [*effects.writes, *effects.frees, *(effects.reads if is_changed else ())]
+        if effects.unknown or any(each not in ours and may_overlap(each, view) for each in touched):
+            return True
+    return False

@@ -1,0 +1,165 @@
+"""`tile-linalg`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+from xdsl.dialects.builtin import MemRefType, TensorType
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.building.builder import Builder
+from irlens.core.building.loops import as_loop, hand_on, new_for, new_forall, store_tile, terminator
+from irlens.core.building.motion import erase_if_dead, hoist, is_invariant
+from irlens.core.engine.loader import Program
+from irlens.core.engine.opaque import is_opaque, op_name
+from irlens.core.phrasing import counted, suggestion
+from irlens.core.records.source import InputError
+from irlens.core.semantics.buffer_views import may_overlap, same_view
+from irlens.core.semantics.index_values import constant_value
+from irlens.core.semantics.structured import Structured, structured
+from irlens.core.semantics.tiling.linalg import Cut, StructuredTile, cut_obstacle, plain_loops
+from irlens.core.semantics.windows import Index, Span
+from irlens.passes.base import Notes, Pass, option
+
+_LARGEST_SIZE = 2**62
+
+
+@dataclass(frozen=True, kw_only=True)
+class TileLinalg(Pass):
+    """Tiles structured ops, on tensors or buffers, into loops over slices."""
+
+    sizes: tuple[int, ...] = option(help="The tile size for each loop of the op; 0 leaves it whole")
+    loop: Literal["for", "forall"] = option("for", help="forall spreads the tiles over the cores")
+    op: str | None = option(None, help="Only ops of this name; else each with as many loops as sizes")
+
+    def __post_init__(self) -> None:
+        if not self.sizes or not all(0 <= size < _LARGEST_SIZE for size in self.sizes):
+            raise InputError("'tile-linalg' needs sizes of 0 or more, as in sizes=32,32,0")
+
+    def run(self, program: Program, notes: Notes) -> None:
+        sizes = {loop: size for loop, size in enumerate(self.sizes) if size}
+        chosen = self._choose(program, notes)
+        races = {op: race for op, model in chosen if (race := self._race(op, model, sizes))}
+        if races and len(races) == len(chosen):
+            op, race = next(iter(races.items()))
+            raise InputError.at(program.site(op), race)
+        for op, model in chosen if sizes else ():
+            cuts = {loop: Cut(multiple=size) for loop, size in sizes.items()}
+            if op in races:
+                notes.decline(op, races[op])
+            elif cause := cut_obstacle(model, cuts) or _overlap(model):
+                notes.decline(op, f"`{op.name}` is not tiled: {cause}")
+            else:
+                _tile(op, model, sizes, self.loop == "forall")
+
+    def _choose(self, program: Program, notes: Notes) -> list[tuple[Operation, Structured]]:
+        found = [(op, model) for op in program.module.walk() if (model := structured(op))]
+        needed = max((loop + 1 for loop, size in enumerate(self.sizes) if size), default=0)
+        if self.op is None:
+            chosen = [(op, model) for op, model in found if len(model.iterators) == len(self.sizes)]
+            wanted = f"has {counted(len(self.sizes), 'loop')}, as many as there are sizes"
+        else:
+            name = self.op if "." in self.op else f"linalg.{self.op}"
+            chosen = [
+                (op, model) for op, model in found if op.name == name and len(model.iterators) >= needed
+            ]
+            hint = suggestion(name, {op.name for op, _ in found} - {name})
+            wanted = f"is a `{name}` with at least {counted(needed, 'loop')}{hint}"
+        if not chosen:
+            notes.decline(None, f"nothing is tiled: no structured op {wanted}")
+        for op in program.module.walk():
+            if is_opaque(op) and op_name(op).startswith("linalg.") and op.regions:
+                notes.decline(op, f"`{op_name(op)}` is not tiled: irlens cannot read it")
+        return chosen
+
+    def _race(self, op: Operation, model: Structured, sizes: Mapping[int, int]) -> str | None:
+        """Why the tiles of a `forall` would write the same elements."""
+        outputs = [plain_loops(indexing) or [] for indexing in model.indexing_maps[len(model.inputs) :]]
+        for loop in sizes if self.loop == "forall" else ():
+            if model.iterators[loop] == "reduction":
+                cause = f"loop {loop} is a reduction, and the cores would overwrite each other's sums"
+            elif not all(loop in loops for loops in outputs):
+                cause = f"tiles along loop {loop} may write the same elements"
+            else:
+                continue
+            return f"`{op.name}` is not spread over `forall`: {cause}; give that loop size 0, or use loop=for"
+        return None
+
+
+def _overlap(model: Structured) -> str | None:
+    """Tiling reorders iterations, which matters where one reads what another writes."""
+    operands = zip((*model.inputs, *model.outputs), model.indexing_maps, strict=True)
+    buffers = [(n, value, indexing) for n, (value, indexing) in enumerate(operands) if _is_buffer(value)]
+    for (_, first, first_map), (position, second, second_map) in combinations(buffers, 2):
+        in_step = first_map == second_map and same_view(first, second)
+        if position >= len(model.inputs) and not in_step and may_overlap(first, second):
+            return "an output may overlap another operand, so the order of iterations could matter"
+    loaded = [value for inner in model.body.walk() for value in inner.operands if _is_buffer(value)]
+    if any(may_overlap(value, output) for value in loaded for output in model.outputs if _is_buffer(output)):
+        return "its body loads from a buffer that it may write"
+    return None
+
+
+def _is_buffer(value: SSAValue) -> bool:
+    return isinstance(value.type, MemRefType)
+
+
+def _tile(op: Operation, model: Structured, sizes: Mapping[int, int], is_parallel: bool) -> None:
+    whole, build = StructuredTile.whole(op, model), Builder.before(op)
+    extents = {loop: _constant_if_known(whole.loop_size(build, loop)) for loop in sizes}
+    inits = [output for output in model.outputs if isinstance(output.type, TensorType)]
+    nest: list[Operation] = []
+    spans: dict[int, Span] = {}
+    for loops in [list(sizes)] if is_parallel else [[loop] for loop in sizes]:
+        uppers, steps = [extents[loop] for loop in loops], [sizes[loop] for loop in loops]
+        made = (
+            new_forall(build, uppers, steps, inits) if is_parallel else new_for(build, *uppers, *steps, inits)
+        )
+        for number, result in enumerate(made.results if nest else ()):
+            hand_on(nest[-1], number, result)
+        nest.append(made)
+        build, inits = Builder.before(terminator(made), op), list(as_loop(made).carried)
+        for carried in inits:
+            carried.name_hint = "out" if is_parallel else "acc"
+        for loop, variable in zip(loops, as_loop(made).induction_variables, strict=True):
+            variable.name_hint = _variable_name(model, loop)
+            spans[loop] = Span(variable, _tile_size(build, variable, sizes[loop], extents[loop]))
+
+    if inits:
+        whole = whole.with_outputs(inits)
+    tiled = whole.restricted(build, spans).emit_op(build)
+    for number, result in enumerate(tiled.results):
+        window = whole.window(build, len(model.inputs) + number, spans)
+        store_tile(nest[-1], number, result, window)
+        nest[0].results[number].name_hint, result.name_hint = result.name_hint, None
+        op.results[number].replace_all_uses_with(nest[0].results[number])
+    op.detach()
+    op.erase()
+    _tidy(nest)
+
+
+def _constant_if_known(index: Index) -> Index:
+    known = constant_value(index)
+    return index if known is None else known
+
+
+def _tile_size(build: Builder, offset: SSAValue, size: int, extent: Index) -> Index:
+    if isinstance(extent, int) and (extent % size == 0 or extent < size):
+        return min(size, extent)
+    return build.minimum(lambda start, end: (size, end - start), offset, extent)
+
+
+def _variable_name(model: Structured, loop: int) -> str:
+    kind = model.iterators[loop]
+    letters = "kqrst" if kind == "reduction" else "ijlmn"
+    return letters[list(model.iterators[:loop]).count(kind) % len(letters)]
+
+
+def _tidy(nest: list[Operation]) -> None:
+    """Sizes are asked for where a slice needs them, but belong outside the loops."""
+    for inner in list(nest[-1].regions[0].block.ops):
+        if inner.name in ("tensor.dim", "memref.dim") and is_invariant(inner.results, nest[0]):
+            hoist(inner.results, nest[0])
+        if inner.name.startswith("affine.") or inner.name.endswith(".dim"):
+            erase_if_dead(inner)
