@@ -1,11 +1,12 @@
 """Functions and other symbols, each prepared when it is first needed."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from irlens.core.simulator.attributes import attribute
-from irlens.core.simulator.code import Code, Function, as_tuple
+from irlens.core.simulator.code import Code, Function, as_tuple, leaves_region
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import Stop, unsupported
 
@@ -42,8 +43,7 @@ class Calls:
 
     def _prepare(self, function: Operation) -> Function:
         code, body = Code(self._machine, function), function.regions[0]
-        signature = attribute(function, "function_type")
-        results = [code.temporary() for _ in (signature.outputs if signature else ())]
+        results = [code.temporary() for _ in result_types(function)]
         with code.scope(function):
             code.region(body, results)
         code.spend(code.cost)
@@ -55,6 +55,12 @@ class Calls:
             ops = [op for region in scope.regions for block in region.blocks for op in block.ops]
             self._symbols[scope] = {name.data: op for op in ops if (name := attribute(op, "sym_name"))}
         return self._symbols[scope]
+
+
+def result_types(function: Operation) -> Sequence[Attribute]:
+    """Read from a return, since a function of an unknown dialect has no signature to ask."""
+    ends = [block.last_op for block in function.regions[0].blocks]
+    return next((end.operand_types for end in ends if end and leaves_region(end)), ())
 
 
 def has_body(function: Operation) -> bool:

@@ -146,7 +146,7 @@ class Code:
 
     def region(self, region: Region, targets: Sequence[str]) -> None:
         """Runs a region whose arguments are set, and assigns what it yields."""
-        if len(region.blocks) == 1 and _leaves_region(region.block.last_op):
+        if len(region.blocks) == 1 and leaves_region(region.block.last_op):
             end = self.block(region.block)
             self.assign(targets, self.kept(end, end.operands))
             return
@@ -158,7 +158,7 @@ class Code:
                     self.cost = len(region.blocks)
                     end = self.block(block)
                     self.spend(self.cost)
-                    if not _leaves_region(end):
+                    if not leaves_region(end):
                         self.op(end)
                     else:
                         self.assign(targets, self.kept(end, end.operands))
@@ -269,7 +269,7 @@ def running_op(traceback: TracebackType | None) -> Operation | None:
     return op
 
 
-def _leaves_region(terminator: Operation | None) -> bool:
+def leaves_region(terminator: Operation | None) -> bool:
     return terminator is not None and op_name(terminator).endswith(("yield", "return"))
 
 

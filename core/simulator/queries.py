@@ -159,4 +159,4 @@ class TraceQueries:
     def _sum_by_core(self, core_sets: Numbers, sizes: Numbers) -> Numbers:
         by_set = np.zeros(len(self._membership), np.int64)
         np.add.at(by_set, core_sets, sizes)
-        return by_set @ self._membership
+        return np.asarray(by_set @ self._membership)

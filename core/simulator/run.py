@@ -16,8 +16,7 @@ from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
 from irlens.core.records.trace import EventKind, Fault, Output, Run
 from irlens.core.simulator.arguments import make_arguments
-from irlens.core.simulator.attributes import attribute
-from irlens.core.simulator.calls import Calls, has_body
+from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import DESCRIBED_DEVICES, START_UP, running_op
 from irlens.core.simulator.device import load_device
 from irlens.core.simulator.elements import Array, element_of
@@ -120,10 +119,9 @@ def _outside_functions(module: Operation) -> Iterator[Operation]:
 
 def _call(machine: Machine, entry: Operation, arguments: list[Any]) -> tuple[tuple[Output, ...], ...]:
     returned = machine.state(Calls).call(entry, *arguments)
-    result_types = attribute(entry, "function_type").outputs
     results = [
         _output(machine, entry, f"result{place}", value, type_)
-        for place, (value, type_) in enumerate(zip(returned, result_types, strict=True))
+        for place, (value, type_) in enumerate(zip(returned, result_types(entry), strict=True))
     ]
     written = [
         _output(machine, entry, f"arg{parameter.index}", value, parameter.type)

@@ -15,7 +15,16 @@ from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.combiners import Combiner
 from irlens.core.simulator.elements import Array, Element, element_of, fixed_shape, is_scalar
 from irlens.core.simulator.elementwise import elementwise, float_kernel
-from irlens.core.simulator.memrefs import Sizes, check_indices, window
+from irlens.core.simulator.memrefs import (
+    MemRef,
+    Shaped,
+    Sizes,
+    check_index_arrays,
+    check_indices,
+    contents,
+    row_major,
+    window,
+)
 from irlens.core.simulator.stop import UNKNOWN, unsupported
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.space import Access, loop_sizes
@@ -106,6 +115,42 @@ def _masked_load(code: Code, op: Operation) -> None:
 def _masked_store(code: Code, op: Operation) -> None:
     *indices, mask = code.names(op.operands[1:-1])
     emit_write(code, op, op.operands[0], indices, mask=mask, vector=op.operands[-1])
+
+
+def _scattered(value: Shaped, start: Sizes, steps: Array, mask: Array) -> tuple[Array, ...]:
+    """The indices of the enabled lanes, which count on through the elements in row-major order."""
+    places = np.dot(start, row_major(value.shape)) + steps[mask].astype(np.int64)
+    check_index_arrays(contents(value).reshape(-1), [places])
+    return np.unravel_index(places, value.shape)
+
+
+@EXECUTION.register("vector.gather")
+def _gather(code: Code, op: Operation) -> None:
+    base, *indices, steps, mask, otherwise = op.operands
+    has_values = code.machine.values
+
+    def gather(value: Shaped, start: Sizes, lanes: Array, enabled: Array, filler: Array) -> Array:
+        array, vector = contents(value), filler.copy()
+        if has_values:
+            vector[enabled] = array[_scattered(value, start, lanes, enabled)]
+        return vector
+
+    code.call(op, gather, [code.name(base), code.tuple_of(indices), *code.names([steps, mask, otherwise])])
+
+
+@EXECUTION.register("vector.scatter")
+def _scatter(code: Code, op: Operation) -> None:
+    base, *indices, steps, mask, stored = op.operands
+    has_values = code.machine.values
+
+    def scatter(value: Shaped, start: Sizes, lanes: Array, enabled: Array, vector: Array) -> Array:
+        array = value.write() if isinstance(value, MemRef) else value
+        if has_values:
+            array[_scattered(value, start, lanes, enabled)] = vector[enabled]
+        return array
+
+    target = code.overwritten(op, base) if op.results and has_values else code.name(base)
+    code.call(op, scatter, [target, code.tuple_of(indices), *code.names([steps, mask, stored])])
 
 
 @EXECUTION.register("vector.print")

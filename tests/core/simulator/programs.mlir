@@ -225,6 +225,11 @@ func.func @main(%x: memref<3x5xf32>, %y: memref<4x4xf32>, %z: memref<8xf32>) -> 
   %e = vector.extract %turned[1, 1] : f32 from vector<4x3xf32>
   %f = vector.insert %e, %d[2] : f32 into vector<4xf32>
   vector.store %f, %z[%c3] : memref<8xf32>, vector<4xf32>
+  %steps = arith.constant dense<[3, 0, 9, 1]> : vector<4xi32>
+  %some = arith.constant dense<[true, true, false, true]> : vector<4xi1>
+  %g = vector.gather %x[%c1, %c0][%steps], %some, %b
+    : memref<3x5xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  vector.scatter %z[%c0][%steps], %some, %g : memref<8xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32>
   %sum = vector.reduction <add>, %f, %pad : vector<4xf32> into f32
   return %sum : f32
 }

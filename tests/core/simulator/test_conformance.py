@@ -46,6 +46,23 @@ def test_generated_programs_in_every_form(seed):
         assert np.array_equal(run.trace.buffer_rows, without_values.trace.buffer_rows)
 
 
+@pytest.mark.parametrize("seed", [20, 21, 23])
+def test_masked_and_lowered_vectors(seed):
+    program = linalg_program(seed)
+    inputs = small_inputs(program.text, "main")
+    expected = run_with_mlir(program.text, "main", inputs)["result0"]
+    lower = """transform.apply_patterns to %v {
+      transform.apply_patterns.vector.lower_contraction lowering_strategy = "outerproduct"
+    } : !transform.any_op"""
+    forms = [transformed(program.text, VECTORIZE + lower)]
+    if "conv" not in program.text and " + " not in program.text and "* 2" not in program.text:
+        sizes = [10] * len(program.iterators)
+        mask = f"transform.structured.vectorize %root vector_sizes {sizes} : !transform.any_op"
+        forms.append(transformed(program.text, mask))
+    for text in forms:
+        np.testing.assert_array_equal(simulate(text, inputs=inputs).results[0].value, expected, err_msg=text)
+
+
 @pytest.mark.parametrize("text", PROGRAMS)
 def test_written_programs(text):
     assert_same_as_mlir(text)
