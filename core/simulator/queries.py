@@ -147,7 +147,7 @@ class TraceQueries:
     def _on(self, core: Core | None) -> Mask:
         if core is None:
             return self._in("dram")
-        return self._in("l1") & self._sets_with(core)[self._rows["cores"]]
+        return np.asarray(self._in("l1") & self._sets_with(core)[self._rows["cores"]])
 
     def _sets_with(self, core: Core) -> Mask:
         return np.asarray(self._membership[:, self._device.core_index(core)])
