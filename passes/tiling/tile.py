@@ -44,7 +44,8 @@ class TileLinalg(Pass):
         if races and len(races) == len(chosen):
             op, race = next(iter(races.items()))
             raise InputError.at(program.site(op), race)
-        for op, model in chosen if sizes else ():
+        # Users first: tiling an op replaces its results, and so the operands of the ops after it.
+        for op, model in reversed(chosen) if sizes else ():
             cuts = {loop: Cut(multiple=size) for loop, size in sizes.items()}
             if op in races:
                 notes.decline(op, races[op])

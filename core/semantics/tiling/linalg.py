@@ -113,7 +113,8 @@ class StructuredTile:
             for dim, index in enumerate(indexing.results)
             if index == AffineDimExpr(loop)
         ]
-        operand, dim = min(places, key=lambda place: shape_of(place[0])[place[1]] is None)
+        # An output's own size is what lets a later pass prove that the tiles cover it.
+        operand, dim = min(reversed(places), key=lambda place: shape_of(place[0])[place[1]] is None)
         return build.extent(operand, dim)
 
     def window(self, build: Builder, position: int, spans: Mapping[int, Span]) -> Window:

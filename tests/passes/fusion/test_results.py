@@ -1,0 +1,90 @@
+"""Fusion never changes a result, and puts ops where it says."""
+
+import os
+
+import pytest
+
+from irlens.core.analyses.fusion import view
+from irlens.core.records.explanation import ViewRequest
+from support.nests import layer, levels, tiled_by_mlir, tiling_pipeline
+from support.pipelines import after, assert_same_results, depths
+from support.programs import linalg_program
+from support.runner import assert_same_as_mlir, small_inputs
+from support.tools import cases, mlir_opt
+
+SEEDS = range(int(os.environ.get("IRLENS_SEEDS", "12")))
+PRODUCER_DEPTHS = {
+    "conv-halo": [2],
+    "elementwise-for3": [3],
+    "illegal-fill-under-reduction": [1],
+    "matmul-fill-for2": [2],
+    "matmul-fill-forall3": [3],
+    "nondividing": [2],
+    "partial-cover": [0],
+    "strided-slice": [1],
+    "two-users-partial-cover": [0, 2],
+    "two-users": [0, 2],
+}
+
+
+def candidates(text):
+    return view.explain(ViewRequest(text)).data["candidates"]
+
+
+@pytest.mark.parametrize("path", cases("fusion/*.mlir"))
+def test_hand_tiled_nests(path):
+    text = path.read_text()
+    fused = after(text, "fuse-producers")
+    assert depths(fused, "{producer}") == PRODUCER_DEPTHS[path.stem]
+    assert_same_as_mlir(fused, "f", reference=text)
+    assert_same_as_mlir(fused, "f")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nests_tiled_by_mlir(seed):
+    made = layer(seed, dynamic=seed % 3 == 2)
+    text = tiled_by_mlir(made.text, levels(seed, made.iterators))
+    text = mlir_opt(text, "--canonicalize") if seed % 4 == 3 else text
+    fused = after(text, "fuse-producers")
+    assert min(depths(fused, "tensor.pad") or depths(fused, "{input}")) > 0, fused
+    # mlir-opt bounds dynamic loops by an input's size, which need not be that of the destination.
+    assert min(depths(fused, "{init}")) > 0 or "?" in made.text, fused
+    both = after(fused, "fuse-consumers")
+    assert_same_results(made.text, both, made.inputs)
+    assert_same_as_mlir(both, inputs=made.inputs)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nests_tiled_by_irlens_with_consumers_first(seed):
+    made = layer(seed + 1000, dynamic=seed % 2 == 1)
+    fused = after(
+        made.text, f"dce,{tiling_pipeline(levels(seed, made.iterators))},fuse-consumers,fuse-producers"
+    )
+    assert min(depths(fused, "{bias}")) > 0, fused
+    assert_same_results(made.text, fused, made.inputs)
+    mlir_opt(fused)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+def test_every_candidate_that_is_offered_fuses_there(seed):
+    made = layer(seed + 2000, dynamic=seed % 3 == 2)
+    text = after(made.text, tiling_pipeline(levels(seed, made.iterators)))
+    offered = [each for each in candidates(text) if each["pipeline"]]
+    assert offered
+    texts = {after(text, each["pipeline"]) for each in offered}
+    assert text not in texts
+    assert len(texts) == len({each["pipeline"] for each in offered})
+    for fused in texts:
+        assert_same_results(made.text, fused, made.inputs)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_chains_of_any_structured_ops(seed):
+    program = linalg_program(seed, length=4)
+    inputs = small_inputs(program.text, "main")
+    merged = after(program.text, "linalg-fuse-elementwise-ops")
+    assert_same_results(program.text, merged, inputs)
+    sizes = ",".join("2" if kind == "p" else "0" for kind in program.iterators)
+    fused = after(merged, f"tile-linalg{{sizes={sizes}}},fuse-producers,fuse-consumers")
+    assert_same_results(program.text, fused, inputs)
+    mlir_opt(fused)
