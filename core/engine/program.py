@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.engine.context import know_dialect
 from irlens.core.reading.outline import Outline
+from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.records.source import Site
 
 
@@ -49,7 +50,8 @@ class Program:
         for name, known in self.source.aliases.items():
             if known == attribute:
                 return name
-        taken = {*self.source.aliases, *re.findall(rf"{re.escape(stem)}\d*", self.outline.text)}
+        mentions = re.findall(rf"{STRING}|{COMMENT}|({re.escape(stem)}\d*)(?![\w$])", self.outline.text)
+        taken = {*self.source.aliases, *mentions}
         name = next(name for n in count() if (name := f"{stem}{n or ''}") not in taken)
         self.source.aliases[name] = attribute
         return name
