@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation, OpTrait, OpTraits
+from xdsl.irdl import traits_def
 from xdsl.traits import IsolatedFromAbove, NoTerminator
 
 from irlens.core.engine.op_printer import OpPrinter
@@ -19,12 +20,12 @@ from irlens.core.engine.verbatim import TextAttr, on_one_line
 
 
 class TenstorrentOp(Operation):
-    traits: ClassVar[OpTraits] = OpTraits(set())
+    traits: ClassVar[OpTraits] = traits_def()
 
 
 @cache
 def op_class(name: str, *traits: OpTrait, base: type[TenstorrentOp] = TenstorrentOp) -> type[TenstorrentOp]:
-    return type(class_name(name), (base,), {"name": name, "traits": OpTraits(set(traits))})
+    return type(class_name(name), (base,), {"name": name, "traits": traits_def(*traits)})
 
 
 def _parse_module(parser: OpParser, kind: Any) -> Any:

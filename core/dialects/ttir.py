@@ -1,4 +1,4 @@
-"""TTIR: tensor ops before they are given to a back end. Those that are not listed load as opaque ops."""
+"""TTIR: tensor ops before they are given to a back end."""
 
 from typing import Any, Self
 
@@ -74,3 +74,4 @@ OPS = [
     op_class("ttir.softmax", Pure(), base=SoftmaxOp),
     *(op_class(f"ttir.{name}", Pure()) for name in sorted(COMPUTE - {"softmax"})),
 ]
+fallback_op = op_class  # not known to be pure

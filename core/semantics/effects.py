@@ -3,11 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
+from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import NoMemoryEffect
 
 from irlens.core.semantics.structured import structured
+from irlens.core.tenstorrent.ops import (
+    COMPUTE,
+    CREATIONS,
+    DEALLOCATIONS,
+    EMPTIES,
+    LAYOUT_OPS,
+    has_destination,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +91,15 @@ def _allocates(op: Operation) -> Effects:
     return Effects(reads=_buffers(*op.operands), allocates=tuple(op.results))
 
 
+def _makes_tensor(op: Operation) -> Effects:
+    """A TTNN tensor is a buffer. The op allocates its result, or writes it into a destination."""
+    tensors = tuple(value for value in op.operands if isinstance(value.type, TensorType))
+    maker = tensors[-1].owner if tensors else None
+    if has_destination(op.name, len(tensors), isinstance(maker, Operation) and maker.name in EMPTIES):
+        return Effects(tensors[:-1], tensors[-1:])
+    return Effects(reads=tensors, allocates=tuple(op.results))
+
+
 _GROUPS: dict[str, Callable[[Operation], Effects]] = {
     "memref.load affine.load affine.vector_load bufferization.to_tensor": _reads,
     "vector.load vector.maskedload vector.gather vector.expandload vector.transfer_read": _reads,
@@ -97,6 +114,9 @@ _GROUPS: dict[str, Callable[[Operation], Effects]] = {
     "bufferization.dealloc": lambda op: Effects(frees=tuple(op.memrefs)),  # type: ignore[attr-defined]
 }
 _EFFECTS = {name: describe for names, describe in _GROUPS.items() for name in names.split()}
+_EFFECTS |= dict.fromkeys((*(f"ttnn.{name}" for name in COMPUTE), *CREATIONS, *LAYOUT_OPS), _makes_tensor)
+_EFFECTS |= dict.fromkeys(DEALLOCATIONS, lambda op: Effects(frees=tuple(op.operands)))
+_EFFECTS |= {"ttir.empty": _allocates, "ttnn.get_device": lambda op: NONE}
 _HARMLESS_DIALECTS = ("arith.", "math.", "index.", "tensor.", "scf.", "affine.", "complex.")
 _HARMLESS = frozenset(
     {"linalg.yield", "linalg.index", "func.return", "func.constant", "cf.br", "cf.cond_br", "cf.switch"}

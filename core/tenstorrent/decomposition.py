@@ -2,6 +2,7 @@
 
 The first row that matches gives the order. A step that would change nothing is left out, so the rows need
 not spell out every case, and each ends in a move to the target's memory if the tensor is not yet there.
+Block floats exist only in tiles, so a cast to one always waits until the tensor is tilized.
 """
 
 from collections.abc import Callable, Iterator
@@ -169,7 +170,11 @@ def decompose(request: Request, rules: Rules) -> Plan:
     """No steps if the source is already the target."""
     rule = next(rule for rule in RULE_SETS[rules] if rule.applies(request))
     state, target, steps = request.source, request.target, list[Step]()
-    for action in () if state == target else (*rule.order, DOWNLOAD if target.on_host else MOVE):
+    order = [*rule.order, DOWNLOAD if target.on_host else MOVE] if state != target else []
+    if request.tilizes and target.dtype.is_block_float and {CAST, RETILE} <= set(order):
+        cast, retile = order.index(CAST), order.index(RETILE)
+        order[min(cast, retile)], order[max(cast, retile)] = RETILE, CAST
+    for action in order:
         steps += _steps(action, state, target)
         state = steps[-1].result if steps else state
     if state != target:  # only the shard's shape is left

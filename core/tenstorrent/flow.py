@@ -96,11 +96,13 @@ class Flow:
 
     def destination(self, op: Op) -> Tensor | None:
         """The operand whose buffer the op's result occupies."""
-        inputs = self.inputs(op)
-        maker = self.producer(inputs[-1]) if inputs else None
+        inputs, results = self.inputs(op), self.results(op)
+        if not inputs or not results or inputs[-1].real.shape != results[0].real.shape:
+            return None
+        maker = self.producer(inputs[-1])
         is_empty = maker is not None and maker.name in EMPTIES
-        has_one = self.values.results[op.index] and has_destination(op.name, len(inputs), is_empty)
-        return inputs[-1] if has_one else None
+        may_have_one = op.dialect != "ttnn" or self.syntax.has_destinations
+        return inputs[-1] if has_destination(op.name, len(inputs), is_empty and may_have_one) else None
 
     def is_overwritten(self, tensor: Tensor) -> bool:
         return any(
@@ -140,5 +142,5 @@ class Flow:
                 self.tensors[value] = Tensor(value, typed, real)
                 self.conversions[op] = Conversion(op, move, source, self.tensors[value])
             else:
-                real = compute(op.name, attributes, source and source.real, typed.spec, self.syntax)
+                real = compute(op.name, attributes, source.real if source else None, typed.spec, self.syntax)
                 self.tensors[value] = Tensor(value, typed, real)

@@ -23,7 +23,7 @@ def is_terminator(name: str) -> bool:
 
 def sharing_of(flow: Flow) -> dict[Value, set[Value]]:
     """For each value that shares its buffer, or may: all that share it."""
-    groups = UnionFind()
+    groups: UnionFind[Value] = UnionFind()
     for op in flow.outline.ops:
         if results := flow.values.results[op.index]:
             for operand in _shared_operands(flow, op):

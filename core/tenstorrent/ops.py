@@ -55,7 +55,7 @@ _INPUT_COUNTS = (
     | dict.fromkeys(("transpose", "permute", "broadcast", "squeeze", "unsqueeze"), 1)
     | dict.fromkeys(("sum", "mean", "max", "min", "prod", "argmax", "reduce_or", "reduce_and"), 1)
 )
-# Without their dialect: the ops that the engine defines in both, and that lowering knows.
+# Without their dialect: the ops that are known to do nothing but compute their result.
 COMPUTE = frozenset(
     (_INPUT_COUNTS.keys() - {"to_layout"})
     | {

@@ -61,7 +61,9 @@ _COMMENTS = re.compile(rf"({STRING})|{COMMENT}")
 _OLD_CORE = re.compile(
     r"[#!]tt\.(?:layout|tile|device|memory_space|operand_con|supported|system_desc|argument_)"
 )
-_REQUEST = re.compile(r"#ttnn\.layout<|\"ttnn\.to_(?:device|memory_config)\"\([^)]*+\)\s*+<\{")
+_REQUEST = re.compile(
+    r'"ttnn\.(?:to_\w+|typecast|empty)"\([^)]*+\)\s*+<\{[^}]*\b(?:layout|dtype|memory_config)\s*='
+)
 
 
 @lru_cache(maxsize=4)
@@ -78,13 +80,18 @@ def syntax_of(text: str) -> Syntax:
         syntax = _between_2024_and_2025(text)
     else:
         syntax = _since_ttcore(text)
-    names = {"all_in_one": syntax.all_in_one, "deallocate": syntax.deallocate}
+    all_in_one, deallocate = syntax.all_in_one, syntax.deallocate
     if re.search(r'"ttnn\.to_layout"\([^)]*+\)\s*+<\{[^}]*memory_config', text):
-        names["all_in_one"] = "ttnn.to_layout"
-    for name in ("ttnn.composite_to_layout", "ttnn.to_tensor_spec", "ttnn.dealloc", "ttnn.deallocate"):
-        if f'"{name}"' in text:
-            names["deallocate" if "dealloc" in name else "all_in_one"] = name
-    return replace(syntax, all_in_one=names["all_in_one"], deallocate=names["deallocate"])
+        all_in_one = "ttnn.to_layout"
+    return replace(
+        syntax,
+        all_in_one=_in_use(text, "ttnn.composite_to_layout", "ttnn.to_tensor_spec") or all_in_one,
+        deallocate=_in_use(text, "ttnn.dealloc", "ttnn.deallocate") or deallocate,
+    )
+
+
+def _in_use(text: str, *names: str) -> str | None:
+    return next((name for name in names if f'"{name}"' in text), None)
 
 
 def _between_2024_and_2025(text: str) -> Syntax:

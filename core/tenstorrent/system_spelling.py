@@ -80,4 +80,5 @@ def spell_device(device: Device, syntax: Syntax) -> str:
         )
         grids = f"workerGrid = #ttcore.grid<{grid}, {maps}>, dramGrid = #ttcore.grid<1x{banks}>"
     dram_map = f"{inputs} -> (0, 0, {number} mod {banks}, {address})"
-    return f"#{syntax.core}.device<{grids}, l1Map = {l1_map}, dramMap = {dram_map}, meshShape = 1x1, chipIds = [0]>"
+    fields = f"{grids}, l1Map = {l1_map}, dramMap = {dram_map}, meshShape = 1x1, chipIds = [0]"
+    return f"#{syntax.core}.device<{fields}>"

@@ -34,7 +34,7 @@ _STRUCTURE = ("func.return", "func.call")
 class AssignLayouts(Pass):
     """Gives TTIR tensors their layouts, converting wherever an op needs another."""
 
-    memory: Memory = option(
+    memory: Memory = option(  # noqa: RUF009
         "dram", help="Where ops read and write: interleaved in DRAM or L1, or sharded in L1"
     )
     grid: tuple[int, ...] = option(
@@ -96,7 +96,7 @@ class _Assigner:
             text = expand_aliases(self._flow.outline, str(type))
             self._typed[type] = decode_type(text)
             if self._typed[type] is None and text.startswith("tensor<"):
-                message = f"{type} cannot be given a layout: it needs a static shape and a dtype that the device has"
+                message = f"{type} needs a static shape and a dtype of the device to be given a layout"
                 raise InputError.at(self._emitter.program.site(op), message)
         return self._typed[type]
 

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from xdsl.rewriter import Rewriter
+
 from irlens.core.engine.loader import Program
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.ops import EMPTIES
 from irlens.passes.base import Notes, Pass
-from irlens.passes.layouts.emitter import Emitter, erase
+from irlens.passes.layouts.emitter import Emitter
 from irlens.passes.layouts.lowering import Declined, Lowering
 from irlens.passes.layouts.lowerings import LOWERINGS
 
@@ -37,7 +39,7 @@ class ConvertTtirToTtnn(Pass):
         for op in sorted(ops, key=lambda op: op.name in EMPTIES):
             old = emitter.operation(op)
             if op.name in EMPTIES and old.results and not old.results[0].first_use:
-                erase(old)
+                Rewriter.erase_op(old)
                 continue
             try:
                 lower = LOWERINGS.get(op.name.partition(".")[2])
@@ -48,4 +50,4 @@ class ConvertTtirToTtnn(Pass):
                 notes.decline(old, f"'{op.name}' stays as it is: {reason}")
                 continue
             emitter.replace(old.results[0], made)
-            erase(old)
+            Rewriter.erase_op(old)

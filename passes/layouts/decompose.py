@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from xdsl.rewriter import Rewriter
+
 from irlens.core.analyses.layouts.context import Context
 from irlens.core.analyses.layouts.shortcuts import can_stand_in
 from irlens.core.engine.loader import Program
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.ops import LAYOUT_OPS, Move
 from irlens.passes.base import Notes, Pass, option
-from irlens.passes.layouts.emitter import Emitter, erase
+from irlens.passes.layouts.emitter import Emitter
 from irlens.passes.layouts.rewiring import Rewiring
 
 
@@ -47,7 +49,7 @@ class DecomposeLayouts(Pass):
                     message = f"'{op.name}' asks for {result.real}, but its users expect {result.typed.spec}"
                     raise InputError.at(program.site(old), message)
                 emitter.replace(old.results[0], made)
-                erase(old)
+                Rewriter.erase_op(old)
             elif can_stand_in(context, source, result):
                 rewiring.forward(source, conversion)
                 rewiring.remove(conversion)

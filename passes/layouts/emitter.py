@@ -1,7 +1,6 @@
 """Makes TTNN ops, types and attributes in the syntax of the program that they are added to."""
 
 from collections.abc import Mapping, Sequence
-from itertools import count
 
 from xdsl.dialects.builtin import StringAttr, TensorType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
@@ -36,12 +35,15 @@ class Emitter:
         self.program, self.flow = program, flow_of(program.outline)
         self.syntax, self.device = self.flow.syntax, device_for(program.outline)
         self._parser = AttributeParser(program.context, program.outline)
-        self._aliases = {attribute: name for name, attribute in program.source.aliases.items()}
         self._encodings: dict[TensorSpec, Attribute] = {}
         self._parsed: dict[str, Attribute] = {}
         self._devices: dict[Block, SSAValue] = {}
-        self._numbers: dict[str, count[int]] = {}
+        self._buffer_aliases: dict[str, str] = {}
         self._moved: dict[SSAValue, SSAValue] = {}
+        # An alias that only other aliases use has not been parsed yet, and so would not be reused.
+        for alias in program.outline.aliases.values():
+            if program.outline.text.startswith("#tt", alias.value_start):
+                self.attribute(alias.name)
 
     def operation(self, op: Op) -> Operation:
         return self.program.source.ops[op.index]
@@ -74,23 +76,17 @@ class Emitter:
     def aliased(self, stem: str, text: str, short: str = "") -> Attribute:
         """The attribute, under the alias that it has or a new one. `short` spells it with other aliases."""
         attribute = TextAttr(Spelling(short or text, without_spacing(text)))
-        if attribute not in self._aliases:
-            numbers = self._numbers.setdefault(stem, count())
-            names = (f"{stem}{number or ''}" for number in numbers)
-            name = self._aliases[attribute] = next(filter(self._is_free, names))
-            self.program.source.aliases[name] = attribute
+        self.program.add_alias(stem, attribute)
         return attribute
-
-    def _is_free(self, name: str) -> bool:
-        """An alias that is used without a definition is not free either."""
-        return name not in self.program.source.aliases and name not in self.flow.alias_names
 
     def _with_buffer_alias(self, text: str, spec: TensorSpec) -> str:
         buffer = spell_buffer(spec.memory.buffer, self.syntax)
         if buffer not in text:
             return text
-        alias = self._aliases[self.aliased(f"#{buffer[buffer.index('<') + 1 : -1]}", buffer)]
-        return text.replace(buffer, alias)
+        if buffer not in self._buffer_aliases:
+            stem = f"#{buffer[buffer.index('<') + 1 : -1]}"
+            self._buffer_aliases[buffer] = self.program.add_alias(stem, self.attribute(buffer))
+        return text.replace(buffer, self._buffer_aliases[buffer])
 
     def type(self, spec: TensorSpec, *like: Attribute) -> TensorType[Attribute]:
         """Its element is spelled as in the first of `like` that has its dtype: `i32` stays `i32`."""
@@ -150,7 +146,7 @@ class Emitter:
             if found is None:
                 found = self._get_device(first)
             elif found is not first:
-                found.detach()
+                block.detach_op(found)
                 block.insert_op_before(found, first)
             self._devices[block] = found.results[0]
         return self._devices[block]
@@ -159,7 +155,7 @@ class Emitter:
         mesh, type = {"mesh_shape": "#ttnn<mesh_shape 1x1>"}, self.syntax.device_type
         if type == "!ttnn.device":
             mesh["mesh_offset"] = "#ttnn<mesh_offset 0x0>"
-        elif self._is_free("#device"):
+        elif "#device" not in self.flow.alias_names:
             self.aliased("#device", spell_device(self.device, self.syntax))
         return self.add(before, "ttnn.get_device", [], [self.attribute(type)], mesh)
 
@@ -175,8 +171,9 @@ class Emitter:
                 given = old.operands[1:] if old.name.startswith("ttnn.") else ()
                 operands.append(given[0] if given else self.device_value(old))
             properties = self._properties(step, state)
-            config = old.properties.get("memory_config")
-            if config and "shard_spec" in str(config) and "memory_config" in properties and is_as_typed:
+            config, asked = old.properties.get("memory_config"), conversion.result.real
+            is_as_asked = (step.result.memory, step.result.shard) == (asked.memory, asked.shard)
+            if config and "shard_spec" in str(config) and "memory_config" in properties and is_as_asked:
                 properties["memory_config"] = config  # it may name cores that the type does not
             op = self.add(old, str(step.name), operands, [type], properties)
             op.attributes[RULE_ATTRIBUTE] = StringAttr(plan.rule)
@@ -202,8 +199,3 @@ class Emitter:
 
 def i32_list(numbers: Sequence[int]) -> str:
     return f"[{', '.join(f'{number} : i32' for number in numbers)}]"
-
-
-def erase(op: Operation) -> None:
-    op.detach()
-    op.erase()

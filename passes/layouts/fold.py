@@ -1,14 +1,16 @@
 """`ttnn-fold-layouts`: carries out what the layout analysis decided."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from xdsl.rewriter import Rewriter
 
 from irlens.core.analyses.layouts.chains import Verdict, find_chains
 from irlens.core.analyses.layouts.context import Context
 from irlens.core.analyses.layouts.shortcuts import Shortcut
 from irlens.core.engine.loader import Program
-from irlens.core.tenstorrent.syntax import Rules
 from irlens.passes.base import Notes, Pass, option
-from irlens.passes.layouts.emitter import Emitter, erase
+from irlens.passes.layouts.emitter import Emitter
 from irlens.passes.layouts.rewiring import Rewiring
 
 
@@ -18,7 +20,7 @@ class FoldLayouts(Pass):
 
     lossy: bool = option(False, help="Also fold through casts that lose something, which changes results")
     spills: bool = option(False, help="Also undo spills, which may overflow L1")
-    rules: Rules | None = option(None, help="By default the IR's syntax decides")
+    rules: Literal["2024", "current"] | None = option(None, help="By default the IR's syntax decides")
 
     def run(self, program: Program, notes: Notes) -> None:
         emitter = Emitter(program)
@@ -27,7 +29,7 @@ class FoldLayouts(Pass):
         for chain in sorted(chains, key=lambda chain: chain.conversions[-1].op.index):
             if chain.verdict in (Verdict.LOSSY, Verdict.SPILL):
                 option_name = "lossy" if chain.verdict is Verdict.LOSSY else "spills"
-                reason = f"kept, since {chain.reason}; the option '{option_name}' would fold it"
+                reason = f"this chain stays: {chain.reason}; the option '{option_name}' folds it"
                 notes.decline(emitter.operation(chain.conversions[0].op), reason)
             for shortcut in chain.fold:
                 _take(shortcut, emitter, rewiring)
@@ -60,4 +62,4 @@ def _create_as_result(shortcut: Shortcut, emitter: Emitter) -> None:
     new = emitter.add(old, name, devices, [type], {**old.properties, **emitter.request(spec)})
     new.attributes.update(old.attributes)
     emitter.replace(old.results[0], new.results[0])
-    erase(old)
+    Rewriter.erase_op(old)

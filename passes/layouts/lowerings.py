@@ -177,7 +177,7 @@ def _conv2d(op: Lowering) -> SSAValue:
     window = _window_2024(op, weight) if op.has("stride_height") else _window(op, weight)
     properties = {**{key: f"{size} : i32" for key, size in sizes.items()}, **window}
     flat = op.reshape(image, op.shaped([1, 1, batch * height * width, channels], image.spec))
-    operands = [flat, *op.inputs[1:], op.emitter.device_value(op.op)]
+    operands: list[Operand | SSAValue] = [flat, *op.inputs[1:], op.emitter.device_value(op.op)]
     rows = op.shaped([1, 1, prod(op.result.shape[:3]), filters])
     return op.reshape(op.emit("conv2d", operands, properties, rows), op.result).value
 

@@ -1,12 +1,13 @@
 """Gives tensors new users, and keeps the ops that free them in the right places."""
 
 from xdsl.ir import Operation, SSAValue
+from xdsl.rewriter import Rewriter
 
 from irlens.core.engine.opaque import op_name
 from irlens.core.tenstorrent.flow import Conversion, Tensor
 from irlens.core.tenstorrent.lifetimes import is_terminator, sharing_of
-from irlens.core.tenstorrent.ops import DEALLOCATIONS
-from irlens.passes.layouts.emitter import Emitter, erase
+from irlens.core.tenstorrent.ops import DEALLOCATIONS, EMPTIES
+from irlens.passes.layouts.emitter import Emitter
 
 
 class Rewiring:
@@ -24,7 +25,7 @@ class Rewiring:
         """Gives the users of the conversion's result the tensor instead."""
         result = self._emitter.operation(conversion.op).results[0]
         for free in _frees(result):
-            erase(free)
+            Rewriter.erase_op(free)
         self._extended.append((tensor, conversion.result))
         self._emitter.replace(result, self._emitter.value(tensor.value))
 
@@ -36,20 +37,20 @@ class Rewiring:
         emitter = self._emitter
         for op in self._removed:
             for free in _frees(op.results[0]):
-                erase(free)
-        # Besides their inputs, TTIR's layout ops take a destination, which is then left over.
+                Rewriter.erase_op(free)
+        # Besides its input, a layout op may take a destination or the device, which is then left over.
         leftovers = {operand.owner for op in self._removed for operand in op.operands[1:]}
         for op in self._removed:
             op.operands = ()
         for op in self._removed:
-            erase(op)
+            Rewriter.erase_op(op)
         for owner in leftovers:
             if (
                 isinstance(owner, Operation)
-                and owner.name.endswith(".empty")
+                and owner.name in (*EMPTIES, "ttnn.get_device")
                 and not owner.results[0].first_use
             ):
-                erase(owner)
+                Rewriter.erase_op(owner)
         if self._extended and any(op.name in DEALLOCATIONS for op in emitter.flow.outline.ops):
             sharing = sharing_of(emitter.flow)
             positions = {op: number for number, op in enumerate(emitter.program.module.walk())}
@@ -72,8 +73,8 @@ def _free_after_last_use(group: set[SSAValue], positions: dict[Operation, int]) 
         beside = [block.find_ancestor_op_in_block(user) for user in users]
         later = [op for user, op in zip(users, beside, strict=True) if positions[user] > positions[free]]
         if None in later or any(is_terminator(op_name(user)) for user in users):
-            erase(free)
+            Rewriter.erase_op(free)
         elif last := max(filter(None, later), key=positions.__getitem__, default=None):
-            free.detach()
+            block.detach_op(free)
             block.insert_op_after(free, last)
             positions[free] = positions[last]

@@ -110,7 +110,7 @@ def _judge(context: Context, conversions: tuple[Conversion, ...], lossy: bool, s
         place = "on the host" if spill[0].result.real.on_host else "in DRAM"
         return Chain(conversions, hops, Verdict.SPILL, f"the tensor waits {place}, out of L1, while {waited}")
     if step := next((step for step in way if step.rounds_through), None):
-        reason = f"it passes through {step.rounds_through}, which changes values; a shorter chain would not"
+        reason = f"it could be shorter, but passing through {step.rounds_through} changes the values"
         return Chain(conversions, hops, Verdict.LOSSY, reason)
     reason = f"it {joined(changes(source.real, result.real))}"
     if source.real == result.real:

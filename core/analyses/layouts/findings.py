@@ -25,10 +25,10 @@ from irlens.core.tenstorrent.ops import Move
 VERDICT_ROLES = {
     Verdict.NEEDED: Role.GOOD,
     Verdict.REMOVABLE: Role.WARNING,
-    Verdict.LOSSY: Role.REDUCTION,
-    Verdict.SPILL: Role.MEMORY,
+    Verdict.LOSSY: Role.OPAQUE,
+    Verdict.SPILL: Role.SEQUENTIAL,
 }
-FOLD = AddPass("ttnn-fold-layouts", "Fold the removable chains")
+FOLD = AddPass("ttnn-fold-layouts", "Fold")
 _ACTIONS = {
     Verdict.REMOVABLE: FOLD,
     Verdict.LOSSY: AddPass("ttnn-fold-layouts{lossy}", "Fold it although values change"),
@@ -96,8 +96,8 @@ class Checker:
                     ("tilize", "after `to_device`") if tilizes else ("untilize", "before `from_device`")
                 )
                 sentence = (
-                    f"`{hop.name}` {verb}s {format_bytes(hop.bytes_moved)} of {hop.source.dtype} on the host, "
-                    f"which the device could do {order}."
+                    f"`{hop.name}` {verb}s {format_bytes(hop.bytes_moved)} of {hop.source.dtype} "
+                    f"on the host, which the device could do {order}."
                 )
                 yield Finding(
                     f"host {verb}", Role.WARNING, sentence, self._marks(hop.conversion.op), hop.bytes_moved
@@ -114,8 +114,8 @@ class Checker:
                 is_forced = any(step.name == Move.FROM_DEVICE for step in plan.steps)
                 why = f", because {plan.reason}" if is_forced else "; the device could do this alone"
                 sentence = (
-                    f"`{chain.source.value.name}` {'will go' if hop.is_preview else 'goes'} to the host and back, "
-                    f"{format_bytes(moved)} in all{why}."
+                    f"`{chain.source.value.name}` {'will go' if hop.is_preview else 'goes'} to the host "
+                    f"and back, {format_bytes(moved)} in all{why}."
                 )
                 marks = self._marks(*ops, labels=("to the host", "back"))
                 yield Finding("round trip", Role.WARNING, sentence, marks, moved)
@@ -124,7 +124,7 @@ class Checker:
         """One finding for all tensors of a type."""
         alike: dict[object, list[Tensor]] = {}
         for tensor in tensors:
-            alike.setdefault((tensor.typed, tensor.real), []).append(tensor)
+            alike.setdefault((tensor.typed, tensor.real.memory), []).append(tensor)
         for group in alike.values():
             first, others = group[0], len(group) - 1
             who = f"`{first.value.name}`" + (f" (and {counted(others, 'other')})" if others else "")
@@ -161,7 +161,7 @@ class Checker:
         computed = []
         for tensor in tensors:
             op = tensor.value.op
-            if op is None or tensor.real == tensor.typed.spec:
+            if op is None or tensor.typed.is_guess or tensor.real == tensor.typed.spec:
                 continue
             if op in self._flow.conversions or not self._flow.inputs(op):
                 said, real = contrast(tensor.typed.spec, tensor.real)

@@ -6,23 +6,34 @@ from collections.abc import Sequence
 from irlens.core.analyses.layouts.chains import Chain, Verdict
 from irlens.core.analyses.layouts.context import Context, Hop
 from irlens.core.analyses.layouts.findings import FOLD, VERDICT_ROLES
-from irlens.core.analyses.layouts.wording import joined, short_name
+from irlens.core.analyses.layouts.wording import contrast, joined, short_name
 from irlens.core.phrasing import counted, format_bytes, format_shape
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import is_function, symbol_of
 from irlens.core.records.diagram import AddPass, Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.explanation import Finding
+from irlens.core.tenstorrent.flow import Conversion
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 
-DECOMPOSE = AddPass("ttnn-decompose-layouts", "Decompose the all-in-one ops")
+DECOMPOSE = AddPass("ttnn-decompose-layouts", "Decompose")
 _LEGEND = (
     (Role.BOUNDARY, "where it starts"),
     (Role.PLAIN, "layout op"),
     (Role.MUTED, "preview"),
-    *((role, verdict.value) for verdict, role in VERDICT_ROLES.items()),
+    (VERDICT_ROLES[Verdict.NEEDED], "needed"),
+    (VERDICT_ROLES[Verdict.REMOVABLE], "removable, or flagged"),
+    (VERDICT_ROLES[Verdict.LOSSY], "lossy"),
+    (VERDICT_ROLES[Verdict.SPILL], "spill"),
     (Role.BAD, "cannot run"),
 )
-_FLAGS = ("constraint", "host tilize", "host untilize", "round trip", "untrue type", "shard too small")
+_FLAGS = {
+    "constraint": "cannot run",
+    "host tilize": "the device could tilize",
+    "host untilize": "the device could untilize",
+    "round trip": "round trip",
+    "untrue type": "untrue type",
+    "shard too small": "shard too small",
+}
 
 
 class Picture:
@@ -32,7 +43,7 @@ class Picture:
         self._boxes: dict[str, Box] = {}
         self._edges: list[Edge] = []
         self._flags: dict[int, list[Finding]] = defaultdict(list)
-        for finding in sorted((f for f in findings if f.kind in _FLAGS), key=lambda f: _FLAGS.index(f.kind)):
+        for finding in (each for each in findings if each.kind in _FLAGS):
             for mark in finding.marks:
                 self._flags[mark.site.op].append(finding)
 
@@ -65,9 +76,14 @@ class Picture:
         first, source = chain.conversions[0].op, chain.source
         box, site = f"chain{first.index}", self._outline.site(first)
         title = f"{source.value.name} → {self._users(chain)}"
-        size = f"{format_shape(source.real.shape) or 'scalar'} · {format_bytes(chain.bytes_moved)} moved"
+        last = chain.conversions[-1].op
+        facts = (
+            format_shape(source.real.shape) or "scalar",
+            f"{format_bytes(chain.bytes_moved)} moved",
+            f"line {first.line}" if first is last else f"lines {first.line}–{last.line}",
+        )
         reason = chain.reason[0].upper() + chain.reason[1:] + "."
-        lines = (Line(size), Line(reason.replace("`", "")))
+        lines = (Line(" · ".join(facts)), Line(reason.replace("`", "")))
         self._boxes[box] = Box(
             box, title, lines, VERDICT_ROLES[chain.verdict], site, parent, chain.verdict.value
         )
@@ -83,10 +99,10 @@ class Picture:
                 lane=source.real.place.value,
             )
         )
-        removed = set(chain.removed)
+        removed = chain.removed
         for number, hop in enumerate(chain.hops, start=1):
             is_first = number == 1 or chain.hops[number - 2].conversion is not hop.conversion
-            node = self._node(f"{box}.{number}", box, hop, hop.conversion in removed, is_first)
+            node = self._node(f"{box}.{number}", box, hop, removed, is_first)
             label = format_bytes(hop.bytes_moved) if hop.bytes_moved else "nothing"
             self._nodes.append(node)
             self._edges.append(Edge(previous, node.id, label, style="dashed" if hop.is_preview else "solid"))
@@ -97,16 +113,21 @@ class Picture:
         names = list(dict.fromkeys(short_name(op.name).removeprefix("func.") for op in users))
         return joined(names) if 0 < len(names) < 3 else counted(len(users), "user")
 
-    def _node(self, id: str, box: str, hop: Hop, is_removed: bool, is_first: bool) -> Node:
+    def _node(self, id: str, box: str, hop: Hop, removed: Sequence[Conversion], is_first: bool) -> Node:
         op = hop.conversion.op
         flags = self._flags[op.index] if is_first else []
         lines = [*_state(hop.source, hop.result)]
         if hop.is_preview:
-            lines.append(Line(f"of {short_name(op.name)}"))
-        lines += [Line(f"! {kind}", stressed=True) for kind in dict.fromkeys(flag.kind for flag in flags)]
-        role = Role.MUTED if hop.is_preview else Role.PLAIN
-        if is_removed:
-            role = VERDICT_ROLES[Verdict.REMOVABLE]
+            lines.append(Line(f"from {short_name(op.name)}"))
+        lines += map(Line, dict.fromkeys(_flag_text(flag, hop) for flag in flags))
+        role, badge, action = Role.PLAIN, "", None
+        if hop.is_preview:
+            role, action = Role.MUTED, DECOMPOSE if is_first and op.dialect == "ttnn" else None
+        if flags:
+            role = Role.WARNING
+        if hop.conversion in removed:
+            role, badge = Role.WARNING, "goes"
+            action = FOLD if is_first and hop.conversion is removed[0] else None
         if any(flag.role is Role.BAD for flag in flags):
             role = Role.BAD
         tooltip = [f"{op.name}, line {op.line}", f"from {hop.source}", f"to {hop.result}"]
@@ -121,10 +142,18 @@ class Picture:
             role,
             self._outline.site(op),
             box,
-            tooltip="\n".join(tooltip),
-            action=FOLD if is_removed else DECOMPOSE if hop.is_preview and op.dialect == "ttnn" else None,
+            badge,
+            "\n".join(tooltip),
+            action,
             lane=hop.result.place.value,
         )
+
+
+def _flag_text(flag: Finding, hop: Hop) -> str:
+    if flag.kind == "untrue type":
+        result = hop.conversion.result
+        return f"! typed {contrast(result.typed.spec, result.real)[0]}"
+    return f"! {_FLAGS[flag.kind]}"
 
 
 def _state(before: TensorSpec, spec: TensorSpec) -> tuple[Line, ...]:

@@ -14,7 +14,7 @@ from irlens.core.analyses.layouts.wording import short_name
 from irlens.core.phrasing import counted, format_bytes
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
-from irlens.core.reading.symbols import functions, is_function, symbol_of
+from irlens.core.reading.symbols import functions, is_function, ops_in, symbol_of
 from irlens.core.records.diagram import Diagram
 from irlens.core.records.explanation import Explanation, Finding, ViewRequest
 from irlens.core.tenstorrent.flow import flow_of, mentions_tenstorrent
@@ -55,11 +55,7 @@ def survey(request: ViewRequest) -> Survey:
 @lru_cache(maxsize=2)
 def _survey(outline: Outline, function: str | None, device: str | None, rules: Rules | None) -> Survey:
     context = Context(flow_of(outline), rules)
-    ops = (
-        [op for each in functions(outline, function) for op in outline.subtree(each)]
-        if function
-        else outline.ops
-    )
+    ops = ops_in(outline, function)
     scope = set(ops)
     chains = [chain for chain in find_chains(context) if chain.conversions[0].op in scope]
     return Survey(context, chains, Checker(context, device_for(outline, device)).findings(ops, chains))
@@ -83,7 +79,7 @@ def explain(request: ViewRequest) -> Explanation:
 
 def _function_of(context: Context, chain: Chain) -> str | None:
     function = next(filter(is_function, chain.conversions[0].op.ancestors()), None)
-    return function and symbol_of(context.flow.outline, function)
+    return symbol_of(context.flow.outline, function) if function else None
 
 
 def _data(context: Context, chain: Chain) -> dict[str, Any]:
@@ -129,11 +125,13 @@ def _lines(found: Survey) -> Iterator[str]:
         yield f"  {chain.source.value.name}, {chain.source.real} [{chain.verdict}]: {chain.reason}"
         for hop in chain.hops:
             name = f"({short_name(hop.name)})" if hop.is_preview else short_name(hop.name)
-            yield f"    {hop.conversion.op.line:>5}  {name:<20}{format_bytes(hop.bytes_moved):>10}  {hop.result}"
+            size = format_bytes(hop.bytes_moved)
+            yield f"    {hop.conversion.op.line:>5}  {name:<20}{size:>10}  {hop.result}"
     verdicts = ", ".join(
         f"{n:,} {verdict}" for verdict, n in Counter(c.verdict for c in found.chains).items()
     )
     moved = format_bytes(sum(chain.bytes_moved for chain in found.chains))
-    yield f"{counted(len(found.chains), 'chain')} under the {context.rules} rules ({verdicts}); {moved} moved."
+    chains = counted(len(found.chains), "chain")
+    yield f"{chains} under the {context.rules} rules ({verdicts}); {moved} moved."
     if any(hop.is_preview for chain in found.chains for hop in chain.hops):
         yield "Steps in brackets are what an all-in-one op will be decomposed into."
