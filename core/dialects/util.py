@@ -1,0 +1,177 @@
+"""IREE's globals, functions and initializers. The rest of its util dialect stays opaque."""
+
+import re
+from typing import Any
+
+from xdsl.dialects.builtin import FunctionType, i1, i32
+from xdsl.ir import Attribute, Operation, Region
+from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, Pure
+
+from irlens.core.engine.formats import Format
+from irlens.core.engine.op_printer import OpPrinter
+from irlens.core.engine.parser import OpParser
+from irlens.core.engine.syntax import Custom, adopt, assemble, check_types, check_yields, define
+from irlens.core.engine.verbatim import TextAttr, without_spacing
+from irlens.core.iree import signatures
+from irlens.core.iree.symbol_syntax import SYMBOL, parse_symbol, print_symbol
+from irlens.core.reading.patterns import STRING
+from irlens.core.reading.symbols import expand_aliases
+
+NO_SIGNATURE = FunctionType.from_lists([], [])
+FUNCTION_TRAITS = (IsolatedFromAbove(), NoTerminator())  # a terminator may be an opaque op
+
+_BRACKETS_AND_COLONS = re.compile(rf"{STRING}|->|[<>(){{}}\[\]:]")
+_POLICY = "inlining_policy"
+
+
+def _trailing_type(text: str) -> str:
+    """The `T` of `#any<…> : T`, or nothing."""
+    depth = 0
+    for token in _BRACKETS_AND_COLONS.finditer(text):
+        if token[0] == ":" and depth == 0:
+            return text[token.end() :].strip()
+        depth += (token[0] in "<({[") - (token[0] in ">)}]")
+    return ""
+
+
+def _has_type(value: Attribute, type: Attribute) -> bool:
+    if not isinstance(value, TextAttr):
+        return bool(getattr(value, "type", None) == type)
+    meaning = type.data.meaning if isinstance(type, TextAttr) else without_spacing(str(type))
+    return _trailing_type(value.data.meaning) == meaning
+
+
+def _parse_global(parser: OpParser, kind: Any) -> Operation:
+    entries = parse_symbol(parser, is_mutable="mutable")
+    if parser.accept("<"):
+        parser.require(_POLICY)
+        parser.require("=")
+        entries[_POLICY] = parser.parse_attribute()
+        parser.require(">")
+    attributes = parser.parse_optional_attr_dict()
+    if parser.accept(":"):
+        entries["type"] = parser.parse_type()
+    if "type" not in entries or parser.word == "=":
+        parser.require("=")
+        value = entries["initial_value"] = parser.parse_attribute()
+        if "type" not in entries and isinstance(value, TextAttr):
+            written = _trailing_type(expand_aliases(parser.outline, value.data.text))
+            entries["type"] = parser.parse_snippet(written, parser.parse_type)
+        elif "type" not in entries:
+            entries["type"] = value.type  # type: ignore[attr-defined]
+    op: Operation = assemble(kind, [], [], entries)
+    op.attributes |= attributes  # older versions write the inlining policy here, and so it stays
+    return op
+
+
+def _print_global(printer: OpPrinter, op: Any) -> None:
+    print_symbol(printer, op, is_mutable="mutable")
+    if _POLICY in op.properties:
+        printer.write(f" <{_POLICY} = {printer.spell(op.properties[_POLICY])}>")
+    printer.print_op_attributes(op.attributes)
+    if op.initial_value is None or not _has_type(op.initial_value, op.type):
+        printer.write(" : ", printer.spell(op.type))
+    if op.initial_value is not None:
+        printer.write(" = ", printer.spell(op.initial_value))
+
+
+def _parse_function(parser: OpParser, kind: Any) -> Operation:
+    entries = parse_symbol(parser)
+    arguments, signature = signatures.parse_signature(parser)
+    entries |= signature | parser.parse_keyword_attributes()
+    body = parser.parse_optional_region(arguments or None) or Region()
+    return assemble(kind, [], [], entries, [body])  # type: ignore[no-any-return]
+
+
+def _print_function(printer: OpPrinter, op: Any) -> None:
+    print_symbol(printer, op)
+    signatures.print_signature(printer, op)
+    print_body(printer, op, (*SYMBOL, *signatures.SIGNATURE))
+
+
+def print_body(printer: OpPrinter, op: Operation, shown: tuple[str, ...]) -> None:
+    """The attributes that the header has not shown, and the region unless this is a declaration."""
+    printer.print_rest(op, shown, " attributes ")
+    if op.regions[0].blocks or op.name != "util.func":
+        printer.write(" ")
+        printer.print_region(op.regions[0], False, False)
+
+
+def check_function(op: Any, terminator: str = "util.return") -> None:
+    if entry := op.regions[0].first_block:
+        check_types(op, "has the arguments", entry.arg_types, op.function_type.inputs.data)
+    check_yields(op, terminator, op.function_type.outputs.data)
+
+
+def _parse_initializer(parser: OpParser, kind: Any) -> Operation:
+    entries = parser.parse_keyword_attributes() | {"function_type": NO_SIGNATURE}
+    return assemble(kind, [], [], entries, [parser.parse_region()])  # type: ignore[no-any-return]
+
+
+def _parse_call(parser: OpParser, kind: Any) -> Operation:
+    position, entries = parser.pos, {"callee": parser.parse_attribute()}
+    written = parser.parse_op_args_list()
+    entries |= parser.parse_optional_attr_dict()
+    parser.require(":")
+    types = parser.listed("(", parser.parse_type)
+    named = list(zip(map(signatures.written_name, written), types, strict=True))
+    results, ties = signatures.parse_results(parser, named) if parser.accept("->") else ([], {})
+    operands = parser.resolve_operands(written, types, position)
+    return assemble(kind, [operands], results, entries | ties)  # type: ignore[no-any-return]
+
+
+def _print_call(printer: OpPrinter, op: Any) -> None:
+    printer.write(f" {printer.spell(op.callee)}({printer.name_all(op.operands)})")
+    printer.print_rest(op, ("callee", "tied_operands"))
+    printer.write(f" : ({printer.types_of(op.operands)})")
+    named = [(printer.name(value), value.type) for value in op.operands]
+    signatures.print_results(printer, op, op.result_types, named)
+
+
+def _comparison(name: str) -> Any:
+    kind = define(name, "lhs rhs", "result", traits=[Pure()])
+    return adopt(kind, Format(" $lhs, $rhs{} : @lhs", {"rhs": "lhs", "r": i1}))
+
+
+_FUNCTION = "function_type arg_attrs? res_attrs?"
+
+GlobalOp = adopt(
+    define("util.global", properties=f"sym_name sym_visibility? type is_mutable? initial_value? {_POLICY}?"),
+    Custom(_parse_global, _print_global),
+)
+GlobalLoadOp = adopt(
+    define("util.global.load", "", "result", "global is_immutable?"),
+    Format("(? immutable$is_immutable:unit?) $global{} : @r"),
+)
+GlobalStoreOp = adopt(
+    define("util.global.store", "value", "", "global"), Format(" $value, $global{} : @value")
+)
+FuncOp = adopt(
+    define(
+        "util.func",
+        properties=f"sym_name sym_visibility? tied_operands? {_POLICY}? {_FUNCTION}",
+        regions="body",
+        traits=FUNCTION_TRAITS,
+    ),
+    Custom(_parse_function, _print_function),
+    check=check_function,
+)
+InitializerOp = adopt(
+    define("util.initializer", properties=_FUNCTION, regions="body", traits=FUNCTION_TRAITS),
+    Custom(_parse_initializer, lambda printer, op: print_body(printer, op, signatures.SIGNATURE)),
+    check=check_function,
+)
+CallOp = adopt(
+    define("util.call", "arguments*", "res*", "callee tied_operands?"), Custom(_parse_call, _print_call)
+)
+ReturnOp = adopt(define("util.return", "arguments*", traits=[IsTerminator()]), Format("{}(? $0 : @0?)"))
+NullOp = adopt(define("util.null", "", "result", traits=[Pure()]), Format("{} : @r"))
+CmpEqOp, CmpNeOp = _comparison("util.cmp.eq"), _comparison("util.cmp.ne")
+CheckOkOp = adopt(
+    define("util.status.check_ok", "status", "", "message?"),
+    Format(" $status(?, $message?){}", {"status": i32}),
+)
+OPS = [
+    *(GlobalOp, GlobalLoadOp, GlobalStoreOp, FuncOp, InitializerOp, CallOp, ReturnOp),
+    *(NullOp, CmpEqOp, CmpNeOp, CheckOkOp),
+]

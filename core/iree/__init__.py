@@ -1,0 +1,1 @@
+"""IREE's devices and executables: what a module declares, the caches that it needs, and its start-up."""
