@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
 
-from irlens.app.window.launch import opening_of
 from irlens.app.window.main_window import MainWindow
+from irlens.app.window.opening import Opening
 from irlens.core.records.source import InputError
 from irlens.views.export.output import save_picture
 from irlens.views.export.picture import Picture, widget_picture
@@ -67,9 +67,9 @@ def write_pictures(arguments: Namespace, folder: Path) -> list[Path]:
 
 
 def _filled_window(arguments: Namespace, module: int, text: str | None) -> MainWindow:
-    opening = opening_of(arguments)
+    opening = Opening.of_arguments(arguments)
     opening = replace(opening, options=replace(opening.options, module=module))
-    window = MainWindow()
+    window = MainWindow().furnish()
     window.resize(*_SIZE)
     if getattr(arguments, "example", None):
         window.files.open_example(arguments.example, opening)

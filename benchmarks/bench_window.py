@@ -1,5 +1,6 @@
 """How soon the window appears, and how it keeps up while stepping through a 60 MB log."""
 
+import gc
 import os
 import statistics
 import subprocess
@@ -14,21 +15,26 @@ from measure import Ratio, best_time
 from PySide6.QtCore import QCoreApplication, QEventLoop
 
 from irlens.app.qt import start_qt
-from irlens.app.window.files import Opening
 from irlens.app.window.main_window import MainWindow
+from irlens.app.window.opening import Opening
 from irlens.app.window.watchdog import Watchdog
 
 _FOLDER = Path(os.environ.get("IRLENS_BENCH_LOGS", Path(tempfile.gettempdir()) / "irlens-bench-logs"))
 _PLACES, _STEPS_AT_EACH, _KEY_PAUSE = 12, 6, 0.25
-# Each program ends as soon as its window has been painted.
+# Each program ends once its window has been painted and the paint has reached the screen.
 _UNTIL_PAINTED = """
 import os
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
 QMainWindow.paintEvent = lambda self, event: QTimer.singleShot(0, lambda: os._exit(0))
 """
-_EMPTY = "app = QApplication([]); window = QMainWindow(); window.resize(1366, 768); window.show(); app.exec()"
-_OURS = "from irlens.app.cli import main; main([])"
+_EMPTY = "app = QApplication([]); top = QMainWindow(); top.resize(1366, 768); top.show(); app.exec()"
+_OURS = """
+from irlens.app.window.main_window import MainWindow
+MainWindow.furnish = lambda self: os._exit(0)  # it is called when the start page is on the screen
+from irlens.app.cli import main
+main([])
+"""
 
 
 def measure() -> Iterator[Ratio]:
@@ -50,12 +56,13 @@ def _start_up(program: str) -> float:
 def _step_through(log: Path) -> tuple[list[float], float]:
     """With an op selected, and the graph, the inspector and the history all at work."""
     start_qt()
-    window = MainWindow()
+    window = MainWindow().furnish()
     window.resize(1920, 1080)
     window.files.open_path(str(log), Opening(step=0))
     window.toggle_diff()
     window.show()
     QCoreApplication.processEvents()
+    gc.freeze()  # as the program does
     watchdog, document, times = Watchdog(window), window.document, []
     _run_until(lambda: not window.is_busy)
     for place in range(_PLACES):

@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QScrollArea, QWidget
 
 from irlens.core.examples import Example
-from irlens.views.painting import plain_tooltip
 from irlens.views.theme import mono_font, ui_font
 from irlens.views.widgets.layouts import column, row
 from irlens.views.widgets.text import ElidedLabel, plain_label
@@ -25,7 +24,6 @@ class Card(QFrame):
         self.setProperty("card", True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setStyleSheet("Card:hover, Card:focus { border-color: palette(link) }")
-        self.setToolTip(plain_tooltip(code))
         heading, footer = ElidedLabel(title, tone=""), ElidedLabel(code)
         heading.setFont(ui_font(1.05, bold=True))
         footer.setFont(mono_font(0.85))

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QToolButton, QWidget
 
 from irlens.core.analyses.catalog import View
-from irlens.core.records.layout import Layout
 from irlens.views.graph.pane import GraphPane
 from irlens.views.theme import mono_font
 from irlens.views.widgets.layouts import column, row
@@ -22,6 +21,7 @@ class ViewTab(QWidget):
         super().__init__()
         self.view, self.graph = view, GraphPane()
         self.editors: dict[str, QPlainTextEdit] = {}
+        self._defaults: dict[str, str] = {}
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._typing.timeout.connect(self.settings_changed)
         parts, question = QSplitter(Qt.Orientation.Vertical), ElidedLabel(view.question)
@@ -43,13 +43,22 @@ class ViewTab(QWidget):
     @property
     def settings(self) -> tuple[tuple[str, str], ...]:
         texts = ((name, editor.toPlainText()) for name, editor in self.editors.items())
-        return tuple((name, text) for name, text in texts if text.strip())
+        return tuple(
+            (name, text) for name, text in texts if text.strip() and text != self._defaults.get(name)
+        )
 
-    def show_drawing(self, layout: Layout, marks: Mapping[int, str], keep_view: bool) -> None:
-        self.graph.set_marks(marks)
-        self.graph.show_layout(layout, keep_view)
-
-    def set_settings(self, settings: dict[str, str]) -> None:
+    def set_settings(self, settings: Mapping[str, str]) -> None:
+        self._defaults = {}
         for name, editor in self.editors.items():
             editor.setPlainText(settings.get(name, ""))
         self._typing.stop()
+
+    def show_defaults(self, defaults: Mapping[str, str]) -> None:
+        """What the view assumes, for the user to start from. It becomes a setting once it is edited."""
+        for name, editor in self.editors.items():
+            text, default = editor.toPlainText(), defaults.get(name, "")
+            if text == self._defaults.get(name, "") or not (text.strip() or editor.hasFocus()):
+                self._defaults[name] = default
+                if text != default:
+                    editor.setPlainText(default)
+                    self._typing.stop()

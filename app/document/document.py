@@ -56,6 +56,7 @@ class Document(QObject):
         self.start = 0  # the step that the pipeline starts from
         self.page: Page | None = None
         self._wanted: int | None = None  # a step that may still be to come; None for the last
+        self._direction = 1
         self._asked: tuple[int, TextSource] | None = None
         self._pages = workers.channel(Work.TEXT, keep=24)
         self._branching = workers.channel(Work.TEXT)
@@ -93,6 +94,14 @@ class Document(QObject):
     @property
     def module(self) -> Module | None:
         return self.modules[min(self.options.module, len(self.modules) - 1)] if self.modules else None
+
+    @property
+    def likely_next(self) -> int | None:
+        """The next step that changes something, in the direction in which the user is going."""
+        ahead = range(
+            self.index + self._direction, len(self.steps) if self._direction > 0 else 0, self._direction
+        )
+        return next((index for index in ahead if self.steps[index].changed), None)
 
     def made(self, index: int) -> Made | None:
         """None for the input and for the steps of a log."""
@@ -135,7 +144,7 @@ class Document(QObject):
 
     def go_to(self, index: int) -> None:
         if 0 <= index < len(self.steps):
-            self._wanted = index
+            self._wanted, self._direction = index, -1 if index < self.index else 1
             self._settle()
 
     def choose(self, options: Options) -> None:
@@ -225,6 +234,8 @@ class Document(QObject):
         if not (self.page and (self.page.index, self.page.text) == (index, read[0])):
             self.page = Page(index, *read)
             self.page_changed.emit()
+            if self.likely_next is not None:
+                self._pages.prepare(partial(read_step, self.source(self.likely_next)))
 
     def _unread(self, cause: Diagnostic) -> None:
         self._asked = None

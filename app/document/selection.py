@@ -27,6 +27,7 @@ class Selection(QObject):
         self.ops: OpIndex | None = None  # None until the page on show has been indexed
         self.op: int | None = None
         self.is_guess = False
+        self.was_chosen = False  # by the user in this step, and not by following
         self._trail: dict[int, tuple[TextSource, int]] = {}  # where the op is known to be, by step
         self._when_indexed: Callable[[], object] | None = None
         self._indexing = workers.channel(Work.OPS, keep=24)
@@ -57,7 +58,7 @@ class Selection(QObject):
             return
         self._following.drop()
         self._trail = {} if op is None else {page.index: (page.text, op)}
-        self.op, self.is_guess = op, False
+        self.op, self.is_guess, self.was_chosen = op, False, True
         self.changed.emit()
         self.chosen.emit()
 
@@ -96,7 +97,7 @@ class Selection(QObject):
     def _page_changed(self) -> None:
         assert self.document.page
         self._following.drop()
-        self.ops = self.op = None
+        self.ops, self.op, self.was_chosen = None, None, False
         self._indexing.ask(partial(jobs.index_ops, self.document.page.text), self._indexed, self._failed)
 
     def _indexed(self, ops: OpIndex) -> None:

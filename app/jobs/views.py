@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from irlens.app.jobs.opening import TextSource, text_of
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.records.diagram import Diagram
-from irlens.core.records.explanation import Finding, ViewRequest
+from irlens.core.records.explanation import Explanation, ViewRequest
 from irlens.core.records.layout import Focus, Layout
 from irlens.views.code.diff_listing import DiffListing, list_diff
 
@@ -48,8 +48,9 @@ def draw(view: str, request: ViewRequest, focus: Focus, earlier: TextSource | No
     return Drawing(lay_out(with_removed(diagram, previous, matching), focus), change_marks(matching))
 
 
-def findings(view: str, request: ViewRequest) -> tuple[Finding, ...]:
-    return VIEWS[view].load().explain(request).findings
+def explain(view: str, request: ViewRequest) -> Explanation:
+    """Without what only the command line prints."""
+    return replace(VIEWS[view].load().explain(request), data={}, lines=())
 
 
 def compare(earlier: TextSource, later: TextSource) -> tuple[Diff, str, str]:

@@ -90,6 +90,8 @@ class DiffPresenter(Presenter):
         self.pin(None)
 
     def _show(self, title: str, diff: DiffListing) -> None:
+        if (coming := self.document.likely_next) and self.pinned is None:
+            self._channel.prepare(partial(diff_listing, *map(self.document.source, (coming - 1, coming))))
         self.pane.heading.setText(" · ".join(filter(None, [diff.summary, title])))
         if diff.signs:
             self.pane.show_diff(diff)

@@ -6,12 +6,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
+from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import views as jobs
 from irlens.app.jobs.opening import TextSource
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.pool import Work
+from irlens.core.records.explanation import Explanation
 from irlens.core.records.source import Diagnostic, Site
+from irlens.views.graph.loader import SceneLoader
+from irlens.views.graph.scene import GraphScene
 from irlens.views.view_tab import ViewTab
 
 _STEPPING_PAUSE_MS = 60
@@ -28,6 +32,7 @@ class GraphsPresenter(Presenter):
         self._drawing = bench.workers.channel(Work.VIEWS, "Drawing", keep=16, delay_ms=_STEPPING_PAUSE_MS)
         self._explaining = bench.workers.channel(Work.VIEWS, "Analysing", keep=16)
         self._isolation_is_stale = False
+        self.loader = SceneLoader(self)
         for tab in views.values():
             tab.graph.site_selected.connect(self._clicked)
             tab.graph.pass_requested.connect(bench.add_pass)
@@ -60,6 +65,7 @@ class GraphsPresenter(Presenter):
     def refresh(self) -> None:
         tab, request = self.tab, self.document.request()
         self._explaining.drop()
+        self.loader.abandon()
         if request is None or self._isolation_is_stale:
             self._drawing.drop()
             return
@@ -67,19 +73,31 @@ class GraphsPresenter(Presenter):
         earlier = self._earlier() if self.colours_changes else None
         source: TextSource | None = None if earlier is None else self.document.source(earlier)
 
-        def show(drawing: jobs.Drawing) -> None:
+        def arrived(drawing: jobs.Drawing) -> None:
+            self.loader.load(drawing.layout, partial(show, drawing))
+
+        def show(drawing: jobs.Drawing, scene: GraphScene) -> None:
             part = (self.document.options.module, request.function)
             keep_view = self._drawn.get(tab.view.name, ("", None))[1] == part
             self._drawn[tab.view.name] = request.text, part
-            tab.show_drawing(drawing.layout, drawing.marks, keep_view)
-            self._show_selection()
-            post = partial(self.bench.findings.post, "view")
-            self._explaining.ask(partial(jobs.findings, tab.view.name, request), post, lambda cause: post(()))
+            tab.graph.set_marks(drawing.marks)
+            tab.graph.show_layout(drawing.layout, keep_view, scene)
+            self._show_selection(reveal=not keep_view)
+            self._explaining.ask(
+                partial(jobs.explain, tab.view.name, request), self._explained, self._unexplained
+            )
 
         tab.graph.show_busy()
         self._drawing.ask(
-            partial(jobs.draw, tab.view.name, request, tab.graph.focus_state, source), show, self._failed
+            partial(jobs.draw, tab.view.name, request, tab.graph.focus_state, source), arrived, self._failed
         )
+
+    def _explained(self, explanation: Explanation) -> None:
+        self.bench.findings.post("view", explanation.findings)
+        self.tab.show_defaults(dict(getattr(explanation, "defaults", ())))
+
+    def _unexplained(self, cause: Diagnostic) -> None:
+        self.bench.findings.post("view", [finding_of(cause, "not analysed")])
 
     def _show_another(self) -> None:
         self.bench.findings.post("view", ())
@@ -93,11 +111,11 @@ class GraphsPresenter(Presenter):
             self._isolation_is_stale = False
             self.tab.graph.focus_state = replace(self.tab.graph.focus_state, isolate=self.selection.op)
             self.refresh()
-        self._show_selection()
+        self._show_selection(self.selection.was_chosen)
 
-    def _show_selection(self) -> None:
+    def _show_selection(self, reveal: bool) -> None:
         if self.is_current:
-            self.tab.graph.select(self.selection.site, self.selection.ancestors)
+            self.tab.graph.select(self.selection.site, self.selection.ancestors, reveal)
 
     def _clicked(self, site: Site) -> None:
         if self.is_current:

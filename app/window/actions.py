@@ -48,6 +48,7 @@ class Actions(QObject):
                 action.setChecked(bool(command.checked(self._window)))
 
     def show_palette(self) -> None:
+        self.update()
         palette = CommandPalette(list(self.named.values()), self._window)
         palette.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         palette.open()

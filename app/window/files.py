@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt
@@ -13,25 +12,15 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from irlens.app.document.document import Options
 from irlens.app.document.pipeline import Pipeline
+from irlens.app.window.opening import Opening
 from irlens.core.analyses.catalog import VIEWS
-from irlens.core.examples import Example, example, examples
+from irlens.core.examples import example, examples
 from irlens.core.records.source import InputError
 
 if TYPE_CHECKING:
     from irlens.app.window.main_window import MainWindow
 
 _Button = QMessageBox.StandardButton
-
-
-@dataclass(frozen=True)
-class Opening:
-    """How an input is first shown."""
-
-    pipeline: str = ""
-    options: Options = field(default_factory=Options)
-    step: int | None = None
-    view: str | None = None
-    settings: dict[str, str] = field(default_factory=dict)
 
 
 class Files:
@@ -59,7 +48,7 @@ class Files:
 
     def open_example(self, name: str, given: Opening | None = None) -> None:
         chosen = example(name)
-        self.open_text(f"{name}.mlir", chosen.text, _example_opening(chosen, given or Opening()))
+        self.open_text(f"{name}.mlir", chosen.text, (given or Opening()).of_example(chosen))
 
     def paste(self) -> None:
         self.open_dropped(QGuiApplication.clipboard().mimeData())
@@ -150,14 +139,3 @@ class Files:
 
     def _folder(self) -> str:
         return os.path.dirname(self._input.path or next(iter(self._window.settings.recent), ""))
-
-
-def _example_opening(chosen: Example, given: Opening) -> Opening:
-    if given.pipeline:
-        return replace(given, view=chosen.view)
-    return replace(
-        given,
-        pipeline=chosen.pipeline,
-        step=chosen.step if given.step is None else given.step,
-        view=chosen.view,
-    )

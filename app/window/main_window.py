@@ -1,43 +1,62 @@
 """The main window. It makes the panes and their presenters, and holds no state of its own."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolButton
 
-from irlens.app.document.workbench import Workbench
-from irlens.app.presenters.device import DevicePresenter
-from irlens.app.presenters.diff import DiffPresenter
-from irlens.app.presenters.findings import FindingsPresenter
-from irlens.app.presenters.graphs import GraphsPresenter
-from irlens.app.presenters.inspector import HistoryPresenter, InspectorPresenter
-from irlens.app.presenters.ir import IrPresenter
-from irlens.app.presenters.notices import NoticesPresenter
-from irlens.app.presenters.pipeline import PipelinePresenter
-from irlens.app.presenters.status import StatusPresenter
-from irlens.app.presenters.steps import StepsPresenter
-from irlens.app.presenters.toolbar import ToolbarPresenter
-from irlens.app.window.actions import Actions
-from irlens.app.window.exporting import Exporting
-from irlens.app.window.files import Files
-from irlens.app.window.panes import Panes
 from irlens.app.window.settings import Settings, save_settings
-from irlens.views.code.diff_pane import DiffPane
-from irlens.views.code.ir_pane import IrPane
+from irlens.views.start_page import StartPage
 from irlens.views.style import apply_theme
+
+if TYPE_CHECKING:
+    from irlens.views.code.diff_pane import DiffPane
+    from irlens.views.code.ir_pane import IrPane
 
 _LARGEST_AT_FIRST = (1760, 1040)
 
 
 class MainWindow(QMainWindow):
+    painted = Signal()
+
     def __init__(self, settings: Settings | None = None, settings_path: Path | None = None) -> None:
-        """Without a path, nothing is remembered."""
-        super().__init__(acceptDrops=True)
+        """Only the frame and the start page, which can be shown at once. Without a path, nothing is saved."""
+        super().__init__(acceptDrops=True, windowTitle="irlens")
         self.settings, self._settings_path = settings or Settings(), settings_path
+        self.start_page = StartPage()
+        self.setCentralWidget(self.start_page)
+        self.menuBar().addAction(" ")  # so that nothing moves when the menus arrive
+        self.resize(self.screen().availableSize().boundedTo(QSize(*_LARGEST_AT_FIRST)))
+        self.restoreGeometry(QByteArray.fromBase64(self.settings.layout.get("geometry", "").encode()))
+
+    def furnish(self) -> MainWindow:
+        """Everything else. Importing and building it takes longer than starting Qt."""
+        from irlens.app.document.workbench import Workbench
+        from irlens.app.presenters.device import DevicePresenter
+        from irlens.app.presenters.diff import DiffPresenter
+        from irlens.app.presenters.findings import FindingsPresenter
+        from irlens.app.presenters.graphs import GraphsPresenter
+        from irlens.app.presenters.inspector import HistoryPresenter, InspectorPresenter
+        from irlens.app.presenters.ir import IrPresenter
+        from irlens.app.presenters.notices import NoticesPresenter
+        from irlens.app.presenters.pipeline import PipelinePresenter
+        from irlens.app.presenters.status import StatusPresenter
+        from irlens.app.presenters.steps import StepsPresenter
+        from irlens.app.presenters.toolbar import ToolbarPresenter
+        from irlens.app.window.actions import Actions
+        from irlens.app.window.exporting import Exporting
+        from irlens.app.window.files import Files
+        from irlens.app.window.panes import Panes
+
+        self.menuBar().clear()
+        self.takeCentralWidget()
         self.bench = bench = Workbench(self)
         self.document = bench.document
-        self.panes = panes = Panes(self)
+        self.panes = panes = Panes(self, self.start_page)
         self.ir = IrPresenter(bench, panes.ir)
         self.diff = DiffPresenter(bench, panes.diff)
         self.steps = StepsPresenter(bench, panes.steps)
@@ -54,11 +73,10 @@ class MainWindow(QMainWindow):
         self.actions_table = Actions(self)
         self._connect()
         self._place_buttons()
-        room = self.screen().availableSize()
-        self.resize(min(room.width(), _LARGEST_AT_FIRST[0]), min(room.height(), _LARGEST_AT_FIRST[1]))
         panes.restore_layout(self.settings.layout)
         self._show_title()
         self.actions_table.update()
+        return self
 
     @property
     def text_pane(self) -> IrPane | DiffPane:
@@ -67,7 +85,9 @@ class MainWindow(QMainWindow):
     @property
     def is_busy(self) -> bool:
         """False once every pane in sight is filled."""
-        return self.bench.is_busy or self.panes.ir.is_loading or self.panes.diff.is_loading
+        return (
+            self.bench.is_busy or self.panes.ir.is_loading or self.diff.is_busy or self.graphs.loader.is_busy
+        )
 
     def toggle_diff(self) -> None:
         self.panes.text_tabs.setCurrentWidget(
@@ -100,6 +120,10 @@ class MainWindow(QMainWindow):
         self.settings.theme = mode
         apply_theme(mode)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.painted.emit()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         data = event.mimeData()
         is_usable = any(url.isLocalFile() for url in data.urls()) or (data.hasText() and not data.hasUrls())
@@ -113,6 +137,8 @@ class MainWindow(QMainWindow):
         self.files.open_dropped(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not hasattr(self, "files"):  # closed before it was furnished
+            return
         if not self.files.may_discard():
             event.ignore()
             return
@@ -140,7 +166,6 @@ class MainWindow(QMainWindow):
             document.input.status_changed,
             selection.changed,
             self.bench.findings.changed,
-            self.bench.workers.activity_changed,
             panes.steps.list.cursor_moved,
             panes.ir.editing_changed,
         ):

@@ -22,9 +22,9 @@ _LAYOUT_VERSION = 1  # raise it when docks come or go
 
 
 class Panes:
-    def __init__(self, window: QMainWindow) -> None:
+    def __init__(self, window: QMainWindow, start: StartPage) -> None:
         self._window = window
-        self.toolbar, self.start = Toolbar(), StartPage()
+        self.toolbar, self.start = Toolbar(), start
         self.steps, self.ir, self.diff = StepsPane(), IrPane(), DiffPane()
         self.views = {name: ViewTab(view) for name, view in VIEWS.items()}
         self.findings, self.device = FindingsPane(), QWidget()
@@ -58,6 +58,7 @@ class Panes:
         body.setLayout(column(*self.banners.values(), self._pages, grow=self._pages))
         window.setCentralWidget(body)
         window.addToolBar(self.toolbar)
+        self.toolbar.hide()
         self.result_tabs.currentChanged.connect(lambda: self._make_room_for_device())
 
     @property
@@ -93,10 +94,7 @@ class Panes:
         return {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
 
     def restore_layout(self, layout: dict[str, str]) -> None:
-        geometry, docks, centre = (
-            QByteArray.fromBase64(layout.get(name, "").encode()) for name in ("geometry", "docks", "centre")
-        )
-        self._window.restoreGeometry(geometry)
+        docks, centre = (QByteArray.fromBase64(layout.get(name, "").encode()) for name in ("docks", "centre"))
         self._is_arranged = self.desk.restoreState(docks, _LAYOUT_VERSION) and self.centre.restoreState(
             centre
         )

@@ -12,6 +12,7 @@ from irlens.core.records.source import Diagnostic
 
 CANCELLED = Diagnostic("cancelled")
 _PATIENCE_MS = 2000  # for a stale job to end by itself, which keeps the process and its caches
+_FIRST_PATIENCE_MS = 5000  # the first job includes the imports, which a new process would repeat
 _KEPT_ERROR_BYTES = 2000
 
 
@@ -33,7 +34,7 @@ class Lane(QObject):
         self._running_is_stale = False
         self._received = bytearray()
         self._errors = b""
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience = QTimer(self, singleShot=True)
         self._patience.timeout.connect(self.end_stale_job)
 
     def submit(self, request: Request) -> None:
@@ -45,7 +46,10 @@ class Lane(QObject):
         if request is self._running:
             self._running_is_stale = True
             self._patience.start()
-        elif request in self._waiting:
+        self.unqueue(request)
+
+    def unqueue(self, request: Request) -> None:
+        if request in self._waiting:
             self._waiting.remove(request)
 
     def end_stale_job(self) -> None:
@@ -61,6 +65,7 @@ class Lane(QObject):
     def warm_up(self) -> QProcess:
         if self._process is None:
             self._process = process = QProcess(self)
+            self._patience.setInterval(_FIRST_PATIENCE_MS)
             process.readyReadStandardOutput.connect(self._read_answer)
             process.readyReadStandardError.connect(self._read_errors)
             process.finished.connect(self._died)
@@ -80,6 +85,7 @@ class Lane(QObject):
         assert self._process
         self._received += self._process.readAllStandardOutput().data()
         if wire.is_complete(self._received):
+            self._patience.setInterval(_PATIENCE_MS)
             message, self._received, self._errors = self._received, bytearray(), b""
             self._finish(*((None, CANCELLED) if self._running_is_stale else wire.unpack(message)))
 

@@ -26,7 +26,8 @@ class Work(Enum):
     SURVEYS = auto()  # whatever reads many steps
 
 
-_NICENESS = {Work.OPS: 2, Work.PASSES: 2, Work.VIEWS: 5, Work.DEVICE: 10, Work.SURVEYS: 10}
+# Mild, since a compiler's build may be running beside us at full priority.
+_NICENESS = {Work.OPS: 1, Work.VIEWS: 2, Work.DEVICE: 4, Work.SURVEYS: 4}
 
 
 class Channel(QObject):
@@ -39,6 +40,7 @@ class Channel(QObject):
         self.label = label
         self._lane, self._keep = lane, keep
         self._request: Request | None = None
+        self._prepared: Request | None = None
         self._answers: OrderedDict[Hashable, Any] = OrderedDict()
         self._delay = QTimer(self, singleShot=True, interval=delay_ms)
         self._delay.timeout.connect(self._submit)
@@ -62,6 +64,17 @@ class Channel(QObject):
             self._submit()
         self.changed.emit()
 
+    def prepare(self, job: "partial[Any]") -> None:
+        """Works out an answer that is likely to be asked for next, and keeps it."""
+        key = (job.func, job.args)
+        if self._prepared:
+            self._lane.unqueue(self._prepared)
+        if key not in self._answers:
+            self._prepared = Request(
+                job, lambda result, failure: None if failure else self._keep_answer(key, result)
+            )
+            self._lane.submit(self._prepared)
+
     def drop(self) -> Request | None:
         request, self._request = self._request, None
         if request:
@@ -73,7 +86,14 @@ class Channel(QObject):
     def forget(self) -> None:
         self._answers.clear()
 
+    def _keep_answer(self, key: Hashable, result: object) -> None:
+        self._answers[key] = result
+        if len(self._answers) > self._keep:
+            self._answers.popitem(last=False)
+
     def _submit(self) -> None:
+        if self._prepared:
+            self._lane.unqueue(self._prepared)
         if self._request:
             self._lane.submit(self._request)
 
@@ -90,9 +110,7 @@ class Channel(QObject):
             failed(failure)
         else:
             if key:
-                self._answers[key] = result
-                if len(self._answers) > self._keep:
-                    self._answers.popitem(last=False)
+                self._keep_answer(key, result)
             done(result)
         self.changed.emit()
 

@@ -1,15 +1,36 @@
 """What passes between the window and a worker: pickles, each after its length."""
 
+import gc
+import io
 import pickle
 import struct
+from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 HEADER = struct.Struct("!Q")
 
 
+class _Pickler(pickle.Pickler):
+    """Frozen records go as calls of their class, which the window reads back several times faster."""
+
+    def reducer_override(self, value: Any) -> Any:
+        names = _field_names(type(value))  # type: ignore[arg-type]
+        return (type(value), tuple([getattr(value, name) for name in names])) if names else NotImplemented
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    is_frozen = is_dataclass(kind) and kind.__dataclass_params__.frozen  # type: ignore[attr-defined]
+    if not is_frozen or hasattr(kind, "__post_init__") or any(f.kw_only or not f.init for f in fields(kind)):
+        return ()
+    return tuple(field.name for field in fields(kind))
+
+
 def pack(message: object) -> bytes:
-    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return HEADER.pack(len(body)) + body
+    body = io.BytesIO()
+    _Pickler(body, pickle.HIGHEST_PROTOCOL).dump(message)
+    return HEADER.pack(body.tell()) + body.getvalue()
 
 
 def is_complete(received: bytearray) -> bool:
@@ -17,4 +38,8 @@ def is_complete(received: bytearray) -> bool:
 
 
 def unpack(message: bytes | bytearray) -> Any:
-    return pickle.loads(memoryview(message)[HEADER.size :])
+    gc.disable()
+    try:
+        return pickle.loads(memoryview(message)[HEADER.size :])
+    finally:
+        gc.enable()

@@ -80,7 +80,8 @@ class GraphPane(QWidget):
         """The graph on show."""
         return self.canvas.graph if self._pages.currentWidget() is self._drawing else None
 
-    def show_layout(self, layout: Layout, keep_view: bool = True) -> None:
+    def show_layout(self, layout: Layout, keep_view: bool = True, scene: GraphScene | None = None) -> None:
+        """`scene` is that layout's, if the caller has already filled one."""
         if not layout.cards:
             self.show_empty(layout.empty or layout.note)
             return
@@ -91,7 +92,7 @@ class GraphPane(QWidget):
         self._pages.setCurrentWidget(self._drawing)
         self.note.setText(layout.note)
         self.note.setVisible(bool(layout.note))
-        self.canvas.show_graph(GraphScene(layout), keep_view)
+        self.canvas.show_graph(scene or GraphScene(layout), keep_view)
         self.set_marks(self._marks)
         if (cards := self._highlight()) and not keep_view:
             self.canvas.reveal(cards[0])

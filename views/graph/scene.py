@@ -1,7 +1,7 @@
 """A layout as graphics items. They are all Qt's own, so that panning runs no Python."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import hypot
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -48,7 +48,7 @@ def button_rect(card: Card) -> Rect:
 
 
 class GraphScene(QGraphicsScene):
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, *, filled: bool = True) -> None:
         super().__init__()
         self.layout, self.theme = layout, current()
         self.bounds = QRectF(0, 0, layout.width, layout.height).adjusted(-_BLEED, -_BLEED, _BLEED, _BLEED)
@@ -62,16 +62,24 @@ class GraphScene(QGraphicsScene):
         self.setBackgroundBrush(self.theme.surface)
         for name in _LAYERS:
             self._renew(name)
+        for _ in self.fill() if filled else ():
+            pass
+
+    def fill(self) -> Iterator[None]:
+        """Adds the items, pausing after each card and edge so that a caller can spread the work."""
+        layout = self.layout
         for card in layout.cards:
             self._add_card(card)
             if card.site:
                 self._owners[card.site.op].append(card)
             for op in card.covers:
                 self._hiders[op].append(card)
+            yield
         for band in layout.bands:
             self._add_band(band)
         for route in layout.routes:
             self._add_route(route)
+            yield
 
     def cards_of(self, op: int) -> list[Card]:
         """What shows the op, or else what hides it."""
@@ -242,7 +250,8 @@ class GraphScene(QGraphicsScene):
 
     def _ground(self, point: QPointF) -> QColor:
         """The colour that lies under a point."""
-        under = (colour for rect, colour in reversed(self._grounds) if rect.contains(point.x(), point.y()))
+        x, y = point.x(), point.y()
+        under = (colour for rect, colour in reversed(self._grounds) if rect.contains(x, y))
         return next(under, self.theme.surface)
 
     def _add_arrow(self, layer: str, route: Route, colour: QColor, width: float) -> None:

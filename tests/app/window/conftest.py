@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from irlens.app.document.document import Options
 from irlens.app.qt import start_qt
-from irlens.app.window.files import Opening
 from irlens.app.window.main_window import MainWindow
+from irlens.app.window.opening import Opening
 from irlens.passes.runner import Engine
 
 TWO_SUMS = """\
@@ -30,7 +30,7 @@ class User:
         self.qtbot, self.folder = qtbot, folder
         self.path = folder / "input.mlir"
         self.answers, self.questions = [], []
-        self.window = MainWindow()
+        self.window = MainWindow().furnish()
         self.window.resize(1366, 768)
         self.panes, self.document = self.window.panes, self.window.document
         self.window.show()
@@ -133,7 +133,7 @@ def user(qtbot, tmp_path, monkeypatch):
 
 @pytest.fixture
 def fake_tool(tmp_path):
-    """A *-opt whose passes rename, hang, complain or kill the worker, and which notes each one that it runs."""
+    """A *-opt whose passes rename, hang, complain or kill the worker. It notes each one that it runs."""
     tool = tmp_path / "fake-opt"
     tool.write_text(f"""#!/bin/sh
 case "$1" in *pipeline*) echo "$1" >> {tmp_path}/runs ;; esac

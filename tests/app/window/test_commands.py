@@ -52,11 +52,11 @@ def test_exports(user, fake_tool, monkeypatch):
 
 def test_the_layout_is_remembered(tmp_path):
     path = tmp_path / "new" / "settings.json"
-    first = MainWindow(Settings(recent=["/a.mlir"]), path)
+    first = MainWindow(Settings(recent=["/a.mlir"]), path).furnish()
     first.panes.show_desk(True)
     first.panes.docks["Inspector"].hide()
     first.close()
-    second = MainWindow(load_settings(path), path)
+    second = MainWindow(load_settings(path), path).furnish()
     second.panes.show_desk(True)
     assert [dock.isHidden() for dock in second.panes.docks.values()] == [False, True, False]
     assert second.settings.recent == ["/a.mlir"]

@@ -17,11 +17,11 @@ def test_built_in_passes_leave_steps_and_the_selection_follows(user):
 
     user.click_text("arith.muli")
     assert user.panes.inspector.inspection.title == "arith.muli"
-    assert [card.title for card in user.window.graphs.tab.graph.scene.selected] == ["arith.muli"]
+    assert [card.face.title for card in user.window.graphs.tab.graph.scene.selected] == ["arith.muli"]
     user.press("]", "]")
     assert user.document.index == 3
     assert user.selected_line == "%product = arith.muli %x, %x : i32"
-    assert [card.title for card in user.window.graphs.tab.graph.scene.selected] == ["arith.muli"]
+    assert [card.face.title for card in user.window.graphs.tab.graph.scene.selected] == ["arith.muli"]
     user.press("{")
     assert user.document.index == 2
 
@@ -43,7 +43,7 @@ def test_a_removed_op_is_selected_again_on_the_way_back(user, fake_tool):
     user.press("]")
     assert user.selected_line is None
     user.press("c")
-    badges = {card.title: card.badge for card in user.window.graphs.tab.graph.scene.layout.cards}
+    badges = {card.face.title: card.face.badge for card in user.window.graphs.tab.graph.scene.layout.cards}
     assert badges["arith.subi"] == "removed"
     user.press("[")
     assert "arith.subi" in user.selected_line
