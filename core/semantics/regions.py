@@ -1,0 +1,38 @@
+"""The order of a region's blocks, and the ops and regions that clean-ups have to treat with care."""
+
+import networkx
+from xdsl.ir import Block, Operation, Region
+from xdsl.traits import IsolatedFromAbove, IsTerminator
+
+from irlens.core.bufferization.order import control_flow
+from irlens.core.engine.opaque import is_opaque
+from irlens.core.semantics.effects import own_effects
+from irlens.core.semantics.structured import structured
+
+
+def reachable_blocks(region: Region) -> list[Block]:
+    """Each before its successors, back edges aside, and so after those that dominate it."""
+    if region.first_block is region.last_block:
+        return list(region.blocks)
+    return list(networkx.dfs_postorder_nodes(control_flow(region), region.first_block))[::-1]
+
+
+def may_be_isolated(op: Operation) -> bool:
+    """Whether its regions may be forbidden to use a value from outside."""
+    return is_opaque(op) or op.has_trait(IsolatedFromAbove)
+
+
+def has_fixed_body(op: Operation) -> bool:
+    """Whether the op prescribes what stands in its region."""
+    return op.name == "vector.mask" or (op.name != "linalg.generic" and structured(op) is not None)
+
+
+def is_removable(op: Operation) -> bool:
+    """Whether it can go once nothing uses its results. It may read and allocate."""
+    if not (op.results or op.regions) or op.has_trait(IsTerminator):
+        return False
+    for each in op.walk():
+        effects = own_effects(each)
+        if effects.unknown or effects.writes or effects.frees:
+            return False
+    return True
