@@ -1,0 +1,36 @@
+"""A diagram in the making, which the parts of the Buffers picture add to."""
+
+from irlens.core.analyses.buffers.survey import Survey
+from irlens.core.analyses.dataflow.wording import box_heading
+from irlens.core.records.diagram import Box, Edge, Node
+from irlens.core.records.source import Site
+
+
+class Sketch:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.nodes: dict[str, Node] = {}
+        self.boxes: dict[str, Box] = {}
+        self.edges: dict[Edge, None] = {}
+
+    def add(self, item: Node | Box) -> str:
+        if isinstance(item, Node):
+            self.nodes[item.id] = item
+        else:
+            self.boxes[item.id] = item
+        return item.id
+
+    def join(self, edge: Edge) -> None:
+        self.edges[edge] = None
+
+    def function_box(self, inner: Site | None) -> str | None:
+        site, outline = self.survey.function_at(inner), self.survey.outline
+        if site is None:
+            return None
+        if (id := f"function{site.op}") not in self.boxes:
+            self.add(Box(id, box_heading(outline, outline.ops[site.op])[0], site=site))
+        return id
+
+
+def line_badge(site: Site | None) -> str:
+    return f"line {site.line}" if site else ""

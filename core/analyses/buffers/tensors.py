@@ -1,0 +1,118 @@
+"""What bufferization would do to the tensors of a text, with the cost of each new buffer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.analyses.buffers.cost import Cost, cost_of
+from irlens.core.bufferization.analysis import make_plan
+from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
+from irlens.core.bufferization.groups import Group
+from irlens.core.bufferization.options import Options
+from irlens.core.bufferization.recording import copied_result
+from irlens.core.bufferization.records import CopyCause, Decision
+from irlens.core.bufferization.rewrite.module import bufferize
+from irlens.core.engine.loader import Program, load
+from irlens.core.records.source import Diagnostic, InputError, Site
+from irlens.core.semantics.buffer_views import same_view
+
+
+@dataclass(frozen=True, slots=True)
+class Operand:
+    op: Operation
+    site: Site
+    decision: Decision
+    aliases: tuple[SSAValue, ...]  # the values that go on in its buffer, or in the new one
+    cost: Cost | None  # None unless it is refused its own buffer
+
+    @property
+    def value(self) -> SSAValue:
+        return self.op.operands[self.decision.use.operand]
+
+    @property
+    def outcome(self) -> Literal["in place", "copy", "new buffer", "out of place"]:
+        """An op that stays on tensors is only "out of place": whoever bufferizes it will decide."""
+        if self.decision.new_buffer == "none":
+            return "in place" if self.decision.in_place else "out of place"
+        return "copy" if self.decision.new_buffer == "copy" else "new buffer"
+
+
+@dataclass(frozen=True, slots=True)
+class OwnCopy:
+    """A copy that an op makes however its operands are placed, as `tensor.concat` does."""
+
+    site: Site
+    reason: str
+    cost: Cost
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """Tensors that will live in one buffer, in the order of the text."""
+
+    function: str
+    values: tuple[SSAValue, ...]
+    writable: bool
+
+
+class Tensors:
+    """`shown` holds the outline indices of the ops to report on."""
+
+    def __init__(self, program: Program, options: Options, shown: set[int]) -> None:
+        self._program = program
+        if options.init_tensor_elimination:
+            eliminate_empty_tensors(program, options)
+        plan = make_plan(program, options)
+        self.functions = [each for each in plan.analysis.functions if each.site]
+        lines = {program.outline.ops[index].line for index in shown}
+        self.errors = [error for error in plan.analysis.errors if error.line in lines]
+        self.operands: list[Operand] = []
+        self.buffers: list[Shared] = []
+        for function in plan.graph.calls:
+            sharing, name = plan.sharings[function], plan.graph.names.get(function, "")
+            flow = sharing.flow
+            for each in sorted(flow.all_operands(), key=lambda each: each.place.start):
+                decision, site = plan.decisions[each.op, each.index], nearest_site(program, each.op)
+                if site and site.op in shown:
+                    cost = (
+                        cost_of(each.op, copied_result(flow, each) or each.value) if decision.cause else None
+                    )
+                    aliases = tuple(alias.value for alias in each.access.aliases)
+                    self.operands.append(Operand(each.op, site, decision, aliases, cost))
+            groups: list[Group] = sorted(dict.fromkeys(sharing.groups.values()), key=lambda each: each.first)
+            for group in groups:
+                values = tuple(sorted(group.values, key=flow.order.position))
+                if (site := nearest_site(program, owner_of(values[0]))) and site.op in shown:
+                    self.buffers.append(Shared(name, values, group.read_only is None))
+        self.operands.sort(key=lambda each: each.site.op)
+        self.own_copies: list[OwnCopy] = []
+        self.rewrite_error: Diagnostic | None = None
+
+    def rehearse(self, function: str | None, options: Options, shown: set[int]) -> None:
+        """Some copies and errors come from the rewrite and not from a decision, so a twin is rewritten."""
+        try:
+            causes = bufferize(load(self._program.outline.text, function), options)
+        except InputError as error:
+            self.rewrite_error = error.diagnostic
+            return
+        for op, cause in causes.items():
+            if cause.site and cause.site.op in shown and _is_own(op, cause):
+                self.own_copies.append(OwnCopy(cause.site, cause.reason, cost_of(op, *op.operands)))
+
+
+def _is_own(copy: Operation, cause: CopyCause) -> bool:
+    return cause.decision is None and copy.parent is not None and not same_view(*copy.operands[:2])
+
+
+def owner_of(value: SSAValue) -> Operation:
+    """The op that defines the value, or whose block it is an argument of."""
+    owner = value.owner if isinstance(value.owner, Operation) else value.owner.parent_op()
+    assert owner is not None
+    return owner
+
+
+def nearest_site(program: Program, op: Operation) -> Site | None:
+    """That of the op, or where it is not in the text, of the op around it."""
+    site, parent = program.site(op), op.parent_op()
+    return site or (parent and nearest_site(program, parent))
