@@ -67,7 +67,9 @@ class FindingsPane(QStackedWidget):
 
 class _List(QListView):
     def __init__(self, pane: FindingsPane) -> None:
-        super().__init__(accessibleName="Findings", mouseTracking=True, wordWrap=True)
+        super().__init__(wordWrap=True)
+        self.setAccessibleName("Findings")
+        self.setMouseTracking(True)
         self._pane, self.is_quiet = pane, False
         self.sentences = QStringListModel(self)
         self.setModel(self.sentences)

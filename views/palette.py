@@ -11,7 +11,8 @@ from irlens.views.widgets.search_list import Choice, SearchList
 
 class CommandPalette(QDialog):
     def __init__(self, actions: Sequence[QAction], parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Commands")
+        super().__init__(parent)
+        self.setWindowTitle("Commands")
         self._actions = [action for action in actions if action.isEnabled()]
         self.search = SearchList("Type a command")
         native = QKeySequence.SequenceFormat.NativeText

@@ -20,7 +20,9 @@ class Card(QFrame):
     clicked = Signal()
 
     def __init__(self, title: str, summary: str, code: str) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=title)
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName(title)
         self.setProperty("card", True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setStyleSheet("Card:hover, Card:focus { border-color: palette(link) }")

@@ -18,7 +18,9 @@ class Chooser(QComboBox):
     chosen = Signal(object)
 
     def __init__(self, purpose: str, characters: int) -> None:
-        super().__init__(toolTip=purpose, accessibleName=purpose, maxVisibleItems=24)
+        super().__init__(maxVisibleItems=24)
+        self.setToolTip(purpose)
+        self.setAccessibleName(purpose)
         self._choices: Sequence[tuple[str, object]] = ()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
@@ -40,7 +42,8 @@ class Chooser(QComboBox):
 
 class Toolbar(QToolBar):
     def __init__(self) -> None:
-        super().__init__("Toolbar", objectName="toolbar", movable=False)
+        super().__init__("Toolbar", movable=False)
+        self.setObjectName("toolbar")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setIconSize(QSize(16, 16))
         self.file = _menu_button("Open", "open")
@@ -48,7 +51,8 @@ class Toolbar(QToolBar):
         self.function = Chooser("Function", 9)
         self.engine = Chooser("What runs the passes", 8)
         self.pipeline = PipelineField()
-        self.run = QPushButton("Run", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.run = QPushButton("Run")
+        self.run.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.run.setProperty("primary", True)
         self.device = Chooser("Simulated device", 7)
         self.export = _menu_button("Export", "export")
@@ -71,7 +75,8 @@ class Toolbar(QToolBar):
 
 
 def _menu_button(text: str, icon_name: str) -> QToolButton:
-    button = QToolButton(text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setText(text)
     button.setIcon(icon(icon_name))
     button.setIconSize(QSize(16, 16))
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

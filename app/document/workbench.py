@@ -16,6 +16,7 @@ from irlens.passes.pipeline import parse_pipeline
 
 class Workbench(QObject):
     remarked = Signal(str)  # for the status bar
+    listing_failed = Signal(str)
     passes_listed = Signal(object)  # list[PassInfo]
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -26,6 +27,7 @@ class Workbench(QObject):
         self.findings = Findings(self.document)
         self.selection = Selection(self.document, self.workers)
         self.selection.remarked.connect(self.remarked)
+        self.listing_failed.connect(self.remarked)
         self._catalog = self.workers.channel(Work.SURVEYS, keep=4)
 
     @property
@@ -34,7 +36,7 @@ class Workbench(QObject):
 
     def list_passes(self) -> None:
         job = partial(available_passes, self.document.options.engine.tool)
-        self._catalog.ask(job, self.passes_listed.emit, lambda cause: self.remarked.emit(cause.message))
+        self._catalog.ask(job, self.passes_listed.emit, lambda cause: self.listing_failed.emit(cause.message))
 
     def add_pass(self, request: AddPass) -> None:
         try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from irlens.core.records.steps import PassInfo, PassSpec, Step
 from irlens.passes.external.catalog import tool_passes
 from irlens.passes.external.process import locate
-from irlens.passes.runner import Engine, expand_pipeline, run_pass, runs_built_in
+from irlens.passes.runner import Engine, expand_pipeline, run_stage, runs_built_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ def run(text: str, spec: PassSpec, index: int, engine: Engine) -> tuple[Made, ..
     from irlens.core.reading.scanner import outline_of
 
     built_in, made, ops_before = runs_built_in(spec, engine), [], len(outline_of(text).ops)
-    for step, after in [run_pass(text, spec, index, engine)]:
+    for step, after in run_stage(text, spec, index, engine):
         ops = len(outline_of(after).ops) if step.changed else ops_before
         made.append(Made(step, after, built_in, ops - ops_before))
         ops_before = ops

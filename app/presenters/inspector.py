@@ -20,7 +20,7 @@ class InspectorPresenter(Presenter):
     def __init__(self, bench: Workbench, pane: InspectorPane) -> None:
         super().__init__(bench)
         self.pane = pane
-        self._channel = bench.workers.channel(Work.OPS, keep=32, delay_ms=20)
+        self._channel = bench.workers.channel(Work.INSPECTION, keep=32, delay_ms=20)
         self.refresh_when_shown(pane)
         self.selection.changed.connect(self.refresh)
         self.document.page_changed.connect(self._channel.drop)

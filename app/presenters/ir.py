@@ -38,6 +38,7 @@ class IrPresenter(Presenter):
 
     def toggle_editing(self) -> None:
         if self.pane.is_editing or self.pane.shows_input:
+            self.document.go_to(0)  # a pipeline that is still running must not turn the page
             self.pane.set_editing(not self.pane.is_editing)
             self.view.setFocus()
         else:

@@ -103,6 +103,7 @@ class PipelinePresenter(Presenter):
         picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         picker.picked.connect(picked)
         self.bench.passes_listed.connect(picker.set_passes, Qt.ConnectionType.SingleShotConnection)
+        self.bench.listing_failed.connect(picker.show_problem)
         picker.open()
         self.bench.list_passes()
 

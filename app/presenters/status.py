@@ -17,10 +17,12 @@ class StatusPresenter(Presenter):
         super().__init__(bench)
         self.place, self.activity = ElidedLabel(), plain_label(tone="muted")
         self.place.setContentsMargins(8, 0, 0, 0)
-        self.progress = QProgressBar(textVisible=False, maximumWidth=120)
-        self.cancel = QToolButton(
-            text="Cancel", toolTip="Stop what is running (Esc)", styleSheet="padding: 0 5px"
-        )
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumWidth(120)
+        self.cancel = QToolButton()
+        self.cancel.setText("Cancel")
+        self.cancel.setToolTip("Stop what is running (Esc)")
+        self.cancel.setStyleSheet("padding: 0 5px")
         self.work = QWidget()
         self.work.setLayout(row(self.activity, self.progress, self.cancel, spacing=8))
         bar.addWidget(self.place, 1)
@@ -33,7 +35,7 @@ class StatusPresenter(Presenter):
         self.cancel.clicked.connect(bench.workers.cancel)
         bench.workers.activity_changed.connect(self._show_work)
         bench.remarked.connect(lambda text: bar.showMessage(f" {text}", _REMARK_MS))
-        for signal in (self.document.index_changed, self.selection.changed):
+        for signal in (self.document.index_changed, self.document.page_changed, self.selection.changed):
             signal.connect(self.refresh)
 
     def refresh(self) -> None:

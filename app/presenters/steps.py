@@ -24,6 +24,7 @@ class StepsPresenter(Presenter):
         self._shown = -1
         self.has_failure = False
         self.document.opened.connect(self._reset)
+        self.document.input.loaded.connect(lambda: self._op_counts.clear())
         self.document.steps_changed.connect(self.refresh)
         self.document.options_changed.connect(self.refresh)
         self.document.index_changed.connect(self._show_step)
@@ -88,8 +89,9 @@ class StepsPresenter(Presenter):
         for position, made in zip(runner.positions, runner.made, strict=True):
             stages.setdefault(position, []).append(made.step)
         for position, entry in enumerate(runner.pipeline.entries):
-            *inner, last = stages.get(position) or [None]
-            yield from log_rows([step for step in inner if step], self.outlook)
+            stage = stages.get(position, [])
+            last = stage[-1] if stage else None
+            yield from log_rows(stage[:-1], self.outlook)
             if last and self.outlook.admits(last):
                 yield step_row(last, position)
             elif not last and self.outlook.sought in entry.spec.name:

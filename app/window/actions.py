@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcutEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from irlens.app.jobs.opening import IrFile
 from irlens.app.window.commands import MENUS, STEP_MENU, Command
@@ -75,7 +75,10 @@ class Actions(QObject):
             action.setIcon(icon(command.icon))
         if command.scope != "window":
             panes = self._window.panes
-            holders = {"steps": [panes.steps.list], "ops": [panes.ir.view, panes.graph_tabs, panes.inspector]}
+            holders: dict[str, list[QWidget]] = {
+                "steps": [panes.steps.list],
+                "ops": [panes.ir.view, panes.graph_tabs, panes.inspector],
+            }
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             for scope in command.scope.split(" and "):
                 for holder in holders[scope]:
@@ -102,7 +105,8 @@ class Actions(QObject):
         }
         submenu.clear()
         for title, act in items[submenu.title()]():
-            submenu.addAction(title[:_LONGEST_ITEM].replace("&", "&&"), lambda act=act: act())
+            item = submenu.addAction(title[:_LONGEST_ITEM].replace("&", "&&"))
+            item.triggered.connect(lambda _=False, act=act: act())
         if submenu.isEmpty():
             submenu.addAction("None").setEnabled(False)
 

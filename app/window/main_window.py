@@ -14,6 +14,7 @@ from irlens.views.start_page import StartPage
 from irlens.views.style import apply_theme
 
 if TYPE_CHECKING:
+    from irlens.app.document.document import Document
     from irlens.views.code.diff_pane import DiffPane
     from irlens.views.code.ir_pane import IrPane
 
@@ -25,7 +26,9 @@ class MainWindow(QMainWindow):
 
     def __init__(self, settings: Settings | None = None, settings_path: Path | None = None) -> None:
         """Only the frame and the start page, which can be shown at once. Without a path, nothing is saved."""
-        super().__init__(acceptDrops=True, windowTitle="irlens")
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("irlens")
         self.settings, self._settings_path = settings or Settings(), settings_path
         self.start_page = StartPage()
         self.setCentralWidget(self.start_page)
@@ -54,23 +57,28 @@ class MainWindow(QMainWindow):
 
         self.menuBar().clear()
         self.takeCentralWidget()
-        self.bench = bench = Workbench(self)
-        self.document = bench.document
-        self.panes = panes = Panes(self, self.start_page)
-        self.ir = IrPresenter(bench, panes.ir)
-        self.diff = DiffPresenter(bench, panes.diff)
-        self.steps = StepsPresenter(bench, panes.steps)
-        self.pipeline = PipelinePresenter(bench, panes.toolbar.pipeline, panes.steps.list)
-        self.graphs = GraphsPresenter(bench, panes.graph_tabs, panes.views, lambda: self.diff.earlier)
-        self.device = DevicePresenter(bench, panes.device)
-        self.notices = NoticesPresenter(bench, panes.banners, self.pipeline.use)
-        self.status = StatusPresenter(bench, self.statusBar())
+        bench = Workbench(self)
+        self.bench: Workbench = bench
+        self.document: Document = bench.document
+        panes = Panes(self, self.start_page)
+        self.panes: Panes = panes
+        self.ir: IrPresenter = IrPresenter(bench, panes.ir)
+        self.diff: DiffPresenter = DiffPresenter(bench, panes.diff)
+        self.steps: StepsPresenter = StepsPresenter(bench, panes.steps)
+        self.pipeline: PipelinePresenter = PipelinePresenter(bench, panes.toolbar.pipeline, panes.steps.list)
+        self.graphs: GraphsPresenter = GraphsPresenter(
+            bench, panes.graph_tabs, panes.views, lambda: self.diff.earlier
+        )
+        self.device: DevicePresenter = DevicePresenter(bench, panes.device)
+        self.notices: NoticesPresenter = NoticesPresenter(bench, panes.banners, self.pipeline.use)
+        self.status: StatusPresenter = StatusPresenter(bench, self.statusBar())
         ToolbarPresenter(bench, panes.toolbar)
         FindingsPresenter(bench, panes.findings, panes.result_tabs)
         InspectorPresenter(bench, panes.inspector)
         HistoryPresenter(bench, panes.history)
-        self.files, self.exporting = Files(self), Exporting(self)
-        self.actions_table = Actions(self)
+        self.files: Files = Files(self)
+        self.exporting: Exporting = Exporting(self)
+        self.actions_table: Actions = Actions(self)
         self._connect()
         self._place_buttons()
         panes.restore_layout(self.settings.layout)
@@ -177,7 +185,8 @@ class MainWindow(QMainWindow):
         panes.steps.add_buttons(*(named[name] for name in ("previous", "next", "add-pass", "remove-pass")))
         for tabs, name, text in ((panes.text_tabs, "edit", "Edit input"), (panes.graph_tabs, "changes", "±")):
             named[name].setIconText(text)
-            button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+            button = QToolButton()
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setDefaultAction(named[name])
             tabs.setCornerWidget(button)
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QStackedWidge
 from irlens.core.analyses.catalog import VIEWS
 from irlens.views.code.diff_pane import DiffPane
 from irlens.views.code.ir_pane import IrPane
+from irlens.views.controls import icon_button
 from irlens.views.findings import FindingsPane
 from irlens.views.history import HistoryView
 from irlens.views.inspector.pane import InspectorPane
@@ -14,7 +15,8 @@ from irlens.views.steps.pane import StepsPane
 from irlens.views.toolbar import Toolbar
 from irlens.views.view_tab import ViewTab
 from irlens.views.widgets.banner import Banner
-from irlens.views.widgets.layouts import column
+from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.text import plain_label
 
 _Area = Qt.DockWidgetArea
 _FINDINGS_SHARE, _DEVICE_SHARE = 19, 30  # percent of the window's height
@@ -107,13 +109,17 @@ class Panes:
             self.desk.resizeDocks([dock], [needed], Qt.Orientation.Vertical)
 
     def _dock(self, title: str, pane: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(title, objectName=title.lower())
+        dock = QDockWidget(title)
+        dock.setObjectName(title.lower())
         dock.setWidget(pane)
         dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
         )
-        if pane is not self.inspector:  # the others have a heading of their own
-            dock.setTitleBarWidget(QWidget())
+        heading = QWidget()
+        if pane is self.inspector:  # the others have a heading of their own
+            close = icon_button("close", f"Hide the {title.lower()}", dock.hide)
+            heading.setLayout(row(plain_label(title, "muted"), None, close, margins=(14, 1, 4, 1)))
+        dock.setTitleBarWidget(heading)
         self.desk.addDockWidget(area, dock)
         return dock
 

@@ -117,7 +117,7 @@ class Lane(QObject):
             return
         process.blockSignals(True)
         if process.state() != QProcess.ProcessState.NotRunning:
-            from irlens.passes.external.process import _kill_tree as kill_tree
+            from irlens.passes.external.process import kill_tree
 
             if process.processId():
                 kill_tree(process.processId())

@@ -20,6 +20,7 @@ class Work(Enum):
 
     TEXT = auto()
     OPS = auto()
+    INSPECTION = auto()
     PASSES = auto()
     VIEWS = auto()
     DEVICE = auto()
@@ -27,7 +28,7 @@ class Work(Enum):
 
 
 # Mild, since a compiler's build may be running beside us at full priority.
-_NICENESS = {Work.OPS: 1, Work.VIEWS: 2, Work.DEVICE: 4, Work.SURVEYS: 4}
+_NICENESS = {Work.OPS: 1, Work.INSPECTION: 2, Work.VIEWS: 2, Work.DEVICE: 4, Work.SURVEYS: 4}
 
 
 class Channel(QObject):

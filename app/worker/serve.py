@@ -31,7 +31,7 @@ def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes]) -> None:
     """It listens during a job too, so that nothing goes on running once the window is gone."""
     while len(header := requests.read(wire.HEADER.size)) == wire.HEADER.size:
         waiting.put(header + requests.read(wire.HEADER.unpack(header)[0]))
-    from irlens.passes.external.process import _kill_tree as kill_tree
+    from irlens.passes.external.process import kill_tree
 
     kill_tree(os.getpid())
 

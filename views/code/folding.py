@@ -38,7 +38,8 @@ def fold_key(block: QTextBlock) -> str:
 
 def refold(document: QTextDocument, key: str, near: int) -> QTextBlock | None:
     """Folds the line with that key that is nearest to line `near`."""
-    blocks, cursor = [], document.find(key)
+    blocks: list[QTextBlock] = []
+    cursor = document.find(key)
     while not cursor.isNull() and len(blocks) < 200:
         if can_fold(cursor.block()) and fold_key(cursor.block()) == key:
             blocks.append(cursor.block())

@@ -50,9 +50,9 @@ class IrPane(QWidget):
         self.view.start_afresh()
 
     def load_input(self, listing: Listing) -> None:
-        self.view.setReadOnly(True)  # what is typed now would be lost with the old sheet
-        self._input_loader.load(listing, self._input_loaded)
-        self.editing_changed.emit()
+        was_editing = self.is_editing
+        self.set_editing(False)  # what is typed now would be lost with the old sheet
+        self._input_loader.load(listing, lambda sheet: self._input_loaded(sheet, was_editing))
 
     def show_input(self) -> None:
         self._step_loader.abandon()
@@ -65,13 +65,14 @@ class IrPane(QWidget):
         self.set_editing(False)
         self._step_loader.load(listing, self._show)
 
-    def _input_loaded(self, sheet: Sheet) -> None:
+    def _input_loaded(self, sheet: Sheet, was_editing: bool) -> None:
         sheet.setUndoRedoEnabled(True)
         sheet.setModified(False)
         sheet.contentsChanged.connect(self._contents_changed)
         self._replace_input(sheet)
         if self._wants_input:
             self._show(sheet)
+            self.set_editing(was_editing)
 
     def _replace_input(self, sheet: Sheet | None) -> None:
         if self.input and not self.shows_input:

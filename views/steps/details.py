@@ -18,7 +18,9 @@ class StepDetails(QTextBrowser):
     line_chosen = Signal(int, int)  # in the text that the pass was given
 
     def __init__(self) -> None:
-        super().__init__(openLinks=False, visible=False, accessibleName="About this step")
+        super().__init__(openLinks=False)
+        self.setVisible(False)
+        self.setAccessibleName("About this step")
         self._step: Step | None = None
         self._has_links = False
         self.setFont(ui_font(0.92))

@@ -59,7 +59,8 @@ class OptionForm(QWidget):
     def _field(self, option: OptionInfo, value: str | None) -> Field:
         start = option.default if value is None else value
         if option.kind == "flag":
-            box = QCheckBox(option.name, checked=start.lower() not in _FALSE)
+            box = QCheckBox(option.name)
+            box.setChecked(start.lower() not in _FALSE)
             box.toggled.connect(self.changed)
             return box
         if option.kind == "choice":

@@ -42,6 +42,7 @@ class StepsPane(QWidget):
 
 
 def _rule() -> QFrame:
-    rule = QFrame(styleSheet="background: palette(mid)")
+    rule = QFrame()
+    rule.setStyleSheet("background: palette(mid)")
     rule.setFixedHeight(1)
     return rule

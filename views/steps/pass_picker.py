@@ -18,7 +18,8 @@ class PassPicker(QDialog):
 
     def __init__(self, parent: QWidget, given: PassSpec | None = None) -> None:
         """With `given`, it edits that pass."""
-        super().__init__(parent, windowTitle="Edit pass" if given else "Add a pass")
+        super().__init__(parent)
+        self.setWindowTitle("Edit pass" if given else "Add a pass")
         self._given = given
         self._passes: Sequence[PassInfo] = ()
         self.form: OptionForm | None = None
@@ -33,7 +34,8 @@ class PassPicker(QDialog):
         self._options = QScrollArea(widgetResizable=True)
         self._spelling = ElidedLabel()
         self._spelling.setFont(mono_font(0.92))
-        self.confirm = QPushButton("Apply" if given else "Add", default=True, enabled=False)
+        self.confirm = QPushButton("Apply" if given else "Add", default=True)
+        self.confirm.setEnabled(False)
         cancel = QPushButton("Cancel", autoDefault=False)
         about = column(self._name, self._summary, self._options, spacing=8, grow=self._options)
         body = row(self.search, about, spacing=16, grow=about)
@@ -48,6 +50,9 @@ class PassPicker(QDialog):
     def set_passes(self, passes: Sequence[PassInfo]) -> None:
         self._passes = passes
         self.search.set_choices([Choice(info.name, info.origin, info.summary) for info in passes])
+
+    def show_problem(self, message: str) -> None:
+        self._summary.setText(f"The passes cannot be listed: {message}")
 
     def _show_form(self) -> None:
         info = None if self.search.chosen is None else self._passes[self.search.chosen]

@@ -37,7 +37,8 @@ class StepList(QListView):
     cursor_moved = Signal()
 
     def __init__(self) -> None:
-        super().__init__(uniformItemSizes=True, accessibleName="Steps")
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName("Steps")
         self.rows: Sequence[Row] = ()
         self.badges: Mapping[int, str] = {}
         self.shown_row = -1

@@ -28,9 +28,10 @@ class SearchList(QWidget):
         self._choices: Sequence[Choice] = ()
         self._matches: list[int] = []
         self.field = QLineEdit(placeholderText=prompt)
-        self.list = QTreeWidget(
-            columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
-        )
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setStyleSheet("QTreeView::item { padding: 3px }")
         self.list.header().setStretchLastSection(False)
