@@ -81,7 +81,7 @@ class _Planner:
             return "declaration"
         if not self._is_analysed(function):
             return "filtered"
-        return "recursive" if function in self._graph.recursive else ""
+        return "recursive" if function in self._graph.reaches_recursion else ""
 
     def _is_analysed(self, function: Operation) -> bool:
         is_listed = self._graph.names.get(function) in self._options.no_analysis_func_filter
@@ -98,7 +98,7 @@ class _Planner:
                 self._summaries[function] = summarise(self._program, sharing)
             case "declaration":
                 self._summaries[function] = worst_case(self._program, function, as_declared=True)
-            case "filtered" if function not in self._graph.recursive:
+            case "filtered" | "recursive" if function not in self._graph.recursive:
                 found = summarise(self._program, sharing)
                 arguments = worst_case(self._program, function, as_declared=False).arguments
                 self._summaries[function] = Summary(arguments, found.read_only_results, found.shared_results)
@@ -142,7 +142,7 @@ class _Planner:
                 why = recorder.decision(operand, None).reason.replace("`", "'").removesuffix(".")
                 yield error(
                     operand.op,
-                    f"'{op_name(operand.op)}' cannot write its destination in place: {why}; {advice}",
+                    f"'{op_name(operand.op)}' cannot use its operand in place, and has to: {why}; {advice}",
                 )
         for operand in () if self._options.allow_return_allocs_from_loops else changed_carries(sharing):
             yield error(

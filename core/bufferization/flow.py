@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from xdsl.dialects.builtin import UnrankedTensorType
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.options import Options
@@ -63,6 +64,8 @@ class Flow:
         for index, value in enumerate(op.operands):
             if is_tensor(value.type) and self.order.knows(value):
                 access = summary.access(op, index) if summary else place.model.access(op, index)
+                if isinstance(value.type, UnrankedTensorType) and place.model is not UNKNOWN:
+                    access = replace(access, pinned=access.pinned or "promises")  # it cannot be allocated
                 operand = Operand(place, index, value, access, access.reads)
                 self.operands.setdefault(op, {})[index] = operand
                 self.uses[value].append(operand)

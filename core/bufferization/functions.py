@@ -46,6 +46,10 @@ class CallGraph:
         ]
         self.callees_first: list[Operation] = [op for cycle in ordered for op in cycle]
         self.recursive = {op for cycle in ordered for op in cycle if len(cycle) > 1 or graph.has_edge(op, op)}
+        self.reaches_recursion = set(self.recursive)
+        for function in self.callees_first:
+            if not self.reaches_recursion.isdisjoint(graph.predecessors(function)):
+                self.reaches_recursion.add(function)
 
 
 def _ancestors(op: Operation) -> Iterator[Operation]:
@@ -116,6 +120,5 @@ def summarise(program: Program, sharing: Sharing) -> Summary:
             (one, other)
             for one, other in combinations(results, 2)
             if any(groups[each[one]] is groups[each[other]] for each in returns)
-            and not any(one in argument.returned_as for argument in arguments.values())
         ),
     )

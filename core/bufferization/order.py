@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import networkx
 from xdsl.ir import Block, Operation, Region, SSAValue
@@ -38,6 +39,7 @@ class RegionPlace:
     start: int
     end: int = 0
     blocks: "dict[Block, BlockPlace]" = field(default_factory=dict)
+    _reached: dict[tuple[Block, Block], set[Block]] = field(default_factory=dict)
 
     @cached_property
     def graph(self) -> "networkx.DiGraph[Block]":
@@ -54,9 +56,11 @@ class RegionPlace:
 
     def reaches(self, source: Block, target: Block, avoiding: Block) -> bool:
         """Along at least one branch."""
-        graph = networkx.restricted_view(self.graph, [avoiding], [])
-        starts = [block for block in self.graph[source] if block is not avoiding]
-        return target is not avoiding and any(networkx.has_path(graph, block, target) for block in starts)
+        if (source, avoiding) not in self._reached:
+            graph = networkx.restricted_view(self.graph, [avoiding], [])
+            starts = [block for block in self.graph[source] if block is not avoiding]
+            self._reached[source, avoiding] = set(chain.from_iterable(networkx.bfs_layers(graph, starts)))
+        return target in self._reached[source, avoiding]
 
 
 @dataclass(eq=False, slots=True)

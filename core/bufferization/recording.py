@@ -86,8 +86,10 @@ class Recorder:
         return Conflict(self._value(clash.definition), self._use(clash.write), self._use(clash.read), loop)
 
     def _use(self, operand: Operand) -> Use:
-        site, value = self._program.site(operand.op), self._value(operand.value)
-        return Use(site, op_name(operand.op), operand.index, value, operand.is_assumed)
+        op, site = operand.op, self._program.site(operand.op)
+        if site is None and op.next_op is None:  # a terminator that the text leaves out
+            site = self._program.site(op.parent_op() or op)
+        return Use(site, op_name(op), operand.index, self._value(operand.value), operand.is_assumed)
 
     def _value(self, value: SSAValue) -> Value:
         if value not in self._values:

@@ -93,7 +93,10 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Function:
-    """Where `assumed` gives a reason, callers take every argument to be read, written and returned."""
+    """Where `assumed` gives a reason, callers take every argument to be read, written and returned.
+
+    As upstream, "recursive" includes the functions that call a recursive one.
+    """
 
     name: str
     site: Site | None

@@ -12,7 +12,7 @@ from irlens.core.semantics.bufferization.model import Access, Alias
 class Summary:
     arguments: dict[int, Argument]
     read_only_results: frozenset[int] = frozenset()  # they may be constants
-    shared_results: tuple[tuple[int, int], ...] = ()  # pairs that may be one buffer which is no argument
+    shared_results: tuple[tuple[int, int], ...] = ()  # pairs that may be one buffer
 
     def access(self, call: Operation, index: int) -> Access:
         argument = self.arguments[index]

@@ -22,21 +22,6 @@ def random_program(seed, size=10, without=()):
     return "".join([*texts, _Function(chance, callees, without).main(size)])
 
 
-def in_place_chain(length):
-    """`length` ops that all update one buffer: slices taken out, changed and put back, and whole updates."""
-    lines, last = [], "%t"
-    for n in range(length // 4):
-        lines += [
-            f"%s{n} = tensor.extract_slice {last}[{n % 5}] [4] [1] : {LONG} to {SHORT}",
-            f"%u{n} = tensor.insert %x into %s{n}[%i] : {SHORT}",
-            f"%w{n} = tensor.insert_slice %u{n} into {last}[{n % 5}] [4] [1] : {SHORT} into {LONG}",
-            f"%t{n} = tensor.insert %x into %w{n}[%i] : {LONG}",
-        ]
-        last = f"%t{n}"
-    body = "\n  ".join(lines)
-    return f"func.func @chain(%t: {LONG}, %x: i64, %i: index) -> {LONG} {{\n  {body}\n  return {last} : {LONG}\n}}\n"
-
-
 class _Function:
     def __init__(self, chance, callees, without):
         self.chance, self.callees = chance, callees
@@ -124,12 +109,20 @@ class _Function:
 
     def mix(self, total, value):
         factor = self.define("", "arith.constant 31 : i64")
-        return self.define("", f"arith.addi {self.define('', f'arith.muli {total}, {factor} : i64')}, {value} : i64")
+        return self.define(
+            "", f"arith.addi {self.define('', f'arith.muli {total}, {factor} : i64')}, {value} : i64"
+        )
 
     def checksum(self, tensor, kind, start):
-        end, position, total = self.define("", f"arith.constant {_length(kind)} : index"), self.name(), self.name()
+        end, position, total = (
+            self.define("", f"arith.constant {_length(kind)} : index"),
+            self.name(),
+            self.name(),
+        )
         result = self.name()
-        self.say(f"{result} = scf.for {position} = %c0 to {end} step %c1 iter_args({total} = {start}) -> (i64) {{")
+        self.say(
+            f"{result} = scf.for {position} = %c0 to {end} step %c1 iter_args({total} = {start}) -> (i64) {{"
+        )
         with self.scope():
             element = self.define("", f"tensor.extract {tensor}[{position}] : {kind}")
             self.say(f"scf.yield {self.mix(total, element)} : i64")
@@ -158,7 +151,9 @@ class _Function:
         kind, element = kind or self.chance.choice(FLAT), self.pick("i64")
         choice = self.chance.randrange(5)
         if choice == 0:
-            self.define(kind, f"arith.constant dense<{self.chance.sample(range(99), _length(kind))}> : {kind}")
+            self.define(
+                kind, f"arith.constant dense<{self.chance.sample(range(99), _length(kind))}> : {kind}"
+            )
         elif choice == 1:
             elements = ", ".join(self.pick("i64") for _ in range(_length(kind)))
             self.define(kind, f"tensor.from_elements {elements} : {kind}")
@@ -173,7 +168,10 @@ class _Function:
 
     def step_fill(self):
         kind = self.chance.choice(FLAT)
-        self.define(kind, f"linalg.fill ins({self.pick('i64')} : i64) outs({self.overwritten(kind)} : {kind}) -> {kind}")
+        self.define(
+            kind,
+            f"linalg.fill ins({self.pick('i64')} : i64) outs({self.overwritten(kind)} : {kind}) -> {kind}",
+        )
 
     def step_insert(self):
         tensor, kind = self.flat()
@@ -222,7 +220,9 @@ class _Function:
         self.update(tensor, kind, f"affine_map<(i) -> ({_length(kind) - 1} - i)>")
 
     def grid(self):
-        return self.define(GRID, f"tensor.expand_shape {self.pick(LONG)} [[0, 1]] output_shape [2, 4] : {LONG} into {GRID}")
+        return self.define(
+            GRID, f"tensor.expand_shape {self.pick(LONG)} [[0, 1]] output_shape [2, 4] : {LONG} into {GRID}"
+        )
 
     def step_reshape(self):
         grid = self.grid()
@@ -241,7 +241,9 @@ class _Function:
         tensor, kind = self.flat()
         loose = self.define(LOOSE, f"tensor.cast {tensor} : {kind} to {LOOSE}")
         if self.chance.random() < 0.6:
-            loose = self.define(LOOSE, f"tensor.insert {self.pick('i64')} into {loose}[{self.index()}] : {LOOSE}")
+            loose = self.define(
+                LOOSE, f"tensor.insert {self.pick('i64')} into {loose}[{self.index()}] : {LOOSE}"
+            )
         self.define(kind, f"tensor.cast {loose} : {LOOSE} to {kind}")
 
     def step_select(self):
@@ -250,14 +252,22 @@ class _Function:
 
     def step_pad(self):
         low, body = self.chance.randint(0, 4), f"^bb0(%i: index):\n  tensor.yield {self.pick('i64')} : i64"
-        self.define(LONG, f"tensor.pad {self.pick(SHORT)} low[{low}] high[{4 - low}] {{\n{body}\n}} : {SHORT} to {LONG}")
+        self.define(
+            LONG,
+            f"tensor.pad {self.pick(SHORT)} low[{low}] high[{4 - low}] {{\n{body}\n}} : {SHORT} to {LONG}",
+        )
 
     def step_concat(self):
-        self.define(LONG, f"tensor.concat dim(0) {self.pick(SHORT)}, {self.pick(SHORT)} : ({SHORT}, {SHORT}) -> {LONG}")
+        self.define(
+            LONG,
+            f"tensor.concat dim(0) {self.pick(SHORT)}, {self.pick(SHORT)} : ({SHORT}, {SHORT}) -> {LONG}",
+        )
 
     def step_vector(self):
         (source, read), (target, kind) = self.flat(), self.flat()
-        vector = self.define("", f"vector.transfer_read {source}[%c0], {self.pick('i64')} : {read}, vector<4xi64>")
+        vector = self.define(
+            "", f"vector.transfer_read {source}[%c0], {self.pick('i64')} : {read}, vector<4xi64>"
+        )
         start = self.index() if kind == LONG else "%c0"
         self.define(kind, f"vector.transfer_write {vector}, {target}[{start}] : vector<4xi64>, {kind}")
 
@@ -268,7 +278,9 @@ class _Function:
     def call(self, name, takes, gives, depth):
         arguments = ", ".join([*map(self.pick, takes), depth])
         with self.results(gives) as results:
-            self.say(f"{results} = func.call {name}({arguments}) : ({', '.join(takes)}, index) -> ({', '.join(gives)})")
+            self.say(
+                f"{results} = func.call {name}({arguments}) : ({', '.join(takes)}, index) -> ({', '.join(gives)})"
+            )
 
     def recursion(self, name, takes, gives):
         deeper = self.define("i1", "arith.cmpi ugt, %n, %c0 : index")
@@ -382,7 +394,9 @@ class _Function:
         self.say(f"cf.br {label}({_typed([*initial, '%c0'], all_kinds)})")
         self.say(f"{label}({_declared([*arguments, count], all_kinds)}):")
         self.learn([*arguments, count], all_kinds)
-        self.say(f"cf.cond_br {self.define('i1', f'arith.cmpi ult, {count}, %c2 : index')}, {label}_body, {label}_end")
+        self.say(
+            f"cf.cond_br {self.define('i1', f'arith.cmpi ult, {count}, %c2 : index')}, {label}_body, {label}_end"
+        )
         self.say(f"{label}_body:")
         with self.scope():
             self.steps(self.chance.randint(1, 3))

@@ -5,9 +5,11 @@ import re
 from irlens.core.bufferization.analysis import analyse
 from irlens.core.engine.loader import load
 from irlens.core.records.source import InputError
+from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.registry import create_pass
 from irlens.passes.runner import Engine, run_pass
+from support.runner import run_with_mlir
 from support.tools import mlir_opt
 
 WHOLE = "bufferize-function-boundaries allow-return-allocs-from-loops"
@@ -41,10 +43,24 @@ def upstream_out_of_place(text, options=WHOLE):
     printed = mlir_opt(text, f"--one-shot-bufferize={options} test-analysis-only", *flags)
     found = re.findall(r'__inplace_operands_attr__ = \[(.*?)\].* loc\("<stdin>":(\d+):\d+\)$', printed, re.M)
     return {
-        (int(line), index) for words, line in found for index, word in enumerate(words.split(", ")) if "false" in word
+        (int(line), index)
+        for words, line in found
+        for index, word in enumerate(words.split(", "))
+        if "false" in word
     }
 
 
 def counts(text):
     """Allocations and copies."""
     return len(re.findall(r"memref\.alloca?\(", text)), text.count("memref.copy")
+
+
+def checksum_on_runner(buffers):
+    """What `@main` of a program on buffers returns when LLVM compiles it."""
+    return int(run_with_mlir(buffers, "main", [])["result0"])
+
+
+def checksum_on_simulator(text):
+    done = simulate(text, "main")
+    assert done.fault is None, f"{done.fault.diagnostic}\n{text}"
+    return int(done.results[0].value)

@@ -7,11 +7,11 @@ from itertools import chain, count
 from xdsl.dialects.arith import AddiOp
 from xdsl.dialects.builtin import (
     AffineMapAttr,
-    ArrayAttr,
     AnyFloat,
+    ArrayAttr,
     IndexType,
-    IntegerType,
     IntegerAttr,
+    IntegerType,
     NoneAttr,
     StringAttr,
     TensorType,
@@ -169,9 +169,7 @@ class Builder:
         if layout.shape is None:
             raise self.error("needs a new buffer for an unranked tensor; cast it to a ranked one first")
         sizes = [self.index(size) for size in dynamic_sizes]
-        return self.value(
-            "memref.alloc", sizes, layout.contiguous().type, **self.alignment(), **segments(len(sizes), 0)
-        )
+        return self.value("memref.alloc", sizes, layout.type, **self.alignment(), **segments(len(sizes), 0))
 
     def allocate_sized(self, layout: Layout, sizes: Sequence[Index]) -> SSAValue:
         return self.allocate(
@@ -179,8 +177,8 @@ class Builder:
         )
 
     def duplicate(self, buffer: SSAValue, why: str | Decision, layout: Layout | None = None) -> SSAValue:
-        """A new contiguous buffer, with the contents unless the decision says that they are not needed."""
-        new = self.allocate_sized(layout or Layout.of(buffer.type), self.sizes(buffer))
+        """A new buffer, with the contents unless the decision says that they are not needed."""
+        new = self.allocate_sized(layout or Layout.of(buffer.type).contiguous(), self.sizes(buffer))
         if isinstance(why, str) or why.new_buffer == "copy":
             self.copy(buffer, new, why)
         return new
@@ -232,8 +230,8 @@ class Builder:
         for candidate in (buffer, without_casts(buffer)):
             if Layout.of(candidate.type).can_be_cast_to(layout):
                 return self.cast(candidate, layout)
-        plain = layout.contiguous()
-        if not plain.can_be_cast_to(layout):
+        plain = layout.contiguous() if layout.contiguous().can_be_cast_to(layout) else layout
+        if not plain.is_contiguous and None in (plain.offset, *plain.strides):
             raise self.error(f"needs a {layout.type} {purpose}, which cannot be made from a {buffer.type}")
         why = f"needs a `{layout.type}` {purpose}, which a `{buffer.type}` cannot be cast to"
         return self.cast(self.duplicate(buffer, why, plain), layout)

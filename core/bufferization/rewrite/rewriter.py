@@ -4,6 +4,7 @@ A tensor that has been replaced stands behind a `to_tensor` of its buffer, so op
 no special care. The wrappers that nothing uses in the end are removed.
 """
 
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 
 import networkx
@@ -12,10 +13,12 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter as Edits
 
 from irlens.core.bufferization.analysis import Plan
+from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.order import control_flow
 from irlens.core.bufferization.recording import copied_result
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
+from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
 from irlens.core.bufferization.rewrite.layouts import Layout, common_layout
 from irlens.core.semantics.bufferization.cf import receiving_arguments
 from irlens.core.semantics.bufferization.model import UNKNOWN, is_tensor, touches_tensors
@@ -40,6 +43,7 @@ class Rewriter:
         self.same_as: dict[SSAValue, SSAValue] = {}  # results of calls that return an argument
         # By terminator of a parallel loop: where its copies start, and the buffers that they write.
         self.parallel_writes: dict[Operation, tuple[Operation, set[Group]]] = {}
+        self._contiguous: dict[SSAValue, None] = {}  # tensor arguments that got the identity layout
         self._taken: dict[SSAValue, SSAValue] = {}  # the buffers of tensors that stay
 
     def builder(self, anchor: Operation, origin: Operation | None = None) -> Builder:
@@ -80,7 +84,14 @@ class Rewriter:
         if not done:
             return self.builder(slots[0][0]).default_layout(argument.type).dynamic()
         layout = self.agreed_layout(done)
-        return layout if len(done) == len(slots) else layout.dynamic()
+        later = [self.flow.operands[op][index] for op, index in slots if (op, index) not in done]
+        is_plain = layout.is_contiguous and all(self.expects_contiguous(each, argument) for each in later)
+        return layout if is_plain or not later else layout.dynamic()
+
+    def expects_contiguous(self, operand: Operand, *trusted: SSAValue) -> bool:
+        return will_be_contiguous(
+            self.plan, self.flow, operand, ChainMap(dict.fromkeys(trusted), self._contiguous)
+        )
 
     def agreed_layout(self, slots: Sequence[Slot]) -> Layout:
         layout = common_layout([Layout.of(op.operands[index].type) for op, index in slots])
@@ -98,6 +109,8 @@ class Rewriter:
         """Turns a tensor argument into a buffer."""
         block, tensor = argument.block, argument.type
         uses = list(argument.uses)
+        if layout.is_contiguous:
+            self._contiguous[argument] = None
         buffer = Edits.replace_value_with_new_type(argument, layout.type)
         if block.first_op:
             wrapper = self.wrap(self.builder(block.first_op), buffer, tensor)
@@ -132,7 +145,9 @@ class Rewriter:
         return operands
 
     def _rewrite(self, op: Operation, converts_terminator: bool) -> None:
-        is_known = self.flow.order.places[op].model is not UNKNOWN and touches_tensors(op)
+        is_known = self.flow.order.places[op].model is not UNKNOWN and (
+            touches_tensors(op) or op.name == "vector.mask"
+        )
         rule = RULES.get(op.name) if is_known else None
         builder = self.builder(op)
         if rule:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.bufferization.flow import Operand
+from irlens.core.bufferization.flow import is_left_out
 from irlens.core.bufferization.rewrite.builder import Builder, segments
 from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
@@ -17,12 +17,13 @@ def _end(block: Block) -> Operation:
     return block.last_op
 
 
-def _without(values: Sequence[SSAValue], positions: Collection[int], first: int = 0) -> list[SSAValue]:
+def without(values: Sequence[SSAValue], positions: Collection[int], first: int = 0) -> list[SSAValue]:
     """`first` values come before position 0."""
     return [value for position, value in enumerate(values, -first) if position not in positions]
 
 
-def _results(new: Operation, direct: dict[int, SSAValue]) -> list[SSAValue]:
+def with_direct(new: Operation, direct: dict[int, SSAValue]) -> list[SSAValue]:
+    """The results of `new`, and between them the buffers that it no longer yields."""
     remaining = iter(new.results)
     return [direct[n] if n in direct else next(remaining) for n in range(len(new.results) + len(direct))]
 
@@ -49,30 +50,8 @@ def choice(
             rewriter.pass_on(slots, layout := rewriter.agreed_layout(slots))
             types.append(layout.type)
     for end in exits:
-        end.operands = _without(end.operands, direct)
-    return _results(builder.remake(operands, types), direct)
-
-
-def _is_contiguous(rewriter: Rewriter, operand: Operand, trusted: Collection[SSAValue]) -> bool:
-    """Whether its buffer will surely have the identity layout, if the `trusted` arguments have."""
-    flow = rewriter.flow
-
-    def is_new(each: Operand) -> bool:
-        return each.is_assumed or rewriter.plan.decisions[each.op, each.index].new_buffer != "none"
-
-    def onwards(value: SSAValue) -> list[SSAValue]:
-        feeders = () if isinstance(value.owner, Block) else flow.feeders.get(value, ())
-        return [each.value for each, _ in feeders if not is_new(each)]
-
-    def is_plain(value: SSAValue) -> bool:
-        if isinstance(value.owner, Block):
-            return value in trusted
-        feeders = flow.feeders.get(value, ())
-        return flow.model(value).contiguous_results and all(
-            alias.equivalent or is_new(each) for each, alias in feeders
-        )
-
-    return is_new(operand) or all(map(is_plain, flow.search_back(operand.value, onwards)))
+        end.operands = without(end.operands, direct)
+    return with_direct(builder.remake(operands, types), direct)
 
 
 def _stays(rewriter: Rewriter, op: Operation, position: int) -> bool:
@@ -95,10 +74,10 @@ def _enter(
     stays = {n: _stays(rewriter, op, n) for n, argument in enumerate(carried) if is_tensor(argument.type)}
     for position, is_staying in stays.items():
         layout, yielded = Layout.of(initial[position].type), rewriter.flow.operands[last][position]
-        is_plain = layout.is_contiguous and (
-            is_staying or _is_contiguous(rewriter, yielded, [carried[position], *trusted])
-        )
-        if not (is_staying or is_plain):
+        if not (
+            is_staying
+            or (layout.is_contiguous and rewriter.expects_contiguous(yielded, carried[position], *trusted))
+        ):
             initial[position] = builder.cast(initial[position], layout.dynamic())
     for position in stays:
         rewriter.retype(carried[position], Layout.of(initial[position].type))
@@ -139,10 +118,10 @@ def for_loop(
         received = carried[position]
         _go_round(rewriter, end, position, received if is_staying else None, Layout.of(received.type))
     direct = {n: initial[n] for n in stays if rewriter.root(end.operands[n]) is carried[n]}
-    end.operands = _without(end.operands, direct)
+    end.operands = without(end.operands, direct)
     _drop_arguments(body, direct, first=1)
-    kept = _without(initial, direct)
-    return _results(builder.remake([*operands[:3], *kept], [each.type for each in kept]), direct)
+    kept = without(initial, direct)
+    return with_direct(builder.remake([*operands[:3], *kept], [each.type for each in kept]), direct)
 
 
 @RULES.register("scf.while")
@@ -171,10 +150,10 @@ def while_loop(
         and rewriter.root(condition.operands[n + 1]) is before.args[n]
         and rewriter.root(end.operands[n]) is after.args[n]
     }
-    condition.operands, end.operands = _without(condition.operands, direct, 1), _without(end.operands, direct)
+    condition.operands, end.operands = without(condition.operands, direct, 1), without(end.operands, direct)
     _drop_arguments(before, direct)
     _drop_arguments(after, direct)
-    return _results(builder.remake(_without(operands, direct), [each.type for each in after.args]), direct)
+    return with_direct(builder.remake(without(operands, direct), [each.type for each in after.args]), direct)
 
 
 @RULES.register("scf.forall")
@@ -182,6 +161,8 @@ def forall(
     rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
 ) -> Sequence[SSAValue]:
     body, count = op.regions[0].block, len(op.results)
+    if any(is_left_out(each, rewriter.options) for each in _end(body).regions[0].ops):
+        raise builder.error("cannot be bufferized without its insertions; add 'tensor' to dialect-filter")
     shared = dict(enumerate(operands[len(operands) - count :]))
     first = len(body.args) - count
     for position, buffer in shared.items():

@@ -8,7 +8,7 @@ from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
 from irlens.core.engine.directives import mixed
-from irlens.core.semantics.bufferization.literals import Index, sizes_of, slice_bounds
+from irlens.core.semantics.bufferization.literals import Index, sizes_of
 from irlens.core.semantics.slices import slice_of
 from irlens.core.semantics.windows import same_window, window_of
 
@@ -60,7 +60,9 @@ def insert_slice(
 
 
 @RULES.register("tensor.parallel_insert_slice")
-def parallel_insert_slice(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+def parallel_insert_slice(
+    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
+) -> Sequence[SSAValue]:
     """The insertions of one iteration count as simultaneous, but their copies come one after another."""
     source, destination = operands[:2]
     if _is_there_already(rewriter, op, source, destination):
@@ -71,7 +73,9 @@ def parallel_insert_slice(rewriter: Rewriter, builder: Builder, op: Operation, o
     first, written = rewriter.parallel_writes.setdefault(end, (builder.inserted[-1], set()))
     written.add(groups[tensors[1].value])
     if groups[tensors[0].value] in written:
-        source = rewriter.builder(first, op).duplicate(source, "saves its source before an insertion overwrites it")
+        source = rewriter.builder(first, op).duplicate(
+            source, "saves its source before an insertion overwrites it"
+        )
     builder.copy(source, part, _INTO_SLICE)
     return []
 

@@ -5,10 +5,26 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.linalg import on_buffers
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.scf import with_direct, without
+from irlens.core.semantics.bufferization.model import is_tensor
 
-RULES.register("vector.transfer_write")(on_buffers)
+RULES.register("vector.transfer_write", "vector.scatter")(on_buffers)
 
 
 @RULES.register("vector.transfer_read", "vector.gather")
 def read(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
     return builder.remake(operands, op.result_types).results
+
+
+@RULES.register("vector.mask")
+def mask(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+    """Its region holds one op, so whatever that needs is made in front of the mask."""
+    body = op.regions[0].block
+    rewriter.rewrite_region(op.regions[0], yields_buffers=True)
+    *inner, end = body.ops
+    for each in inner:
+        if not each.name.startswith("vector."):
+            builder.insert(body.detach_op(each))
+    direct = {result.index: end.operands[result.index] for result in op.results if is_tensor(result.type)}
+    end.operands = without(end.operands, direct)
+    return with_direct(builder.remake(operands, [each.type for each in end.operands]), direct)

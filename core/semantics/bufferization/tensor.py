@@ -83,5 +83,6 @@ class ParallelInsertSlice(InsertSlice):
             return False
         insertions = [each for each in (op.parent.ops if op.parent else ()) if each.name == op.name]
         return taken.operands[0] is shared and any(
-            each.operands[1] is shared and same_window(window_of(taken), window_of(each)) for each in insertions
+            each.operands[1] is shared and same_window(window_of(taken), window_of(each))
+            for each in insertions
         )

@@ -1,11 +1,24 @@
 from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir import Operation
-from xdsl.ir.affine import AffineMap
+from xdsl.ir.affine import AffineDimExpr
 
 from irlens.core.semantics.bufferization.literals import folded, sizes_of
-from irlens.core.semantics.bufferization.model import MODELS, Access, Model, destination
+from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, destination
 
-MODELS.register("vector.transfer_read", "vector.gather")(Model)
+MODELS.register("vector.transfer_read", "vector.gather", "vector.mask")(Model)
+
+
+@MODELS.register("vector.yield")
+class Yield(Model):
+    def access(self, op: Operation, index: int) -> Access:
+        mask = op.parent_op()
+        return Access(reads=True, aliases=(Alias(mask.results[index]),) if mask else (), pinned="nature")
+
+
+@MODELS.register("vector.scatter")
+class Scatter(Model):
+    def access(self, op: Operation, index: int) -> Access:
+        return destination(op.results[0], reads=True)
 
 
 @MODELS.register("vector.transfer_write")
@@ -15,12 +28,12 @@ class TransferWrite(Model):
 
 
 def _overwrites_all(op: Operation) -> bool:
-    written, shape = (sizes_of(operand.type) for operand in op.operands[:2])
-    order = op.get_attr_or_prop("permutation_map")
+    order, parent = op.get_attr_or_prop("permutation_map"), op.parent_op()
+    if not isinstance(order, AffineMapAttr) or (parent and parent.name == "vector.mask"):
+        return False
+    lanes = dict(zip(order.data.results, sizes_of(op.operands[0].type), strict=True))
+    sizes = enumerate(sizes_of(op.operands[1].type))
     indices = op.operands[2:]  # a mask would come last, and is no constant 0
-    return (
-        isinstance(order, AffineMapAttr)
-        and order.data == AffineMap.identity(len(shape))
-        and all(folded(index) == 0 for index in indices)
-        and all(size is not None and size <= (lanes or 0) for size, lanes in zip(shape, written, strict=True))
+    return all(folded(index) == 0 for index in indices) and all(
+        size is not None and size <= (lanes.get(AffineDimExpr(dim)) or 1) for dim, size in sizes
     )
