@@ -8,7 +8,7 @@ from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step, Timeline
 from irlens.passes.pipeline import format_pipeline
-from irlens.passes.runner import Engine, expand_pipeline, run_pipeline, runs_built_in
+from irlens.passes.runner import Engine, PipelineRun, expand_pipeline, run_pipeline, runs_built_in
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,14 @@ class Subject:
     def timeline(self) -> Timeline:
         engine = self.choices.engine
         if isinstance(self.source, str):
-            return run_pipeline(self.source, self.passes[: self._chosen_among(len(self.passes) + 1)], engine)
+            chosen = self.choices.step
+            run = run_pipeline(
+                self.source, self.passes, engine, chosen if chosen is not None and chosen >= 0 else None
+            )
+            if run.steps[-1].failed:
+                return run
+            count = self._chosen_among(len(run.steps)) + 1
+            return PipelineRun(run.steps[:count], run.texts[:count])
         if not self.passes:
             return self.source
         return Branch(
@@ -93,10 +100,11 @@ class Subject:
     def request(self, settings: tuple[tuple[str, str], ...] = ()) -> ViewRequest:
         text, index, spec = self.text, self.index, self.timeline.steps[self.index].spec
         made_by = spec if index > self.start and spec and runs_built_in(spec, self.choices.engine) else None
+        done = [step for step in self.timeline.steps[self.start + 1 : index + 1] if step.spec]
         return ViewRequest(
             text,
             function=self.choices.function,
-            next_passes=self.passes[index - self.start :],
+            next_passes=self.passes[len(done) :],
             previous_text=self.timeline.text(index - 1) if made_by else None,
             made_by=made_by,
             device=self.choices.device,

@@ -30,7 +30,7 @@ def format_pipeline(specs: Iterable[PassSpec]) -> str:
 
 
 def _format_nested(specs: list[PassSpec], depth: int) -> str:
-    parts = []
+    parts: list[str] = []
     for anchor, group in groupby(specs, key=lambda spec: spec.anchors[depth : depth + 1]):
         members = list(group)
         parts += [f"{anchor[0]}({_format_nested(members, depth + 1)})"] if anchor else map(str, members)

@@ -5,8 +5,6 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
-from pathlib import Path
 
 from xdsl.passes import ModulePass
 from xdsl.transforms import get_all_passes
@@ -17,6 +15,7 @@ from irlens.core.phrasing import suggestion
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec
 from irlens.passes.base import Notes, Pass
+from irlens.passes.families import listed
 
 FORCE_BUILT_IN = "irlens."  # before a name, it picks the built-in pass although the tool has one too
 
@@ -30,17 +29,6 @@ class _XdslPass(Pass):
 
 
 @cache
-def _own_passes() -> dict[str, str]:
-    """Each package beside this file lists its passes in `PASSES`, as "name": "module:Class"."""
-    targets = {}
-    for family in pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}."):
-        if family.ispkg:
-            listed = getattr(import_module(family.name), "PASSES", {})
-            targets |= {name: f"{family.name}.{target}" for name, target in listed.items()}
-    return targets
-
-
-@cache
 def _xdsl_passes() -> dict[str, Callable[[], type[ModulePass]]]:
     from xdsl.universe import Universe  # looking through the installed packages is slow
 
@@ -51,16 +39,18 @@ def _xdsl_passes() -> dict[str, Callable[[], type[ModulePass]]]:
 
 
 def is_built_in(name: str) -> bool:
-    return name in _own_passes() or name in _xdsl_passes()
+    return name in listed("PASSES") or name in _xdsl_passes()
 
 
 def _pass_class(name: str) -> type[Pass] | type[ModulePass]:
-    if name in _own_passes():
-        found: type[Pass] = pkgutil.resolve_name(_own_passes()[name])
+    if name in listed("PASSES"):
+        found: type[Pass] = pkgutil.resolve_name(listed("PASSES")[name])
         return found
     if name in _xdsl_passes():
         return _xdsl_passes()[name]()
-    hint = suggestion(name, [*_own_passes(), *_xdsl_passes()]) or "; for another compiler's, choose its tool"
+    hint = (
+        suggestion(name, [*listed("PASSES"), *_xdsl_passes()]) or "; for another compiler's, choose its tool"
+    )
     raise InputError(f"there is no built-in pass '{name}'{hint}")
 
 
@@ -73,7 +63,7 @@ def create_pass(spec: PassSpec) -> Pass:
 
 def all_passes() -> list[PassInfo]:
     """irlens's own first. This imports every pass."""
-    own, from_xdsl = _own_passes(), get_all_passes()
+    own, from_xdsl = listed("PASSES"), get_all_passes()
     infos = []
     for name in [*sorted(own), *sorted(_xdsl_passes().keys() - own.keys())]:
         origin = "irlens" if name in own else "xDSL" if name in from_xdsl else "plug-in"

@@ -1,12 +1,14 @@
 """Runs passes, leaving a step for each. xDSL is imported only once a built-in pass needs it."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from irlens.core.records.steps import PassSpec, Step
 from irlens.passes.external.catalog import catalog_of, expand_named_pipeline
-from irlens.passes.external.step import run_tool_pass
+from irlens.passes.external.step import run_tool_stage
+from irlens.passes.families import named_pipeline
 
 DEFAULT_TIMEOUT = 120.0
 
@@ -42,32 +44,53 @@ def runs_built_in(spec: PassSpec, engine: Engine) -> bool:
 
 
 def expand_pipeline(specs: Iterable[PassSpec], engine: Engine) -> tuple[PassSpec, ...]:
-    """Replaces each of the tool's named pipelines by its passes."""
-    if engine.tool is None:
-        return tuple(specs)
-    return tuple(each for spec in specs for each in expand_named_pipeline(engine.tool, spec, engine.timeout))
+    """Replaces each named pipeline by its passes, where they can be spelled out."""
+    expanded: list[PassSpec] = []
+    for spec in specs:
+        if engine.tool and spec.name in catalog_of(engine.tool, engine.timeout):
+            expanded += expand_named_pipeline(engine.tool, spec, engine.timeout)
+        else:
+            expanded += named_pipeline(spec) or [spec]
+    return tuple(expanded)
 
 
-def run_pass(text: str, spec: PassSpec, index: int, engine: Engine) -> tuple[Step, str]:
-    """The step and its text. A failure is a failed step that keeps the text it was given."""
+def run_stage(text: str, spec: PassSpec, index: int, engine: Engine) -> list[tuple[Step, str]]:
+    """The steps of one pass, with their texts; only the last has the `spec`. A failure is a failed step."""
     start = time.perf_counter()
     if engine.tool and not runs_built_in(spec, engine):
-        step, after = run_tool_pass(text, spec, index, engine.tool, engine.timeout)
+        *inner, (step, after) = run_tool_stage(text, spec, index, engine.tool, engine.timeout)
     else:
         from irlens.passes.built_in import run_built_in_pass
 
-        step, after = run_built_in_pass(text, spec, index)
-    return replace(step, seconds=time.perf_counter() - start), after
+        inner, (step, after) = [], run_built_in_pass(text, spec, index)
+    return [*inner, (replace(step, seconds=time.perf_counter() - start), after)]
 
 
-def run_pipeline(text: str, specs: Iterable[PassSpec], engine: Engine | None = None) -> PipelineRun:
-    """Step 0 is the input. The run ends with the first step that fails."""
-    engine = engine or Engine()
-    run = PipelineRun([Step(0, "input")], [text])
-    for index, spec in enumerate(expand_pipeline(specs, engine), start=1):
-        step, text = run_pass(text, spec, index, engine)
+def run_pass(text: str, spec: PassSpec, index: int, engine: Engine) -> tuple[Step, str]:
+    """As `run_stage`, for callers that need no inner steps."""
+    made = run_stage(text, spec, index, engine)
+    return replace(made[-1][0], index=index, changed=any(step.changed for step, _ in made)), made[-1][1]
+
+
+def run_pipeline(
+    text: str, specs: Iterable[PassSpec], engine: Engine | None = None, last_step: int | None = None
+) -> PipelineRun:
+    """Step 0 is the input. The run ends with the first step that fails, or at `last_step`."""
+    run = PipelineRun()
+    for step, after in islice(
+        _steps(text, specs, engine or Engine()), None if last_step is None else last_step + 1
+    ):
         run.steps.append(step)
-        run.texts.append(text)
-        if step.failed:
-            break
+        run.texts.append(after)
     return run
+
+
+def _steps(text: str, specs: Iterable[PassSpec], engine: Engine) -> Iterator[tuple[Step, str]]:
+    step = Step(0, "input")
+    yield step, text
+    for spec in expand_pipeline(specs, engine):
+        made = run_stage(text, spec, step.index + 1, engine)
+        yield from made
+        step, text = made[-1]
+        if step.failed:
+            return

@@ -7,10 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from irlens.app.inputs import open_subjects
 from irlens.app.subject import Choices, Subject
 from irlens.core.analyses.catalog import VIEWS, View
-from irlens.core.reading.files import read_text
 from irlens.core.records.explanation import Finding
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec
@@ -48,6 +46,8 @@ def add_view_settings(parser: ArgumentParser) -> None:
 
 
 def view_settings(view: View, arguments: Namespace) -> tuple[tuple[str, str], ...]:
+    from irlens.core.reading.files import read_text
+
     files = {setting.name: getattr(arguments, setting.name) for setting in view.settings}
     return tuple((name, read_text(file)) for name, file in files.items() if file)
 
@@ -64,6 +64,9 @@ def usage_error(message: str) -> ArgumentError:
 
 def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Subject], Answer]) -> int:
     """Prints the answer for each module of each input, and gives the exit status."""
+    # The window takes its options from this module too, and has to appear before any reader is loaded.
+    from irlens.app.inputs import open_subjects
+
     names, as_json, failed = list(names), getattr(arguments, "json", False), False
     for name in names:
         try:

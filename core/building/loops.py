@@ -7,11 +7,17 @@ from xdsl.dialects.builtin import IndexType
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.building.builder import Builder
+from irlens.core.building.editing import (
+    add_result,
+    append_operand,
+    drop_arguments,
+    drop_operands,
+    drop_results,
+)
 from irlens.core.building.generic import create_slice
 from irlens.core.building.types import resized
 from irlens.core.dialects.scf import ForallOp, InParallelOp
 from irlens.core.dialects.tensor import ParallelInsertSliceOp
-from irlens.core.engine.syntax import segment_sizes
 from irlens.core.semantics.loops import Loop, loop_of
 from irlens.core.semantics.windows import Index, Window, shape_of
 
@@ -67,43 +73,21 @@ def set_init(loop: Operation, number: int, value: SSAValue) -> None:
     loop.operands[len(loop.operands) - len(loop.results) + number] = value
 
 
-def add_carried(loop: Operation, init: SSAValue) -> Operation:
-    """Replaces the loop by one that also carries `init`, unchanged, as its last result."""
+def add_carried(loop: Operation, init: SSAValue) -> None:
+    """Makes the loop also carry `init`, unchanged, as its last result."""
     body, end = loop.regions[0].block, terminator(loop)
     argument = body.insert_arg(init.type, len(body.args))
-    argument.name_hint = init.name_hint
     if isinstance(end, scf.YieldOp):
-        end.operands = [*end.operands, argument]
-    return _with_inits(loop, [*as_loop(loop).inits, init], loop.results)
+        append_operand(end, argument)
+    append_operand(loop, init)
+    add_result(loop, init.type)
 
 
-def drop_carried(loop: Operation, number: int) -> Operation:
-    """Replaces the loop by one without that carried value, which nothing may use any more."""
-    model, end = as_loop(loop), terminator(loop)
+def drop_carried(loop: Operation, number: int) -> None:
+    """Removes a carried value that nothing uses any more."""
+    body, end, count = loop.regions[0].block, terminator(loop), len(loop.results)
     if isinstance(end, scf.YieldOp):
-        end.operands = [value for at, value in enumerate(end.operands) if at != number]
-    inits = [init for at, init in enumerate(model.inits) if at != number]
-    body = loop.regions[0].block
-    body.erase_arg(body.args[len(model.induction_variables) + number])
-    return _with_inits(loop, inits, [result for result in loop.results if result.index != number])
-
-
-def _with_inits(loop: Operation, inits: list[SSAValue], kept_results: Sequence[SSAValue]) -> Operation:
-    properties = dict(loop.properties)
-    if isinstance(loop, ForallOp):
-        bounds = (loop.dynamic_lower_bound, loop.dynamic_upper_bound, loop.dynamic_step)
-        properties["operandSegmentSizes"] = segment_sizes((*map(len, bounds), len(inits)))
-    replacement = type(loop).create(
-        operands=[*loop.operands[: len(loop.operands) - len(loop.results)], *inits],
-        result_types=[init.type for init in inits],
-        properties=properties,
-        attributes=loop.attributes,
-        regions=[loop.detach_region(0)],
-    )
-    Builder.before(loop).add(replacement)
-    for old, new in zip(kept_results, replacement.results, strict=False):
-        new.name_hint = old.name_hint
-        old.replace_all_uses_with(new)
-    loop.detach()
-    loop.erase()
-    return replacement
+        drop_operands(end, [number])
+    drop_arguments(body, [number], first=len(body.args) - count)
+    drop_operands(loop, [number], first=len(loop.operands) - count)
+    drop_results(loop, [number])

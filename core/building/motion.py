@@ -6,6 +6,7 @@ from xdsl.dialects import tensor
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.building.builder import Builder, fold_index
+from irlens.core.building.editing import remove
 from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.index_formulas import Unknown
 from irlens.core.semantics.index_sources import extent_formula
@@ -54,7 +55,8 @@ def hoist(values: Iterable[SSAValue], loop: Operation) -> None:
 def move_before(ops: Iterable[Operation], anchor: Operation) -> None:
     assert anchor.parent is not None
     for op in ops:
-        op.detach()
+        assert op.parent is not None
+        op.parent.detach_op(op)
         anchor.parent.insert_op_before(op, anchor)
 
 
@@ -80,6 +82,5 @@ def erase_if_dead(op: Operation, *, with_inputs: bool = True) -> None:
                 ask_sizes_earlier(result)
         if not any(result.first_use for result in op.results) and is_pure(op):
             makers = [value.owner for value in inputs_of(op) if isinstance(value.owner, Operation)]
-            op.detach()
-            op.erase()
+            remove(op)
             work += makers if with_inputs else []

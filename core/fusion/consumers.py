@@ -179,7 +179,7 @@ def _check_available(program: Program, loop: Operation, values: list[SSAValue], 
 
 def _spans(consumer: Operation, model: Structured, updates: Mapping[int, Update]) -> dict[int, Span]:
     """Each tile has to be just what one tile of the consumer's own loops reads."""
-    name, spans = f"`{consumer.name}`", {}
+    name, spans = f"`{consumer.name}`", dict[int, Span]()
     dimensions = [
         (index, span, span.is_all_of(update.carries[0].init, dim))
         for position, update in updates.items()

@@ -16,6 +16,7 @@ from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.index_values import trip_counts
 from irlens.core.semantics.structured import Structured, structured
 from irlens.core.semantics.tiling.linalg import plain_loops
+from irlens.core.semantics.windows import result_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,7 @@ def _obstacle(producer: Operation, consumer: Operation, position: int) -> str | 
     on_buffers = any(isinstance(value.type, MemRefType) for value in producer.operands)
     if on_buffers or not is_pure(producer):
         return f"`{producer.name}` touches memory, so it cannot be moved"
-    result = list(producer.results).index(consumer.operands[position])
+    result = result_number(consumer.operands[position])
     if len(plain_loops(first.indexing_maps[len(first.inputs) + result]) or ()) != len(first.iterators):
         return f"`{producer.name}` does not write each element of its result exactly once"
     through = producer_loops(first, result, second.indexing_maps[position])

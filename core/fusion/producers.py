@@ -11,7 +11,6 @@ from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of, repeating_l
 from irlens.core.fusion.figures import largest_tile, tile_figures
 from irlens.core.fusion.updates import Carry, Update, carry_started_by, is_unchanged, update_of
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
-from irlens.core.phrasing import format_bytes
 from irlens.core.semantics.index_formulas import Formula
 from irlens.core.semantics.tiling.model import Tile, tile_of
 from irlens.core.semantics.windows import Window, kept_dims, window_of
@@ -203,6 +202,5 @@ class _Judge:
             reason = f"The tiles overlap, so their shared edges are computed again, {factor} the work in all"
         else:
             reason = "Each tile is computed where it is used"
-            if figures.saved_bytes:
-                reason += f", which saves {format_bytes(figures.saved_bytes)} of intermediate"
+            reason += "" if is_kept else ", and the whole intermediate is never made"
         return Verdict.LEGAL, reason + ("; the whole value stays for its other user" if is_kept else "")

@@ -6,7 +6,7 @@ from xdsl.ir import Operation, SSAValue, Use
 
 from irlens.core.building.loops import as_loop, terminator
 from irlens.core.semantics.structured import structured
-from irlens.core.semantics.windows import Window, same_window, window_of
+from irlens.core.semantics.windows import Window, result_number, same_window, window_of
 
 TILED_LOOPS = ("scf.for", "scf.forall")
 
@@ -56,8 +56,11 @@ def carry_started_by(use: Use) -> Carry | None:
 
 def carry_ending_in(value: SSAValue) -> Carry | None:
     loop = value.owner
-    is_result = isinstance(loop, Operation) and loop.name in TILED_LOOPS
-    return Carry(loop, list(loop.results).index(value)) if is_result and isinstance(loop, Operation) else None
+    return (
+        Carry(loop, result_number(value))
+        if isinstance(loop, Operation) and loop.name in TILED_LOOPS
+        else None
+    )
 
 
 def is_unchanged(carry: Carry) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
+from irlens.core.engine.verbatim import TextAttr
 from irlens.core.semantics.index_formulas import combine, difference
 from irlens.core.semantics.windows import Span, kept_dims, same_window, window_of
 
@@ -24,7 +25,8 @@ _OWN_MEMORY = ("memref.alloc", "memref.alloca", "memref.get_global")
 
 def names_l1(memory_space: Attribute) -> bool:
     """`1`, an `l1` attribute, or a GPU's workgroup memory."""
-    return bool(_L1_SPACE.search(str(memory_space)))
+    spelled = memory_space.data.meaning if isinstance(memory_space, TextAttr) else str(memory_space)
+    return bool(_L1_SPACE.search(spelled))
 
 
 def root_of(buffer: SSAValue) -> SSAValue:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from xdsl.dialects.builtin import ShapedType
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
 from irlens.core.semantics.index_formulas import Binary, Formula
 from irlens.core.semantics.index_sources import extent_formula, index_formula
@@ -22,8 +22,8 @@ class Span:
     size: Index
     stride: Index = 1
 
-    def formulas(self) -> tuple[Formula, ...]:
-        return tuple(map(index_formula, (self.offset, self.size, self.stride)))
+    def formulas(self) -> tuple[Formula, Formula, Formula]:
+        return index_formula(self.offset), index_formula(self.size), index_formula(self.stride)
 
     def equals(self, other: "Span") -> bool:
         return all(map(same_formula, self.formulas(), other.formulas()))
@@ -39,6 +39,11 @@ def shape_of(value: SSAValue) -> tuple[int | None, ...]:
     """Empty for a scalar; None for each dynamic size."""
     shape = value.type.get_shape() if isinstance(value.type, ShapedType) else ()
     return tuple(size if size >= 0 else None for size in shape)
+
+
+def result_number(value: SSAValue) -> int:
+    assert isinstance(value, OpResult)
+    return value.index
 
 
 def window_of(op: Operation) -> Window:

@@ -1,6 +1,5 @@
 """The state of one run, which every op's execution may use."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
@@ -11,11 +10,11 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
-from irlens.core.engine.verbatim import TextAttr
 from irlens.core.phrasing import format_shape
 from irlens.core.records.device import Device
 from irlens.core.records.source import Diagnostic, Severity
 from irlens.core.records.trace import Origin, Space
+from irlens.core.semantics.buffer_views import names_l1
 from irlens.core.simulator.elements import Element, element_of
 from irlens.core.simulator.memory import DeviceMemory
 from irlens.core.simulator.memrefs import Allocation, MemRef, Sizes, check_sizes, reach, row_major
@@ -26,8 +25,6 @@ State = TypeVar("State")
 Allocator = Callable[[Sizes], MemRef]
 
 CALLER, SCOPE, MODULE = "the caller", "its scope", "the module"
-
-_L1_SPACE = re.compile(r"^1(?: : \w+)?$|(?<![a-z0-9])(?:l1|workgroup)(?![a-z0-9])", re.IGNORECASE)
 
 
 class Machine:
@@ -78,8 +75,7 @@ class Machine:
         """Prepares to make buffers of a memref type, where the type and the running loop put them."""
         element = element_of(type_)
         space = getattr(type_, "memory_space", builtin.NoneAttr())
-        spelled = space.data.meaning if isinstance(space, TextAttr) else str(space)
-        is_unplaced, is_l1 = isinstance(space, builtin.NoneAttr), bool(_L1_SPACE.search(spelled))
+        is_unplaced, is_l1 = isinstance(space, builtin.NoneAttr), names_l1(space)
         name = named if isinstance(named, str) else self.program.value_name(named)
         in_l1, in_dram = self.origin(op, name, str(type_), "l1"), self.origin(op, name, str(type_), "dram")
         layout = getattr(type_, "layout", None)

@@ -57,10 +57,10 @@ def run_tool(tool: str, arguments: Sequence[str], given: bytes, timeout: float) 
         try:
             output, messages = process.communicate(given, timeout)
         except subprocess.TimeoutExpired as expired:
-            _kill_tree(process.pid)
+            kill_tree(process.pid)
             return ToolRun("", _text(expired.stderr), f"did not finish within {timeout:g} s")
         except BaseException:
-            _kill_tree(process.pid)
+            kill_tree(process.pid)
             raise
     return ToolRun(_text(output), _text(messages), _failure(process.returncode))
 
@@ -75,7 +75,7 @@ def _failure(status: int) -> str:
     return f"exited with status {status}" if status else ""
 
 
-def _kill_tree(pid: int) -> None:
+def kill_tree(pid: int) -> None:
     """Tools from pip and wrapper scripts do their work in a child."""
     import psutil
 

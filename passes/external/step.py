@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from irlens.core.phrasing import suggestion
@@ -11,15 +12,50 @@ from irlens.passes.external.catalog import catalog_of, pass_arguments
 from irlens.passes.external.process import ToolRun, run_tool
 
 _MESSAGE = re.compile(r"^(?:<stdin>:(\d+):(\d+)|.*?:\d+(?::\d+)?): (error|warning): (.*)", re.MULTILINE)
+_DUMPING = ("--mlir-print-ir-after-all", "--mlir-print-ir-module-scope", "--mlir-disable-threading")
 _MAX_MESSAGES = 200_000  # characters; a failing tool may print the whole module with each error
 
 _last_printed: dict[str, str] = {}  # by tool: text in its own format needs no reprint to be compared
 
 
-def run_tool_pass(text: str, spec: PassSpec, index: int, tool: str, timeout: float) -> tuple[Step, str]:
+def run_tool_stage(
+    text: str, spec: PassSpec, index: int, tool: str, timeout: float
+) -> list[tuple[Step, str]]:
+    """One step. A named pipeline that could not be expanded first leaves one for each of its dumps."""
     catalog = catalog_of(tool, timeout)
     arguments = [*pass_arguments(spec, catalog), *_format_flags(text)]
-    run = run_tool(tool, arguments, text.encode(), timeout)
+    dumping = _DUMPING if spec.name in catalog.pipelines else ()
+    run = run_tool(tool, [*arguments, *dumping], text.encode(), timeout)
+    command = shlex.join([tool, *arguments, f"step{index - 1}.mlir"])
+    inner = _dumped_steps(run, index, f"{command} {' '.join(dumping)}") if dumping else []
+    if inner:
+        run = replace(run, messages="\n".join(found[0] for found in _MESSAGE.finditer(run.messages)))
+    step, after = _own_step(text, spec, run, tool, timeout)
+    step = replace(step, index=index + len(inner), command=command)
+    if inner:
+        # The tool's line numbers refer to the text that the whole pipeline was given, not to the last dump.
+        placeless = tuple(replace(each, line=0, column=0) for each in step.diagnostics)
+        step, after = (
+            replace(step, changed=False, diagnostics=placeless),
+            inner[-1][1] if step.failed else after,
+        )
+    return [*inner, (step, after)]
+
+
+def _dumped_steps(run: ToolRun, index: int, command: str) -> list[tuple[Step, str]]:
+    from irlens.core.reading.logs.log import log_from_text
+
+    log = log_from_text(run.messages)
+    made: list[tuple[Step, str]] = []
+    for step in log.steps if log else ():
+        assert log is not None
+        text = log.text(step.index) if step.changed or not made else made[-1][1]
+        made.append((replace(step, index=index + step.index, command=command, failed=False), text))
+    return made
+
+
+def _own_step(text: str, spec: PassSpec, run: ToolRun, tool: str, timeout: float) -> tuple[Step, str]:
+    catalog = catalog_of(tool, timeout)
     failure = run.failure or ("" if run.output.strip() else "printed no IR")
     diagnostics = _diagnostics(run)
     if failure and catalog.passes and spec.name not in catalog:
@@ -33,14 +69,13 @@ def run_tool_pass(text: str, spec: PassSpec, index: int, tool: str, timeout: flo
     if not failure:
         _last_printed[tool] = run.output
     step = Step(
-        index,
+        0,
         spec.name,
         changed=changed,
         failed=bool(failure),
         spec=spec,
         diagnostics=tuple(diagnostics),
         tool_output=run.messages[:_MAX_MESSAGES],
-        command=shlex.join([tool, *arguments, f"step{index - 1}.mlir"]),
     )
     return step, text if failure else run.output
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.builder import Builder
+from irlens.core.building.editing import remove
 from irlens.core.building.loops import add_carried, drop_carried, hand_on, store_tile, terminator
 from irlens.core.building.motion import ask_sizes_earlier, erase_if_dead, inputs_of, move_before
 from irlens.core.engine.program import Program
@@ -12,7 +13,7 @@ from irlens.core.fusion.consumers import Entry, entry_of, follower, ops_to_move
 from irlens.core.fusion.updates import Carry, Update, update_of
 from irlens.core.semantics.structured import structured
 from irlens.core.semantics.tiling.linalg import StructuredTile
-from irlens.core.semantics.windows import kept_dims, window_of
+from irlens.core.semantics.windows import kept_dims, result_number, window_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import NAMED_BY, check_level, level_at, ops_named
 from irlens.passes.fusion.hoisting import hoist_tile
@@ -47,8 +48,8 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
     """Moves the consumer into the nest, and gives its tile."""
     model, loop = structured(consumer), entry.update.carries[0].loop
     assert model is not None
-    for result in loop.results:
-        ask_sizes_earlier(result)
+    for value in loop.results:
+        ask_sizes_earlier(value)
     move_before(ops_to_move(loop, [v for v in inputs_of(consumer) if v.owner is not loop], consumer), loop)
     hoisted = {id(u.insert): u for u in entry.updates.values()}
     hoisted = {key: hoist_tile(update, entry.spreading) for key, update in hoisted.items()}
@@ -59,13 +60,13 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
     ready = {position: build.full_rank(update.tile, update.window) for position, update in updates.items()}
     # Inside the nest, a result's size has to be asked of the tensor that it starts from.
     operands = [updates[n].carries[0].init if n in updates else v for n, v in enumerate(consumer.operands)]
-    targets: list[Update | int] = []
+    targets: list[Update | list[Carry]] = []
     for position in range(len(model.inputs), len(operands)):
         if position in updates and _is_updated_in_place(consumer, position):
             targets.append(updates[position])
         else:
-            targets.append(len(nest[-1].results))
-            nest, operands[position] = _carry_through(nest, operands[position])
+            targets.append(carries := _carry_through(nest, operands[position]))
+            operands[position] = carries[-1].argument
 
     whole = StructuredTile(consumer, model, tuple(operands), {})
     tiled = whole.restricted(build, entry.spans, ready).emit_op(build)
@@ -75,12 +76,13 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
             _store_instead(build, target, tiled.results[number])
             result = consumer.operands[position]
         else:
-            store_tile(nest[-1], target, tiled.results[number], whole.window(build, position, entry.spans))
-            result = _outermost_result(nest, target)
+            window = whole.window(build, position, entry.spans)
+            store_tile(nest[-1], target[-1].number, tiled.results[number], window)
+            result = target[0].result
         consumer.results[number].replace_all_uses_with(result)
     inputs = {value for value in consumer.operands if value.owner is nest[0]}
     erase_if_dead(consumer, with_inputs=False)
-    _drop_unused(nest[0], {list(nest[0].results).index(value) for value in inputs})
+    _drop_unused(nest[0], set(map(result_number, inputs)))
     return tiled
 
 
@@ -90,23 +92,16 @@ def _is_updated_in_place(consumer: Operation, position: int) -> bool:
     return all(use.operation is consumer for use in value.uses) and list(outputs).count(value) == 1
 
 
-def _carry_through(nest: list[Operation], init: SSAValue) -> tuple[list[Operation], SSAValue]:
-    """The loops with one more carried tensor, and what it is called in the innermost."""
-    widened: list[Operation] = []
+def _carry_through(nest: list[Operation], init: SSAValue) -> list[Carry]:
+    carries: list[Carry] = []
     for loop in nest:
-        loop = add_carried(loop, init)
+        add_carried(loop, carries[-1].argument if carries else init)
         carry = Carry(loop, len(loop.results) - 1)
-        if widened:
-            hand_on(widened[-1], len(widened[-1].results) - 1, carry.result)
-        widened.append(loop)
-        init = carry.argument
-        init.name_hint = "out"
-    return widened, init
-
-
-def _outermost_result(nest: list[Operation], innermost_number: int) -> SSAValue:
-    """Carried values are added at the end of each loop's list, so they line up from there."""
-    return nest[0].results[innermost_number - len(nest[-1].results)]
+        carry.argument.name_hint = "out"
+        if carries:
+            hand_on(carries[-1].loop, carries[-1].number, carry.result)
+        carries.append(carry)
+    return carries
 
 
 def _store_instead(build: Builder, update: Update, tile: SSAValue) -> None:
@@ -136,9 +131,8 @@ def _drop_unused(loop: Operation, numbers: set[int]) -> None:
                 hand_on(carry.loop, carry.number, init)
         for result in update.insert.results:
             ask_sizes_earlier(result)
-        update.insert.detach()
-        update.insert.erase()
+        remove(update.insert)
         for carry in reversed(update.carries):
-            loop = drop_carried(carry.loop, carry.number)
+            drop_carried(carry.loop, carry.number)
         if isinstance(init.owner, Operation):
             erase_if_dead(init.owner)

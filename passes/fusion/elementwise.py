@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
-from xdsl.dialects.linalg.ops import GenericOp, IndexOp, YieldOp
-from xdsl.ir import Block, Operation, Region, SSAValue
-from xdsl.ir.affine import AffineMap
-from xdsl.utils.type import get_element_type_or_self
+from xdsl.dialects.linalg.ops import GenericOp, IndexOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineExpr, AffineMap
 
 from irlens.core.building.builder import Builder
+from irlens.core.building.editing import redirect, remove
 from irlens.core.building.motion import erase_if_dead
 from irlens.core.engine.program import Program
 from irlens.core.fusion.elementwise import Pair, operands_read, pairs_into, producer_loops
 from irlens.core.fusion.producers import is_producer
 from irlens.core.fusion.verdicts import Verdict
 from irlens.core.semantics.structured import Structured, structured
+from irlens.core.semantics.windows import result_number
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import NAMED_BY, ops_named
 
@@ -36,7 +37,7 @@ class FuseElementwiseOps(Pass):
                 return pair.level.verdict is Verdict.LEGAL
             return pair.producer in chosen and pair.level.is_legal
 
-        # From the last op backwards, so that each body is copied once and not once for each later op.
+        # From the last op backwards, so that each body is copied only once.
         for consumer in reversed(ops_named(program, self.consumer, ops, "consumer")):
             while consumer.parent and (pair := next(filter(is_wanted, pairs_into(program, consumer)), None)):
                 consumer = _merge(pair)
@@ -46,78 +47,62 @@ class FuseElementwiseOps(Pass):
 
 
 def _merge(pair: Pair) -> Operation:
+    """Puts the producer's body at the start of the consumer's, and makes a generic op of that."""
     first, second = structured(pair.producer), structured(pair.consumer)
-    assert first is not None and second is not None
-    result = list(pair.producer.results).index(pair.value)
-    through = producer_loops(first, result, second.indexing_maps[pair.position])
-    body = Block()
-    end = YieldOp()
-    body.add_op(end)
-    inputs: dict[tuple[SSAValue, AffineMap], SSAValue] = {}
-
-    def argument(operand: SSAValue, indexing: AffineMap, old: SSAValue) -> SSAValue:
-        if (operand, indexing) not in inputs:
-            inputs[operand, indexing] = body.insert_arg(old.type, len(body.args))
-            inputs[operand, indexing].name_hint = old.name_hint or "in"
-        return inputs[operand, indexing]
+    assert first is not None and second is not None and second.body.first_op is not None
+    body, result, read = second.body, result_number(pair.value), second.indexing_maps[pair.position]
+    through = producer_loops(first, result, read)
+    inputs = list(zip(second.inputs, second.indexing_maps, strict=False))
+    merged = [body.args[n] for n, each in enumerate(inputs) if each == (pair.value, read)]
 
     values: dict[SSAValue, SSAValue] = {}
-    merged = (pair.value, second.indexing_maps[pair.position])
-    for operand, indexing, old in zip(second.inputs, second.indexing_maps, second.body.args, strict=False):
-        if (operand, indexing) != merged:
-            values[old] = argument(operand, indexing, old)
-            continue
-        for n in operands_read(first):
-            inner = first.body.args[n]
-            values[inner] = argument(
-                pair.producer.operands[n], first.indexing_maps[n].compose(through), inner
-            )
-    build = Builder.before(end, pair.consumer)
-    computed = _copy_body(build, first, values, through)[result]
-    for operand, indexing, old in zip(second.inputs, second.indexing_maps, second.body.args, strict=False):
-        if (operand, indexing) == merged:
-            values[old] = computed
-    for number, output in enumerate(second.outputs):
-        new = body.insert_arg(get_element_type_or_self(output.type), len(body.args))
-        new.name_hint = "out"
-        values.update((old, new) for old in second.body.args[len(second.inputs) + number :][:1])
-    end.operands = _copy_body(build, second, values, None)
+    for n in operands_read(first):
+        old, wanted = first.body.args[n], (pair.producer.operands[n], first.indexing_maps[n].compose(through))
+        if wanted not in inputs:
+            inputs.insert(merged[0].index, wanted)
+            body.insert_arg(old.type, merged[0].index).name_hint = old.name_hint or "in"
+        values[old] = body.args[inputs.index(wanted)]
+    computed = _copy_body(Builder.before(second.body.first_op, pair.producer), first, values, through)[result]
+    for argument in merged:
+        redirect(argument, computed)
+        del inputs[argument.index]
+        body.erase_arg(argument)
 
     maps = [*(indexing for _, indexing in inputs), *second.indexing_maps[len(second.inputs) :]]
     generic = GenericOp(
         [operand for operand, _ in inputs],
         second.outputs,
-        Region(body),
+        pair.consumer.detach_region(0),
         [AffineMapAttr(indexing) for indexing in maps],
         [IteratorTypeAttr(IteratorType(kind)) for kind in second.iterators],
         pair.consumer.result_types,
     )
     Builder.before(pair.consumer).add(generic)
-    for old, replacement in zip(pair.consumer.results, generic.results, strict=True):
-        replacement.name_hint = old.name_hint
-        old.replace_all_uses_with(replacement)
-    pair.consumer.detach()
-    pair.consumer.erase()
+    for replaced, replacement in zip(pair.consumer.results, generic.results, strict=True):
+        replacement.name_hint = replaced.name_hint
+        redirect(replaced, replacement)
+    remove(pair.consumer)
     erase_if_dead(pair.producer)
     return generic
 
 
 def _copy_body(
-    build: Builder, model: Structured, values: dict[SSAValue, SSAValue], loops: AffineMap | None
+    build: Builder, model: Structured, values: dict[SSAValue, SSAValue], loops: AffineMap
 ) -> list[SSAValue]:
     """What the copy yields. `loops` says what the body's own loop indices are in the merged op."""
     *ops, end = model.body.ops
-    for op in ops:
-        copy = build.add(op.clone(values))
-        for old in [inner for inner in copy.walk() if isinstance(inner, IndexOp)] if loops else ():
-            assert loops is not None
-            inside, index = Builder.before(old), loops.results[old.dim.value.data]
-            used = index.used_dims()
-            positions = [inside.add(IndexOp(n)).result if n in used else 0 for n in range(loops.num_dims)]
-            new = inside.value(
-                inside.apply(lambda *at, index=index: index.replace_dims_and_symbols(at, []), *positions)
-            )
-            old.result.replace_all_uses_with(new)
-            values.update({op.results[0]: new} if old is copy else {})
-            erase_if_dead(old)
-    return [values.get(value, value) for value in end.operands]
+    copies = [build.add(op.clone(values)) for op in ops]
+    moved: dict[SSAValue, SSAValue] = {}
+    for old in [inner for copy in copies for inner in copy.walk() if isinstance(inner, IndexOp)]:
+        moved[old.result] = _loop_index(
+            Builder.before(old), loops.results[old.dim.value.data], loops.num_dims
+        )
+        redirect(old.result, moved[old.result])
+        remove(old)
+    yielded = [values.get(value, value) for value in end.operands]
+    return [moved.get(value, value) for value in yielded]
+
+
+def _loop_index(build: Builder, index: AffineExpr, count: int) -> SSAValue:
+    positions = [build.add(IndexOp(n)).result if n in index.used_dims() else 0 for n in range(count)]
+    return build.value(build.apply(lambda *at: index.replace_dims_and_symbols(at, []), *positions))

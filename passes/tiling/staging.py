@@ -104,7 +104,7 @@ class _Planner:
 
 
 def _loops_around(op: Operation) -> list[Loop]:
-    loops, outer = [], op.parent_op()
+    loops, outer = list[Loop](), op.parent_op()
     while outer is not None:
         loops += filter(None, [loop_of(outer)])
         outer = outer.parent_op()

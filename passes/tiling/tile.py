@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import MemRefType, TensorType
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.builder import Builder
+from irlens.core.building.editing import remove
 from irlens.core.building.loops import as_loop, hand_on, new_for, new_forall, store_tile, terminator
 from irlens.core.building.motion import erase_if_dead, hoist, is_invariant
 from irlens.core.engine.loader import Program
@@ -115,7 +116,9 @@ def _tile(op: Operation, model: Structured, sizes: Mapping[int, int], is_paralle
     for loops in [list(sizes)] if is_parallel else [[loop] for loop in sizes]:
         uppers, steps = [extents[loop] for loop in loops], [sizes[loop] for loop in loops]
         made = (
-            new_forall(build, uppers, steps, inits) if is_parallel else new_for(build, *uppers, *steps, inits)
+            new_forall(build, uppers, steps, inits)
+            if is_parallel
+            else new_for(build, uppers[0], steps[0], inits)
         )
         for number, result in enumerate(made.results if nest else ()):
             hand_on(nest[-1], number, result)
@@ -135,8 +138,7 @@ def _tile(op: Operation, model: Structured, sizes: Mapping[int, int], is_paralle
         store_tile(nest[-1], number, result, window)
         nest[0].results[number].name_hint, result.name_hint = result.name_hint, None
         op.results[number].replace_all_uses_with(nest[0].results[number])
-    op.detach()
-    op.erase()
+    remove(op)
     _tidy(nest)
 
 

@@ -8,7 +8,7 @@ from xdsl.ir import Operation
 from irlens.core.analyses.dataflow.kinds import role_of
 from irlens.core.analyses.dataflow.wording import body_summary, box_heading, result_names
 from irlens.core.analyses.fusion.candidates import Candidates, Route
-from irlens.core.analyses.fusion.wording import ROLES, figures_text
+from irlens.core.analyses.fusion.wording import ROLES, figures_of
 from irlens.core.analyses.loops.nest import format_counts
 from irlens.core.engine.opaque import op_name
 from irlens.core.fusion.figures import largest_shape
@@ -64,12 +64,9 @@ class FusionPicture:
         if key not in self.nodes:
             moves = {"producer": "Producer", "consumer": "Consumer"}.get(route.kind)
             title = f"{moves} at level {level.number}" if moves else "Merge into one op"
-            figures = [format_shape(level.shape) + ("  (the default)" if level is route.default else "")]
+            title += ", the default" if moves and level is route.default else ""
             reason = textwrap.wrap(level.reason.replace("`", ""), _REASON_WIDTH)
-            lines = [
-                *(Line(text, stressed=True) for text in (*figures, figures_text(level)) if text),
-                *map(Line, reason),
-            ]
+            lines = [*(Line(text, stressed=True) for text in figures_of(level)), *map(Line, reason)]
             self.nodes[key] = Node(
                 f"level{len(self.nodes)}",
                 title,

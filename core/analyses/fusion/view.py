@@ -2,7 +2,7 @@
 
 from irlens.core.analyses.fusion.candidates import Candidates, Route, candidates_in
 from irlens.core.analyses.fusion.picture import FusionPicture
-from irlens.core.analyses.fusion.wording import ROLES, figures_text
+from irlens.core.analyses.fusion.wording import ROLES, figures_of
 from irlens.core.engine.opaque import op_name
 from irlens.core.fusion.verdicts import Level
 from irlens.core.records.diagram import Diagram, Role
@@ -70,7 +70,7 @@ def _finding(candidates: Candidates, route: Route, level: Level) -> Finding:
         f"`{op_name(op)}` (line {candidates.line(op)})" for op in (route.producer, route.consumer)
     )
     where = f", level {level.number}" if level.number else ""
-    figures = figures_text(level)
+    figures = "; ".join(figures_of(level))
     sentence = f"{ends}{where}: {level.reason}" + (f" ({figures})" if figures else "")
     sites = {"level": candidates.site(route, level)} if level.number else {}
     sites |= {"producer": program.site(route.producer), "consumer": program.site(route.consumer)}

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.builder import Builder
 from irlens.core.semantics.table import OpTable
-from irlens.core.semantics.windows import Window
+from irlens.core.semantics.windows import Window, result_number
 
 
 class Tile(Protocol):
@@ -31,4 +31,4 @@ TILES: OpTable[Callable[[Operation, int], Tile | None]] = OpTable(__package__)
 def tile_of(value: SSAValue) -> Tile | None:
     op = value.owner
     start = TILES.get(op.name) if isinstance(op, Operation) else None
-    return start(op, list(op.results).index(value)) if start and isinstance(op, Operation) else None
+    return start(op, result_number(value)) if start and isinstance(op, Operation) else None
