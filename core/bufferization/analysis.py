@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from irlens.core.bufferization.flow import Flow, is_left_out
+from irlens.core.bufferization.flow import Flow, Operand, is_left_out
 from irlens.core.bufferization.functions import CallGraph, callee_name, returns_of, summarise, worst_case
+from irlens.core.bufferization.groups import position_of
 from irlens.core.bufferization.handover import changed_carries, loop_copies, returned_copies
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.recording import Recorder
-from irlens.core.bufferization.records import Analysis, Assumption, Call, Decision, Function
+from irlens.core.bufferization.records import Analysis, Assumption, Call, Cause, Decision, Function
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
 from irlens.core.engine.opaque import op_name
@@ -48,31 +49,35 @@ class _Planner:
         known = list(self._graph.names.values())
         for name in options.no_analysis_func_filter:
             if name not in known:
-                raise InputError(
-                    f"'no-analysis-func-filter' names '{name}', which is no function here{suggestion(name, known)}"
-                )
+                hint = suggestion(name, known)
+                raise InputError(f"'no-analysis-func-filter' names '{name}', which is no function here{hint}")
 
     def plan(self) -> Plan:
         graph = self._graph
         sharings = {function: self._share(function) for function in graph.callees_first}
-        decisions, buffers, errors = {}, [], []
+        decisions, buffers = {}, []
+        errors: list[Diagnostic] = []
         for function in graph.calls:
             sharing = sharings[function]
             recorder = Recorder(self._program, sharing, graph.names.get(function, ""))
-            looped = set(loop_copies(sharing) if sharing.analysed else ())
-            is_recursive = function in graph.recursive and not is_left_out(function, self._options)
-            returned = set(returned_copies(sharing, returns_of(function)) if is_recursive else ())
-            for operand in sorted(sharing.flow.all_operands(), key=lambda each: each.place.start):
-                handover = (
-                    "loop-carried" if operand in looped else "returned" if operand in returned else None
-                )
-                decisions[operand.op, operand.index] = recorder.decision(operand, handover)
+            handovers = self._handovers(sharing)
+            for operand in sorted(sharing.flow.all_operands(), key=position_of):
+                decisions[operand.op, operand.index] = recorder.decision(operand, handovers.get(operand))
             buffers += recorder.buffers()
             errors += self._errors(sharing, recorder) if sharing.analysed else ()
         functions = tuple(self._describe(function, sharings[function]) for function in graph.names)
         errors.sort(key=lambda error: error.line)
         analysis = Analysis(tuple(decisions.values()), tuple(buffers), functions, tuple(errors))
         return Plan(analysis, decisions, sharings, graph)
+
+    def _handovers(self, sharing: Sharing) -> dict[Operand, Cause]:
+        function = sharing.flow.root
+        causes: dict[Operand, Cause] = dict.fromkeys(
+            loop_copies(sharing) if sharing.analysed else (), "loop-carried"
+        )
+        if function in self._graph.recursive and not is_left_out(function, self._options):
+            causes |= dict.fromkeys(returned_copies(sharing, returns_of(function)), "returned")
+        return causes
 
     def _assumption(self, function: Operation) -> Assumption:
         if function.name != "func.func" or is_left_out(function, self._options):
@@ -147,6 +152,6 @@ class _Planner:
         for operand in () if self._options.allow_return_allocs_from_loops else changed_carries(sharing):
             yield error(
                 operand.op,
-                f"'{op_name(operand.op)}' passes on {program.value_name(operand.value)} in another buffer than "
-                "the iteration received; to allow that, add allow-return-allocs-from-loops",
+                f"'{op_name(operand.op)}' passes on {program.value_name(operand.value)} in another "
+                "buffer than the iteration received; add allow-return-allocs-from-loops",
             )

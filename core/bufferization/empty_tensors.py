@@ -21,31 +21,30 @@ from irlens.core.semantics.bufferization.model import is_tensor
 
 def eliminate_empty_tensors(program: Program, options: Options) -> list[tuple[Operation, str]]:
     """Returns each `tensor.empty` that has to stay although it ends up in a slice, and why."""
-    ledger, declined = Ledger(program, options), []
     plan = make_plan(program, replace(options, copy_before_write=False, no_analysis_func_filter=()))
-    for sharing in plan.sharings.values():
-        order, replaced = sharing.flow.order, {}
-        for insertion, place in order.places.items():
-            if not (place.model.inserts(insertion) and is_tensor(insertion.operands[1].type)):
+    ledger = Ledger(program, options)
+    return [declined for sharing in plan.sharings.values() for declined in _eliminate(ledger, sharing)]
+
+
+def _eliminate(ledger: Ledger, sharing: Sharing) -> Iterator[tuple[Operation, str]]:
+    order, replaced = sharing.flow.order, set()
+    for insertion, place in order.places.items():
+        if not (place.model.inserts(insertion) and is_tensor(insertion.operands[1].type)):
+            continue
+        for use in _empty_uses(sharing, sharing.flow.operands[insertion][0]):
+            empty = order.owner(use.value).op
+            if use.op.operands[use.index] is not use.value:
+                continue  # an earlier insertion has claimed it
+            if late := [each for each in insertion.operands[1:] if not _is_known_at(order, each, use.op)]:
+                yield empty, f"{ledger.program.value_name(late[0])} is not yet defined where it is used"
                 continue
-            for use in _empty_uses(sharing, sharing.flow.operands[insertion][0]):
-                empty = order.owner(use.value).op
-                if use.op.operands[use.index] is not use.value:
-                    continue  # an earlier insertion has claimed it
-                late = [each for each in insertion.operands[1:] if not _is_known_at(order, each, use.op)]
-                if late:
-                    declined.append(
-                        (empty, f"{program.value_name(late[0])} is not yet defined where this tensor is used")
-                    )
-                elif part := _destination(
-                    Builder(ledger, _earliest(order, insertion, empty, use.op)), insertion, use.value
-                ):
-                    use.op.operands[use.index] = part
-                    replaced[empty] = None
-        for empty in replaced:
-            if not empty.results[0].first_use:
-                Edits.erase_op(empty)
-    return declined
+            builder = Builder(ledger, _earliest(order, insertion, empty, use.op))
+            if part := _destination(builder, insertion, use.value):
+                use.op.operands[use.index] = part
+                replaced.add(empty)
+    for empty in replaced:
+        if not empty.results[0].first_use:
+            Edits.erase_op(empty)
 
 
 def _empty_uses(sharing: Sharing, source: Operand) -> Iterator[Operand]:

@@ -51,7 +51,9 @@ class Flow:
         self.operands: dict[Operation, dict[int, Operand]] = {}
         self.uses: defaultdict[SSAValue, list[Operand]] = defaultdict(list)
         self.feeders: defaultdict[SSAValue, list[tuple[Operand, Alias]]] = defaultdict(list)
-        self.values = [each for block in self.order.blocks for each in block.args if is_tensor(each.type)]
+        self.values: list[SSAValue] = [
+            each for block in self.order.blocks for each in block.args if is_tensor(each.type)
+        ]
         for op, place in self.order.places.items():
             if op is not root:
                 self.values += (result for result in op.results if is_tensor(result.type))

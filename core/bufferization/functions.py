@@ -68,7 +68,7 @@ def _name(program: Program, function: Operation) -> str:
 
 def callee_name(call: Operation) -> str:
     callee = call.get_attr_or_prop("callee")
-    return callee.string_value() if isinstance(callee, SymbolRefAttr) else ""
+    return callee.root_reference.data if isinstance(callee, SymbolRefAttr) else ""
 
 
 def signature(function: Operation) -> FunctionType:

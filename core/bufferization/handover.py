@@ -1,6 +1,6 @@
 """Terminators that have to hand over a copy, since whoever receives the tensor takes it for their own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from xdsl.ir import Operation, SSAValue
 
@@ -8,43 +8,39 @@ from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.order import Place
 from irlens.core.bufferization.sharing import Sharing
-from irlens.core.semantics.bufferization.model import UNKNOWN, Carry
+from irlens.core.semantics.bufferization.model import UNKNOWN
+
+_LOOPS = ("scf.for", "scf.while")
 
 
 def _carried(sharing: Sharing) -> Iterator[tuple[Place, Operand, int]]:
     """Each tensor that a loop passes on, and its position among the carried values."""
     for operand in sharing.flow.all_operands():
         loop = operand.place.block and operand.place.block.region.owner
-        if loop and loop.model is not UNKNOWN and operand.op.next_op is None:
-            if loop.op.name in ("scf.for", "scf.while"):
-                yield loop, operand, operand.index - (operand.op.name == "scf.condition")
+        if loop and loop.model is not UNKNOWN and loop.op.name in _LOOPS and operand.op.next_op is None:
+            yield loop, operand, operand.index - (operand.op.name == "scf.condition")
 
 
-def _is_kept(sharing: Sharing, operand: Operand, position: int) -> bool:
+def _is_kept(sharing: Sharing, loop: Place, operand: Operand, position: int) -> bool:
     """Whether it is in the buffer that its block received at that position."""
-    carries = [] if operand.place.block is None else _carries(operand.place.block.region.owner, position)
-    arguments = [each.argument for each in carries if each.terminator is operand.op]
-    return any(sharing.are_equivalent(argument, operand.value) for argument in arguments)
-
-
-def _carries(loop: Place, position: int) -> Sequence[Carry]:
-    return loop.model.carries(loop.op, position)
+    carries = [each for each in loop.model.carries(loop.op, position) if each.terminator is operand.op]
+    return any(sharing.are_equivalent(each.argument, operand.value) for each in carries)
 
 
 def changed_carries(sharing: Sharing) -> Iterator[Operand]:
     """Each tensor that a loop passes on in another buffer than it came in."""
-    return (each for _, each, position in _carried(sharing) if not _is_kept(sharing, each, position))
+    return (each for loop, each, position in _carried(sharing) if not _is_kept(sharing, loop, each, position))
 
 
 def loop_copies(sharing: Sharing) -> Iterator[Operand]:
     """The analysis takes each carried tensor for a buffer of its own. These copies make that true."""
     for loop, operand, position in _carried(sharing):
         if operand.op.name == "scf.condition":
-            carries = _carries(loop, position)
+            carries = loop.model.carries(loop.op, position)
             kept = [each for each in carries if sharing.are_equivalent(each.argument, each.passed_on)]
             is_needed = len(kept) < 2
         else:
-            is_needed = not _is_kept(sharing, operand, position) and _is_shared(sharing, loop, operand)
+            is_needed = not _is_kept(sharing, loop, operand, position) and _is_shared(sharing, loop, operand)
         if is_needed:
             yield operand
 

@@ -1,5 +1,6 @@
 """The options of `one-shot-bufferize`, which the analysis and the views need as much as the pass does."""
 
+# ruff: noqa: RUF009
 from dataclasses import dataclass, field
 from typing import Any, Literal
 

@@ -47,7 +47,7 @@ class RegionPlace:
 
     @cached_property
     def _dominators(self) -> dict[Block, Block]:
-        return dict(networkx.immediate_dominators(self.graph, self.region.first_block))
+        return dict(networkx.immediate_dominators(self.graph, self.region.blocks[0]))
 
     def dominates(self, above: Block, block: Block) -> bool:
         while block is not above and self._dominators.get(block, block) is not block:
@@ -102,8 +102,10 @@ class Order:
         place = Place(op, self._model_of(op), around, self._count)
         for region in op.regions:
             inner = RegionPlace(region, place, self._count + 1)
-            loop = around and (inner if place.model.repeats(op) else around.loop)
-            parallel = around and (inner if place.model.is_parallel(op) else around.parallel)
+            loop = parallel = None  # the function itself runs once
+            if around:
+                loop = inner if place.model.repeats(op) else around.loop
+                parallel = inner if place.model.is_parallel(op) else around.parallel
             for block in region.blocks:
                 self._count += 1
                 numbered = BlockPlace(block, inner, self._count, loop, parallel)

@@ -37,7 +37,8 @@ def refusal(
     if conflict:
         return _conflict(conflict)
     if culprit and cause == "parallel":
-        return f"{_op(write)} would write `{culprit.name}` from several parallel iterations at once{_assumptions(write)}."
+        at_once = f"from several parallel iterations at once{_assumptions(write)}"
+        return f"{_op(write)} would write `{culprit.name}` {at_once}."
     if culprit:
         return f"{_op(write)} would write `{culprit.name}`, {_read_only(culprit)}{_assumptions(write)}."
     if cause == "loop-carried":
@@ -51,7 +52,7 @@ def refusal(
             f"{on_line(use.site)} is read-only or returned twice."
         )
     where = f"`@{function}`" if function else "The module"
-    return f"{where} is not analysed, so {_op(use)} gets a new buffer before it writes {name}{_assumptions(use)}."
+    return f"{where} is not analysed, so {_op(use)} gets a new buffer for {name}{_assumptions(use)}."
 
 
 def _conflict(conflict: Conflict) -> str:

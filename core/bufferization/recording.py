@@ -1,14 +1,13 @@
 """Turns what was decided into records."""
 
 import math
-from typing import Literal
 
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from irlens.core.bufferization import reasons
 from irlens.core.bufferization.flow import Flow, Operand
-from irlens.core.bufferization.records import Buffer, Conflict, Decision, NewBuffer, Use, Value
+from irlens.core.bufferization.records import Buffer, Cause, Conflict, Decision, NewBuffer, Use, Value
 from irlens.core.bufferization.sharing import Refusal, Sharing
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
@@ -44,7 +43,7 @@ class Recorder:
             for group in groups
         ]
 
-    def decision(self, operand: Operand, handover: Literal["loop-carried", "returned"] | None) -> Decision:
+    def decision(self, operand: Operand, handover: Cause | None) -> Decision:
         use, refusal = self._use(operand), self._sharing.refusals.get(operand)
         if handover and not refusal:
             refusal = Refusal(handover)

@@ -127,8 +127,8 @@ class Sharing:
         return bool(self._equivalence[one] is self._equivalence[other])
 
     @cached_property
-    def _equivalence(self) -> UnionFind:
-        classes = UnionFind()
+    def _equivalence(self) -> "UnionFind[SSAValue]":
+        classes: UnionFind[SSAValue] = UnionFind()
         for op, place in self.flow.order.places.items():
             for position, result in enumerate(op.results):
                 carries = place.model.carries(op, position) if result in self.flow.feeders else ()
@@ -137,7 +137,9 @@ class Sharing:
                     classes.union(result, source)
         return classes
 
-    def _equivalent_source(self, result: SSAValue, classes: UnionFind, is_carried: bool) -> SSAValue | None:
+    def _equivalent_source(
+        self, result: SSAValue, classes: "UnionFind[SSAValue]", is_carried: bool
+    ) -> SSAValue | None:
         feeders = self.flow.feeders.get(result, [])
         kept = [
             (operand.value, alias)

@@ -77,7 +77,7 @@ def _describe_function(op: Operation, function: Function) -> None:
     attributes = (
         [dict(each.data) for each in listed] if isinstance(listed, ArrayAttr) else [{} for _ in types.inputs]
     )
-    equivalents = {}
+    equivalents: dict[int, int] = {}
     for argument in function.arguments:
         attributes[argument.index]["bufferization.access"] = StringAttr(
             _ACCESS[argument.read, argument.written]

@@ -205,7 +205,8 @@ class _Function:
             kind,
             f'linalg.generic {{indexing_maps = [{indexing}, {_ELEMENTWISE}], iterator_types = ["parallel"]}}'
             f" ins({self.pick(kind)} : {kind}) outs({output} : {kind}) {{\n^bb0(%a: i64, %o: i64):\n"
-            f"  %b = arith.addi %a, %a : i64\n  %c = arith.subi %b, {term} : i64\n  linalg.yield %c : i64\n}} -> {kind}",
+            f"  %b = arith.addi %a, %a : i64\n  %c = arith.subi %b, {term} : i64\n"
+            f"  linalg.yield %c : i64\n}} -> {kind}",
         )
 
     def step_elementwise(self):
@@ -279,7 +280,8 @@ class _Function:
         arguments = ", ".join([*map(self.pick, takes), depth])
         with self.results(gives) as results:
             self.say(
-                f"{results} = func.call {name}({arguments}) : ({', '.join(takes)}, index) -> ({', '.join(gives)})"
+                f"{results} = func.call {name}({arguments})"
+                f" : ({', '.join(takes)}, index) -> ({', '.join(gives)})"
             )
 
     def recursion(self, name, takes, gives):
@@ -353,7 +355,8 @@ class _Function:
                     self.update(self.pick(SHORT), SHORT)
                 self.steps(self.chance.randint(0, 2))
                 insertions = "".join(
-                    f"  tensor.parallel_insert_slice {self.pick(SHORT)} into {each}{window} : {SHORT} into {LONG}\n"
+                    f"  tensor.parallel_insert_slice {self.pick(SHORT)} into {each}{window}"
+                    f" : {SHORT} into {LONG}\n"
                     for each in shared
                 )
                 self.say(f"scf.forall.in_parallel {{\n{insertions}}}")
@@ -394,9 +397,8 @@ class _Function:
         self.say(f"cf.br {label}({_typed([*initial, '%c0'], all_kinds)})")
         self.say(f"{label}({_declared([*arguments, count], all_kinds)}):")
         self.learn([*arguments, count], all_kinds)
-        self.say(
-            f"cf.cond_br {self.define('i1', f'arith.cmpi ult, {count}, %c2 : index')}, {label}_body, {label}_end"
-        )
+        going = self.define("i1", f"arith.cmpi ult, {count}, %c2 : index")
+        self.say(f"cf.cond_br {going}, {label}_body, {label}_end")
         self.say(f"{label}_body:")
         with self.scope():
             self.steps(self.chance.randint(1, 3))

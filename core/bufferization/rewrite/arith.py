@@ -1,18 +1,15 @@
 import re
-from collections.abc import Sequence
 
 from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, UnitAttr
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.layouts import Layout, common_layout
-from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 
 
 @RULES.register("arith.constant")
-def constant(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def constant(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     layout = builder.default_layout(op.results[0].type)
     return [builder.value("memref.get_global", [], layout.type, name=_global(builder, op, layout))]
 
@@ -43,9 +40,7 @@ def _global(builder: Builder, op: Operation, layout: Layout) -> Attribute:
 
 
 @RULES.register("arith.select")
-def select(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def select(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     condition, *choices = operands
     layout = common_layout([Layout.of(each.type) for each in choices])
     if layout is None:
@@ -56,9 +51,7 @@ def select(
 
 
 @RULES.register("arith.index_cast")
-def index_cast(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def index_cast(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     """The elements change size, so this takes a new buffer although the analysis allows the old one."""
     source = Layout.of(operands[0].type)
     layout = Layout.of(op.results[0].type, source.space)

@@ -1,18 +1,14 @@
-from collections.abc import Sequence
-
 from xdsl.dialects.builtin import IntegerAttr, NoneAttr
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.layouts import Layout
-from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.semantics.bufferization.model import is_tensor
 
 
 @RULES.register("bufferization.alloc_tensor")
-def alloc_tensor(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def alloc_tensor(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     tensor, space = op.results[0].type, op.get_attr_or_prop("memory_space")
     copied = next((new for old, new in zip(op.operands, operands, strict=True) if is_tensor(old.type)), None)
     if copied is not None:
@@ -28,24 +24,18 @@ def _space(written: Attribute) -> Attribute:
 
 
 @RULES.register("bufferization.dealloc_tensor")
-def dealloc_tensor(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def dealloc_tensor(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     builder.effect("memref.dealloc", operands[0])
     return []
 
 
 @RULES.register("bufferization.to_buffer")
-def to_buffer(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def to_buffer(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     return [builder.convert(operands[0], Layout.of(op.results[0].type), "as its result")]
 
 
 @RULES.register("bufferization.materialize_in_destination")
-def materialize(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def materialize(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     source, destination = operands
     if rewriter.root(source) is not rewriter.root(destination):
         builder.copy(

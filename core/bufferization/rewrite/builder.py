@@ -73,7 +73,9 @@ class Builder:
         op: Operation | None = self.origin
         while op and not self.ledger.program.site(op):
             op = op.parent_op()
-        return InputError.at(op and self.ledger.program.site(op), f"'{op_name(self.origin)}' {message}")
+        return InputError.at(
+            self.ledger.program.site(op or self.origin), f"'{op_name(self.origin)}' {message}"
+        )
 
     def insert(self, op: Operation) -> Operation:
         assert self.anchor.parent is not None

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from dataclasses import replace
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
@@ -7,7 +6,7 @@ from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 from irlens.core.bufferization.functions import callee_name, returns_of, signature
 from irlens.core.bufferization.rewrite.builder import Builder, without_casts
 from irlens.core.bufferization.rewrite.layouts import Layout
-from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.semantics.bufferization.func import argument_attribute
 from irlens.core.semantics.bufferization.model import is_tensor
 
@@ -73,11 +72,11 @@ def _most_precise(buffer: SSAValue) -> SSAValue:
 
 
 @RULES.register("func.call")
-def call(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+def call(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     callee = rewriter.plan.graph.callees.get(op)
     if callee is None:
         raise builder.error(f"calls @{callee_name(op)}, which is no func.func of this module")
-    types = signature(callee)
+    types, operands = signature(callee), list(operands)
     for index in rewriter.flow.operands.get(op, {}):
         operands[index] = builder.convert(
             operands[index], Layout.of(types.inputs.data[index]), "for its callee"

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
     AffineMapAttr,
     ContainerType,
+    MemRefLayoutAttr,
     MemRefType,
     NoneAttr,
     ShapedType,
@@ -62,9 +63,8 @@ class Layout:
         if self.shape is None:
             return UnrankedMemRefType.from_type(self.element, self.space)
         shape = [DYNAMIC_INDEX if size is None else size for size in self.shape]
-        return MemRefType(
-            self.element, shape, NoneAttr() if self.attribute is None else self.attribute, self.space
-        )  # type: ignore[arg-type]
+        layout = self.attribute if isinstance(self.attribute, MemRefLayoutAttr) else NoneAttr()
+        return MemRefType(self.element, shape, layout, self.space)
 
     @property
     def sizes(self) -> tuple[Size, ...]:

@@ -1,15 +1,11 @@
-from collections.abc import Sequence
-
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder
-from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 
 
 @RULES.register("linalg.*")
-def on_buffers(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def on_buffers(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     """The same op without results, each of which is now in the buffer of its destination."""
     for region in op.regions:
         rewriter.rewrite_region(region)

@@ -69,7 +69,8 @@ def _reject_unknown_ops(program: Program, plan: Plan, options: Options) -> None:
                 )
                 raise InputError.at(
                     program.site(op),
-                    f"'{op_name(op)}' cannot be bufferized: {why}; to leave it on tensors, add allow-unknown-ops",
+                    f"'{op_name(op)}' cannot be bufferized: {why}; "
+                    "to leave it on tensors, add allow-unknown-ops",
                 )
 
 

@@ -24,8 +24,9 @@ from irlens.core.semantics.bufferization.cf import receiving_arguments
 from irlens.core.semantics.bufferization.model import UNKNOWN, is_tensor, touches_tensors
 from irlens.core.semantics.table import OpTable
 
+Values = Sequence[SSAValue]
 # Given the op's operands, with buffers for tensors, a rule returns what takes the place of its results.
-Rule = Callable[["Rewriter", Builder, Operation, list[SSAValue]], Sequence[SSAValue]]
+Rule = Callable[["Rewriter", Builder, Operation, Values], Values]
 RULES: OpTable[Rule] = OpTable(__package__)
 
 Slot = tuple[Operation, int]  # an operand of a terminator

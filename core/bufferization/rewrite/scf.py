@@ -8,7 +8,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from irlens.core.bufferization.flow import is_left_out
 from irlens.core.bufferization.rewrite.builder import Builder, segments
 from irlens.core.bufferization.rewrite.layouts import Layout
-from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
+from irlens.core.building.editing import drop_arguments, redirect
 from irlens.core.semantics.bufferization.model import is_tensor
 
 
@@ -29,9 +30,7 @@ def with_direct(new: Operation, direct: dict[int, SSAValue]) -> list[SSAValue]:
 
 
 @RULES.register("scf.if", "scf.index_switch", "scf.execute_region")
-def choice(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def choice(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     for region in op.regions:
         rewriter.rewrite_region(region, yields_buffers=True)
     ends = [_end(block) for region in op.regions for block in region.blocks]
@@ -98,19 +97,15 @@ def _go_round(
     rewriter.pass_on([(end, position)], wanted)
 
 
-def _drop_arguments(block: Block, direct: dict[int, SSAValue], first: int = 0) -> None:
-    for position in sorted(direct, reverse=True):
-        argument = block.args[first + position]
-        argument.name_hint = None  # or it would rename the buffer
-        argument.replace_all_uses_with(direct[position])
-        block.erase_arg(argument)
+def _bypass_arguments(block: Block, direct: dict[int, SSAValue], first: int = 0) -> None:
+    for position, buffer in direct.items():
+        redirect(block.args[first + position], buffer)
+    drop_arguments(block, direct, first)
 
 
 @RULES.register("scf.for")
-def for_loop(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
-    body, initial = op.regions[0].block, operands[3:]
+def for_loop(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
+    body, initial = op.regions[0].block, list(operands[3:])
     stays = _enter(rewriter, builder, op, initial, ())
     rewriter.rewrite_region(op.regions[0], yields_buffers=True)
     end, carried = _end(body), body.args[1:]
@@ -119,19 +114,18 @@ def for_loop(
         _go_round(rewriter, end, position, received if is_staying else None, Layout.of(received.type))
     direct = {n: initial[n] for n in stays if rewriter.root(end.operands[n]) is carried[n]}
     end.operands = without(end.operands, direct)
-    _drop_arguments(body, direct, first=1)
+    _bypass_arguments(body, direct, first=1)
     kept = without(initial, direct)
     return with_direct(builder.remake([*operands[:3], *kept], [each.type for each in kept]), direct)
 
 
 @RULES.register("scf.while")
-def while_loop(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def while_loop(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     before, after = (region.block for region in op.regions)
     condition, end = _end(before), _end(after)
     passed = rewriter.flow.operands.get(condition, {})
     copied = [after.args[n - 1] for n in passed if rewriter.plan.decisions[condition, n].new_buffer != "none"]
+    operands = list(operands)
     stays = _enter(rewriter, builder, op, operands, copied)
     rewriter.rewrite_region(op.regions[0], yields_buffers=True)
     for index in passed:
@@ -141,8 +135,8 @@ def while_loop(
         rewriter.retype(after.args[index - 1], Layout.of(condition.operands[index].type))
     rewriter.rewrite_region(op.regions[1], yields_buffers=True)
     for position, is_staying in stays.items():
-        received = after.args[position] if is_staying else None
-        _go_round(rewriter, end, position, received, Layout.of(operands[position].type))
+        expected = after.args[position] if is_staying else None
+        _go_round(rewriter, end, position, expected, Layout.of(operands[position].type))
     direct = {
         n: operands[n]
         for n, is_staying in stays.items()
@@ -151,15 +145,13 @@ def while_loop(
         and rewriter.root(end.operands[n]) is after.args[n]
     }
     condition.operands, end.operands = without(condition.operands, direct, 1), without(end.operands, direct)
-    _drop_arguments(before, direct)
-    _drop_arguments(after, direct)
+    _bypass_arguments(before, direct)
+    _bypass_arguments(after, direct)
     return with_direct(builder.remake(without(operands, direct), [each.type for each in after.args]), direct)
 
 
 @RULES.register("scf.forall")
-def forall(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def forall(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     body, count = op.regions[0].block, len(op.results)
     if any(is_left_out(each, rewriter.options) for each in _end(body).regions[0].ops):
         raise builder.error("cannot be bufferized without its insertions; add 'tensor' to dialect-filter")
@@ -167,7 +159,7 @@ def forall(
     first = len(body.args) - count
     for position, buffer in shared.items():
         rewriter.retype(body.args[first + position], Layout.of(buffer.type))
-    _drop_arguments(body, shared, first)
+    _bypass_arguments(body, shared, first)
     rewriter.rewrite_region(op.regions[0])
     sizes = op.properties["operandSegmentSizes"]
     assert isinstance(sizes, DenseArrayBase)

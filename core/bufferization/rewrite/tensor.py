@@ -6,7 +6,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.layouts import Layout
-from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.engine.directives import mixed
 from irlens.core.semantics.bufferization.literals import Index, sizes_of
 from irlens.core.semantics.slices import slice_of
@@ -17,22 +17,18 @@ _SAME_ON_BUFFERS = {"tensor.dim": "memref.dim", "tensor.rank": "memref.rank", "t
 
 
 @RULES.register(*_SAME_ON_BUFFERS)
-def query(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def query(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     return [builder.value(_SAME_ON_BUFFERS[op.name], operands, op.results[0].type)]
 
 
 @RULES.register("tensor.insert")
-def insert(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def insert(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     builder.effect("memref.store", *operands)
     return [operands[1]]
 
 
 @RULES.register("tensor.cast")
-def cast(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+def cast(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     return [builder.cast(operands[0], Layout.of(operands[0].type).shaped_like(op.results[0].type))]
 
 
@@ -43,16 +39,12 @@ def _part(builder: Builder, op: Operation, buffer: SSAValue) -> SSAValue:
 
 
 @RULES.register("tensor.extract_slice")
-def extract_slice(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def extract_slice(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     return [_part(builder, op, operands[0])]
 
 
 @RULES.register("tensor.insert_slice")
-def insert_slice(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def insert_slice(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     source, destination = operands[:2]
     if not _is_there_already(rewriter, op, source, destination):
         builder.copy(source, _part(builder, op, destination), _INTO_SLICE)
@@ -60,9 +52,7 @@ def insert_slice(
 
 
 @RULES.register("tensor.parallel_insert_slice")
-def parallel_insert_slice(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def parallel_insert_slice(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     """The insertions of one iteration count as simultaneous, but their copies come one after another."""
     source, destination = operands[:2]
     if _is_there_already(rewriter, op, source, destination):
@@ -98,17 +88,13 @@ def _groups(op: Operation) -> list[list[int]]:
 
 
 @RULES.register("tensor.expand_shape")
-def expand(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def expand(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     layout = Layout.of(operands[0].type).expanded(sizes_of(op.results[0].type), _groups(op))
     return [builder.value("memref.expand_shape", operands, layout.type, **op.properties)]
 
 
 @RULES.register("tensor.collapse_shape")
-def collapse(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def collapse(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     source, shape, groups = operands[0], sizes_of(op.results[0].type), _groups(op)
     layout = Layout.of(source.type).collapsed(shape, groups)
     if layout is None:
@@ -118,9 +104,7 @@ def collapse(
 
 
 @RULES.register("tensor.reshape")
-def reshape(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def reshape(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     layout = Layout.of(operands[0].type)
     source = builder.convert(operands[0], layout.contiguous(), "to reshape")
     return [
@@ -135,24 +119,18 @@ def _new(builder: Builder, op: Operation, dynamic_sizes: Sequence[SSAValue]) -> 
 
 
 @RULES.register("tensor.empty")
-def empty(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def empty(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     return [_new(builder, op, operands)]
 
 
 @RULES.register("tensor.splat")
-def splat(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def splat(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     builder.fill(operands[0], buffer := _new(builder, op, operands[1:]))
     return [buffer]
 
 
 @RULES.register("tensor.from_elements")
-def from_elements(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def from_elements(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     buffer = _new(builder, op, [])
     points = product(*(range(size or 0) for size in sizes_of(buffer.type)))
     for element, point in zip(operands, points, strict=True):
@@ -161,9 +139,7 @@ def from_elements(
 
 
 @RULES.register("tensor.generate")
-def generate(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def generate(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     _generate(rewriter, builder, op, buffer := _new(builder, op, operands))
     return [buffer]
 
@@ -186,7 +162,7 @@ def _generate(rewriter: Rewriter, builder: Builder, op: Operation, buffer: SSAVa
 
 
 @RULES.register("tensor.pad")
-def pad(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+def pad(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     source = operands[0]
     low, high = (mixed(op.properties[f"static_{side}"], getattr(op, side)) for side in ("low", "high"))
     sizes, layout = builder.sizes(source), Layout.of(op.results[0].type, Layout.of(source.type).space)
@@ -202,9 +178,7 @@ def pad(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAV
 
 
 @RULES.register("tensor.concat")
-def concat(
-    rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]
-) -> Sequence[SSAValue]:
+def concat(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     along = op.properties["dim"]
     assert isinstance(along, IntegerAttr)
     dim, parts = along.value.data, [builder.sizes(each) for each in operands]

@@ -1,10 +1,8 @@
-from collections.abc import Sequence
-
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.linalg import on_buffers
-from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter
+from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.bufferization.rewrite.scf import with_direct, without
 from irlens.core.semantics.bufferization.model import is_tensor
 
@@ -12,12 +10,12 @@ RULES.register("vector.transfer_write", "vector.scatter")(on_buffers)
 
 
 @RULES.register("vector.transfer_read", "vector.gather")
-def read(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+def read(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     return builder.remake(operands, op.result_types).results
 
 
 @RULES.register("vector.mask")
-def mask(rewriter: Rewriter, builder: Builder, op: Operation, operands: list[SSAValue]) -> Sequence[SSAValue]:
+def mask(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     """Its region holds one op, so whatever that needs is made in front of the mask."""
     body = op.regions[0].block
     rewriter.rewrite_region(op.regions[0], yields_buffers=True)

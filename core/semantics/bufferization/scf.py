@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.semantics.bufferization.literals import folded
 from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Carry, Model, destination
@@ -18,7 +18,7 @@ def _trip_counts(op: Operation) -> list[int | None]:
     assert loop is not None
     counts: list[int | None] = []
     for bounds in zip(loop.lower, loop.upper, loop.step, strict=True):
-        match tuple(map(folded, bounds)):
+        match tuple(folded(each) if isinstance(each, SSAValue) else each for each in bounds):
             case int(lower), int(upper), int(step) if step > 0:
                 counts.append(len(range(lower, upper, step)))
             case int(lower), int(upper), _:
