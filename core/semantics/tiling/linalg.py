@@ -167,6 +167,10 @@ class StructuredTile:
         op = build.add(clone_with(self.op, self.operands[:split], self.operands[split:]))
         for old, new in zip(self.op.results, op.results, strict=True):
             new.name_hint = old.name_hint
+            # After bufferization, this is the name of the tile's buffer.
+            output = self.operands[split + new.index]
+            if old.name_hint and isinstance(output.owner, tensor.EmptyOp) and output.has_one_use():
+                output.name_hint = f"{old.name_hint}_out"
         for index_op in _index_ops(op):
             if origin := self.origins.get(index_op.dim.value.data):
                 users = list(index_op.result.uses)
