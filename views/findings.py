@@ -30,6 +30,7 @@ class FindingsPane(QStackedWidget):
         super().__init__()
         self.list, self.placeholder = _List(self), Placeholder()
         self.findings: Sequence[Finding] = ()
+        self._is_following = False
         self.addWidget(self.placeholder)
         self.addWidget(self.list)
         self.setFocusProxy(self.list)
@@ -45,8 +46,7 @@ class FindingsPane(QStackedWidget):
         """Keeps to the current finding if the op takes part in it."""
         now = self.list.currentIndex().row()
         rows = [n for n, each in enumerate(self.findings) if any(mark.site.op == op for mark in each.marks)]
-        is_by_line = now >= 0 and all(mark.site.op < 0 for mark in self.findings[now].marks)
-        if now not in rows and (rows or not is_by_line):
+        if now not in rows and not self._is_following:
             self.list.is_quiet = True
             self.list.setCurrentIndex(self.list.sentences.index(rows[0] if rows else -1))
             self.list.is_quiet = False
@@ -62,7 +62,9 @@ class FindingsPane(QStackedWidget):
         if link == _ACTION:
             self.pass_requested.emit(finding.action)
         elif finding.marks:
+            self._is_following = True
             self.site_selected.emit(finding.marks[int(link)].site)
+            self._is_following = False
 
 
 class _List(QListView):

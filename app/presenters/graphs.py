@@ -11,6 +11,7 @@ from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import views as jobs
 from irlens.app.jobs.opening import TextSource
 from irlens.app.presenters.base import Presenter
+from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.core.records.explanation import Explanation
 from irlens.core.records.source import Diagnostic, Site
@@ -94,7 +95,7 @@ class GraphsPresenter(Presenter):
 
     def _explained(self, explanation: Explanation) -> None:
         self.bench.findings.post("view", explanation.findings)
-        self.tab.show_defaults(dict(getattr(explanation, "defaults", ())))
+        self.tab.show_defaults(dict(explanation.defaults))
 
     def _unexplained(self, cause: Diagnostic) -> None:
         self.bench.findings.post("view", [finding_of(cause, "not analysed")])
@@ -124,7 +125,12 @@ class GraphsPresenter(Presenter):
     def _failed(self, cause: Diagnostic) -> None:
         self._drawn.pop(self.tab.view.name, None)
         self.bench.findings.post("view", ())
-        self.tab.graph.show_error(self.document.placed(cause))
+        if cause is CANCELLED:
+            self.tab.graph.show_empty(
+                "Drawing was cancelled. Choose a function to draw less, or Run to try again."
+            )
+        else:
+            self.tab.graph.show_error(self.document.placed(cause))
 
     def _reset(self) -> None:
         self._drawn, self._isolation_is_stale = {}, False

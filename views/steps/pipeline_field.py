@@ -62,6 +62,7 @@ class PipelineField(QLineEdit):
         self._names.setStringList(names)
         if popup := self.suggestions.popup():
             popup.setFont(self.font())
+            popup.setStyleSheet("QListView { border: 1px solid palette(mid) }")
             if names and self.hasFocus():
                 place = self.cursorRect().translated(-self.fontMetrics().horizontalAdvance(self._word), 6)
                 place.setWidth(max(map(len, names)) * self.fontMetrics().averageCharWidth() + 40)
