@@ -105,10 +105,14 @@ class Flow:
         return inputs[-1] if has_destination(op.name, len(inputs), is_empty and may_have_one) else None
 
     def is_overwritten(self, tensor: Tensor) -> bool:
-        return any(
-            tensor is (self.inputs(op)[0] if op.name in IN_PLACE else self.destination(op))
-            for op in self.users(tensor)
-        )
+        return tensor in self._overwritten
+
+    @cached_property
+    def _overwritten(self) -> set[Tensor | None]:
+        ops = self.outline.ops
+        return {
+            next(iter(self.inputs(op)), None) if op.name in IN_PLACE else self.destination(op) for op in ops
+        }
 
     def attributes(self, op: Op) -> dict[str, str]:
         """Properties and attributes as text, with aliases spelled out. A unit attribute is empty."""

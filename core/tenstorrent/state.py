@@ -30,7 +30,7 @@ def convert(
     move, wanted = LAYOUT_OPS[name], requested(typed, typed, attributes)
     has_config = "memory_config" in attributes
     if move is Move.TO_LAYOUT:
-        if syntax.types_lie and "layout" in attributes:
+        if syntax.core == "tt" and "layout" in attributes:
             wanted = requested(source, typed, attributes)
         is_fused_cast = wanted.tiled and not source.tiled and source.dtype.is_float and wanted.dtype.is_float
         only_retiles = wanted.dtype == source.dtype or (is_fused_cast and not source.on_host)

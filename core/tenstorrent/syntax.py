@@ -28,7 +28,8 @@ class Syntax:
 
     @property
     def rules(self) -> Rules:
-        return "2024" if self.core == "tt" else "current"
+        """The rules loosened step by step in 2025; IR of that time is given the benefit of the doubt."""
+        return "2024" if self.has_destinations else "current"
 
     @property
     def has_destinations(self) -> bool:

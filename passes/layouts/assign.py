@@ -19,6 +19,7 @@ from irlens.core.reading.types import split_list
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.dtypes import DTYPES
+from irlens.core.tenstorrent.flow import flow_of
 from irlens.core.tenstorrent.layout import DRAM, HOST, L1, TILE, MemoryConfig, Place, TensorSpec, ceil_div
 from irlens.core.tenstorrent.ops import EMPTIES, IN_PLACE
 from irlens.core.tenstorrent.sizes import default_core_ranges
@@ -59,6 +60,10 @@ class AssignLayouts(Pass):
             assigner.type_signature(function)
         for function in chosen:
             assigner.type_body(function)
+        bare = (each.typed for each in flow_of(outline).tensors.values() if not each.has_layout)
+        for element, dtype in {(typed.element, typed.spec.dtype): None for typed in bare}:
+            if dtype.scalar and element not in (dtype.scalar, "i32"):
+                notes.decline(None, f"the device has no {element}; such tensors are held as {dtype}")
 
 
 class _Assigner:

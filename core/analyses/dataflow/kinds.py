@@ -25,8 +25,9 @@ _ROLES = (
     ),
     (
         re.compile(
-            r"\.(\w*alloc\w*|empty|copy|clone|\w*load|\w*store|transfer\w*|to_(layout|device|memory_config)"
-            r"|from_device|get_global|global|materialize_in_destination|dma_\w+)$"
+            r"\.(\w*alloc\w*|empty|copy|clone|\w*load|\w*store|transfer\w*|\w*to_(layout|device)"
+            r"|to_(memory_config|tensor_spec)|from_device|get_global|global"
+            r"|materialize_in_destination|dma_\w+)$"
         ),
         Role.MEMORY,
     ),

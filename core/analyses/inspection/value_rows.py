@@ -11,6 +11,7 @@ from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value, values_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.inspection import Link, Row
+from irlens.core.tenstorrent.decoding import decode_type
 
 _MAX_USERS = 8
 _MAX_TYPE = 400
@@ -67,4 +68,6 @@ def _decoded(outline: Outline, value: Value) -> tuple[str, tuple[str, ...]]:
         "memory space": shaped.memory_space,
     }
     notes = tuple(f"{name} {extra[:_MAX_TYPE]}" for name, extra in extras.items() if extra)
+    if (tenstorrent := decode_type(written or "")) and tenstorrent.written_shard:
+        notes = (f"typed {tenstorrent.spec}",)
     return f"{shaped.kind} {shape} {shaped.element[:_MAX_TYPE]}{suffix}{size}", notes

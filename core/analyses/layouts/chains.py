@@ -8,6 +8,8 @@ from irlens.core.analyses.layouts.context import Context, Hop
 from irlens.core.analyses.layouts.shortcuts import Shortcut, Shortcuts, can_stand_in
 from irlens.core.analyses.layouts.wording import changes, joined, short_name
 from irlens.core.phrasing import counted
+from irlens.core.reading.outline import Op
+from irlens.core.reading.symbols import is_function
 from irlens.core.tenstorrent.dtypes import lossy_detour
 from irlens.core.tenstorrent.flow import Conversion, Tensor
 from irlens.core.tenstorrent.layout import Place
@@ -38,6 +40,10 @@ class Chain:
     @property
     def result(self) -> Tensor:
         return self.conversions[-1].result
+
+    @property
+    def function(self) -> Op | None:
+        return next(filter(is_function, self.conversions[0].op.ancestors()), None)
 
     @property
     def bytes_moved(self) -> int:

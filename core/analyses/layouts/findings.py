@@ -25,7 +25,7 @@ from irlens.core.tenstorrent.ops import Move
 VERDICT_ROLES = {
     Verdict.NEEDED: Role.GOOD,
     Verdict.REMOVABLE: Role.WARNING,
-    Verdict.LOSSY: Role.OPAQUE,
+    Verdict.LOSSY: Role.REDUCTION,
     Verdict.SPILL: Role.SEQUENTIAL,
 }
 FOLD = AddPass("ttnn-fold-layouts", "Fold")
@@ -33,7 +33,6 @@ _ACTIONS = {
     Verdict.REMOVABLE: FOLD,
     Verdict.LOSSY: AddPass("ttnn-fold-layouts{lossy}", "Fold it although values change"),
 }
-_MOST_MARKS = 50
 
 
 class Checker:
@@ -54,7 +53,7 @@ class Checker:
         return [*found, *self._undefined_aliases()]
 
     def _marks(self, *ops: Op | None, labels: Sequence[str] = ()) -> tuple[Mark, ...]:
-        sites = [self._flow.outline.site(op) for op in list(dict.fromkeys(ops))[:_MOST_MARKS] if op]
+        sites = [self._flow.outline.site(op) for op in dict.fromkeys(ops) if op]
         return tuple(Mark(site, labels[n] if n < len(labels) else "") for n, site in enumerate(sites))
 
     def _broken_by_op(self, op: Op) -> Iterator[Finding]:

@@ -9,17 +9,16 @@ from irlens.core.analyses.layouts.findings import FOLD, VERDICT_ROLES
 from irlens.core.analyses.layouts.wording import contrast, joined, short_name
 from irlens.core.phrasing import counted, format_bytes, format_shape
 from irlens.core.reading.outline import Op
-from irlens.core.reading.symbols import is_function, symbol_of
+from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.diagram import AddPass, Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.explanation import Finding
-from irlens.core.tenstorrent.flow import Conversion
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 
-DECOMPOSE = AddPass("ttnn-decompose-layouts", "Decompose")
+_DECOMPOSE = AddPass("ttnn-decompose-layouts", "Decompose")
 _LEGEND = (
     (Role.BOUNDARY, "where it starts"),
     (Role.PLAIN, "layout op"),
-    (Role.MUTED, "preview"),
+    (Role.OPAQUE, "what an all-in-one op will become"),
     (VERDICT_ROLES[Verdict.NEEDED], "needed"),
     (VERDICT_ROLES[Verdict.REMOVABLE], "removable, or flagged"),
     (VERDICT_ROLES[Verdict.LOSSY], "lossy"),
@@ -34,6 +33,7 @@ _FLAGS = {
     "untrue type": "untrue type",
     "shard too small": "shard too small",
 }
+_MOST_DRAWN_SINGLY = 12  # with more chains, those that look alike share a box
 
 
 class Picture:
@@ -42,19 +42,24 @@ class Picture:
         self._nodes: list[Node] = []
         self._boxes: dict[str, Box] = {}
         self._edges: list[Edge] = []
+        self._offers_decomposition = False
         self._flags: dict[int, list[Finding]] = defaultdict(list)
         for finding in (each for each in findings if each.kind in _FLAGS):
             for mark in finding.marks:
                 self._flags[mark.site.op].append(finding)
 
     def draw(self, chains: Sequence[Chain], empty: str) -> Diagram:
-        homes = [next(filter(is_function, chain.conversions[0].op.ancestors()), None) for chain in chains]
-        has_several = len(set(homes)) > 1
-        for chain, function in zip(chains, homes, strict=True):
-            self._add_chain(chain, self._function_box(function) if function and has_several else None)
-        notes = [f"Under the {self._context.rules} rules. Edges show the bytes that each op writes."]
-        if any(hop.is_preview for chain in chains for hop in chain.hops):
-            notes.append("Dashed steps are what an all-in-one op will be decomposed into.")
+        groups: dict[object, list[Chain]] = defaultdict(list)
+        for number, chain in enumerate(chains):
+            groups[self._looks(chain) if len(chains) > _MOST_DRAWN_SINGLY else number].append(chain)
+        has_several = len({chain.function for chain in chains}) > 1
+        for group in groups.values():
+            homes = {chain.function for chain in group}
+            function = homes.pop() if len(homes) == 1 and has_several else None
+            self._add_chains(group, self._function_box(function) if function else None)
+        note = f"Under the {self._context.rules} rules. Edges show the bytes that each op writes."
+        if len(groups) < len(chains):
+            note += " Chains that are alike are drawn once."
         return Diagram(
             "Layouts",
             tuple(self._nodes),
@@ -63,8 +68,17 @@ class Picture:
             _LEGEND,
             direction="right",
             lanes=tuple(place.value for place in Place),
-            note=" ".join(notes) if chains else "",
+            note=note if chains else "",
             empty=empty,
+        )
+
+    def _looks(self, chain: Chain) -> object:
+        hops = tuple((hop.name, hop.result, hop.is_preview) for hop in chain.hops)
+        return (
+            chain.verdict,
+            chain.source.real,
+            hops,
+            tuple(each in chain.removed for each in chain.conversions),
         )
 
     def _function_box(self, function: Op) -> str:
@@ -72,80 +86,84 @@ class Picture:
         self._boxes.setdefault(id, Box(id, f"@{name}", site=self._outline.site(function)))
         return id
 
-    def _add_chain(self, chain: Chain, parent: str | None) -> None:
-        first, source = chain.conversions[0].op, chain.source
-        box, site = f"chain{first.index}", self._outline.site(first)
-        title = f"{source.value.name} → {self._users(chain)}"
-        last = chain.conversions[-1].op
-        facts = (
-            format_shape(source.real.shape) or "scalar",
-            f"{format_bytes(chain.bytes_moved)} moved",
-            f"line {first.line}" if first is last else f"lines {first.line}–{last.line}",
-        )
-        reason = chain.reason[0].upper() + chain.reason[1:] + "."
-        lines = (Line(" · ".join(facts)), Line(reason.replace("`", "")))
-        self._boxes[box] = Box(
-            box, title, lines, VERDICT_ROLES[chain.verdict], site, parent, chain.verdict.value
-        )
+    def _add_chains(self, group: Sequence[Chain], parent: str | None) -> None:
+        """Draws the first, which stands for the others too."""
+        chain, source = group[0], group[0].source
+        box = self._box(chain, len(group), parent)
+        self._boxes[box.id] = box
         maker = self._context.flow.producer(source)
+        title = short_name(maker.name) if maker else source.value.name
+        site, state = self._outline.site(maker) if maker else None, _state(source.real, source.real)
         self._nodes.append(
-            Node(
-                previous := f"{box}.0",
-                short_name(maker.name) if maker else source.value.name,
-                _state(source.real, source.real),
-                Role.BOUNDARY,
-                self._outline.site(maker) if maker else None,
-                box,
-                lane=source.real.place.value,
-            )
+            Node(f"{box.id}.0", title, state, Role.BOUNDARY, site, box.id, lane=source.real.place.value)
         )
-        removed = chain.removed
-        for number, hop in enumerate(chain.hops, start=1):
-            is_first = number == 1 or chain.hops[number - 2].conversion is not hop.conversion
-            node = self._node(f"{box}.{number}", box, hop, removed, is_first)
+        for number, hop in enumerate(chain.hops):
+            others = tuple(each.hops[number].conversion.op.index for each in group[1:])
+            node = self._node(box.id, chain, number, others)
             label = format_bytes(hop.bytes_moved) if hop.bytes_moved else "nothing"
+            self._edges.append(
+                Edge(self._nodes[-1].id, node.id, label, style="dashed" if hop.is_preview else "solid")
+            )
             self._nodes.append(node)
-            self._edges.append(Edge(previous, node.id, label, style="dashed" if hop.is_preview else "solid"))
-            previous = node.id
 
-    def _users(self, chain: Chain) -> str:
+    def _box(self, chain: Chain, count: int, parent: str | None) -> Box:
+        first, last = chain.conversions[0].op, chain.conversions[-1].op
         users = self._context.flow.users(chain.result)
         names = list(dict.fromkeys(short_name(op.name).removeprefix("func.") for op in users))
-        return joined(names) if 0 < len(names) < 3 else counted(len(users), "user")
+        readers = joined(names) if 0 < len(names) < 3 else counted(len(users), "user")
+        title = f"{chain.source.value.name} → {readers}"
+        where = f"lines {first.line}–{last.line}" if first is not last else f"line {first.line}"
+        facts = [
+            format_shape(chain.source.real.shape) or "scalar",
+            f"{format_bytes(chain.bytes_moved)} moved",
+            where,
+        ]
+        lines = [
+            Line(" · ".join(facts)),
+            Line(f"{chain.reason[0].upper()}{chain.reason[1:]}.".replace("`", "")),
+        ]
+        if count > 1:
+            lines.append(
+                Line(f"{count:,} alike, {format_bytes(count * chain.bytes_moved)} in all", stressed=True)
+            )
+        role, site = VERDICT_ROLES[chain.verdict], self._outline.site(first)
+        return Box(f"chain{first.index}", title, tuple(lines), role, site, parent, chain.verdict.value)
 
-    def _node(self, id: str, box: str, hop: Hop, removed: Sequence[Conversion], is_first: bool) -> Node:
-        op = hop.conversion.op
+    def _node(self, box: str, chain: Chain, number: int, covers: tuple[int, ...]) -> Node:
+        hop, removed = chain.hops[number], chain.removed
+        conversion, op = hop.conversion, hop.conversion.op
+        is_first = number == 0 or chain.hops[number - 1].conversion is not conversion
         flags = self._flags[op.index] if is_first else []
-        lines = [*_state(hop.source, hop.result)]
-        if hop.is_preview:
-            lines.append(Line(f"from {short_name(op.name)}"))
-        lines += map(Line, dict.fromkeys(_flag_text(flag, hop) for flag in flags))
+        tooltip = [f"{op.name}, line {op.line}", f"from {hop.source}", f"to {hop.result}"]
         role, badge, action = Role.PLAIN, "", None
         if hop.is_preview:
-            role, action = Role.MUTED, DECOMPOSE if is_first and op.dialect == "ttnn" else None
-        if flags:
-            role = Role.WARNING
-        if hop.conversion in removed:
-            role, badge = Role.WARNING, "goes"
-            action = FOLD if is_first and hop.conversion is removed[0] else None
-        if any(flag.role is Role.BAD for flag in flags):
-            role = Role.BAD
-        tooltip = [f"{op.name}, line {op.line}", f"from {hop.source}", f"to {hop.result}"]
-        if hop.is_preview:
-            plan = self._context.plan(hop.conversion.source, hop.conversion.result)
+            plan = self._context.plan(conversion.source, conversion.result)
             tooltip.append(f"rule {plan.rule}: {plan.reason}")
-        tooltip += [flag.sentence.replace("`", "") for flag in flags]
+            role = Role.OPAQUE
+        if flags:
+            role = Role.BAD if any(flag.role is Role.BAD for flag in flags) else Role.WARNING
+        if conversion in removed:
+            role, badge = Role.BAD if role is Role.BAD else Role.WARNING, "goes"
+        if (
+            is_first
+            and chain.verdict is Verdict.REMOVABLE
+            and conversion is (removed or chain.conversions)[0]
+        ):
+            action = FOLD
+        elif hop.is_preview and op.dialect == "ttnn" and not self._offers_decomposition:
+            action, self._offers_decomposition = _DECOMPOSE, True
         return Node(
-            id,
+            f"{box}.{number + 1}",
             short_name(hop.name),
-            tuple(lines),
+            (*_state(hop.source, hop.result), *map(Line, dict.fromkeys(_flag_text(f, hop) for f in flags))),
             role,
             self._outline.site(op),
             box,
             badge,
-            "\n".join(tooltip),
+            "\n".join([*tooltip, *(flag.sentence.replace("`", "") for flag in flags)]),
             action,
-            lane=hop.result.place.value,
+            hop.result.place.value,
+            covers,
         )
 
 

@@ -14,7 +14,7 @@ from irlens.core.analyses.layouts.wording import short_name
 from irlens.core.phrasing import counted, format_bytes
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
-from irlens.core.reading.symbols import functions, is_function, ops_in, symbol_of
+from irlens.core.reading.symbols import functions, ops_in, symbol_of
 from irlens.core.records.diagram import Diagram
 from irlens.core.records.explanation import Explanation, Finding, ViewRequest
 from irlens.core.tenstorrent.flow import flow_of, mentions_tenstorrent
@@ -78,7 +78,7 @@ def explain(request: ViewRequest) -> Explanation:
 
 
 def _function_of(context: Context, chain: Chain) -> str | None:
-    function = next(filter(is_function, chain.conversions[0].op.ancestors()), None)
+    function = chain.function
     return symbol_of(context.flow.outline, function) if function else None
 
 

@@ -11,7 +11,7 @@ from irlens.core.reading.scanner import outline_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import ViewRequest
 from support.diagrams import flaws
-from support.tenstorrent import State, all_in_one, function, optimized, tensor_type
+from support.tenstorrent import State, all_in_one, function, op_names, optimized, tensor_type
 from support.tools import case, cases
 
 EXAMPLE = example("layouts")
@@ -131,3 +131,31 @@ def test_the_inspector_draws_shards_on_the_grid_and_names_the_rule():
         "8,192 bytes",
         "current/upload",
     )
+
+
+def test_many_alike_chains_are_drawn_once_and_select_together():
+    host, dram = State("host", False, "bf16"), State("dram", True, "bf16")
+    text = "".join(
+        function(f"f{n}", host, dram, [all_in_one("%y", "%x", host, dram)], "%y") for n in range(30)
+    )
+    diagram = draw(ViewRequest(text))
+    assert [box.lines[-1].text for box in diagram.boxes] == ["30 alike, 960 KiB in all"]
+    assert len(diagram.nodes[-1].covers) == 29
+
+
+def test_november_2024_has_new_names_with_the_old_rules_and_untrue_types():
+    text = """
+    #host = #ttnn.ttnn_layout<(d0, d1) -> (d0, d1), <1x1>,
+        memref<64x64xf32, #ttnn.buffer_type<system_memory>>>
+    #tiles = #ttnn.ttnn_layout<(d0, d1) -> (d0, d1), <1x1>,
+        memref<2x2x!tt.tile<32x32, f32>, #ttnn.buffer_type<dram>>, interleaved>
+    func.func @f(%x: tensor<64x64xf32, #host>) -> tensor<64x64xf32, #tiles> {
+      %0 = "ttnn.to_layout"(%x) <{dtype = #tt.supportedDataTypes<f32>, layout = #ttnn.layout<tile>,
+          memory_config = #ttnn.memory_config<<interleaved>, <dram>, <<2x2>>>}>
+          : (tensor<64x64xf32, #host>) -> tensor<64x64xf32, #tiles>
+      return %0 : tensor<64x64xf32, #tiles>
+    }"""
+    output = optimized(text, "ttnn-decompose-layouts,ttnn-deallocate")
+    assert op_names(output) == ["get_device", "to_layout", "to_device", "deallocate"]
+    assert "!tt.device<#device>" in output and "<<interleaved>, <dram>, <<2x2>>>" in output
+    assert found(output) == []

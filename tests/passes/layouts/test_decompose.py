@@ -130,3 +130,13 @@ def test_ragged_height_shards_are_padded_to_be_tilized():
     output = optimized(text, "ttnn-decompose-layouts")
     assert op_names(output) == ["to_memory_config", "pad", "to_layout", "slice_static", "to_memory_config"]
     assert re.search(r"padding = array<i32: 0, 0, 0, 28>.*-> tensor<64x32xbf16", output)
+
+
+def test_work_stays_on_the_host_beside_a_cpu_hoisted_call():
+    device, host = State("dram", True, "bf16"), State("host", False, "f32")
+    type = tensor_type(host)
+    call = f"%b = func.call @cpu(%a) {{ttir.cpu_hoist_call = unit}} : ({type}) -> {type}"
+    body = [all_in_one("%a", "%x", device, host), call, all_in_one("%c", "%b", host, device)]
+    text = f"func.func private @cpu({type}) -> {type}\n" + function("f", device, device, body, "%c")
+    names = op_names(optimized(text, "ttnn-decompose-layouts"))
+    assert " ".join(SHORT[name] for name in names[1:]) == "FD TC TL TC TL TD"
