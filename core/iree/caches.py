@@ -13,9 +13,8 @@ from irlens.core.dialects import hal, util
 from irlens.core.engine.directives import integers
 from irlens.core.iree.inventory import DeviceGlobal, Variant
 from irlens.core.iree.needs import Need, Needs
+from irlens.core.iree.platform import FORMAT_QUERY
 from irlens.core.records.source import InputError
-
-FORMAT_QUERY = "hal.executable.format"
 
 _UNAVAILABLE = 14
 _PRIVATE = StringAttr("private")

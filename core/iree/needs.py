@@ -25,6 +25,7 @@ class Problem:
     op: Operation
     headline: str
     cause: str = ""
+    is_always_wrong: bool = False  # and not only in the input of the pass
 
     @property
     def message(self) -> str:
@@ -72,11 +73,13 @@ class Needs:
         names = {loaded_global(origin) for origin in self.origins.of(value)}
         return names.pop() if len(names) == 1 and names <= self.by_device.keys() else None
 
-    def pass_on(self) -> None:
+    def pass_on(self, adds: bool = True) -> None:
         """Gives each device the needs of those that may fall back to it. The last device goes first."""
         for name in reversed(self.by_device):
             for fallback in self.fallbacks.successors(name):
                 for need in list(self.by_device[name].values()):
+                    if not adds and need.executable not in self.by_device[fallback]:
+                        continue
                     inherited = self.need(fallback, need.executable)
                     users = [*inherited.on_behalf_of, *([name] if need.uses else []), *need.on_behalf_of]
                     inherited.on_behalf_of = list(dict.fromkeys(users))
@@ -143,10 +146,13 @@ class Needs:
                     yield Problem(device.op, _BAD_DEVICE, cause)
                 elif choice.kind == "fallback" and choice.name not in devices:
                     hint = suggestion(choice.name, devices.keys() - {device.name})
-                    yield Problem(device.op, f"falls back to @{choice.name}, which is no device global{hint}")
+                    headline = f"falls back to @{choice.name}, which is no device global{hint}"
+                    yield Problem(device.op, headline, is_always_wrong=True)
         if not nx.is_directed_acyclic_graph(self.fallbacks):
             names = [source for source, _ in nx.find_cycle(self.fallbacks)]
-            yield Problem(devices[names[0]].op, "is in a cycle of fallbacks", _chain([*names, names[0]]))
+            yield Problem(
+                devices[names[0]].op, "is in a cycle of fallbacks", _chain([*names, names[0]]), True
+            )
 
     def _name_caches(self, device: DeviceGlobal) -> None:
         needs, symbols = self.by_device[device.name], self.inventory.symbols

@@ -58,3 +58,4 @@ class Explanation:
     data: Mapping[str, Any] = field(default_factory=dict)
     lines: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
+    defaults: tuple[tuple[str, str], ...] = ()  # for each `Setting`, the text that holds unless one is given

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from irlens.core.records.device import Core, Device
 from irlens.core.records.source import Diagnostic, Site
+from irlens.core.records.start_up import StartUp
 
 Space = Literal["l1", "dram", "host"]
 FaultKind = Literal[
@@ -155,6 +156,7 @@ class Output:
     shape: tuple[int, ...]
     dtype: str  # as MLIR spells it
     value: NDArray[Any] | None
+    handle: str = ""  # in words, what a value that is no data refers to: a device, an executable
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -165,3 +167,4 @@ class Run:
     trace: Trace
     fault: Fault | None = None
     findings: tuple[Diagnostic, ...] = ()
+    start_up: StartUp | None = None  # for an IREE module with devices

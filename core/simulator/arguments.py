@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
+from irlens.core.engine.verbatim import TextType
 from irlens.core.phrasing import counted, format_shape
 from irlens.core.records.source import InputError
+from irlens.core.simulator.code import HANDLES
 from irlens.core.simulator.elements import Array, Element, element_of, is_memref, is_scalar, shape_of
 from irlens.core.simulator.machine import CALLER, Machine
 from irlens.core.simulator.memrefs import Sizes
+from irlens.core.simulator.tenstorrent.runtime import Runtime
 
 DYNAMIC_SIZE = 16
 
@@ -31,6 +34,12 @@ def make_arguments(
     ]
 
 
+def handle_name(type_: Attribute) -> str:
+    """`hal.device` for `!hal.device`; nothing for a type whose values are data, or not known."""
+    name = type_.data.meaning.removeprefix("!").partition("<")[0] if isinstance(type_, TextType) else ""
+    return name if HANDLES.get(name) else ""
+
+
 def random_values(element: Element, shape: Sizes, seed: Sequence[int]) -> Array:
     """The same for a tensor and for a memref. Integers are small, and can be sizes and divisors."""
     generator = np.random.default_rng(seed)
@@ -45,6 +54,12 @@ def random_values(element: Element, shape: Sizes, seed: Sequence[int]) -> Array:
 def _argument(
     machine: Machine, function: Operation, parameter: SSAValue, given: Array | None, seed: tuple[int, int]
 ) -> Any:
+    if name := handle_name(parameter.type):
+        if given is not None:
+            machine.report(
+                function, f"input {seed[1] + 1} is not used: a !{name} has no contents here", "warning"
+            )
+        return HANDLES.get(name)(machine, name)  # type: ignore[misc]
     type_, element = parameter.type, element_of(parameter.type)
     if given is not None:
         try:
@@ -69,7 +84,7 @@ def _argument(
     else:
         values = np.broadcast_to(random_values(element, shape, seed) if given is None else given, shape)
     if not is_memref(type_):
-        return values
+        return machine.state(Runtime).argument(function, parameter, values)
     memref = machine.allocator(function, parameter, type_, CALLER)(shape)
     if machine.values:
         memref.array[...] = values

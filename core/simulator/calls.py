@@ -37,8 +37,10 @@ class Calls:
         if function not in self._functions:
             self._functions[function] = self._prepare(function)
         self._depth += 1
-        results: tuple[Any, ...] = self._functions[function](*arguments)
-        self._depth -= 1
+        try:
+            results: tuple[Any, ...] = self._functions[function](*arguments)
+        finally:
+            self._depth -= 1
         return results
 
     def _prepare(self, function: Operation) -> Function:

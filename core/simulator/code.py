@@ -10,10 +10,9 @@ from itertools import count
 from types import TracebackType
 from typing import Any
 
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.engine.opaque import OpaqueOp, op_name
-from irlens.core.records.device import Device
 from irlens.core.semantics.table import OpTable
 from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar, is_tensor
 from irlens.core.simulator.machine import Machine
@@ -25,10 +24,12 @@ Function = Callable[..., Any]
 
 PACKAGE = "irlens.core.semantics.execution"
 EXECUTION = OpTable[Emitter](PACKAGE)
+# For opaque ops whose operands and results say enough, by the name that the user knows.
+OPAQUE_EXECUTION = OpTable[Emitter](PACKAGE)
+# By the name of a dialect's type, such as `hal.device`: what the entry function is given for it.
+HANDLES = OpTable[Callable[[Machine, str], Any]](PACKAGE)
 # For ops outside functions, such as globals: run in order before the entry function.
 START_UP = OpTable[Callable[[Machine, Operation], None]](PACKAGE)
-# By the name of a module attribute that describes the device, which holds unless the user names one.
-DESCRIBED_DEVICES = OpTable[Callable[[Attribute], Device]](PACKAGE)
 
 CALL_STEPS = 50  # an op that calls into NumPy, beside one that is a line of Python
 _MOST_BLOCKS = 12  # Python allows 20 nested blocks in a function, and 100 levels of indentation
@@ -221,7 +222,7 @@ class Code:
         self.line(f"{results} = {name}()")
 
     def _emit(self, op: Operation) -> None:
-        emitter = EXECUTION.get(op.name)
+        emitter = OPAQUE_EXECUTION.get(op_name(op)) if isinstance(op, OpaqueOp) else EXECUTION.get(op.name)
         if self.machine.values:
             for result in op.results:
                 if emitter and is_array(result.type) and (shape := fixed_shape(result.type)):

@@ -1,15 +1,14 @@
 """Device descriptions: those that ship, and the user's TOML files."""
 
 import re
-import tomllib
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from irlens.core.phrasing import suggestion
 from irlens.core.reading.files import read_text
 from irlens.core.records.device import Device, Memory
 from irlens.core.records.source import InputError
+from irlens.core.toml_file import TomlFile
 
 DEFAULT_DEVICE = "wormhole"
 FORMAT_VERSION = 1
@@ -46,12 +45,13 @@ def load_device(name_or_path: str = DEFAULT_DEVICE) -> Device:
 
 
 def parse_device(text: str, file: str) -> Device:
-    reader = _DeviceFile(text.replace("\N{NO-BREAK SPACE}", " "), file)
-    grid, l1, dram = (reader.table(name) for name in _TABLES)
+    reader = TomlFile(text, file, "device file", FORMAT_VERSION)
+    reader.refuse_unknown(reader.document, ["version", "name", *_TABLES])
+    grid, l1, dram = (_table(reader, name) for name in _TABLES)
     for table, values, size in (("l1", l1, l1["size"]), ("dram", dram, dram["bank_size"])):
         if values["reserved_base"] >= size:
             message = f"{table}.reserved_base leaves nothing of the {size:,} bytes"
-            raise reader.error(message, "reserved_base", table)
+            raise reader.error(message, "reserved_base", reader.start_of(table))
     name = reader.document.get("name", Path(file).stem)
     if not isinstance(name, str):
         raise reader.error("name must be a string", "name")
@@ -65,47 +65,18 @@ def parse_device(text: str, file: str) -> Device:
     )
 
 
-class _DeviceFile:
-    def __init__(self, text: str, file: str) -> None:
-        self._text, self._file = text, file
-        try:
-            self.document = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-            line, column = map(int, place.groups()) if place else (0, 0)
-            cause = str(error)[: place.start() if place else None]
-            raise InputError(f"this is not valid TOML: {cause}", line, column, file) from None
-        version = self.document.get("version", FORMAT_VERSION)
-        if version != FORMAT_VERSION:
-            message = f"this device file has version {version!r}; this irlens reads version {FORMAT_VERSION}"
-            raise self.error(message, "version")
-        self._refuse_unknown(self.document, ["version", "name", *_TABLES], "")
-
-    def table(self, name: str) -> dict[str, int]:
-        given = self.document.get(name)
-        if not isinstance(given, dict):
-            raise self.error(f"a device needs a [{name}] table", name)
-        self._refuse_unknown(given, list(_TABLES[name]), name)
-        values = {}
-        for key, (default, least, greatest) in _TABLES[name].items():
-            value = given.get(key, default)
-            if value is None:
-                raise self.error(f"[{name}] lacks '{key}'", name)
-            if type(value) is not int or not least <= value <= greatest:
-                message = f"{name}.{key} must be a whole number from {least} to {greatest:,}, not {value!r}"
-                raise self.error(message, key, name)
-            values[key] = value
-        return values
-
-    def error(self, message: str, key: str, table: str = "") -> InputError:
-        start = max(0, self._text.find(f"[{table}]")) if table else 0
-        found = re.compile(rf"^[ \t\[]*{re.escape(key)}\b", re.MULTILINE).search(self._text, start)
-        line = self._text.count("\n", 0, found.start()) + 1 if found else 0
-        return InputError(message, line, file=self._file)
-
-    def _refuse_unknown(self, given: dict[str, Any], known: list[str], table: str) -> None:
-        for key in given:
-            if key not in known:
-                where = f" in [{table}]" if table else ""
-                hint = suggestion(key, known) or f"; the keys are {', '.join(known)}"
-                raise self.error(f"unknown key '{key}'{where}{hint}", key, table)
+def _table(reader: TomlFile, name: str) -> dict[str, int]:
+    given, start = reader.document.get(name), reader.start_of(name)
+    if not isinstance(given, dict):
+        raise reader.error(f"a device needs a [{name}] table", name)
+    reader.refuse_unknown(given, list(_TABLES[name]), f"[{name}]", start)
+    values = {}
+    for key, (default, least, greatest) in _TABLES[name].items():
+        value = given.get(key, default)
+        if value is None:
+            raise reader.error(f"[{name}] lacks '{key}'", name)
+        if type(value) is not int or not least <= value <= greatest:
+            message = f"{name}.{key} must be a whole number from {least} to {greatest:,}, not {value!r}"
+            raise reader.error(message, key, start)
+        values[key] = value
+    return values

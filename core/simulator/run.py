@@ -1,7 +1,9 @@
 """Runs one function of a module on a simulated device."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from xdsl.ir import Attribute, Operation
@@ -14,17 +16,24 @@ from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
 from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
+from irlens.core.records.start_up import Platform, StartUp
 from irlens.core.records.trace import EventKind, Fault, Output, Run
-from irlens.core.simulator.arguments import make_arguments
+from irlens.core.simulator.arguments import handle_name, make_arguments
 from irlens.core.simulator.calls import Calls, has_body, result_types
-from irlens.core.simulator.code import DESCRIBED_DEVICES, START_UP, running_op
+from irlens.core.simulator.code import START_UP, running_op
 from irlens.core.simulator.device import load_device
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, contents
-from irlens.core.simulator.stop import Limits, Stop, unsupported
+from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
+from irlens.core.simulator.tenstorrent import runtime as tenstorrent
+from irlens.core.simulator.tenstorrent.described import described_device
+
+if TYPE_CHECKING:
+    from irlens.core.iree.runtime import Runtime
 
 _DEFAULT_LIMITS = Limits()
+_START_UP_LIMITS = Limits(steps=20_000_000)
 
 
 def simulate(
@@ -35,11 +44,12 @@ def simulate(
     values: bool = True,
     seed: int = 0,
     limits: Limits = _DEFAULT_LIMITS,
+    platform: Platform | None = None,
 ) -> Run:
     """Raises InputError if the run cannot start. What goes wrong after that is the run's `fault`."""
     name = bare_symbol(function) if function else entry_function(outline_of(text))
-    program = load(text, name)
-    return simulate_program(program, name, device, inputs, values, seed, limits)
+    program = load(text, None if _has_devices(text) else name)  # start-up looks for every device
+    return simulate_program(program, name, device, inputs, values, seed, limits, platform)
 
 
 def simulate_program(
@@ -50,33 +60,76 @@ def simulate_program(
     values: bool = True,
     seed: int = 0,
     limits: Limits = _DEFAULT_LIMITS,
+    platform: Platform | None = None,
 ) -> Run:
     entry = _find_entry(program, function)
-    machine = Machine(program, _choose_device(entry, device), values, limits)
+    device, remark = _choose_device(program.outline, device)
+    machine = Machine(program, device, values, limits)
+    if remark:
+        machine.report(entry, remark)
     results: tuple[Output, ...] = ()
     written: tuple[Output, ...] = ()
-    fault, op = None, entry
+
+    def call() -> None:
+        nonlocal results, written
+        results, written = _call(machine, entry, make_arguments(machine, entry, inputs, seed))
+
+    runtime = _runtime(machine, platform) if _has_devices(program.outline.text) else None
+    fault = _start(machine)
+    started = runtime.record() if runtime else None
+    fault = fault or _attempt(machine, entry, call)
+    if runtime and started:
+        started = replace(started, created_later=runtime.creation_count - len(started.creations))
+    return Run(function, results, written, machine.recorder.finish(), fault, tuple(machine.findings), started)
+
+
+def simulate_start_up(program: Program, platform: Platform | None = None) -> tuple[StartUp, Fault | None]:
+    """Runs only an IREE module's initializers, and leaves out their tensors."""
+    machine = Machine(program, load_device(), False, _START_UP_LIMITS)
+    runtime = _runtime(machine, platform)
+    fault = _start(machine)
+    return runtime.record(), fault
+
+
+def _has_devices(text: str) -> bool:
+    return "!hal.device" in text
+
+
+def _runtime(machine: Machine, platform: Platform | None) -> "Runtime":
+    from irlens.core.iree.runtime import Runtime  # late, since it defines two dialects
+
+    runtime = machine.state(Runtime)
+    if platform is not None:
+        runtime.platform = platform
+    return runtime
+
+
+def _start(machine: Machine) -> Fault | None:
+    for op in _outside_functions(machine.program.module):
+        if (start := START_UP.get(op.name)) and (fault := _attempt(machine, op, partial(start, machine, op))):
+            return fault
+    return None
+
+
+def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault | None:
     try:
         with np.errstate(all="ignore"):
-            for op in _outside_functions(program.module):
-                if start := START_UP.get(op.name):
-                    start(machine, op)
-            op = entry
-            results, written = _call(machine, entry, make_arguments(machine, entry, inputs, seed))
+            work()
     except InputError:
         raise
     except Exception as error:  # IR that no verifier has seen can upset an op in any way
-        fault = _fault(machine, running_op(error.__traceback__) or op, _as_stop(error))
-    return Run(function, results, written, machine.recorder.finish(), fault, tuple(machine.findings))
+        return _fault(machine, running_op(error.__traceback__) or op, _as_stop(error))
+    return None
 
 
 def entry_function(outline: Outline) -> str:
     """`main`, else the first public function, else the first."""
 
-    def rank(op: Op) -> tuple[bool, bool]:
+    def rank(op: Op) -> tuple[bool, ...]:
         text = outline.own_text(op)
         is_private = '"private"' in text if outline.is_generic(op) else "private" in text.partition("@")[0]
-        return symbol_of(outline, op) != "main", is_private
+        is_helper = "const_eval" in text or any(each.name.endswith(".cpu_module") for each in op.ancestors())
+        return symbol_of(outline, op) != "main", is_private, is_helper
 
     defined = [op for op in functions(outline) if op.name.endswith(".func") and _is_defined(outline, op)]
     if not defined:
@@ -96,16 +149,10 @@ def _find_entry(program: Program, name: str) -> Operation:
     return entry
 
 
-def _choose_device(entry: Operation, device: Device | str | None) -> Device:
-    if device is not None:
-        return load_device(device) if isinstance(device, str) else device
-    holder = entry.parent_op()
-    while holder is not None:
-        for name, value in holder.attributes.items():
-            if read := DESCRIBED_DEVICES.get(name):
-                return read(value)
-        holder = holder.parent_op()
-    return load_device()
+def _choose_device(outline: Outline, device: Device | str | None) -> tuple[Device, str]:
+    if device is None:
+        return described_device(outline)
+    return load_device(device) if isinstance(device, str) else device, ""
 
 
 def _outside_functions(module: Operation) -> Iterator[Operation]:
@@ -118,7 +165,7 @@ def _outside_functions(module: Operation) -> Iterator[Operation]:
 
 
 def _call(machine: Machine, entry: Operation, arguments: list[Any]) -> tuple[tuple[Output, ...], ...]:
-    returned = machine.state(Calls).call(entry, *arguments)
+    returned = machine.state(tenstorrent.Runtime).hand_back(machine.state(Calls).call(entry, *arguments))
     results = [
         _output(machine, entry, f"result{place}", value, type_)
         for place, (value, type_) in enumerate(zip(returned, result_types(entry), strict=True))
@@ -134,6 +181,9 @@ def _call(machine: Machine, entry: Operation, arguments: list[Any]) -> tuple[tup
 
 
 def _output(machine: Machine, entry: Operation, key: str, value: Any, type_: Attribute) -> Output:
+    if name := handle_name(type_):
+        words = "not simulated" if isinstance(value, Unknown) else str(value or "null")
+        return Output(key, (), f"!{name}", None, words)
     element, value = element_of(type_), contents(value)
     if not machine.values:
         return Output(key, np.shape(value), element.name, None)
@@ -163,5 +213,5 @@ def _fault(machine: Machine, op: Operation, stop: Stop) -> Fault:
     cores = (machine.device.cores[machine.core],) if stop.cores is None else tuple(stop.cores)
     where = f"core {cores[0]}" if len(cores) == 1 else counted(len(cores), "core")
     machine.recorder.event(EventKind.FAULT, machine.origin(op), machine.recorder.core_set(cores))
-    message = f"{op_name(op)} on {where} {stop.cause}"
+    message = f"{op_name(op)} on {where} {stop.cause}" if cores else f"{op_name(op)} {stop.cause}" if cores else f"{op_name(op)} {stop.cause}"
     return Fault(stop.kind, message, op_name(op), machine.program.site(op), cores, stop.buffers, stop.numbers)

@@ -38,15 +38,18 @@ def unsupported(why: str) -> Stop:
     return Stop("unsupported", f"cannot be simulated: {why}")
 
 
-class _Unknown:
-    """A scalar that a run without values has not computed. Any real use of it stops the run."""
+class Unknown:
+    """A value that the run has not computed. Any real use of it stops the run, for this cause."""
+
+    def __init__(self, cause: str) -> None:
+        self._cause = cause
 
     def refuse(self, *_: Any) -> NoReturn:
-        raise Stop("unsupported", "depends on data, which a run without values does not have")
+        raise Stop("unsupported", self._cause)
 
     __bool__ = __index__ = __float__ = __neg__ = __pos__ = __lt__ = __le__ = __gt__ = __ge__ = refuse
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = refuse
     __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = refuse
 
 
-UNKNOWN: Any = _Unknown()
+UNKNOWN: Any = Unknown("depends on data, which a run without values does not have")
