@@ -13,7 +13,7 @@ class FreeList:
     """First fit. Freed neighbours merge, and nothing is ever moved."""
 
     def __init__(self, memory: Memory) -> None:
-        start = round_up(memory.reserved_base, memory.alignment)
+        self._start = start = round_up(memory.reserved_base, memory.alignment)
         self._gaps = [(start, max(start, memory.size - memory.size % memory.alignment))]
 
     @property
@@ -23,6 +23,15 @@ class FreeList:
     @property
     def largest_gap(self) -> int:
         return max((end - start for start, end in self._gaps), default=0)
+
+    @property
+    def gaps(self) -> list[tuple[int, int]]:
+        """The start and end of each, lowest first."""
+        return list(self._gaps)
+
+    def is_free(self, end: int) -> bool:
+        """Whether nothing is taken below that address, which is in the bank."""
+        return bool(self._gaps) and self._gaps[0][0] == self._start and end <= self._gaps[0][1]
 
     def take(self, size: int, *, from_top: bool = False) -> int | None:
         """The address of `size` aligned bytes in the lowest gap that fits, or atop the highest."""

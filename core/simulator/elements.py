@@ -16,8 +16,11 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
 from irlens.core.engine.program import Program
+from irlens.core.engine.verbatim import TextType
 from irlens.core.semantics.slices import static_shape
 from irlens.core.simulator.stop import unsupported
+from irlens.core.tenstorrent.decoding import decode_type
+from irlens.core.tenstorrent.dtypes import DType
 
 Array = NDArray[Any]
 
@@ -90,7 +93,7 @@ class Element:
 
     def count_unwritten(self, values: Array) -> int:
         """How many still carry that mark. Types under 16 bits have no room for one."""
-        if self.bits < 16:
+        if self.bits < 16 or (self.is_float and self.name not in _UNWRITTEN_BITS):
             return 0
         if not self.is_float:
             return int(np.count_nonzero(values == self.unwritten))
@@ -108,8 +111,22 @@ def element_of(type_: Attribute) -> Element:
 
 
 @cache
+def device_element(dtype: DType) -> Element:
+    """That of a Tenstorrent dtype. A block float is held as an f32."""
+    if dtype.is_float:
+        held = np.dtype(_FLOATS[dtype.scalar or "f32"])
+    else:
+        held = np.dtype("?" if dtype.name == "i1" else f"{'i' if dtype.signed else 'u'}{dtype.element_bytes}")
+    return Element(
+        dtype.scalar or dtype.name, 1 if held.kind == "b" else 8 * held.itemsize, held, dtype.is_float
+    )
+
+
+@cache
 def _element(type_: Attribute) -> Element:
     name = str(type_)
+    if isinstance(type_, TextType) and (tiles := decode_type(f"tensor<{type_.data.meaning}>")):
+        return device_element(tiles.spec.dtype)
     if name in _FLOATS:
         dtype = np.dtype(_FLOATS[name])
         return Element(name, 8 * dtype.itemsize, dtype, is_float=True)
