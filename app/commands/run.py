@@ -82,6 +82,7 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
         "written_arguments": list(map(_output_data, done.written_arguments)),
         "peak_l1_bytes": max(queries.peak_bytes.values()),
         "peak_dram_bytes_per_bank": queries.dram_peak.bytes,
+        "most_bytes_moved": max(moved.values()),
         "cores": [
             {"x": core.x, "y": core.y, "peak_bytes": peak, "bytes_moved": moved[core]}
             for core, peak in queries.peak_bytes.items()
@@ -151,7 +152,7 @@ def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
     if dram := queries.dram_peak.bytes:
         yield f"DRAM peak: {dram:,} bytes in each of {counted(device.dram_banks, 'bank')}"
     if moved := sum(queries.bytes_moved().values()):
-        yield f"Copied: {format_bytes(moved)}"
+        yield f"Copied: {format_bytes(moved)}; the most is {queries.busiest_copier}"
 
 
 def _describe(output: Output) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from irlens.core.phrasing import format_bytes
 from irlens.core.records.device import Core
 from irlens.core.records.trace import Buffer, EventKind, Space, Trace
 
@@ -131,6 +132,15 @@ class TraceQueries:
         sharers = np.maximum(self._membership.sum(axis=1), 1)[copies["cores"]]
         moved = self._sum_by_core(copies["cores"], copies["bytes"] // sharers)
         return dict(zip(self._device.cores, moved.tolist(), strict=True))
+
+    @cached_property
+    def busiest_copier(self) -> str:
+        """Such as `64 KiB by each of 64 cores`, for those that copied the most; empty without copies."""
+        moved = self.bytes_moved()
+        most = max(moved.values())
+        cores = [core for core, size in moved.items() if size == most]
+        who = f"core {cores[0]}" if len(cores) == 1 else f"each of {len(cores):,} cores"
+        return f"{format_bytes(most)} by {who}" if most else ""
 
     def events_on(self, core: Core) -> Numbers:
         return np.flatnonzero(self._sets_with(core)[self.trace.event_rows["cores"]])

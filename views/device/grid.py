@@ -69,8 +69,11 @@ class Grid:
                 width = min(max(_THINNEST, bar.width() * size / self.device.l1.capacity), bar.right() - x)
                 draw_holding(painter, QRectF(x, bar.y(), width, bar.height()), holding, 0.75)
                 x += width
-        if has_room and used.total:
-            label = format_bytes(used.total).replace(" ", "").removesuffix("iB")
+        if copied := moment.copied.get(core, 0):
+            share = copied / max(moment.copied.values())
+            painter.fillRect(cell, mix(theme.raised, theme.role(Role.MEMORY).stroke, 0.12 + 0.3 * share))
+        if has_room and (size := used.total or copied):
+            label = format_bytes(size).replace(" ", "").removesuffix("iB")
             draw_text(
                 painter,
                 QRectF(cell.x() + 3, cell.y(), cell.width() - 3, cell.height() * 0.55),

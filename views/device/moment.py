@@ -101,6 +101,13 @@ class Moment:
         return self.bank.queries.occupancy(self.event)
 
     @cached_property
+    def copied(self) -> dict[Core, int]:
+        """What each core copies in the whole run. The grid shows that if L1 stays empty; else it is {}."""
+        queries = self.bank.queries
+        is_idle = not queries.l1_peak.bytes and not self.bank.run.fault
+        return queries.bytes_moved() if is_idle and queries.busiest_copier else {}
+
+    @cached_property
     def gap(self) -> Gap:
         return self.bank.queries.largest_gap(self.bank.core, self.event)
 

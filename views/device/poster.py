@@ -46,9 +46,10 @@ def poster(moment: Moment) -> Picture:
         remark = (
             f"{busy} of {counted(device.core_count, 'core')} in use, {format_bytes(device.l1.capacity)} each"
         )
-        _draw_heading(
-            painter, QRectF(0, panels_top, grid_width, 0), f"L1 at event {moment.event + 1:,}", remark
-        )
+        heading = f"L1 at event {moment.event + 1:,}"
+        if moment.copied:
+            heading, remark = "Bytes that each core copies", f"the most is {bank.queries.busiest_copier}"
+        _draw_heading(painter, QRectF(0, panels_top, grid_width, 0), heading, remark)
         Grid(device, QRectF(0, panels_top + _HEADING, grid_width, _PANEL_HEIGHT - 12)).draw(painter, moment)
         room = QRectF(grid_width + _GAP, panels_top + _HEADING, _PLOT_WIDTH, _PANEL_HEIGHT)
         gap = f"largest gap at event {moment.event + 1:,}: {format_bytes(moment.gap.bytes)}"
@@ -61,6 +62,8 @@ def poster(moment: Moment) -> Picture:
             _draw_table(painter, moment, listed.tolist(), QRectF(0, table_top, width, 0))
 
     note = "" if moment.bank.queries.l1_peak.bytes or bank.overflow else "Nothing was placed in L1."
+    if bank.queries.busiest_copier and not moment.copied:
+        note = f"{note} The most copied is {bank.queries.busiest_copier}.".strip()
     return Picture(title, width, table_top + table_height, paint, device_keys(run), note)
 
 

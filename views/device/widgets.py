@@ -74,6 +74,8 @@ class GridPanel(_Panel):
     def draw(self, painter: QPainter, moment: Moment) -> tuple[str, str]:
         self.grid(moment).draw(painter, moment)
         device = moment.bank.trace.device
+        if moment.copied:
+            return "Copied", moment.bank.queries.busiest_copier
         return device.name, f"{format_bytes(device.l1.capacity)} of L1 a core"
 
     def tooltip_at(self, moment: Moment, point: QPointF) -> str:

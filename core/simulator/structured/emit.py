@@ -9,9 +9,10 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.records.trace import NO_BUFFER, EventKind
+from irlens.core.semantics.copies import copy_ends
 from irlens.core.semantics.structured import Structured
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
-from irlens.core.simulator.elements import Array, element_of, is_memref, is_scalar, is_tensor
+from irlens.core.simulator.elements import Array, element_of, is_scalar, is_tensor
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
 from irlens.core.simulator.structured.payload import is_vectorizable
@@ -130,7 +131,7 @@ def _one_by_one(
 
 def _recorder(machine: Machine, op: Operation, parts: Structured) -> Callable[[Sequence[Shaped]], None]:
     origin, event, first_output = machine.origin(op), machine.recorder.event, len(parts.inputs)
-    is_copy = op.name == "linalg.copy" and all(is_memref(value.type) for value in op.operands)
+    is_copy = copy_ends(op) is not None
 
     def record(operands: Sequence[Any]) -> None:
         target = operands[first_output] if parts.outputs else None
