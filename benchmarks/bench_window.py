@@ -49,8 +49,10 @@ def _start_up(program: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
         environment = os.environ | platform | {"XDG_CONFIG_HOME": folder}
+        # Both run from bytecode, as they do once installed; the first repeat writes it.
+        environment |= {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         command = [sys.executable, "-c", _UNTIL_PAINTED + program]
-        return best_time(lambda: subprocess.run(command, env=environment, check=True), repeats=7)
+        return best_time(lambda: subprocess.run(command, env=environment, check=True), repeats=12)
 
 
 def _step_through(log: Path) -> tuple[list[float], float]:
@@ -74,7 +76,7 @@ def _step_through(log: Path) -> tuple[list[float], float]:
             start = time.perf_counter()
             window.actions_table.named["next"].trigger()
             _run_until(lambda: not (document.is_turning or window.diff.is_busy or window.panes.ir.is_loading))
-            window.repaint()
+            window.panes.diff.repaint()
             times.append(time.perf_counter() - start)
     _run_until(lambda: not window.is_busy)
     window.close()

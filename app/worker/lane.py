@@ -11,7 +11,7 @@ from irlens.app.worker import wire
 from irlens.core.records.source import Diagnostic
 
 CANCELLED = Diagnostic("cancelled")
-_PATIENCE_MS = 2000  # for a stale job to end by itself, which keeps the process and its caches
+_PATIENCE_MS = 3000  # for a stale job to end by itself, which keeps the process and its caches
 _FIRST_PATIENCE_MS = 5000  # the first job includes the imports, which a new process would repeat
 _KEPT_ERROR_BYTES = 2000
 
@@ -61,6 +61,8 @@ class Lane(QObject):
         self._waiting.clear()
         self._running = None
         self._end_process()
+        for process in self.findChildren(QProcess):
+            process.waitForFinished()
 
     def warm_up(self) -> QProcess:
         if self._process is None:
@@ -115,12 +117,16 @@ class Lane(QObject):
         self._received, self._errors = bytearray(), b""
         if process is None:
             return
-        process.blockSignals(True)
-        if process.state() != QProcess.ProcessState.NotRunning:
-            from irlens.passes.external.process import kill_tree
+        for signal in (process.readyReadStandardOutput, process.readyReadStandardError):
+            signal.disconnect()
+        process.errorOccurred.disconnect()
+        process.finished.disconnect()
+        if process.state() == QProcess.ProcessState.NotRunning:
+            process.deleteLater()
+            return
+        from irlens.passes.external.process import kill_tree
 
-            if process.processId():
-                kill_tree(process.processId())
-            process.kill()
-            process.waitForFinished()
-        process.deleteLater()
+        process.finished.connect(process.deleteLater)  # waiting for it here would stall the window
+        if process.processId():
+            kill_tree(process.processId())
+        process.kill()
