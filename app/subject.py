@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from irlens.core.analyses.buffers.history import since_bufferization
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step, Timeline
@@ -101,6 +102,11 @@ class Subject:
         text, index, spec = self.text, self.index, self.timeline.steps[self.index].spec
         made_by = spec if index > self.start and spec and runs_built_in(spec, self.choices.engine) else None
         done = [step for step in self.timeline.steps[self.start + 1 : index + 1] if step.spec]
+        past = [
+            (self.timeline.text(step.index - 1), step.spec, runs_built_in(step.spec, self.choices.engine))
+            for step in done
+            if step.spec
+        ]
         return ViewRequest(
             text,
             function=self.choices.function,
@@ -109,6 +115,7 @@ class Subject:
             made_by=made_by,
             device=self.choices.device,
             settings=settings,
+            history=since_bufferization(past),
         )
 
     def caption(self) -> str:

@@ -20,6 +20,8 @@ class ViewRequest:
     made_by: PassSpec | None = None  # the built-in pass that turned `previous_text` into `text`
     device: str | None = None  # a device's name or file; None leaves it to the IR, else the default
     settings: tuple[tuple[str, str], ...] = ()  # values for the view's own `Setting`s
+    # With `made_by`: each pass from the last built-in bufferization to this step, and the text it was given.
+    history: tuple[tuple[str, PassSpec], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

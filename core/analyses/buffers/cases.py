@@ -8,9 +8,9 @@ from irlens.core.analyses.buffers.memory import Copy
 from irlens.core.analyses.buffers.survey import Survey
 from irlens.core.analyses.buffers.tensors import Operand
 from irlens.core.bufferization.records import Decision
+from irlens.core.engine.opaque import is_opaque
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
-from irlens.core.semantics.buffer_views import same_view
 
 OUTCOME_ROLES = {
     "in place": Role.GOOD,
@@ -18,11 +18,7 @@ OUTCOME_ROLES = {
     "new buffer": Role.WARNING,
     "out of place": Role.OPAQUE,
 }
-_CONSEQUENCES = {
-    "copy": "Copy: {}.",
-    "new buffer": "New buffer, but no copy: {}.",
-    "out of place": "If it does need a copy: {}.",
-}
+_HEADINGS = {"copy": "Copy", "new buffer": "New buffer, no copy", "out of place": "Out of place"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,26 +43,38 @@ class Case:
     parts: tuple[Part, ...] = ()  # definition, write and read; or the first two; or only the op itself
     is_past: bool = False  # the copy is in the text, and its cause is in an earlier one
     next_iteration: bool = False
+    is_assumed: bool = False  # it rests on an op of which nothing is known
+
+    @property
+    def heading(self) -> str:
+        return _HEADINGS[self.outcome] + " (assumed)" * self.is_assumed
 
     @property
     def sentence(self) -> str:
-        return f"{self.reason} {_CONSEQUENCES[self.outcome].format(self.cost)}"
+        return f"{self.reason} {self.heading}: {self.cost}."
 
 
 def cases_of(survey: Survey) -> list[Case]:
     """What is sure comes before what is assumed, and copies before mere allocations."""
     tensors = survey.tensors
-    cases = [_refusal(each, each.cost) for each in tensors.operands if each.cost]
+    cases = [_refusal(survey, each, each.cost) for each in tensors.operands if each.cost]
     cases += (
         Case("copy", "copy", Role.MEMORY, each.site, each.reason, each.cost) for each in tensors.own_copies
     )
     cases += (_copy(survey, each) for each in survey.memory.copies)
     order = list(OUTCOME_ROLES)
-    return sorted(cases, key=lambda case: (order.index(case.outcome), -case.cost.weight, case.site.op))
+    return sorted(
+        cases, key=lambda case: (case.is_assumed, order.index(case.outcome), -case.cost.weight, case.site.op)
+    )
 
 
-def _refusal(operand: Operand, cost: Cost) -> Case:
+def _refusal(survey: Survey, operand: Operand, cost: Cost) -> Case:
     decision, outcome = operand.decision, operand.outcome
+    uses = (decision.use, *((decision.conflict.write, decision.conflict.read) if decision.conflict else ()))
+    sites = [use.site for use in uses if use.assumed]
+    if decision.culprit and decision.cause == "not writable":
+        sites.append(decision.culprit.site)
+    ops = (survey.program.op_at(site.op) for site in sites if site)
     return Case(
         str(decision.cause),
         outcome,
@@ -76,13 +84,14 @@ def _refusal(operand: Operand, cost: Cost) -> Case:
         cost,
         tuple(_parts(decision, lambda site: site)),
         next_iteration=bool(decision.conflict and decision.conflict.loop),
+        is_assumed=any(op and is_opaque(op) for op in ops),
     )
 
 
 def _copy(survey: Survey, copy: Copy) -> Case:
     name, origin = survey.outline.ops[copy.site.op].name, survey.origins.get(copy.site.op)
     plain = f"`{name}` copies `{survey.name(copy.source)}` to `{survey.name(copy.target)}`"
-    if same_view(copy.source, copy.target):
+    if copy.is_idle:
         plain += ", which are the same elements"
     if origin is None or origin.cause is None:
         added = f"; {'probably ' * origin.guessed}`{origin.made_by}` added it" if origin else ""

@@ -54,7 +54,7 @@ def _tensors(survey: Survey, op: Operation, index: int) -> Iterator[Row]:
 
 
 def _memrefs(survey: Survey, op: Operation) -> Iterator[Row]:
-    arguments = (each for region in op.regions for block in region.blocks[:1] for each in block.args)
+    arguments = (each for region in op.regions for block in islice(region.blocks, 1) for each in block.args)
     for value in dict.fromkeys((*op.results, *arguments, *op.operands)):
         storages = survey.memory.behind.get(value, [])
         if storages and storages[0].value is value:

@@ -9,15 +9,16 @@ from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.analyses.buffers.cost import Cost, cost_of
+from irlens.core.analyses.buffers.handovers import handovers
 from irlens.core.analyses.dataflow.kinds import LOOPS, is_terminator, role_of
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
 from irlens.core.reading.symbols import is_function
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
+from irlens.core.semantics.buffer_views import same_view
+from irlens.core.semantics.copies import copy_ends
 from irlens.core.semantics.effects import own_effects
-from irlens.core.semantics.loops import loop_of
-from irlens.core.semantics.structured import structured
 
 Kind = Literal["heap", "stack", "argument", "global", "external"]
 _KINDS: dict[str, Kind] = {
@@ -25,7 +26,6 @@ _KINDS: dict[str, Kind] = {
     "memref.alloca": "stack",
     "memref.get_global": "global",
 }
-_BRANCHING = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if", "memref.alloca_scope")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +63,10 @@ class Copy:
     source: SSAValue
     target: SSAValue
     cost: Cost
+
+    @property
+    def is_idle(self) -> bool:
+        return same_view(self.source, self.target)
 
 
 class Memory:
@@ -116,7 +120,7 @@ class Memory:
                 storage.last_use = max(storage.last_use, site.line)
             return
         effects = own_effects(op)
-        if effects.unknown and (_is_unknown_view(op) or op.successors):
+        if effects.unknown and not ends and (_is_unknown_view(op) or op.successors):
             return
         is_free = op_name(op).endswith(".dealloc")
         for storage in self._behind(effects.frees or (op.operands if is_free else ())):
@@ -143,21 +147,6 @@ def is_buffer(value: SSAValue) -> bool:
     return isinstance(value.type, MemRefType | UnrankedMemRefType)
 
 
-def copy_ends(op: Operation) -> tuple[SSAValue, SSAValue] | None:
-    """The source and target, if all that the op does is to copy one buffer into another."""
-    name, buffers = op_name(op), [each for each in (*op.operands, *op.results) if is_buffer(each)]
-    if len(buffers) != 2:
-        return None
-    if name in ("memref.copy", "linalg.copy", "bufferization.clone", "gpu.memcpy"):
-        return (buffers[1], buffers[0]) if name == "gpu.memcpy" else (buffers[0], buffers[1])
-    model = structured(op) if op.name == "linalg.generic" else None
-    if model is None or len(op.operands) != 2 or len(model.inputs) != 1 or "reduction" in model.iterators:
-        return None
-    end, (first, second) = model.body.first_op, model.indexing_maps
-    is_copy = end is model.body.last_op and end and list(end.operands) == [model.body.args[0]]
-    return (buffers[0], buffers[1]) if is_copy and first == second else None
-
-
 def _is_unknown_view(op: Operation) -> bool:
     name = op_name(op)
     return role_of(name) is Role.VIEW and any(map(is_buffer, op.results))
@@ -165,23 +154,8 @@ def _is_unknown_view(op: Operation) -> bool:
 
 def _flows(op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:
     """Pairs of values of which the second may be the first, or a view of it."""
-    if loop := loop_of(op):
-        yielded = loop.body.last_op.operands if loop.body.last_op else ()
-        for sources in (loop.inits, yielded):
-            for targets in (loop.carried, op.results):
-                yield from zip(sources, targets, strict=False)
-    elif op.name == "scf.while":
-        before, after = (region.block for region in op.regions)
-        for sources in (op.operands, after.last_op.operands if after.last_op else ()):
-            yield from zip(sources, before.args, strict=False)
-        for targets in (after.args, op.results):
-            yield from zip(before.last_op.operands[1:] if before.last_op else (), targets, strict=False)
-    elif op.name in _BRANCHING:
-        for end in (block.last_op for region in op.regions for block in region.blocks):
-            yield from zip(end.operands if end and not end.successors else (), op.results, strict=False)
-    elif op.successors:
-        arguments = [each for block in op.successors for each in block.args]
-        yield from zip(reversed(op.operands), reversed(arguments), strict=False)
+    if op.regions or op.successors:
+        yield from ((each.source, each.target) for each in handovers(op))
     elif op.name == "arith.select":
         yield from ((each, op.results[0]) for each in op.operands[1:])
     elif op.results and op_name(op) not in _KINDS and (not own_effects(op).unknown or _is_unknown_view(op)):

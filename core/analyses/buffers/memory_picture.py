@@ -1,14 +1,17 @@
 """Draws each memref with its views and lifetime, and the copies and ops that lead from one to another."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
+import networkx
 from xdsl.ir import Operation
 
 from irlens.core.analyses.buffers import wording
 from irlens.core.analyses.buffers.cases import Case
 from irlens.core.analyses.buffers.cost import format_size
-from irlens.core.analyses.buffers.memory import Storage, Touch
+from irlens.core.analyses.buffers.memory import Copy, Storage, Touch
 from irlens.core.analyses.buffers.sketch import Sketch, line_badge
 from irlens.core.analyses.buffers.survey import Survey
 from irlens.core.analyses.buffers.tensors import owner_of
@@ -33,36 +36,18 @@ def draw_memory(sketch: Sketch, cases: list[Case]) -> None:
         sketch.add(
             _storage_node(sketch, storage, id, [each for each in storage.touches if each.op not in drawn])
         )
+    sketch.ids |= {storage.value: id for storage, id in ids.items()}
     by_site = {case.site: case for case in cases}
-    for op, pairs in drawn.items():
-        site, is_assumed = pairs[0][1].site, pairs[0][1].assumed
-        lines, role, tooltip = [], Role.OPAQUE if is_assumed else Role.COMPUTE, ""
+    edges: list[Edge] = []
+    for op, pairs in sorted(drawn.items(), key=lambda item: (item[0] not in copies, item[1][0][1].site.op)):
+        touch = pairs[0][1]
+        node = _op_node(sketch, touch)
         if copy := copies.get(op):
-            case = by_site[site]
-            role, tooltip = case.role, case.sentence.replace("`", "")
-            lines = [
-                Line(f"{survey.name(copy.source)} → {survey.name(copy.target)}"),
-                Line(str(copy.cost), True),
-            ]
-            if origin := survey.origins.get(site.op):
-                why = f" ({case.kind})" if case.parts else ""
-                lines.append(Line(f"{'probably ' * origin.guessed}from {origin.made_by}{why}"))
-        box = sketch.function_box(site)
-        id = sketch.add(
-            Node(f"op{site.op}", op_name(op), tuple(lines), role, site, box, line_badge(site), tooltip)
-        )
+            node = _as_copy(survey, node, copy, by_site[copy.site])
+        sketch.ids[op] = sketch.add(node)
         for storage, touch in pairs:
-            if copy:
-                for edge in [Edge(ids[storage], id, role=role)] * touch.reads + [
-                    Edge(id, ids[storage], role=role)
-                ] * touch.writes:
-                    sketch.join(edge)
-            elif is_assumed:
-                sketch.join(Edge(ids[storage], id, role=Role.OPAQUE, style="dashed"))
-            elif touch.writes:
-                sketch.join(Edge(id, ids[storage], "updates" if touch.reads else "writes"))
-            else:
-                sketch.join(Edge(ids[storage], id, role=Role.MUTED, style="dashed"))
+            edges += _edges(ids[storage], node, touch, is_copy=copy is not None)
+    _join_forwards(sketch, edges)
     allocated = (each for each in memory.storages if each.is_allocated)
     for _, group in groupby(allocated, lambda each: survey.function_at(each.site)):
         storages = list(group)
@@ -70,12 +55,49 @@ def draw_memory(sketch: Sketch, cases: list[Case]) -> None:
             sketch.add(_chart(sketch, storages[start : start + _BARS_PER_CHART]))
 
 
+def _op_node(sketch: Sketch, touch: Touch) -> Node:
+    site, role = touch.site, Role.OPAQUE if touch.assumed else Role.COMPUTE
+    return Node(
+        f"op{site.op}", op_name(touch.op), (), role, site, sketch.function_box(site), line_badge(site)
+    )
+
+
+def _as_copy(survey: Survey, node: Node, copy: Copy, case: Case) -> Node:
+    lines = [Line(f"{survey.name(copy.source)} → {survey.name(copy.target)}"), Line(str(copy.cost), True)]
+    lines += [Line("copies onto itself")] * copy.is_idle
+    if origin := survey.origins.get(copy.site.op):
+        why = f" ({case.kind})" if case.parts else ""
+        lines.append(Line(f"{'probably ' * origin.guessed}from {origin.made_by}{why}"))
+    return replace(node, lines=tuple(lines), role=case.role, tooltip=case.sentence.replace("`", ""))
+
+
+def _edges(buffer: str, op: Node, touch: Touch, is_copy: bool) -> Iterator[Edge]:
+    if is_copy:
+        yield from [Edge(buffer, op.id, role=op.role)] * touch.reads
+        yield from [Edge(op.id, buffer, role=op.role)] * touch.writes
+    elif touch.writes and not touch.assumed:
+        yield Edge(op.id, buffer, "updates" if touch.reads else "writes")
+    else:
+        yield Edge(buffer, op.id, role=Role.OPAQUE if touch.assumed else Role.MUTED, style="dashed")
+
+
+def _join_forwards(sketch: Sketch, edges: list[Edge]) -> None:
+    """Buffers are reused, so there are cycles. The later edge of each is the one that runs backwards."""
+    flow: networkx.DiGraph[str] = networkx.DiGraph()
+    for edge in edges:
+        flow.add_nodes_from((edge.source, edge.target))
+        closes_cycle = networkx.has_path(flow, edge.target, edge.source)
+        if not closes_cycle:
+            flow.add_edge(edge.source, edge.target)
+        sketch.join(replace(edge, ranks=not closes_cycle))
+
+
 def _storage_node(sketch: Sketch, storage: Storage, id: str, folded: list[Touch]) -> Node:
     survey, value = sketch.survey, storage.value
     size = str(storage.cost) if storage.is_allocated else format_size(storage.cost.size)
-    views = [f"view {survey.name(each)}  {survey.type(each)}" for each in storage.views]
+    views = [f"view {survey.name(each)}  {survey.type(each).partition(' in ')[0]}" for each in storage.views]
     rows = [*_first(views, "views"), *_first(list(wording.touch_phrases(folded)), "kinds of use")]
-    if storage.is_allocated or not rows or storage.returns:
+    if storage.is_allocated or not rows or storage.returns or storage.frees:
         rows.append(wording.lifetime(storage))
     covered = (
         [survey.site(each) for each in storage.views] + [each.site for each in folded] + [*storage.frees]
@@ -84,7 +106,7 @@ def _storage_node(sketch: Sketch, storage: Storage, id: str, folded: list[Touch]
         id,
         "argument" if storage.kind == "argument" else op_name(owner_of(value)),
         (Line(f"{survey.name(value)}  {survey.type(value)}", True), Line(size, True), *map(Line, rows)),
-        Role.MEMORY if storage.is_allocated else Role.BOUNDARY,
+        Role.PLAIN if storage.is_allocated else Role.BOUNDARY,
         storage.site,
         sketch.function_box(storage.site),
         line_badge(storage.site),
@@ -118,13 +140,13 @@ def _chart(sketch: Sketch, storages: list[Storage]) -> Node:
     for storage, end in zip(storages, ends, strict=True):
         start = column(storage.site.line)
         needed = max(column(storage.last_use + 1), start + 1)
-        bar = ("·" * start + "█" * (needed - start)).ljust(column(end + 1), "░").ljust(_BAR_COLUMNS, "·")
+        bar = ("·" * start + "■" * (needed - start)).ljust(column(end + 1), "□").ljust(_BAR_COLUMNS, "·")
         name = elide(survey.name(storage.value), _NAME_COLUMNS).ljust(_NAME_COLUMNS)
         rows.append(Line(f"{name} {bar} {format_size(storage.cost.size).replace('up to ', '≤')}"))
     return Node(
         f"lifetimes{storages[0].site.op}",
         "Lifetimes",
-        (*rows, Line("█ until its last use  ░ held after that")),
+        (*rows, Line("■ until its last use  □ held after that")),
         box=sketch.function_box(storages[0].site),
         badge=f"lines {first}–{last}",
     )

@@ -1,17 +1,16 @@
-"""Leads the copies of a step back through the passes before it, to the conflict or the pass that made them."""
+"""Leads a step's copies back through earlier passes, to the conflict or the pass that made them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from irlens.core.analyses.buffers.history import BUFFERIZE
 from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.tracing import trace_copies
 from irlens.core.reading.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
-
-BUFFERIZE = "one-shot-bufferize"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +25,7 @@ class Origins:
         last = (
             ((request.previous_text, request.made_by),) if request.previous_text and request.made_by else ()
         )
-        self._passes = getattr(request, "history", ()) or last
+        self._passes = (request.history or last) if last else ()
         self._texts = [*(text for text, _ in self._passes), request.text]
         self._matchings = [match_ops(before, after) for before, after in pairwise(self._texts)]
         self._ops = [outline_of(text).ops for text in self._texts]

@@ -24,9 +24,11 @@ def draw_cases(sketch: Sketch, cases: list[Case]) -> int:
 
 def _draw_card(sketch: Sketch, case: Case, id: str, number: str) -> None:
     reason = case.reason.replace("`", "")
-    lines = tuple(Line(row, stressed=True) for row in textwrap.wrap(reason, _WIDTH, break_on_hyphens=False))
-    title = f"{number}{case.outcome.capitalize()}: {case.cost}"
-    sketch.add(Box(id, title, lines, case.role, case.site, badge=case.kind, tooltip=reason))
+    rows = textwrap.wrap(reason.replace("line ", "line\xa0"), _WIDTH, break_on_hyphens=False)
+    lines = tuple(Line(row.replace("\xa0", " "), stressed=True) for row in rows)
+    title = f"{number}{case.heading}: {case.cost}"
+    # Without a site, it keeps its rank and is not sorted among the functions by line.
+    sketch.add(Box(id, title, lines, case.role, badge=case.kind, tooltip=reason))
     ends = []
     for part in case.parts:
         role = case.role if part is case.parts[min(1, len(case.parts) - 1)] else Role.PLAIN

@@ -4,8 +4,9 @@ from functools import cached_property, lru_cache
 
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.analyses.buffers.history import BUFFERIZE
 from irlens.core.analyses.buffers.memory import Memory
-from irlens.core.analyses.buffers.origins import BUFFERIZE, Origin, Origins
+from irlens.core.analyses.buffers.origins import Origin, Origins
 from irlens.core.analyses.buffers.tensors import Tensors, nearest_site, owner_of
 from irlens.core.bufferization.options import WHOLE_PROGRAM, options_of
 from irlens.core.engine.loader import load
@@ -43,7 +44,7 @@ class Survey:
         return self.program.value_name(value)
 
     def type(self, value: SSAValue) -> str:
-        return short_type(str(value.type)).removeprefix("memref ")
+        return short_type(str(value.type)).removeprefix("memref ").removesuffix(" : i64")
 
     def site(self, item: Operation | SSAValue) -> Site | None:
         return nearest_site(self.program, item if isinstance(item, Operation) else owner_of(item))

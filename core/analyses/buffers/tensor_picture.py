@@ -1,12 +1,17 @@
 """Draws tensors inside the buffers that they will share, with an edge for each operand."""
 
-from xdsl.ir import Block, Operation, SSAValue
+from collections import defaultdict
+from dataclasses import replace
+
+from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
 from irlens.core.analyses.buffers.cases import OUTCOME_ROLES
 from irlens.core.analyses.buffers.cost import format_size, size_of
+from irlens.core.analyses.buffers.handovers import Handover, handovers
 from irlens.core.analyses.buffers.sketch import Sketch, line_badge
 from irlens.core.analyses.buffers.tensors import Operand, Shared, owner_of
-from irlens.core.analyses.dataflow.kinds import role_of
+from irlens.core.analyses.dataflow.kinds import LOOPS, role_of
+from irlens.core.bufferization.functions import callee_name
 from irlens.core.engine.opaque import is_opaque, op_name
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
@@ -18,9 +23,11 @@ def draw_tensors(sketch: Sketch) -> None:
 class _Painter:
     def __init__(self, sketch: Sketch) -> None:
         self.sketch, self.survey = sketch, sketch.survey
-        self.ids: dict[SSAValue | Operation, str] = {}
+        self.ids = sketch.ids
+        self.handed: defaultdict[tuple[Operation, int], list[Handover]] = defaultdict(list)
+        for each in (each for op in self.survey.program.module.walk() for each in handovers(op)):
+            self.handed[each.giver, each.operand].append(each)
         tensors = self.survey.tensors
-        self.refused = {each.op: OUTCOME_ROLES[each.outcome] for each in tensors.operands if each.cost}
         self.own_copies: dict[int, list[Line]] = {}
         for copy in tensors.own_copies:
             self.own_copies.setdefault(copy.site.op, []).append(Line(f"copies {copy.cost}", stressed=True))
@@ -36,7 +43,7 @@ class _Painter:
         box = self.sketch.function_box(self.survey.site(first))
         facts = format_size(size_of(first)) + ("" if shared.writable else ", not writable")
         if len(shared.values) == 1:
-            self._value(first, box, f"own buffer: {facts}")
+            self._value(first, box, facts)
             return
         self.sketch.add(Box(id, f"buffer of {self.survey.name(first)}", (Line(facts),), parent=box))
         for value in shared.values:
@@ -52,65 +59,79 @@ class _Painter:
             is_entry = self.survey.function_at(site) == site and value.owner.prev_block is None
             title, role = "argument" if is_entry else f"{op_name(op)} argument", Role.BOUNDARY
         else:
-            title, role = op_name(op), self._role(op)
-            lines += self.own_copies.pop(site.op, ()) if site else ()
+            title, role = self._title(op), self._role(op)
+            lines += self.own_copies.get(site.op, ()) if site else ()
         node = Node(f"value{len(self.ids)}", title, tuple(lines), role, site, box, line_badge(site))
         self.ids[value] = self.sketch.add(node)
+        for buffer in op.operands if value.owner is op else ():
+            for storage in self.survey.memory.behind.get(buffer, ()):
+                self.sketch.join(Edge(self.ids[storage.value], node.id))
+
+    def _title(self, op: Operation) -> str:
+        if op.name == "func.call":
+            return f"call @{callee_name(op)}"
+        return f"{op.name} result" if op.name in LOOPS else op_name(op)
 
     def _role(self, op: Operation) -> Role:
-        role = Role.OPAQUE if is_opaque(op) else role_of(op_name(op))
-        return self.refused.get(op, Role.PLAIN if role in (Role.PARALLEL, Role.SEQUENTIAL) else role)
+        role, site = role_of(op_name(op)), self.survey.site(op)
+        if is_opaque(op) and role is not Role.BOUNDARY:
+            return Role.OPAQUE
+        if site and site.op in self.own_copies:
+            return Role.MEMORY
+        if role is Role.MEMORY and op.name.startswith("vector."):
+            return Role.COMPUTE
+        return Role.BOUNDARY if role in (Role.PARALLEL, Role.SEQUENTIAL) else role
 
     def _operand(self, operand: Operand) -> None:
-        source, decision, op = self.ids.get(operand.value), operand.decision, operand.op
-        if source is None:
-            return  # the text uses a value that it does not define
-        for number, target in enumerate(self._targets(operand)):
-            if operand.cost and number == 0:
-                size = "" if operand.outcome == "out of place" else f"\n{operand.cost}"
-                edge = Edge(source, target, operand.outcome + size, OUTCOME_ROLES[operand.outcome])
-            elif operand.cost:
-                edge = Edge(source, target, role=OUTCOME_ROLES[operand.outcome])
-            elif decision.use.assumed and op.next_op:
-                edge = Edge(source, target, role=Role.OPAQUE, style="dashed")
-            elif decision.writes:
-                edge = Edge(source, target, "in place", Role.GOOD)
-            elif operand.aliases or op.next_op is None:
-                edge = Edge(source, target)
-            else:
-                edge = Edge(source, target, role=Role.MUTED, style="dashed")
+        source, decision, nodes = self.ids.get(operand.value), operand.decision, self.sketch.nodes
+        handed = self.handed.get((operand.op, decision.use.operand), [])
+        if source is None or not (decision.reads or decision.writes or operand.aliases or handed):
+            return  # undefined, or only asked for its shape
+        edge = Edge(source, source, ranks=not handed or not all(each.is_round for each in handed))
+        if operand.cost:
+            size = "" if operand.outcome == "out of place" else f"\n{operand.cost}"
+            edge = replace(edge, label=operand.outcome + size, role=OUTCOME_ROLES[operand.outcome])
+        elif decision.use.assumed and operand.op.next_op:
+            edge = replace(edge, role=Role.OPAQUE, style="dashed")
+        elif decision.writes and not decision.use.assumed:
+            edge = replace(edge, label="in place", role=Role.GOOD)
+        elif not operand.aliases and operand.op.next_op:
+            edge = replace(edge, role=Role.MUTED, style="dashed")
+        for target in self._targets(operand, handed):
+            if operand.cost and nodes[target].role is not Role.BAD:
+                nodes[target] = replace(nodes[target], role=edge.role)
             if source != target:
-                self.sketch.join(edge)
+                self.sketch.join(replace(edge, target=target))
 
-    def _targets(self, operand: Operand) -> list[str]:
-        """Where an operand leads: into a loop's body, else to what goes on in its buffer, else to its op."""
-        op, known = operand.op, [each for each in operand.aliases if each in self.ids]
-        inner = [
-            each
-            for region in op.regions[:1]
-            for each in (region.blocks[0].args if region.blocks else ())
-            if each in self.ids
-        ]
-        # A loop's inits are its last operands, and are carried in its last arguments.
-        from_end = len(op.operands) - operand.decision.use.operand
-        if (
-            not operand.decision.use.assumed
-            and inner
-            and from_end <= len(arguments := op.regions[0].blocks[0].args)
-        ):
-            known = [each for each in [arguments[-from_end]] if each in self.ids] or known
-        if operand.decision.use.assumed or not known:
-            known = [each for each in op.results if each in self.ids][:1]
-        return [self.ids[each] for each in known] or [self._op(operand)]
+    def _targets(self, operand: Operand, handed: list[Handover]) -> list[str]:
+        """Where an operand leads: to what receives it, else to what goes on in its buffer, else to its op."""
+        op, use = operand.op, operand.decision.use
+        choices = (
+            [each.target for each in handed if not each.is_round],
+            [each.target for each in handed],
+            [] if use.assumed else operand.aliases,
+            [each for each in op.results if each in self.ids][:1],
+        )
+        found = ([self.ids[each] for each in values if each in self.ids] for values in choices)
+        return next(filter(None, found), None) or [self._op(operand)]
 
     def _op(self, operand: Operand) -> str:
         """A node for an op that has no tensor to stand for it."""
         op, site = operand.op, operand.site
         if op not in self.ids:
-            lines = tuple(self.own_copies.pop(site.op, ()))
-            box = self.sketch.function_box(site)
-            node = Node(
-                f"user{len(self.ids)}", op_name(op), lines, self._role(op), site, box, line_badge(site)
-            )
+            lines, box = tuple(self.own_copies.get(site.op, ())), self.sketch.function_box(site)
+            if result := self.ids.get(_assembled_by(op) or op):
+                box = self.sketch.nodes[result].box
+                self.sketch.join(Edge(f"op{site.op}", result))
+            node = Node(f"op{site.op}", self._title(op), lines, self._role(op), site, box, line_badge(site))
             self.ids[op] = self.sketch.add(node)
         return self.ids[op]
+
+
+def _assembled_by(op: Operation) -> SSAValue | None:
+    """The result of the parallel loop that the op inserts a tile in."""
+    if op.name != "tensor.parallel_insert_slice" or not isinstance(shared := op.operands[1], BlockArgument):
+        return None
+    loop = owner_of(shared)
+    from_end = len(shared.block.args) - shared.index
+    return loop.results[-from_end] if from_end <= len(loop.results) else None

@@ -1,21 +1,27 @@
 """What bufferization would do to the tensors of a text, with the cost of each new buffer."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from xdsl.ir import Operation, SSAValue
+from networkx.utils import UnionFind
+from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.analyses.buffers.cost import Cost, cost_of
-from irlens.core.bufferization.analysis import make_plan
+from irlens.core.analyses.buffers.handovers import handovers
+from irlens.core.bufferization.analysis import Plan, make_plan
 from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
 from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.recording import copied_result
 from irlens.core.bufferization.records import CopyCause, Decision
 from irlens.core.bufferization.rewrite.module import bufferize
+from irlens.core.bufferization.sharing import Sharing
 from irlens.core.engine.loader import Program, load
 from irlens.core.records.source import Diagnostic, InputError, Site
 from irlens.core.semantics.buffer_views import same_view
+from irlens.core.semantics.loops import loop_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +86,9 @@ class Tensors:
                     )
                     aliases = tuple(alias.value for alias in each.access.aliases)
                     self.operands.append(Operand(each.op, site, decision, aliases, cost))
-            groups: list[Group] = sorted(dict.fromkeys(sharing.groups.values()), key=lambda each: each.first)
-            for group in groups:
-                values = tuple(sorted(group.values, key=flow.order.position))
+            for values, writable in _shared(plan, sharing):
                 if (site := nearest_site(program, owner_of(values[0]))) and site.op in shown:
-                    self.buffers.append(Shared(name, values, group.read_only is None))
+                    self.buffers.append(Shared(name, values, writable))
         self.operands.sort(key=lambda each: each.site.op)
         self.own_copies: list[OwnCopy] = []
         self.rewrite_error: Diagnostic | None = None
@@ -96,9 +100,34 @@ class Tensors:
         except InputError as error:
             self.rewrite_error = error.diagnostic
             return
-        for op, cause in causes.items():
-            if cause.site and cause.site.op in shown and _is_own(op, cause):
-                self.own_copies.append(OwnCopy(cause.site, cause.reason, cost_of(op, *op.operands)))
+        own = [(op, cause) for op, cause in causes.items() if _is_own(op, cause)]
+        totals, seen = Counter(cause for _, cause in own), Counter[CopyCause]()
+        for op, cause in own:
+            seen[cause] += 1
+            which = f" ({seen[cause]} of {totals[cause]})" if totals[cause] > 1 else ""
+            if cause.site and cause.site.op in shown:
+                reason = f"{cause.reason.removesuffix('.')}{which}."
+                self.own_copies.append(OwnCopy(cause.site, reason, cost_of(op, *op.operands)))
+
+
+def _shared(plan: Plan, sharing: Sharing) -> Iterator[tuple[tuple[SSAValue, ...], bool]]:
+    """The analysis keeps a loop's arguments apart from what they start as, though the buffer is the same."""
+    groups, order = sharing.groups, sharing.flow.order
+    joined: UnionFind[Group] = UnionFind(groups.values())
+    for op in order.places:
+        loop = loop_of(op)
+        pairs: list[tuple[SSAValue, SSAValue]] = (
+            list(zip(loop.carried, op.results, strict=False)) if loop else []
+        )
+        for each in handovers(op) if loop or op.name == "scf.while" else ():
+            decision = plan.decisions.get((each.giver, each.operand))
+            if decision and not decision.cause and isinstance(each.target.owner, Block) and not each.is_round:
+                pairs.append((each.target, each.source))
+        for pair in pairs:
+            joined.union(*(groups[value] for value in pair if value in groups))
+    for parts in sorted(joined.to_sets(), key=lambda parts: min(part.first for part in parts)):
+        values = sorted((value for part in parts for value in part.values), key=order.position)
+        yield tuple(values), all(part.read_only is None for part in parts)
 
 
 def _is_own(copy: Operation, cause: CopyCause) -> bool:
@@ -115,4 +144,4 @@ def owner_of(value: SSAValue) -> Operation:
 def nearest_site(program: Program, op: Operation) -> Site | None:
     """That of the op, or where it is not in the text, of the op around it."""
     site, parent = program.site(op), op.parent_op()
-    return site or (parent and nearest_site(program, parent))
+    return site if site or parent is None else nearest_site(program, parent)

@@ -21,7 +21,7 @@ _LEGEND = (
     (Role.BAD, "forced copy"),
     (Role.WARNING, "new buffer, no copy"),
     (Role.GOOD, "written in place"),
-    (Role.MEMORY, "allocation or copy"),
+    (Role.MEMORY, "other copy, or empty tensor"),
     (Role.BOUNDARY, "argument or result"),
     (Role.COMPUTE, "computes"),
     (Role.VIEW, "slice, reshape or cast"),
@@ -48,13 +48,20 @@ def draw(request: ViewRequest) -> Diagram:
     cases, sketch = cases_of(survey), Sketch(survey)
     left_out = draw_cases(sketch, cases)
     draw_calls(sketch)
-    draw_tensors(sketch)
     draw_memory(sketch, cases)
+    draw_tensors(sketch)
     notes = [_note(survey, cases), *(each.sentence.replace("`", "") for each in _errors(survey))][:2]
     if left_out:
         notes.append(f"The findings explain {left_out:,} more.")
-    nodes, boxes = tuple(sketch.nodes.values()), tuple(sketch.boxes.values())
-    return Diagram("Buffers", nodes, boxes, tuple(sketch.edges), _LEGEND, note=" ".join(notes))
+    boxes = tuple(sorted(sketch.boxes.values(), key=lambda box: box.site.op if box.site else -1))
+    return Diagram(
+        "Buffers",
+        tuple(sketch.nodes.values()),
+        boxes,
+        tuple(sketch.edges.values()),
+        _LEGEND,
+        note=" ".join(notes),
+    )
 
 
 def _is_empty(survey: Survey) -> bool:
@@ -76,7 +83,7 @@ def _finding(case: Case) -> Finding:
 def _errors(survey: Survey) -> Iterator[Finding]:
     """The rewrite's objections count only if the pipeline is going to ask for it."""
     tensors = survey.tensors
-    for error in filter(None, (*tensors.errors, survey.spec and tensors.rewrite_error)):
+    for error in filter(None, (*tensors.errors, tensors.rewrite_error if survey.spec else None)):
         op = next((op.index for op in survey.outline.ops if op.line == error.line), -1)
         marks = (Mark(Site(op, error.line, error.column)),) if error.line else ()
         yield Finding(

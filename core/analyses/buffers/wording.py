@@ -9,13 +9,13 @@ from irlens.core.analyses.buffers.memory import Storage, Touch
 from irlens.core.analyses.buffers.survey import Survey
 from irlens.core.analyses.buffers.tensors import Operand
 from irlens.core.bufferization.records import Argument, Function
-from irlens.core.engine.opaque import op_name
+from irlens.core.engine.opaque import is_opaque, op_name
 from irlens.core.phrasing import counted
 
 _ASSUMPTIONS = {
-    "declaration": "has no body, so calls are taken to read and write what it does not declare otherwise",
-    "recursive": "is recursive or calls a function that is, so calls are taken to read and write every tensor",
-    "filtered": "is not analysed: it copies at every write, and calls are taken to read and write every tensor",
+    "declaration": "has no body, so a call is taken to read and write each tensor, unless declared otherwise",
+    "recursive": "is recursive or reaches recursion, so a call is taken to read and write each tensor",
+    "filtered": "is not analysed: it copies at each write, and a call is taken to read and write each tensor",
     "boundary": "keeps tensors in its signature, so its arguments are not writable",
 }
 _MOST_LINES = 4
@@ -40,15 +40,19 @@ def summary(survey: Survey, cases: list[Case]) -> str:
 
 
 def basis(survey: Survey) -> str:
-    """Which options the decisions were made with."""
+    """What the decisions rest on."""
     if not survey.tensors.operands:
         return ""
     if survey.spec is None:
-        return "Analysed across function boundaries, with allocations allowed out of loops."
-    is_next = survey.request.next_passes[0] is survey.spec
-    return f"Analysed with the options of the next {survey.spec.name}" + (
-        "." if is_next else "; the passes before it may change this."
-    )
+        options = "across function boundaries, with allocations allowed out of loops"
+    else:
+        caveat = (
+            "" if survey.request.next_passes[0] is survey.spec else "; the passes before it may change this"
+        )
+        options = f"with the options of the next {survey.spec.name}{caveat}"
+    unknown = {each.op for each in survey.tensors.operands if is_opaque(each.op)}
+    assumed = f" {counted(len(unknown), 'opaque op is', 'opaque ops are')} assumed to read and write."
+    return f"Analysed {options}.{assumed if unknown else ''}"
 
 
 def access(operand: Operand) -> str:
