@@ -16,7 +16,6 @@ from irlens.passes.cleanup.dead_code import remove_dead_code
 
 # These have rules of our own in place of xDSL's, and constants may leave their regions.
 _OWN_DIALECTS = ("affine.", "arith.", "bufferization.", "index.", "linalg.", "memref.", "scf.", "tensor.")
-_Simplify = Literal["disabled", "normal", "aggressive", "true", "false"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +24,9 @@ class Canonicalize(Pass):
 
     max_iterations: int = option(10, help="The most sweeps over the program; -1 for no limit")
     max_num_rewrites: int = option(-1, help="The most rewrites in one sweep; -1 for no limit")
-    region_simplify: _Simplify = option("normal", help="Remove unreachable blocks and unused block arguments")
+    region_simplify: Literal["disabled", "normal", "aggressive", "true", "false"] = option(
+        "normal", help="Remove unreachable blocks and unused block arguments"
+    )
     top_down: bool = option(True, help="Accepted for mlir-opt's pipelines; every sweep goes down, then up")
     test_convergence: bool = option(False, help="Fail if the last sweep still changes something")
     disable_patterns: tuple[str, ...] = option((), help="Leave alone the ops with these names")

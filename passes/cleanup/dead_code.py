@@ -44,10 +44,11 @@ def remove_dead_code(
             work += filter(None, [dead.parent_op()] if dead is not op else [])
             remove(dead)
             changed = True
-        if op.parent and op.regions:
-            if (trim and trim(op)) or (simplify_blocks and _drop_unused_arguments(op)):
-                work += _inside(op)
-                changed = True
+        if not (op.parent and op.regions):
+            continue
+        if (trim and trim(op)) or (simplify_blocks and _drop_unused_arguments(op)):
+            work += _inside(op)
+            changed = True
     return changed
 
 

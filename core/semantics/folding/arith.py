@@ -25,9 +25,15 @@ _DIVISIONS: dict[str, Callable[[int, int], int]] = {
 }
 _SHIFTS = {"shli": operator.lshift, "shrsi": operator.rshift, "shrui": operator.rshift}
 _COMMUTATIVE: dict[str, Callable[[int, int], int]] = {
-    **{"addi": operator.add, "muli": operator.mul},
-    **{"andi": operator.and_, "ori": operator.or_, "xori": operator.xor},
-    **{"minsi": min, "minui": min, "maxsi": max, "maxui": max},
+    "addi": operator.add,
+    "muli": operator.mul,
+    "andi": operator.and_,
+    "ori": operator.or_,
+    "xori": operator.xor,
+    "minsi": min,
+    "minui": min,
+    "maxsi": max,
+    "maxui": max,
 }
 _INTEGER_OPS = {**_DIVISIONS, **_SHIFTS, **_COMMUTATIVE, "subi": operator.sub}
 _NEUTRAL = {  # the right operand that gives the left one back

@@ -1,0 +1,81 @@
+"""The places where control flow hands values on: into loops, out of regions, along branches."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from xdsl.dialects import cf
+from xdsl.ir import Block, Operation, SSAValue
+
+from irlens.core.building.editing import BRANCHES, branch_operands, set_branch_operands
+
+LOOPS = ("scf.for", "affine.for", "scf.while")
+CHOICES = ("scf.if", "affine.if", "scf.index_switch", "scf.execute_region", "memref.alloca_scope")
+_YIELDS = ("scf.yield", "affine.yield", "scf.condition", "memref.alloca_scope.return")
+
+Receiver = Block | Operation
+
+
+@dataclass(eq=False)
+class Join:
+    """The last `count` operands of any sender become the last arguments or results of any receiver."""
+
+    senders: list[Operation]
+    receivers: list[Receiver]
+    count: int
+
+    def sent(self, sender: Operation) -> Sequence[SSAValue]:
+        return sender.operands[len(sender.operands) - self.count :]
+
+    def received(self, receiver: Receiver) -> Sequence[SSAValue]:
+        values: Sequence[SSAValue] = receiver.args if isinstance(receiver, Block) else receiver.results
+        return values[len(values) - self.count :]
+
+
+def joins_of(op: Operation) -> Iterator[Join]:
+    """Those into and out of the op's own regions. Branches have to be split first."""
+    blocks = [block for region in op.regions for block in region.blocks]
+    for block in blocks:
+        branches = [use.operation for use in block.uses]
+        if branches and not only_continues(block) and all(each.name == "cf.br" for each in branches):
+            yield Join(branches, [block], len(block.args))
+    ends = [block.last_op for block in blocks if block.last_op and not block.last_op.successors]
+    if not all(end.name in _YIELDS for end in ends):
+        return
+    if op.name == "scf.while":
+        yield Join([op, ends[1]], [blocks[0]], len(op.operands))
+        yield Join([ends[0]], [blocks[1], op], len(op.results))
+    elif op.name in LOOPS:
+        yield Join([op, *ends], [*blocks, op], len(op.results))
+    elif op.name in CHOICES:
+        yield Join(ends, [op], len(op.results))
+
+
+def only_continues(block: Block) -> bool:
+    """Whether one `cf` branch leads to the block, and passes nothing."""
+    uses = list(block.uses)
+    return not block.args and len(uses) == 1 and uses[0].operation.name in BRANCHES
+
+
+@contextmanager
+def branches_split(top: Operation) -> Iterator[None]:
+    """Gives a block of its own to each edge of a choice that needs one. Those left empty go again."""
+    made: dict[Operation, list[Block]] = {}
+    for branch in [op for op in top.walk() if op.name in ("cf.cond_br", "cf.switch")]:
+        region, groups, last = branch.parent_region(), branch_operands(branch), branch.parent
+        assert region and last
+        for number, target in enumerate(branch.successors):
+            if not only_continues(target):
+                edge = Block([cf.BranchOp(target, *groups[number])])
+                region.insert_block_after(edge, last)
+                branch.successors[number], groups[number], last = edge, [], edge
+                made.setdefault(branch, []).append(edge)
+        set_branch_operands(branch, groups)
+    yield
+    for branch, edges in made.items():
+        groups = branch_operands(branch)
+        for number, edge in enumerate(branch.successors):
+            if edge in edges and edge.parent and (jump := edge.first_op) and jump is edge.last_op:
+                branch.successors[number], groups[number] = jump.successors[0], list(jump.operands)
+                edge.parent.erase_block(edge)
+        set_branch_operands(branch, groups)
