@@ -1,3 +1,4 @@
+from functools import lru_cache
 from typing import Any
 
 from xdsl.dialects import func
@@ -86,12 +87,22 @@ def _check_call(op: Any) -> None:
     table = op.parent_op()
     while table is not None and table.name != "builtin.module":
         table = table.parent_op()
-    name = op.callee.string_value()
-    for other in table.regions[0].ops if table else ():
-        if isinstance(other, func.FuncOp) and other.sym_name.data == name:
-            check_types(op, "passes", op.operand_types, other.function_type.inputs.data)
-            check_types(op, "has the results", op.result_types, other.function_type.outputs.data)
-            return
+    if callee := table and _function_named(table, op.callee.string_value()):
+        check_types(op, "passes", op.operand_types, callee.function_type.inputs.data)
+        check_types(op, "has the results", op.result_types, callee.function_type.outputs.data)
+
+
+@lru_cache(maxsize=1)
+def _functions_of(module: Operation) -> dict[str, func.FuncOp]:
+    return {op.sym_name.data: op for op in module.regions[0].ops if isinstance(op, func.FuncOp)}
+
+
+def _function_named(module: Operation, name: str) -> func.FuncOp | None:
+    """The table is made anew only when a pass has outdated it, and not for each of thousands of calls."""
+    known = _functions_of(module).get(name)
+    if known is None or known.parent_op() is not module or known.sym_name.data != name:
+        _functions_of.cache_clear()
+    return _functions_of(module).get(name)
 
 
 def _parse_indirect_call(parser: OpParser, kind: Any) -> Operation:
