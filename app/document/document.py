@@ -12,6 +12,7 @@ from irlens.app.document.runner import Runner
 from irlens.app.jobs.opening import IrFile, LogFile, LogStep, Module, TextSource, read_step
 from irlens.app.jobs.passes import Made
 from irlens.app.worker.pool import Work, Workers
+from irlens.core.analyses.buffers.history import since_bufferization
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
@@ -124,9 +125,13 @@ class Document(QObject):
         coming = self.pipeline.entries[self.position_after(index) :] if index >= self.start else ()
         request = replace(request, next_passes=tuple(each.spec for each in coming if each.enabled))
         if (made := self.made(index)) and made.built_in and not made.step.failed:
-            before = self.made(index - 1)
-            previous_text = before.text if before else self.runner.given
-            request = replace(request, previous_text=previous_text, made_by=made.step.spec)
+            done = self.runner.made[: index - self.start]
+            given = [self.runner.given, *(each.text for each in done[:-1])]
+            pairs = zip(given, done, strict=True)
+            past = [(text, each.step.spec, each.built_in) for text, each in pairs if each.step.spec]
+            request = replace(
+                request, previous_text=given[-1], made_by=made.step.spec, history=since_bufferization(past)
+            )
         return replace(request, device=self.options.device)
 
     def placed(self, cause: Diagnostic) -> Diagnostic:

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QGraphicsView, QToolTip
 
 from irlens.core.diagrams.metrics import text_width
+from irlens.core.records.diagram import Role
 from irlens.core.records.layout import Card
 from irlens.views.graph.scene import GraphScene, button_rect, toggle_rect
 from irlens.views.painting import draw_box, draw_text, plain_tooltip
@@ -89,13 +90,14 @@ class Canvas(QGraphicsView):
         if self.graph is None:
             return
         scale, room, bounds = self._fitting_scale(), QRectF(self.viewport().rect()), self.graph.bounds
-        if how == "whole" or scale >= _WORTH_FITTING:
+        cards = self.graph.layout.cards
+        # A box that states a problem at the head of the picture is there to be read.
+        has_headline = cards[0].kind == "open" and cards[0].role in (Role.BAD, Role.WARNING)
+        if how == "whole" or scale >= (_READABLE if has_headline else _WORTH_FITTING):
             self._set_view(scale, bounds.center(), room.center() - QPointF(0, _TOOLS / 2))
             return
-        cards = self.graph.layout.cards
-        first = min(
-            (card.rect for card in cards if card.kind != "open"), key=lambda rect: rect.y * 4 + rect.x
-        )
+        starts = cards[:1] if has_headline else (card for card in cards if card.kind != "open")
+        first = min((card.rect for card in starts), key=lambda rect: rect.y * 4 + rect.x)
         scale = max(_READABLE, min(1, room.width() / bounds.width(), room.height() / bounds.height() * 3))
         centre = QPointF(
             _within(first.x + first.width / 2, bounds.left(), bounds.right(), room.width() / scale),

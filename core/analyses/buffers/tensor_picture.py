@@ -15,6 +15,8 @@ from irlens.core.bufferization.functions import callee_name
 from irlens.core.engine.opaque import is_opaque, op_name
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
+_CHOICES = ("scf.if", "scf.index_switch", "arith.select")
+
 
 def draw_tensors(sketch: Sketch) -> None:
     _Painter(sketch).draw()
@@ -45,7 +47,10 @@ class _Painter:
         if len(shared.values) == 1:
             self._value(first, box, facts)
             return
-        self.sketch.add(Box(id, f"buffer of {self.survey.name(first)}", (Line(facts),), parent=box))
+        lines = [Line(facts)]
+        if any(owner_of(value).name in _CHOICES for value in shared.values):
+            lines.append(Line("or several, where a condition chooses"))
+        self.sketch.add(Box(id, f"buffer of {self.survey.name(first)}", tuple(lines), parent=box))
         for value in shared.values:
             self._value(value, id)
 
