@@ -14,7 +14,10 @@ COMMANDS = {
     "steps": "list the steps of a pipeline or a dump log",
     "explain": "print the findings of a view",
     "run": "simulate a function",
-    "export": "write a view as a picture",
+    "blame": "name the pass that added a cost, and those that caused it",
+    "compare": "set two pipelines or logs side by side",
+    "sweep": "try several values of a pass option",
+    "export": "write a view as a picture, or a report",
 }
 _STATUS_INTERRUPTED = 130
 

@@ -29,7 +29,13 @@ class Answer:
 
 def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> None:
     add = parser.add_argument
-    add("-p", "--pipeline", type=_pipeline, default=(), help="passes, spelled as for mlir-opt: a,b{x=1,2}")
+    add(
+        "-p",
+        "--pipeline",
+        type=pipeline_argument,
+        default=(),
+        help="passes, spelled as for mlir-opt: a,b{x=1,2}",
+    )
     add("--tool", metavar="PATH", help="run the pipeline with this *-opt program")
     add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help="for each tool run")
     add("--step", type=int, metavar="N", help="the step to use (default: the last; 0 is the input)")
@@ -134,7 +140,7 @@ def _show(answer: Answer, identity: Mapping[str, Any], as_json: bool, heading: s
     return any(diagnostic.severity == "error" for diagnostic in answer.diagnostics)
 
 
-def _pipeline(text: str) -> tuple[PassSpec, ...]:
+def pipeline_argument(text: str) -> tuple[PassSpec, ...]:
     try:
         return parse_pipeline(text)
     except InputError as error:

@@ -2,9 +2,10 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
-from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each
+from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each, usage_error
 from irlens.app.subject import Subject
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
@@ -13,14 +14,24 @@ from irlens.core.records.steps import Step
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
     parser.add_argument("--show", type=int, metavar="N", help="print the IR of step N instead")
+    parser.add_argument("--costs", action="store_true", help="add what each step costs")
+    parser.add_argument("--check", action="store_true", help="simulate each step; exit 1 if a result changes")
+    parser.add_argument(
+        "--tolerance", type=float, metavar="X", help="for --check: relative (default: by type)"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for --check: of the random inputs")
     add_common_options(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.seed < 0 or not 0 <= (arguments.tolerance or 0) < 1e9:
+        raise usage_error("--seed and --tolerance are numbers from 0 up")
     if arguments.show is not None:
+        if arguments.costs or arguments.check:
+            raise usage_error("--show prints IR, so it cannot be used with --costs or --check")
         arguments.step = arguments.show
         return answer_each(arguments.inputs, arguments, _show)
-    return answer_each(arguments.inputs, arguments, _list)
+    return answer_each(arguments.inputs, arguments, partial(_list, arguments))
 
 
 def _show(subject: Subject) -> Answer:
@@ -31,13 +42,19 @@ def _show(subject: Subject) -> Answer:
     return Answer({"steps": steps, "index": subject.index, "ir": text}, [text.rstrip("\n")])
 
 
-def _list(subject: Subject) -> Answer:
+def _list(arguments: Namespace, subject: Subject) -> Answer:
     steps, failure = subject.timeline.steps, subject.failure
     errors = (
         tuple(each for each in subject.diagnostics(failure) if each.severity == "error") if failure else ()
     )
     data = {"steps": [_step_data(step) for step in steps], **({"error": str(errors[0])} if errors else {})}
-    return Answer(data, map(_step_line, steps), errors[:1])
+    answer = Answer(data, map(_step_line, steps), errors[:1])
+    if arguments.costs or arguments.check:
+        from irlens.app.commands.step_columns import with_check, with_costs
+
+        answer = with_costs(answer, subject) if arguments.costs else answer
+        answer = with_check(answer, subject, arguments) if arguments.check else answer
+    return answer
 
 
 def _step_data(step: Step) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What can be known of index values, sizes and trip counts without running the program."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -70,10 +70,13 @@ def trip_counts(op: Operation) -> tuple[Count, ...] | None:
     return tuple(count_of(_trips(each)) for each in loop_ranges(op))
 
 
-def run_count(op: Operation) -> Count:
-    """How often the op runs in one call of its function. Under a condition, only `most` is known."""
-    trips: list[Formula] = []
-    variables: list[Hashable] = []
+def run_count(op: Operation, weights: Sequence[Formula] = ()) -> Count:
+    """How often the op runs in one call of its function. Under a condition, only `most` is known.
+
+    With `weights`, such as the sizes of a tile, each run counts as their product.
+    """
+    trips: list[Formula] = list(weights)
+    variables: list[Hashable] = [None] * len(weights)
     is_certain, inner = True, op
     while (outer := inner.parent_op()) is not None:
         region = inner.parent_region()

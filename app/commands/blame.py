@@ -1,0 +1,66 @@
+"""`irlens blame`: the pass that added a cost, and the earlier passes that caused it."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from typing import Any
+
+from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each
+from irlens.app.commands.costing import check_choices
+from irlens.app.subject import Subject
+from irlens.core.records.costs import COSTS, Cause
+from irlens.passes.inquiry.blame import blame
+from irlens.passes.inquiry.insertion import Question, blame_log, op_on_line
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
+    add(
+        "--cost",
+        choices=COSTS,
+        default="copies",
+        metavar="NAME",
+        help=f"{', '.join(COSTS)} (default: copies)",
+    )
+    add("--line", type=int, metavar="N", help="only the op on this line of the chosen step's text")
+    add_common_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    def answer(subject: Subject) -> Answer:
+        text, question = subject.text, Question(arguments.cost, None, arguments.function, arguments.device)
+        check_choices(subject)
+        if arguments.line is not None:
+            question = replace(question, op=op_on_line(text, arguments.line, question))
+        done = [step.spec for step in subject.timeline.steps[subject.start + 1 :] if step.spec]
+        if subject.passes and subject.timeline.steps[subject.index].spec:
+            first = subject.timeline.text(subject.start)
+            found = blame(first, done, subject.choices.engine, question, first_step=subject.start)
+        else:
+            found = blame_log(subject.timeline, subject.index, question)
+        data = {
+            "cost": found.cost,
+            "value": found.value,
+            "inserted_by": found.inserted_by,
+            "caused_by": found.caused_by,
+            "enabled_by": found.enabled_by,
+            "step": found.step,
+            "lines": [site.line for site in found.sites],
+            "causes": list(map(_cause_data, found.causes)),
+            "reruns": found.reruns,
+            "sentences": found.sentences,
+        }
+        return Answer(data, found.sentences)
+
+    return answer_each(arguments.inputs, arguments, answer)
+
+
+def _cause_data(cause: Cause) -> dict[str, Any]:
+    return {
+        "steps": cause.steps,
+        "passes": cause.passes,
+        "cost_without": cause.cost_without,
+        "lines": [site.line for site in cause.sites],
+        "lines_step": cause.sites_step,
+        "sentence": cause.sentence,
+    }

@@ -1,0 +1,36 @@
+"""The costs of a subject's steps, for the commands that show them."""
+
+from irlens.app.subject import Subject
+from irlens.core.costs.measure import timeline_costs
+from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.symbols import functions
+from irlens.core.records.costs import Costs
+from irlens.core.records.source import InputError
+
+
+def check_choices(subject: Subject) -> None:
+    """A wrong device or function, or a broken file, is an error, where measuring would only say "unknown"."""
+    choices = subject.choices
+    if choices.device:
+        from irlens.core.simulator.device import load_device
+
+        load_device(choices.device)
+    if isinstance(subject.source, str):
+        outline = outline_of(subject.source)
+        for fault in outline.faults[:1]:
+            raise InputError(fault.message, fault.line, fault.column, subject.file)
+        if not subject.passes:
+            functions(outline, choices.function)
+    if choices.function and not any(
+        choices.function.lstrip("@") in subject.timeline.text(step.index)
+        for step in subject.timeline.steps
+        if step.changed or not step.index
+    ):
+        functions(outline_of(subject.timeline.text(subject.index)), choices.function)
+
+
+def costs_of(subject: Subject) -> list[Costs]:
+    check_choices(subject)
+    return list(
+        timeline_costs(subject.timeline, subject.choices.function, subject.choices.device, subject.passes)
+    )

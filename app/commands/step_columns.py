@@ -1,0 +1,73 @@
+"""What `--costs` and `--check` add to the list of steps."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from math import isfinite
+from typing import Any
+
+from irlens.app.commands.common import Answer
+from irlens.app.commands.costing import check_choices, costs_of
+from irlens.app.commands.tables import HEADINGS, footnotes, table
+from irlens.app.subject import Subject
+from irlens.core.costs.wording import check_sentence, costs_data
+from irlens.core.records.comparison import Verdict
+from irlens.core.records.source import Diagnostic, Severity
+
+
+def with_costs(answer: Answer, subject: Subject) -> Answer:
+    series = costs_of(subject)
+    rows = [list(HEADINGS.values()), *([costs.format(name) for name in HEADINGS] for costs in series)]
+    named = [" step  pass", *answer.lines]
+    lines = [
+        f"{line[:5]}  {cells}  {line[7:]}"
+        for cells, line in zip(table(rows, range(len(HEADINGS))), named, strict=True)
+    ]
+    return Answer(
+        _extended(answer, map(costs_data, series)), [*lines, *footnotes(series)], answer.diagnostics
+    )
+
+
+def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer:
+    from irlens.passes.inquiry.check import Setup, check_steps
+
+    check_choices(subject)
+    setup = Setup(arguments.function, arguments.device, arguments.seed, arguments.tolerance)
+    verdicts, steps = list(check_steps(subject.timeline, setup)), subject.timeline.steps
+    lines, first = list(answer.lines), int(arguments.costs)  # the table of costs has a heading
+    lines[:first] = [f"{line[:5]}  {'check':<9}{line[5:]}" for line in lines[:first]]
+    for row, verdict in enumerate(verdicts, first):
+        status = verdict.status.upper() if verdict.status == "differs" else verdict.status
+        is_new = verdict.sentence and (row == first or verdict.sentence != verdicts[row - first - 1].sentence)
+        lines[row] = f"{lines[row][:5]}  {status:<9}{lines[row][5:]}" + f"  ({verdict.sentence})" * bool(
+            is_new
+        )
+    wrong = next((each for each in verdicts if each.status == "differs"), None)
+    data = _extended(answer, ({"check": _verdict_data(each)} for each in verdicts))
+    data["first_difference"] = wrong and {"step": wrong.step, "pass": steps[wrong.step].name}
+    sentence = check_sentence(steps, verdicts)
+    if not wrong and any(each.status == "same" for each in verdicts):
+        return Answer(data, [*lines, sentence], answer.diagnostics)
+    severity: Severity = "error" if wrong else "warning"
+    return Answer(
+        data, lines, (*answer.diagnostics, Diagnostic(sentence, file=subject.file, severity=severity))
+    )
+
+
+def _extended(answer: Answer, additions: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    steps = [step | added for step, added in zip(answer.data["steps"], additions, strict=True)]
+    return {**answer.data, "steps": steps}
+
+
+def _verdict_data(verdict: Verdict) -> dict[str, Any]:
+    data: dict[str, Any] = {"status": verdict.status, "against": verdict.against, "reason": verdict.sentence}
+    if found := verdict.difference:
+        numbers = {"expected": found.expected, "actual": found.actual, "largest_error": found.largest_error}
+        data |= {
+            "function": found.function,
+            "output": found.output,
+            "index": found.index,
+            "wrong": found.wrong,
+        }
+        data |= {key: each if isfinite(each) else str(each) for key, each in numbers.items()}
+        data["tolerance"] = found.tolerance
+    return data

@@ -1,0 +1,152 @@
+"""The costs of one step."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from irlens.core.analyses.dataflow.kinds import PARALLEL_LOOPS
+from irlens.core.costs.tally import Tally, tally_of
+from irlens.core.phrasing import counted
+from irlens.core.records.costs import COSTS, Costs
+from irlens.core.records.source import InputError
+from irlens.core.records.steps import PassSpec, Timeline
+
+# Another compiler's dialects bring their own bufferization and their own memories.
+_UPSTREAM = frozenset(
+    [
+        "affine",
+        "arith",
+        "bufferization",
+        "builtin",
+        "cf",
+        "complex",
+        "func",
+        "index",
+        "linalg",
+        "math",
+        "memref",
+        "scf",
+        "tensor",
+        "transform",
+        "ub",
+        "vector",
+    ]
+)
+_TENSTORRENT = frozenset({"tt", "ttcore", "ttir", "ttnn"})
+_MEMORY_SPACE = re.compile(r",\s*+(?:1\b(?:\s*:\s*\w++)?\s*+>|#)|l1|L1|workgroup")
+_PREDICTED = ("allocations", "copies", "copied_bytes", "peak_l1_bytes")
+
+
+def measure_costs(
+    text: str,
+    function: str | None = None,
+    device: str | None = None,
+    next_passes: Sequence[PassSpec] = (),
+    *,
+    only: str | None = None,
+) -> Costs:
+    """Never raises. With `only`, just that actual cost is sure to be measured."""
+    try:
+        tally = tally_of(text, function)
+    except InputError as error:
+        return Costs(dict.fromkeys(COSTS), unknown=dict.fromkeys(COSTS, error.diagnostic.message))
+    costs = _written(tally)
+    if only in (None, "peak_l1_bytes"):
+        costs = _with_l1(costs, tally, text, function, device)
+    if only is None and "tensor<" in text:
+        costs = _with_prediction(costs, tally, text, function, device, next_passes)
+    return costs
+
+
+def timeline_costs(
+    timeline: Timeline,
+    function: str | None = None,
+    device: str | None = None,
+    passes: Sequence[PassSpec] = (),
+    *,
+    only: str | None = None,
+) -> Iterator[Costs]:
+    """One for each step. `passes` is the whole pipeline, which may go on past the timeline's end."""
+    costs, done = None, 0
+    for step in timeline.steps:
+        done += step.spec is not None
+        is_bufferizer = step.name.endswith("one-shot-bufferize")  # what is predicted changes with it
+        if costs is None or step.changed or is_bufferizer:
+            costs = measure_costs(timeline.text(step.index), function, device, passes[done:], only=only)
+        yield costs
+
+
+def _written(tally: Tally) -> Costs:
+    actual: dict[str, int | None] = {name: tally.counts[name] for name in COSTS}
+    actual["peak_l1_bytes"], unknown = None, {}
+    if tally.unsized:
+        name, count = tally.unsized.most_common(1)[0][0], tally.unsized.total()
+        actual["copied_bytes"] = None
+        unknown["copied_bytes"] = (
+            f"the size or trip count of {counted(count, 'copy', 'copies')} is not known ({name})"
+        )
+    return Costs(actual, {}, unknown, tally.counts["copied_bytes"])
+
+
+def _with_l1(costs: Costs, tally: Tally, text: str, function: str | None, device: str | None) -> Costs:
+    dialects = _dialects(tally)
+    if foreign := dialects - _UPSTREAM - _TENSTORRENT:
+        peak, fits, why = None, None, f"the simulator does not model the memory of {_listed(foreign)}"
+    elif "ttnn" in dialects or _may_use_l1(tally, text):
+        from irlens.core.costs.simulation import l1_use
+
+        use = l1_use(text, function, device)
+        peak, fits, why = use.peak, use.fits, use.why_unknown
+    elif "ttir" in dialects:
+        peak, fits, why = None, None, "TTIR is not placed in memory until it is lowered to TTNN"
+    else:
+        peak, fits, why = 0, True, ""
+    unknown = costs.unknown | ({"peak_l1_bytes": why} if why else {})
+    return replace(costs, actual=costs.actual | {"peak_l1_bytes": peak}, unknown=unknown, fits_l1=fits)
+
+
+def _may_use_l1(tally: Tally, text: str) -> bool:
+    is_spread = tally.counts["allocations"] and not tally.names.isdisjoint(PARALLEL_LOOPS)
+    return bool(is_spread or ("memref<" in text and _MEMORY_SPACE.search(text)))
+
+
+def _with_prediction(
+    costs: Costs,
+    tally: Tally,
+    text: str,
+    function: str | None,
+    device: str | None,
+    next_passes: Sequence[PassSpec],
+) -> Costs:
+    if foreign := _dialects(tally) - _UPSTREAM:
+        return replace(
+            costs, unknown=costs.unknown | {"predicted": f"{_listed(foreign)} is not bufferized here"}
+        )
+    from irlens.core.costs.prediction import predict
+
+    try:
+        bufferized = predict(text, function, next_passes).text
+    except Exception as error:  # IR that no verifier has seen can upset the rewrite in any way
+        why = error.diagnostic.message if isinstance(error, InputError) else "it cannot be bufferized"
+        return replace(costs, unknown=costs.unknown | {"predicted": why})
+    later = measure_costs(bufferized, function, device, only="peak_l1_bytes")
+    added = {name: _minus(later.actual[name], costs.actual[name]) for name in _PREDICTED}
+    return replace(costs, predicted=added, unknown=later.unknown | costs.unknown, fits_l1=later.fits_l1)
+
+
+def _minus(later: int | None, now: int | None) -> int | None:
+    return None if later is None or now is None else later - now
+
+
+def _dialects(tally: Tally) -> set[str]:
+    return set(map(_dialect, tally.names))
+
+
+@lru_cache(maxsize=4096)
+def _dialect(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _listed(dialects: set[str]) -> str:
+    return f"the {min(dialects)} dialect"

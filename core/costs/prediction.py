@@ -1,0 +1,36 @@
+"""What bufferization would make of tensor IR, found by doing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from irlens.core.bufferization.options import WHOLE_PROGRAM, Options, options_of
+from irlens.core.bufferization.records import CopyCause
+from irlens.core.bufferization.rewrite.module import bufferize
+from irlens.core.engine.loader import load
+from irlens.core.engine.printer import print_program
+from irlens.core.records.source import InputError
+from irlens.core.records.steps import PassSpec
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    text: str
+    causes: tuple[CopyCause, ...]  # one for each copy
+
+
+def predict(text: str, function: str | None, next_passes: Sequence[PassSpec]) -> Prediction:
+    """With the options of the next `one-shot-bufferize`, if there is one. Raises `InputError`."""
+    spec = next((each for each in next_passes if each.name.endswith("one-shot-bufferize")), None)
+    try:
+        options = replace(options_of(spec), create_deallocs=False) if spec else WHOLE_PROGRAM
+    except InputError:  # an option that only the user's tool has
+        options = WHOLE_PROGRAM
+    return _predict(text, function, options)
+
+
+@lru_cache(maxsize=16)
+def _predict(text: str, function: str | None, options: Options) -> Prediction:
+    program = load(text, function)
+    causes = bufferize(program, options)
+    return Prediction(print_program(program), tuple(causes.values()))

@@ -1,0 +1,84 @@
+"""Runs that go on past a full L1, to learn how much they would need."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from irlens.core.engine.loader import Program, load
+from irlens.core.reading.outline import Outline
+from irlens.core.reading.patterns import SYMBOL
+from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
+from irlens.core.records.source import InputError, Site
+from irlens.core.records.trace import Run
+from irlens.core.simulator.calls import has_body
+from irlens.core.simulator.queries import TraceQueries
+from irlens.core.simulator.run import simulate_program
+from irlens.core.simulator.stop import Limits
+
+_ROOMY_L1 = 1 << 40
+_BACKGROUND = Limits(steps=100_000_000, events=2_000_000)
+_SYMBOL = re.compile(SYMBOL)
+
+
+@dataclass(frozen=True, slots=True)
+class L1Use:
+    peak: int | None
+    fits: bool | None
+    why_unknown: str = ""
+    holders: tuple[tuple[Site, int], ...] = ()  # the ops whose buffers make up the peak, with their bytes
+
+
+def outermost_functions(program: Program, function: str | None) -> list[str]:
+    """The one asked for, or else each function with a body that no other one calls."""
+    outline = program.outline
+    if function is not None:
+        functions(outline, function)
+        return [bare_symbol(function)]
+    defined = [
+        symbol_of(outline, op) or ""
+        for op in functions(outline)
+        if op.name.endswith(".func") and (loaded := program.op_at(op.index)) and has_body(loaded)
+    ]
+    called = _callees(outline)
+    return list(dict.fromkeys([name for name in defined if name not in called] or defined[:1]))
+
+
+def run_with_room(
+    program: Program, function: str, device: str | None, values: bool, seed: int = 0
+) -> tuple[Run, bool]:
+    """The run, and whether the device's own L1 was enough for it."""
+    limits = Limits() if values else _BACKGROUND
+    run = simulate_program(program, function, device, (), values, seed, limits)
+    if not run.fault or run.fault.kind != "out of L1":
+        return run, True
+    real = run.trace.device
+    roomy = replace(real, l1=replace(real.l1, size=_ROOMY_L1))
+    return simulate_program(program, function, roomy, (), values, seed, limits), False
+
+
+@lru_cache(maxsize=16)
+def l1_use(text: str, function: str | None, device: str | None) -> L1Use:
+    """That of the fullest core, in the function that needs most."""
+    worst, fits_all = L1Use(0, True), True
+    try:
+        program = load(text, function)
+        for name in outermost_functions(program, function):
+            run, fits = run_with_room(program, name, device, values=False)
+            if run.fault:
+                return L1Use(None, None if fits and fits_all else False, run.fault.message)
+            peak, fits_all = TraceQueries(run.trace).l1_peak, fits_all and fits
+            if peak.bytes and any("dynamic sizes" in each.message for each in run.findings):
+                return L1Use(None, None, f"the arguments of @{name} have dynamic sizes")
+            if peak.bytes > (worst.peak or 0):
+                holders = [
+                    (each.origin.site, each.bytes_per_bank) for each in peak.buffers if each.origin.site
+                ]
+                worst = L1Use(peak.bytes, fits, "", tuple(holders))
+    except InputError as error:
+        return L1Use(None, None, error.diagnostic.message)
+    return replace(worst, fits=fits_all)
+
+
+def _callees(outline: Outline) -> set[str]:
+    calls = (op for op in outline.ops if op.name.endswith((".call", ".load_cached")))
+    return {bare_symbol(name) for op in calls for name in _SYMBOL.findall(outline.own_text(op))}

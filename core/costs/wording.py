@@ -1,0 +1,94 @@
+"""Costs in words and as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from irlens.core.phrasing import counted
+from irlens.core.records.comparison import Comparison, Verdict
+from irlens.core.records.costs import COSTS, Costs
+from irlens.core.records.steps import Step
+
+SIDE_BY_SIDE = ("ops", "copies", "copied_bytes", "peak_l1_bytes")
+_SHORT = {"allocations": "alloc", "layout_conversions": "conversion"}
+
+
+def change_of(before: Costs, after: Costs, name: str) -> int | None:
+    """With what is predicted. None if either is unknown."""
+    old, new = before.total(name), after.total(name)
+    return None if old is None or new is None else new - old
+
+
+def change_summary(before: Costs, after: Costs) -> str:
+    """As `+9 ops · +1 copy`. A `~` marks a change in what bufferization would add."""
+    parts = []
+    for name, cost in COSTS.items():
+        old, new = before.actual[name], after.actual[name]
+        written = 0 if old is None or new is None else new - old
+        if change := written or change_of(before, after, name):
+            size = cost.phrase(abs(change)).replace(" of copying", " copied").replace(" of L1", " L1")
+            size = size.replace(cost.noun, _SHORT[name]) if name in _SHORT else size
+            parts.append(f"{'' if written else '~'}{'+' if change > 0 else '−'}{size}")
+    return " · ".join(parts)
+
+
+def describe(costs: Costs, name: str) -> str:
+    """One cost in full, as for a tooltip."""
+    cost, actual = COSTS[name], costs.actual[name]
+    if actual is None:
+        return f"unknown: {costs.unknown.get(name, 'it was not measured')}"
+    if not costs.is_predicted(name):
+        return cost.format(actual)
+    if (added := costs.predicted[name]) is None:
+        return (
+            f"{cost.format(actual)}; what bufferization would add is unknown: {costs.unknown.get(name, '')}"
+        )
+    return f"{cost.format(actual)}, and bufferization is predicted to add {cost.format(added)}"
+
+
+def costs_data(costs: Costs) -> dict[str, Any]:
+    extras = {"predicted": costs.predicted, "unknown": costs.unknown}
+    return {"costs": costs.actual, "fits_l1": costs.fits_l1} | {
+        key: row for key, row in extras.items() if row
+    }
+
+
+def divergence_sentence(comparison: Comparison) -> str:
+    row = comparison.first_divergence
+    if row is None:
+        is_done = all(pair.same for pair in comparison.pairs)
+        return "The IR is the same at every step." if is_done else "Comparing…"
+    pair = comparison.pairs[row]
+    if row == 0:
+        return "The IR differs from the start."
+    sides = zip("AB", (comparison.left, comparison.right), (pair.left, pair.right), strict=True)
+    places = [
+        (f"step {step} of {letter}", side.steps[step]) for letter, side, step in sides if step is not None
+    ]
+    where = " and ".join(place for place, _ in places) + " only" * (len(places) == 1)
+    ending = "; by the end it is the same again" if comparison.pairs[-1].same else ""
+    return f"The IR first differs after {places[0][1].name} ({where}){ending}."
+
+
+def fit_word(costs: Costs | None) -> str:
+    return {True: "fits", False: "too large", None: "?"}[costs.fits_l1] if costs else "fails"
+
+
+def check_sentence(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:
+    """The outcome of a check. Where steps that could not run come before a difference, any may have made it."""
+    if wrong := next((each for each in verdicts if each.status == "differs"), None):
+        suspects = [each for each in steps[(wrong.against or 0) + 1 : wrong.step + 1] if each.changed]
+        if len(suspects) > 1:
+            who = f"One of steps {suspects[0].index} to {wrong.step} ({suspects[0].name} to {steps[wrong.step].name})"
+        else:
+            who = f"{maker_of(steps, wrong.step).name} (step {wrong.step})"
+        return f"{who} changes the result of {wrong.sentence}"
+    skipped = [each for each in verdicts if each.status == "skipped"]
+    if not any(each.status == "same" for each in verdicts):
+        return f"Nothing was compared: {skipped[0].sentence if skipped else 'there is only one step'}"
+    left_out = f"; {counted(len(skipped), 'step')} could not be run" if skipped else ""
+    return f"{counted(len(verdicts) - len(skipped), 'step')} give the same result{left_out}."
+
+
+def maker_of(steps: Sequence[Step], index: int) -> Step:
+    """The step whose pass made this text: a dump printed before its pass shows the work of the one before."""
+    return steps[index - 1] if index and steps[index].before else steps[index]

@@ -1,0 +1,221 @@
+"""The pass that inserted a cost, and the earlier ones that caused it, found by leaving them out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from irlens.core.costs.jumps import written_shares
+from irlens.core.costs.measure import measure_costs
+from irlens.core.reading.matching import match_ops
+from irlens.core.records.costs import COSTS, Blame, Cause
+from irlens.core.records.source import InputError
+from irlens.core.records.steps import PassSpec, Step
+from irlens.passes.inquiry.deeds import deed_of
+from irlens.passes.inquiry.insertion import Question, find_inserter, lasting_rises, level
+from irlens.passes.runner import Engine, PipelineRun, expand_pipeline, run_stage
+
+__all__ = ["Question", "blame"]
+
+Positions = frozenset[int]  # of passes in the pipeline, counted from 0
+Progress = Callable[[str], object]
+
+
+def blame(
+    text: str,
+    passes: Sequence[PassSpec],
+    engine: Engine,
+    question: Question,
+    progress: Progress | None = None,
+    first_step: int = 0,
+) -> Blame:
+    """`text` is step `first_step`, as where a pipeline goes on from a log. A failing pass is an `InputError`."""
+    inquiry = _Inquiry(text, expand_pipeline(passes, engine), engine, question, progress, first_step)
+    found = find_inserter(inquiry.run, len(inquiry.run.steps) - 1, question)
+    return found if found.step is None else inquiry.with_causes(found, found.step)
+
+
+@dataclass(frozen=True, slots=True)
+class _Outcome:
+    """The pipeline without some passes."""
+
+    failed: bool = False
+    value: int | None = None
+    is_lower: bool = False  # the inserter adds less, and the pipeline ends with less
+    is_higher: bool = False
+    is_idle: bool = False  # the inserter changes nothing
+
+
+class _Inquiry:
+    def __init__(
+        self,
+        text: str,
+        passes: Sequence[PassSpec],
+        engine: Engine,
+        question: Question,
+        progress: Progress | None,
+        first_step: int,
+    ) -> None:
+        self.text, self.passes, self.engine, self.question = text, passes, engine, question
+        self.progress, self.first_step = progress, first_step
+        self.made: dict[tuple[str, PassSpec], list[tuple[Step, str]]] = {}
+        self.levels: dict[str, int | None] = {}
+        self.outcomes: dict[Positions, _Outcome] = {}
+        self.run = PipelineRun([Step(at, "input") for at in range(first_step + 1)], [text] * (first_step + 1))
+        self.steps: list[int] = []  # the last step of each pass; a tool's named pipeline has several
+        self.inserter = 0
+        for spec in passes:
+            for step, after in self._stage(self.run.texts[-1], spec):
+                self.run.steps.append(replace(step, index=len(self.run.steps)))
+                self.run.texts.append(after)
+            self.steps.append(len(self.run.steps) - 1)
+            if self.run.steps[-1].failed:
+                errors = [each.message for each in self.run.steps[-1].diagnostics if each.severity == "error"]
+                raise InputError(errors[0] if errors else f"'{spec.name}' failed")
+
+    def with_causes(self, found: Blame, step: int) -> Blame:
+        self.inserter = next(position for position, last in enumerate(self.steps) if last >= step)
+        causes, enablers = [], []
+        for group in self._groups():
+            outcome = self._without(group)
+            if outcome.failed or outcome.is_idle:
+                enablers.append(self._enabler(group, outcome))
+            else:
+                causes.append(self._cause(group, outcome))
+        remarks = list(found.remarks)
+        if not causes:
+            other = "other " * bool(enablers)
+            remarks.insert(
+                0,
+                f"No {other}earlier pass caused it: it is no lower without them."
+                if self.inserter
+                else "No pass comes before it.",
+            )
+        if step != self.steps[self.inserter]:
+            remarks.append(
+                f"The passes inside `{self.passes[self.inserter].name}` cannot be left out one by one."
+            )
+        return replace(
+            found,
+            causes=tuple(causes),
+            enablers=tuple(enablers),
+            remarks=tuple(remarks),
+            reruns=len(self.outcomes),
+        )
+
+    def _groups(self) -> Iterator[Positions]:
+        """The smallest sets of earlier passes that matter: single ones, then those that stand in for each other."""
+        rest = set(range(self.inserter))
+        for position in sorted(filter(self._changed, rest)):
+            outcome = self._without(frozenset({position}))
+            if outcome.failed or outcome.is_lower:
+                yield frozenset({position})
+            if outcome.failed or outcome.is_lower or outcome.is_higher:
+                rest.remove(position)
+        names = dict.fromkeys(self.passes[position].name for position in sorted(rest))
+        for name in (*names, None):
+            while self._lowers(group := frozenset(at for at in rest if name in (None, self.passes[at].name))):
+                for position in sorted(group):
+                    if self._lowers(group - {position}):
+                        group -= {position}
+                yield group
+                rest -= group
+
+    def _lowers(self, group: Positions) -> bool:
+        return any(map(self._changed, group)) and self._without(group).is_lower
+
+    def _changed(self, position: int) -> bool:
+        first = self.steps[position - 1] + 1 if position else 1
+        return any(step.changed for step in self.run.steps[first : self.steps[position] + 1])
+
+    def _without(self, group: Positions) -> _Outcome:
+        if group not in self.outcomes:
+            if self.progress:
+                self.progress(f"Rerunning without {', '.join(self.passes[at].name for at in sorted(group))}")
+            self.outcomes[group] = self._rerun(group)
+        return self.outcomes[group]
+
+    def _rerun(self, group: Positions) -> _Outcome:
+        texts, is_idle = [self.text], False
+        for position, spec in enumerate(self.passes):
+            made = [] if position in group else self._stage(texts[-1], spec)
+            if made and made[-1][0].failed:
+                return _Outcome(failed=True)
+            texts.append(made[-1][1] if made else texts[-1])
+            is_idle |= position == self.inserter and not any(step.changed for step, _ in made)
+        usual = [self.text, *(self.run.texts[step] for step in self.steps)]
+        value, usual_value = self._level(texts[-1]), self._level(usual[-1])
+        if self.question.op is not None:
+            is_lower = self._is_gone(usual[-1], texts[-1], self.question.op)
+        else:
+            is_lower = (
+                value is not None and value < (usual_value or 0) and self._rise(texts) < self._rise(usual)
+            )
+        return _Outcome(False, value, is_lower, (value or 0) > (usual_value or 0), is_idle)
+
+    def _is_gone(self, usual: str, other: str, op: int) -> bool:
+        """Whether the selected op has no counterpart, or one that costs less."""
+        asked = self.question
+        here, there = (
+            written_shares(text, asked.cost, asked.function, asked.device) for text in (usual, other)
+        )
+        match = match_ops(usual, other).forward.get(op)
+        if match and match.after in there:
+            return (there[match.after] or 0) < (here.get(op) or 0) and there[match.after] is not None
+        return len(there) < len(here)
+
+    def _rise(self, texts: Sequence[str]) -> int:
+        return lasting_rises([self._level(text) for text in texts[self.inserter :]])[1]
+
+    def _level(self, text: str) -> int | None:
+        if text not in self.levels:
+            asked = self.question
+            costs = measure_costs(text, asked.function, asked.device, only=asked.cost)
+            self.levels[text] = level(costs, asked.cost)
+        return self.levels[text]
+
+    def _stage(self, text: str, spec: PassSpec) -> list[tuple[Step, str]]:
+        if (text, spec) not in self.made:
+            self.made[text, spec] = run_stage(text, spec, 1, self.engine)
+        return self.made[text, spec]
+
+    def _cause(self, group: Positions, outcome: _Outcome) -> Cause:
+        doer = min(filter(self._changed, group))
+        deed = deed_of(self.run, self.steps[doer], self._involved(doer), self.first_step)
+        sentence = f"Caused by {self._title(doer)}, which {deed.phrase}."
+        if others := sorted(group - {doer}):
+            sentence += f" {' or '.join(map(self._title, others))} would have the same effect alone."
+        sentence += f" Without {'them' if others else 'it'}: {self._instead(outcome)}."
+        return Cause(*self._named(group), outcome.value, sentence, deed.sites, deed.step)
+
+    def _enabler(self, group: Positions, outcome: _Outcome) -> Cause:
+        titles, inserter = " or ".join(map(self._title, sorted(group))), self.passes[self.inserter].name
+        if outcome.failed:
+            sentence = f"{titles} cannot be judged: without it the pipeline fails."
+        else:
+            sentence = f"{titles} only enables it: without that, `{inserter}` has nothing to work on."
+        return Cause(*self._named(group), outcome.value, sentence)
+
+    def _involved(self, position: int) -> set[int]:
+        """The ops after that pass which the conflicts of a later bufferization would be about."""
+        text, later = self.run.texts[self.steps[position]], self.passes[position + 1 :]
+        if not measure_costs(text, self.question.function, self.question.device, later).predicted.get(
+            "copies"
+        ):
+            return set()
+        from irlens.core.costs.prediction import predict
+
+        decisions = [cause.decision for cause in predict(text, self.question.function, later).causes]
+        values = [each.conflict.definition if each.conflict else each.use.value for each in decisions if each]
+        return {value.site.op for value in values if value.site}
+
+    def _instead(self, outcome: _Outcome) -> str:
+        cost, usual = COSTS[self.question.cost], self._level(self.run.texts[-1])
+        if outcome.value is None or outcome.value == usual:
+            return "that op is gone"
+        return f"{cost.phrase(outcome.value)} instead of {cost.format(usual)}"
+
+    def _named(self, group: Positions) -> tuple[tuple[int, ...], tuple[str, ...]]:
+        ordered = sorted(group)
+        return tuple(self.steps[at] for at in ordered), tuple(self.passes[at].name for at in ordered)
+
+    def _title(self, position: int) -> str:
+        return f"`{self.passes[position].name}` (step {self.steps[position]})"
