@@ -8,9 +8,9 @@ from irlens.core.analyses.buffers.memory import Copy
 from irlens.core.analyses.buffers.survey import Survey
 from irlens.core.analyses.buffers.tensors import Operand
 from irlens.core.bufferization.records import Decision
-from irlens.core.engine.opaque import is_opaque
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
+from irlens.core.semantics.bufferization.model import UNKNOWN, model_of
 
 OUTCOME_ROLES = {
     "in place": Role.GOOD,
@@ -84,7 +84,7 @@ def _refusal(survey: Survey, operand: Operand, cost: Cost) -> Case:
         cost,
         tuple(_parts(decision, lambda site: site)),
         next_iteration=bool(decision.conflict and decision.conflict.loop),
-        is_assumed=any(op and is_opaque(op) for op in ops),
+        is_assumed=any(op and model_of(op) is UNKNOWN for op in ops),
     )
 
 

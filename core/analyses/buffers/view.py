@@ -21,7 +21,7 @@ _LEGEND = (
     (Role.BAD, "forced copy"),
     (Role.WARNING, "new buffer, no copy"),
     (Role.GOOD, "written in place"),
-    (Role.MEMORY, "other copy, or empty tensor"),
+    (Role.MEMORY, "copy or empty tensor"),
     (Role.BOUNDARY, "argument or result"),
     (Role.COMPUTE, "computes"),
     (Role.VIEW, "slice, reshape or cast"),

@@ -9,8 +9,9 @@ from irlens.core.analyses.buffers.memory import Storage, Touch
 from irlens.core.analyses.buffers.survey import Survey
 from irlens.core.analyses.buffers.tensors import Operand
 from irlens.core.bufferization.records import Argument, Function
-from irlens.core.engine.opaque import is_opaque, op_name
+from irlens.core.engine.opaque import op_name
 from irlens.core.phrasing import counted
+from irlens.core.semantics.bufferization.model import UNKNOWN, model_of
 
 _ASSUMPTIONS = {
     "declaration": "has no body, so a call is taken to read and write each tensor, unless declared otherwise",
@@ -50,8 +51,8 @@ def basis(survey: Survey) -> str:
             "" if survey.request.next_passes[0] is survey.spec else "; the passes before it may change this"
         )
         options = f"with the options of the next {survey.spec.name}{caveat}"
-    unknown = {each.op for each in survey.tensors.operands if is_opaque(each.op)}
-    assumed = f" {counted(len(unknown), 'opaque op is', 'opaque ops are')} assumed to read and write."
+    unknown = {each.op for each in survey.tensors.operands if model_of(each.op) is UNKNOWN}
+    assumed = f" {counted(len(unknown), 'unknown op is', 'unknown ops are')} assumed to read and write."
     return f"Analysed {options}.{assumed if unknown else ''}"
 
 

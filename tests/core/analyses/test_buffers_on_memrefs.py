@@ -1,6 +1,7 @@
 """The Buffers view once there are buffers, and the gain from `use-linalg-copy`."""
 
 import json
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from irlens.core.simulator.queries import TraceQueries
 from irlens.core.simulator.run import simulate
 from irlens.views.device.moment import Moment
 from support.diagrams import flaws
+from support.tensor_programs import random_program
 from support.tools import mlir_opt
 from support.upstream_decisions import run
 
@@ -84,6 +86,20 @@ def test_it_reads_what_mlir_opt_makes(flags):
     assert [(each["bytes"], each["made_by"]) for each in data["copies"]] == [(64 * 512 * 4, None)]
     heap = [(each["returned"], bool(each["freed"])) for each in data["memrefs"] if each["kind"] == "heap"]
     assert heap == [(True, False), (False, True)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "freeing", ["--ownership-based-buffer-deallocation", "--buffer-deallocation-pipeline"]
+)
+def test_it_finds_the_free_of_each_allocation_that_mlir_opt_frees(seed, freeing):
+    options = "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
+    text = mlir_opt(random_program(seed, without=("branch", "call")), options, freeing)
+    data = explain(ViewRequest(text)).data
+    heap = [each for each in data["memrefs"] if each["kind"] == "heap"]
+    made = re.findall(r"(?:memref\.alloc\(|bufferization\.clone ).*", text)
+    assert len(heap) == len(made) > 0
+    assert all(each["freed"] or each["returned"] for each in heap)
 
 
 def test_unknown_ops_on_buffers_beside_tensors():
