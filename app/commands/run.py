@@ -3,14 +3,18 @@
 import io
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each, usage_error
 from irlens.app.subject import Subject
+from irlens.core.iree.platform import parse_platform
 from irlens.core.phrasing import counted, format_bytes, format_shape
+from irlens.core.reading.files import read_text
 from irlens.core.records.source import InputError
+from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
 from irlens.core.simulator.array_files import read_array, storable
 from irlens.core.simulator.device import load_device
@@ -36,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=_seed, default=0, metavar="N", help="for the random arguments (default: 0)")
     add("--output", metavar="OUT.npz", help="save the results, and the buffer arguments that were written")
     add("--no-values", action="store_true", help="account for memory only")
+    add("--platform", metavar="FILE", help="for IREE modules: the physical devices present, as TOML")
 
 
 def run(arguments: Namespace) -> int:
@@ -46,9 +51,11 @@ def run(arguments: Namespace) -> int:
     def answer(subject: Subject) -> Answer:
         device = load_device(arguments.device) if arguments.device else None
         arrays = [read_array(path) for path in arguments.arrays]
-        done = simulate(
-            subject.text, arguments.function, device, arrays, not arguments.no_values, arguments.seed
+        platform = (
+            parse_platform(read_text(arguments.platform), arguments.platform) if arguments.platform else None
         )
+        values, seed = not arguments.no_values, arguments.seed
+        done = simulate(subject.text, arguments.function, device, arrays, values, seed, platform=platform)
         if arguments.output and not done.fault:
             if saved:
                 raise InputError(f"{arguments.output} holds module {saved[0].module}; this one is not saved")
@@ -75,16 +82,24 @@ def _save(done: Run, path: str) -> None:
 
 def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
     trace, moved = done.trace, queries.bytes_moved()
+    held = queries.occupancy(queries.l1_peak.event)
     return {
         "function": done.function,
         "device": trace.device.name,
+        **({"start_up": _start_up_data(done.start_up)} if done.start_up else {}),
         "results": list(map(_output_data, done.results)),
         "written_arguments": list(map(_output_data, done.written_arguments)),
         "peak_l1_bytes": max(queries.peak_bytes.values()),
         "peak_dram_bytes_per_bank": queries.dram_peak.bytes,
         "most_bytes_moved": max(moved.values()),
         "cores": [
-            {"x": core.x, "y": core.y, "peak_bytes": peak, "bytes_moved": moved[core]}
+            {
+                "x": core.x,
+                "y": core.y,
+                "peak_bytes": peak,
+                "bytes_moved": moved[core],
+                "at_l1_peak": asdict(held[core]),
+            }
             for core, peak in queries.peak_bytes.items()
         ],
         "buffers": [_buffer_data(trace.buffer(index)) for index in range(trace.buffer_count)],
@@ -94,8 +109,27 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
     }
 
 
+def _start_up_data(start_up: StartUp) -> dict[str, Any]:
+    return {
+        "devices": {name: device.number for name, device in start_up.devices.items()},
+        "created": [
+            {
+                "executable": each.executable,
+                "variant": each.variant,
+                "device": each.device.number,
+                "constants": each.constants,
+                "globals": start_up.holders(each),
+            }
+            for each in start_up.creations
+        ],
+        "created_later": start_up.created_later,
+    }
+
+
 def _output_data(output: Output) -> dict[str, Any]:
     data: dict[str, Any] = {"key": output.key, "shape": list(output.shape), "dtype": output.dtype}
+    if output.handle:
+        data["handle"] = output.handle
     if output.value is not None and not output.shape:
         number = output.value.item()
         # JSON has no words for these.
@@ -113,6 +147,7 @@ def _buffer_data(buffer: Buffer) -> dict[str, Any]:
         "bytes_per_bank": buffer.bytes_per_bank,
         "bytes": buffer.total_bytes,
         "cores": buffer.data_cores,
+        "circular": origin.circular,
     }
 
 
@@ -129,9 +164,18 @@ def _fault_data(fault: Fault) -> dict[str, Any]:
 
 def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
     device, peak = done.trace.device, queries.l1_peak
-    yield f"@{done.function} on {device.name}{', up to the fault' if done.fault else ''}"
+    if done.start_up:
+        yield from _start_up_lines(done.start_up)
+        if done.start_up.failure:
+            return
+    where = "" if done.start_up else f" on {device.name}"
+    yield f"@{done.function}{where}{', up to the fault' if done.fault else ''}"
     for output in (*done.results, *done.written_arguments):
         yield f"  {output.key}: {_describe(output)}"
+    if done.start_up:
+        yield f"Executables created after start-up: {done.start_up.created_later:,}"
+        if not done.trace.buffer_count:
+            return
     if peak.bytes:
         sharing = sum(size == peak.bytes for size in queries.peak_bytes.values())
         where = f"core {peak.core}" if sharing == 1 else f"each of {counted(sharing, 'core')}"
@@ -145,20 +189,30 @@ def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
             yield f"  {buffer.bytes_per_bank:>11,}  {origin.name or origin.op}{line}: {origin.type}{estimate}"
         if len(largest) > _MOST_SHOWN:
             yield f"  and {counted(len(largest) - _MOST_SHOWN, 'smaller buffer')}"
+        if any(each.reserved_only for each in queries.occupancy(peak.event).values()):
+            yield f"  At that moment {queries.describe_sharing(peak.event)}."
     elif done.trace.buffer_count or done.fault:
         yield "L1 peak: 0 bytes"
     else:
-        yield "No buffers: tensors take no device memory until they are bufferized."
+        yield "No buffers: tensors take no device memory until they are bufferized or have a layout."
     if dram := queries.dram_peak.bytes:
         yield f"DRAM peak: {dram:,} bytes in each of {counted(device.dram_banks, 'bank')}"
     if moved := sum(queries.bytes_moved().values()):
         yield f"Copied: {format_bytes(moved)}; the most is {queries.busiest_copier}"
 
 
+def _start_up_lines(start_up: StartUp) -> Iterator[str]:
+    yield f"Start-up{', up to the fault' if start_up.failure else ''}"
+    yield from (f"  @{name} is {device}" for name, device in start_up.devices.items())
+    for creation in start_up.creations:
+        holders = " and ".join(f"@{name}" for name in start_up.holders(creation))
+        yield f"  created {creation}{holders and f', for {holders}'}"
+
+
 def _describe(output: Output) -> str:
     type_ = f"{format_shape(output.shape)} {output.dtype}".strip()
     if output.value is None:
-        return type_
+        return f"{type_}, {output.handle}" if output.handle else type_
     if not output.shape:
         return f"{type_} = {output.value[()]!s}"
     first = ", ".join(map(str, output.value.flat[:_MOST_SHOWN]))

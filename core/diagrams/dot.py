@@ -76,10 +76,10 @@ def _read(graph: Graph, source: DotSource, drawn: Mapping[str, Any]) -> Block:
         if index in routed:
             block.routes.append(_route(edge, routed[index], index in source.reversed))
         elif edge.style != "invisible":
-            block.routes.append(_shortcut(edge, block.rects[edge.source], block.rects[edge.target]))
+            block.routes.append(shortcut(edge, block.rects[edge.source], block.rects[edge.target]))
     texts = (rect._replace(height=graph.sizes[id][1]) for id, rect in block.rects.items())
     block.routes = untangle(block.routes, texts)
-    return _trimmed(block)
+    return trimmed(block)
 
 
 def _point(text: str) -> Point:
@@ -100,7 +100,7 @@ def _route(edge: Edge, item: Mapping[str, Any], is_reversed: bool) -> Route:
     return route_of(edge, points, tip, _around(middle, label_size(rows)) if rows else None)
 
 
-def _shortcut(edge: Edge, source: Rect, target: Rect) -> Route:
+def shortcut(edge: Edge, source: Rect, target: Rect) -> Route:
     """A quiet, unlabelled curve from side to side, which passes behind whatever is in its way."""
     start, tip = (source.right, source.y + 12), (target.right, target.y + 18)
     base = tip[0] + 7, tip[1]
@@ -109,11 +109,11 @@ def _shortcut(edge: Edge, source: Rect, target: Rect) -> Route:
     return route_of(quiet, (start, (bulge, start[1]), (bulge, tip[1]), base), tip, None)
 
 
-def _trimmed(block: Block) -> Block:
+def trimmed(block: Block) -> Block:
     rects = [*block.rects.values(), *(route.label_rect for route in block.routes if route.label_rect)]
     corners = [corner for rect in rects for corner in ((rect.x, rect.y), (rect.right, rect.bottom))]
     xs, ys = zip(*corners, *(point for route in block.routes for point in route.points), strict=True)
-    trimmed = Block()
-    trimmed.place(block, -min(xs), -min(ys))
-    trimmed.width, trimmed.height = max(xs) - min(xs), max(ys) - min(ys)
-    return trimmed
+    moved = Block()
+    moved.place(block, -min(xs), -min(ys))
+    moved.width, moved.height = max(xs) - min(xs), max(ys) - min(ys)
+    return moved

@@ -11,6 +11,7 @@ from typing import Literal
 import networkx as nx
 
 from irlens.core.diagrams.blocks import Block, pack
+from irlens.core.diagrams.columns import place_in_columns
 from irlens.core.diagrams.dot import place_with_dot
 from irlens.core.diagrams.dot_source import Graph
 from irlens.core.diagrams.folding import Folded, fold, summarised
@@ -32,7 +33,7 @@ def lay_out(diagram: Diagram, focus: Focus | None = None) -> Layout:
     if not folded.visible:
         return Layout(diagram.title, note=diagram.note, empty=diagram.empty, focus=focus)
     cards = {id: _card(folded, id) for id in folded.visible}
-    block = _Arranger(diagram, folded, cards).contents(None)
+    block = _in_columns(diagram, folded, cards) or _Arranger(diagram, folded, cards).contents(None)
     roles = {card.role for card in cards.values()} | {route.role for route in block.routes}
     return Layout(
         diagram.title,
@@ -45,6 +46,18 @@ def lay_out(diagram: Diagram, focus: Focus | None = None) -> Layout:
         _note(diagram, folded),
         focus=focus,
     )
+
+
+def _in_columns(diagram: Diagram, folded: Folded, cards: dict[str, Card]) -> Block | None:
+    """None if there are no columns, or if folding has made groups that stand in none."""
+    numbers = {id: number for number, column in enumerate(diagram.columns) for id in column}
+    tops = folded.tree.children[None]
+    if not numbers.keys() >= {*tops, *folded.open}:
+        return None
+    places = {id: place for place, id in enumerate(folded.tree.items)}
+    inside = {id: sorted(folded.tree.children[id], key=places.__getitem__) for id in folded.open}
+    sizes = {id: (card.face.width, card.face.height) for id, card in cards.items()}
+    return place_in_columns({id: numbers[id] for id in tops}, inside, sizes, folded.edges)
 
 
 def _note(diagram: Diagram, folded: Folded) -> str:

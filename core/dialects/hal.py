@@ -1,4 +1,4 @@
-"""IREE's executables and device queries. The rest of its hal dialect stays opaque, and its attributes text."""
+"""IREE's executables and device queries. The rest of its hal dialect stays opaque."""
 
 from typing import Any
 
@@ -168,7 +168,8 @@ ReturnOp = adopt(define("hal.return", "arguments*", traits=[IsTerminator()]), Fo
 QueryOp = adopt(
     define("hal.device.query", "device", "ok value", "category key default_value?", traits=[Pure()]),
     Format(
-        "<$device : @device> key($category:string :: $key:string) : @ok, @value(? = $default_value?)$rest:rest",
+        "<$device : @device> key($category:string :: $key:string)"
+        " : @ok, @value(? = $default_value?)$rest:rest",
         string=_STRING,
         rest=_attributes_after("category", "key", "default_value"),
     ),

@@ -1,11 +1,12 @@
 """The platform that a program hopes for: each device that it asks for, with what its conditions test."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.iree.conditions import asked_by, condition_queries
 from irlens.core.iree.inventory import Inventory
 from irlens.core.iree.platform import FORMAT_QUERY, ID_QUERY, feature_name, format_platform
 from irlens.core.records.start_up import PhysicalDevice, Platform
@@ -32,22 +33,18 @@ def default_platform(inventory: Inventory) -> Platform:
     ordinals = {choice.ordinal for choice in choices if choice.kind == "ordinal"}
     ids = [id for id, count in counts.items() for _ in range(count)]
     ids += [_HOST] * (min(max(ordinals, default=0) + 1, _MOST_OF_A_KIND) - len(ids))
-    features = tuple((name, value) for name, value in _features(inventory).items() if value is not None)
     devices = []
     for number, id in enumerate(ids):
         reported = [*formats.get(id, every_format), *(every_format if number in ordinals else ())]
-        devices.append(PhysicalDevice(number, id, tuple(dict.fromkeys(reported)), features))
+        features = _features(inventory, _asked_of_others(inventory, reported))
+        answered = tuple((name, value) for name, value in features.items() if value is not None)
+        devices.append(PhysicalDevice(number, id, tuple(dict.fromkeys(reported)), answered))
     return tuple(devices)
 
 
 def default_platform_text(inventory: Inventory) -> str:
     unreported = [name for name, value in _features(inventory).items() if value is None]
     return format_platform(default_platform(inventory), unreported)
-
-
-def asked_by(query: Any) -> tuple[str, str]:
-    """The category and the key of a `hal.device.query`."""
-    return query.category.data, query.key.data
 
 
 def _queries(inventory: Inventory) -> Iterator[tuple[Operation, str, str]]:
@@ -58,11 +55,23 @@ def _queries(inventory: Inventory) -> Iterator[tuple[Operation, str, str]]:
             yield op, *asked_by(op)
 
 
-def _features(inventory: Inventory) -> dict[str, bool | int | None]:
+def _asked_of_others(inventory: Inventory, formats: list[str]) -> set[Operation]:
+    """The queries in the conditions of variants that a device with these formats cannot use anyway."""
+    queries = condition_queries(inventory)
+    return {
+        query
+        for executable in inventory.executables.values()
+        for variant in executable.variants
+        if variant.format not in formats
+        for query in queries.get((executable.name, variant.name), ())
+    }
+
+
+def _features(inventory: Inventory, left_out: Container[Operation] = ()) -> dict[str, bool | int | None]:
     """Flags are set. A number is one that passes the program's tests, or None if there are none."""
     features: dict[str, Any] = {}
     for op, category, key in _queries(inventory):
-        if category not in (FORMAT_QUERY, ID_QUERY):
+        if category not in (FORMAT_QUERY, ID_QUERY) and op not in left_out:
             name, value = feature_name(category, key), op.results[1]
             features[name] = True if value.type == i1 else _passing(value, features.get(name))
     return dict(sorted(features.items()))

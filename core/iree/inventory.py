@@ -9,6 +9,7 @@ from typing import Any
 from xdsl.ir import Attribute, Operation
 
 from irlens.core.dialects.hal import DEVICE, EXECUTABLE
+from irlens.core.engine.lexer import bracket_end
 from irlens.core.engine.opaque import FORM, OpaqueOp, op_name
 from irlens.core.engine.program import Program
 from irlens.core.iree.choices import Choice, read_choices, read_executable_targets
@@ -20,7 +21,7 @@ _VARIANTS = ("hal.executable.variant", "hal.executable.binary")
 _SYMBOL = re.compile(SYMBOL)
 _BINARY_FORMAT = re.compile(rf"\bformat\s*=\s*({STRING})")
 # Once an initializer finds the device, only this message still says what the global asked for.
-_NOT_FOUND = re.compile(r'HAL device `([^`\n]*)` not found or unavailable: ((?:[^"\\\n]|\\.)*+)')
+_NOT_FOUND = re.compile(r"HAL device `([^`\n]*)` not found or unavailable: (#[\w.]+)(<.*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,9 +92,11 @@ class Inventory:
 
     @cached_property
     def _asked_for(self) -> dict[str, str]:
-        return {
-            name: text.replace("\\22", '"') for name, text in _NOT_FOUND.findall(self.program.outline.text)
-        }
+        asked = {}
+        for device, name, rest in _NOT_FOUND.findall(self.program.outline.text):
+            rest = rest.replace("\\22", '"')
+            asked[device] = name + rest[: bracket_end(rest, 0) or 0]
+        return asked
 
     def _globals(self, type: Attribute) -> Iterator[tuple[str, Operation]]:
         for name, op in self.symbols.items():

@@ -89,5 +89,6 @@ class Diagram:
     legend: tuple[tuple[Role, str], ...] = ()  # only the roles in use are drawn
     direction: Literal["down", "right"] = "down"
     lanes: tuple[str, ...] = ()  # bands along the direction of flow; each node then names its lane
+    columns: tuple[tuple[str, ...], ...] = ()  # if given, the outermost nodes and boxes from left to right
     note: str = ""  # a caveat to show with the picture
     empty: str = ""  # with nothing to draw: why, and what would fill it

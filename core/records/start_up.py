@@ -45,6 +45,6 @@ class StartUp:
     failure: str = ""  # the program's own message
     skipped: tuple[Diagnostic, ...] = ()  # initializers that could not be run to their end
 
-    def creator(self, creation: Creation) -> str | None:
-        """The first global that held it. Any other shares it."""
-        return next((name for name, held in self.executables.items() if held == creation), None)
+    def holders(self, creation: Creation) -> list[str]:
+        """The globals that hold it. The first created it, and the others share it."""
+        return [name for name, held in self.executables.items() if held.number == creation.number]

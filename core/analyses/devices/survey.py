@@ -81,7 +81,7 @@ class Survey:
 
     def outcome(self, need: Need) -> Outcome:
         if creation := self.start_up.executables.get(need.cache):
-            creator = self.start_up.creator(creation) or ""
+            creator = self.start_up.holders(creation)[0]
             if creator == need.cache:
                 return Outcome(Status.CREATED, creation)
             return Outcome(Status.SHARED, creation, self._device_of_cache.get(creator, creator))

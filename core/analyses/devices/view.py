@@ -65,7 +65,7 @@ def _lines(survey: Survey, needs: list[Need]) -> Iterator[str]:
         asked, resolution = wording.asks_for(device), wording.resolution(survey, device)
         yield f"@{device.name}{asked and f' asks for {asked}'}{resolution and f': {resolution}'}"
         for need in (each for each in needs if each.device == device.name):
-            yield f"  @{need.executable}{_outcome(survey, need)} ({wording.why_needed(survey, need)})"
+            yield f"  @{need.executable}{_outcome(survey, need)} (needed {wording.why_needed(survey, need)})"
             if need.cache in survey.inventory.executable_globals:
                 line = _line(survey, survey.initializer(need.cache))
                 yield f"    in @{need.cache}" + (f", set by the initializer on line {line}" if line else "")

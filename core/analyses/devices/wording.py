@@ -14,7 +14,7 @@ from irlens.core.records.start_up import Creation, PhysicalDevice
 
 STATUS_ROLES = {
     Status.CREATED: Role.GOOD,
-    Status.SHARED: Role.VIEW,
+    Status.SHARED: Role.COMPUTE,
     Status.FAILED: Role.BAD,
     Status.NOT_LOADED: Role.PLAIN,
 }
@@ -46,13 +46,15 @@ def resolution(survey: Survey, device: DeviceGlobal) -> str:
         return "not found"
     if survey.stage is Stage.VM:
         return ""
-    return "not reached" if survey.fault else "never set"
+    if survey.fault:
+        return "not reached"
+    return "chosen by work that is not simulated" if survey.initializer(device.name) else "never set"
 
 
 def why_needed(survey: Survey, need: Need) -> str:
-    own = [f"its own {uses(survey, len(need.uses)).removeprefix('1 ')}"] if need.uses else []
+    own = [f"for its own {uses(survey, len(need.uses)).removeprefix('1 ')}"] if need.uses else []
     others = [f"on behalf of {symbols(need.on_behalf_of)}"] if need.on_behalf_of else []
-    return "; ".join([*own, *others]) or "nothing uses it"
+    return " and ".join([*own, *others]) or "by nothing that remains"
 
 
 def condition(survey: Survey, executable: str, variant: Variant) -> str:

@@ -6,7 +6,7 @@ from xdsl.ir import Operation
 
 from irlens.core.dialects.hal import create_operands
 from irlens.core.engine.opaque import op_name
-from irlens.core.iree.default_platform import asked_by
+from irlens.core.iree.conditions import asked_by
 from irlens.core.iree.inventory import referenced
 from irlens.core.iree.platform import answer
 from irlens.core.iree.runtime import Runtime, physical

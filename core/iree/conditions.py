@@ -1,0 +1,49 @@
+"""The queries that decide whether a variant fits, also once they have moved to an initializer."""
+
+from typing import Any
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.iree.inventory import Inventory
+from irlens.core.semantics.index_values import constant_value
+
+
+def condition_queries(inventory: Inventory) -> dict[tuple[str, str], list[Operation]]:
+    """By the names of executable and variant, for those that have a condition."""
+    bodies = [
+        (executable.name, variant.name, variant.condition)
+        for executable in inventory.executables.values()
+        for variant in executable.variants
+    ]
+    for create in inventory.host_ops("hal.executable.create"):
+        target: Any = create.properties.get("executable_target")
+        for variant in getattr(target, "nested_references", ()):
+            bodies.append((target.root_reference.data, variant.data, _inlined_condition(create)))
+    found: dict[tuple[str, str], list[Operation]] = {}
+    for executable_name, variant_name, body in bodies:
+        if body is not None:
+            queries = (op for op in body.walk() if op.name == "hal.device.query")
+            found.setdefault((executable_name, variant_name), []).extend(queries)
+    return found
+
+
+def asked_by(query: Any) -> tuple[str, str]:
+    """The category and the key of a `hal.device.query`."""
+    return query.category.data, query.key.data
+
+
+def made_by(value: SSAValue, name: str) -> Operation | None:
+    return value.owner if isinstance(value.owner, Operation) and value.owner.name == name else None
+
+
+def _inlined_condition(create: Operation) -> Operation | None:
+    """The `scf.execute_region` that helps to select the case which holds the create."""
+    switch: Any = create.parent_op()
+    if switch.name != "scf.index_switch" or (region := create.parent_region()) is switch.default_region:
+        return None
+    number = switch.cases.get_values()[switch.get_region_index(region) - 1]
+    select = made_by(switch.operands[0], "arith.select")
+    while select and constant_value(select.operands[1]) != number:
+        select = made_by(select.operands[2], "arith.select")
+    both = made_by(select.operands[0], "arith.andi") if select else None
+    return made_by(both.operands[1], "scf.execute_region") if both else None
