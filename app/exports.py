@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from irlens.app.commands.common import view_settings
+from irlens.app.rewinding import at_step
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
@@ -24,18 +25,38 @@ class Export:
 
     write: Callable[[Subject, Namespace], tuple[Diagnostic, ...]]
     extensions: tuple[str, ...] = (".png", ".svg", ".pdf")
+    has_before: bool = False  # whether it shows one step, so that `--before` can set another beside it
 
 
-def _picture(draw: Callable[[Subject, Namespace], Drawn]) -> Export:
+def _picture(draw: Callable[[Subject, Namespace], Drawn], has_before: bool = False) -> Export:
     def write(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
         from irlens.views.export.output import save_picture
 
         picture, diagnostics = draw(subject, arguments)
+        if arguments.before is not None:
+            picture = _beside_earlier(picture, draw, subject, arguments)
         remark = save_picture(picture, arguments.output, subject.caption())
         notes = [Diagnostic(remark, file=arguments.output, severity="note")] if remark else []
         return (*(each.in_file(subject.text_name(subject.index)) for each in diagnostics), *notes)
 
-    return Export(write)
+    return Export(write, has_before=has_before)
+
+
+def _beside_earlier(
+    picture: "Picture", draw: Callable[[Subject, Namespace], Drawn], subject: Subject, arguments: Namespace
+) -> "Picture":
+    from irlens.views.compare.before_after import before_after
+    from irlens.views.export.picture import message_picture
+
+    if not 0 <= arguments.before < subject.index:
+        raise InputError(f"--before needs a step that comes before step {subject.index}", file=subject.file)
+    try:
+        earlier, _ = draw(at_step(subject, arguments.before), arguments)
+    except InputError as error:
+        earlier = message_picture(picture.title, error.diagnostic.message)
+    steps = subject.timeline.steps
+    first, last = (f"step {index}: {steps[index].name}" for index in (arguments.before, subject.index))
+    return before_after(earlier, picture, first, last)
 
 
 def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
@@ -76,6 +97,43 @@ def _diff(subject: Subject, arguments: Namespace) -> Drawn:
     return diff_picture(diff_texts(before, after), before, after, title), ()
 
 
+def _costs(subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.app.commands.costing import costs_of
+    from irlens.views.costs.curves import Curves
+
+    subject.text  # noqa: B018 (it raises if the pipeline failed)
+    return Curves(subject.timeline.steps, costs_of(subject)).picture(subject.index), ()
+
+
+def _check(subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.app.commands.costing import check_choices
+    from irlens.core.costs.wording import check_sentence
+    from irlens.passes.inquiry.check import Setup, check_steps
+    from irlens.views.compare.error_map import error_picture
+    from irlens.views.export.picture import message_picture
+
+    subject.text  # noqa: B018 (it raises if the pipeline failed)
+    check_choices(subject)
+    verdicts = list(check_steps(subject.timeline, Setup(arguments.function, arguments.device), subject.index))
+    sentence = check_sentence(subject.timeline.steps, verdicts)
+    wrong = next((each for each in verdicts if each.status == "differs"), None)
+    found = wrong.difference if wrong else None
+    picture = error_picture(found, sentence) if found else message_picture("Check", sentence)
+    return picture, (Diagnostic(sentence, file=subject.file),) if wrong else ()
+
+
+def _report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
+    from irlens.app.report.command import write_report
+
+    return write_report(subject, arguments)
+
+
+def _session(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
+    from irlens.app.session.export import export_session
+
+    return export_session(subject, arguments)
+
+
 def _window(subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.app.snapshot import window_picture
 
@@ -88,8 +146,12 @@ def _window(subject: Subject, arguments: Namespace) -> Drawn:
 
 
 EXPORTS = {
-    **{name: _picture(partial(_graph, view)) for name, view in VIEWS.items()},
-    "l1": _picture(_l1),
+    **{name: _picture(partial(_graph, view), has_before=True) for name, view in VIEWS.items()},
+    "l1": _picture(_l1, has_before=True),
     "diff": _picture(_diff),
+    "costs": _picture(_costs),
+    "check": _picture(_check),
     "window": _picture(_window),
+    "report": Export(_report, (".html", ".htm")),
+    "session": Export(_session, (".irlens",)),
 }

@@ -14,6 +14,7 @@ from irlens.app.commands.common import (
 from irlens.app.exports import EXPORTS
 from irlens.app.qt import start_qt
 from irlens.app.subject import Subject
+from irlens.core.analyses.catalog import VIEWS
 from irlens.core.records.source import Diagnostic
 
 
@@ -21,9 +22,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("view", choices=EXPORTS, metavar="VIEW", help=", ".join(EXPORTS))
     add("input", metavar="INPUT", help=INPUT_HELP)
-    add("-o", "--output", required=True, metavar="FILE", help="the format follows it: .png, .svg or .pdf")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help=".png, .svg or .pdf; .html for a report; .irlens",
+    )
     add("--theme", choices=("light", "dark"), default="light", help="default: light")
     add("--no-values", action="store_true", help="for l1: account for memory without computing values")
+    add("--before", type=int, metavar="N", help="set the same view of step N beside it")
+    add("--notes", default="", metavar="TEXT", help="for report and session: your own words")
+    add(
+        "--view",
+        dest="views",
+        action="append",
+        choices=VIEWS,
+        metavar="VIEW",
+        help="for report: once for each view to include (default: dataflow, and those with findings)",
+    )
     add_common_options(parser)
     add_view_settings(parser)
 
@@ -32,6 +49,8 @@ def run(arguments: Namespace) -> int:
     export, output = EXPORTS[arguments.view], Path(arguments.output)
     if output.suffix.lower() not in export.extensions:
         raise usage_error(f"cannot write '{output}': its name has to end in {' or '.join(export.extensions)}")
+    if arguments.before is not None and not export.has_before:
+        raise usage_error(f"--before is for the graphs and l1, not for {arguments.view}")
     start_qt(offscreen=True, theme=arguments.theme)
 
     def write(subject: Subject) -> Answer:

@@ -36,7 +36,7 @@ def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer
     lines, first = list(answer.lines), int(arguments.costs)  # the table of costs has a heading
     lines[:first] = [f"{line[:5]}  {'check':<9}{line[5:]}" for line in lines[:first]]
     for row, verdict in enumerate(verdicts, first):
-        status = verdict.status.upper() if verdict.status == "differs" else verdict.status
+        status = {"differs": "DIFFERS", "same": f"as {verdict.against}"}.get(verdict.status, verdict.status)
         is_new = verdict.sentence and (row == first or verdict.sentence != verdicts[row - first - 1].sentence)
         lines[row] = f"{lines[row][:5]}  {status:<9}{lines[row][5:]}" + f"  ({verdict.sentence})" * bool(
             is_new

@@ -9,11 +9,12 @@ from irlens.app.commands.costing import check_choices
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import costs_data, fit_word
+from irlens.core.pass_values import nearby_values
 from irlens.core.phrasing import suggestion
 from irlens.core.records.comparison import Trial, best_trial
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec
-from irlens.passes.inquiry.sweep import nearby_values, try_value
+from irlens.passes.inquiry.sweep import try_value
 from irlens.passes.pipeline import format_pipeline
 
 

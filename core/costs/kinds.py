@@ -30,11 +30,16 @@ _BY_NAME: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(_CONVERSIONS, ("layout_conversions",)),
     "bufferization.clone": ("allocations", "copies"),
 }
-_BY_CALLEE = {"malloc": "allocations", "aligned_alloc": "allocations", "memrefCopy": "copies"}
-_CALLEE = re.compile(r"@(\w+)")
+_CALLS = ("llvm.call", "vm.call", "vm.call.variadic")  # what those ops are lowered to
+_BY_CALLEE = _BY_NAME | {
+    "malloc": ("allocations",),
+    "aligned_alloc": ("allocations",),
+    "memrefCopy": ("copies",),
+}
+_CALLEE = re.compile(r"@([\w.]+)")
 _MAPS = re.compile(r"indexing_maps\s*=\s*\[(.*?>)\s*\]", re.DOTALL)
 
-CANDIDATES = frozenset({*_BY_NAME, "linalg.copy", "linalg.generic", "llvm.call"})
+CANDIDATES = frozenset({*_BY_NAME, "linalg.copy", "linalg.generic", *_CALLS})
 
 
 def counts_of(outline: Outline, op: Op) -> tuple[str, ...]:
@@ -44,8 +49,8 @@ def counts_of(outline: Outline, op: Op) -> tuple[str, ...]:
         return (
             ("copies",) if is_on_buffers and (op.name == "linalg.copy" or _only_copies(outline, op)) else ()
         )
-    if op.name == "llvm.call" and (callee := _CALLEE.search(outline.text, op.name_end, op.end)):
-        return (_BY_CALLEE[callee[1]],) if callee[1] in _BY_CALLEE else ()
+    if op.name in _CALLS and (callee := _CALLEE.search(outline.text, op.name_end, op.end)):
+        return _BY_CALLEE.get(callee[1], ())
     return _BY_NAME.get(op.name, ())
 
 

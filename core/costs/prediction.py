@@ -26,11 +26,11 @@ def predict(text: str, function: str | None, next_passes: Sequence[PassSpec]) ->
         options = replace(options_of(spec), create_deallocs=False) if spec else WHOLE_PROGRAM
     except InputError:  # an option that only the user's tool has
         options = WHOLE_PROGRAM
-    return _predict(text, function, options)
+    return bufferized(text, function, options)
 
 
 @lru_cache(maxsize=16)
-def _predict(text: str, function: str | None, options: Options) -> Prediction:
+def bufferized(text: str, function: str | None, options: Options) -> Prediction:
     program = load(text, function)
     causes = bufferize(program, options)
     return Prediction(print_program(program), tuple(causes.values()))

@@ -13,22 +13,25 @@ _SHORT = {"allocations": "alloc", "layout_conversions": "conversion"}
 
 
 def change_of(before: Costs, after: Costs, name: str) -> int | None:
-    """With what is predicted. None if either is unknown."""
+    """With what is predicted, if both steps have a prediction. None if either is unknown."""
     old, new = before.total(name), after.total(name)
+    if ("predicted" in before.unknown) != ("predicted" in after.unknown):
+        old, new = before.actual[name], after.actual[name]
     return None if old is None or new is None else new - old
 
 
 def change_summary(before: Costs, after: Costs) -> str:
-    """As `+9 ops · +1 copy`. A `~` marks a change in what bufferization would add."""
-    parts = []
+    """As `+9 ops · +1 copy`. Changes in what bufferization would add come last."""
+    parts: list[str] = []
+    predicted: list[str] = []
     for name, cost in COSTS.items():
         old, new = before.actual[name], after.actual[name]
         written = 0 if old is None or new is None else new - old
         if change := written or change_of(before, after, name):
             size = cost.phrase(abs(change)).replace(" of copying", " copied").replace(" of L1", " L1")
             size = size.replace(cost.noun, _SHORT[name]) if name in _SHORT else size
-            parts.append(f"{'' if written else '~'}{'+' if change > 0 else '−'}{size}")
-    return " · ".join(parts)
+            (parts if written else predicted).append(f"{'+' if change > 0 else '−'}{size}")
+    return " · ".join([*parts, *[f"predicted {', '.join(predicted)}"] * bool(predicted)])
 
 
 def describe(costs: Costs, name: str) -> str:
@@ -74,11 +77,12 @@ def fit_word(costs: Costs | None) -> str:
 
 
 def check_sentence(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:
-    """The outcome of a check. Where steps that could not run come before a difference, any may have made it."""
+    """Where steps that could not run come before a difference, any of them may have made it."""
     if wrong := next((each for each in verdicts if each.status == "differs"), None):
         suspects = [each for each in steps[(wrong.against or 0) + 1 : wrong.step + 1] if each.changed]
         if len(suspects) > 1:
-            who = f"One of steps {suspects[0].index} to {wrong.step} ({suspects[0].name} to {steps[wrong.step].name})"
+            first, last = suspects[0], suspects[-1]
+            who = f"One of steps {first.index} to {last.index} ({first.name} to {last.name})"
         else:
             who = f"{maker_of(steps, wrong.step).name} (step {wrong.step})"
         return f"{who} changes the result of {wrong.sentence}"

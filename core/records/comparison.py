@@ -73,7 +73,7 @@ class Comparison:
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """One value of a swept option: the pass at `position` becomes `spec`, and the pipeline ends in `costs`."""
+    """One value of a swept option: the pass at `position` becomes `spec`, and it all ends in `costs`."""
 
     value: str
     position: int  # in the pipeline, counted from 0

@@ -27,7 +27,7 @@ def blame(
     progress: Progress | None = None,
     first_step: int = 0,
 ) -> Blame:
-    """`text` is step `first_step`, as where a pipeline goes on from a log. A failing pass is an `InputError`."""
+    """`text` is step `first_step`, as where a pipeline goes on from a log. A failing pass raises."""
     inquiry = _Inquiry(text, expand_pipeline(passes, engine), engine, question, progress, first_step)
     found = find_inserter(inquiry.run, len(inquiry.run.steps) - 1, question)
     return found if found.step is None else inquiry.with_causes(found, found.step)
@@ -102,7 +102,7 @@ class _Inquiry:
         )
 
     def _groups(self) -> Iterator[Positions]:
-        """The smallest sets of earlier passes that matter: single ones, then those that stand in for each other."""
+        """The earlier passes that matter: single ones, then smallest sets that stand in for each other."""
         rest = set(range(self.inserter))
         for position in sorted(filter(self._changed, rest)):
             outcome = self._without(frozenset({position}))

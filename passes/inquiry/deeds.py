@@ -25,7 +25,7 @@ class Deed:
 
 
 def deed_of(timeline: Timeline, step: int, involved: Collection[int], first_step: int) -> Deed:
-    """`involved` are ops of the step's text that take part in the cost; a merge into one of them comes first."""
+    """`involved` are the step's ops that take part in the cost; a merge into one of them comes first."""
     before, after = timeline.text(step - 1), timeline.text(step)
     if merges := _merges(before, after):
         ops = outline_of(after).ops
@@ -36,7 +36,7 @@ def deed_of(timeline: Timeline, step: int, involved: Collection[int], first_step
 
 
 def _merges(before: str, after: str) -> dict[int, set[int]]:
-    """For each op of `after` that has taken over another's users, all the ops of `before` that it stands for."""
+    """For each op of `after` that took over another's users, the ops of `before` that it stands for."""
     matching, old, new = match_ops(before, after), values_of(outline_of(before)), values_of(outline_of(after))
     stands_for = defaultdict(set)
     for match in matching.forward.values():

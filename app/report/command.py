@@ -1,0 +1,59 @@
+"""`irlens export report`."""
+
+import shlex
+from argparse import Namespace
+from collections.abc import Iterator
+
+from irlens.app.commands.common import view_settings
+from irlens.app.commands.costing import costs_of
+from irlens.app.report.content import Report, ViewPart, step_diff, view_part
+from irlens.app.report.page import report_html
+from irlens.app.rewinding import at_step
+from irlens.app.subject import Subject
+from irlens.core.analyses.catalog import VIEWS
+from irlens.core.records.source import Diagnostic
+from irlens.core.writing import write_atomically
+from irlens.passes.pipeline import format_pipeline
+
+
+def write_report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
+    """A pipeline that fails still gets its report, with the views of the last step that worked."""
+    timeline, failure = subject.timeline, subject.failure
+    shown = at_step(subject, subject.index - 1) if failure else subject
+    changing = [step.index for step in timeline.steps[1:] if step.changed]
+    report = Report(
+        subject.file,
+        _command(subject, arguments),
+        format_pipeline(subject.choices.pipeline),
+        tuple(timeline.steps),
+        tuple(costs_of(subject)),
+        tuple(step_diff(index, timeline.text(index - 1), timeline.text(index)) for index in changing),
+        tuple(_views(shown, arguments)),
+        arguments.notes,
+        shown.index,
+    )
+    write_atomically(arguments.output, report_html(report).encode(errors="replace"))
+    return tuple(each for each in subject.diagnostics(failure) if each.severity == "error") if failure else ()
+
+
+def _views(subject: Subject, arguments: Namespace) -> Iterator[ViewPart]:
+    """Those asked for, or else the dataflow and each that has a finding."""
+    for name in dict.fromkeys(arguments.views or VIEWS):
+        part = view_part(name, subject.request(view_settings(VIEWS[name], arguments)))
+        if arguments.views or name == "dataflow" or part.findings:
+            yield part
+
+
+def _command(subject: Subject, arguments: Namespace) -> str:
+    settings = [setting.name for view in VIEWS.values() for setting in view.settings]
+    options = [
+        ("-p", format_pipeline(subject.choices.pipeline) or None),
+        *(
+            (f"--{name}", getattr(arguments, name))
+            for name in ("tool", "step", "function", "device", *settings)
+        ),
+        *(("--view", name) for name in arguments.views or ()),
+        ("-o", "report.html"),
+    ]
+    words = [str(word) for option in options if option[1] is not None for word in option]
+    return shlex.join(["irlens", "export", "report", subject.file, *words])

@@ -1,0 +1,1 @@
+"""Results, runs and pictures, each beside another."""

@@ -1,0 +1,1 @@
+"""The costs of each step, as curves."""
