@@ -6,6 +6,7 @@ The contents of `tensor.empty` are undefined, so any tensor of its shape can tak
 from collections.abc import Iterator
 from dataclasses import replace
 
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import Rewriter as Edits
 
@@ -14,6 +15,7 @@ from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.order import Order, block_within, happens_before
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, segments
+from irlens.core.bufferization.rewrite.rewriter import WRAPPER
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.engine.program import Program
 from irlens.core.semantics.bufferization.model import is_tensor
@@ -29,7 +31,7 @@ def eliminate_empty_tensors(program: Program, options: Options) -> list[tuple[Op
 def _eliminate(ledger: Ledger, sharing: Sharing) -> Iterator[tuple[Operation, str]]:
     order, replaced = sharing.flow.order, set()
     for insertion, place in order.places.items():
-        if not (place.model.inserts(insertion) and is_tensor(insertion.operands[1].type)):
+        if not place.model.inserts(insertion):
             continue
         for use in _empty_uses(sharing, sharing.flow.operands[insertion][0]):
             empty = order.owner(use.value).op
@@ -90,7 +92,12 @@ def _destination(builder: Builder, insertion: Operation, empty: SSAValue) -> SSA
     source, part, *bounds = insertion.operands
     if part is empty:
         return None
-    if "static_offsets" in insertion.properties:
+    if not is_tensor(part.type):
+        # Only one op may promise that no other tensor is made of this buffer, so the promise moves.
+        if insertion.properties.pop("restrict", None) is None:
+            return None
+        part = builder.value(WRAPPER, [part], source.type, restrict=UnitAttr(), writable=UnitAttr())
+    elif "static_offsets" in insertion.properties:
         counts = [len(getattr(insertion, name)) for name in ("offsets", "sizes", "strides")]
         properties = insertion.properties | segments(1, *counts)
         part = builder.value("tensor.extract_slice", [part, *bounds], source.type, **properties)

@@ -62,7 +62,7 @@ class Recorder:
             self._function,
             reads,
             writes,
-            in_place=operand not in self._sharing.refusals,
+            in_place=operand.access.deferred or operand not in self._sharing.refusals,
             new_buffer=new_buffer,
             bytes=None if new_buffer == "none" else resized.bytes,
             reason=reasons.refusal(refusal.cause, self._function, use, write, conflict, culprit),

@@ -48,7 +48,7 @@ class Decision:
 
     `in_place` is the answer that mlir-opt's `test-analysis-only` gives, and `new_buffer` is what the rewrite
     does. They differ twice: an op that stays on tensors needs no buffer even out of place, and a terminator
-    is always in place, although a loop may have to yield a copy.
+    is always in place, although it may have to yield a copy.
     """
 
     use: Use

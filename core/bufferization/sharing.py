@@ -43,8 +43,11 @@ class Sharing:
                 self._decide(operand)
         for op in decision_order(flow, options):
             for operand in flow.operands.get(op, {}).values():
-                if not operand.access.pinned:
+                if not (operand.access.pinned or operand.access.deferred):
                     self._decide(operand)
+        for operand in flow.all_operands():
+            if operand.access.deferred and not operand.access.pinned:
+                self._decide(operand)
 
     def _new_group(self, value: SSAValue) -> Group:
         flow, reads = self.flow, []

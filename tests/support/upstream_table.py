@@ -1,4 +1,4 @@
-"""Prints the table of docs/bufferization.md: `PYTHONPATH=tests python -m support.upstream_table [PROGRAMS]`."""
+"""Prints the table of docs/bufferization.md: `PYTHONPATH=tests python -m support.upstream_table [COUNT]`."""
 
 import json
 import sys
@@ -54,7 +54,7 @@ def inputs(size):
         [(path.read_text(), each, False) for path, each in zip(shared, options, strict=True)],
     )
     yield "Linalg, tiled by mlir-opt", [(tiled(linalg_program(n), n), WHOLE, False) for n in range(size // 4)]
-    for title, without in (("Generated", ("branch", "switch")), ("With `cf` and `index_switch`", ())):
+    for title, without in (("Generated", ("branch",)), ("Generated, with `cf` branches", ())):
         yield title, [(random_program(n, without=without), WHOLE, True) for n in range(size)]
 
 

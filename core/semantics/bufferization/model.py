@@ -41,6 +41,7 @@ class Access:
     aliases: tuple[Alias, ...] = ()
     pinned: Literal["", "nature", "promises"] = ""
     reads_if_read: SSAValue | None = None  # it reads only if this block argument is read
+    deferred: bool = False  # decided after all others, and copied if it clashes with what they chose
 
     @property
     def always_writes_in_place(self) -> bool:

@@ -58,6 +58,8 @@ class Yield(Model):
             return Access(reads=True, pinned="nature")
         definite = _YIELD_TO_RESULTS[parent.name] and len(parent.regions[0].blocks) == 1
         alias = Alias(parent.results[index], definite=definite)
+        if parent.name == "scf.index_switch":  # mlir-opt decides the rest as if this made no alias
+            return Access(reads=True, aliases=(alias,), deferred=True)
         return Access(reads=True, aliases=(alias,), pinned="nature")
 
 
