@@ -28,11 +28,11 @@ def has_fixed_body(op: Operation) -> bool:
 
 
 def is_removable(op: Operation) -> bool:
-    """Whether it can go once nothing uses its results. It may read and allocate."""
+    """Whether it can go once nothing uses its results. It may read and allocate, but has to end."""
     if not (op.results or op.regions) or op.has_trait(IsTerminator):
         return False
     for each in op.walk():
         effects = own_effects(each)
-        if effects.unknown or effects.writes or effects.frees:
+        if effects.unknown or effects.writes or effects.frees or each.name == "scf.while":
             return False
     return True

@@ -36,6 +36,10 @@ class Canonicalize(Pass):
         for name in (*self.disable_patterns, *self.enable_patterns):
             if "." not in name:
                 notes.decline(None, f"'{name}' selects nothing: the built-in patterns go by the names of ops")
+        if '"ttnn.' in program.outline.text:  # first, since it works from the text
+            from irlens.passes.layouts.fold import FoldLayouts
+
+            FoldLayouts().run(program, Notes(program))
         simplify = self.region_simplify not in ("disabled", "false")
         remove_dead_code(program.module, simplify_blocks=simplify)
         for _ in count() if self.max_iterations < 0 else range(self.max_iterations):

@@ -1,19 +1,9 @@
-"""Runs built-in passes, and compares what `@main() -> i64` gives before and after."""
+"""What a program consists of, and what its `@main() -> i64` comes to."""
 
 from collections import Counter
 
 from irlens.core.reading.scanner import outline_of
 from irlens.core.simulator.run import simulate
-from irlens.passes.built_in import run_built_in_pass
-from irlens.passes.pipeline import parse_pipeline
-
-
-def after(text, pipeline):
-    for spec in parse_pipeline(pipeline):
-        step, changed = run_built_in_pass(text, spec, 1)
-        assert not step.failed, f"{step.diagnostics}\n{text}"
-        text = changed
-    return text
 
 
 def op_counts(text):
