@@ -20,6 +20,7 @@ _ROLES = {
     Role.PARALLEL: ("#00875f", "#35c496", "⇉"),
     Role.SEQUENTIAL: ("#3f6fb5", "#7fa9ea", "↻"),
     Role.REDUCTION: ("#a8508a", "#dc8fbe", "Σ"),
+    Role.LOSSY: ("#7d55b8", "#b79ae6", "≈"),
     Role.GOOD: ("#00875f", "#35c496", "✓"),
     Role.WARNING: ("#a87b00", "#e8c547", "▲"),
     Role.BAD: ("#c94400", "#ff8552", "✕"),

@@ -133,7 +133,9 @@ class Builder:
     def _new_slice(self, source: SSAValue, window: Window) -> SSAValue:
         sizes, whole = [span.size for span in window], source.type
         if isinstance(source.owner, tensor.EmptyOp):
-            return self.empty(sizes, whole)
+            tile = self.empty(sizes, whole)
+            tile.name_hint = tile_name(source)
+            return tile
         if isinstance(whole, TensorType):
             op = create_slice(tensor.ExtractSliceOp, [source], window, resized(whole, sizes))
         else:

@@ -19,6 +19,7 @@ class Role(StrEnum):
     PARALLEL = "parallel"
     SEQUENTIAL = "sequential"
     REDUCTION = "reduction"
+    LOSSY = "lossy"
     GOOD = "good"
     WARNING = "warning"
     BAD = "bad"

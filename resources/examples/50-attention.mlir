@@ -2,9 +2,9 @@
 // Summary: Scores, a softmax by rows and the weighted sum. Tiled by rows of queries, all of it fuses into
 //   one loop, and the 512×512 scores never exist whole.
 // Pipeline: tile-linalg{op=contract sizes=8 loop=forall},tile-linalg{op=contract sizes=0,128},
-//   fuse-consumers,fuse-producers,canonicalize,
+//   fuse-consumers,fuse-producers,
 //   one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map},
-//   canonicalize,promote-to-l1,buffer-deallocation
+//   promote-to-l1,buffer-deallocation
 // View: fusion
 // Step: 2
 #matrix = affine_map<(i, j) -> (i, j)>

@@ -25,7 +25,7 @@ from irlens.core.tenstorrent.ops import Move
 VERDICT_ROLES = {
     Verdict.NEEDED: Role.GOOD,
     Verdict.REMOVABLE: Role.WARNING,
-    Verdict.LOSSY: Role.REDUCTION,
+    Verdict.LOSSY: Role.LOSSY,
     Verdict.SPILL: Role.SEQUENTIAL,
 }
 FOLD = AddPass("ttnn-fold-layouts", "Fold")

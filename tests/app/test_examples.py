@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from irlens.core.analyses.catalog import VIEWS
+from irlens.core.examples import example, examples
+from irlens.core.records.explanation import ViewRequest
+from irlens.core.simulator.queries import TraceQueries
+from irlens.core.simulator.run import simulate
+from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.runner import run_pipeline
+from support.tools import mlir_opt
+
+
+def perceptron(x, w, bias):
+    return np.maximum(x @ w + bias, 0)
+
+
+def convolution(image, weights):
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.pad(image * 0.5, [(0, 0), (1, 1), (1, 1), (0, 0)]), (3, 3), axis=(1, 2)
+    )
+    return np.maximum(np.einsum("nyxcij,ijcf->nyxf", windows, weights), 0)
+
+
+def attention(queries, keys, values):
+    scores = queries @ keys.T * 0.125
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True) @ values
+
+
+@pytest.mark.parametrize("each", examples(), ids=lambda each: each.name)
+def test_every_pass_succeeds_and_every_view_answers(each):
+    run = run_pipeline(each.text, parse_pipeline(each.pipeline))
+    assert [step.name for step in run.steps[1:] if step.failed] == []
+    for text in (run.texts[0], run.texts[-1]):
+        for view in VIEWS.values():
+            diagram = view.load().draw(ViewRequest(text))
+            assert diagram.nodes or diagram.boxes or diagram.empty, view.name
+    if each.view in VIEWS:
+        assert (
+            VIEWS[each.view].load().draw(ViewRequest(run.texts[-1 if each.step is None else each.step])).nodes
+        )
+
+
+@pytest.mark.parametrize(
+    ("reference", "shapes"),
+    [
+        (perceptron, [(512, 768), (768, 1024), (1024,)]),
+        (convolution, [(1, 64, 64, 16), (3, 3, 16, 32)]),
+        (attention, [(512, 64)] * 3),
+    ],
+)
+def test_whole_story_equals_numpy_with_no_full_size_intermediate(reference, shapes):
+    story, numbers = example(reference.__name__), np.random.default_rng(0)
+    inputs = [numbers.integers(-2, 3, shape).astype(np.float32) for shape in shapes]
+    steps = run_pipeline(story.text, parse_pipeline(story.pipeline))
+    assert all(step.changed for step in steps.steps[1:])
+    text = steps.texts[-1]
+    run = simulate(text, inputs=inputs)
+    assert (run.fault, run.findings) == (None, ())
+    np.testing.assert_allclose(run.results[0].value, reference(*inputs), atol=1e-4)
+    queries = TraceQueries(run.trace)
+    assert len(queries.buffers(None)) == len(inputs) + 1  # in DRAM: the arguments and the result
+    assert all(queries.peak_bytes.values())
+    mlir_opt(text)
