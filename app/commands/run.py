@@ -8,11 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each, usage_error
+from irlens.app.commands.common import (
+    INPUT_HELP,
+    Answer,
+    add_common_options,
+    answer_each,
+    usage_error,
+    view_settings,
+)
 from irlens.app.subject import Subject
+from irlens.core.analyses.catalog import VIEWS
 from irlens.core.iree.platform import parse_platform
 from irlens.core.phrasing import counted, format_bytes, format_shape
-from irlens.core.reading.files import read_text
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
@@ -51,9 +58,8 @@ def run(arguments: Namespace) -> int:
     def answer(subject: Subject) -> Answer:
         device = load_device(arguments.device) if arguments.device else None
         arrays = [read_array(path) for path in arguments.arrays]
-        platform = (
-            parse_platform(read_text(arguments.platform), arguments.platform) if arguments.platform else None
-        )
+        described = dict(view_settings(VIEWS["devices"], arguments)).get("platform")
+        platform = parse_platform(described, arguments.platform or "platform") if described else None
         values, seed = not arguments.no_values, arguments.seed
         done = simulate(subject.text, arguments.function, device, arrays, values, seed, platform=platform)
         if arguments.output and not done.fault:

@@ -227,7 +227,7 @@ class Code:
             for result in op.results:
                 if emitter and is_array(result.type) and (shape := fixed_shape(result.type)):
                     self.machine.check_size(shape, element_of(result.type))
-        elif (emitter is None or _only_makes_arrays(op)) and self._leave_out(op, emitter is None):
+        elif (emitter is None or _only_makes_arrays(op)) and self.leave_out(op, emitter is None):
             return
         if emitter is None:
             raise unsupported(
@@ -235,7 +235,7 @@ class Code:
             )
         emitter(self, op)
 
-    def _leave_out(self, op: Operation, is_unknown: bool) -> bool:
+    def leave_out(self, op: Operation, is_unknown: bool) -> bool:
         """In a run without values, an op on values alone needs only the types of its results."""
         values = [*op.operands, *op.results]
         if any(not is_array(value.type) and not is_scalar(value.type) for value in values):

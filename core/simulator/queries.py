@@ -68,6 +68,15 @@ class TraceQueries:
             for at, core in enumerate(self._device.cores)
         }
 
+    def describe_sharing(self, event: int) -> str:
+        """Such as `48 of 64 cores hold data, 16 only reserve`."""
+        held = self.occupancy(event).values()
+        with_data, idle = (
+            sum(bool(each.data) for each in held),
+            sum(bool(each.reserved_only and not each.data) for each in held),
+        )
+        return f"{with_data} of {len(held)} cores hold data" + (f", {idle} only reserve" if idle else "")
+
     def buffer_indices(self, core: Core | None) -> Numbers:
         """Every buffer ever in that core's L1, or in DRAM for None, as rows of `Trace.buffer_rows`."""
         return np.flatnonzero(self._on(core))
@@ -116,14 +125,18 @@ class TraceQueries:
         """Buffers are spread over all banks at one address, so every bank has this peak."""
         return self.peak(None)
 
-    def largest_gap(self, core: Core | None, event: int) -> Gap:
+    def gaps(self, core: Core | None, event: int) -> list[Gap]:
+        """The free stretches, lowest first, empty ones included."""
         memory = self._device.dram if core is None else self._device.l1
         gaps, start = [], memory.reserved_base
         for buffer in self.live_buffers(core, event):
             gaps.append(Gap(start, buffer.address - start))
             start = max(start, buffer.end)
         gaps.append(Gap(start, max(0, memory.size - start)))
-        return max(gaps, key=lambda gap: gap.bytes)
+        return gaps
+
+    def largest_gap(self, core: Core | None, event: int) -> Gap:
+        return max(self.gaps(core, event), key=lambda gap: gap.bytes)
 
     def bytes_moved(self, until: int | None = None) -> dict[Core, int]:
         """What each core has copied up to an event. Cores that copy together share the bytes evenly."""

@@ -1,6 +1,7 @@
 """Runs one function of a module on a simulated device."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from irlens.core.engine.loader import Program, load
 from irlens.core.engine.opaque import op_name
 from irlens.core.phrasing import counted
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.scanner import collector_paused, outline_of
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
 from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
@@ -48,8 +49,9 @@ def simulate(
 ) -> Run:
     """Raises InputError if the run cannot start. What goes wrong after that is the run's `fault`."""
     name = bare_symbol(function) if function else entry_function(outline_of(text))
-    program = load(text, None if _has_devices(text) else name)  # start-up looks for every device
-    return simulate_program(program, name, device, inputs, values, seed, limits, platform)
+    with nullcontext() if values else collector_paused():  # without values, a cycle can hold no large array
+        program = load(text, None if _has_devices(text) else name)  # start-up looks for every device
+        return simulate_program(program, name, device, inputs, values, seed, limits, platform)
 
 
 def simulate_program(
@@ -213,5 +215,5 @@ def _fault(machine: Machine, op: Operation, stop: Stop) -> Fault:
     cores = (machine.device.cores[machine.core],) if stop.cores is None else tuple(stop.cores)
     where = f"core {cores[0]}" if len(cores) == 1 else counted(len(cores), "core")
     machine.recorder.event(EventKind.FAULT, machine.origin(op), machine.recorder.core_set(cores))
-    message = f"{op_name(op)} on {where} {stop.cause}" if cores else f"{op_name(op)} {stop.cause}" if cores else f"{op_name(op)} {stop.cause}"
+    message = f"{op_name(op)} on {where} {stop.cause}" if cores else f"{op_name(op)} {stop.cause}"
     return Fault(stop.kind, message, op_name(op), machine.program.site(op), cores, stop.buffers, stop.numbers)

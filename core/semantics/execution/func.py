@@ -1,7 +1,9 @@
 """The func dialect. A function's own body is prepared by `Calls`."""
 
+import numpy as np
 from xdsl.ir import Operation
 
+from irlens.core.reading.symbols import functions
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import CALL_STEPS, EXECUTION, Code
@@ -12,8 +14,27 @@ from irlens.core.simulator.stop import unsupported
 def call(code: Code, op: Operation) -> None:
     calls, reference = code.machine.state(Calls), attribute(op, "callee")
     callee = calls.symbol(op, reference)
+    given = code.kept(op, op.operands)
     if not has_body(callee):
-        raise unsupported(f"{reference} has no body")
-    arguments = ", ".join([code.bind(callee), *code.kept(op, op.operands)])
+        if not code.machine.values and code.leave_out(op, is_unknown=not _hoisted(code, callee)):
+            return
+        if (hoisted := _hoisted(code, callee)) is None:
+            raise unsupported(f"{reference} has no body")
+        callee, given = hoisted, [f"{code.bind(np.asarray)}({each})" for each in given]
+    arguments = ", ".join([code.bind(callee), *given])
     code.line(f"{code.tuple_of(op.results)} = {code.bind(calls.call)}({arguments})")
     code.cost += CALL_STEPS
+
+
+def _hoisted(code: Code, declaration: Operation) -> Operation | None:
+    """tt-mlir declares a function that it moves to the host, and defines it in a `cpu_module`."""
+    program = code.machine.program
+    for function in functions(program.outline, attribute(declaration, "sym_name").data):
+        found = program.op_at(function.index)
+        if (
+            found
+            and has_body(found)
+            and any(each.name.endswith(".cpu_module") for each in function.ancestors())
+        ):
+            return found
+    return None

@@ -98,8 +98,9 @@ def _retile(work: Work, device: Device) -> Estimate:
         return _elementwise(work, device)
     rows, width = _tiles(result)
     depth = 2 if source.tiled and source.shard[0] >= _TALL_ROWS else 1
-    pieces = ceil_div(width, _SPLIT_ROW_TILES) if width >= _SPLIT_FROM_TILES else 1
     tile_bytes = sum(_tile(spec) for spec in (source, result) if not _in_shards(spec))
+    is_split = width >= _SPLIT_FROM_TILES or depth * width * tile_bytes > device.l1.capacity
+    pieces = ceil_div(width, _SPLIT_ROW_TILES) if is_split else 1
     return depth * (width if pieces == 1 else _SPLIT_ROW_TILES) * tile_bytes, device.cores[: rows * pieces]
 
 
@@ -137,12 +138,13 @@ def _matmul(work: Work, device: Device) -> Estimate:
     else:
         m, n, k = ceil_div(rows, device.rows), ceil_div(columns, device.columns), ceil_div(inner, 8)
         if _in_shards(result):
-            m, n = _tiles(result)
+            (m, n), k = _tiles(result), min(k, 2)  # a guess: none of these was measured
         elif right.extent[0] > right.padded_shape[-2]:  # a batch of products is taken one by one
             m = max(1, ceil_div(result.padded_shape[-2], TILE * device.rows))
+    down, across = ceil_div(rows, m), ceil_div(columns, n)
+    m, n = int(config.get("out_block_h", m)), int(config.get("out_block_w", n))  # a share may go in blocks
     size = (2 if k < inner else 1) * (m * k * _tile(left) + k * n * _tile(right))
     size += 0 if _in_shards(result) else m * n * _tile(result)
-    down, across = ceil_div(rows, m), ceil_div(columns, n)
     if down <= device.rows and across <= device.columns:
         cores = tuple(core for core in device.cores if core.y < down and core.x < across)
     else:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from irlens.core.records.trace import NO_BUFFER, Origin
+from irlens.core.records.trace import NO_BUFFER, FaultKind, Origin
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.memrefs import Allocation, describe
 from irlens.core.simulator.stop import Stop
@@ -61,7 +61,7 @@ class Tensor:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.read(), dtype, copy=copy)
 
-    def misuse(self, kind: Any, cause: str, freed: Origin) -> Stop:
+    def misuse(self, kind: FaultKind, cause: str, freed: Origin) -> Stop:
         cause += f" on line {freed.site.line}" if freed.site else ""
         allocation = self.handle.storage.allocation
         if allocation is None:

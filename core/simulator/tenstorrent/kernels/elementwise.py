@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from irlens.core.simulator.stop import unsupported
 from irlens.core.simulator.tenstorrent.formats import widened
 from irlens.core.simulator.tenstorrent.kernels.call import Call, kernel
 
-_FUSED = re.compile(r'activation\s*=\s*(?:"(\w+)|[#\w.]*<\s*op_type\s*=\s*(\w+))')
-_CONFIGS = ("activation", "matmul_program_config", "conv2d_config")
+_FUSED = re.compile(r'activation\s*=\s*"(\w+)|op_type\s*=\s*(\w+)')
+_FUSING = ("activation", "activations", "matmul_program_config", "conv2d_config")
 
 
 def _sigmoid(x: Array) -> Any:
@@ -69,13 +69,14 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 @kernel(*_FUNCTIONS)
 def _elementwise(call: Call, *inputs: Array) -> Any:
-    for key in (*call.op.properties, *call.op.attributes):
-        if key.endswith("activations") and call.text(key) != "[]":
-            raise unsupported(f"irlens does not apply '{key}'")
     function = _FUNCTIONS[call.name.partition(".")[2]]
-    if isinstance(function, np.ufunc) and function.nin != len(inputs):
+    if isinstance(function, np.ufunc) and function.nin != len(inputs):  # it would write into the last
         raise unsupported(f"it has {len(inputs)} inputs, not {function.nin}")
-    return np.broadcast_to(function(*map(widened, inputs)), call.shape)
+    operands = [
+        activated(call, widened(x), [f"input_tensor_{side}_activations"])
+        for x, side in zip(inputs, "abc", strict=False)
+    ]
+    return np.broadcast_to(activated(call, function(*operands)), call.shape)
 
 
 @kernel("bitwise_not")
@@ -104,10 +105,11 @@ def _typecast(call: Call, x: Array) -> Any:
     return x
 
 
-def activated(call: Call, values: Array) -> Any:
-    """After the activation that the op, or its config, names."""
-    found = _FUSED.search(" ".join(f"{key} = {call.text(key)}" for key in _CONFIGS))
-    name = (found[1] or found[2]).lower() if found else None
-    if name and name not in _UNARY:
-        raise unsupported(f"irlens does not know the activation '{name[:40]}'")
-    return _UNARY[name](values) if name else values
+def activated(call: Call, values: Array, keys: Sequence[str] = _FUSING) -> Any:
+    """After the activations that those attributes name."""
+    for found in _FUSED.finditer(" ".join(f"{key} = {call.text(key)}" for key in keys)):
+        name = (found[1] or found[2]).lower()
+        if name not in _UNARY:
+            raise unsupported(f"irlens does not know the activation '{name[:40]}'")
+        values = _UNARY[name](values)
+    return values
