@@ -60,7 +60,11 @@ class Grid:
 
     def _draw_gauge(self, painter: QPainter, moment: Moment, core: Core) -> None:
         theme, cell, used = current(), self.cell(core), moment.occupancy[core]
-        painter.fillRect(cell, theme.raised if used.total else mix(theme.surface, theme.raised, 0.6))
+        own = used.data + used.circular  # all cores reserve alike, so this is what tells them apart
+        ground = theme.raised if own else mix(theme.surface, theme.raised, 0.6)
+        if moment.most_data:
+            ground = mix(ground, theme.role(Holding.DATA.value[1]).stroke, 0.3 * used.data / moment.most_data)
+        painter.fillRect(cell, ground)
         has_room = cell.height() >= 26 and cell.width() >= text_width("1000.0K", 10) + 2
         bar = cell.adjusted(0, cell.height() * 0.55, 0, 0) if has_room else cell
         x = bar.x()
@@ -72,13 +76,14 @@ class Grid:
         if copied := moment.copied.get(core, 0):
             share = copied / max(moment.copied.values())
             painter.fillRect(cell, mix(theme.raised, theme.role(Role.MEMORY).stroke, 0.12 + 0.3 * share))
-        if has_room and (size := used.total or copied):
-            label = format_bytes(size).replace(" ", "").removesuffix("iB")
+        if has_room and (used.total or copied):
+            size = own or copied
+            label = format_bytes(size).replace(" ", "").removesuffix("iB") if size else "idle"
             draw_text(
                 painter,
                 QRectF(cell.x() + 3, cell.y(), cell.width() - 3, cell.height() * 0.55),
                 label,
-                theme.text,
+                theme.text if size else theme.muted,
                 10,
             )
 

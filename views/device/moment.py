@@ -101,6 +101,12 @@ class Moment:
         return self.bank.queries.occupancy(self.event)
 
     @cached_property
+    def most_data(self) -> int:
+        """What the fullest core holds, if some cores reserve more than they hold; else 0."""
+        held = self.occupancy.values()
+        return max(each.data for each in held) if any(each.reserved_only for each in held) else 0
+
+    @cached_property
     def copied(self) -> dict[Core, int]:
         """What each core copies in the whole run. The grid shows that if L1 stays empty; else it is {}."""
         queries = self.bank.queries
@@ -138,7 +144,8 @@ def nothing_to_draw(run: Run) -> str:
     if run.fault:
         return run.fault.message
     return (
-        "Scalars and plain tensors have no address. Add one-shot-bufferize to the pipeline to place tensors."
+        "Scalars and plain tensors have no address. Add one-shot-bufferize to the pipeline to place them, "
+        "or for TTIR, ttir-to-ttnn-backend-pipeline."
     )
 
 

@@ -14,7 +14,7 @@ from irlens.views.device.moment import Bank, Moment, buffer_name
 from irlens.views.painting import draw_box, draw_text
 from irlens.views.theme import current, mix
 
-_BOTTOM, _TOP, _RIGHT, _REQUEST = 15, 6, 14, 92
+_BOTTOM, _TOP, _RIGHT, _REQUEST, _GAPS = 15, 6, 14, 76, 68
 _MOST_RECTANGLES, _MOST_OUTLINED = 4000, 400
 
 
@@ -22,7 +22,7 @@ class Plot:
     def __init__(self, bank: Bank, rect: QRectF) -> None:
         self.bank, self.rect = bank, rect
         left = text_width(f"{bank.memory.size:#x}", 10) + 8
-        self.area = rect.adjusted(left, _TOP, -_RIGHT - (_REQUEST if bank.overflow else 0), -_BOTTOM)
+        self.area = rect.adjusted(left, _TOP, -_RIGHT - (_GAPS + _REQUEST if bank.overflow else 0), -_BOTTOM)
         self.axis = AddressAxis(bank, self.area.top(), self.area.bottom())
         self._step = max(self.area.width(), 1) / max(bank.trace.event_count, 1)
         rows, indices = bank.trace.buffer_rows, bank.buffer_indices
@@ -69,9 +69,9 @@ class Plot:
             fold = QRectF(area.left(), self.axis.y(end), area.width(), self.axis.y(start) - self.axis.y(end))
             painter.fillRect(fold, theme.window)
             if fold.height() >= 11:
-                draw_text(
-                    painter, fold, f"⋯ {format_bytes(end - start)} never used ⋯", theme.muted, 10, align=0.5
-                )
+                text = f"⋯ {format_bytes(end - start)} never used ⋯"
+                width = draw_text(painter, fold, text, theme.muted, 10, align=0.5)
+                self._labels.append(QRectF(fold.center().x() - width / 2, fold.center().y() - 5, width, 10))
         draw_box(painter, area, None, theme.border)
         self._draw_scales(painter)
         culprits = set(bank.run.fault.buffers) if bank.run.fault else set()
@@ -82,7 +82,8 @@ class Plot:
             painter.setPen(QPen(theme.role(Role.BAD).stroke, 2))
             painter.drawLine(QLineF(area.topRight(), area.bottomRight()))
         if bank.overflow:
-            self._draw_request(painter, dict(bank.overflow.numbers).get("needed", 0))
+            self._draw_gaps(painter)
+            self._draw_request(painter, dict(bank.overflow.numbers))
 
     def _draw_buffer(self, painter: QPainter, buffer: Buffer, rect: QRectF, is_culprit: bool) -> None:
         theme, holding = current(), holding_of(buffer, self.bank.core)
@@ -94,14 +95,31 @@ class Plot:
         if not is_thin or is_culprit:
             draw_box(painter, rect, None, swatch.stroke, width=1.5 if is_culprit else 0.7)
         name = f"{swatch.glyph} " * is_culprit + buffer_name(buffer)
+        if holding is Holding.CIRCULAR:
+            name = buffer.origin.op.rpartition(".")[2]
         labels = (f"{name}  {format_bytes(buffer.bytes_per_bank)}", name)
         label = next((text for text in labels if text_width(text, 10) + 6 <= rect.width()), "")
-        if label and rect.height() >= 11:
+        if not label and rect.width() >= 14:
+            self._draw_upright(painter, rect, labels)
+        elif label and rect.height() >= 11:
             width = text_width(label, 10) + 4
             room = QRectF(rect.x() + min(4, (rect.width() - width) / 2), rect.center().y() - 5, width, 10)
             if holding is not Holding.DATA:
                 painter.fillRect(room, mix(theme.surface, swatch.stroke, 0.15))
             draw_text(painter, room, label, theme.text, 10, align=0.5)
+            self._labels.append(room)
+
+    def _draw_upright(self, painter: QPainter, rect: QRectF, labels: tuple[str, ...]) -> None:
+        """For a buffer that is large and short-lived."""
+        if label := next((text for text in labels if text_width(text, 10) + 8 <= rect.height()), ""):
+            length, theme = text_width(label, 10) + 4, current()
+            room = QRectF(rect.center().x() - 6, rect.center().y() - length / 2, 12, length)
+            painter.fillRect(room, theme.surface)
+            painter.save()
+            painter.translate(room.center())
+            painter.rotate(-90)
+            draw_text(painter, QRectF(-length / 2, -6, length, 12), label, theme.text, 10, align=0.5)
+            painter.restore()
             self._labels.append(room)
 
     def _draw_scales(self, painter: QPainter) -> None:
@@ -122,13 +140,30 @@ class Plot:
             x = self.x(self.bank.peak.event)
             draw_peak(painter, QRectF(x - 5, self.rect.y() - 2, 10, _TOP + 1))
 
-    def _draw_request(self, painter: QPainter, needed: int) -> None:
-        """The block that did not fit, to scale, on the floor of the largest gap."""
-        bank, bad = self.bank, current().role(Role.BAD)
+    def _draw_gaps(self, painter: QPainter) -> None:
+        """Each free stretch at the fault, beside the block that fitted into none."""
+        good = current().role(Role.GOOD)
+        for gap in self.bank.queries.gaps(self.bank.core, self.bank.trace.event_count - 1):
+            top, bottom = self.axis.y(gap.address + gap.bytes), self.axis.y(gap.address)
+            block = QRectF(self.area.right() + _RIGHT + 2, top, _GAPS - 6, bottom - top)
+            if block.height() >= 1:
+                draw_box(painter, block, good.fill, good.stroke, width=0.7)
+            rows = ("free", format_bytes(gap.bytes))[block.height() < 28 :] if block.height() >= 12 else ()
+            for row, text in enumerate(rows):
+                room = QRectF(block.x(), block.center().y() + 13 * (row - len(rows) / 2), block.width(), 13)
+                draw_text(painter, room, text, good.ink, 10, align=0.5)
+
+    def _draw_request(self, painter: QPainter, numbers: dict[str, int]) -> None:
+        """The block that did not fit, to scale: on the floor of the largest gap, or where it has to start."""
+        bank, bad, needed = self.bank, current().role(Role.BAD), numbers.get("needed", 0)
         gap = bank.queries.largest_gap(bank.core, bank.trace.event_count - 1)
+        floor = numbers["end"] - needed if "end" in numbers else gap.address
         height = min(max(self.area.height() * needed / bank.memory.capacity, 3), self.area.height())
-        top = max(self.axis.y(gap.address) - height, self.area.top())
-        block = QRectF(self.area.right() + _RIGHT + 2, top, _REQUEST - 4, height)
+        top = max(self.axis.y(floor) - height, self.area.top())
+        block = QRectF(self.area.right() + _RIGHT + _GAPS + 2, top, _REQUEST - 4, height)
+        if "end" in numbers:  # circular buffers: they reach into what lies below this line
+            painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))
+            painter.drawLine(QLineF(self.area.right() - self._step, top, block.left(), top))
         if needed:
             painter.setBrush(bad.fill)
             painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))
@@ -140,7 +175,9 @@ class Plot:
             if top > self.area.top() + 28
             else block.bottom() + 15
         )
-        for row, text in enumerate(("needs", format_bytes(needed)) if needed else ()):
+        for row, text in enumerate(
+            ("circular" if "end" in numbers else "needs", format_bytes(needed)) if needed else ()
+        ):
             room = QRectF(block.x(), middle - 13 + 13 * row, block.width(), 13)
             draw_text(painter, room, text, bad.ink, 10, bold=True, align=0.5)
 

@@ -47,6 +47,8 @@ def poster(moment: Moment) -> Picture:
             f"{busy} of {counted(device.core_count, 'core')} in use, {format_bytes(device.l1.capacity)} each"
         )
         heading = f"L1 at event {moment.event + 1:,}"
+        if moment.most_data:
+            remark = bank.queries.describe_sharing(moment.event)
         if moment.copied:
             heading, remark = "Bytes that each core copies", f"the most is {bank.queries.busiest_copier}"
         _draw_heading(painter, QRectF(0, panels_top, grid_width, 0), heading, remark)
@@ -64,6 +66,8 @@ def poster(moment: Moment) -> Picture:
     note = "" if moment.bank.queries.l1_peak.bytes or bank.overflow else "Nothing was placed in L1."
     if bank.queries.busiest_copier and not moment.copied:
         note = f"{note} The most copied is {bank.queries.busiest_copier}.".strip()
+    if bank.core is not None and (dram := bank.queries.dram_peak.bytes):
+        note = f"DRAM peaks at {dram:,} B in each bank. {note}".strip()
     return Picture(title, width, table_top + table_height, paint, device_keys(run), note)
 
 
