@@ -30,7 +30,7 @@ class EliminateCommonSubexpressions(Pass):
 def _merge_in_region(region: Region, known: _Known) -> int:
     """Goes down the dominator tree, so that `known` holds just the ops that dominate."""
     below: dict[Block, list[Block]] = {}
-    if region.first_block is not region.last_block:
+    if region.first_block and region.first_block is not region.last_block:
         above = networkx.immediate_dominators(control_flow(region), region.first_block)
         for block in reachable_blocks(region)[1:]:
             below.setdefault(above[block], []).append(block)

@@ -2,7 +2,7 @@
 
 from xdsl.dialects import arith, bufferization, memref, scf
 from xdsl.dialects.builtin import IndexType
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.building.builder import Builder
@@ -25,7 +25,7 @@ def whole_allocation(build: Builder, view: SSAValue) -> SSAValue:
 
 def copy_unless(build: Builder, owned: SSAValue, buffer: SSAValue) -> SSAValue:
     ends = scf.YieldOp(buffer), scf.YieldOp(buffer)
-    choice = build.add(scf.IfOp(owned, [buffer.type], *(Region(Block([end])) for end in ends)))
+    choice = build.add(scf.IfOp(owned, [buffer.type], [ends[0]], [ends[1]]))
     ends[1].operands[0] = copy_of(Builder.before(ends[1], choice), buffer)
     return choice.results[0]
 

@@ -113,9 +113,9 @@ class _Deallocation:
                     op, f"{', '.join(names)} is not freed: '{op_name(op)}' may keep or free it"
                 )
         for leak in plan.leaks:
-            if isinstance(op := leak.place, Operation) and self._flags.constant(leak.condition) is not False:
+            if isinstance(end := leak.place, Operation) and self._flags.constant(leak.condition) is not False:
                 self._notes.decline(
-                    op, f"{name(leak.buffer)} is not freed: it may be in use after '{op_name(op)}'"
+                    end, f"{name(leak.buffer)} is not freed: it may be in use after '{op_name(end)}'"
                 )
 
     def _free(self, free: Free, aliases: Aliases) -> None:
@@ -159,7 +159,7 @@ class _Deallocation:
 
 def _other_bodies(module: Operation) -> list[Operation]:
     """The outermost ops with regions that neither are nor hold a `func.func`, such as a `util.func`."""
-    found = []
+    found: list[Operation] = []
     for op in (op for region in module.regions for block in region.blocks for op in block.ops):
         if op.regions and not isinstance(op, FuncOp):
             found += _other_bodies(op) if any(isinstance(each, FuncOp) for each in op.walk()) else [op]

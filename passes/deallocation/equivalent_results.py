@@ -18,7 +18,7 @@ _VARIES = -1
 class DropEquivalentBufferResults(Pass):
     """Removes the results of a function that are always one of its buffer arguments."""
 
-    modify_public_functions: bool = option(False, help="Also change functions that others may call")
+    modify_public_functions: bool = option(True, help="Also change public functions, unlike mlir-opt 22")
 
     def run(self, program: Program, notes: Notes) -> None:
         functions = Functions(program.module)
@@ -32,7 +32,7 @@ class DropEquivalentBufferResults(Pass):
             elif function.is_private or self.modify_public_functions:
                 _drop(function, equal)
             else:
-                cause = "it is public; modify-public-functions changes it all the same"
+                cause = "it is public, and modify-public-functions is off"
                 notes.decline(function.op, f"@{function.name} keeps its results: {cause}")
 
 

@@ -62,7 +62,7 @@ class Functions:
         graph.add_nodes_from(each.op for each in defined)
         referenced: set[str] = set()
         for op in ops:
-            if not isinstance(op, CallOp):
+            if not isinstance(op, CallOp) or op.callee.nested_references.data:
                 referenced.update(_symbols_in(op))
                 continue
             for outer in _outwards(op):
@@ -74,7 +74,7 @@ class Functions:
                     break
         for each in defined:
             each.is_referenced = each.name in referenced
-        by_op = {each.op: each for each in defined}
+        by_op: dict[Operation, Function] = {each.op: each for each in defined}
         self.callees_first = [by_op[op] for op in networkx.dfs_postorder_nodes(graph) if op in by_op]
 
 

@@ -218,7 +218,8 @@ class _Function:
         )
         result = self.define(f"{form.format(at, *bounds)}({carried} = {start}) -> ({LOOSE}) {{")
         window = at, self.define(f"affine.min affine_map<(d0) -> ({step}, 12 - d0)>({at})"), 1
-        place = f"{self.changed(self.pick(WHOLE), window)} into {carried}{_spelled(window)} : {LOOSE} into {LOOSE}"
+        tile = self.changed(self.pick(WHOLE), window)
+        place = f"{tile} into {carried}{_spelled(window)} : {LOOSE} into {LOOSE}"
         if is_parallel:
             self.lines.append(f"scf.forall.in_parallel {{\ntensor.parallel_insert_slice {place}\n}}\n}}")
         else:

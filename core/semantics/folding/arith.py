@@ -118,7 +118,9 @@ def _cancel(op: Operation, folder: Folder) -> bool:
 def _regroup(op: Operation, folder: Folder) -> bool:
     """`(a + 1) + 2` and `(a * 2) * 3`. No promise about overflow survives that."""
     inner = made_by(op.operands[0], op.name) if op.name in ("arith.addi", "arith.muli") else None
-    a, b = integer_of(inner.rhs) if inner else None, integer_of(op.operands[1])
+    if inner is None:
+        return False
+    a, b = integer_of(inner.rhs), integer_of(op.operands[1])
     if a is None or b is None or not (width := width_of(type := op.results[0].type)):
         return False
     both = _signed(_COMMUTATIVE[op.name.removeprefix("arith.")](a, b), width)
@@ -215,7 +217,7 @@ def _unary_float(op: Operation, folder: Folder) -> bool:
     if (number := _float_of(op, 0)) is not None:
         return _replace_by_float(op, folder, -number if op.name == "arith.negf" else number)
     inner = made_by(op.operands[0], "arith.negf") if op.name == "arith.negf" else None
-    return bool(inner) and folder.replace(op, inner.operands[0])
+    return inner is not None and folder.replace(op, inner.operands[0])
 
 
 @FOLDS.register("arith.sitofp")

@@ -67,8 +67,8 @@ class Folder:
             return False
         is_moved = constant.parent is not self._entry or constant.prev_op is not self._last
         if is_moved:
-            constant.detach()
-            self._insert(constant)
+            assert constant.parent is not None
+            self._insert(constant.parent.detach_op(constant))
         self._placed.add(constant)
         self._last = constant
         return is_moved
@@ -119,9 +119,7 @@ class Folder:
         for argument, value in zip(block.args, arguments, strict=True):
             redirect(argument, value)
         *body, end = block.ops
-        for inner in body:
-            inner.detach()
-        Rewriter.insert_op(body, InsertPoint.before(op))
+        Rewriter.insert_op([block.detach_op(inner) for inner in body], InsertPoint.before(op))
         return self.replace(op, *end.operands)
 
 

@@ -45,6 +45,6 @@ def _take_static_operands(model: Structured, folder: Folder) -> bool:
             ):
                 return False  # undefined if it runs, but invalid if the types say so
     op.operands = precise
-    for result, output in zip(op.results, precise[len(model.inputs) :], strict=False):
-        shapes.retype(result, output.type)
+    for value, output in zip(op.results, precise[len(model.inputs) :], strict=False):
+        shapes.retype(value, output.type)
     return True

@@ -9,7 +9,7 @@ from irlens.core.building.loops import as_loop, terminator
 from irlens.core.building.motion import is_inside
 from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, TRIMS, Folder, first_of, folded, integer_of, made_by
-from irlens.core.semantics.index_sources import updated_value
+from irlens.core.semantics.index_sources import extent_formula
 from irlens.core.semantics.index_values import trip_counts
 from irlens.core.semantics.regions import is_removable
 from irlens.core.semantics.windows import shape_of, window_of
@@ -53,13 +53,13 @@ def _unchanged(op: Operation, folder: Folder) -> bool:
 
 
 def _static_carried(op: Operation, folder: Folder) -> bool:
-    """Moves the cast of a tensor past a loop that only updates it."""
+    """Moves the cast of a tensor past a loop that keeps its sizes."""
     loop, changed = as_loop(op), False
     for number, (init, carried) in enumerate(zip(loop.inits, loop.carried, strict=True)):
         precise = shapes.uncast(init)
         if precise is init or not made_by(init, "tensor.cast"):
             continue
-        if op.name == "scf.for" and not _is_update(terminator(op).operands[number], carried):
+        if op.name == "scf.for" and not _has_sizes_of(terminator(op).operands[number], precise):
             continue
         inserts = _inserts_into(op, carried)
         if not all(shapes.is_in_bounds(window_of(each), shape_of(precise)) for each in inserts):
@@ -76,10 +76,8 @@ def _static_carried(op: Operation, folder: Folder) -> bool:
     return changed
 
 
-def _is_update(value: SSAValue | None, start: SSAValue) -> bool:
-    while value is not None and value is not start:
-        value = updated_value(value)
-    return value is start
+def _has_sizes_of(value: SSAValue, other: SSAValue) -> bool:
+    return all(size is None or extent_formula(value, dim) == size for dim, size in enumerate(shape_of(other)))
 
 
 def _inserts_into(loop: Operation, shared: SSAValue) -> list[Operation]:

@@ -1,5 +1,5 @@
-// RUN: irlens opt %s -p drop-equivalent-buffer-results 2>&1 | FileCheck %s
-// RUN: irlens opt %s -p 'drop-equivalent-buffer-results{modify-public-functions}' | FileCheck %s --check-prefix=PUBLIC
+// RUN: irlens opt %s -p 'drop-equivalent-buffer-results{modify-public-functions=false}' 2>&1 | FileCheck %s
+// RUN: irlens opt %s -p drop-equivalent-buffer-results | FileCheck %s --check-prefix=PUBLIC
 
 // CHECK: note: @public keeps its results: it is public
 // CHECK-LABEL: @recursive(

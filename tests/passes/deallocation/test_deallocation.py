@@ -8,8 +8,6 @@ from support.pipelines import after
 from support.runner import BUFFERIZE, assert_same_as_mlir, run_with_mlir
 from support.tensor_programs import random_program
 
-DROP = "drop-equivalent-buffer-results{modify-public-functions}"
-
 
 @pytest.mark.parametrize("seed", range(8))
 def test_frees_each_buffer_once_and_keeps_the_result(seed):
@@ -22,7 +20,7 @@ def test_frees_each_buffer_once_and_keeps_the_result(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("between", ["", f"{DROP},canonicalize,"])
+@pytest.mark.parametrize("between", ["", "drop-equivalent-buffer-results,canonicalize,"])
 def test_after_bufferization(seed, between):
     text = random_program(seed)
     assert outcome(after(text, f"{BUFFERIZE},{between}buffer-deallocation")) == (outcome(text)[0], [])
