@@ -38,7 +38,9 @@ class Choice:
 
 def read_choices(text: str) -> tuple[Choice, ...]:
     """`text` is the attribute with its aliases spelled out."""
-    name, body = next(_attributes(text), (text[:60], ""))
+    name, body = next(_attributes(text), ("", ""))
+    if not name:
+        return (Choice("other", text[:60]),)
     listed = _attributes(body) if name == "hal.device.select" else [(name, body)]
     return tuple(_choice(*each) for each in listed)
 
@@ -68,4 +70,4 @@ def _choice(name: str, body: str) -> Choice:
         return Choice("ordinal", ordinal=int(number[0]))
     if name == "hal.device.fallback" and (symbol := _SYMBOL.search(body)):
         return Choice("fallback", bare_symbol(symbol[0]))
-    return Choice("other", f"#{name}" if body or name.isidentifier() else name)
+    return Choice("other", f"#{name}")
