@@ -107,9 +107,9 @@ class _Columns:
         label_widths = [0.0] * len(self.columns)
         for edge, path in zip(self.edges, self.paths, strict=True):
             if path and edge.label:
-                column = path[0].stack.column
-                label_widths[column] = max(
-                    label_widths[column], _NODE_GAP + label_size(label_rows(edge.label))[0]
+                first = path[0].stack.column
+                label_widths[first] = max(
+                    label_widths[first], _NODE_GAP + label_size(label_rows(edge.label))[0]
                 )
         sides = []
         for column, label_width in zip(self.columns, label_widths, strict=True):

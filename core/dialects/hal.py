@@ -24,7 +24,7 @@ _VARIANT_CLAUSES = ("target", "objects", "sources")
 
 def _parse_executable(parser: OpParser, kind: Any) -> Operation:
     entries = parse_symbol(parser, lazy="lazy") | parser.parse_keyword_attributes()
-    return assemble(kind, [], [], entries, [parser.parse_region()])  # type: ignore[no-any-return]
+    return assemble(kind, [], [], entries, [parser.parse_region()])
 
 
 def _print_executable(printer: OpPrinter, op: Operation) -> None:
@@ -43,7 +43,7 @@ def _parse_variant(parser: OpParser, kind: Any) -> Operation:
                 entries[name] = parser.parse_attribute()
             parser.require(")")
     entries |= parser.parse_keyword_attributes()
-    return assemble(kind, [], [], entries, [parser.parse_region()])  # type: ignore[no-any-return]
+    return assemble(kind, [], [], entries, [parser.parse_region()])
 
 
 def _print_variant(printer: OpPrinter, op: Operation) -> None:
@@ -63,7 +63,7 @@ def _parse_block(parser: OpParser, kind: Any) -> Operation:
             map(StringAttr, parser.listed("(", key) if parser.word == "(" else [key()])
         )
     entries |= parser.parse_keyword_attributes()
-    return assemble(kind, [], [], entries, [parser.parse_region(arguments or None)])  # type: ignore[no-any-return]
+    return assemble(kind, [], [], entries, [parser.parse_region(arguments or None)])
 
 
 def _print_block(printer: OpPrinter, op: Any) -> None:
@@ -113,7 +113,7 @@ def _parse_create(parser: OpParser, kind: Any) -> Operation:
         operands += clause("constants", lambda: parser.listed("[", lambda: parser.parse_operand(i32)))
     parser.require(":")
     result = parser.parse_type()
-    return assemble(kind, [operands], [result], entries | parser.parse_keyword_attributes())  # type: ignore[no-any-return]
+    return assemble(kind, [operands], [result], entries | parser.parse_keyword_attributes())
 
 
 def _print_create(printer: OpPrinter, op: Any) -> None:

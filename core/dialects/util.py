@@ -80,7 +80,7 @@ def _parse_function(parser: OpParser, kind: Any) -> Operation:
     arguments, signature = signatures.parse_signature(parser)
     entries |= signature | parser.parse_keyword_attributes()
     body = parser.parse_optional_region(arguments or None) or Region()
-    return assemble(kind, [], [], entries, [body])  # type: ignore[no-any-return]
+    return assemble(kind, [], [], entries, [body])
 
 
 def _print_function(printer: OpPrinter, op: Any) -> None:
@@ -105,7 +105,7 @@ def check_function(op: Any, terminator: str = "util.return") -> None:
 
 def _parse_initializer(parser: OpParser, kind: Any) -> Operation:
     entries = parser.parse_keyword_attributes() | {"function_type": NO_SIGNATURE}
-    return assemble(kind, [], [], entries, [parser.parse_region()])  # type: ignore[no-any-return]
+    return assemble(kind, [], [], entries, [parser.parse_region()])
 
 
 def _parse_call(parser: OpParser, kind: Any) -> Operation:
@@ -117,7 +117,7 @@ def _parse_call(parser: OpParser, kind: Any) -> Operation:
     named = list(zip(map(signatures.written_name, written), types, strict=True))
     results, ties = signatures.parse_results(parser, named) if parser.accept("->") else ([], {})
     operands = parser.resolve_operands(written, types, position)
-    return assemble(kind, [operands], results, entries | ties)  # type: ignore[no-any-return]
+    return assemble(kind, [operands], results, entries | ties)
 
 
 def _print_call(printer: OpPrinter, op: Any) -> None:

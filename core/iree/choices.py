@@ -14,7 +14,9 @@ _STRING = re.compile(STRING)
 _SYMBOL = re.compile(SYMBOL)
 _NUMBER = re.compile(r"\d{1,18}")
 _ORDINAL = re.compile(rf"^<\s*{STRING}\s*(?:\[\s*|,\s*\{{[^#]*?\bordinal\s*=\s*)(\d{{1,18}})")
-_EXECUTABLE_TARGET = re.compile(rf"#hal\.executable\.target\s*<\s*({STRING})\s*,\s*({STRING})")
+_EXECUTABLE_TARGET = re.compile(
+    rf"(?:#hal\.executable\.target|\btarget\s*=)\s*<\s*({STRING})\s*,\s*({STRING})"
+)
 
 
 @dataclass(frozen=True, slots=True)

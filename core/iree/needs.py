@@ -49,7 +49,7 @@ class Needs:
         self.by_device: dict[str, dict[str, Need]] = {name: {} for name in inventory.devices}
         self.lookups = inventory.host_ops(LOOKUP)
         self.problems: list[Problem] = []
-        self.fallbacks = nx.DiGraph()
+        self.fallbacks: nx.DiGraph[str] = nx.DiGraph()
         self.fallbacks.add_nodes_from(inventory.devices)
         for device in inventory.devices.values():
             self.fallbacks.add_edges_from(

@@ -13,7 +13,8 @@ DEVICE, EXECUTABLE = "!hal.device", "!hal.executable"
 
 
 def lookup(result, device, executable="a"):
-    return f"{result} = hal.executable.lookup device({device} : {DEVICE}) executable(@{executable}) : {EXECUTABLE}"
+    operands = f"device({device} : {DEVICE}) executable(@{executable})"
+    return f"{result} = hal.executable.lookup {operands} : {EXECUTABLE}"
 
 
 def load(name):

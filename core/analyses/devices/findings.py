@@ -37,7 +37,7 @@ def findings_of(survey: Survey, needs: list[Need]) -> Iterator[Finding]:
 def _failure(survey: Survey) -> Finding:
     assert survey.fault is not None
     sentence = survey.start_up.failure or survey.fault.message
-    marks = (Mark(survey.fault.site),) if survey.fault.site else ()
+    marks: tuple[Mark, ...] = (Mark(survey.fault.site),) if survey.fault.site else ()
     for need in survey.needs:
         if survey.outcome(need).status is Status.FAILED:
             reasons = "; ".join(wording.rejections(survey, need)) or "it has no variants"

@@ -205,7 +205,8 @@ def test_a_bad_platform_is_refused_with_its_line(text, line, words):
 def test_run_takes_a_platform_file(irlens, tmp_path, cached):
     (tmp_path / "in.mlir").write_text(cached)
     (tmp_path / "p.toml").write_text(
-        '[[device]]\nid = "vulkan"\npresent = false\n[[device]]\nid = "local-sync"\nformats = ["embedded-elf-x86_64"]'
+        '[[device]]\nid = "vulkan"\npresent = false\n'
+        '[[device]]\nid = "local-sync"\nformats = ["embedded-elf-x86_64"]'
     )
     done = irlens("run", tmp_path / "in.mlir", "--platform", tmp_path / "p.toml", "--json")
     assert json.loads(done.out)["start_up"]["devices"] == {"host": 0, "gpu": 0, "frontend": 0}

@@ -68,7 +68,9 @@ def test_a_second_run_adds_nothing():
 
 
 def test_constant_blocks_of_several_variants_get_names_of_their_own():
-    block = '{ hal.executable.constant.block() -> i32 as "k" { %c = arith.constant 1 : i32\n hal.return %c : i32 } }'
+    block = """{ hal.executable.constant.block() -> i32 as "k" {
+      %c = arith.constant 1 : i32
+      hal.return %c : i32 } }"""
     variants = "".join(f"hal.executable.variant @{x} target({programs.target(x)}) {block}\n" for x in "xy")
     text = module(
         {"d": ordinal(0)}, [load("d"), lookup("%e", "%d", "b")], f"hal.executable @b {{\n{variants}}}"
