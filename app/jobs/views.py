@@ -11,6 +11,7 @@ from irlens.core.analyses.catalog import VIEWS
 from irlens.core.records.diagram import Diagram
 from irlens.core.records.explanation import Explanation, ViewRequest
 from irlens.core.records.layout import Focus, Layout
+from irlens.core.records.source import InputError
 from irlens.views.code.diff_listing import DiffListing, list_diff
 
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ def draw(view: str, request: ViewRequest, focus: Focus, earlier: TextSource | No
     from irlens.core.diagrams.changes import change_marks, with_removed
     from irlens.core.diagrams.layout import lay_out
     from irlens.core.reading.matching import match_ops
-    from irlens.core.records.source import InputError
 
     diagram = _diagram(view, request)
     if earlier is None:
@@ -67,4 +67,29 @@ def diff_listing(earlier: TextSource, later: TextSource) -> DiffListing:
 def run_on_device(text: str, function: str | None, device: str | None) -> Run:
     from irlens.core.simulator.run import simulate
 
-    return simulate(text, function, device)
+    # The pane shows memory alone. In TTNN that never depends on values, which many ops cannot give.
+    return simulate(text, function, device, values='"ttnn.' not in text)
+
+
+def pair_of_layouts(view: str, sources: list[TextSource], requests: list[ViewRequest]) -> list[Layout | str]:
+    """A side that has nothing to draw says why."""
+    from irlens.core.diagrams.layout import lay_out
+
+    def side(source: TextSource, request: ViewRequest) -> Layout | str:
+        try:
+            layout = lay_out(_diagram(view, replace(request, text=text_of(source))))
+        except InputError as error:
+            return error.diagnostic.message
+        return layout if layout.cards else layout.empty
+
+    return list(map(side, sources, requests))
+
+
+def pair_of_runs(sources: list[TextSource], function: str | None, device: str | None) -> list[Run | str]:
+    def side(source: TextSource) -> Run | str:
+        try:
+            return run_on_device(text_of(source), function, device)
+        except InputError as error:
+            return error.diagnostic.message
+
+    return list(map(side, sources))

@@ -60,12 +60,12 @@ class Grid:
 
     def _draw_gauge(self, painter: QPainter, moment: Moment, core: Core) -> None:
         theme, cell, used = current(), self.cell(core), moment.occupancy[core]
+        has_room = cell.height() >= 26 and cell.width() >= text_width("1000.0K", 10) + 2
         own = used.data + used.circular  # all cores reserve alike, so this is what tells them apart
         ground = theme.raised if own else mix(theme.surface, theme.raised, 0.6)
-        if moment.most_data:
+        if moment.most_data and has_room:  # in a small cell the tint would pass for a part of the bar
             ground = mix(ground, theme.role(Holding.DATA.value[1]).stroke, 0.3 * used.data / moment.most_data)
         painter.fillRect(cell, ground)
-        has_room = cell.height() >= 26 and cell.width() >= text_width("1000.0K", 10) + 2
         bar = cell.adjusted(0, cell.height() * 0.55, 0, 0) if has_room else cell
         x = bar.x()
         for holding, size in zip(Holding, (used.data, used.reserved_only, used.circular), strict=True):

@@ -31,6 +31,8 @@ def narrowed(values: Array, element: Element) -> Array:
 
 
 def stored(values: Array, dtype: DType) -> Array:
+    if values.size > 1 and not any(values.strides):  # a splat stays one, and takes no memory
+        return np.broadcast_to(stored(np.asarray(values.flat[0]), dtype), values.shape)
     values = narrowed(values, device_element(dtype))
     return _sharing_exponents(values, dtype) if dtype.is_block_float and values.size else values
 

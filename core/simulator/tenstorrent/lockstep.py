@@ -30,7 +30,7 @@ class LockstepMemory:
     """L1 fills from the top, and DRAM from the bottom. Circular buffers rise from the bottom of L1."""
 
     def __init__(self, machine: Machine) -> None:
-        self._device, self._recorder = machine.device, machine.recorder
+        self._machine, self._device, self._recorder = machine, machine.device, machine.recorder
         self._l1, self._dram = FreeList(self._device.l1), machine.memory.dram
         self._in_l1: dict[int, Allocation] = {}
         self._in_dram: dict[int, Allocation] = {}
@@ -114,6 +114,8 @@ class LockstepMemory:
             cause, in_the_way = f"{cause}. The gaps are split by {_listed(splitting)}", splitting
         else:
             cause += f", and {free:,} of {capacity:,} are free. In the way: {_listed(in_the_way)}"
+            if "ttnn.dealloc" not in self._machine.program.outline.text:
+                cause += ". This IR frees nothing yet; ttnn-deallocate adds that"
         return Stop(
             "out of L1" if place.in_l1 else "out of DRAM",
             cause,

@@ -181,6 +181,8 @@ class Conversion(_Prepared):
 
     def __init__(self, runtime: Runtime, op: Operation) -> None:
         super().__init__(runtime, op)
+        if not self.operands or len(self.results) != 1:
+            raise unsupported("a layout op takes a tensor and gives one")
         self._request = self.texts(_REQUEST)
         # A decomposed op is held to the rules that made it.
         rule = self.texts([RULE_ATTRIBUTE]).get(RULE_ATTRIBUTE, "")

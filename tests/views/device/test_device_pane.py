@@ -1,12 +1,15 @@
 import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
 
+from irlens.core.examples import example
 from irlens.core.records.device import Core
 from irlens.core.records.source import Site
 from irlens.core.records.trace import Fault
+from irlens.core.simulator.run import simulate
 from irlens.views.device.moment import Moment
 from irlens.views.device.pane import DevicePane
 from irlens.views.device.plot import Plot
+from irlens.views.device.poster import poster
 from irlens.views.export.output import svg_text
 from support.traces import KIB, WIDE, Script, fragmented_run, long_run
 
@@ -95,3 +98,9 @@ def test_small_buffers_fill_the_plot_but_a_full_bank_is_to_scale(qapp):
 def test_a_long_trace_makes_a_small_picture(pane):
     pane.show_run(long_run(40_000))
     assert svg_text(pane.picture()).count("<rect") < 5000
+
+
+def test_fragmentation_shows_each_gap_and_the_cores_that_only_reserve():
+    picture = svg_text(poster(Moment.most_telling(simulate(example("fragmentation").text, values=False))))
+    assert picture.count(">free<") == 3 and picture.count(">idle<") == 56
+    assert "338.7 KiB" in picture and "704 KiB" in picture and "8 of 64 cores hold data" in picture

@@ -124,6 +124,32 @@ def test_embedding():
     assert "index 3" in simulate(text, inputs=[indices + 1]).fault.message
 
 
+@pytest.mark.parametrize(
+    ("name", "properties", "expected"),
+    [
+        ("max_pool2d", "kernel = array<i32: 2, 2>, stride = array<i32: 2, 2>", [[[[5], [7]]]]),
+        ("clamp_scalar", "min = 2.0 : f32, max = 5.0 : f32", [[[[2], [2], [2], [3]], [[4], [5], [5], [5]]]]),
+        ("cumsum", "dim = 1 : i64", [[[[0], [1], [2], [3]], [[4], [6], [8], [10]]]]),
+        (
+            "layer_norm",
+            "normalized_shape = array<i64: 4, 1>",
+            [[np.arange(-1.5, 2)[:, None] / 1.25**0.5] * 2],
+        ),
+        ("repeat_interleave", "dim = 3 : si32, repeats = 2 : ui32", (np.arange(16) // 2).reshape(1, 2, 4, 2)),
+        (
+            "pad",
+            "padding = array<i32: 0, 0, 0, 0, 1, 0, 0, 0>, value = 9.0 : f32",
+            [[[[9], [0], [1], [2], [3]], [[9], [4], [5], [6], [7]]]],
+        ),
+    ],
+)
+def test_ops_that_are_not_lowered(name, properties, expected):
+    x, expected = np.arange(8, dtype=np.float32).reshape(1, 2, 4, 1), np.array(expected, np.float32)
+    program = Builder(type_of(x), dialect="ttir")
+    run = simulate(program.text(program.op(name, ["%arg0"], type_of(expected), properties)), inputs=[x])
+    np.testing.assert_allclose(run.results[0].value, expected, rtol=1e-5)
+
+
 def test_every_op_that_is_lowered_has_a_kernel():
     assert [name for name in COMPUTE if not kernel_for(f"ttir.{name}")] == []
 

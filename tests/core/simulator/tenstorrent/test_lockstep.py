@@ -254,3 +254,12 @@ def test_the_fragmentation_example_fails_with_room_to_spare_and_its_advice_works
     first = next(at for at, line in enumerate(lines) if "%input =" in line)
     lines[first : first + 4] = [lines[first + at] for at in (1, 3, 0, 2)]
     assert simulate("\n".join(lines), values=False).fault is None
+
+
+def test_a_full_l1_names_its_largest_tensors_and_the_missing_frees():
+    program = Allocations()
+    for _ in range(3):
+        program.empty((2048, 8192))
+    fault = simulate(program.text(), values=False).fault
+    assert (fault.buffers, dict(fault.numbers)["free"], len(fault.cores)) == ((0, 1), 346_848, 64)
+    assert "%3 (line 3) with 524,288 bytes" in fault.message and "ttnn-deallocate" in fault.message

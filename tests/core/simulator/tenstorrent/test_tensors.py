@@ -6,6 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from irlens.app.jobs.views import run_on_device
 from irlens.core.engine.loader import load
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import functions, symbol_of
@@ -212,6 +213,7 @@ def test_unknown_ops_are_accounted_for_without_values():
         "leak: %b is never freed (2,048 bytes in each bank of L1)"
     ]
     assert "a run without values" in simulate(text).fault.message
+    assert run_on_device(text, None, None).fault is None
 
 
 @pytest.mark.parametrize(("core", "values"), list(product(["ttcore", "tt"], [True, False])))
