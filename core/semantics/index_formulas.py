@@ -107,6 +107,8 @@ def interval(formula: Formula, range_of: Callable[[Hashable], Interval]) -> Inte
         case "*":
             corners = [x * y if x and y else 0 for x in (a, b) for y in (c, d)]
             return min(corners), max(corners)
+        case "mod" | "rem" if a >= 0 and b < c:
+            return a, b
         case "mod" | "rem" if c > 0:
             return (0 if formula.operation == "mod" or a >= 0 else 1 - d), d - 1
         case name if name in _DIVISIONS and c == d and c > 0:

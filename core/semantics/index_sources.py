@@ -40,6 +40,7 @@ _SAME_ELEMENTS = {
     **dict.fromkeys(("bufferization.to_tensor", "bufferization.to_buffer"), 0),
     **dict.fromkeys(("tensor.insert_slice", "tensor.insert", "vector.transfer_write"), 1),
 }
+_WORD = 2**64  # unsigned ops see a negative index as this much larger
 _MAX_STEPS = 150  # ops followed for one formula, which as a tree could otherwise grow exponentially
 
 
@@ -127,6 +128,10 @@ class _Tracer:
             return self.index(op.operands[0])
         if not isinstance(value.type, IndexType):
             return Unknown(value)  # narrower integers wrap
+        if op.name in _ARITHMETIC and op.name.endswith(("ui", "u")):
+            unsigned = (combine("mod", self.index(operand), _WORD) for operand in op.operands)
+            shifted = combine("+", combine(_ARITHMETIC[op.name], *unsigned), _WORD // 2)
+            return combine("+", combine("mod", shifted, _WORD), -_WORD // 2)
         if op.name in _ARITHMETIC:
             return combine(_ARITHMETIC[op.name], *map(self.index, op.operands))
         if op.name in ("arith.subi", "index.sub"):
