@@ -72,11 +72,14 @@ def constants(survey: Survey, creation: Creation) -> str:
     return ", ".join(f"{key} = {value}" for key, value in zip(keys, creation.constants, strict=True))
 
 
-def rejections(survey: Survey, need: Need) -> list[str]:
+def rejections(survey: Survey, need: Need, quote: str = "") -> list[str]:
     def cause(variant: Variant, is_reported: bool) -> str:
         return "its condition fails" if is_reported else f"no {variant.format}"
 
-    return [f"not @{each.name}: {cause(each, reported)}" for each, reported in survey.passed_over(need)]
+    return [
+        f"not {quote}@{each.name}{quote}: {cause(each, reported)}"
+        for each, reported in survey.passed_over(need)
+    ]
 
 
 def features(device: PhysicalDevice) -> list[str]:

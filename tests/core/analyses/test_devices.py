@@ -68,7 +68,7 @@ def test_a_failure_shows_the_programs_message_and_each_variants_reason(text):
     assert finding.sentence.startswith(
         "HAL device `gpu` does not support any variant of executable `attention`"
     )
-    assert "not @gpu_f16: its condition fails; not @avx512: no embedded-elf-x86_64" in finding.sentence
+    assert "not `@gpu_f16`: its condition fails; not `@avx512`: no embedded-elf-x86_64" in finding.sentence
     assert [node.badge for node in draw(request).nodes if node.role is Role.BAD] == ["failed"]
     assert_well_drawn(request)
 
