@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from irlens.core.phrasing import suggestion
@@ -37,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = import_module(f"irlens.app.commands.{name}")
     command.add_arguments(parser)
     try:
-        status: int = command.run(parser.parse_intermixed_args(words))
+        arguments = parser.parse_intermixed_args(words)
+        status: int = command.run(arguments) if name == "window" else _run_headless(command.run, arguments)
         sys.stdout.flush()
     except argparse.ArgumentError as error:
         parser.error(error.message)
@@ -50,6 +51,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _STATUS_INTERRUPTED
     return status
+
+
+def _run_headless(run: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> int:
+    from irlens.app.session.arguments import run_with_sessions
+
+    return run_with_sessions(run, arguments)
 
 
 def _parser_for(name: str) -> argparse.ArgumentParser:

@@ -1,5 +1,6 @@
 """Opens whatever a user may give as INPUT."""
 
+from irlens.app.session.format import begins_as_session, is_session, read_session
 from irlens.app.subject import Choices, Subject
 from irlens.core.reading.files import BytecodeError, split_modules
 from irlens.core.reading.logs.log import Log, open_input
@@ -9,19 +10,24 @@ from irlens.passes.runner import Engine
 
 
 def open_subjects(name: str, choices: Choices) -> list[Subject]:
-    """One subject for each module of an IR file, or one for a log."""
+    """One subject for each module of an IR file, or one for a log or a session."""
     source = read_input(name, choices.engine)
     if isinstance(source, Log):
         return [Subject(name, 0, source, choices)]
     if not source.strip():
         raise InputError("it is empty", file=name)
-    return [Subject(name, number, text, choices) for number, text in enumerate(split_modules(source))]
+    modules = split_modules(source)
+    if len(modules) > 1 and is_session(name):
+        modules = [modules[min(read_session(name).module, len(modules) - 1)]]
+    return [Subject(name, number, text, choices) for number, text in enumerate(modules)]
 
 
 def read_input(name: str, engine: Engine) -> Log | str:
     """A log, or IR text. Bytecode is printed by the chosen tool, or else by the first that can read it."""
+    if is_session(name):
+        return _input_of_session(name)
     try:
-        return open_input(name)
+        source = open_input(name)
     except BytecodeError as error:
         refusal = ""
         for tool in [engine.tool] if engine.tool else find_tools():
@@ -31,3 +37,14 @@ def read_input(name: str, engine: Engine) -> Log | str:
             cause = run.messages.strip().partition("\n")[0].rpartition("error: ")[2] or f"it {run.failure}"
             refusal = refusal or f"this is MLIR bytecode, and {tool} cannot read it: {cause}"
         raise (InputError(refusal, file=name) if refusal else error) from None
+    if isinstance(source, str) and begins_as_session(source):
+        raise InputError("a session cannot be piped or compressed; give the path of its file", file=name)
+    return source
+
+
+def _input_of_session(name: str) -> Log | str:
+    given = read_session(name).input
+    try:
+        return given if isinstance(given, str) else Log(given.unpack())
+    except InputError as error:
+        raise InputError(error.diagnostic.message, file=name) from None

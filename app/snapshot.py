@@ -79,6 +79,9 @@ def _filled_window(arguments: Namespace, module: int, text: str | None) -> MainW
         window.files.open_path(arguments.input, opening)
     window.show()
     wait_until_filled(window)
+    if not window.panes.shows_desk:
+        window.close()
+        raise InputError("it cannot be opened", file=arguments.input)
     if cause := window.document.input.error:
         window.close()
         raise InputError(cause.message, cause.line, cause.column, cause.file)

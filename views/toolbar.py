@@ -54,11 +54,22 @@ class Toolbar(QToolBar):
         self.run = QPushButton("Run")
         self.run.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.run.setProperty("primary", True)
+        self.check = QPushButton("Check")
+        self.check.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.check.setToolTip("Simulate every step, to find a pass that changes the result (K)")
         self.device = Chooser("Simulated device", 7)
         self.export = _menu_button("Export", "export")
         self.addWidget(self.file)
         self._module_slot: QAction = self.addWidget(self.module)
-        for widget in (self.function, self.engine, self.pipeline, self.run, self.device, self.export):
+        for widget in (
+            self.function,
+            self.engine,
+            self.pipeline,
+            self.run,
+            self.check,
+            self.device,
+            self.export,
+        ):
             self.addWidget(widget)
 
     def set_menus(self, file: QMenu, export: QMenu) -> None:

@@ -15,7 +15,15 @@ from irlens.core.records.steps import PassSpec
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import DEFAULT_TIMEOUT, Engine
 
-INPUT_HELP = "an IR file, a dump log, a dump folder, or - for standard input"
+INPUT_HELP = "an IR file, a dump log, a dump folder, a saved session, or - for standard input"
+
+
+class _NoPipeline(tuple[PassSpec, ...]):
+    """No `-p` at all, which unlike `-p ''` leaves a session its own."""
+
+
+class _UsualTimeout(float):
+    """No `--timeout` at all."""
 
 
 @dataclass(frozen=True)
@@ -33,16 +41,27 @@ def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> Non
         "-p",
         "--pipeline",
         type=pipeline_argument,
-        default=(),
+        default=_NoPipeline(),
         help="passes, spelled as for mlir-opt: a,b{x=1,2}",
     )
     add("--tool", metavar="PATH", help="run the pipeline with this *-opt program")
-    add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help="for each tool run")
+    add(
+        "--timeout",
+        type=_seconds,
+        default=_UsualTimeout(DEFAULT_TIMEOUT),
+        metavar="SECONDS",
+        help="for each tool run",
+    )
     add("--step", type=int, metavar="N", help="the step to use (default: the last; 0 is the input)")
     add("--function", metavar="NAME", help="only this function")
     add("--device", metavar="NAME|FILE.toml", help="the simulated device (default: wormhole)")
+    parser.set_defaults(session=None, is_one_of_several=False)
     if with_json:
         add("--json", action="store_true", help="print one JSON object for each module")
+
+
+def is_given(arguments: Namespace, option: str) -> bool:
+    return not isinstance(getattr(arguments, option), _NoPipeline | _UsualTimeout | None)
 
 
 def add_view_settings(parser: ArgumentParser) -> None:
@@ -55,12 +74,14 @@ def view_settings(view: View, arguments: Namespace) -> tuple[tuple[str, str], ..
     from irlens.core.reading.files import read_text
 
     files = {setting.name: getattr(arguments, setting.name) for setting in view.settings}
-    return tuple((name, read_text(file)) for name, file in files.items() if file)
+    stored = arguments.session.settings if arguments.session else {}
+    texts = {name: read_text(file) if file else stored.get(name) for name, file in files.items()}
+    return tuple((name, text) for name, text in texts.items() if text is not None)
 
 
 def choices_of(arguments: Namespace) -> Choices:
-    engine = Engine(arguments.tool, arguments.timeout)
-    return Choices(arguments.pipeline, engine, arguments.step, arguments.function, arguments.device)
+    engine = Engine(arguments.tool or None, float(arguments.timeout))
+    return Choices(tuple(arguments.pipeline), engine, arguments.step, arguments.function, arguments.device)
 
 
 def usage_error(message: str) -> ArgumentError:
@@ -78,14 +99,18 @@ def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Su
         try:
             subjects = open_subjects(name, choices_of(arguments))
         except InputError as error:
-            failed |= _show(_failure(error.diagnostic.in_file(name)), {"file": name}, as_json)
+            failed |= report_failure(error, name, arguments)
             continue
         for subject in subjects:
             heading = name if len(subjects) == 1 else f"{name}, module {subject.module}"
-            needs_heading = len(names) > 1 or len(subjects) > 1
+            needs_heading = len(names) > 1 or len(subjects) > 1 or arguments.is_one_of_several
             identity = {"file": name, "module": subject.module}
             failed |= _show(_attempt(answer, subject), identity, as_json, heading if needs_heading else "")
     return int(failed)
+
+
+def report_failure(error: InputError, name: str, arguments: Namespace) -> bool:
+    return _show(_failure(error.diagnostic.in_file(name)), {"file": name}, getattr(arguments, "json", False))
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:

@@ -33,6 +33,10 @@ def run(arguments: Namespace) -> int:
         example(arguments.example)
     elif arguments.input not in (None, "-") and not os.path.exists(arguments.input):
         raise InputError("there is no such file", file=arguments.input)
+    if arguments.input and arguments.input.lower().endswith(".irlens"):
+        from irlens.app.session.format import read_session
+
+        read_session(arguments.input)  # what is wrong with it is said where it was typed
     if has_display() or os.environ.get("QT_QPA_PLATFORM", "").startswith(_WITHOUT_DISPLAY_PLATFORMS):
         start_qt()
         from irlens.app.window.launch import run_window
@@ -46,6 +50,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _write_pictures(arguments: Namespace, folder: Path) -> int:
+    from irlens.app.session.arguments import with_session
+
+    arguments = with_session(arguments, arguments.input or "")
     print(f"{_NO_DISPLAY.capitalize()}, so these pictures are written instead:", flush=True)
     start_qt(offscreen=True)
     from irlens.app.snapshot import write_pictures

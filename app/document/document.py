@@ -1,6 +1,6 @@
 """The input, the pipeline, the steps that they give, and which of those is on show."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from irlens.app.document.pipeline import Entry, Pipeline
 from irlens.app.document.runner import Runner
 from irlens.app.jobs.opening import IrFile, LogFile, LogStep, Module, TextSource, read_step
 from irlens.app.jobs.passes import Made
+from irlens.app.jobs.route import Route
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.analyses.buffers.history import since_bufferization
 from irlens.core.records.explanation import ViewRequest
@@ -57,6 +58,7 @@ class Document(QObject):
         self.start = 0  # the step that the pipeline starts from
         self.page: Page | None = None
         self._wanted: int | None = None  # a step that may still be to come; None for the last
+        self._first_start: int | None = None
         self._direction = 1
         self._asked: tuple[int, TextSource] | None = None
         self._pages = workers.channel(Work.TEXT, keep=24)
@@ -64,12 +66,14 @@ class Document(QObject):
         self.input.changed.connect(self._input_changed)
         self.runner.progressed.connect(self._collect_steps)
 
-    def reset(self, pipeline: Pipeline, options: Options, step: int | None = None) -> None:
-        """Call it on opening another input."""
+    def reset(
+        self, pipeline: Pipeline, options: Options, step: int | None = None, start: int | None = None
+    ) -> None:
+        """Call it on opening another input. A log branches at `start`, or else at `step`."""
         for channel in (self._pages, self._branching):
             channel.drop()
             channel.forget()
-        self.options, self._wanted = options, step
+        self.options, self._wanted, self._first_start = options, step, start
         self.steps, self.index, self.start, self.page, self._asked = (), 0, 0, None, None
         self.runner.wait(pipeline)
         self.opened.emit()
@@ -114,16 +118,41 @@ class Document(QObject):
             return made.text
         return LogStep(self.log.log, index) if self.log else self.module.text if self.module else ""
 
+    @property
+    def target(self) -> tuple[str | None, str | None]:
+        return self.options.function, self.options.device
+
+    @property
+    def signature(self) -> Hashable:
+        """It differs once any step does, or what the steps are measured for. A log may grow."""
+        made = tuple((each.step.spec, each.text) for each in self.runner.made)
+        return self.identity(0), self.start if made else None, made, self.target
+
+    def identity(self, index: int) -> Hashable:
+        """It is the same for as long as the step's text is, also while a log grows."""
+        return (self.log.edition, index) if self.log and not self.made(index) else self.source(index)
+
+    def route(self, last: int | None = None) -> Route:
+        """The steps up to `last`, or all of them."""
+        steps = self.steps[: None if last is None else last + 1]
+        logged = min(len(steps), len(self.steps) - len(self.runner.made)) if self.log else 0
+        texts = ((step, self.source(step.index)) for step in steps[logged:])
+        rest = tuple((step, text) for step, text in texts if isinstance(text, str))
+        return Route(self.log.log if self.log else None, logged, rest)
+
+    def passes_after(self, index: int) -> tuple[PassSpec, ...]:
+        coming = self.pipeline.entries[self.position_after(index) :] if index >= self.start else ()
+        return tuple(each.spec for each in coming if each.enabled)
+
     def position_after(self, index: int) -> int:
         """Where in the pipeline a pass goes that is to follow that step."""
         return self.runner.positions[index - self.start - 1] + 1 if self.made(index) else 0
 
     def request(self) -> ViewRequest | None:
-        if self.page is None:
-            return None
-        index, request = self.page.index, ViewRequest(self.page.text, self.options.function)
-        coming = self.pipeline.entries[self.position_after(index) :] if index >= self.start else ()
-        request = replace(request, next_passes=tuple(each.spec for each in coming if each.enabled))
+        return self.page and self.request_at(self.page.index, self.page.text)
+
+    def request_at(self, index: int, text: str) -> ViewRequest:
+        request = ViewRequest(text, self.options.function, next_passes=self.passes_after(index))
         if (made := self.made(index)) and made.built_in and not made.step.failed:
             done = self.runner.made[: index - self.start]
             given = [self.runner.given, *(each.text for each in done[:-1])]
@@ -136,12 +165,11 @@ class Document(QObject):
 
     def placed(self, cause: Diagnostic) -> Diagnostic:
         """A message about the text on show, named as the command line would name it."""
-        is_the_file = self.index == 0 and not self.log
-        return (
-            cause.in_file(self.input.name + ("" if is_the_file else f"@step{self.index}"))
-            if cause.line
-            else cause
-        )
+        return cause.in_file(self.text_name) if cause.line else cause
+
+    @property
+    def text_name(self) -> str:
+        return self.input.name + ("" if self.index == 0 and not self.log else f"@step{self.index}")
 
     def caption(self) -> str:
         step = f"step {self.index}: {self.steps[self.index].name}" if self.steps else ""
@@ -184,9 +212,10 @@ class Document(QObject):
     def _input_changed(self) -> None:
         if self.log:
             last = len(self.log.steps) - 1
-            if (
-                not self.steps and self.pipeline.entries
-            ):  # as on the command line, the step is where to branch
+            is_branching = not self.steps and self.pipeline.entries
+            if is_branching and self._first_start is not None:
+                self.start = self._first_start
+            elif is_branching:  # as on the command line, the step is where to branch
                 self.start, self._wanted = self._within(self._wanted, last + 1), None
             elif self._wanted == len(self.steps) - 1 and not self.pipeline.entries:
                 self._wanted = None  # whoever watches the end of a growing log stays at its end

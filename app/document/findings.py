@@ -10,7 +10,7 @@ from irlens.core.records.explanation import Finding, Mark
 from irlens.core.records.source import Diagnostic, Site
 
 _ROLES = {"error": Role.BAD, "warning": Role.WARNING, "note": Role.PLAIN}
-_SOURCES = ("text", "view", "device", "step")  # in the order in which they are listed
+_SOURCES = ("costs", "text", "view", "device", "step")  # in the order in which they are listed
 
 
 def finding_of(diagnostic: Diagnostic, kind: str = "") -> Finding:

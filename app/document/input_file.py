@@ -8,7 +8,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from irlens.app.document.spool import Spool
-from irlens.app.jobs.opening import Encoding, IrFile, LogFile, Stamp, open_input, read_ir, stamp_of
+from irlens.app.jobs.opening import (
+    Encoding,
+    IrFile,
+    LogFile,
+    Stamp,
+    open_edited,
+    open_input,
+    read_ir,
+    stamp_of,
+)
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.records.source import Diagnostic
 from irlens.core.writing import write_atomically
@@ -32,9 +41,10 @@ class InputFile(QObject):
         self.error: Diagnostic | None = None
         self.engine = Engine()  # it reads bytecode
         self.is_overtaken = False  # the file has changed under unsaved edits
+        self.edits = 0  # it counts up with each one
         self._draft: Callable[[], str] | None = None
         self._spool: Spool | None = None
-        self._stamp: Stamp | None = None
+        self.stamp: Stamp | None = None
         self._encoding: Encoding | None = None
         self._reading = workers.channel(Work.TEXT, "Reading the input")
         self._splitting = workers.channel(Work.TEXT)
@@ -46,6 +56,13 @@ class InputFile(QObject):
     @property
     def is_modified(self) -> bool:
         return self._draft is not None
+
+    @property
+    def text(self) -> str | None:
+        """With every edit so far. None for a log, and until the input has been read."""
+        if self._draft:
+            return self._draft()
+        return self.content.text if isinstance(self.content, IrFile) else None
 
     @property
     def saves_in_place(self) -> bool:
@@ -72,6 +89,14 @@ class InputFile(QObject):
         self.name, self._spool = name, spool
         self.reload()
 
+    def open_edited(self, name: str, text: str, path: str | None = None, stamp: Stamp | None = None) -> None:
+        """Edits that were made when the file, if there is one, had that stamp."""
+        self.close()
+        self.name, self.path, self.stamp, self._draft = name, path, stamp, lambda: text
+        self._reading.ask(partial(open_edited, path, text), self._read, self._failed)
+        self._watch.start()
+        self.status_changed.emit()
+
     def close(self) -> None:
         self._forget_edits()
         self._watch.stop()
@@ -84,15 +109,15 @@ class InputFile(QObject):
         """Drops unsaved edits."""
         if self._watched:
             self._forget_edits()
-            self._stamp = stamp_of(self._watched)
+            self.stamp = stamp_of(self._watched)
             self._reading.ask(
-                partial(open_input, self._watched, self._stamp, self.engine), self._read, self._failed
+                partial(open_input, self._watched, self.stamp, self.engine), self._read, self._failed
             )
             self._watch.start()
             self.status_changed.emit()
 
     def look_for_change(self) -> None:
-        if self._reading.is_busy or stamp_of(self._watched) in (self._stamp, None):
+        if self._reading.is_busy or stamp_of(self._watched) in (self.stamp, None):
             return
         if not self.is_modified:
             self.reload()
@@ -103,8 +128,9 @@ class InputFile(QObject):
     def edit(self, draft: Callable[[], str]) -> None:
         """Call it for each keystroke; the text is asked for once typing pauses."""
         was_modified, self._draft = self.is_modified, draft
+        self.edits += 1
         if self._reading.drop():  # a reload that is under way must not replace this edit
-            self._stamp = None
+            self.stamp = None
         self._typing.start()
         if not was_modified:
             self.status_changed.emit()
@@ -116,14 +142,24 @@ class InputFile(QObject):
 
     def keep_edits(self) -> None:
         """Accepts that saving will replace what another program wrote."""
-        self._stamp, self.is_overtaken = stamp_of(self._watched), False
+        self.stamp, self.is_overtaken = stamp_of(self._watched), False
         self.status_changed.emit()
+
+    def settle_edits(self) -> None:
+        """Where the input has no file, a session that holds the edits is all the saving that they need."""
+        if self._draft and not self.path:
+            self.take_edits()
+            self._spool = self._spool or Spool()
+            self._spool.write(self._draft())
+            self._draft = None
+            self.keep_edits()
 
     def save(self, path: str) -> None:
         """Raises `InputError`, and then keeps the edits."""
-        assert isinstance(self.content, IrFile)
+        text = self.text
+        assert text is not None
         encoding = self._encoding or Encoding()
-        write_atomically(path, encoding.encode(self._draft() if self._draft else self.content.text))
+        write_atomically(path, encoding.encode(text))
         self._encoding = encoding
         self.take_edits()
         self.path, self.name, self._draft = os.path.abspath(path), os.path.basename(path), None

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from irlens.app.document.costs import StepCosts
 from irlens.app.document.document import Document
 from irlens.app.document.findings import Findings
 from irlens.app.document.selection import Selection
@@ -26,13 +27,14 @@ class Workbench(QObject):
         # Made before any presenter, so that these hear of a new page first.
         self.findings = Findings(self.document)
         self.selection = Selection(self.document, self.workers)
+        self.costs = StepCosts(self.document, self.workers)
         self.selection.remarked.connect(self.remarked)
         self.listing_failed.connect(self.remarked)
         self._catalog = self.workers.channel(Work.SURVEYS, keep=4)
 
     @property
     def is_busy(self) -> bool:
-        return self.workers.is_busy or self.document.input.has_untaken_edits
+        return self.workers.is_busy or self.costs.is_busy or self.document.input.has_untaken_edits
 
     def list_passes(self) -> None:
         job = partial(available_passes, self.document.options.engine.tool)
@@ -45,5 +47,6 @@ class Workbench(QObject):
             self.remarked.emit(error.diagnostic.message)
 
     def close(self) -> None:
+        self.costs.close()
         self.workers.close()
         self.document.input.close()

@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from irlens.core.records.steps import Step, Timeline
+from irlens.core.records.source import InputError
+from irlens.core.records.steps import Step
 from irlens.passes.runner import Engine
 from irlens.views.code.listing import Listing
 
 if TYPE_CHECKING:
     from irlens.core.reading.logs.log import Log
+    from irlens.core.reading.logs.packed import PackedLog
 
 Stamp = tuple[int, int]
+_MOST_OPEN_LOGS = 2  # one, and one to compare it with
 _NOT_TEXT = (b"\x1f\x8b", b"ML\xefR")
 _FIRST_SYMBOL = re.compile(r"^[^/\n]*?(@[\w.$-]+)", re.MULTILINE)
 
@@ -83,20 +86,30 @@ class LogName:
     path: str
     stamp: Stamp | None
 
-    def timeline(self) -> Timeline:
-        from irlens.core.reading.logs.log import open_log
+    def timeline(self) -> "Log":
+        from irlens.app.inputs import read_input
 
-        if self.path not in _open_log:
-            _open_log.clear()
-            _open_log[self.path] = open_log(self.path)
-        _open_log[self.path].refresh()
-        return _open_log[self.path]
+        if (log := _open_logs.get(self.path)) is None:
+            source = read_input(self.path, Engine())
+            if isinstance(source, str):
+                raise InputError("it is no longer a log", file=self.path)
+            log = source
+        log.refresh()
+        self.remember(log)
+        return log
+
+    def remember(self, log: "Log") -> None:
+        _open_logs.pop(self.path, None)
+        _open_logs[self.path] = log
+        if len(_open_logs) > _MOST_OPEN_LOGS:
+            del _open_logs[next(iter(_open_logs))]
 
 
 @dataclass(frozen=True, slots=True)
 class LogFile:
     log: LogName
     steps: tuple[Step, ...]
+    edition: int  # it stays the same while the log only grows
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,22 +121,36 @@ class LogStep:
 TextSource = str | LogStep
 
 
-_open_log: dict[str, "Log"] = {}  # the one that this process has indexed, by path
+_open_logs: dict[str, "Log"] = {}  # those that this process has indexed, by path
 
 
 def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile | LogFile, Encoding | None]:
     """There is no encoding for what cannot be written back as it was: a log, gzip or bytecode."""
     from irlens.app.inputs import read_input
+    from irlens.core.reading.logs.log import is_log
 
-    log = _open_log.get(path)
+    log = _open_logs.get(path)
     # A log that was rewritten may be a log no longer.
-    if not (log and log.refresh()):
-        _open_log.clear()
+    if not (log and (log.refresh() or (os.path.isfile(path) and is_log(path)))):
+        _open_logs.pop(path, None)
         source = read_input(path, engine)
         if isinstance(source, str):
             return read_ir(source), Encoding.of(Path(path).read_bytes())
-        log = _open_log[path] = source
-    return LogFile(LogName(path, stamp), tuple(log.steps)), None
+        log = source
+    (name := LogName(path, stamp)).remember(log)
+    return LogFile(name, tuple(log.steps), log.edition), None
+
+
+def open_edited(path: str | None, text: str) -> tuple[IrFile, Encoding | None]:
+    """Text that stands in for what the file holds."""
+    try:
+        return read_ir(text), Encoding.of(Path(path).read_bytes()) if path else None
+    except OSError:
+        return read_ir(text), Encoding()
+
+
+def pack_log(log: LogName) -> "PackedLog":
+    return log.timeline().packed()
 
 
 def read_ir(text: str) -> IrFile:

@@ -16,11 +16,13 @@ from irlens.views.code.diff_pane import DiffPane
 
 class DiffPresenter(Presenter):
     pin_changed = Signal()
+    wanted = Signal()  # the pane should come into sight
 
     def __init__(self, bench: Workbench, pane: DiffPane) -> None:
         super().__init__(bench)
         self.pane = pane
         self.pinned: int | None = None
+        self._versus: tuple[int, str, TextSource] | None = None  # a step, and another run's to set against it
         self._asked: tuple[str, tuple[TextSource, TextSource] | None] | None = None
         self._channel = bench.workers.channel(Work.TEXT, keep=24)
         self.refresh_when_shown(pane)
@@ -49,12 +51,16 @@ class DiffPresenter(Presenter):
 
     @property
     def sources(self) -> tuple[TextSource, TextSource] | None:
+        if versus := self._current_versus:
+            return versus[2], self.document.source(versus[0])
         if self.earlier is None or self.document.page is None:
             return None
         return self.document.source(self.earlier), self.document.source(self.document.page.index)
 
     @property
     def title(self) -> str:
+        if versus := self._current_versus:
+            return f"{versus[1]} → A {versus[0]} {self.document.steps[versus[0]].name}"
         if self.earlier is None or self.document.page is None:
             return ""
         steps, index = self.document.steps, self.document.page.index
@@ -62,13 +68,25 @@ class DiffPresenter(Presenter):
             return steps[index].name
         return f"{self.earlier} {steps[self.earlier].name} → {index} {steps[index].name}"
 
+    @property
+    def _current_versus(self) -> tuple[int, str, TextSource] | None:
+        page, versus = self.document.page, self._versus
+        return versus if page and versus and page.index == versus[0] < len(self.document.steps) else None
+
+    def show_versus(self, versus: tuple[int, str, TextSource] | None) -> None:
+        """It holds while that step is on show."""
+        self._versus = versus
+        if versus:
+            self.wanted.emit()
+        self.refresh()
+
     def pin(self, step: int | None) -> None:
-        self.pinned = step
+        self.pinned, self._versus = step, None
         self.pin_changed.emit()
         self.refresh()
 
     def refresh(self) -> None:
-        self.pane.unpin.setVisible(self.pinned is not None)
+        self.pane.unpin.setVisible(self.pinned is not None or bool(self._current_versus))
         if not self.pane.isVisible():
             self._channel.drop()
             self._asked = None

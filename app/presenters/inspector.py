@@ -3,8 +3,9 @@
 from functools import partial
 
 from irlens.app.document.workbench import Workbench
-from irlens.app.jobs.history import Route, events_so_far
+from irlens.app.jobs.history import events_so_far
 from irlens.app.jobs.ops import inspect_op
+from irlens.app.jobs.route import Route
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.pool import Work
 from irlens.core.records.diff import Event
@@ -65,17 +66,10 @@ class HistoryPresenter(Presenter):
         view.event_chosen.connect(lambda event: self.document.go_to(event.step))
 
     def refresh(self) -> None:
-        if self.selection.op is not None and (self._asked is None or self._asked[0] != self._route()):
+        if self.selection.op is not None and (self._asked is None or self._asked[0] != self.document.route()):
             self._trace()
         guess = "This op is a guess at what the selected one became. " if self.selection.is_guess else ""
         self.view.show_events(self._events, self.document.steps, self.document.index, guess + self._remark)
-
-    def _route(self) -> Route:
-        document, log = self.document, self.document.log
-        rest = tuple((made.step, made.text) for made in document.runner.made)
-        if log:
-            return Route(log.log, len(document.steps) - len(rest), rest)
-        return Route(None, 0, ((document.steps[0], document.runner.given), *rest))
 
     def _trace(self) -> None:
         page, op = self.document.page, self.selection.op
@@ -84,7 +78,7 @@ class HistoryPresenter(Presenter):
         if page is None or op is None or len(self.document.steps) < 2 or self.document.runner.is_running:
             self._show([], "")
         else:
-            self._asked = self._route(), page.index, op
+            self._asked = self.document.route(), page.index, op
             self._show([], "Tracing…")
             self._ask()
 
@@ -97,7 +91,7 @@ class HistoryPresenter(Presenter):
 
     def _arrived(self, answer: tuple[list[Event], bool]) -> None:
         events, is_complete = answer
-        if self._asked and self._asked[0] == self._route():
+        if self._asked and self._asked[0] == self.document.route():
             for event in events:
                 if event.site:
                     self.selection.add_waypoint(event.step, event.site.op)

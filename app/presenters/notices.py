@@ -41,7 +41,7 @@ class NoticesPresenter(Presenter):
         self._said[topic] = text
 
     def _reset(self) -> None:
-        for topic in self.banners:
+        for topic in self.banners.keys() - {"recovery"}:
             self._say(topic, Role.PLAIN, "")
 
     def _about_the_file(self) -> None:

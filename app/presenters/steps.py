@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.base import Presenter
+from irlens.core.costs.wording import change_summary
 from irlens.core.phrasing import counted
 from irlens.core.records.steps import Step
 from irlens.views.steps.pane import StepsPane
@@ -20,15 +21,14 @@ class StepsPresenter(Presenter):
     def __init__(self, bench: Workbench, pane: StepsPane) -> None:
         super().__init__(bench)
         self.pane, self.outlook = pane, Outlook()
-        self._op_counts: dict[int, int] = {}  # of the steps of a log that have been seen
         self._shown = -1
         self.has_failure = False
         self.document.opened.connect(self._reset)
-        self.document.input.loaded.connect(lambda: self._op_counts.clear())
         self.document.steps_changed.connect(self.refresh)
         self.document.options_changed.connect(self.refresh)
         self.document.index_changed.connect(self._show_step)
-        self.selection.indexed.connect(self._count_ops)
+        bench.costs.changed.connect(pane.list.viewport().update)
+        pane.list.badge_of = self._badge
         pane.search.textChanged.connect(self.refresh)
         pane.search.returnPressed.connect(self._go_to_match)
         pane.list.step_chosen.connect(self.document.go_to)
@@ -42,7 +42,6 @@ class StepsPresenter(Presenter):
         self.outlook.function = self.document.options.function
         self.has_failure = any(step.failed for step in self.document.steps)
         self.pane.offer_search(len(self.document.steps) >= _SEARCH_FROM)
-        self.pane.list.badges = self._badges()
         self.pane.list.set_rows([*self._given_rows(), *self._pipeline_rows()])
 
     def step(self, direction: int, only_changing: bool) -> None:
@@ -100,23 +99,16 @@ class StepsPresenter(Presenter):
                     kind="running" if position == runner.running else row.kind if entry.enabled else "off"
                 )
 
-    def _badges(self) -> dict[int, str]:
-        counts = self._op_counts
-        badges = {index: counted(count, "op") for index, count in counts.items() if index == 0}
-        changes = {index: count - counts[index - 1] for index, count in counts.items() if index - 1 in counts}
-        changes |= {made.step.index: made.op_change or 0 for made in self.document.runner.made}
-        signs = {index: "+" if change > 0 else "−" for index, change in changes.items()}
-        return badges | {n: signs[n] + counted(abs(change), "op") for n, change in changes.items() if change}
-
-    def _count_ops(self) -> None:
-        page, ops, steps = self.document.page, self.selection.ops, self.document.steps
-        if page and ops and not self.document.made(page.index):
-            index = page.index
-            while index < len(steps) and (index == page.index or not steps[index].changed):
-                self._op_counts[index] = len(ops.lines)
-                index += 1
-            self.pane.list.badges = self._badges()
-            self.pane.list.viewport().update()
+    def _badge(self, index: int) -> str:
+        """A pass's change of ops is known at once; the rest comes when it has been measured."""
+        costs, made = self.bench.costs.all, self.document.made(index)
+        now = costs[index] if index < len(costs) else None
+        if now and index == 0:
+            return "" if (ops := now.actual["ops"]) is None else counted(ops, "op")
+        if now and (before := costs[index - 1]):
+            return change_summary(before, now)
+        change = made.op_change if made else None
+        return ("+" if change > 0 else "−") + counted(abs(change), "op") if change else ""
 
     def _show_step(self) -> None:
         document, view = self.document, self.pane.list
@@ -139,6 +131,6 @@ class StepsPresenter(Presenter):
 
     def _reset(self) -> None:
         self.outlook.toggled.clear()
-        self._op_counts, self._shown = {}, -1
+        self._shown = -1
         self.pane.search.clear()
         self.pane.details.show_step(None, False)

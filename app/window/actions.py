@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcutEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from irlens.app.jobs.opening import IrFile
-from irlens.app.window.commands import MENUS, STEP_MENU, Command
+from irlens.app.window.commands import MENUS, RESULT_BUTTONS, STEP_MENU, Command
 from irlens.core.examples import examples
 from irlens.views.palette import CommandPalette
 from irlens.views.style import icon
@@ -46,6 +46,21 @@ class Actions(QObject):
             action.setEnabled(bool(command.enabled(self._window)))
             if command.checked:
                 action.setChecked(bool(command.checked(self._window)))
+
+    def offer(self, tools: QWidget, result: str) -> None:
+        """Gives `tools` a button for each command that belongs to that tab of the results."""
+        layout = tools.layout()
+        assert layout
+        for button in tools.findChildren(QToolButton):
+            button.hide()
+            button.deleteLater()
+        for name, text in RESULT_BUTTONS.get(result, {}).items():
+            self.named[name].setIconText(text)
+            button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+            button.setDefaultAction(self.named[name])
+            layout.addWidget(button)
+            button.show()
+        self.update()
 
     def show_palette(self) -> None:
         self.update()

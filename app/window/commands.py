@@ -77,6 +77,16 @@ def _export(subject: str, title: str, keys: str, enabled: Test) -> Command:
     )
 
 
+def _in(result: str, act: Callable[[MainWindow], object] = _always) -> Callable[[MainWindow], object]:
+    """Brings that tab of the results into sight first."""
+
+    def run(w: MainWindow) -> object:
+        w.panes.show_result(w.panes.results[result])
+        return act(w)
+
+    return run
+
+
 # None is a separator; a string names a submenu that is filled when it opens.
 # fmt: off
 MENUS: dict[str, list[Command | str | None]] = {
@@ -89,8 +99,11 @@ MENUS: dict[str, list[Command | str | None]] = {
         None,
         Command("edit", "Edit the input", "F2", lambda w: w.edit_input(), lambda w: w.ir.can_edit,
                 lambda w: w.panes.ir.is_editing),
-        Command("save", "Save", "Ctrl+S", lambda w: w.files.save(), lambda w: w.ir.can_edit),
-        Command("save-as", "Save as…", "Ctrl+Shift+S", lambda w: w.files.save_as(), lambda w: w.ir.can_edit),
+        Command("save", "Save", "Ctrl+S", lambda w: w.files.save()),
+        Command("save-as", "Save the input as…", "Ctrl+Shift+S", lambda w: w.files.save_as(),
+                lambda w: w.ir.can_edit),
+        Command("save-session", "Save the session as…", "Ctrl+Alt+S", lambda w: w.sessions.save_as()),
+        Command("restore", "Restore unsaved work…", "", lambda w: w.recovery.offer_or_say_so(), _always),
         Command("reload", "Reload", "F5", lambda w: w.files.reload(), lambda w: w.document.input.name),
         None,
         Command("close", "Close", "Ctrl+W", lambda w: w.files.close(), lambda w: w.panes.shows_desk),
@@ -136,6 +149,27 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("find-next", "Find next", "F3", lambda w: w.text_pane.find_bar.find_next()),
         Command("find-previous", "Find previous", "Shift+F3", lambda w: w.text_pane.find_bar.find_next(True)),
     ],
+    "Ask": [
+        Command("costs", "Costs of each step", "9", _in("costs", lambda w: w.bench.costs.resume())),
+        Command("blame-cost", "Blame the cost", "Shift+B", _in("costs", lambda w: w.costs.blame_cost())),
+        Command("blame-op", "Blame the selected op", "B", _in("costs", lambda w: w.costs.blame_selection()),
+                _has_selection),
+        None,
+        Command("check", "Check the results of each step", "K", _in("check", lambda w: w.check.check())),
+        None,
+        Command("compare-pipeline", "Compare with another pipeline…", "M",
+                _in("compare", lambda w: w.compare.choose_pipeline())),
+        Command("compare-file", "Compare with a log or file…", "Shift+M",
+                _in("compare", lambda w: w.compare.choose_file())),
+        Command("compare-folder", "Compare with a dump folder…", "",
+                _in("compare", lambda w: w.compare.choose_folder())),
+        Command("divergence", "First difference between the two", "",
+                _in("compare", lambda w: w.panes.compare.pane.go_to_divergence()),
+                lambda w: w.compare.comparison and w.compare.comparison.first_divergence is not None),
+        None,
+        Command("sweep", "Sweep an option of a pass", "W",
+                _in("sweep", lambda w: w.panes.sweep.pane.values.setFocus())),
+    ],
     "View": [
         Command("palette", "Commands…", "Ctrl+Shift+P", lambda w: w.actions_table.show_palette(), _always),
         None,
@@ -157,29 +191,47 @@ MENUS: dict[str, list[Command | str | None]] = {
                 checked=lambda w: w.graphs.colours_changes),
     ],
     "Window": [
-        Command("findings", "Show findings", "7", lambda w: w.panes.show_result(w.panes.findings)),
-        Command("device", "Simulate on the device", "8", lambda w: w.panes.show_result(w.panes.device)),
+        Command("findings", "Show findings", "7", _in("findings")),
+        Command("device", "Simulate on the device", "8", _in("device")),
+        Command("write-notes", "Write notes", "N", lambda w: w.write_notes()),
         None,
-        *map(_dock, ("Steps", "Inspector", "Results")),
+        *map(_dock, ("Steps", "Inspector", "Notes", "Results")),
         Command("reset-layout", "Reset the layout", "", lambda w: w.panes.reset_layout()),
         None,
         *map(_theme, MODES),
     ],
     "Export": [
         _export("graph", "the graph", "Ctrl+E", _has_steps),
-        _export("diff", "the diff", "", lambda w: w.diff.earlier is not None),
+        _export("diff", "the diff", "", lambda w: w.diff.sources),
         _export("l1", "the device", "", lambda w: w.device.run),
+        _export("costs", "the costs", "", _has_steps),
+        _export("check", "where a result differs", "",
+                lambda w: any(each.difference for each in w.check.verdicts)),
+        _export("graph-pair", "the graph before and after", "", lambda w: w.diff.earlier is not None),
+        _export("l1-pair", "the device before and after", "", lambda w: w.diff.earlier is not None),
         _export("window", "the window", "", _always),
         Command("export-ir", "Export this step's IR…", "", lambda w: w.exporting.save_text()),
+        Command("export-report", "Export a report…", "Ctrl+Shift+E", lambda w: w.review.choose_report()),
         None,
         Command("copy", "Copy the picture", "Ctrl+Shift+C", lambda w: w.exporting.copy()),
         Command("copy-window", "Copy a picture of the window", "", lambda w: w.exporting.copy("window"),
                 _always),
+        Command("copy-diff", "Copy the diff as Markdown", "", lambda w: w.review.copy_diff(),
+                lambda w: w.diff.sources),
+        Command("copy-finding", "Copy the finding as Markdown", "", lambda w: w.review.copy_finding(),
+                lambda w: w.bench.findings.all),
+        Command("copy-blame", "Copy the blame as Markdown", "", lambda w: w.review.copy_blame(),
+                lambda w: w.costs.blame),
         Command("copy-command", "Copy the step's command", "", lambda w: w.exporting.copy_command(),
                 lambda w: w.document.steps and w.document.steps[w.document.index].command),
     ],
 }
 # fmt: on
+RESULT_BUTTONS = {
+    "findings": {"copy-finding": "Copy as Markdown"},
+    "costs": {"blame-op": "Blame the selected op", "copy-blame": "Copy as Markdown"},
+    "compare": {"compare-pipeline": "With a pipeline…", "compare-file": "With a log or file…"},
+}
 STEP_MENU = (
     "add-pass",
     "edit-pass",
@@ -188,5 +240,6 @@ STEP_MENU = (
     "pass-down",
     "remove-pass",
     "pin",
+    "copy-diff",
     "copy-command",
 )

@@ -3,38 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from irlens.app.jobs.views import compare
+from irlens.app.jobs.views import compare, pair_of_layouts, pair_of_runs
+from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
-from irlens.core.records.source import InputError
+from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.writing import write_atomically
-from irlens.views.export.picture import Picture, widget_picture
+from irlens.views.export.picture import Picture, message_picture, widget_picture
 
 if TYPE_CHECKING:
     from irlens.app.window.main_window import MainWindow
     from irlens.core.records.diff import Diff
+    from irlens.core.records.trace import Run
 
 Use = Callable[[Picture], object]
 
 
 class Exporting:
-    """A subject is "graph", "diff", "l1" or "window"."""
+    """A subject is "graph", "diff", "l1", "costs", "check", "window", "graph-pair" or "l1-pair"."""
 
     def __init__(self, window: MainWindow) -> None:
         self._window, self._bench = window, window.bench
         self._channel = window.bench.workers.channel(Work.TEXT)
+        self._pairs = window.bench.workers.channel(Work.INQUIRIES, "Drawing before and after")
 
     def choose_file(self, subject: str) -> None:
         from irlens.views.export.output import FILE_FILTER
 
-        name = self._window.graphs.tab.view.name if subject == "graph" else subject
-        path, chosen = QFileDialog.getSaveFileName(self._window, "Export", self._suggest(name), FILE_FILTER)
+        name = subject.replace("graph", self._window.graphs.tab.view.name).replace("pair", "before-after")
+        path, chosen = QFileDialog.getSaveFileName(self._window, "Export", self.suggest(name), FILE_FILTER)
         if path:
             has_format = Path(path).suffix.lower() in (".png", ".svg", ".pdf")
             self.save(
@@ -54,11 +58,8 @@ class Exporting:
         from irlens.views.export.output import copy_picture
 
         panes, focus = self._window.panes, QApplication.focusWidget()
-        focused = (
-            name
-            for name, pane in (("diff", panes.diff), ("l1", panes.device))
-            if focus and pane.isAncestorOf(focus)
-        )
+        holders = {"diff": panes.diff, "l1": panes.device, "costs": panes.costs, "check": panes.check}
+        focused = (name for name, pane in holders.items() if focus and pane.isAncestorOf(focus))
         subject = subject or next(focused, "graph")
 
         def put(picture: Picture) -> None:
@@ -70,7 +71,7 @@ class Exporting:
     def save_text(self) -> None:
         page = self._bench.document.page
         if page and (
-            path := QFileDialog.getSaveFileName(self._window, "Export the IR", self._suggest("ir") + ".mlir")[
+            path := QFileDialog.getSaveFileName(self._window, "Export the IR", self.suggest("ir") + ".mlir")[
                 0
             ]
         ):
@@ -86,10 +87,15 @@ class Exporting:
             draw = partial(_draw_diff, f"Diff: {window.diff.title}", use)
             self._channel.ask(partial(compare, *sources), draw, window.notices.complain)
             return
+        if subject.endswith("-pair"):
+            self._draw_pair(subject, use)
+            return
         pictures: dict[str, Callable[[], Picture | None]] = {
             "graph": lambda: window.graphs.tab.graph.picture() if window.graphs.is_current else None,
             "l1": lambda: window.device.pane.picture() if window.device.pane and window.device.run else None,
             "window": lambda: widget_picture(window),
+            "costs": self._costs_picture,
+            "check": lambda: window.panes.check.pane.picture(),
             "diff": lambda: None,
         }
         if picture := pictures[subject]():
@@ -97,16 +103,61 @@ class Exporting:
         else:
             self._bench.remarked.emit("That pane has no picture yet")
 
+    def _costs_picture(self) -> Picture | None:
+        from irlens.views.costs.curves import Curves
+
+        document, costs = self._bench.document, self._bench.costs.all
+        return Curves(document.steps, costs).picture(document.index) if any(costs) else None
+
+    def _draw_pair(self, subject: str, use: Use) -> None:
+        """The step on show, beside the one that the diff compares it with."""
+        from irlens.views.compare.before_after import before_after
+        from irlens.views.graph.scene import GraphScene
+
+        window, document = self._window, self._bench.document
+        if window.diff.earlier is None:
+            return
+        indices = window.diff.earlier, document.index
+        labels = [f"step {index}: {document.steps[index].name}" for index in indices]
+        sources = [document.source(index) for index in indices]
+
+        def join(draw: Callable[[Any], Picture], sides: list[Any]) -> None:
+            before, after = (
+                message_picture("", each) if isinstance(each, str) else draw(each) for each in sides
+            )
+            use(before_after(before, after, *labels))
+
+        if subject == "l1-pair":
+            self._pairs.ask(
+                partial(pair_of_runs, sources, *document.target), partial(join, _poster), self._undrawn
+            )
+            return
+        tab = window.graphs.tab
+        requests = [replace(document.request_at(index, ""), settings=tab.settings) for index in indices]
+        job = partial(pair_of_layouts, tab.view.name, sources, requests)
+        self._pairs.ask(job, partial(join, lambda layout: GraphScene(layout).picture()), self._undrawn)
+
+    def _undrawn(self, cause: Diagnostic) -> None:
+        if cause is not CANCELLED:
+            self._window.notices.complain(cause)
+
     def _report(self, path: str, write: Callable[[], str | None]) -> None:
         try:
             self._bench.remarked.emit("; ".join(filter(None, [f"Wrote {path}", write()])))
         except InputError as error:
             self._window.notices.complain(error.diagnostic)
 
-    def _suggest(self, what: str) -> str:
+    def suggest(self, what: str) -> str:
         document = self._bench.document
         folder = Path(document.input.path).parent if document.input.path else Path()
         return str(folder / f"{Path(document.input.name).stem}-step{document.index}-{what}")
+
+
+def _poster(run: Run) -> Picture:
+    from irlens.views.device.moment import Moment
+    from irlens.views.device.poster import poster
+
+    return poster(Moment.most_telling(run))
 
 
 def _draw_diff(title: str, use: Use, compared: tuple[Diff, str, str]) -> None:

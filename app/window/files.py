@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from irlens.app.document.document import Options
 from irlens.app.document.pipeline import Pipeline
+from irlens.app.session.format import is_session
 from irlens.app.window.opening import Opening
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.examples import example, examples
@@ -28,23 +29,23 @@ class Files:
         self._window, self._input = window, window.bench.document.input
 
     def choose(self) -> None:
-        if path := QFileDialog.getOpenFileName(self._window, "Open IR or a log", self._folder())[0]:
+        if path := QFileDialog.getOpenFileName(self._window, "Open IR, a log or a session", self.folder())[0]:
             self.open_path(path)
 
     def choose_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self._window, "Open a dump folder", self._folder()):
+        if path := QFileDialog.getExistingDirectory(self._window, "Open a dump folder", self.folder()):
             self.open_path(path)
 
     def open_path(self, path: str, opening: Opening | None = None) -> None:
-        if (
-            self._open(lambda: self._input.open_path(path), opening)
-            and self._input.path
-            and os.path.exists(path)
-        ):
-            self._window.settings.add_recent(self._input.path)
+        if is_session(path):
+            is_kept = self._window.sessions.open(path, opening)
+        else:
+            is_kept = self.open_with(lambda: self._input.open_path(path), opening) and bool(self._input.path)
+        if is_kept and os.path.exists(path):
+            self._window.settings.add_recent(os.path.abspath(path))
 
     def open_text(self, name: str, text: str, opening: Opening | None = None) -> None:
-        self._open(lambda: self._input.open_text(name, text), opening)
+        self.open_with(lambda: self._input.open_text(name, text), opening)
 
     def open_example(self, name: str, given: Opening | None = None) -> None:
         chosen = example(name)
@@ -62,13 +63,14 @@ class Files:
             self._window.bench.remarked.emit("The clipboard holds no text")
 
     def reload(self) -> None:
-        if self.may_discard():
+        if self._may_discard_edits():
             self._input.reload()
 
     def close(self) -> None:
         if self.may_discard():
             self._input.close()
             self._window.bench.document.reset(Pipeline(), self._kept_options())
+            self._window.sessions.start_over()
             self.show_start_page()
 
     def show_start_page(self) -> None:
@@ -76,28 +78,55 @@ class Files:
         self._window.panes.show_desk(False)
 
     def save(self) -> bool:
+        """The session, if one is open or there is nothing else to save; and the input, if it has a file."""
+        sessions = self._window.sessions
+        if sessions.file or not self._window.ir.can_edit:
+            return (
+                not (self._input.path and self._input.is_modified) or self.save_input()
+            ) and sessions.save()
+        is_saved = self.save_input()
+        if is_saved and sessions.has_unsaved_work:
+            self._window.bench.remarked.emit(
+                "Saved the input. Notes are kept in a session: Ctrl+Alt+S saves one"
+            )
+        return is_saved
+
+    def save_input(self) -> bool:
         self._input.look_for_change()
         if not (self._input.saves_in_place and self._input.path):
             return self.save_as()
         question = f"{self._input.name} has changed on the disk. Replace it with your version?"
-        if self._input.is_overtaken and self._ask(question, _Button.Save | _Button.Cancel) != _Button.Save:
+        if self._input.is_overtaken and self.ask(question, _Button.Save | _Button.Cancel) != _Button.Save:
             return False
         return not self._input.is_modified or self._write(self._input.path)
 
     def save_as(self) -> bool:
-        suggested = os.path.join(self._folder(), self._input.name)
+        suggested = os.path.join(self.folder(), self._input.name)
         path = QFileDialog.getSaveFileName(self._window, "Save the input", suggested)[0]
         return bool(path) and self._write(path)
 
     def may_discard(self) -> bool:
+        sessions = self._window.sessions
+        if sessions.has_unsaved_work:
+            question = "Save your notes in a session?"
+            if sessions.file:
+                question = f"Save your changes to {os.path.basename(sessions.file.path)}?"
+            answer = self.ask(question, _Button.Save | _Button.Discard | _Button.Cancel)
+            if not (sessions.save() if answer == _Button.Save else answer == _Button.Discard):
+                return False
+            if sessions.file and not self._input.path:  # its edits were the session's
+                return True
+        return self._may_discard_edits()
+
+    def _may_discard_edits(self) -> bool:
         if not self._input.is_modified:
             return True
-        answer = self._ask(
+        answer = self.ask(
             f"Save your edits to {self._input.name}?", _Button.Save | _Button.Discard | _Button.Cancel
         )
-        return self.save() if answer == _Button.Save else answer == _Button.Discard
+        return self.save_input() if answer == _Button.Save else answer == _Button.Discard
 
-    def _open(self, start_reading: Callable[[], None], opening: Opening | None) -> bool:
+    def open_with(self, start_reading: Callable[[], None], opening: Opening | None) -> bool:
         if not self.may_discard():
             return False
         window, opening = self._window, opening or Opening(options=self._kept_options())
@@ -107,11 +136,12 @@ class Files:
         except InputError as error:
             window.notices.complain(error.diagnostic)
             return False
-        window.bench.document.reset(Pipeline().retyped(opening.pipeline), opening.options, opening.step)
+        window.bench.document.reset(opening.first_pipeline(), opening.options, opening.step, opening.start)
         for tab in window.panes.views.values():
             tab.set_settings(opening.settings)
         if opening.view in VIEWS:
             window.graphs.show_view(opening.view)
+        window.sessions.start_over()
         window.panes.show_desk(True)
         window.panes.steps.setFocus()
         return True
@@ -126,7 +156,7 @@ class Files:
         self._window.bench.remarked.emit(f"Saved {path}")
         return True
 
-    def _ask(self, question: str, buttons: QMessageBox.StandardButton) -> int:
+    def ask(self, question: str, buttons: QMessageBox.StandardButton) -> int:
         box = QMessageBox(QMessageBox.Icon.Question, "irlens", question, buttons, self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
         answer = box.exec()
@@ -137,5 +167,8 @@ class Files:
         options = self._window.bench.document.options
         return Options(engine=options.engine, device=options.device)
 
-    def _folder(self) -> str:
-        return os.path.dirname(self._input.path or next(iter(self._window.settings.recent), ""))
+    def folder(self) -> str:
+        session = self._window.sessions.file
+        return os.path.dirname(
+            self._input.path or (session and session.path) or next(iter(self._window.settings.recent), "")
+        )

@@ -58,3 +58,6 @@ def _fill(window: MainWindow, arguments: Namespace) -> None:
     else:
         window.document.choose(opening.options)
         window.bench.workers.warm_up(Work.TEXT)
+    if arguments.input and not window.panes.shows_desk:  # a session that was refused
+        window.files.show_start_page()
+    window.recovery.offer()

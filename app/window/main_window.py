@@ -39,6 +39,9 @@ class MainWindow(QMainWindow):
     def furnish(self) -> MainWindow:
         """Everything else. Importing and building it takes longer than starting Qt."""
         from irlens.app.document.workbench import Workbench
+        from irlens.app.presenters.check import CheckPresenter
+        from irlens.app.presenters.compare import ComparePresenter
+        from irlens.app.presenters.costs import CostsPresenter
         from irlens.app.presenters.device import DevicePresenter
         from irlens.app.presenters.diff import DiffPresenter
         from irlens.app.presenters.findings import FindingsPresenter
@@ -49,11 +52,15 @@ class MainWindow(QMainWindow):
         from irlens.app.presenters.pipeline import PipelinePresenter
         from irlens.app.presenters.status import StatusPresenter
         from irlens.app.presenters.steps import StepsPresenter
+        from irlens.app.presenters.sweep import SweepPresenter
         from irlens.app.presenters.toolbar import ToolbarPresenter
         from irlens.app.window.actions import Actions
         from irlens.app.window.exporting import Exporting
         from irlens.app.window.files import Files
         from irlens.app.window.panes import Panes
+        from irlens.app.window.recovery import Recovery
+        from irlens.app.window.review import Review
+        from irlens.app.window.sessions import Sessions
 
         self.menuBar().clear()
         self.takeCentralWidget()
@@ -70,6 +77,10 @@ class MainWindow(QMainWindow):
             bench, panes.graph_tabs, panes.views, lambda: self.diff.earlier
         )
         self.device: DevicePresenter = DevicePresenter(bench, panes.device)
+        self.costs: CostsPresenter = CostsPresenter(bench, panes.costs)
+        self.check: CheckPresenter = CheckPresenter(bench, panes.check, panes.steps.list)
+        self.compare: ComparePresenter = ComparePresenter(bench, panes.compare, self.diff)
+        SweepPresenter(bench, panes.sweep)
         self.notices: NoticesPresenter = NoticesPresenter(bench, panes.banners, self.pipeline.use)
         self.status: StatusPresenter = StatusPresenter(bench, self.statusBar())
         ToolbarPresenter(bench, panes.toolbar)
@@ -78,6 +89,13 @@ class MainWindow(QMainWindow):
         HistoryPresenter(bench, panes.history)
         self.files: Files = Files(self)
         self.exporting: Exporting = Exporting(self)
+        self.review: Review = Review(self)
+        # Before the sessions, which may know better.
+        self.document.input.first_read.connect(self._choose_result)
+        self.sessions: Sessions = Sessions(self)
+        self.recovery: Recovery = Recovery(
+            self, self._settings_path and self._settings_path.with_name("unsaved")
+        )
         self.actions_table: Actions = Actions(self)
         self._connect()
         self._place_buttons()
@@ -110,12 +128,18 @@ class MainWindow(QMainWindow):
         self.panes.text_tabs.setCurrentWidget(self.panes.ir)
         self.ir.toggle_editing()
 
+    def write_notes(self) -> None:
+        self.panes.show_notes()
+        self.panes.notes.setFocus()
+
     def cancel(self) -> None:
-        """Backs out of the nearest thing: a search, editing, running work, a text field, the selection."""
+        """Backs out of the nearest thing: a search, editing, notes, work, a text field, the selection."""
         if self.text_pane.find_bar.isVisible():
             self.text_pane.find_bar.dismiss()
         elif self.panes.ir.is_editing and self.panes.ir.view.hasFocus():
             self.panes.ir.set_editing(False)
+        elif self.panes.notes.hasFocus():
+            self.panes.steps.setFocus()
         elif self.bench.workers.activities:
             self.bench.workers.cancel()
         elif isinstance(self.focusWidget(), QLineEdit):
@@ -152,6 +176,7 @@ class MainWindow(QMainWindow):
             return
         self.settings.layout |= self.panes.save_layout()
         save_settings(self.settings, self._settings_path)
+        self.recovery.close()
         self.bench.close()
 
     def _connect(self) -> None:
@@ -165,9 +190,10 @@ class MainWindow(QMainWindow):
         self.pipeline.misspelled.connect(self.notices.about_spelling)
         self.diff.pin_changed.connect(self.graphs.refresh)
         selection.pointed_at.connect(panes.ir.view.reveal)
-        document.input.status_changed.connect(self._show_title)
-        document.opened.connect(self._show_title)
-        document.input.first_read.connect(self._choose_result)
+        self.sessions.changed.connect(self._show_title)
+        self.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
+        panes.toolbar.check.clicked.connect(self.actions_table.named["check"].trigger)
+        panes.result_tabs.currentChanged.connect(self._offer_result_commands)
         for signal in (
             document.steps_changed,
             document.page_changed,
@@ -176,6 +202,8 @@ class MainWindow(QMainWindow):
             self.bench.findings.changed,
             panes.steps.list.cursor_moved,
             panes.ir.editing_changed,
+            self.costs.channel.changed,
+            self.compare.channel.changed,
         ):
             signal.connect(self.actions_table.update)
 
@@ -189,6 +217,11 @@ class MainWindow(QMainWindow):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setDefaultAction(named[name])
             tabs.setCornerWidget(button)
+        panes.result_tabs.setCornerWidget(panes.result_tools)
+        self._offer_result_commands()
+
+    def _offer_result_commands(self) -> None:
+        self.actions_table.offer(self.panes.result_tools, self.panes.result_name)
 
     def _choose_result(self) -> None:
         """The device, unless the graph in sight has findings to show or the steps are a log's."""
@@ -200,7 +233,8 @@ class MainWindow(QMainWindow):
         self.panes.ir.view.scroll_to(line, 3)
 
     def _show_title(self) -> None:
-        file = self.document.input
-        name = file.name + " •" * file.is_modified
+        file, session = self.document.input, self.sessions.file
+        name = Path(session.path).name if session else file.name
+        name += " •" * (file.is_modified or self.sessions.has_unsaved_work)
         self.setWindowTitle(f"{name} – irlens" if name else "irlens")
         self.panes.toolbar.show_name(name)

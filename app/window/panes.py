@@ -1,7 +1,19 @@
 """The window's widgets and where they stand. They know nothing of the document."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QPlainTextEdit,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
 
 from irlens.core.analyses.catalog import VIEWS
 from irlens.views.code.diff_pane import DiffPane
@@ -15,12 +27,19 @@ from irlens.views.steps.pane import StepsPane
 from irlens.views.toolbar import Toolbar
 from irlens.views.view_tab import ViewTab
 from irlens.views.widgets.banner import Banner
+from irlens.views.widgets.holder import Holder
 from irlens.views.widgets.layouts import column, row
 from irlens.views.widgets.text import plain_label
 
+if TYPE_CHECKING:
+    from irlens.views.compare.check import CheckPane
+    from irlens.views.compare.pane import ComparePane
+    from irlens.views.compare.sweep import SweepPane
+    from irlens.views.costs.pane import CostsPane
+
 _Area = Qt.DockWidgetArea
-_FINDINGS_SHARE, _DEVICE_SHARE = 19, 30  # percent of the window's height
-_LAYOUT_VERSION = 1  # raise it when docks come or go
+_FINDINGS_SHARE, _LARGE_SHARE = 19, 30  # percent of the window's height
+_LAYOUT_VERSION = 2  # raise it when docks come or go
 
 
 class Panes:
@@ -30,12 +49,32 @@ class Panes:
         self.steps, self.ir, self.diff = StepsPane(), IrPane(), DiffPane()
         self.views = {name: ViewTab(view) for name, view in VIEWS.items()}
         self.findings, self.device = FindingsPane(), QWidget()
+        self.costs: Holder[CostsPane] = Holder("irlens.views.costs.pane:CostsPane")
+        self.check: Holder[CheckPane] = Holder("irlens.views.compare.check:CheckPane")
+        self.compare: Holder[ComparePane] = Holder("irlens.views.compare.pane:ComparePane")
+        self.sweep: Holder[SweepPane] = Holder("irlens.views.compare.sweep:SweepPane")
+        self.results: dict[str, QWidget] = {
+            "findings": self.findings,
+            "device": self.device,
+            "costs": self.costs,
+            "check": self.check,
+            "compare": self.compare,
+            "sweep": self.sweep,
+        }
+        self.notes = QPlainTextEdit(placeholderText="Saved with the session, and printed in the report.")
+        self.notes.setAccessibleName("Notes")
+        self.notes.setTabChangesFocus(True)
+        self.notes.document().setDocumentMargin(10)
         self.inspector, self.history = InspectorPane(), HistoryView()
         self.inspector.set_history(self.history)
-        self.banners = {topic: Banner() for topic in ("error", "spelling", "file", "steps")}
+        self.banners = {
+            topic: Banner() for topic in ("recovery", "consent", "error", "spelling", "file", "steps")
+        }
         self.text_tabs = _tabs({"IR": self.ir, "Diff": self.diff})
         self.graph_tabs = _tabs({tab.view.title: tab for tab in self.views.values()})
-        self.result_tabs = _tabs({"Findings": self.findings, "Device": self.device})
+        self.result_tabs = _tabs({name.capitalize(): pane for name, pane in self.results.items()})
+        self.result_tools = QWidget()
+        self.result_tools.setLayout(row(margins=(0, 0, 4, 0), spacing=0))
         for number, view in enumerate(VIEWS.values()):
             self.graph_tabs.setTabToolTip(number, f"{view.question} ({number + 1})")
         self.centre = QSplitter()
@@ -50,8 +89,10 @@ class Panes:
         self.docks = {
             "Steps": self._dock("Steps", self.steps, _Area.LeftDockWidgetArea),
             "Inspector": self._dock("Inspector", self.inspector, _Area.RightDockWidgetArea),
+            "Notes": self._dock("Notes", self.notes, _Area.RightDockWidgetArea),
             "Results": self._dock("Results", self.result_tabs, _Area.BottomDockWidgetArea),
         }
+        self.docks["Notes"].hide()
         self._initial_state = self.desk.saveState()
         self._is_arranged = False
         self._pages, body = QStackedWidget(), QWidget()
@@ -61,11 +102,15 @@ class Panes:
         window.setCentralWidget(body)
         window.addToolBar(self.toolbar)
         self.toolbar.hide()
-        self.result_tabs.currentChanged.connect(lambda: self._make_room_for_device())
+        self.result_tabs.currentChanged.connect(lambda: self._make_room_for_result())
 
     @property
     def shows_desk(self) -> bool:
         return self._pages.currentWidget() is self.desk
+
+    @property
+    def result_name(self) -> str:
+        return list(self.results)[self.result_tabs.currentIndex()]
 
     def show_desk(self, shown: bool) -> None:
         self._pages.setCurrentWidget(self.desk if shown else self.start)
@@ -77,17 +122,22 @@ class Panes:
         self.docks["Results"].show()
         self.result_tabs.setCurrentWidget(pane)
 
+    def show_notes(self) -> None:
+        if (dock := self.docks["Notes"]).isHidden():
+            dock.show()
+            self.desk.resizeDocks([dock], [self._window.height() // 5], Qt.Orientation.Vertical)
+
     def reset_layout(self) -> None:
         width, height, docks = self._window.width(), self._window.height(), self.docks
         self._is_arranged = True
         self.desk.restoreState(self._initial_state)
-        for dock in docks.values():
-            dock.show()
+        for title, dock in docks.items():
+            dock.setVisible(title != "Notes" or bool(self.notes.toPlainText()))
         sides = [max(215, width * 14 // 100), max(250, width * 17 // 100)]
         self.desk.resizeDocks([docks["Steps"], docks["Inspector"]], sides, Qt.Orientation.Horizontal)
         self.desk.resizeDocks([docks["Results"]], [height * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical)
         self.centre.setSizes([4800, 5200])
-        self._make_room_for_device()
+        self._make_room_for_result()
 
     def save_layout(self) -> dict[str, str]:
         states = {"geometry": self._window.saveGeometry()}
@@ -101,9 +151,9 @@ class Panes:
             centre
         )
 
-    def _make_room_for_device(self) -> None:
-        dock, needed = self.docks["Results"], self._window.height() * _DEVICE_SHARE // 100
-        if self.result_tabs.currentWidget() is self.device and not (
+    def _make_room_for_result(self) -> None:
+        dock, needed = self.docks["Results"], self._window.height() * _LARGE_SHARE // 100
+        if self.result_tabs.currentWidget() is not self.findings and not (
             dock.isVisible() and dock.height() >= needed
         ):
             self.desk.resizeDocks([dock], [needed], Qt.Orientation.Vertical)
@@ -116,7 +166,7 @@ class Panes:
             QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
         )
         heading = QWidget()
-        if pane is self.inspector:  # the others have a heading of their own
+        if pane in (self.inspector, self.notes):  # the others have a heading of their own
             close = icon_button("close", f"Hide the {title.lower()}", dock.hide)
             heading.setLayout(row(plain_label(title, "muted"), None, close, margins=(14, 1, 4, 1)))
         dock.setTitleBarWidget(heading)

@@ -25,7 +25,11 @@ class Settings:
     recent: list[str] = field(default_factory=list)
     layout: dict[str, str] = field(default_factory=dict)  # Qt's own states, in base 64
 
+    def __post_init__(self) -> None:
+        self.opened: list[str] = []  # by this window, the latest first
+
     def add_recent(self, path: str) -> None:
+        self.opened.insert(0, path)
         self.recent = list(dict.fromkeys([path, *self.recent]))[:_MOST_RECENT]
 
 
@@ -43,6 +47,10 @@ def load_settings(path: Path | None) -> Settings:
 def save_settings(settings: Settings, path: Path | None) -> None:
     """It leaves a later version's file alone. Settings that cannot be written are not worth a message."""
     version = _stored(path).get("version")
+    # Another window may have opened files meanwhile.
+    settings.recent = list(dict.fromkeys([*settings.opened, *load_settings(path).recent, *settings.recent]))[
+        :_MOST_RECENT
+    ]
     if path and not (isinstance(version, int) and version > VERSION):
         with suppress(OSError, InputError):
             path.parent.mkdir(parents=True, exist_ok=True)

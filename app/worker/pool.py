@@ -25,10 +25,13 @@ class Work(Enum):
     VIEWS = auto()
     DEVICE = auto()
     SURVEYS = auto()  # whatever reads many steps
+    COSTS = auto()
+    INQUIRIES = auto()  # long work that the user has asked for
 
 
 # Mild, since a compiler's build may be running beside us at full priority.
-_NICENESS = {Work.OPS: 1, Work.INSPECTION: 2, Work.VIEWS: 2, Work.DEVICE: 4, Work.SURVEYS: 4}
+_NICENESS = {Work.OPS: 1, Work.INSPECTION: 2, Work.VIEWS: 2, Work.INQUIRIES: 3, Work.COSTS: 8}
+_NICENESS |= dict.fromkeys((Work.DEVICE, Work.SURVEYS), 4)
 
 
 class Channel(QObject):
@@ -118,6 +121,7 @@ class Channel(QObject):
 
 class Workers(QObject):
     activity_changed = Signal()
+    cancelled = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -147,6 +151,7 @@ class Workers(QObject):
             self._lanes[work].warm_up()
 
     def cancel(self) -> None:
+        self.cancelled.emit()
         dropped = [channel.drop() for channel in self._channels if channel.label]
         for lane in self._lanes.values():
             lane.end_stale_job()

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Literal
 
 from irlens.core.records.costs import Costs
 from irlens.core.records.steps import PassSpec, Step
+
+if TYPE_CHECKING:  # the window starts without NumPy
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,7 +26,7 @@ class Difference:
     largest_error: float  # infinite where a number became NaN or infinite
     tolerance: float  # relative; 0 for integers
     # The output as a matrix, its last dimension across: each cell is the largest error in a block, else 0.
-    errors: NDArray[np.float64]
+    errors: "NDArray[np.float64]"
     block: tuple[int, int]
 
 

@@ -1,7 +1,5 @@
 """Paints one row of the step list."""
 
-from collections.abc import Mapping
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
@@ -12,22 +10,40 @@ from irlens.views.theme import current, ui_font
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _INDENT, _GLYPH = 12, 24
+_TELLING = (" copy", " copies", " conversion", " L1", " op", " alloc")
+_VERDICTS = {
+    "reference": ("◆", Role.GOOD),
+    "same": ("✓", Role.GOOD),
+    "differs": ("≠", Role.BAD),
+    "skipped": ("?", Role.MUTED),
+}
 
 
-def paint_row(painter: QPainter, area: QRectF, row: Row, badges: Mapping[int, str], is_shown: bool) -> None:
-    """`badges` are what is known of each step's costs, such as `+9 ops`."""
+def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: str, is_shown: bool) -> None:
+    """`costs` is as `+9 ops · +1 copy`, and `verdict` is the status that a check gave the step."""
     theme = current()
     if is_shown:
         painter.fillRect(area, theme.selection)
         painter.fillRect(QRectF(area.left(), area.top(), 3, area.height()), theme.accent)
     area = area.adjusted(4 + _INDENT * row.is_nested, 0, -8, 0)
     colour, glyph, glyph_colour = _look(row)
+    if verdict in _VERDICTS and not (row.step and row.step.failed):
+        glyph, role = _VERDICTS[verdict]
+        is_quiet = verdict != "differs" and colour == theme.faint
+        glyph_colour = theme.faint if is_quiet else theme.role(role).stroke
+        colour = theme.role(role).ink if verdict == "differs" else colour
     _paint_glyph(painter, QRectF(area.left(), area.top(), _GLYPH, area.height()), glyph, glyph_colour)
     area.setLeft(area.left() + _GLYPH)
 
     painter.setFont(small := ui_font(0.85))
-    if badge := _badge(row, badges):
-        painter.setPen(colour if row.step and row.step.failed and row.kind == "step" else theme.muted)
+    room = max(area.width() - QFontMetrics(ui_font(1)).horizontalAdvance(row.title) - 12, area.width() * 0.4)
+    if (
+        badge := "differs"
+        if verdict == "differs"
+        else _badge(row, _shortened(costs, QFontMetrics(small), room))
+    ):
+        is_bad = verdict == "differs" or (row.step and row.step.failed and row.kind == "step")
+        painter.setPen(colour if is_bad else theme.muted)
         painter.drawText(area, _RIGHT, badge)
         area.setRight(area.right() - QFontMetrics(small).horizontalAdvance(badge) - 8)
 
@@ -81,7 +97,18 @@ def _paint_glyph(painter: QPainter, area: QRectF, glyph: str, colour: QColor) ->
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, glyph)
 
 
-def _badge(row: Row, badges: Mapping[int, str]) -> str:
+def _shortened(costs: str, metrics: QFontMetrics, room: float) -> str:
+    """The changes that fit, the most telling first. The tooltip has them all."""
+    parts = costs.split(" · ")
+    kept = sorted(
+        parts, key=lambda part: next((n for n, word in enumerate(_TELLING) if word in part), len(_TELLING))
+    )
+    while len(kept) > 1 and metrics.horizontalAdvance(" · ".join(kept)) > room:
+        kept.pop()
+    return " · ".join(part for part in parts if part in kept)
+
+
+def _badge(row: Row, costs: str) -> str:
     step = row.step
     if step is None:
         return {"off": "off", "running": "running"}.get(row.kind, "")
@@ -91,5 +118,5 @@ def _badge(row: Row, badges: Mapping[int, str]) -> str:
     if step.failed:
         return "failed"
     has_words = step.diagnostics or step.tool_output.strip() or step.uncertain
-    badge = badges.get(step.index, "") if step.changed or step.index == 0 else "no-op"
+    badge = costs if step.changed or step.index == 0 else "no-op"
     return f"{'▲ ' if has_words else ''}{badge}".strip()

@@ -1,6 +1,6 @@
 """The rows of steps. It paints only those in sight, so their number does not matter."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import (
     QEvent,
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
+from irlens.core.records.comparison import Verdict
 from irlens.views.painting import plain_tooltip
 from irlens.views.steps.row_painter import paint_row
 from irlens.views.steps.rows import Row
@@ -40,7 +41,8 @@ class StepList(QListView):
         super().__init__(uniformItemSizes=True)
         self.setAccessibleName("Steps")
         self.rows: Sequence[Row] = ()
-        self.badges: Mapping[int, str] = {}
+        self.badge_of: Callable[[int], str] = lambda step: ""  # asked only for the rows in sight
+        self.verdicts: Mapping[int, Verdict] = {}
         self.shown_row = -1
         self.drop_row = -1
         self._shown_step = -1
@@ -141,6 +143,10 @@ class StepList(QListView):
             return super().viewportEvent(event)
         row = self._row(self.indexAt(event.pos()))
         words = [str(row.spec or row.title), *(row.step.path if row.step else ())] if row else []
+        if row and row.kind == "step" and row.step:
+            verdict = self.verdicts.get(row.step.index)
+            words += filter(None, [self.badge_of(row.step.index)])
+            words += [f"Check: {verdict.status} {verdict.sentence}"] if verdict else []
         QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(words)) if words else "", self)
         return True
 
@@ -168,7 +174,13 @@ class _Delegate(QStyledItemDelegate):
         painter.save()
         if number == view.currentIndex().row():
             painter.fillRect(area, current().raised)
-        paint_row(painter, area, view.rows[number], view.badges, number == view.shown_row)
+        row = view.rows[number]
+        step = row.step.index if row.step and row.kind == "step" else None
+        costs, verdict = (
+            "" if step is None else view.badge_of(step),
+            view.verdicts.get(-1 if step is None else step),
+        )
+        paint_row(painter, area, row, costs, verdict.status if verdict else "", number == view.shown_row)
         if number == view.drop_row:
             edge = area.top() if number < view.currentIndex().row() else area.bottom() - 2
             painter.fillRect(QRectF(area.left(), edge, area.width(), 2), current().accent)

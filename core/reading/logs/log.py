@@ -3,6 +3,7 @@
 import io
 import os
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from irlens.core.reading.files import (
 )
 from irlens.core.reading.logs.dump import Dump, messages_in, read_dump, shortened
 from irlens.core.reading.logs.headers import Header, find_headers
+from irlens.core.reading.logs.packed import PackedLog
 from irlens.core.reading.logs.placement import Placed, Placer
 from irlens.core.reading.logs.source import Source, open_source
 from irlens.core.reading.logs.tree import EMPTY_MODULE, FUNCTION_ENDINGS, NO_DUMP, Tree
@@ -42,6 +44,7 @@ class Log:
 
     def _start(self, source: Source) -> None:
         self._source = source
+        self.edition = time.time_ns()  # a log that was rewritten gets another
         self._steps: list[Step] = []
         self._spans: list[tuple[int, int]] = []
         self._dumps: OrderedDict[int, Dump] = OrderedDict()
@@ -61,6 +64,11 @@ class Log:
         """The whole program at that step."""
         with self._lock:
             return self._tree.program(self._steps[index].index)
+
+    def packed(self) -> PackedLog:
+        """As far as it has been read."""
+        with self._lock:
+            return PackedLog.of(self._source)
 
     def fragment(self, index: int) -> str:
         """The dump alone, as the compiler printed it."""

@@ -58,7 +58,7 @@ def test_the_layout_is_remembered(tmp_path):
     first.close()
     second = MainWindow(load_settings(path), path).furnish()
     second.panes.show_desk(True)
-    assert [dock.isHidden() for dock in second.panes.docks.values()] == [False, True, False]
+    assert [dock.isHidden() for dock in second.panes.docks.values()] == [False, True, True, False]
     assert second.settings.recent == ["/a.mlir"]
     for window in (first, second):
         window.deleteLater()

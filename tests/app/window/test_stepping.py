@@ -13,7 +13,7 @@ def runs(user):
 def test_built_in_passes_leave_steps_and_the_selection_follows(user):
     user.open(pipeline="dce,dce,cse", step=0)
     assert [step.changed for step in user.document.steps] == [False, True, False, True]
-    assert user.panes.steps.list.badges == {0: "6 ops", 1: "−1 op", 3: "−1 op"}
+    assert [user.panes.steps.list.badge_of(n) for n in (0, 1, 3)] == ["6 ops", "−1 op", "−1 op"]
 
     user.click_text("arith.muli")
     assert user.panes.inspector.inspection.title == "arith.muli"

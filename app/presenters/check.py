@@ -1,0 +1,64 @@
+"""The Check pane, and the marks that its verdicts leave in the step list."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs import inquiries as jobs
+from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.worker.stream import stream
+from irlens.core.records.comparison import Verdict
+from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import Step
+from irlens.views.steps.step_list import StepList
+from irlens.views.widgets.holder import Holder
+
+if TYPE_CHECKING:
+    from irlens.views.compare.check import CheckPane
+
+
+class CheckPresenter(Inquiry):
+    def __init__(self, bench: Workbench, holder: Holder[CheckPane], steps: StepList) -> None:
+        super().__init__(bench, "Checking results")
+        self.holder, self._list = holder, steps
+        self.verdicts: list[Verdict] = []
+        holder.made.connect(self._connect)
+
+    def check(self) -> None:
+        self._show([], [])
+        self.begin(self._ask)
+
+    def outdated(self) -> None:
+        self._mark([])
+        self.holder.pane.show_empty("The steps have changed since they were checked.")
+
+    def _connect(self) -> None:
+        self.holder.pane.check_requested.connect(self.check)
+        self.holder.pane.step_chosen.connect(self.document.go_to)
+
+    def _ask(self) -> None:
+        steps = list(self.document.steps)  # a log may grow meanwhile
+        self._show(steps, [])
+        job = partial(jobs.check, self.document.route(), self.document.target)
+        stream(self.channel, job, lambda more, _: self._show(steps, [*self.verdicts, *more]), self._stopped)
+
+    def _show(self, steps: list[Step], verdicts: list[Verdict]) -> None:
+        self._mark(verdicts)
+        if steps:
+            self.holder.pane.show_verdicts(steps, verdicts)
+        else:
+            self.holder.pane.show_empty("Waiting for the pipeline…")
+
+    def _mark(self, verdicts: list[Verdict]) -> None:
+        self.verdicts = verdicts
+        self._list.verdicts = {each.step: each for each in verdicts}
+        self._list.viewport().update()
+
+    def _stopped(self, cause: Diagnostic) -> None:
+        pane, why = self.holder.pane, why_stopped("The check", cause)
+        if not self.verdicts:
+            pane.show_empty(why)
+        elif all(each.status != "differs" for each in self.verdicts):
+            pane.summary.setText(f"{why} It got as far as step {self.verdicts[-1].step}.")

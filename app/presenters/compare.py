@@ -1,0 +1,122 @@
+"""The Compare pane. A is what the window has open, and B another pipeline or another file."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs import inquiries as jobs
+from irlens.app.jobs.route import Route
+from irlens.app.presenters.diff import DiffPresenter
+from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.core.records.comparison import Comparison
+from irlens.core.records.source import Diagnostic, InputError
+from irlens.passes.pipeline import parse_pipeline
+from irlens.views.steps.pipeline_prompt import PipelinePrompt
+from irlens.views.widgets.holder import Holder
+
+if TYPE_CHECKING:
+    from irlens.views.compare.pane import ComparePane
+
+
+class ComparePresenter(Inquiry):
+    def __init__(self, bench: Workbench, holder: Holder[ComparePane], diff: DiffPresenter) -> None:
+        super().__init__(bench, "Comparing")
+        self.holder, self._diff = holder, diff
+        self.comparison: Comparison | None = None
+        self._other: Route | None = None
+        self._last_typed: str | None = None
+        holder.made.connect(lambda: holder.pane.pair_chosen.connect(self._show_pair))
+
+    def choose_pipeline(self) -> None:
+        def submit(text: str) -> None:
+            try:
+                self.with_pipeline(text)
+                prompt.accept()
+            except InputError as error:
+                prompt.refuse(error.diagnostic)
+
+        own = self.document.pipeline.text
+        prompt = PipelinePrompt(
+            self.holder.window(), own, own if self._last_typed is None else self._last_typed
+        )
+        prompt.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        prompt.submitted.connect(submit)
+        self.bench.passes_listed.connect(prompt.set_passes, Qt.ConnectionType.SingleShotConnection)
+        prompt.open()
+        self.bench.list_passes()
+
+    def choose_file(self) -> None:
+        folder = os.path.dirname(self.document.input.path or "")
+        if path := QFileDialog.getOpenFileName(self.holder, "Compare with a log, IR or a session", folder)[0]:
+            self.with_file(path)
+
+    def choose_folder(self) -> None:
+        if path := QFileDialog.getExistingDirectory(self.holder, "Compare with a dump folder"):
+            self.with_file(path)
+
+    def with_pipeline(self, text: str) -> None:
+        """It starts where A's does, or on a plain log at the step on show. Raises `InputError`."""
+
+        def ask() -> None:
+            document = self.document
+            start = document.index if document.log and not document.pipeline.entries else document.start
+            job = partial(jobs.rerouted, document.route(start), passes, document.options.engine)
+            self._ask(job, ("this pipeline", "the other pipeline"))
+
+        passes, self._last_typed = parse_pipeline(text), text
+        self.begin(ask)
+
+    def with_file(self, path: str) -> None:
+        def ask() -> None:
+            document, options = self.document, self.document.options
+            job = partial(jobs.route_of_file, path, document.pipeline.specs, options.engine, options.module)
+            self._ask(job, (document.input.name, os.path.basename(path)))
+
+        self.begin(ask)
+
+    def outdated(self) -> None:
+        self._clear("The steps have changed since they were compared.")
+
+    def _clear(self, why: str) -> None:
+        self.comparison = self._other = None
+        self._diff.show_versus(None)
+        self.holder.pane.show_empty(why)
+
+    def _ask(self, other: partial[Route], labels: tuple[str, str]) -> None:
+        own, target = self.document.route(), self.document.target
+
+        def opened(route: Route) -> None:
+            self._other = route
+            self.channel.ask(partial(jobs.align, own, route, labels), partial(aligned, route), self._stopped)
+
+        def aligned(route: Route, outline: Comparison) -> None:
+            self._show(outline)
+            self.channel.ask(partial(jobs.compare, own, route, labels, target), self._show, self._stopped)
+
+        self._clear(f"Waiting for {labels[1]}…")
+        self.channel.ask(other, opened, self._stopped)
+
+    def _show(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.holder.pane.show_comparison(comparison)
+
+    def _stopped(self, cause: Diagnostic) -> None:
+        if self.comparison:
+            self.holder.pane.summary.setText(why_stopped("Comparing", cause))
+        else:
+            self._clear(why_stopped("Comparing", cause))
+
+    def _show_pair(self, own: int, other: int) -> None:
+        if self.comparison and self._other:
+            step = self.comparison.right.steps[other]
+            self._diff.show_versus((own, f"B {other} {step.name}", self._other.source(other)))
+            self.document.go_to(own)
+            if step.failed:
+                errors = (each.message for each in step.diagnostics if each.severity == "error")
+                self.bench.remarked.emit(f"In B, {step.name} failed: {next(errors, 'it gave no reason')}")

@@ -1,0 +1,90 @@
+"""The Sweep pane: several values for an option of one pass, of which a click applies one."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from irlens.app.document.pipeline import Entry
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs import inquiries as jobs
+from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.worker.stream import stream
+from irlens.core.records.comparison import Trial
+from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import PassSpec
+from irlens.views.widgets.holder import Holder
+
+if TYPE_CHECKING:
+    from irlens.views.compare.sweep import SweepPane
+
+
+class SweepPresenter(Inquiry):
+    def __init__(self, bench: Workbench, holder: Holder[SweepPane]) -> None:
+        super().__init__(bench, "Sweeping")
+        self.holder = holder
+        self._swept = (-1, "")  # the place among the passes that are on, and the option
+        self._offered: tuple[PassSpec, ...] | None = None
+        holder.made.connect(self._connect)
+        self.refresh_when_shown(holder)
+        self.document.steps_changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if self.holder.isVisible() and self._offered != self.document.pipeline.specs:
+            self._offered = self.document.pipeline.specs
+            self.holder.pane.set_passes(self._offered)
+
+    def subject(self) -> Hashable:
+        """All but the value that is being varied."""
+        document, (position, option) = self.document, self._swept
+        passes = list(document.pipeline.specs)
+        for spec in passes[position : position + 1]:
+            passes[position] = replace(
+                spec, options=tuple(each for each in spec.options if each[0] != option)
+            )
+        given = document.identity(document.start) if document.steps else None
+        return given, tuple(passes), document.options.engine, document.target
+
+    def outdated(self) -> None:
+        self.holder.pane.show_trials(())
+
+    def _connect(self) -> None:
+        self.holder.pane.sweep_requested.connect(self._sweep)
+        self.holder.pane.pass_chosen.connect(self._apply)
+
+    def _sweep(self, position: int, option: str, values: list[str]) -> None:
+        document, pane, trials = self.document, self.holder.pane, list[Trial]()
+
+        def arrived(more: list[Trial], is_last: bool) -> None:
+            trials.extend(more)
+            pane.show_trials(trials)
+
+        def stopped(cause: Diagnostic) -> None:
+            spec, why = document.pipeline.specs[position], why_stopped("The sweep", cause)
+            for value in values[len(trials) :]:
+                changed = replace(spec, options=tuple((dict(spec.options) | {option: value}).items()))
+                trials.append(Trial(value, position, changed, None, why))
+            pane.show_trials(trials)
+
+        def ask() -> None:
+            given, passes, engine = (
+                document.source(document.start),
+                document.pipeline.specs,
+                document.options.engine,
+            )
+            job = partial(jobs.sweep, given, passes, position, option, values, engine, document.target)
+            stream(self.channel, job, arrived, stopped)
+
+        self._swept = position, option
+        pane.show_trials(())
+        self.begin(ask)
+
+    def _apply(self, position: int, spec: PassSpec) -> None:
+        document, pipeline = self.document, self.document.pipeline
+        place = [at for at, entry in enumerate(pipeline.entries) if entry.enabled][position]
+        is_at_end = document.index == len(document.steps) - 1 or document.runner.is_running
+        document.set_pipeline(
+            pipeline.spliced(place, place + 1, Entry(spec)), None if is_at_end else document.index
+        )

@@ -1,0 +1,151 @@
+"""What goes to a reviewer: the report, and Markdown for the clipboard."""
+
+from __future__ import annotations
+
+import shlex
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog
+
+from irlens.app.jobs import inquiries as jobs
+from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.worker.lane import CANCELLED
+from irlens.app.worker.pool import Work
+from irlens.app.worker.stream import stream
+from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.writing import write_atomically
+
+if TYPE_CHECKING:
+    from irlens.app.report.content import StepDiff, ViewPart
+    from irlens.app.window.main_window import MainWindow
+    from irlens.core.records.explanation import Finding
+
+
+class Review(Inquiry):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window.bench, "Writing the report")
+        self._window = window
+        self._path: str | None = None  # of the report that is under way
+        self._parts: list[StepDiff | ViewPart] = []
+        self._step = 0
+        self._copying = window.bench.workers.channel(Work.TEXT)
+        window.bench.costs.changed.connect(self._write_if_ready)
+
+    @property
+    def finding(self) -> Finding | None:
+        """The one that is chosen in the list, or else the first."""
+        pane = self._window.panes.findings
+        return pane.findings[max(pane.list.currentIndex().row(), 0)] if pane.findings else None
+
+    def copy_finding(self) -> None:
+        from irlens.core.markdown import finding_markdown
+
+        if (finding := self.finding) and (page := self.document.page):
+            self._copy("finding", finding_markdown(finding, page.text, self.document.text_name))
+
+    def copy_blame(self) -> None:
+        from irlens.core.markdown import blame_markdown
+
+        if blame := self._window.costs.blame:
+            self._copy("blame", blame_markdown(blame))
+
+    def copy_diff(self) -> None:
+        if sources := self._window.diff.sources:
+            job = partial(jobs.diff_as_markdown, *sources, self._window.diff.title)
+            self._copying.ask(job, partial(self._copy, "diff"), self._window.notices.complain)
+
+    def choose_report(self) -> None:
+        suggested = self._window.exporting.suggest("report") + ".html"
+        if path := QFileDialog.getSaveFileName(self._window, "Export a report", suggested, "HTML (*.html)")[
+            0
+        ]:
+            self.write_report(path if path.lower().endswith((".html", ".htm")) else f"{path}.html")
+
+    def write_report(self, path: str) -> None:
+        self.begin(partial(self._collect, path))
+
+    def outdated(self) -> None:
+        if self._path:
+            self._stopped(Diagnostic("the steps changed while it was being made"))
+
+    def _copy(self, what: str, markdown: str) -> None:
+        QGuiApplication.clipboard().setText(markdown)
+        self.bench.remarked.emit(f"Copied the {what} as Markdown")
+
+    def _collect(self, path: str) -> None:
+        document, views = self.document, self._window.panes.views
+        self._path, self._parts, self._step = path, [], document.index
+        request, settings = (
+            document.request_at(self._step, ""),
+            {name: tab.settings for name, tab in views.items()},
+        )
+        shown = self._window.graphs.tab.view.name
+        job = partial(jobs.report_parts, document.route(), self._step, request, settings, shown)
+        stream(self.channel, job, self._arrived, self._stopped)
+        self.bench.costs.resume()
+
+    def _arrived(self, parts: list[StepDiff | ViewPart], is_last: bool) -> None:
+        self._parts += parts
+        self._write_if_ready()
+
+    def _write_if_ready(self) -> None:
+        costs, path = self.bench.costs, self._path
+        if path is None or self.channel.is_busy:
+            return
+        if costs.stopped is CANCELLED:
+            self._stopped(CANCELLED)
+        elif costs.is_complete or costs.stopped:
+            self._path = None
+            try:
+                write_atomically(path, self._html().encode(errors="replace"))
+                self.bench.remarked.emit(f"Wrote {path}")
+            except InputError as error:
+                self._window.notices.complain(error.diagnostic)
+
+    def _html(self) -> str:
+        from irlens.app.report.content import Report, StepDiff, ViewPart
+        from irlens.app.report.page import report_html
+
+        document = self.document
+        views = tuple(part for part in self._parts if isinstance(part, ViewPart))
+        report = Report(
+            document.input.name,
+            self._command(views),
+            document.pipeline.text,
+            tuple(document.steps),
+            tuple(self.bench.costs.all),
+            tuple(part for part in self._parts if isinstance(part, StepDiff)),
+            views,
+            self._window.panes.notes.toPlainText(),
+            self._step,
+        )
+        return report_html(report)
+
+    def _command(self, views: tuple[ViewPart, ...]) -> str:
+        """Empty where no file holds what the report is about."""
+        document, sessions, options = self.document, self._window.sessions, self.document.options
+        is_session = sessions.file and not sessions.has_unsaved_work
+        path = sessions.file.path if sessions.file and is_session else document.input.path
+        if not path or (document.input.is_modified and not is_session):
+            return ""
+        step = document.start if document.log and document.pipeline.specs else self._step
+        chosen = [
+            ("-p", not is_session and document.pipeline.text),
+            ("--tool", options.engine.tool),
+            ("--step", step != len(document.steps) - 1 and str(step)),
+            ("--function", options.function),
+            ("--device", not is_session and options.device),
+            *(("--view", part.name) for part in views),
+            ("-o", "report.html"),
+        ]
+        words = [word for flag, value in chosen if isinstance(value, str) and value for word in (flag, value)]
+        return shlex.join(["irlens", "export", "report", path, *words])
+
+    def _stopped(self, cause: Diagnostic) -> None:
+        path, self._path = self._path, None
+        if cause is CANCELLED:
+            self.bench.remarked.emit(why_stopped("The report", cause))
+        elif path:
+            self._window.notices.complain(Diagnostic(f"it was not written: {cause.message}", file=path))
