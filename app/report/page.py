@@ -51,7 +51,8 @@ def report_html(report: Report) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{escape(report.title)}</title><style>{_style()}</style></head>\n<body><main>"
-        f'<header><p class="muted">irlens report</p><h1>{escape(report.title)}</h1>{pipeline}<nav>{links}</nav></header>\n'
+        f'<header><p class="muted">irlens report</p><h1>{escape(report.title)}</h1>'
+        f"{pipeline}<nav>{links}</nav></header>\n"
         f"{body}</main></body></html>\n"
     )
 
@@ -110,7 +111,8 @@ def _step_row(report: Report, step: Step, has_diff: bool) -> str:
 
 
 def _view(part: ViewPart, shown: Step) -> Iterator[str]:
-    yield f'<p class="muted">{VIEWS[part.name].question} At step {shown.index}, <code>{escape(shown.name)}</code>.</p>'
+    place = f"At step {shown.index}, <code>{escape(shown.name)}</code>."
+    yield f'<p class="muted">{VIEWS[part.name].question} {place}</p>'
     if part.findings:
         yield f'<ul class="findings">{"".join(map(_finding, part.findings))}</ul>'
     if part.left_out:
@@ -127,7 +129,8 @@ def _finding(finding: Finding) -> str:
     facts = [f"{mark.label} line {mark.site.line}".strip() for mark in finding.marks[:8]]
     facts += [format_bytes(finding.bytes)] if finding.bytes else []
     kind = f"{current().role(finding.role).glyph} {escape(finding.kind)}"
-    return f'<li><b class="role-{finding.role}">{kind}</b> {sentence} <span class="muted">{escape(" · ".join(facts))}</span></li>'
+    aside = f'<span class="muted">{escape(" · ".join(facts))}</span>'
+    return f'<li><b class="role-{finding.role}">{kind}</b> {sentence} {aside}</li>'
 
 
 def _diffs(report: Report) -> Iterator[str]:
@@ -150,7 +153,8 @@ def _diff(report: Report, diff: StepDiff, is_open: bool) -> str:
     )
     lines += f'<span class="hunk">… and {counted(diff.left_out, "more line")}</span>' * bool(diff.left_out)
     return (
-        f'<details id="step-{step.index}"{" open" * is_open}><summary>{step.index} <code>{escape(step.name)}</code> '
+        f'<details id="step-{step.index}"{" open" * is_open}>'
+        f"<summary>{step.index} <code>{escape(step.name)}</code> "
         f'<span class="muted">{escape(facts)}</span></summary>'
         f'<pre class="diff"><code>{lines or "Only names or formatting changed."}</code></pre></details>\n'
     )

@@ -8,6 +8,9 @@ from functools import lru_cache
 from irlens.core.analyses.dataflow.kinds import PARALLEL_LOOPS
 from irlens.core.costs.tally import Tally, tally_of
 from irlens.core.phrasing import counted
+from irlens.core.reading.statements import Aliases
+from irlens.core.reading.types import shaped_type
+from irlens.core.reading.value_types import type_at
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec, Timeline
@@ -34,7 +37,7 @@ _UPSTREAM = frozenset(
     ]
 )
 _TENSTORRENT = frozenset({"tt", "ttcore", "ttir", "ttnn"})
-_MEMORY_SPACE = re.compile(r",\s*+(?:1\b(?:\s*:\s*\w++)?\s*+>|#)|l1|L1|workgroup")
+_MEMREF = re.compile(r"memref<")
 _PREDICTED = ("allocations", "copies", "copied_bytes", "peak_l1_bytes")
 
 
@@ -108,7 +111,10 @@ def _with_l1(costs: Costs, tally: Tally, text: str, function: str | None, device
 
 def _may_use_l1(tally: Tally, text: str) -> bool:
     is_spread = tally.counts["allocations"] and not tally.names.isdisjoint(PARALLEL_LOOPS)
-    return bool(is_spread or ("memref<" in text and _MEMORY_SPACE.search(text)))
+    written = {type_at(text, found.start()) for found in _MEMREF.finditer(text)}
+    aliases = Aliases(text)
+    types = (shaped_type(aliases.expand(each)) for each in written if each)
+    return bool(is_spread) or any(each and each.memory_space for each in types)
 
 
 def _with_prediction(

@@ -4,7 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from xdsl.rewriter import Rewriter
+
+from irlens.core.analyses.dataflow.kinds import LOOPS
 from irlens.core.engine.loader import Program, load
+from irlens.core.engine.opaque import is_opaque, op_name
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.patterns import SYMBOL
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
@@ -16,7 +20,8 @@ from irlens.core.simulator.run import simulate_program
 from irlens.core.simulator.stop import Limits
 
 _ROOMY_L1 = 1 << 40
-_BACKGROUND = Limits(steps=100_000_000, events=2_000_000)
+_BACKGROUND = Limits(steps=50_000_000, events=2_000_000)
+_MAY_HOLD_MEMORY = re.compile(r"alloc|call|clone|global|^bufferization\.|^tt")
 _SYMBOL = re.compile(SYMBOL)
 
 
@@ -62,6 +67,7 @@ def l1_use(text: str, function: str | None, device: str | None) -> L1Use:
     worst, fits_all = L1Use(0, True), True
     try:
         program = load(text, function)
+        _drop_loops_without_buffers(program)
         for name in outermost_functions(program, function):
             run, fits = run_with_room(program, name, device, values=False)
             if run.fault:
@@ -77,6 +83,14 @@ def l1_use(text: str, function: str | None, device: str | None) -> L1Use:
     except InputError as error:
         return L1Use(None, None, error.diagnostic.message)
     return replace(worst, fits=fits_all)
+
+
+def _drop_loops_without_buffers(program: Program) -> None:
+    """They cannot change the peak, and scalar loops would take nearly all of the time."""
+    for loop in [op for op in program.module.walk() if op.name in LOOPS and not op.results]:
+        is_alive = program.module.is_ancestor(loop)
+        if is_alive and not any(_MAY_HOLD_MEMORY.search(op_name(op)) or is_opaque(op) for op in loop.walk()):
+            Rewriter.erase_op(loop)
 
 
 def _callees(outline: Outline) -> set[str]:

@@ -36,7 +36,7 @@ def _moved_type(outline: Outline, op: Op) -> ShapedType | None:
 
 
 def _runs_once(op: Op) -> bool:
-    return len(op.block.region.blocks) == 1 and (op.parent is None or is_function(op.parent))
+    return op.block is op.block.region.blocks[0] and (op.parent is None or is_function(op.parent))
 
 
 def _with_trip_counts(outline: Outline, widths: dict[Op, int]) -> dict[Op, int | None]:

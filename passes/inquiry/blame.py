@@ -18,6 +18,9 @@ __all__ = ["Question", "blame"]
 Positions = frozenset[int]  # of passes in the pipeline, counted from 0
 Progress = Callable[[str], object]
 
+_FINE_GRAINED = ("ops", "copied_bytes", "peak_l1_bytes")
+_SLIGHT = 0.05  # of what the inserter adds
+
 
 def blame(
     text: str,
@@ -73,22 +76,19 @@ class _Inquiry:
 
     def with_causes(self, found: Blame, step: int) -> Blame:
         self.inserter = next(position for position, last in enumerate(self.steps) if last >= step)
-        causes, enablers = [], []
-        for group in self._groups():
+        causes, enablers, remarks = [], [], []
+        for group in sorted(self._groups(), key=lambda group: self._without(group).value or 0):
             outcome = self._without(group)
             if outcome.failed or outcome.is_idle:
                 enablers.append(self._enabler(group, outcome))
+            elif (saving := self._slight_saving(outcome)) is not None:
+                remarks.append(f"{self._titles(group)} accounts for only {saving}.")
             else:
                 causes.append(self._cause(group, outcome))
-        remarks = list(found.remarks)
-        if not causes:
-            other = "other " * bool(enablers)
-            remarks.insert(
-                0,
-                f"No {other}earlier pass caused it: it is no lower without them."
-                if self.inserter
-                else "No pass comes before it.",
-            )
+        if not causes and not enablers and not remarks:
+            why = "leaving them out does not lower it" if self.inserter else "none comes before"
+            remarks.append(f"No earlier pass caused it: {why}.")
+        remarks += found.remarks
         if step != self.steps[self.inserter]:
             remarks.append(
                 f"The passes inside `{self.passes[self.inserter].name}` cannot be left out one by one."
@@ -103,24 +103,45 @@ class _Inquiry:
 
     def _groups(self) -> Iterator[Positions]:
         """The earlier passes that matter: single ones, then smallest sets that stand in for each other."""
-        rest = set(range(self.inserter))
+        rest, helpful = set(range(self.inserter)), set()
         for position in sorted(filter(self._changed, rest)):
             outcome = self._without(frozenset({position}))
             if outcome.failed or outcome.is_lower:
                 yield frozenset({position})
-            if outcome.failed or outcome.is_lower or outcome.is_higher:
                 rest.remove(position)
-        names = dict.fromkeys(self.passes[position].name for position in sorted(rest))
-        for name in (*names, None):
-            while self._lowers(group := frozenset(at for at in rest if name in (None, self.passes[at].name))):
+            elif outcome.is_higher:
+                helpful.add(position)
+        # Leaving out a pass that lowers the cost would hide what the others do, so those are tried last.
+        harmless = rest - helpful
+        yield from self._sets(harmless, lambda outcome: outcome.is_lower)
+        yield from self._sets(harmless | helpful, lambda outcome: outcome.is_lower and outcome.is_idle)
+
+    def _sets(self, rest: set[int], counts: Callable[[_Outcome], bool]) -> Iterator[Positions]:
+        """Leaves out all passes of one name, and at last all passes; then puts back each that it can."""
+
+        def matters(group: Positions) -> bool:
+            return any(map(self._changed, group)) and counts(self._without(group))
+
+        for name in (*dict.fromkeys(self.passes[position].name for position in sorted(rest)), None):
+            while matters(group := frozenset(at for at in rest if name in (None, self.passes[at].name))):
                 for position in sorted(group):
-                    if self._lowers(group - {position}):
+                    if matters(group - {position}):
                         group -= {position}
                 yield group
                 rest -= group
 
-    def _lowers(self, group: Positions) -> bool:
-        return any(map(self._changed, group)) and self._without(group).is_lower
+    def _slight_saving(self, outcome: _Outcome) -> str | None:
+        """Nearly any pass shifts a few bytes or ops, which does not make it a cause."""
+        if self.question.op is not None or self.question.cost not in _FINE_GRAINED:
+            return None
+        saving = (self._level(self.run.texts[-1]) or 0) - (outcome.value or 0)
+        return (
+            COSTS[self.question.cost].phrase(saving) if saving < _SLIGHT * self._rise(self._usual()) else None
+        )
+
+    def _usual(self) -> list[str]:
+        """The input, and the text after each pass."""
+        return [self.text, *(self.run.texts[step] for step in self.steps)]
 
     def _changed(self, position: int) -> bool:
         first = self.steps[position - 1] + 1 if position else 1
@@ -141,7 +162,7 @@ class _Inquiry:
                 return _Outcome(failed=True)
             texts.append(made[-1][1] if made else texts[-1])
             is_idle |= position == self.inserter and not any(step.changed for step, _ in made)
-        usual = [self.text, *(self.run.texts[step] for step in self.steps)]
+        usual = self._usual()
         value, usual_value = self._level(texts[-1]), self._level(usual[-1])
         if self.question.op is not None:
             is_lower = self._is_gone(usual[-1], texts[-1], self.question.op)
@@ -181,13 +202,13 @@ class _Inquiry:
         doer = min(filter(self._changed, group))
         deed = deed_of(self.run, self.steps[doer], self._involved(doer), self.first_step)
         sentence = f"Caused by {self._title(doer)}, which {deed.phrase}."
-        if others := sorted(group - {doer}):
-            sentence += f" {' or '.join(map(self._title, others))} would have the same effect alone."
+        if others := group - {doer}:
+            sentence += f" {self._titles(others)} would have the same effect alone."
         sentence += f" Without {'them' if others else 'it'}: {self._instead(outcome)}."
         return Cause(*self._named(group), outcome.value, sentence, deed.sites, deed.step)
 
     def _enabler(self, group: Positions, outcome: _Outcome) -> Cause:
-        titles, inserter = " or ".join(map(self._title, sorted(group))), self.passes[self.inserter].name
+        titles, inserter = self._titles(group), self.passes[self.inserter].name
         if outcome.failed:
             sentence = f"{titles} cannot be judged: without it the pipeline fails."
         else:
@@ -216,6 +237,9 @@ class _Inquiry:
     def _named(self, group: Positions) -> tuple[tuple[int, ...], tuple[str, ...]]:
         ordered = sorted(group)
         return tuple(self.steps[at] for at in ordered), tuple(self.passes[at].name for at in ordered)
+
+    def _titles(self, group: Positions) -> str:
+        return " or ".join(map(self._title, sorted(group)))
 
     def _title(self, position: int) -> str:
         return f"`{self.passes[position].name}` (step {self.steps[position]})"

@@ -51,9 +51,11 @@ def level(costs: Costs, name: str) -> int | None:
 
 def lasting_rises(levels: Sequence[int | None]) -> list[int]:
     """For each step, how much of its rise no later step takes back. A rise out of the unknown counts."""
-    known = list(accumulate(levels, lambda last, now: last if now is None else now))
-    floors = list(accumulate((each or 0 for each in reversed(known)), min))[::-1]
-    return [0, *(max(0, floor - (before or 0)) for before, floor in zip(known, floors[1:], strict=False))]
+    known: list[int] = []
+    for each in levels:
+        known.append(each if each is not None else known[-1] if known else 0)
+    floors = list(accumulate(reversed(known), min))[::-1]
+    return [0, *(max(0, floor - before) for before, floor in zip(known, floors[1:], strict=False))]
 
 
 def blame_log(
@@ -130,9 +132,9 @@ def _where(text: str, sites: Sequence[Site]) -> str:
 def _nobody(text: str, question: Question, value: int) -> str:
     cost = COSTS[question.cost]
     sentence = (
-        f"No pass added any: the input already has {cost.phrase(value)} or more."
+        f"No pass added any: what is left, {cost.phrase(value)}, comes from the input."
         if value
-        else "There is none."
+        else f"{cost.title}: none at this step."
     )
     if predicted := measure_costs(text, question.function, question.device).predicted.get(question.cost):
         return (

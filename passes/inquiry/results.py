@@ -18,7 +18,7 @@ def is_float(values: NDArray[Any]) -> bool:
 
 def tolerance_of(dtype: Any) -> float:
     """Half of the type's digits."""
-    return sqrt(float(ml_dtypes.finfo(dtype).eps))
+    return sqrt(float(ml_dtypes.finfo(dtype).eps))  # type: ignore[no-untyped-call]
 
 
 def difference(

@@ -78,7 +78,7 @@ class Curves:
         return QRectF(row.left() + step * width, row.top(), width * count, row.height())
 
     def hit(self, area: QRectF, point: QPointF) -> tuple[int | None, str | None]:
-        """The step and the cost under a point; a jump close by wins, since a step may be under a pixel wide."""
+        """The step and the cost under a point. A jump close by wins: a step may be under a pixel wide."""
         name = next(
             (n for n in self.names if self.row(area, n).top() <= point.y() < self.row(area, n).bottom()), None
         )
@@ -136,7 +136,9 @@ class Curves:
         stroke = current().role(_ROLES.get(name, Role.MEMORY)).stroke
         scale = (row.height() - 7) / max(self.highest[name], 1)
         actual, total, step = [], [], 0
-        for key, run in groupby(self.costs, lambda each: each and (each.actual[name], each.total(name))):
+        for key, run in groupby(
+            self.costs, lambda each: (each.actual[name], each.total(name)) if each else None
+        ):
             count = len(list(run))
             span, step = self.column(row, step, count), step + count
             if key and key[0] is not None:

@@ -23,7 +23,7 @@ from irlens.views.export.picture import Picture
 from irlens.views.inspector.markup import coloured
 from irlens.views.theme import current, switch
 
-_HINT = "Click a jump for the ops behind it. Blame reruns the pipeline without each earlier pass to find its cause."
+_HINT = "Click a jump for the ops behind it. Blame finds its cause by rerunning without earlier passes."
 
 
 class CostsPane(StackedPane):
