@@ -1,3 +1,5 @@
+"""`eliminate-empty-tensors`."""
+
 from dataclasses import dataclass
 
 from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors

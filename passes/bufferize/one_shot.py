@@ -1,3 +1,5 @@
+"""`one-shot-bufferize`."""
+
 from dataclasses import dataclass
 
 from irlens.core.bufferization.options import Options

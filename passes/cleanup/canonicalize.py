@@ -1,3 +1,5 @@
+"""`canonicalize`: applies the folding rules until none changes anything."""
+
 from dataclasses import dataclass
 from itertools import count
 from typing import Literal

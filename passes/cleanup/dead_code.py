@@ -1,3 +1,5 @@
+"""`dce`, and the removal of dead ops and blocks for other passes."""
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 

@@ -1,3 +1,5 @@
+"""`cse`."""
+
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -1,3 +1,5 @@
+"""`buffer-deallocation`: carries out what `ownership` plans."""
+
 from dataclasses import dataclass
 from itertools import count
 

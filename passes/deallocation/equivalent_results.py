@@ -1,3 +1,5 @@
+"""`drop-equivalent-buffer-results`."""
+
 from dataclasses import dataclass
 
 from xdsl.ir import Operation, OpResult, SSAValue

@@ -1,3 +1,5 @@
+"""Which buffers are still needed at a point of a block."""
+
 from collections.abc import Collection, Iterable
 
 from xdsl.ir import SSAValue

@@ -1,3 +1,5 @@
+"""`iree-hal-materialize-resource-caches`."""
+
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,3 +1,5 @@
+"""Constants become globals, and a select chooses between buffers."""
+
 import re
 
 from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, UnitAttr

@@ -1,3 +1,5 @@
+"""The `bufferization` ops, which allocate, free, and cross between tensors and buffers."""
+
 from xdsl.dialects.builtin import IntegerAttr, NoneAttr
 from xdsl.ir import Attribute, Operation
 

@@ -1,3 +1,5 @@
+"""Signatures, calls and returns on buffers."""
+
 from dataclasses import replace
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType

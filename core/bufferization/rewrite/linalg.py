@@ -1,3 +1,5 @@
+"""Linalg ops on buffers: they write their outputs and have no results."""
+
 from xdsl.ir import Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder

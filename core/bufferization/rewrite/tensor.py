@@ -1,3 +1,5 @@
+"""Tensor ops become allocations, views, loads, stores and copies."""
+
 from collections.abc import Sequence
 from itertools import product
 

@@ -1,3 +1,5 @@
+"""Vector reads and writes on buffers."""
+
 from xdsl.ir import Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder

@@ -1,3 +1,5 @@
+"""A constant is read-only, and a select may be either of its operands."""
+
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, View, is_tensor

@@ -1,3 +1,5 @@
+"""What the ops between tensors and buffers read, write and alias."""
+
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, Untouched, is_tensor

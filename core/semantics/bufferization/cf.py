@@ -1,3 +1,5 @@
+"""A branch's operands may share buffers with the arguments of its successors."""
+
 from xdsl.ir import BlockArgument, Operation
 
 from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model

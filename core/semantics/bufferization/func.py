@@ -1,3 +1,5 @@
+"""Which arguments may be written, and the worst that a call can do."""
+
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 

@@ -1,3 +1,5 @@
+"""One model for all structured ops, and one for softmax."""
+
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineMap
 

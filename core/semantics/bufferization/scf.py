@@ -1,3 +1,5 @@
+"""What loops carry, and what conditions yield."""
+
 from collections.abc import Sequence
 
 from xdsl.ir import Block, Operation, SSAValue

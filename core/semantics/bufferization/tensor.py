@@ -1,3 +1,5 @@
+"""What tensor ops read, write and alias."""
+
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.semantics.bufferization.literals import sizes_of, slice_bounds

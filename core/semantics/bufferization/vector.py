@@ -1,3 +1,5 @@
+"""What vector reads and writes do to their tensors."""
+
 from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr

@@ -1,3 +1,5 @@
+"""Folds affine maps, minima, maxima and loops."""
+
 from collections.abc import Sequence
 from typing import Any
 

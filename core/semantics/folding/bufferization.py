@@ -1,3 +1,5 @@
+"""Folds allocations, and round trips between tensors and buffers."""
+
 from xdsl.ir import Operation
 
 from irlens.core.bufferization.rewrite.layouts import Layout

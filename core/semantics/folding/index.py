@@ -1,3 +1,5 @@
+"""Folds the `index` dialect, with the rules of `arith`."""
+
 from xdsl.ir import Operation
 
 from irlens.core.semantics.folding.arith import integer_cast, integer_result

@@ -1,3 +1,5 @@
+"""Drops needless copies, and gives structured ops their operands' static sizes."""
+
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 

@@ -1,3 +1,5 @@
+"""Folds the casts, sizes, views and copies of buffers."""
+
 from typing import Any
 
 from xdsl.dialects import memref

@@ -1,3 +1,5 @@
+"""Inlines loops and conditions that are decided, and drops what they pass on in vain."""
+
 from typing import Any
 
 from xdsl.dialects import arith

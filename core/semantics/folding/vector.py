@@ -1,3 +1,5 @@
+"""Vector transfers look through casts."""
+
 from xdsl.ir import Operation
 
 from irlens.core.semantics.folding import shapes
