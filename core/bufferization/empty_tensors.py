@@ -18,7 +18,7 @@ from irlens.core.bufferization.rewrite.builder import Builder, Ledger, segments
 from irlens.core.bufferization.rewrite.rewriter import WRAPPER
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.engine.program import Program
-from irlens.core.semantics.bufferization.model import is_tensor
+from irlens.core.semantics.types import is_tensor
 
 
 def eliminate_empty_tensors(program: Program, options: Options) -> list[tuple[Operation, str]]:

@@ -11,7 +11,8 @@ from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.order import Order, Place
 from irlens.core.bufferization.summaries import Summary
 from irlens.core.engine.opaque import op_name
-from irlens.core.semantics.bufferization.model import UNKNOWN, Access, Alias, Model, is_tensor, model_of
+from irlens.core.semantics.bufferization.model import UNKNOWN, Access, Alias, Model, model_of
+from irlens.core.semantics.types import is_tensor
 
 
 def is_left_out(op: Operation, options: Options) -> bool:

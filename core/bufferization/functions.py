@@ -15,7 +15,7 @@ from irlens.core.bufferization.summaries import Summary
 from irlens.core.engine.program import Program
 from irlens.core.reading.symbols import symbol_of
 from irlens.core.semantics.bufferization.func import argument_attribute
-from irlens.core.semantics.bufferization.model import is_tensor
+from irlens.core.semantics.types import is_tensor
 
 _DECLARED_ACCESS = {"none": (False, False), "read": (True, False), "write": (False, True)}
 

@@ -12,7 +12,7 @@ from irlens.core.bufferization.sharing import Refusal, Sharing
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
 from irlens.core.reading.types import element_bytes
-from irlens.core.semantics.bufferization.literals import sizes_of
+from irlens.core.semantics.types import sizes_of
 
 
 def copied_result(flow: Flow, operand: Operand) -> SSAValue | None:

@@ -1,10 +1,10 @@
 """Which ops do nothing but copy one buffer into another."""
 
-from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.structured import structured
+from irlens.core.semantics.types import is_buffer
 
 _SOURCE_FIRST = ("memref.copy", "linalg.copy", "bufferization.clone")
 
@@ -12,7 +12,7 @@ _SOURCE_FIRST = ("memref.copy", "linalg.copy", "bufferization.clone")
 def copy_ends(op: Operation) -> tuple[SSAValue, SSAValue] | None:
     """The source and the target, or None if the op is no such copy."""
     values = (*op.operands, *op.results)
-    buffers = [each for each in values if isinstance(each.type, MemRefType | UnrankedMemRefType)]
+    buffers = [each for each in values if is_buffer(each.type)]
     if len(buffers) != 2:
         return None
     if op_name(op) in _SOURCE_FIRST or _is_generic_copy(op):

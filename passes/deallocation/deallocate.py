@@ -8,10 +8,10 @@ from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, i1
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, Region
 
-from irlens.core.bufferization.rewrite.layouts import is_buffer
 from irlens.core.building.builder import Builder
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
+from irlens.core.semantics.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_unreachable_blocks
 from irlens.passes.deallocation.aliases import FOREIGN, PARTIAL, Aliases

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.analyses.buffers.cost import Cost, cost_of
@@ -19,6 +18,7 @@ from irlens.core.records.source import Site
 from irlens.core.semantics.buffer_views import same_view
 from irlens.core.semantics.copies import copy_ends
 from irlens.core.semantics.effects import own_effects
+from irlens.core.semantics.types import is_buffer
 
 Kind = Literal["heap", "stack", "argument", "global", "external"]
 _KINDS: dict[str, Kind] = {
@@ -81,16 +81,16 @@ class Memory:
         onward: defaultdict[SSAValue, list[SSAValue]] = defaultdict(list)
         for op, _ in ops:
             for source, view in _flows(op):
-                if is_buffer(source) and is_buffer(view):
+                if holds_buffer(source) and holds_buffer(view):
                     onward[source].append(view)
         views = {view for each in onward.values() for view in each}
         for op, site in ops:
             arguments = (each for region in op.regions for block in region.blocks for each in block.args)
-            for value in filter(is_buffer, (*arguments, *op.results)):
+            for value in filter(holds_buffer, (*arguments, *op.results)):
                 if value not in views:
                     self._add_storage(value, op, site, onward)
         for op, site in ops:
-            if any(map(is_buffer, op.operands)):
+            if any(map(holds_buffer, op.operands)):
                 self._add_uses(op, site)
 
     def _add_storage(
@@ -143,13 +143,13 @@ class Memory:
         return outline.last_line(loops[-1]) if loops else op.line
 
 
-def is_buffer(value: SSAValue) -> bool:
-    return isinstance(value.type, MemRefType | UnrankedMemRefType)
+def holds_buffer(value: SSAValue) -> bool:
+    return is_buffer(value.type)
 
 
 def _is_unknown_view(op: Operation) -> bool:
     name = op_name(op)
-    return role_of(name) is Role.VIEW and any(map(is_buffer, op.results))
+    return role_of(name) is Role.VIEW and any(map(holds_buffer, op.results))
 
 
 def _flows(op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:

@@ -6,7 +6,7 @@ from xdsl.ir import Attribute, Operation
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
-from irlens.core.semantics.bufferization.model import is_tensor
+from irlens.core.semantics.types import is_tensor
 
 
 @RULES.register("bufferization.alloc_tensor")

@@ -18,14 +18,10 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineMap
 
-from irlens.core.semantics.bufferization.literals import sizes_of
+from irlens.core.semantics.types import sizes_of
 
 Size = int | None  # None where it is known only at run time
 Groups = Sequence[Sequence[int]]
-
-
-def is_buffer(type_: Attribute) -> bool:
-    return isinstance(type_, MemRefType | UnrankedMemRefType)
 
 
 def _times(*factors: Size) -> Size:

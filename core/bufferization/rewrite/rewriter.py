@@ -21,8 +21,9 @@ from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_c
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
 from irlens.core.bufferization.rewrite.layouts import Layout, common_layout
 from irlens.core.semantics.bufferization.cf import receiving_arguments
-from irlens.core.semantics.bufferization.model import UNKNOWN, is_tensor, touches_tensors
+from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
 from irlens.core.semantics.table import OpTable
+from irlens.core.semantics.types import is_tensor
 
 Values = Sequence[SSAValue]
 # Given the op's operands, with buffers for tensors, a rule returns what takes the place of its results.

@@ -10,7 +10,7 @@ from irlens.core.bufferization.rewrite.builder import Builder, segments
 from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.building.editing import drop_arguments, redirect
-from irlens.core.semantics.bufferization.model import is_tensor
+from irlens.core.semantics.types import is_tensor
 
 
 def _end(block: Block) -> Operation:

@@ -6,7 +6,7 @@ from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.linalg import on_buffers
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.bufferization.rewrite.scf import with_direct, without
-from irlens.core.semantics.bufferization.model import is_tensor
+from irlens.core.semantics.types import is_tensor
 
 RULES.register("vector.transfer_write", "vector.scatter")(on_buffers)
 

@@ -2,7 +2,8 @@
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, View, is_tensor
+from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, View
+from irlens.core.semantics.types import is_tensor
 
 MODELS.register("arith.index_cast")(View)
 

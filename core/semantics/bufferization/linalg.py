@@ -3,9 +3,9 @@
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineMap
 
-from irlens.core.semantics.bufferization.literals import sizes_of
-from irlens.core.semantics.bufferization.model import MODELS, Access, Model, destination, is_tensor
+from irlens.core.semantics.bufferization.model import MODELS, Access, Model, destination
 from irlens.core.semantics.structured import Structured, structured
+from irlens.core.semantics.types import is_tensor, sizes_of
 
 
 @MODELS.register("linalg.*")

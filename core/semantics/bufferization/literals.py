@@ -1,15 +1,11 @@
 """Sizes and indices that are written out. Like upstream's, the analysis looks no further than these."""
 
 from xdsl.dialects.builtin import IntegerAttr
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from irlens.core.semantics.slices import slice_of, static_shape
+from irlens.core.semantics.slices import slice_of
 
 Index = int | SSAValue
-
-
-def sizes_of(type_: Attribute) -> tuple[int | None, ...]:
-    return static_shape(type_) or ()
 
 
 def folded(index: Index) -> Index:

@@ -4,14 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from xdsl.dialects.builtin import TensorType, UnrankedTensorType
-from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from irlens.core.semantics.table import OpTable
-
-
-def is_tensor(type_: Attribute) -> bool:
-    return isinstance(type_, TensorType | UnrankedTensorType)
+from irlens.core.semantics.types import is_tensor
 
 
 def touches_tensors(op: Operation) -> bool:

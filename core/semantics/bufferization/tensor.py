@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.semantics.bufferization.literals import sizes_of, slice_bounds
+from irlens.core.semantics.bufferization.literals import slice_bounds
 from irlens.core.semantics.bufferization.model import (
     MODELS,
     Access,
@@ -12,6 +12,7 @@ from irlens.core.semantics.bufferization.model import (
     View,
     destination,
 )
+from irlens.core.semantics.types import sizes_of
 from irlens.core.semantics.windows import same_window, window_of
 
 MODELS.register("tensor.extract", "tensor.from_elements", "tensor.splat", "tensor.concat")(Model)
