@@ -4,11 +4,11 @@ from xdsl.dialects import arith, bufferization, memref, scf
 from xdsl.dialects.builtin import IndexType
 from xdsl.ir import Attribute, SSAValue
 
-from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.building.builder import Builder
 from irlens.core.building.generic import create_mixed
 from irlens.core.engine.syntax import assemble
 from irlens.core.semantics.folding.shapes import facts_of, new_cast
+from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.windows import Index
 
 

@@ -6,8 +6,8 @@ from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, UnitAttr
 from xdsl.ir import Attribute, Block, Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder
-from irlens.core.bufferization.rewrite.layouts import Layout, common_layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
+from irlens.core.semantics.memref_layouts import Layout, common_layout
 
 
 @RULES.register("arith.constant")

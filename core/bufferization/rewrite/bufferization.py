@@ -4,8 +4,8 @@ from xdsl.dialects.builtin import IntegerAttr, NoneAttr
 from xdsl.ir import Attribute, Operation
 
 from irlens.core.bufferization.rewrite.builder import Builder
-from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
+from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.types import is_tensor
 
 

@@ -19,9 +19,9 @@ from irlens.core.bufferization.order import control_flow
 from irlens.core.bufferization.recording import copied_result
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
-from irlens.core.bufferization.rewrite.layouts import Layout, common_layout
 from irlens.core.semantics.bufferization.cf import receiving_arguments
 from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
+from irlens.core.semantics.memref_layouts import Layout, common_layout
 from irlens.core.semantics.table import OpTable
 from irlens.core.semantics.types import is_tensor
 

@@ -7,9 +7,9 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.flow import is_left_out
 from irlens.core.bufferization.rewrite.builder import Builder, segments
-from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.building.editing import drop_arguments, redirect
+from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.types import is_tensor
 
 

@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import ArrayAttr, IndexType, IntegerAttr, i64
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.rewrite.builder import Builder
-from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.engine.directives import mixed
 from irlens.core.semantics.bufferization.literals import Index
+from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.slices import slice_of
 from irlens.core.semantics.types import sizes_of
 from irlens.core.semantics.windows import same_window, window_of

@@ -5,11 +5,11 @@ from typing import Any
 from xdsl.dialects import memref
 from xdsl.ir import Operation
 
-from irlens.core.bufferization.rewrite.layouts import Layout
 from irlens.core.building.generic import create_slice
 from irlens.core.semantics.buffer_views import same_view
 from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of, made_by
+from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.windows import kept_dims, shape_of, window_of
 
 FOLDS.register("memref.cast")(shapes.fold_cast)

@@ -8,13 +8,13 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType, NoneAttr, TensorTyp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from irlens.core.bufferization.rewrite.layouts import Layout, Size
 from irlens.core.building.editing import redirect
 from irlens.core.engine.syntax import segment_sizes
 from irlens.core.engine.verbatim import TextLayout
 from irlens.core.semantics.folding.folder import Folder, folded, integer_of, made_by
 from irlens.core.semantics.index_formulas import Unknown
 from irlens.core.semantics.index_sources import extent_formula, updated_value
+from irlens.core.semantics.memref_layouts import Layout, Size
 from irlens.core.semantics.windows import Index, Span, Window, kept_dims, shape_of, window_of
 
 CASTS = ("tensor.cast", "memref.cast")
