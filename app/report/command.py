@@ -20,16 +20,17 @@ def write_report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ..
     """A pipeline that fails still gets its report, with the views of the last step that worked."""
     timeline, failure = subject.timeline, subject.failure
     shown = at_step(subject, subject.index - 1) if failure else subject
+    session = getattr(arguments, "session", None)
     changing = [step.index for step in timeline.steps[1:] if step.changed]
     report = Report(
         subject.file,
-        _command(subject, arguments),
+        _command(subject.file, arguments.given),
         format_pipeline(subject.choices.pipeline),
         tuple(timeline.steps),
         tuple(costs_of(subject)),
         tuple(step_diff(index, timeline.text(index - 1), timeline.text(index)) for index in changing),
         tuple(_views(shown, arguments)),
-        arguments.notes,
+        arguments.notes or (session.notes if session else ""),
         shown.index,
     )
     write_atomically(arguments.output, report_html(report).encode(errors="replace"))
@@ -44,10 +45,11 @@ def _views(subject: Subject, arguments: Namespace) -> Iterator[ViewPart]:
             yield part
 
 
-def _command(subject: Subject, arguments: Namespace) -> str:
+def _command(file: str, arguments: Namespace) -> str:
+    """From the options as they were typed: a session brings the rest again."""
     settings = [setting.name for view in VIEWS.values() for setting in view.settings]
     options = [
-        ("-p", format_pipeline(subject.choices.pipeline) or None),
+        ("-p", format_pipeline(arguments.pipeline or ()) or None),
         *(
             (f"--{name}", getattr(arguments, name))
             for name in ("tool", "step", "function", "device", *settings)
@@ -56,4 +58,4 @@ def _command(subject: Subject, arguments: Namespace) -> str:
         ("-o", "report.html"),
     ]
     words = [str(word) for option in options if option[1] is not None for word in option]
-    return shlex.join(["irlens", "export", "report", subject.file, *words])
+    return shlex.join(["irlens", "export", "report", file, *words])

@@ -20,7 +20,7 @@ from irlens.core.simulator.run import simulate_program
 from irlens.core.simulator.stop import Limits
 
 _ROOMY_L1 = 1 << 40
-_BACKGROUND = Limits(steps=50_000_000, events=2_000_000)
+_LIMITS = Limits(steps=50_000_000)  # lower than for one run, since every step of a pipeline pays it
 _MAY_HOLD_MEMORY = re.compile(r"alloc|call|clone|global|^bufferization\.|^tt")
 _SYMBOL = re.compile(SYMBOL)
 
@@ -52,13 +52,12 @@ def run_with_room(
     program: Program, function: str, device: str | None, values: bool, seed: int = 0
 ) -> tuple[Run, bool]:
     """The run, and whether the device's own L1 was enough for it."""
-    limits = Limits() if values else _BACKGROUND
-    run = simulate_program(program, function, device, (), values, seed, limits)
+    run = simulate_program(program, function, device, (), values, seed, _LIMITS)
     if not run.fault or run.fault.kind != "out of L1":
         return run, True
     real = run.trace.device
     roomy = replace(real, l1=replace(real.l1, size=_ROOMY_L1))
-    return simulate_program(program, function, roomy, (), values, seed, limits), False
+    return simulate_program(program, function, roomy, (), values, seed, _LIMITS), False
 
 
 @lru_cache(maxsize=16)

@@ -83,7 +83,7 @@ def test_a_reordered_reduction_buffers_and_dropped_results_are_the_same(check, e
 
 
 def test_results_that_mlir_opt_turns_into_arguments_are_followed(check):
-    identity = "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}"
+    identity = BUFFERIZE.replace("}", " function-boundary-type-conversion=identity-layout-map}")
     pipeline = f"{identity},buffer-results-to-out-params{{modify-public-functions}},convert-linalg-to-loops"
     done = check(F32, pipeline, "--tool", tool("mlir-opt-22"))
     assert done.statuses == ["reference"] + ["same"] * 3
