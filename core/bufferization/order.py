@@ -10,6 +10,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.bufferization.model import Model
+from irlens.core.semantics.regions import control_flow
 
 Span = tuple[int, int]  # positions, both ends included
 
@@ -77,14 +78,6 @@ class BlockPlace:
         while block:
             yield block
             block = block.region.owner.block
-
-
-def control_flow(region: Region) -> "networkx.DiGraph[Block]":
-    graph: networkx.DiGraph[Block] = networkx.DiGraph()
-    graph.add_nodes_from(region.blocks)
-    for block in region.blocks:
-        graph.add_edges_from((block, each) for each in (block.last_op.successors if block.last_op else ()))
-    return graph
 
 
 class Order:

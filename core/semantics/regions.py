@@ -4,10 +4,17 @@ import networkx
 from xdsl.ir import Block, Operation, Region
 from xdsl.traits import IsolatedFromAbove, IsTerminator
 
-from irlens.core.bufferization.order import control_flow
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.semantics.effects import own_effects
 from irlens.core.semantics.structured import structured
+
+
+def control_flow(region: Region) -> "networkx.DiGraph[Block]":
+    graph: networkx.DiGraph[Block] = networkx.DiGraph()
+    graph.add_nodes_from(region.blocks)
+    for block in region.blocks:
+        graph.add_edges_from((block, each) for each in (block.last_op.successors if block.last_op else ()))
+    return graph
 
 
 def reachable_blocks(region: Region) -> list[Block]:

@@ -7,7 +7,6 @@ no special care. The wrappers that nothing uses in the end are removed.
 from collections import ChainMap
 from collections.abc import Callable, Sequence
 
-import networkx
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter as Edits
@@ -15,13 +14,13 @@ from xdsl.rewriter import Rewriter as Edits
 from irlens.core.bufferization.analysis import Plan
 from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.groups import Group
-from irlens.core.bufferization.order import control_flow
 from irlens.core.bufferization.recording import copied_result
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
 from irlens.core.semantics.bufferization.cf import receiving_arguments
 from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
 from irlens.core.semantics.memref_layouts import Layout, common_layout
+from irlens.core.semantics.regions import reachable_blocks
 from irlens.core.semantics.table import OpTable
 from irlens.core.semantics.types import is_tensor
 
@@ -58,10 +57,7 @@ class Rewriter:
 
     def rewrite_region(self, region: Region, yields_buffers: bool = False) -> None:
         """With `yields_buffers`, its exits get buffers too, and the caller has to settle their types."""
-        blocks = list(region.blocks)
-        if len(blocks) > 1:
-            reached = list(networkx.dfs_postorder_nodes(control_flow(region), blocks[0]))[::-1]
-            blocks = list(dict.fromkeys([*reached, *blocks]))
+        blocks = list(dict.fromkeys([*reachable_blocks(region), *region.blocks]))
         branches = [block.last_op for block in blocks if block.last_op and block.last_op.successors]
         incoming: dict[BlockArgument, list[Slot]] = {}
         converts = all(self.flow.order.places[op].model is not UNKNOWN for op in branches)
