@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from xdsl.ir import Operation
 
 from irlens.core.bufferization.flow import Flow, Operand, is_left_out
-from irlens.core.bufferization.functions import CallGraph, callee_name, returns_of, summarise, worst_case
+from irlens.core.bufferization.functions import CallGraph, callee_name, summarise, worst_case
 from irlens.core.bufferization.groups import position_of
 from irlens.core.bufferization.handover import changed_carries, loop_copies, returned_copies
 from irlens.core.bufferization.options import Options
@@ -19,6 +19,7 @@ from irlens.core.engine.program import Program
 from irlens.core.phrasing import suggestion
 from irlens.core.reading.scanner import collector_paused
 from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.semantics.nesting import returns_of
 
 
 @dataclass(frozen=True, slots=True)

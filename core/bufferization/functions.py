@@ -1,6 +1,5 @@
 """The functions of a module, who calls whom, and what each does to its arguments."""
 
-from collections.abc import Iterator
 from itertools import combinations
 
 import networkx
@@ -15,6 +14,7 @@ from irlens.core.bufferization.summaries import Summary
 from irlens.core.engine.program import Program
 from irlens.core.reading.symbols import symbol_of
 from irlens.core.semantics.bufferization.func import argument_attribute
+from irlens.core.semantics.nesting import ancestors, returns_of
 from irlens.core.semantics.types import is_tensor
 
 _DECLARED_ACCESS = {"none": (False, False), "read": (True, False), "write": (False, True)}
@@ -32,7 +32,7 @@ class CallGraph:
         graph.add_nodes_from(self.calls)
         for call in program.module.walk():
             if call.name == "func.call":
-                scopes = list(_ancestors(call))
+                scopes = list(ancestors(call))
                 caller = next(scope for scope in scopes if scope in self.calls)
                 self.calls[caller].append(call)
                 found = (by_name.get((scope, callee_name(call))) for scope in scopes)
@@ -52,13 +52,6 @@ class CallGraph:
                 self.reaches_recursion.add(function)
 
 
-def _ancestors(op: Operation) -> Iterator[Operation]:
-    parent = op.parent_op()
-    while parent:
-        yield parent
-        parent = parent.parent_op()
-
-
 def _name(program: Program, function: Operation) -> str:
     name, site = function.get_attr_or_prop("sym_name"), program.site(function)
     if isinstance(name, StringAttr):
@@ -75,11 +68,6 @@ def signature(function: Operation) -> FunctionType:
     found = function.get_attr_or_prop("function_type")
     assert isinstance(found, FunctionType)
     return found
-
-
-def returns_of(function: Operation) -> list[Operation]:
-    ends = (block.last_op for block in function.regions[0].blocks)
-    return [op for op in ends if op and op.name == "func.return"]
 
 
 def _declared_access(function: Operation, index: int) -> tuple[bool, bool] | None:

@@ -15,6 +15,7 @@ from irlens.core.engine.program import Program
 from irlens.core.iree.choices import Choice, read_choices, read_executable_targets
 from irlens.core.reading.patterns import STRING, SYMBOL
 from irlens.core.reading.symbols import bare_symbol, expand_aliases
+from irlens.core.semantics.nesting import children
 
 _EXECUTABLES = ("hal.executable", "hal.executable.source", "stream.executable", "flow.executable")
 _VARIANTS = ("hal.executable.variant", "hal.executable.binary")
@@ -127,10 +128,6 @@ class Inventory:
                 condition = next((x for x in inside if op_name(x) == "hal.executable.condition"), None)
                 blocks = tuple(x for x in inside if op_name(x) == "hal.executable.constant.block")
                 yield Variant(op, symbol_name(op), backend, format, condition, blocks)
-
-
-def children(op: Operation) -> Iterator[Operation]:
-    return (inner for region in op.regions for block in region.blocks for inner in block.ops)
 
 
 def symbol_name(op: Operation) -> str:

@@ -10,6 +10,7 @@ from irlens.core.engine.opaque import OpaqueOp, op_name
 from irlens.core.iree.inventory import DeviceGlobal, Inventory, referenced, symbol_name
 from irlens.core.iree.origins import Origins, is_private, loaded_global
 from irlens.core.phrasing import suggestion
+from irlens.core.semantics.nesting import owner_of
 
 LOOKUP = "hal.executable.lookup"
 
@@ -119,8 +120,7 @@ class Needs:
 
     def _dead_end(self, value: SSAValue) -> str:
         program, owner = self.inventory.program, value.owner
-        op = owner.parent_op() if isinstance(owner, Block) else owner
-        assert op is not None
+        op = owner_of(value)
         site, name = program.site(op), program.value_name(value)
         if symbol := loaded_global(value):
             return f"its device is loaded from @{symbol}, which is no device global of this module"

@@ -5,6 +5,7 @@ from typing import Any
 
 from xdsl.ir import Attribute, Operation
 
+from irlens.core.semantics.nesting import ancestors, children
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import Code, Function, as_tuple, leaves_region
 from irlens.core.simulator.machine import Machine
@@ -21,9 +22,7 @@ class Calls:
     def symbol(self, user: Operation, reference: Any) -> Operation:
         """The op that a symbol reference names, looked up from the user outwards."""
         path = [reference.root_reference.data, *(each.data for each in reference.nested_references)]
-        scope = user.parent_op()
-        while scope is not None and path[0] not in self._symbols_in(scope):
-            scope = scope.parent_op()
+        scope = next((each for each in ancestors(user) if path[0] in self._symbols_in(each)), None)
         for name in path:
             scope = self._symbols_in(scope).get(name) if scope else None
         if scope is None:
@@ -54,8 +53,9 @@ class Calls:
 
     def _symbols_in(self, scope: Operation) -> dict[str, Operation]:
         if scope not in self._symbols:
-            ops = [op for region in scope.regions for block in region.blocks for op in block.ops]
-            self._symbols[scope] = {name.data: op for op in ops if (name := attribute(op, "sym_name"))}
+            self._symbols[scope] = {
+                name.data: op for op in children(scope) if (name := attribute(op, "sym_name"))
+            }
         return self._symbols[scope]
 
 

@@ -19,6 +19,7 @@ from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import Platform, StartUp
 from irlens.core.records.trace import EventKind, Fault, Output, Run
+from irlens.core.semantics.nesting import children
 from irlens.core.simulator.arguments import handle_name, make_arguments
 from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import START_UP, running_op
@@ -158,12 +159,10 @@ def _choose_device(outline: Outline, device: Device | str | None) -> tuple[Devic
 
 
 def _outside_functions(module: Operation) -> Iterator[Operation]:
-    for region in module.regions:
-        for block in region.blocks:
-            for op in block.ops:
-                yield op
-                if op_name(op).endswith("module"):
-                    yield from _outside_functions(op)
+    for op in children(module):
+        yield op
+        if op_name(op).endswith("module"):
+            yield from _outside_functions(op)
 
 
 def _call(machine: Machine, entry: Operation, arguments: list[Any]) -> tuple[tuple[Output, ...], ...]:

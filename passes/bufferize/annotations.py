@@ -7,11 +7,12 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerAttr, String
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from irlens.core.bufferization.analysis import Plan
-from irlens.core.bufferization.functions import returns_of, signature
+from irlens.core.bufferization.functions import signature
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.records import Function
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.engine.program import Program
+from irlens.core.semantics.nesting import returns_of
 
 _ACCESS = {(False, False): "none", (True, False): "read", (False, True): "write", (True, True): "read-write"}
 

@@ -11,6 +11,7 @@ from xdsl.ir import Block, Operation, Region
 from irlens.core.building.builder import Builder
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
+from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_unreachable_blocks
@@ -173,8 +174,7 @@ def _end_of_else(region: Region) -> Operation:
         region.add_block(
             Block([scf.YieldOp() if isinstance(region.parent, scf.IfOp) else affine.YieldOp.get()])
         )
-    assert region.block.last_op is not None
-    return region.block.last_op
+    return end_of(region.block)
 
 
 def _wrap(function: Function) -> tuple[Operation, Operation]:

@@ -13,6 +13,7 @@ from irlens.core.engine.opaque import OpaqueOp
 from irlens.core.engine.verbatim import TextAttr
 from irlens.core.reading.patterns import SYMBOL
 from irlens.core.reading.symbols import bare_symbol
+from irlens.core.semantics.nesting import ancestors, returns_of
 
 
 @dataclass(eq=False)
@@ -31,8 +32,7 @@ class Function:
 
     @property
     def returns(self) -> list[Operation]:
-        ends = (block.last_op for block in self.op.body.blocks)
-        return [end for end in ends if end and end.name == "func.return"]
+        return returns_of(self.op)
 
     @property
     def result_types(self) -> tuple[Attribute, ...]:
@@ -65,7 +65,7 @@ class Functions:
             if not isinstance(op, CallOp) or op.callee.nested_references.data:
                 referenced.update(_symbols_in(op))
                 continue
-            for outer in _outwards(op):
+            for outer in ancestors(op):
                 if callee := by_name.get((outer.parent, op.callee.root_reference.data)):
                     callee.calls.append(op)
                     self.callee[op] = callee
@@ -76,11 +76,6 @@ class Functions:
             each.is_referenced = each.name in referenced
         by_op: dict[Operation, Function] = {each.op: each for each in defined}
         self.callees_first = [by_op[op] for op in networkx.dfs_postorder_nodes(graph) if op in by_op]
-
-
-def _outwards(op: Operation) -> Iterator[Operation]:
-    while outer := op.parent_op():
-        yield (op := outer)
 
 
 def _symbols_in(op: Operation) -> Iterator[str]:

@@ -14,10 +14,10 @@ from irlens.core.analyses.buffers.cost import format_size
 from irlens.core.analyses.buffers.memory import Copy, Storage, Touch
 from irlens.core.analyses.buffers.sketch import Sketch, line_badge
 from irlens.core.analyses.buffers.survey import Survey
-from irlens.core.analyses.buffers.tensors import owner_of
 from irlens.core.diagrams.metrics import elide
 from irlens.core.engine.opaque import op_name
 from irlens.core.records.diagram import Edge, Line, Node, Role
+from irlens.core.semantics.nesting import owner_of
 
 _MOST_ROWS = 4
 _NAME_COLUMNS, _BAR_COLUMNS, _BARS_PER_CHART = 11, 30, 20

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.analyses.buffers.history import BUFFERIZE
 from irlens.core.analyses.buffers.memory import Memory
 from irlens.core.analyses.buffers.origins import Origin, Origins
-from irlens.core.analyses.buffers.tensors import Tensors, nearest_site, owner_of
+from irlens.core.analyses.buffers.tensors import Tensors
 from irlens.core.bufferization.options import WHOLE_PROGRAM, options_of
 from irlens.core.engine.loader import load
 from irlens.core.reading.scanner import collector_paused
@@ -15,6 +15,7 @@ from irlens.core.reading.symbols import is_function, ops_in, symbol_of
 from irlens.core.reading.types import short_type
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
+from irlens.core.semantics.nesting import nearest_site, owner_of
 
 
 class Survey:

@@ -22,6 +22,7 @@ from irlens.core.engine.loader import Program, load
 from irlens.core.records.source import Diagnostic, InputError, Site
 from irlens.core.semantics.buffer_views import same_view
 from irlens.core.semantics.loops import loop_of
+from irlens.core.semantics.nesting import nearest_site, owner_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,16 +133,3 @@ def _shared(plan: Plan, sharing: Sharing) -> Iterator[tuple[tuple[SSAValue, ...]
 
 def _is_own(copy: Operation, cause: CopyCause) -> bool:
     return cause.decision is None and copy.parent is not None and not same_view(*copy.operands[:2])
-
-
-def owner_of(value: SSAValue) -> Operation:
-    """The op that defines the value, or whose block it is an argument of."""
-    owner = value.owner if isinstance(value.owner, Operation) else value.owner.parent_op()
-    assert owner is not None
-    return owner
-
-
-def nearest_site(program: Program, op: Operation) -> Site | None:
-    """That of the op, or where it is not in the text, of the op around it."""
-    site, parent = program.site(op), op.parent_op()
-    return site if site or parent is None else nearest_site(program, parent)

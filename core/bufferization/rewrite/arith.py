@@ -8,6 +8,7 @@ from xdsl.ir import Attribute, Block, Operation
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.semantics.memref_layouts import Layout, common_layout
+from irlens.core.semantics.nesting import ancestors
 
 
 @RULES.register("arith.constant")
@@ -18,9 +19,8 @@ def constant(rewriter: Rewriter, builder: Builder, op: Operation, operands: Valu
 
 def _global(builder: Builder, op: Operation, layout: Layout) -> Attribute:
     """One for all equal constants of a module."""
-    module = op
-    while module.name != "builtin.module":
-        module = module.parent_op() or builder.ledger.program.module
+    modules = (each for each in ancestors(op) if each.name == "builtin.module")
+    module = next(modules, builder.ledger.program.module)
     contents, known = op.properties["value"], builder.ledger.globals
     key = module, contents, layout.space
     if key not in known:

@@ -32,6 +32,7 @@ from irlens.core.engine.syntax import segment_sizes
 from irlens.core.records.source import InputError
 from irlens.core.semantics.bufferization.literals import Index
 from irlens.core.semantics.memref_layouts import Layout
+from irlens.core.semantics.nesting import nearest_site
 from irlens.core.semantics.slices import slice_of
 
 
@@ -70,12 +71,8 @@ class Builder:
         self.inserted: list[Operation] = []
 
     def error(self, message: str) -> InputError:
-        op: Operation | None = self.origin
-        while op and not self.ledger.program.site(op):
-            op = op.parent_op()
-        return InputError.at(
-            self.ledger.program.site(op or self.origin), f"'{op_name(self.origin)}' {message}"
-        )
+        site = nearest_site(self.ledger.program, self.origin)
+        return InputError.at(site, f"'{op_name(self.origin)}' {message}")
 
     def insert(self, op: Operation) -> Operation:
         assert self.anchor.parent is not None

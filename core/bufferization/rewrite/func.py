@@ -5,11 +5,12 @@ from dataclasses import replace
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
-from irlens.core.bufferization.functions import callee_name, returns_of, signature
+from irlens.core.bufferization.functions import callee_name, signature
 from irlens.core.bufferization.rewrite.builder import Builder, without_casts
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.semantics.bufferization.func import argument_attribute
 from irlens.core.semantics.memref_layouts import Layout
+from irlens.core.semantics.nesting import returns_of
 from irlens.core.semantics.types import is_tensor
 
 _USED_UP = ("bufferization.writable", "bufferization.buffer_layout", "bufferization.access")

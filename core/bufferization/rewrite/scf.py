@@ -10,12 +10,8 @@ from irlens.core.bufferization.rewrite.builder import Builder, segments
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.building.editing import drop_arguments, redirect
 from irlens.core.semantics.memref_layouts import Layout
+from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.types import is_tensor
-
-
-def _end(block: Block) -> Operation:
-    assert block.last_op is not None
-    return block.last_op
 
 
 def without(values: Sequence[SSAValue], positions: Collection[int], first: int = 0) -> list[SSAValue]:
@@ -33,7 +29,7 @@ def with_direct(new: Operation, direct: dict[int, SSAValue]) -> list[SSAValue]:
 def choice(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     for region in op.regions:
         rewriter.rewrite_region(region, yields_buffers=True)
-    ends = [_end(block) for region in op.regions for block in region.blocks]
+    ends = [end_of(block) for region in op.regions for block in region.blocks]
     exits = [end for end in ends if end.name == "scf.yield"]
     types, direct = [], {}
     for position, result in enumerate(op.results):
@@ -68,7 +64,7 @@ def _enter(
     rewriter: Rewriter, builder: Builder, op: Operation, initial: list[SSAValue], trusted: Sequence[SSAValue]
 ) -> dict[int, bool]:
     """Casts `initial` to types that suit every iteration, and gives the loop's first block those types."""
-    block, last = op.regions[0].block, _end(op.regions[-1].block)
+    block, last = op.regions[0].block, end_of(op.regions[-1].block)
     carried = block.args[len(block.args) - len(initial) :]
     stays = {n: _stays(rewriter, op, n) for n, argument in enumerate(carried) if is_tensor(argument.type)}
     for position, is_staying in stays.items():
@@ -108,7 +104,7 @@ def for_loop(rewriter: Rewriter, builder: Builder, op: Operation, operands: Valu
     body, initial = op.regions[0].block, list(operands[3:])
     stays = _enter(rewriter, builder, op, initial, ())
     rewriter.rewrite_region(op.regions[0], yields_buffers=True)
-    end, carried = _end(body), body.args[1:]
+    end, carried = end_of(body), body.args[1:]
     for position, is_staying in stays.items():
         received = carried[position]
         _go_round(rewriter, end, position, received if is_staying else None, Layout.of(received.type))
@@ -122,7 +118,7 @@ def for_loop(rewriter: Rewriter, builder: Builder, op: Operation, operands: Valu
 @RULES.register("scf.while")
 def while_loop(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     before, after = (region.block for region in op.regions)
-    condition, end = _end(before), _end(after)
+    condition, end = end_of(before), end_of(after)
     passed = rewriter.flow.operands.get(condition, {})
     copied = [after.args[n - 1] for n in passed if rewriter.plan.decisions[condition, n].new_buffer != "none"]
     operands = list(operands)
@@ -153,7 +149,7 @@ def while_loop(rewriter: Rewriter, builder: Builder, op: Operation, operands: Va
 @RULES.register("scf.forall")
 def forall(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     body, count = op.regions[0].block, len(op.results)
-    if any(is_left_out(each, rewriter.options) for each in _end(body).regions[0].ops):
+    if any(is_left_out(each, rewriter.options) for each in end_of(body).regions[0].ops):
         raise builder.error("cannot be bufferized without its insertions; add 'tensor' to dialect-filter")
     shared = dict(enumerate(operands[len(operands) - count :]))
     first = len(body.args) - count

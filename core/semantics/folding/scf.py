@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import ShapedType
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.editing import drop_arguments, drop_operands, drop_results, redirect, remove
 from irlens.core.building.loops import as_loop, terminator
@@ -13,13 +13,9 @@ from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, TRIMS, Folder, first_of, folded, integer_of, made_by
 from irlens.core.semantics.index_sources import extent_formula
 from irlens.core.semantics.index_values import trip_counts
+from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.regions import is_removable
 from irlens.core.semantics.windows import shape_of, window_of
-
-
-def _end(block: Block) -> Operation:
-    assert block.last_op is not None
-    return block.last_op
 
 
 def _few_trips(op: Any, folder: Folder) -> bool:
@@ -137,7 +133,7 @@ def _unused_outputs(op: Operation) -> bool:
 
 
 def _yields(op: Operation) -> list[Operation]:
-    ends = (_end(block) for region in op.regions for block in region.blocks)
+    ends = (end_of(block) for region in op.regions for block in region.blocks)
     return [end for end in ends if not end.successors]
 
 
@@ -193,7 +189,9 @@ def _switch(op: Any, folder: Folder) -> bool:
 
 def _execute_region(op: Operation, folder: Folder) -> bool:
     blocks = op.regions[0].blocks
-    is_simple = len(blocks) == 1 and _end(blocks[0]).name == "scf.yield" and "no_inline" not in op.properties
+    is_simple = (
+        len(blocks) == 1 and end_of(blocks[0]).name == "scf.yield" and "no_inline" not in op.properties
+    )
     return is_simple and folder.inline(op, blocks[0])
 
 
@@ -205,15 +203,15 @@ FOLDS.register("scf.execute_region")(_execute_region)
 @FOLDS.register("scf.while")
 def _while(op: Operation, folder: Folder) -> bool:
     before, after = (region.block for region in op.regions)
-    condition, *passed = _end(before).operands
+    condition, *passed = end_of(before).operands
     if integer_of(condition) == 0:
-        drop_operands(_end(before), {0})
+        drop_operands(end_of(before), {0})
         return folder.inline(op, before, *op.operands)
     changed, source = False, dict(zip(after.args, passed, strict=True))
-    for argument, init, yielded in zip(before.args, op.operands, _end(after).operands, strict=True):
+    for argument, init, yielded in zip(before.args, op.operands, end_of(after).operands, strict=True):
         if yielded is init or source.get(yielded) is argument:  # type: ignore[call-overload]
             changed |= _forward(argument, init)
-    for value, *receivers in zip(_end(before).operands[1:], after.args, op.results, strict=True):
+    for value, *receivers in zip(end_of(before).operands[1:], after.args, op.results, strict=True):
         for receiver in () if is_inside(value, op) else receivers:
             changed |= _forward(receiver, value)
     return changed
@@ -224,10 +222,10 @@ def _unused_in_while(op: Operation) -> bool:
     before, after = (region.block for region in op.regions)
     carried = {argument.index for argument in before.args if argument.first_use is None}
     drop_operands(op, carried)
-    drop_operands(_end(after), carried)
+    drop_operands(end_of(after), carried)
     drop_arguments(before, carried)
     passed = {x.index for x in after.args if x.first_use is None and op.results[x.index].first_use is None}
-    drop_operands(_end(before), passed, first=1)
+    drop_operands(end_of(before), passed, first=1)
     drop_arguments(after, passed)
     drop_results(op, passed)
     return bool(carried or passed)
