@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from irlens.core.iree.inventory import Inventory
+from irlens.core.semantics.constants import made_by
 from irlens.core.semantics.index_values import constant_value
 
 
@@ -30,10 +31,6 @@ def condition_queries(inventory: Inventory) -> dict[tuple[str, str], list[Operat
 def asked_by(query: Any) -> tuple[str, str]:
     """The category and the key of a `hal.device.query`."""
     return query.category.data, query.key.data
-
-
-def made_by(value: SSAValue, name: str) -> Operation | None:
-    return value.owner if isinstance(value.owner, Operation) and value.owner.name == name else None
 
 
 def _inlined_condition(create: Operation) -> Operation | None:

@@ -11,7 +11,8 @@ from xdsl.transforms.canonicalize import CanonicalizationRewritePattern
 
 from irlens.core.engine.loader import Program
 from irlens.core.records.source import InputError
-from irlens.core.semantics.folding.folder import CONSTANTS, FOLDS, TRIMS, Folder
+from irlens.core.semantics.constants import CONSTANTS
+from irlens.core.semantics.folding.folder import FOLDS, TRIMS, Folder
 from irlens.core.semantics.regions import has_fixed_body, reachable_blocks
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_dead_code

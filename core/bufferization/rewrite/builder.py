@@ -30,10 +30,10 @@ from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
 from irlens.core.engine.syntax import segment_sizes
 from irlens.core.records.source import InputError
-from irlens.core.semantics.bufferization.literals import Index
 from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.nesting import nearest_site
 from irlens.core.semantics.slices import slice_of
+from irlens.core.semantics.windows import Index
 
 
 @dataclass

@@ -9,11 +9,10 @@ from xdsl.ir import Block, Operation, SSAValue
 from irlens.core.bufferization.rewrite.builder import Builder
 from irlens.core.bufferization.rewrite.rewriter import RULES, Rewriter, Values
 from irlens.core.engine.directives import mixed
-from irlens.core.semantics.bufferization.literals import Index
 from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.slices import slice_of
 from irlens.core.semantics.types import sizes_of
-from irlens.core.semantics.windows import same_window, window_of
+from irlens.core.semantics.windows import Index, same_window, window_of
 
 _INTO_SLICE = "copies a tensor that was computed elsewhere into its slice"
 _SAME_ON_BUFFERS = {"tensor.dim": "memref.dim", "tensor.rank": "memref.rank", "tensor.extract": "memref.load"}

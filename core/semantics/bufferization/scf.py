@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.semantics.bufferization.literals import folded
 from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Carry, Model, destination
+from irlens.core.semantics.constants import folded
 from irlens.core.semantics.loops import loop_of
 
 _FOR_BOUNDS = 3  # lower, upper and step come before the carried values

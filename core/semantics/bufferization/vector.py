@@ -4,8 +4,8 @@ from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr
 
-from irlens.core.semantics.bufferization.literals import folded
 from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, destination
+from irlens.core.semantics.constants import folded
 from irlens.core.semantics.types import sizes_of
 
 MODELS.register("vector.transfer_read", "vector.gather", "vector.mask")(Model)

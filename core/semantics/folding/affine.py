@@ -8,7 +8,8 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
 from irlens.core.building.generic import create_affine
-from irlens.core.semantics.folding.folder import FOLDS, Folder, folded, made_by
+from irlens.core.semantics.constants import folded, made_by
+from irlens.core.semantics.folding.folder import FOLDS, Folder
 from irlens.core.semantics.folding.linear import Compound, Sum, sum_of
 from irlens.core.semantics.index_formulas import Formula, combine
 from irlens.core.semantics.index_sources import index_formula

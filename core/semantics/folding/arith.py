@@ -9,7 +9,8 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import FloatAttr, IndexType, IntegerType, i1
 from xdsl.ir import Attribute, Operation
 
-from irlens.core.semantics.folding.folder import FOLDS, Folder, constant_of, integer_of, made_by
+from irlens.core.semantics.constants import constant_of, integer_of, made_by
+from irlens.core.semantics.folding.folder import FOLDS, Folder
 from irlens.core.semantics.windows import Index
 
 

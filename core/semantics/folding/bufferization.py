@@ -2,8 +2,9 @@
 
 from xdsl.ir import Operation
 
+from irlens.core.semantics.constants import made_by
 from irlens.core.semantics.folding import shapes
-from irlens.core.semantics.folding.folder import FOLDS, Folder, made_by
+from irlens.core.semantics.folding.folder import FOLDS, Folder
 from irlens.core.semantics.memref_layouts import Layout
 
 FOLDS.register("bufferization.alloc_tensor")(shapes.fold_allocation)

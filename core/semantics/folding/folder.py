@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import IndexType, IntegerAttr
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from irlens.core.building.editing import redirect, remove
@@ -19,34 +19,10 @@ from irlens.core.semantics.windows import Index
 Rule: TypeAlias = Callable[[Any, "Folder"], bool]
 FOLDS: OpTable[Rule] = OpTable(__package__)
 TRIMS: OpTable[Callable[[Any], bool]] = OpTable(__package__)  # these drop results that nothing uses
-CONSTANTS = ("arith.constant", "index.constant", "index.bool.constant")
 
 
 def first_of(*rules: Rule) -> Rule:
     return lambda op, folder: any(rule(op, folder) for rule in rules)
-
-
-def made_by(value: SSAValue, *names: str) -> Any:
-    """The op that defines the value, if it has one of the names."""
-    return value.owner if isinstance(value.owner, Operation) and value.owner.name in names else None
-
-
-def constant_of(value: SSAValue) -> Attribute | None:
-    op = made_by(value, *CONSTANTS)
-    return op.properties.get("value") if op else None
-
-
-def integer_of(value: Index) -> int | None:
-    """The signed value of an integer constant."""
-    if isinstance(value, int):
-        return value
-    constant = constant_of(value)
-    return constant.value.data if isinstance(constant, IntegerAttr) else None
-
-
-def folded(index: Index) -> Index:
-    number = integer_of(index)
-    return index if number is None else number
 
 
 class Folder:

@@ -7,8 +7,9 @@ from xdsl.ir import Operation
 
 from irlens.core.building.generic import create_slice
 from irlens.core.semantics.buffer_views import same_view
+from irlens.core.semantics.constants import made_by
 from irlens.core.semantics.folding import shapes
-from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of, made_by
+from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of
 from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.windows import kept_dims, shape_of, window_of
 

@@ -11,7 +11,8 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from irlens.core.building.editing import redirect
 from irlens.core.engine.syntax import segment_sizes
 from irlens.core.engine.verbatim import TextLayout
-from irlens.core.semantics.folding.folder import Folder, folded, integer_of, made_by
+from irlens.core.semantics.constants import folded, integer_of, made_by
+from irlens.core.semantics.folding.folder import Folder
 from irlens.core.semantics.index_formulas import Unknown
 from irlens.core.semantics.index_sources import extent_formula, updated_value
 from irlens.core.semantics.memref_layouts import Layout, Size

@@ -8,8 +8,9 @@ from xdsl.ir import Operation
 
 from irlens.core.building.generic import create_slice
 from irlens.core.engine.directives import mixed
+from irlens.core.semantics.constants import integer_of, made_by
 from irlens.core.semantics.folding import shapes
-from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of, integer_of, made_by
+from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of
 from irlens.core.semantics.windows import kept_dims, same_window, shape_of, window_of
 
 FOLDS.register("tensor.cast")(shapes.fold_cast)

@@ -1,0 +1,33 @@
+"""What a value is made by, and its constant, looking no further than the op that defines it."""
+
+from typing import Any
+
+from xdsl.dialects.builtin import IntegerAttr
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from irlens.core.semantics.windows import Index
+
+CONSTANTS = ("arith.constant", "index.constant", "index.bool.constant")
+
+
+def made_by(value: SSAValue, *names: str) -> Any:
+    """The op that defines the value, if it has one of the names."""
+    return value.owner if isinstance(value.owner, Operation) and value.owner.name in names else None
+
+
+def constant_of(value: SSAValue) -> Attribute | None:
+    op = made_by(value, *CONSTANTS)
+    return op.properties.get("value") if op else None
+
+
+def integer_of(value: Index) -> int | None:
+    """The signed value of an integer constant."""
+    if isinstance(value, int):
+        return value
+    constant = constant_of(value)
+    return constant.value.data if isinstance(constant, IntegerAttr) else None
+
+
+def folded(index: Index) -> Index:
+    number = integer_of(index)
+    return index if number is None else number
