@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
 from typing import Any
 
 from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
 
+from irlens.core.building.editing import BRANCHES, branch_operands
 from irlens.core.dialects.hal import DEVICE
 from irlens.core.engine.opaque import op_name
 from irlens.core.iree.inventory import Inventory, referenced, symbol_name
@@ -93,13 +93,8 @@ def _passed(ops: Sequence[Operation], index: int) -> Sources:
     return [op.operands[index] for op in ops] if is_whole else None
 
 
-def _branch_operands(op: Any, successor: int) -> Sequence[SSAValue]:
-    if op.name == "cf.cond_br":
-        return (op.then_arguments, op.else_arguments)[successor]  # type: ignore[no-any-return]
-    if op.name == "cf.switch" and successor:
-        starts = [0, *accumulate(op.case_operand_segments.get_values())]
-        return op.case_operands[starts[successor - 1] : starts[successor]]  # type: ignore[no-any-return]
-    return op.operands if op.name == "cf.br" else op.default_operands if op.name == "cf.switch" else ()
+def _branch_operands(op: Operation, successor: int) -> Sequence[SSAValue]:
+    return branch_operands(op)[successor] if op.name in BRANCHES else ()
 
 
 def _yielded(op: Operation, index: int) -> Sources:
