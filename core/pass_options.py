@@ -1,5 +1,6 @@
 """A pass's dataclass fields as options: described for forms, and read from text."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import MISSING, Field, fields
@@ -17,6 +18,11 @@ _KINDS: dict[object, _Kind] = {bool: "flag", int: "integer", float: "number"}
 _EXPECTED: dict[object, str] = {bool: "true or false", int: "a whole number", float: "a number"}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _ITEM = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,])+""")
+
+
+def option(default: Any = MISSING, *, help: str) -> Any:
+    """A field of a pass. Its type hint says how it is parsed and what its form looks like."""
+    return dataclasses.field(default=default, metadata={"help": help})
 
 
 def describe_options(pass_class: type) -> tuple[OptionInfo, ...]:

@@ -1,18 +1,15 @@
 """What a built-in pass is."""
 
 from abc import ABC, abstractmethod
-from dataclasses import MISSING, dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
 from irlens.core.engine.loader import Program
+from irlens.core.pass_options import option
 from irlens.core.records.source import Diagnostic
 
-
-def option(default: Any = MISSING, *, help: str) -> Any:
-    """A field of a pass. Its type hint says how it is parsed and what its form looks like."""
-    return field(default=default, metadata={"help": help})
+__all__ = ["Notes", "Pass", "option"]
 
 
 class Notes:

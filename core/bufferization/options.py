@@ -1,10 +1,10 @@
 """The options of `one-shot-bufferize`, which the analysis and the views need as much as the pass does."""
 
 # ruff: noqa: RUF009
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
-from irlens.core.pass_options import configure
+from irlens.core.pass_options import configure, option
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 
@@ -12,35 +12,35 @@ Layout = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layou
 Heuristic = Literal["bottom-up", "top-down", "bottom-up-from-terminators", "fuzzer"]
 
 
-def _option(default: Any, help: str) -> Any:
-    return field(default=default, metadata={"help": help})
-
-
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    bufferize_function_boundaries: bool = _option(False, "Convert signatures and calls too")
-    function_boundary_type_conversion: Layout = _option("infer-layout-map", "The layouts in signatures")
-    no_analysis_func_filter: tuple[str, ...] = _option((), "Functions that copy at every write")
-    copy_before_write: bool = _option(False, "Skip the analysis and copy at every write")
-    use_linalg_copy: bool = _option(False, "Copy with a linalg.generic, which can be tiled")
-    allow_return_allocs_from_loops: bool = _option(False, "A loop may yield a new buffer")
-    allow_unknown_ops: bool = _option(False, "Leave ops that cannot be bufferized on tensors")
-    dialect_filter: tuple[str, ...] = _option((), "Bufferize only the ops of these dialects")
-    init_tensor_elimination: bool = _option(False, "Run eliminate-empty-tensors first")
-    create_deallocs: bool = _option(False, "Run buffer-deallocation afterwards")
-    use_alloca: bool = _option(False, "Allocate on the stack, with no deallocation")
-    buffer_alignment: int = _option(64, "The alignment of new buffers in bytes; 0 for none")
-    must_infer_memory_space: bool = _option(False, "Fail where a memory space cannot be inferred")
-    use_encoding_for_memory_space: bool = _option(False, "Take a tensor's encoding as its memory space")
-    unknown_type_conversion: Layout = _option("fully-dynamic-layout-map", "Layouts that cannot be inferred")
-    check_parallel_regions: bool = _option(True, "Give parallel iterations their own copy of what they write")
-    analysis_heuristic: Heuristic = _option("bottom-up", "The order in which ops are decided")
-    analysis_fuzzer_seed: int = _option(0, "If not 0, decide ops in an order shuffled with this seed")
-    test_analysis_only: bool = _option(False, "Annotate ops with the decisions and do not rewrite")
-    print_conflicts: bool = _option(False, "With test-analysis-only, annotate conflicts too")
-    dump_alias_sets: bool = _option(False, "With test-analysis-only, annotate alias sets too")
-    allow_return_allocs: bool = _option(True, "A function may return a new buffer; always on")
-    allow_return_memref: bool = _option(True, "An older name of allow-return-allocs; always on")
+    bufferize_function_boundaries: bool = option(False, help="Convert signatures and calls too")
+    function_boundary_type_conversion: Layout = option("infer-layout-map", help="The layouts in signatures")
+    no_analysis_func_filter: tuple[str, ...] = option((), help="Functions that copy at every write")
+    copy_before_write: bool = option(False, help="Skip the analysis and copy at every write")
+    use_linalg_copy: bool = option(False, help="Copy with a linalg.generic, which can be tiled")
+    allow_return_allocs_from_loops: bool = option(False, help="A loop may yield a new buffer")
+    allow_unknown_ops: bool = option(False, help="Leave ops that cannot be bufferized on tensors")
+    dialect_filter: tuple[str, ...] = option((), help="Bufferize only the ops of these dialects")
+    init_tensor_elimination: bool = option(False, help="Run eliminate-empty-tensors first")
+    create_deallocs: bool = option(False, help="Run buffer-deallocation afterwards")
+    use_alloca: bool = option(False, help="Allocate on the stack, with no deallocation")
+    buffer_alignment: int = option(64, help="The alignment of new buffers in bytes; 0 for none")
+    must_infer_memory_space: bool = option(False, help="Fail where a memory space cannot be inferred")
+    use_encoding_for_memory_space: bool = option(False, help="Take a tensor's encoding as its memory space")
+    unknown_type_conversion: Layout = option(
+        "fully-dynamic-layout-map", help="Layouts that cannot be inferred"
+    )
+    check_parallel_regions: bool = option(
+        True, help="Give parallel iterations their own copy of what they write"
+    )
+    analysis_heuristic: Heuristic = option("bottom-up", help="The order in which ops are decided")
+    analysis_fuzzer_seed: int = option(0, help="If not 0, decide ops in an order shuffled with this seed")
+    test_analysis_only: bool = option(False, help="Annotate ops with the decisions and do not rewrite")
+    print_conflicts: bool = option(False, help="With test-analysis-only, annotate conflicts too")
+    dump_alias_sets: bool = option(False, help="With test-analysis-only, annotate alias sets too")
+    allow_return_allocs: bool = option(True, help="A function may return a new buffer; always on")
+    allow_return_memref: bool = option(True, help="An older name of allow-return-allocs; always on")
 
     def __post_init__(self) -> None:
         for broken, message in (
