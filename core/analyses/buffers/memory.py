@@ -8,7 +8,6 @@ from typing import Literal
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.analyses.buffers.cost import Cost, cost_of
-from irlens.core.analyses.buffers.handovers import handovers
 from irlens.core.analyses.dataflow.kinds import LOOPS, is_terminator, role_of
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
@@ -18,6 +17,7 @@ from irlens.core.records.source import Site
 from irlens.core.semantics.buffer_views import same_view
 from irlens.core.semantics.copies import copy_ends
 from irlens.core.semantics.effects import own_effects
+from irlens.core.semantics.handovers import handovers
 from irlens.core.semantics.types import is_buffer
 
 Kind = Literal["heap", "stack", "argument", "global", "external"]

@@ -1,27 +1,21 @@
 """What bufferization would do to the tensors of a text, with the cost of each new buffer."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from networkx.utils import UnionFind
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from irlens.core.analyses.buffers.cost import Cost, cost_of
-from irlens.core.analyses.buffers.handovers import handovers
-from irlens.core.bufferization.analysis import Plan, make_plan
+from irlens.core.bufferization.analysis import make_plan
 from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
-from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.options import Options
-from irlens.core.bufferization.recording import copied_result
+from irlens.core.bufferization.placement import Shared, placed_operands, shared_buffers
 from irlens.core.bufferization.records import CopyCause, Decision
 from irlens.core.bufferization.rewrite.module import bufferize
-from irlens.core.bufferization.sharing import Sharing
 from irlens.core.engine.loader import Program, load
 from irlens.core.records.source import Diagnostic, InputError, Site
 from irlens.core.semantics.buffer_views import same_view
-from irlens.core.semantics.loops import loop_of
 from irlens.core.semantics.nesting import nearest_site, owner_of
 
 
@@ -54,15 +48,6 @@ class OwnCopy:
     cost: Cost
 
 
-@dataclass(frozen=True, slots=True)
-class Shared:
-    """Tensors that will live in one buffer, in the order of the text."""
-
-    function: str
-    values: tuple[SSAValue, ...]
-    writable: bool
-
-
 class Tensors:
     """`shown` holds the outline indices of the ops to report on."""
 
@@ -75,21 +60,15 @@ class Tensors:
         lines = {program.outline.ops[index].line for index in shown}
         self.errors = [error for error in plan.analysis.errors if error.line in lines]
         self.operands: list[Operand] = []
-        self.buffers: list[Shared] = []
-        for function in plan.graph.calls:
-            sharing, name = plan.sharings[function], plan.graph.names.get(function, "")
-            flow = sharing.flow
-            for each in sorted(flow.all_operands(), key=lambda each: each.place.start):
-                decision, site = plan.decisions[each.op, each.index], nearest_site(program, each.op)
-                if site and site.op in shown:
-                    cost = (
-                        cost_of(each.op, copied_result(flow, each) or each.value) if decision.cause else None
-                    )
-                    aliases = tuple(alias.value for alias in each.access.aliases)
-                    self.operands.append(Operand(each.op, site, decision, aliases, cost))
-            for values, writable in _shared(plan, sharing):
-                if (site := nearest_site(program, owner_of(values[0]))) and site.op in shown:
-                    self.buffers.append(Shared(name, values, writable))
+        for op, decision, aliases, sized_like in placed_operands(plan):
+            if (site := nearest_site(program, op)) and site.op in shown:
+                cost = cost_of(op, sized_like) if decision.cause else None
+                self.operands.append(Operand(op, site, decision, aliases, cost))
+        self.buffers: list[Shared] = [
+            each
+            for each in shared_buffers(plan)
+            if (site := nearest_site(program, owner_of(each.values[0]))) and site.op in shown
+        ]
         self.operands.sort(key=lambda each: each.site.op)
         self.own_copies: list[OwnCopy] = []
         self.rewrite_error: Diagnostic | None = None
@@ -109,26 +88,6 @@ class Tensors:
             if cause.site and cause.site.op in shown:
                 reason = f"{cause.reason.removesuffix('.')}{which}."
                 self.own_copies.append(OwnCopy(cause.site, reason, cost_of(op, *op.operands)))
-
-
-def _shared(plan: Plan, sharing: Sharing) -> Iterator[tuple[tuple[SSAValue, ...], bool]]:
-    """The analysis keeps a loop's arguments apart from what they start as, though the buffer is the same."""
-    groups, order = sharing.groups, sharing.flow.order
-    joined: UnionFind[Group] = UnionFind(groups.values())
-    for op in order.places:
-        loop = loop_of(op)
-        pairs: list[tuple[SSAValue, SSAValue]] = (
-            list(zip(loop.carried, op.results, strict=False)) if loop else []
-        )
-        for each in handovers(op) if loop or op.name == "scf.while" else ():
-            decision = plan.decisions.get((each.giver, each.operand))
-            if decision and not decision.cause and isinstance(each.target.owner, Block) and not each.is_round:
-                pairs.append((each.target, each.source))
-        for pair in pairs:
-            joined.union(*(groups[value] for value in pair if value in groups))
-    for parts in sorted(joined.to_sets(), key=lambda parts: min(part.first for part in parts)):
-        values = sorted((value for part in parts for value in part.values), key=order.position)
-        yield tuple(values), all(part.read_only is None for part in parts)
 
 
 def _is_own(copy: Operation, cause: CopyCause) -> bool:

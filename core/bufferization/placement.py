@@ -1,0 +1,65 @@
+"""Where a plan puts each operand and each tensor, in the terms of the program's own ops and values."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from networkx.utils import UnionFind
+from xdsl.ir import Block, Operation, SSAValue
+
+from irlens.core.bufferization.analysis import Plan
+from irlens.core.bufferization.groups import Group
+from irlens.core.bufferization.recording import copied_result
+from irlens.core.bufferization.records import Decision
+from irlens.core.bufferization.sharing import Sharing
+from irlens.core.semantics.handovers import handovers
+from irlens.core.semantics.loops import loop_of
+
+
+class Placed(NamedTuple):
+    op: Operation
+    decision: Decision
+    aliases: tuple[SSAValue, ...]  # the values that go on in its buffer, or in the new one
+    sized_like: SSAValue  # what a new buffer would have to hold
+
+
+class Shared(NamedTuple):
+    """Tensors that will live in one buffer, in the order of the text."""
+
+    function: str
+    values: tuple[SSAValue, ...]
+    writable: bool
+
+
+def placed_operands(plan: Plan) -> Iterator[Placed]:
+    for function in plan.graph.calls:
+        flow = plan.sharings[function].flow
+        for each in sorted(flow.all_operands(), key=lambda each: each.place.start):
+            aliases = tuple(alias.value for alias in each.access.aliases)
+            sized_like = copied_result(flow, each) or each.value
+            yield Placed(each.op, plan.decisions[each.op, each.index], aliases, sized_like)
+
+
+def shared_buffers(plan: Plan) -> Iterator[Shared]:
+    for function in plan.graph.calls:
+        for values, writable in _shared(plan, plan.sharings[function]):
+            yield Shared(plan.graph.names.get(function, ""), values, writable)
+
+
+def _shared(plan: Plan, sharing: Sharing) -> Iterator[tuple[tuple[SSAValue, ...], bool]]:
+    """The analysis keeps a loop's arguments apart from what they start as, though the buffer is the same."""
+    groups, order = sharing.groups, sharing.flow.order
+    joined: UnionFind[Group] = UnionFind(groups.values())
+    for op in order.places:
+        loop = loop_of(op)
+        pairs: list[tuple[SSAValue, SSAValue]] = (
+            list(zip(loop.carried, op.results, strict=False)) if loop else []
+        )
+        for each in handovers(op) if loop or op.name == "scf.while" else ():
+            decision = plan.decisions.get((each.giver, each.operand))
+            if decision and not decision.cause and isinstance(each.target.owner, Block) and not each.is_round:
+                pairs.append((each.target, each.source))
+        for pair in pairs:
+            joined.union(*(groups[value] for value in pair if value in groups))
+    for parts in sorted(joined.to_sets(), key=lambda parts: min(part.first for part in parts)):
+        values = sorted((value for part in parts for value in part.values), key=order.position)
+        yield tuple(values), all(part.read_only is None for part in parts)
