@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from irlens.core.reading.toml_file import TomlFile
 from irlens.core.records.start_up import PhysicalDevice, Platform
-from irlens.core.toml_file import TomlFile
 
 FORMAT_VERSION = 1
 FORMAT_QUERY = "hal.executable.format"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from irlens.core.phrasing import suggestion
 from irlens.core.reading.files import read_text
+from irlens.core.reading.toml_file import TomlFile
 from irlens.core.records.device import Device, Memory
 from irlens.core.records.source import InputError
-from irlens.core.toml_file import TomlFile
 
 DEFAULT_DEVICE = "wormhole"
 FORMAT_VERSION = 1
