@@ -9,14 +9,24 @@ from xdsl.ir.affine import AffineDimExpr
 
 from irlens.core.building.loops import terminator
 from irlens.core.building.motion import inputs_of, makers_of
+from irlens.core.engine.affine_syntax import format_expr
 from irlens.core.engine.program import Program
 from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of
 from irlens.core.fusion.figures import largest_tile, tile_figures
-from irlens.core.fusion.updates import TILED_LOOPS, Update, carry_ending_in, is_accumulated, update_of
+from irlens.core.fusion.updates import (
+    TILED_LOOPS,
+    Update,
+    before_casts,
+    carry_ending_in,
+    element_uses,
+    is_accumulated,
+    update_of,
+)
 from irlens.core.fusion.verdicts import Level, Verdict, mention
 from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.tiling.linalg import Cut, cut_obstacle, plain_loops
+from irlens.core.semantics.tiling.linalg import cut_obstacle, plain_loops
+from irlens.core.semantics.tiling.model import Cut
 from irlens.core.semantics.windows import Span, shape_of
 
 
@@ -77,7 +87,16 @@ def ops_to_move(loop: Operation, values: list[SSAValue], end: Operation) -> list
 
 
 def _operands(consumer: Operation) -> dict[int, SSAValue]:
-    return dict(enumerate(consumer.operands))
+    return _past_casts(consumer, dict(enumerate(consumer.operands)))
+
+
+def _past_casts(consumer: Operation, operands: Mapping[int, SSAValue]) -> dict[int, SSAValue]:
+    """An input can do without a cast of a loop's result. An output cannot: it gives the result its type."""
+    inputs = len(consumer.operands) - len(consumer.results)
+    return {
+        at: source if at < inputs and carry_ending_in(source := before_casts(value)) else value
+        for at, value in operands.items()
+    }
 
 
 def _last_loop(operands: Mapping[int, SSAValue], end: Operation) -> Operation | None:
@@ -91,8 +110,8 @@ def _last_loop(operands: Mapping[int, SSAValue], end: Operation) -> Operation | 
 
 def _levels(program: Program, first: Operation, consumer: Operation) -> Iterator[Level]:
     operands, end, number = _operands(consumer), consumer, 0
-    whole = next(value for value in consumer.operands if value.owner is first)
-    is_sole_user = all(use.operation is consumer or use.operation.name == "tensor.dim" for use in whole.uses)
+    whole = next(value for value in operands.values() if value.owner is first)
+    is_sole_user = all(use.operation is consumer for use in element_uses(whole))
     loop: Operation | None = first
     entered: list[Operation] = []
     while loop is not None:
@@ -115,7 +134,7 @@ def _levels(program: Program, first: Operation, consumer: Operation) -> Iterator
             return
         if any(len(shape_of(update.tile)) < len(update.window) for update in entry.updates.values()):
             return
-        operands = {position: update.tile for position, update in entry.updates.items()}
+        operands = _past_casts(consumer, {at: update.tile for at, update in entry.updates.items()})
         loop = _last_loop(operands, end)
 
 
@@ -189,19 +208,26 @@ def _spans(consumer: Operation, model: Structured, updates: Mapping[int, Update]
     ]
     for index, span, is_whole in dimensions:
         if not is_whole:
-            if not isinstance(index, AffineDimExpr) or span.formulas()[2] != 1:
-                raise _RefusalError(f"{name} reads at `{index}`, which reaches into neighbouring tiles")
+            if span.formulas()[2] != 1:
+                raise _RefusalError(f"The tiles are strided, and {name} can follow only contiguous ones")
+            if not isinstance(index, AffineDimExpr):
+                raise _RefusalError(
+                    f"{name} reads at `{format_expr(index)}`, which reaches into neighbouring tiles"
+                )
             spans.setdefault(index.position, span)
     for index, span, _ in dimensions:
         for loop in index.used_dims() & spans.keys():
             if not isinstance(index, AffineDimExpr) or not span.equals(spans[loop]):
                 raise _RefusalError(f"{name} reads several different tiles at once")
+    if any(spans.keys() - model.indexing_maps[position].used_dims() for position in updates):
+        raise _RefusalError(f"{name} combines each tile with the others")
     outputs = [plain_loops(indexing) for indexing in model.indexing_maps[len(model.inputs) :]]
     for loop in spans:
         if model.iterators[loop] == "reduction":
             raise _RefusalError(f"{name} reduces along a dimension of which one tile holds only a part")
     if not all(loops is not None and spans.keys() <= set(loops) for loops in outputs):
         raise _RefusalError(f"The tiles of {name} would not each have their own part of its result")
-    if cause := cut_obstacle(model, dict.fromkeys(spans, Cut())):
+    cuts = {loop: Cut(is_even=isinstance(span.formulas()[1], int)) for loop, span in spans.items()}
+    if cause := cut_obstacle(model, cuts):
         raise _RefusalError(f"{name} cannot work on this tile: {cause}")
     return spans

@@ -102,7 +102,9 @@ def _flaw(update: Update, ranges: list[Range]) -> Flaw | None:
     for group in groups.to_sets():
         group_dims = [dim for n, dim in enumerate(dims) if n in group]
         group_ranges = [each for each in ranges if each.variable in group]
-        is_known = len(group_dims) == 1 and _is_regular(group_dims[0], group_ranges)
+        is_known = len(group_dims) == 1 and any(
+            is_pattern(group_dims[0], group_ranges) for is_pattern in (_is_regular, _is_shared_out)
+        )
         if not is_known and (flaw := _try_each_tile(group_dims, group_ranges)):
             return flaw
     return None
@@ -127,6 +129,19 @@ def _is_regular(dim: _Dimension, ranges: list[Range]) -> bool:
     divides = isinstance(pitch, int) and isinstance(dim.extent, int) and pitch > 0 and dim.extent % pitch == 0
     shortened = combine("min", pitch, difference(dim.extent, dim.offset))
     return reaches_end and (same_formula(dim.size, shortened) or (divides and dim.size == pitch))
+
+
+def _is_shared_out(dim: _Dimension, ranges: list[Range]) -> bool:
+    """In a fixed number of equal shares, of which the last may be short or empty: MLIR's `num_threads`."""
+    if dim.stride != 1 or len(ranges) != 1:
+        return False
+    loop = ranges[0]
+    if (loop.lower, loop.step) != (0, 1) or not isinstance(loop.upper, int) or loop.upper < 1:
+        return False
+    variable, share = Unknown(loop.variable), combine("ceildiv", dim.extent, loop.upper)
+    offsets = combine("*", variable, share), combine("*", share, variable)
+    size = combine("max", 0, combine("min", share, difference(dim.extent, dim.offset)))
+    return any(same_formula(dim.offset, offset) for offset in offsets) and same_formula(dim.size, size)
 
 
 def _try_each_tile(dims: list[_Dimension], ranges: list[Range]) -> Flaw | None:

@@ -9,10 +9,10 @@ from irlens.core.building.builder import fold_index
 from irlens.core.engine.program import Program
 from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of, repeating_loops, window_formulas
 from irlens.core.fusion.figures import largest_tile, tile_figures
-from irlens.core.fusion.updates import Carry, Update, carry_started_by, is_unchanged, update_of
+from irlens.core.fusion.updates import Carry, Update, carry_started_by, element_uses, is_unchanged, update_of
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
 from irlens.core.semantics.index_formulas import Formula
-from irlens.core.semantics.tiling.model import Tile, tile_of
+from irlens.core.semantics.tiling.model import Cut, Tile, tile_of
 from irlens.core.semantics.windows import Window, kept_dims, window_of
 
 _LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for", "affine.parallel")
@@ -72,14 +72,14 @@ def _follow(
 ) -> Iterator[tuple[tuple[Link, ...], Operation]]:
     if len(links) + len(carries) > _MAX_DEPTH:
         return
-    for use in value.uses:
+    for use in element_uses(value):
         user = use.operation
         if user.name == "tensor.extract_slice":
             yield from _follow(user.results[0], (*links, Link(user, carries)), ())
         elif carry := carry_started_by(use):
             below = list(_follow(carry.argument, links, (*carries, carry)))
             yield from below or ([(links, user)] if links else [])
-        elif links and user.name != "tensor.dim":
+        elif links:
             is_handed_on = user.name == "scf.yield" or (user.name.endswith("insert_slice") and use.index == 1)
             if not (carries and is_handed_on):
                 yield links, user
@@ -101,8 +101,8 @@ def _loops_entered(producer: Operation, place: Operation) -> list[Operation]:
 
 def _has_other_users(value: SSAValue) -> bool:
     """Whether anything but slices needs the value, so that it would still be computed whole."""
-    for use in value.uses:
-        if use.operation.name not in ("tensor.extract_slice", "tensor.dim"):
+    for use in element_uses(value):
+        if use.operation.name != "tensor.extract_slice":
             carry = carry_started_by(use)
             if carry is None or update_of(carry) is None:
                 return True
@@ -118,15 +118,17 @@ class _Judge:
         self.number = 0
         self.blocker: str | None = None
         self.formulas: list[Formula] = []
-        self.strides: dict[int, int] = {}  # of each dimension of the producer's result that is cut
+        self.cuts: dict[int, Cut] = {}  # for each dimension of the producer's result that is cut
         self.is_destination = False
+        self.reads: tuple[Operation, ...] = ()  # the slices of the level above
 
     def levels(self) -> Iterator[Level]:
         dims = list(range(len(window_of(self.chain.links[0].slice))))
         for link in self.chain.links:
             window = window_of(link.slice)
             self.formulas += window_formulas(window)
-            obstacle = self._obstacle(link, window, dims)
+            obstacle = self._obstacle(link, window, dims) or self._left_out(link)
+            self.reads = (link.slice,)
             dims = [dims[dim] for dim in kept_dims(link.slice)]
             if not link.is_destination:
                 yield self._level(link.slice, window, obstacle)
@@ -136,7 +138,7 @@ class _Judge:
             if update is None or link.slice not in update.reads:
                 yield self._level(link.slice, window, obstacle or self._irregular(link))
                 continue
-            coverage = coverage_of(update)
+            coverage, self.reads = coverage_of(update), update.reads
             obstacle = obstacle or self._flaw(update, coverage)
             for carry in update.carries[coverage.spreading :][:1]:
                 yield self._level(carry.loop, window, obstacle)
@@ -155,9 +157,23 @@ class _Judge:
             if not isinstance(stride, int) or stride < 1:
                 return "The slice's stride is not a positive constant"
             if not span.is_all_of(link.slice.operands[0], at):
-                self.strides[dims[at]] = self.strides.get(dims[at], 1) * stride
-        cause = self.tile.obstacle(self.strides)
+                above = self.cuts.get(dims[at], Cut(is_even=True))
+                is_even = above.is_even and isinstance(fold_index(span.size), int)
+                self.cuts[dims[at]] = Cut(stride=above.stride * stride, is_even=is_even)
+        cause = self.tile.obstacle(self.cuts)
         return cause and f"{name} cannot make this tile: {cause}"
+
+    def _left_out(self, link: Link) -> str | None:
+        """Once the loops start from the producer's own destination, only the fused tile has its values."""
+        if not self.is_destination:
+            return None
+        users = [use.operation for read in self.reads for use in element_uses(read.results[0])]
+        if link.is_destination or not link.carries:
+            users.remove(link.carries[0].loop if link.carries else link.slice)
+        if not users:
+            return None
+        user = mention(self.program, users[0])
+        return f"The {user} needs the tile of the level above, which would not be made"
 
     def _irregular(self, link: Link) -> str:
         loop = mention(self.program, link.carries[0].loop)

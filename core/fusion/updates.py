@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue, Use
 
 from irlens.core.building.loops import as_loop, terminator
@@ -46,6 +47,31 @@ class Update:
     @property
     def tile(self) -> SSAValue:
         return self.insert.operands[0]
+
+
+def is_size_cast(op: Operation) -> bool:
+    """Whether it is a `tensor.cast` that changes only which sizes are static."""
+    types = [value.type for value in (*op.operands, *op.results)] if op.name == "tensor.cast" else []
+    encodings = [each.encoding for each in types if isinstance(each, TensorType)]
+    return len(encodings) == 2 and encodings[0] == encodings[1]
+
+
+def before_casts(value: SSAValue) -> SSAValue:
+    while isinstance(value.owner, Operation) and is_size_cast(value.owner):
+        value = value.owner.operands[0]
+    return value
+
+
+def element_uses(value: SSAValue) -> list[Use]:
+    """The uses that need more than the tensor's sizes, followed through casts."""
+    uses, values = list[Use](), [value]
+    while values:
+        for use in values.pop().uses:
+            if is_size_cast(use.operation):
+                values += use.operation.results
+            elif use.operation.name != "tensor.dim":
+                uses.append(use)
+    return uses
 
 
 def carry_started_by(use: Use) -> Carry | None:

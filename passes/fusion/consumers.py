@@ -46,6 +46,10 @@ class FuseConsumers(Pass):
 
 def _enter(consumer: Operation, entry: Entry) -> Operation:
     """Moves the consumer into the nest, and gives its tile."""
+    for position, update in entry.updates.items():
+        cast, consumer.operands[position] = consumer.operands[position].owner, update.carries[0].result
+        if isinstance(cast, Operation):
+            erase_if_dead(cast)
     model, loop = structured(consumer), entry.update.carries[0].loop
     assert model is not None
     for value in loop.results:

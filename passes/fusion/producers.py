@@ -10,7 +10,7 @@ from irlens.core.building.motion import erase_if_dead
 from irlens.core.engine.program import Program
 from irlens.core.fusion.coverage import coverage_of
 from irlens.core.fusion.producers import Chain, Link, chains_from, is_producer
-from irlens.core.fusion.updates import update_of
+from irlens.core.fusion.updates import is_size_cast, update_of
 from irlens.core.fusion.verdicts import Level
 from irlens.core.semantics.tiling.model import Tile, tile_of
 from irlens.core.semantics.windows import Span, Window, kept_dims, same_window, window_of
@@ -93,6 +93,8 @@ def _fuse(chain: Chain, level: Level) -> None:
     part = _Part(tile, (), list(range(rank)))
     passed: list[Operation] = []
     for link in chain.links[: level.number]:
+        starts = [carry.init.owner for carry in link.carries[:1]]
+        passed += [op for op in starts if isinstance(op, Operation) and is_size_cast(op)]
         reads = _hand_over_destination(link, part, chain.producer) if link.is_destination else (link.slice,)
         users = [(use, read.results[0].type) for read in reads for use in read.results[0].uses]
         # A destination's slice stays, since the tile is computed into it.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.dialects import arith, memref, scf
-from xdsl.dialects.builtin import IntegerAttr, MemRefType, StridedLayoutAttr, i64
+from xdsl.dialects.builtin import IndexType, IntegerAttr, MemRefType, StridedLayoutAttr, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.building.builder import Builder
@@ -83,6 +83,8 @@ def _can_double(staging: Staging, notes: Notes) -> bool:
     }
     if arguments != {loop.body.block.args[0]} or not all(map(is_pure, makers)):
         cause = "its place does not follow from the loop's index alone"
+    elif not isinstance(loop.lb.type, IndexType):
+        cause = f"the loop counts in `{loop.lb.type}`, not in `index`"
     elif is_written(root_of(view), loop):
         cause = "the loop may write the next tile"
     elif (constant_value(loop.step) or 0) <= 0 or any(count.most is None for count in extents(view)):

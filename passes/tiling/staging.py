@@ -3,16 +3,18 @@
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import MemRefType, NoneAttr
+from xdsl.dialects.builtin import MemRefType, NoneAttr, ShapedType
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
-from irlens.core.building.motion import is_invariant
+from irlens.core.building.motion import inputs_of, is_inside, is_invariant, makers_of
 from irlens.core.semantics.buffer_views import may_overlap, names_l1, root_of, same_view
 from irlens.core.semantics.effects import own_effects
+from irlens.core.semantics.index_values import trip_counts
 from irlens.core.semantics.loops import Loop, loop_of
 from irlens.core.semantics.structured import Structured, structured
 from irlens.core.semantics.tiling.linalg import overwrites, plain_loops
+from irlens.core.semantics.windows import Index, window_of
 
 Operand = tuple[Operation, int]
 _SEQUENTIAL_LOOPS = ("scf.for", "affine.for")
@@ -86,6 +88,8 @@ class _Planner:
             is_shared = any(use in self.taken and use not in staging.uses for use in uses)
             if is_shared or not is_invariant([staging.view], loop) or _obstacle([loop], staging.view, uses):
                 return
+            if _keeps_in_bounds(loop, staging.view):
+                return
             self.taken.update(uses)
             staging.first, staging.last, staging.uses = loop, loop, uses
             staging.copies_in = True  # the loop might not run, and the copy back would still happen
@@ -111,6 +115,29 @@ def _loops_around(op: Operation) -> list[Loop]:
     return loops
 
 
+def _keeps_in_bounds(loop: Operation, view: SSAValue) -> bool:
+    """Whether the loop may be empty just when the view is out of bounds, as at the tip of a triangle."""
+    views = makers_of([view], lambda value: is_inside(value, loop))
+    trips = trip_counts(loop) or ()
+    if not views or all(count.exact for count in trips):
+        return False
+    offsets = [span.offset for op in views if op.name == "memref.subview" for span in window_of(op)]
+    return any(count.most == 0 for count in trips) or bool(
+        _scalars_behind(offsets) & _scalars_behind(loop.operands)
+    )
+
+
+def _scalars_behind(indices: Iterable[Index]) -> set[SSAValue]:
+    """The loop indices and scalar arguments that these are computed from."""
+
+    def is_scalar(value: SSAValue) -> bool:
+        return not isinstance(value.type, ShapedType)
+
+    values = [index for index in indices if not isinstance(index, int)]
+    values += [value for op in makers_of(values, is_scalar) for value in inputs_of(op)]
+    return {value for value in values if is_scalar(value) and isinstance(value.owner, Block)}
+
+
 def _is_in_l1(view: SSAValue) -> bool:
     """By its memory space, or because a core allocated it for itself."""
     assert isinstance(view.type, MemRefType)
@@ -134,7 +161,9 @@ def _uses_in(ops: Iterable[Operation], view: SSAValue) -> list[Operand]:
             ]
             uses += [(op, n) for n, value in buffers if same_view(value, view)]
         elif op.name in (*_SEQUENTIAL_LOOPS, "scf.if"):
-            uses += _uses_in((inner for region in op.regions for inner in region.ops), view)
+            uses += _uses_in(
+                (inner for region in op.regions for block in region.blocks for inner in block.ops), view
+            )
     return uses
 
 

@@ -19,7 +19,8 @@ from irlens.core.records.source import InputError
 from irlens.core.semantics.buffer_views import may_overlap, same_view
 from irlens.core.semantics.index_values import constant_value
 from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.tiling.linalg import Cut, StructuredTile, cut_obstacle, plain_loops
+from irlens.core.semantics.tiling.linalg import StructuredTile, cut_obstacle, plain_loops
+from irlens.core.semantics.tiling.model import Cut
 from irlens.core.semantics.windows import Index, Span
 from irlens.passes.base import Notes, Pass, option
 
@@ -47,7 +48,8 @@ class TileLinalg(Pass):
             raise InputError.at(program.site(op), race)
         # Users first: tiling an op replaces its results, and so the operands of the ops after it.
         for op, model in reversed(chosen) if sizes else ():
-            cuts = {loop: Cut(multiple=size) for loop, size in sizes.items()}
+            ranges = model.loop_ranges()
+            cuts = {loop: Cut(size, is_even=_is_even(ranges[loop], size)) for loop, size in sizes.items()}
             if op in races:
                 notes.decline(op, races[op])
             elif cause := cut_obstacle(model, cuts) or _overlap(model):
@@ -147,8 +149,12 @@ def _constant_if_known(index: Index) -> Index:
     return index if known is None else known
 
 
+def _is_even(extent: Index | None, size: int) -> bool:
+    return isinstance(extent, int) and (extent % size == 0 or extent < size)
+
+
 def _tile_size(build: Builder, offset: SSAValue, size: int, extent: Index) -> Index:
-    if isinstance(extent, int) and (extent % size == 0 or extent < size):
+    if isinstance(extent, int) and _is_even(extent, size):
         return min(size, extent)
     return build.minimum(lambda start, end: (size, end - start), offset, extent)
 

@@ -12,7 +12,7 @@ from irlens.core.analyses.fusion.wording import ROLES, figures_of
 from irlens.core.analyses.loops.nest import format_counts
 from irlens.core.engine.opaque import op_name
 from irlens.core.fusion.figures import largest_shape
-from irlens.core.fusion.updates import carry_ending_in, update_of
+from irlens.core.fusion.updates import before_casts, carry_ending_in, update_of
 from irlens.core.fusion.verdicts import Level
 from irlens.core.phrasing import format_shape
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
@@ -97,7 +97,7 @@ class FusionPicture:
 
 def _innermost_maker(route: Route) -> Operation:
     """The op that computes the tiles which a consumer follows, or the nearest loop that is known to."""
-    value = next(each for each in route.consumer.operands if each.owner is route.producer)
+    value = next(each for each in map(before_casts, route.consumer.operands) if each.owner is route.producer)
     while (carry := carry_ending_in(value)) and (update := update_of(carry)):
-        value = update.tile
+        value = before_casts(update.tile)
     return value.owner if isinstance(value.owner, Operation) else route.producer

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from xdsl.dialects import tensor
-from xdsl.dialects.builtin import MemRefType, TensorType
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, MemRefType, TensorType
 from xdsl.dialects.linalg.ops import IndexOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import (
@@ -18,19 +18,12 @@ from xdsl.ir.affine import (
 
 from irlens.core.building.builder import Builder, fold_index
 from irlens.core.building.types import strides_of
+from irlens.core.engine.affine_syntax import format_expr
 from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.structured import Structured, clone_with, structured
-from irlens.core.semantics.tiling.model import TILES
+from irlens.core.semantics.tiling.model import TILES, Cut
 from irlens.core.semantics.windows import Index, Span, Window, shape_of
-
-
-@dataclass(frozen=True, slots=True)
-class Cut:
-    """What is known in advance about the tiles along one loop."""
-
-    multiple: int = 1  # every tile starts at a multiple of it
-    stride: int = 1
 
 
 def cut_obstacle(model: Structured, cuts: Mapping[int, Cut]) -> str | None:
@@ -45,10 +38,30 @@ def cut_obstacle(model: Structured, cuts: Mapping[int, Cut]) -> str | None:
         for index in indexing.results:
             strides = {cuts[loop].stride for loop in index.used_dims() if loop in cuts}
             if strides - {1} and not isinstance(index, AffineDimExpr):
-                return f"a strided tile would need scattered elements for the index `{index}`"
-            if strides and not _repeats_in_each_tile(index, cuts) and not _moves_with_tile(index, cuts):
-                return f"the index `{index}` does not pick the same shape of slice in every tile"
+                return f"a strided tile would need scattered elements for the index `{format_expr(index)}`"
+            if strides and (cause := _index_obstacle(model, index, cuts)):
+                return f"the index `{format_expr(index)}` {cause}"
     return None
+
+
+def _index_obstacle(model: Structured, index: AffineExpr, cuts: Mapping[int, Cut]) -> str | None:
+    if _repeats_in_each_tile(index, cuts) or _moves_with_tile(index, cuts):
+        return None
+    falling = _falling_loops(index, len(model.iterators))
+    if not falling:
+        return "does not pick the same shape of slice in every tile"
+    if all(cuts[loop].is_even if loop in cuts else model.loop_ranges()[loop] for loop in falling):
+        return None
+    return "runs backwards, so a tile's map depends on its size, which is not known to be one constant"
+
+
+def _falling_loops(index: AffineExpr, count: int) -> list[int]:
+    """The loops along which a linear index falls. Any other index has none."""
+    kinds = {part.kind for part in index.dfs() if isinstance(part, AffineBinaryOpExpr)}
+    if kinds - {AffineBinaryOpKind.Add, AffineBinaryOpKind.Mul}:
+        return []
+    start = index.eval([0] * count, [])
+    return [loop for loop in range(count) if index.eval([int(n == loop) for n in range(count)], []) < start]
 
 
 def _is_aligned(index: AffineExpr, kind: AffineBinaryOpKind, cuts: Mapping[int, Cut]) -> bool:
@@ -138,13 +151,41 @@ class StructuredTile:
                 [points[used.index(n) if n in used else 0] for n in loops], []
             )
 
-        # The tile keeps the op's map, so the map's own constant stays inside the slice.
-        start = index.eval([0] * len(loops), [])
+        # A rising index keeps its map, so the map's own constant stays inside the slice.
+        falling, lowest = _falling_loops(index, len(loops)), self._lowest(index, spans)
+        if lowest is None:
+            return None
+        start = index.eval([0] * len(loops), []) - lowest
         offset = build.apply(lambda *offsets: at(offsets) - start, *(part.offset for part in parts))
-        size = build.apply(
-            lambda *sizes: at([size - 1 for size in sizes]) + 1, *(part.size for part in parts)
+
+        def highest(*sizes: AffineExpr) -> AffineExpr:
+            return at([(size - 1) * (loop not in falling) for loop, size in zip(used, sizes, strict=True)])
+
+        return Span(
+            offset, build.apply(lambda *sizes: highest(*sizes) - lowest + 1, *(p.size for p in parts))
         )
-        return Span(offset, size)
+
+    def _lowest(self, index: AffineExpr, spans: Mapping[int, Span]) -> int | None:
+        """What is taken off a falling index, so that it ends at 0 in the tile."""
+        corner = [0] * len(self.model.iterators)
+        falling = _falling_loops(index, len(corner)) if spans.keys() & index.used_dims() else []
+        for loop in falling:
+            taken = fold_index(spans[loop].size) if loop in spans else None
+            # `cut_obstacle` lets a span without a constant size pass only if it is all of its loop.
+            size = taken if isinstance(taken, int) else self.model.loop_ranges()[loop]
+            if size is None:
+                return None
+            corner[loop] = size - 1
+        return index.eval(corner, []) if falling else 0
+
+    def _rebased(self, indexing: AffineMap, spans: Mapping[int, Span]) -> AffineMap:
+        indices = [
+            (index - lowest).simplify(indexing.num_dims, 0)
+            if (lowest := self._lowest(index, spans))
+            else index
+            for index in indexing.results
+        ]
+        return AffineMap(indexing.num_dims, indexing.num_symbols, tuple(indices))
 
     def restricted(
         self, build: Builder, spans: Mapping[int, Span], ready: Mapping[int, SSAValue] | None = None
@@ -160,11 +201,16 @@ class StructuredTile:
         origins = dict(self.origins)
         for loop in spans.keys() & {each.dim.value.data for each in _index_ops(self.op)}:
             origins[loop] = _shifted(build, origins.get(loop, (0, 1)), spans[loop])
-        return replace(self, operands=tuple(operands), origins=origins)
+        maps = tuple(self._rebased(indexing, spans) for indexing in self.model.indexing_maps)
+        return replace(
+            self, model=replace(self.model, indexing_maps=maps), operands=tuple(operands), origins=origins
+        )
 
     def emit_op(self, build: Builder) -> Operation:
         split = len(self.model.inputs)
         op = build.add(clone_with(self.op, self.operands[:split], self.operands[split:]))
+        if op.name == "linalg.generic":  # no other op can have an index that runs backwards
+            op.properties["indexing_maps"] = ArrayAttr(map(AffineMapAttr, self.model.indexing_maps))
         for old, new in zip(self.op.results, op.results, strict=True):
             new.name_hint = old.name_hint
             # After bufferization, this is the name of the tile's buffer.
@@ -182,17 +228,15 @@ class StructuredTile:
 
     # As a `Tile`:
 
-    def obstacle(self, strides: Mapping[int, int]) -> str | None:
+    def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
         if any(isinstance(operand.type, MemRefType) for operand in self.operands) or not is_pure(self.op):
             return "it touches memory, so it cannot be moved"
         indices = self.model.indexing_maps[self._output].results
         for output in self.model.indexing_maps[len(self.model.inputs) :]:
             if plain_loops(output) is None:
-                return (
-                    f"it writes through the map `{output}`, so a slice of its result is no tile of its loops"
-                )
-        cuts = {indices[dim].used_dims().pop(): Cut(stride=stride) for dim, stride in strides.items()}
-        return cut_obstacle(self.model, cuts)
+                place = ", ".join(map(format_expr, output.results))
+                return f"it writes at `[{place}]`, so a slice of its result is no tile of its loops"
+        return cut_obstacle(self.model, {indices[dim].used_dims().pop(): cut for dim, cut in cuts.items()})
 
     def narrowed(self, build: Builder, window: Window, into: SSAValue | None = None) -> "StructuredTile":
         output, loops = self.operands[self._output], plain_loops(self.model.indexing_maps[self._output]) or []

@@ -1,6 +1,7 @@
 """What an op has to say to be fused as a producer."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Protocol
 
 from xdsl.ir import Operation, SSAValue
@@ -10,11 +11,20 @@ from irlens.core.semantics.table import OpTable
 from irlens.core.semantics.windows import Window, result_number
 
 
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """What is known in advance about the tiles along one loop."""
+
+    multiple: int = 1  # every tile starts at a multiple of it
+    stride: int = 1
+    is_even: bool = False  # all tiles have the same, constant size
+
+
 class Tile(Protocol):
     """An op, narrowed to part of one result, that is not built yet. It starts as the whole op."""
 
-    def obstacle(self, strides: Mapping[int, int]) -> str | None:
-        """Why it cannot be cut along these dimensions of the result, each with its stride; as a clause."""
+    def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
+        """Why it cannot be cut along these dimensions of the result; as a clause."""
 
     def narrowed(self, build: Builder, window: Window, into: SSAValue | None = None) -> "Tile":
         """The tile for a part of this one. `into` already holds that part of the destination."""

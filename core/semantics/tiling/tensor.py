@@ -11,7 +11,7 @@ from irlens.core.building.builder import Builder
 from irlens.core.building.generic import create_mixed
 from irlens.core.building.types import resized
 from irlens.core.semantics.effects import is_pure
-from irlens.core.semantics.tiling.model import TILES
+from irlens.core.semantics.tiling.model import TILES, Cut
 from irlens.core.semantics.windows import Index, Span, Window, shape_of
 
 
@@ -24,12 +24,13 @@ class PadTile:
     origin: tuple[Index, ...]  # where the tile starts in the whole result
     sizes: tuple[Index | None, ...]  # of the tile; None where only the source and the padding tell
 
-    def obstacle(self, strides: Mapping[int, int]) -> str | None:
+    def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
         if not is_pure(self.op):
             return "its body may have side effects"
-        if any(stride != 1 and not self._is_unpadded(dim) for dim, stride in strides.items()):
+        strided = [dim for dim, cut in cuts.items() if cut.stride != 1]
+        if not all(map(self._is_unpadded, strided)):
             return "a strided slice would skip parts of the padding"
-        if set(strides.values()) - {1} and any(index.first_use for index in self.op.region.block.args):
+        if strided and any(index.first_use for index in self.op.region.block.args):
             return "its padding depends on the position, which a strided slice would change"
         return None
 
