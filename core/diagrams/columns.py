@@ -77,7 +77,8 @@ class _Columns:
         for sweep in range(_SWEEPS):
             for column in self.columns[:: 1 if sweep % 2 else -1]:
                 wanted = {stack: _wanted(stack) for stack in column}
-                column.sort(key=lambda stack, wanted=wanted: wanted[stack] + stack.height / 2)  # type: ignore[misc]
+                middles = {stack: top + stack.height / 2 for stack, top in wanted.items()}
+                column.sort(key=middles.__getitem__)
                 _settle(column, [wanted[stack] for stack in column])
 
     def _add_stack(self, stack: _Stack) -> None:

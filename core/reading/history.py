@@ -10,11 +10,6 @@ from irlens.core.records.diff import Event, Match
 from irlens.core.records.steps import Timeline
 
 
-def op_history(timeline: Timeline, step: int, op: int) -> list[Event]:
-    """Where an op of that step appeared, changed and vanished, and what it became, earliest first."""
-    return [*reversed(list(earlier_events(timeline, step, op))), *later_events(timeline, step, op)]
-
-
 def follow_op(before_text: str, after_text: str, op: int, backward: bool = False) -> Match | None:
     """The op that a selection moves to. With `backward`, `op` is in the later text."""
     if before_text == after_text:

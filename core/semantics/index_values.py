@@ -50,11 +50,6 @@ def upper_bound(index: int | SSAValue) -> int | None:
     return count_of(index_formula(index)).most
 
 
-def value_at(index: int | SSAValue, variables: Mapping[SSAValue, int]) -> int | None:
-    """The value when the induction variables are as given."""
-    return evaluate(index_formula(index), dict[Hashable, int](variables.items()))
-
-
 def extents(shaped: SSAValue) -> tuple[Count, ...]:
     """The size of each dimension of a ranked tensor or buffer."""
     rank = len(shaped.type.get_shape()) if hasattr(shaped.type, "get_shape") else 0

@@ -208,9 +208,9 @@ def _while(op: Operation, folder: Folder) -> bool:
     if integer_of(condition) == 0:
         drop_operands(end_of(before), {0})
         return folder.inline(op, before, *op.operands)
-    changed, source = False, dict(zip(after.args, passed, strict=True))
+    changed, source = False, dict[SSAValue, SSAValue](zip(after.args, passed, strict=True))
     for argument, init, yielded in zip(before.args, op.operands, end_of(after).operands, strict=True):
-        if yielded is init or source.get(yielded) is argument:  # type: ignore[call-overload]
+        if yielded is init or source.get(yielded) is argument:
             changed |= _forward(argument, init)
     for value, *receivers in zip(end_of(before).operands[1:], after.args, op.results, strict=True):
         for receiver in () if is_inside(value, op) else receivers:

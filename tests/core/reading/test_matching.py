@@ -1,6 +1,6 @@
 import pytest
 
-from irlens.core.reading.history import follow_op, op_history
+from irlens.core.reading.history import earlier_events, follow_op, later_events
 from irlens.core.reading.logs.log import log_from_text
 from irlens.core.reading.matching import match_ops
 from irlens.core.reading.scanner import outline_of
@@ -17,6 +17,10 @@ MATMUL = """func.func @f(%a: memref<4x8xf32>, %b: memref<8x2xf32>, %c: memref<4x
 
 def find(text, name, nth=0):
     return [op.index for op in outline_of(text).ops if op.name == name][nth]
+
+
+def op_history(timeline, step, op):
+    return [*reversed(list(earlier_events(timeline, step, op))), *later_events(timeline, step, op)]
 
 
 def test_added_changed_and_removed():
