@@ -16,6 +16,8 @@ from irlens.app.commands.common import (
 from irlens.app.commands.costing import check_choices
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.inputs import open_subjects
+from irlens.app.session.arguments import with_session
+from irlens.app.session.format import is_session
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import SIDE_BY_SIDE, costs_data, divergence_sentence
 from irlens.core.reading.diff import unified
@@ -42,11 +44,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.other is None and arguments.against is None and arguments.against_tool is None:
         raise usage_error("give a second input, --against or --against-tool")
-    choices = choices_of(arguments)
+    is_own = arguments.other and is_session(arguments.other)  # it brings its own options
+    second = Namespace(**vars(arguments.given if is_own else arguments))
     if arguments.against is not None:
-        choices = replace(choices, pipeline=arguments.against)
+        second.pipeline = arguments.against
     if arguments.against_tool is not None:
-        choices = replace(choices, engine=replace(choices.engine, tool=arguments.against_tool or None))
+        second.tool = arguments.against_tool
+    choices = choices_of(with_session(second, arguments.other) if is_own else second)
     others = open_subjects(arguments.other, choices) if arguments.other else None
 
     def answer(left: Subject) -> Answer:

@@ -30,7 +30,7 @@ class StepCosts(QObject):
         self._channel = workers.channel(Work.COSTS, "Measuring costs")
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._measure)
-        document.opened.connect(self.start_over)
+        document.opened.connect(self._start_over)
         document.steps_changed.connect(self._follow_steps)
         document.options_changed.connect(self._follow_steps)
 
@@ -42,8 +42,7 @@ class StepCosts(QObject):
     def is_complete(self) -> bool:
         return all(self.all)
 
-    def start_over(self) -> None:
-        """A device file may have changed."""
+    def _start_over(self) -> None:
         self._channel.drop()
         self._known, self._keys, self.stopped = {}, [], None
         self._follow_steps()

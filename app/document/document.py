@@ -144,6 +144,10 @@ class Document(QObject):
         coming = self.pipeline.entries[self.position_after(index) :] if index >= self.start else ()
         return tuple(each.spec for each in coming if each.enabled)
 
+    def steps_before(self, position: int) -> int:
+        """How many the passes before that place have made. A tool's named pipeline makes many."""
+        return sum(each < position for each in self.runner.positions)
+
     def position_after(self, index: int) -> int:
         """Where in the pipeline a pass goes that is to follow that step."""
         return self.runner.positions[index - self.start - 1] + 1 if self.made(index) else 0
@@ -205,9 +209,8 @@ class Document(QObject):
         if self.log and self.index < self.start:
             self.start = self.index
         position = self.position_after(self.index)
-        self.set_pipeline(
-            self.pipeline.spliced(position, position, *map(Entry, specs)), self.index + len(specs)
-        )
+        before = self.start + self.steps_before(position) if self.pipeline.entries else self.index
+        self.set_pipeline(self.pipeline.spliced(position, position, *map(Entry, specs)), before + len(specs))
 
     def _input_changed(self) -> None:
         if self.log:

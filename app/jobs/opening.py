@@ -27,12 +27,17 @@ def stamp_of(path: str) -> Stamp | None:
     try:
         status = os.stat(path)
         if os.path.isdir(path):
-            return status.st_mtime_ns, sum(
-                entry.stat().st_mtime_ns for entry in os.scandir(path) if entry.is_dir()
-            )
+            return status.st_mtime_ns, _changes_below(path)
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
+
+
+def _changes_below(folder: str) -> int:
+    """A dump folder nests as the ops do, and a new file shows only in the folder that holds it."""
+    with os.scandir(folder) as entries:
+        inner = [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
+    return sum(entry.stat().st_mtime_ns + _changes_below(entry.path) for entry in inner)
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,7 @@ class CheckPresenter(Inquiry):
 
     def outdated(self) -> None:
         self._mark([])
-        self.holder.pane.show_empty("The steps have changed since they were checked.")
+        self.holder.pane.show_empty("The steps as they are now have not been simulated.")
 
     def _connect(self) -> None:
         self.holder.pane.check_requested.connect(self.check)

@@ -81,7 +81,7 @@ class ComparePresenter(Inquiry):
         self.begin(ask)
 
     def outdated(self) -> None:
-        self._clear("The steps have changed since they were compared.")
+        self._clear("The steps as they are now have not been compared with others.")
 
     def _clear(self, why: str) -> None:
         self.comparison = self._other = None

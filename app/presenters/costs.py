@@ -75,9 +75,19 @@ class CostsPresenter(Inquiry):
         if self.holder.isVisible():
             self.holder.pane.set_step(self.document.index)
 
+    def _step_to_blame(self, cost: str | int) -> int:
+        """The one on show; but a cost that is only predicted there is asked about where it has come true."""
+        index, costs = self.document.index, self.costs.all
+        now, is_whole = (
+            costs[index],
+            self.document.made(len(costs) - 1) and not self.document.steps[-1].failed,
+        )
+        is_to_come = now and isinstance(cost, str) and now.is_predicted(cost) and not now.actual[cost]
+        return len(costs) - 1 if is_to_come and is_whole else index
+
     def _ask(self, asked: str | int, last: int | None = None) -> None:
         document, pane = self.document, self.holder.pane
-        last = document.index if last is None else last
+        last = self._step_to_blame(asked) if last is None else last
         known = [each for each in self.costs.all[: last + 1] if each]
         costs = known if len(known) > last and not document.made(last) else None
         start = document.start if document.made(last) else last

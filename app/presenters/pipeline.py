@@ -1,5 +1,6 @@
 """Editing the pipeline: as text, from the step list, and with the pass picker."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
@@ -93,7 +94,10 @@ class PipelinePresenter(Presenter):
     def _change(self, pipeline: Pipeline, position: int) -> None:
         """The cursor stays on the pass. It shows that pass's step, or the last if a later one was on show."""
         document = self.document
-        own_step = document.start + sum(entry.enabled for entry in pipeline.entries[: position + 1])
+        entries = document.pipeline.entries
+        sizes = {entries[at].spec: count for at, count in Counter(document.runner.positions).items()}
+        done = (entry.spec for entry in pipeline.entries[: position + 1] if entry.enabled)
+        own_step = document.start + sum(sizes.get(spec, 1) for spec in done)
         is_past = document.position_after(document.index) > position + 1
         self._steps.hold_cursor(position)
         document.set_pipeline(pipeline, None if is_past else own_step)

@@ -144,7 +144,7 @@ def _entry(data: object) -> Entry:
 
 
 def _engine(data: Table) -> Engine:
-    timeout = data.get("timeout", DEFAULT_TIMEOUT)
+    timeout = DEFAULT_TIMEOUT if data.get("timeout") is None else data["timeout"]
     if type(timeout) not in (int, float) or not 0 < timeout <= 1e6:
         raise _damaged("'timeout' has to be above 0 and at most 1000000")
     return Engine(_optional(data, "tool", str) or None, timeout)
@@ -161,7 +161,7 @@ def _log(data: Table) -> "PackedLog":
 
     try:
         xz = base64.b64decode(_required(data, "xz", str), validate=True)
-        folders = tuple((int(at), tuple(map(str, names))) for at, names in data.get("folders", ()))
+        folders = tuple((int(at), tuple(map(str, names))) for at, names in data.get("folders") or ())
     except (ValueError, TypeError, OverflowError):
         raise _damaged("the log inside it cannot be decoded") from None
     return PackedLog(xz, _required(data, "size", int), folders)

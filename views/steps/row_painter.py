@@ -99,7 +99,9 @@ def _paint_glyph(painter: QPainter, area: QRectF, glyph: str, colour: QColor) ->
 
 def _shortened(costs: str, metrics: QFontMetrics, room: float) -> str:
     """The changes that fit, the most telling first. The tooltip has them all."""
-    parts = costs.split(" · ")
+    written, _, predicted = costs.partition("predicted ")
+    parts = [part for part in written.split(" · ") if part]
+    parts += [f"({part})" for part in predicted.split(", ") if part]  # as in the cost curves
     kept = sorted(
         parts, key=lambda part: next((n for n, word in enumerate(_TELLING) if word in part), len(_TELLING))
     )

@@ -20,15 +20,18 @@ class Holder(QWidget, Generic[Pane]):
         super().__init__()
         self._class_name = class_name
         self._pane: Pane | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
 
     @property
     def pane(self) -> Pane:
         if self._pane is None:
             self._pane = pane = pkgutil.resolve_name(self._class_name)()
-            self.setLayout(column(pane))
+            self._layout.addWidget(pane)
             self.made.emit()
         assert self._pane is not None
         return self._pane
 
     def showEvent(self, event: QShowEvent) -> None:
         self.pane.show()
+        self._layout.activate()

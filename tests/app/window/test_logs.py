@@ -1,3 +1,8 @@
+from irlens.core.examples import example
+from irlens.passes.pipeline import parse_pipeline
+from support.tools import iree_opt, tool
+
+
 def dump(name, function, *ops, failed=False):
     body = "".join(f"  %{n} = arith.{op} %a, %a : i32\n" for n, op in enumerate(ops))
     header = f"// -----// IR Dump After P{' Failed' * failed} ({name}) //----- //\n"
@@ -71,3 +76,55 @@ def test_a_pipeline_branches_off_and_a_growing_log_is_followed(user, fake_tool):
         log.write(dump("later", "f", "andi"))
     user.wait(lambda: "arith.andi" in user.text)
     assert user.document.index == 7
+
+
+def test_costs_need_no_visit_and_follow_a_log_that_grows_or_is_rewritten(user):
+    user.open(LOG, step=0)
+    badge, known = user.panes.steps.list.badge_of, user.window.bench.costs.all[4]
+    assert [badge(4), badge(5)] == ["−1 op", "+1 op"]
+    later = dump("later", "f", "andi", "ori", "xori")
+    for part, count in ((later[:90], 7), (later[90:], 8)):
+        with user.path.open("a") as log:
+            log.write(part)
+        user.document.input.look_for_change()
+        user.wait()
+        assert len(user.document.steps) == count
+    assert badge(7) == "+2 ops"
+    assert user.window.bench.costs.all[4] is known
+
+    user.path.write_text(LOG.replace(dump("grow", "g", "subi", "xori"), dump("grow", "g", *["ori"] * 4)))
+    user.wait(lambda: len(user.document.steps) == 7)
+    assert badge(5) == "+3 ops"
+
+
+def test_a_dump_folder_opens_and_is_followed(user):
+    (inner := user.folder / "dumps" / "builtin_module_no-symbol-name" / "func_func_f").mkdir(parents=True)
+    (inner.parent / "0_start.mlir").write_text(module("start", dump("", "f", "addi", "muli")))
+    (inner / "1_0_shrink.mlir").write_text(dump("shrink", "f", "muli"))
+    user.window.files.open_path(str(user.folder / "dumps"))
+    user.wait(lambda: user.document.page)
+    assert user.rows == [("step", "start"), ("group", "@f"), ("step", "shrink")]
+    (inner / "1_1_later.mlir").write_text(dump("later", "f", "andi"))
+    user.wait(lambda: "arith.andi" in user.text)
+
+
+def test_the_steps_inside_a_tools_named_pipeline(user):
+    name = "iree-global-optimization-transformation-pipeline"
+    text = iree_opt(example("perceptron").text, "--iree-common-input-transformation-pipeline")
+    user.open(text, f"{name},cse", tool("iree-opt"))
+    steps, last = user.document.steps, user.document.index
+    assert len(steps) > 20 and [step.index for step in steps] == list(range(last + 1))
+    assert user.rows[-2:] == [("step", name), ("step", "cse")]
+    inner = next(step.index for step in steps if step.changed)
+    user.document.go_to(inner)
+    user.press("d")
+    assert user.panes.diff.heading.text().endswith(steps[inner].name)
+    assert user.window.bench.costs.is_complete
+
+    user.click_row(len(user.rows) - 1)
+    user.press("Space")
+    assert (user.document.index, user.rows[-1]) == (last - 1, ("off", "cse"))
+    user.document.go_to(inner)
+    user.document.insert(parse_pipeline("canonicalize"))
+    user.wait()
+    assert user.document.steps[user.document.index].name == "canonicalize"
