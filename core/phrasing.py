@@ -28,3 +28,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """`; did you mean 'x'?` where a known word is close, else nothing."""
     nearest = get_close_matches(word, list(known), n=1)
     return f"; did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def at_most(most: int, lines: Iterable[str]) -> list[str]:
+    """Where there are too many, the last one counts the rest."""
+    lines = list(lines)
+    return lines if len(lines) <= most else [*lines[: most - 1], f"and {len(lines) - most + 1} more"]

@@ -1,11 +1,7 @@
 """The sentence that goes with each decision."""
 
 from irlens.core.bufferization.records import Cause, Conflict, Use, Value
-from irlens.core.records.source import Site
-
-
-def on_line(site: Site | None) -> str:
-    return f" on line {site.line}" if site else ""
+from irlens.core.records.source import on_line
 
 
 def _op(use: Use) -> str:

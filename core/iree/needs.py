@@ -10,6 +10,7 @@ from irlens.core.engine.opaque import OpaqueOp, op_name
 from irlens.core.iree.inventory import DeviceGlobal, Inventory, referenced, symbol_name
 from irlens.core.iree.origins import Origins, is_private, loaded_global
 from irlens.core.phrasing import suggestion
+from irlens.core.records.source import on_line
 from irlens.core.semantics.nesting import owner_of
 
 LOOKUP = "hal.executable.lookup"
@@ -131,8 +132,10 @@ class Needs:
                 else "which is public, so a caller may pass any device"
             )
             return f"its device comes from the argument {name} of @{symbol_name(op)}, {why}"
-        place = f" on line {site.line}" if site else ""
-        return f"its device comes from {name} of {op_name(op)}{place}, which is no load of a device global"
+        return (
+            f"its device comes from {name} of {op_name(op)}{on_line(site)}, "
+            "which is no load of a device global"
+        )
 
     def _bad_devices(self) -> Iterator[Problem]:
         devices = self.inventory.devices

@@ -15,6 +15,11 @@ class Site:
     column: int = 1
 
 
+def on_line(site: Site | None) -> str:
+    """To follow the name of an op, which may not be in the text."""
+    return f" on line {site.line}" if site else ""
+
+
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
     """A message about some text. Line 0 means the text as a whole."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from irlens.core.phrasing import format_shape
+from irlens.core.records.source import on_line
 from irlens.core.records.trace import Origin
 from irlens.core.simulator.elements import Array, Element
 from irlens.core.simulator.stop import UNKNOWN, Stop
@@ -98,8 +99,9 @@ class MemRef:
     def read(self) -> Array:
         allocation = self.allocation
         if freed := allocation.freed:
-            where = f" on line {freed.site.line}" if freed.site else ""
-            cause = f"uses {allocation} after it was freed{where}: {allocation.total_bytes:,} bytes"
+            cause = (
+                f"uses {allocation} after it was freed{on_line(freed.site)}: {allocation.total_bytes:,} bytes"
+            )
             raise Stop(
                 "use after free",
                 f"{cause} at address {allocation.address:,}",

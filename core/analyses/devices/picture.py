@@ -1,7 +1,6 @@
 """Each arrow reads "is answered by": from a use to its cache, on to a fallback's, and to a variant."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 import networkx as nx
 from xdsl.ir import Operation
@@ -11,7 +10,7 @@ from irlens.core.analyses.devices.survey import Stage, Status, Survey
 from irlens.core.engine.opaque import op_name
 from irlens.core.iree.inventory import DeviceGlobal, Executable, top_level
 from irlens.core.iree.needs import Need
-from irlens.core.phrasing import counted
+from irlens.core.phrasing import at_most, counted
 from irlens.core.records.diagram import Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.start_up import Creation
 
@@ -123,7 +122,7 @@ class Picture:
             lines += _lines(failure, stressed=True)
             role = Role.BAD if failure else Role.PLAIN
             self._edges.append(Edge(_id(need), f"executable {need.executable}", "", role, "dashed"))
-        lines += _lines(*_few(wording.rejections(survey, need)))
+        lines += _lines(*at_most(_MOST_LINES, wording.rejections(survey, need)))
         site = survey.site(cache or (need.uses[0] if need.uses else survey.inventory.devices[need.device].op))
         badge = "" if outcome.status is Status.NOT_LOADED else outcome.status.value
         role, box = wording.STATUS_ROLES[outcome.status], f"device {need.device}"
@@ -178,7 +177,9 @@ class Picture:
             Box("platform", "platform", empty, badge="default" if survey.is_default_platform else "")
         )
         for device in survey.start_up.platform:
-            lines = _lines(*_few(device.formats), *_few(wording.features(device)))
+            lines = _lines(
+                *at_most(_MOST_LINES, device.formats), *at_most(_MOST_LINES, wording.features(device))
+            )
             role = Role.PLAIN if device in survey.start_up.devices.values() else Role.MUTED
             self._nodes.append(Node(f"physical {device.number}", str(device), lines, role, box="platform"))
 
@@ -194,10 +195,3 @@ def _variant_id(creation: Creation) -> str:
 def _lines(*texts: object, stressed: bool = False) -> tuple[Line, ...]:
     """Whatever is empty or false is left out."""
     return tuple(Line(str(text), stressed) for text in texts if text)
-
-
-def _few(texts: Iterable[str]) -> list[str]:
-    texts = list(texts)
-    if len(texts) <= _MOST_LINES:
-        return texts
-    return [*texts[: _MOST_LINES - 1], f"and {len(texts) - _MOST_LINES + 1} more"]

@@ -9,6 +9,7 @@ from irlens.core.analyses.dataflow.kinds import role_of
 from irlens.core.analyses.dataflow.memory import may_write
 from irlens.core.analyses.loops.footprints import footprint, how_often
 from irlens.core.analyses.loops.nest import Nest, NestedLoop, format_counts
+from irlens.core.phrasing import at_most
 from irlens.core.reading.outline import Op
 from irlens.core.reading.values import values_of
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
@@ -124,7 +125,4 @@ class NestPicture:
 
 
 def _lines(texts: list[str]) -> tuple[Line, ...]:
-    texts = [text for text in texts if text]
-    if len(texts) > _MAX_LINES:
-        texts[_MAX_LINES - 1 :] = [f"and {len(texts) - _MAX_LINES + 1} more"]
-    return tuple(map(Line, texts))
+    return tuple(map(Line, at_most(_MAX_LINES, filter(None, texts))))

@@ -22,14 +22,13 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from irlens.core.bufferization.options import Options
-from irlens.core.bufferization.reasons import on_line
 from irlens.core.bufferization.records import CopyCause, Decision
 from irlens.core.dialects.linalg.payloads import payload_of
 from irlens.core.engine.directives import split_mixed
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
 from irlens.core.engine.syntax import segment_sizes
-from irlens.core.records.source import InputError
+from irlens.core.records.source import InputError, on_line
 from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.nesting import nearest_site
 from irlens.core.semantics.slices import slice_of
