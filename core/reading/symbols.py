@@ -33,6 +33,15 @@ def is_function(op: Op) -> bool:
     return op.name.endswith((".func", ".initializer", ".named_sequence", "vm.import"))
 
 
+def function_around(op: Op) -> Op | None:
+    return next(filter(is_function, op.ancestors()), None)
+
+
+def function_name_around(outline: Outline, op: Op) -> str | None:
+    function = function_around(op)
+    return symbol_of(outline, function) if function else None
+
+
 def functions(outline: Outline, name: str | None = None) -> list[Op]:
     """Every function at any depth, or those called `name`. A name that none has is an error."""
     found = [op for op in outline.ops if is_function(op)]

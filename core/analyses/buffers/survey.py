@@ -11,7 +11,7 @@ from irlens.core.analyses.buffers.tensors import Tensors
 from irlens.core.bufferization.options import WHOLE_PROGRAM, options_of
 from irlens.core.engine.loader import load
 from irlens.core.reading.scanner import collector_paused
-from irlens.core.reading.symbols import is_function, ops_in, symbol_of
+from irlens.core.reading.symbols import function_around, is_function, ops_in, symbol_of
 from irlens.core.reading.types import short_type
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
@@ -57,7 +57,7 @@ class Survey:
     def function_at(self, site: Site | None) -> Site | None:
         """The function that the op is, or is in."""
         op = self.outline.ops[site.op] if site else None
-        found = next(filter(is_function, (op, *op.ancestors())), None) if op else None
+        found = op if op is None or is_function(op) else function_around(op)
         return self.outline.site(found) if found else None
 
     def function_name(self, site: Site | None) -> str:

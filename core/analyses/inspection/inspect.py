@@ -10,7 +10,7 @@ from irlens.core.analyses.inspection.attributes import attribute_rows
 from irlens.core.analyses.inspection.value_rows import argument_rows, operand_rows, result_rows
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of
-from irlens.core.reading.symbols import is_function, location_of, symbol_of
+from irlens.core.reading.symbols import function_name_around, location_of, symbol_of
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.inspection import Inspection, Row, Section
 from irlens.core.records.source import InputError
@@ -54,7 +54,7 @@ def _section(title: str, rows: Iterator[Row]) -> Section:
 def _whereabouts(outline: Outline, op: Op) -> str:
     last = outline.last_line(op)
     lines = f"line {op.line}" if last == op.line else f"lines {op.line}–{last}"
-    function = next((symbol_of(outline, outer) for outer in op.ancestors() if is_function(outer)), None)
+    function = function_name_around(outline, op)
     return " · ".join(filter(None, (result_names(outline, op), lines, function and f"in @{function}")))
 
 

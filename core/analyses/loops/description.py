@@ -11,7 +11,7 @@ from irlens.core.analyses.loops.nest import Nest, NestedLoop, format_counts, nes
 from irlens.core.analyses.loops.tiles import place
 from irlens.core.reading.outline import Op
 from irlens.core.reading.scanner import outline_of
-from irlens.core.reading.symbols import is_function, symbol_of
+from irlens.core.reading.symbols import function_name_around
 from irlens.core.reading.values import values_of
 from irlens.core.records.inspection import Link, Row, Section
 from irlens.core.semantics.structured import structured
@@ -19,7 +19,7 @@ from irlens.core.semantics.structured import structured
 
 def describe(text: str, op: Op) -> Iterator[Section]:
     outline = outline_of(text)
-    function = next((symbol_of(outline, outer) for outer in op.ancestors() if is_function(outer)), None)
+    function = function_name_around(outline, op)
     nest = nest_of(text, function)
     loaded = nest.loaded(op)
     if loaded and is_slice(op):
