@@ -1,7 +1,5 @@
 """Turns what was decided into records."""
 
-import math
-
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
@@ -11,8 +9,7 @@ from irlens.core.bufferization.records import Buffer, Cause, Conflict, Decision,
 from irlens.core.bufferization.sharing import Refusal, Sharing
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
-from irlens.core.reading.types import element_bytes
-from irlens.core.semantics.types import sizes_of
+from irlens.core.semantics.types import bytes_of, sizes_of
 
 
 def copied_result(flow: Flow, operand: Operand) -> SSAValue | None:
@@ -104,7 +101,5 @@ class Recorder:
 
     def _bytes(self, type_: Attribute) -> int | None:
         if type_ not in self._sizes:
-            each = element_bytes(str(type_.element_type)) if isinstance(type_, TensorType) else None
-            sizes = [size for size in sizes_of(type_) if size is not None]
-            self._sizes[type_] = each * math.prod(sizes) if each and None not in sizes_of(type_) else None
+            self._sizes[type_] = bytes_of(sizes_of(type_), type_)
         return self._sizes[type_]

@@ -7,7 +7,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.semantics.loops import loop_of
 
-_CHOICES = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if", "memref.alloca_scope")
+CHOICES = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if", "memref.alloca_scope")
 
 
 class Handover(NamedTuple):
@@ -33,7 +33,7 @@ def handovers(op: Operation) -> Iterator[Handover]:
         yield from _ending(before, after.args)
         yield from _ending(before, op.results)
         yield from _ending(after, before.args, is_round=True)
-    elif op.name in _CHOICES:
+    elif op.name in CHOICES:
         for block in (block for region in op.regions for block in region.blocks):
             yield from _ending(block, op.results)
     elif op.successors:

@@ -34,7 +34,8 @@ _ARITHMETIC = {
 }
 _AFFINE_OPS = {"affine.apply": "min", "affine.min": "min", "affine.max": "max"}
 _AFFINE_KINDS = {"Add": "+", "Mul": "*", "Mod": "mod", "FloorDiv": "floordiv", "CeilDiv": "ceildiv"}
-_ALLOCATIONS = ("tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor")
+# Their first operands are the dynamic sizes of their result.
+SIZED_ALLOCATIONS = ("tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor")
 _SAME_ELEMENTS = {
     **dict.fromkeys(("tensor.cast", "memref.cast", "memref.memory_space_cast", "memref.assume_alignment"), 0),
     **dict.fromkeys(("bufferization.to_tensor", "bufferization.to_buffer"), 0),
@@ -172,7 +173,7 @@ class _Tracer:
         if not isinstance(op, Block) and (cut := slice_of(op)):
             return self.index([size for at, size in enumerate(cut.sizes) if at not in cut.dropped][dim])
         dynamic = [at for at, size in enumerate(shape) if size < 0]
-        if not isinstance(op, Block) and op.name in _ALLOCATIONS and len(op.operands) >= len(dynamic):
+        if not isinstance(op, Block) and op.name in SIZED_ALLOCATIONS and len(op.operands) >= len(dynamic):
             size = op.operands[dynamic.index(dim)]
             if isinstance(size.type, IndexType):
                 return self.index(size)

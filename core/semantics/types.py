@@ -1,8 +1,18 @@
 """What kind of type this is, and its sizes."""
 
-from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType
+import math
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import (
+    ContainerType,
+    MemRefType,
+    TensorType,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+)
 from xdsl.ir import Attribute
 
+from irlens.core.reading.types import element_bytes
 from irlens.core.semantics.slices import static_shape
 
 
@@ -17,3 +27,18 @@ def is_buffer(type_: Attribute) -> bool:
 def sizes_of(type_: Attribute) -> tuple[int | None, ...]:
     """Empty for a type that has no rank."""
     return static_shape(type_) or ()
+
+
+def element_size(type_: Attribute) -> int | None:
+    """The bytes of one element of a tensor or buffer."""
+    return element_bytes(str(type_.get_element_type())) if isinstance(type_, ContainerType) else None
+
+
+def element_count(shape: Sequence[int | None]) -> int | None:
+    return None if None in shape else math.prod(size or 0 for size in shape)
+
+
+def bytes_of(shape: Sequence[int | None], like: Attribute) -> int | None:
+    """For that many elements of the tensor type `like`."""
+    count, size = element_count(shape), element_size(like) if isinstance(like, TensorType) else None
+    return None if count is None or size is None else count * size

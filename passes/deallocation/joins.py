@@ -8,9 +8,9 @@ from xdsl.dialects import cf
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.building.editing import BRANCHES, branch_operands, set_branch_operands
+from irlens.core.semantics.handovers import CHOICES
 
 LOOPS = ("scf.for", "affine.for", "scf.while")
-CHOICES = ("scf.if", "affine.if", "scf.index_switch", "scf.execute_region", "memref.alloca_scope")
 _YIELDS = ("scf.yield", "affine.yield", "scf.condition", "memref.alloca_scope.return")
 
 Receiver = Block | Operation

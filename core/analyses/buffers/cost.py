@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.phrasing import format_bytes
-from irlens.core.reading.types import element_bytes
 from irlens.core.semantics.index_values import Count, extents, run_count
 from irlens.core.semantics.slices import static_shape
+from irlens.core.semantics.types import element_size
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def cost_of(op: Operation, *alike: SSAValue) -> Cost:
 
 
 def size_of(shaped: SSAValue) -> Count:
-    each = element_bytes(str(getattr(shaped.type, "element_type", "")))
+    each = element_size(shaped.type)
     if each is None or static_shape(shaped.type) is None:
         return Count()
     return product(Count(each, each), *extents(shaped))

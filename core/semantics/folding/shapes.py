@@ -14,12 +14,11 @@ from irlens.core.engine.verbatim import TextLayout
 from irlens.core.semantics.constants import folded, integer_of, made_by
 from irlens.core.semantics.folding.folder import Folder
 from irlens.core.semantics.index_formulas import Unknown
-from irlens.core.semantics.index_sources import extent_formula, updated_value
+from irlens.core.semantics.index_sources import SIZED_ALLOCATIONS, extent_formula, updated_value
 from irlens.core.semantics.memref_layouts import Layout, Size
 from irlens.core.semantics.windows import Index, Span, Window, kept_dims, shape_of, window_of
 
 CASTS = ("tensor.cast", "memref.cast")
-_ALLOCATIONS = ("tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor")
 
 
 def facts_of(type: Attribute) -> tuple[Size, ...] | None:
@@ -116,7 +115,7 @@ def fold_dim(op: Operation, folder: Folder) -> bool:
         return False
     if isinstance(formula, int):
         return folder.replace(op, formula)
-    if maker := made_by(shaped, *_ALLOCATIONS):
+    if maker := made_by(shaped, *SIZED_ALLOCATIONS):
         return folder.replace(op, maker.operands[shape_of(shaped)[:dim].count(None)])
     if maker := made_by(shaped, "tensor.extract_slice", "memref.subview"):
         return folder.replace(op, window_of(maker)[kept_dims(maker)[dim]].size)
