@@ -12,19 +12,20 @@ from xdsl.ir import Attribute, Operation
 from irlens.core.engine.loader import Program, load
 from irlens.core.engine.opaque import op_name
 from irlens.core.phrasing import counted
-from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import collector_paused, outline_of
-from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
+from irlens.core.reading.symbols import bare_symbol
 from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import Platform, StartUp
 from irlens.core.records.trace import EventKind, Fault, Output, Run
 from irlens.core.semantics.nesting import children
 from irlens.core.simulator.arguments import handle_name, make_arguments
-from irlens.core.simulator.calls import Calls, has_body, result_types
+from irlens.core.simulator.calls import Calls, result_types
 from irlens.core.simulator.code import START_UP, running_op
 from irlens.core.simulator.device import load_device
 from irlens.core.simulator.elements import Array, element_of
+from irlens.core.simulator.entry import entry_function, find_entry
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, contents
 from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
@@ -65,7 +66,7 @@ def simulate_program(
     limits: Limits = _DEFAULT_LIMITS,
     platform: Platform | None = None,
 ) -> Run:
-    entry = _find_entry(program, function)
+    entry = find_entry(program, function)
     device, remark = _choose_device(program.outline, device)
     machine = Machine(program, device, values, limits)
     if remark:
@@ -123,33 +124,6 @@ def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault
     except Exception as error:  # IR that no verifier has seen can upset an op in any way
         return _fault(machine, running_op(error.__traceback__) or op, _as_stop(error))
     return None
-
-
-def entry_function(outline: Outline) -> str:
-    """`main`, else the first public function, else the first."""
-
-    def rank(op: Op) -> tuple[bool, ...]:
-        text = outline.own_text(op)
-        is_private = '"private"' in text if outline.is_generic(op) else "private" in text.partition("@")[0]
-        is_helper = "const_eval" in text or any(each.name.endswith(".cpu_module") for each in op.ancestors())
-        return symbol_of(outline, op) != "main", is_private, is_helper
-
-    defined = [op for op in functions(outline) if op.name.endswith(".func") and _is_defined(outline, op)]
-    if not defined:
-        raise InputError("there is no function with a body to run")
-    return symbol_of(outline, min(defined, key=rank)) or ""
-
-
-def _is_defined(outline: Outline, op: Op) -> bool:
-    return any(block.ops for region in op.regions for block in region.blocks)
-
-
-def _find_entry(program: Program, name: str) -> Operation:
-    found = [op for each in functions(program.outline, name) if (op := program.op_at(each.index))]
-    entry = next(filter(has_body, found), None)
-    if entry is None:
-        raise InputError.at(program.site(found[0]) if found else None, f"@{name} has no body to run")
-    return entry
 
 
 def _choose_device(outline: Outline, device: Device | str | None) -> tuple[Device, str]:
