@@ -44,6 +44,11 @@ def copy_in(opening):
         ("affine.for %i = 0 to 4 { affine.for %j = 0 to affine_map<(d) -> (d)>(%i) {", 6 * 128),
         ("affine.for %i = 0 to %n {", None),
         ("scf.if %flag {", None),
+        ("scf.forall (%i, %j) = (1, 0) to (8, 2) step (3, 1) {", 6 * 128),
+        (
+            "%c = arith.constant 3 : index\n%d = arith.constant 10 : index\nscf.for %i = %c to %d step %c {",
+            384,
+        ),
     ],
 )
 def test_bytes_copied_follow_trip_counts_or_are_unknown(opening, expected):
