@@ -85,7 +85,7 @@ def _l1(subject: Subject, arguments: Namespace) -> Drawn:
 
 
 def _diff(subject: Subject, arguments: Namespace) -> Drawn:
-    from irlens.core.reading.diff import diff_texts
+    from irlens.core.reading.changes.diff import diff_texts
     from irlens.views.export.diff import diff_picture
 
     if subject.index == 0:

@@ -13,7 +13,7 @@ from pathlib import Path
 from make_logs import make_log
 from measure import Ratio, best_time
 
-from irlens.core.reading.diff import diff_texts
+from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.logs.log import open_log
 
 _FOLDER = Path(os.environ.get("IRLENS_BENCH_LOGS", Path(tempfile.gettempdir()) / "irlens-bench-logs"))

@@ -25,7 +25,7 @@ def events_so_far(route: Route, step: int, op: int) -> tuple[list[Event], bool]:
 
 @lru_cache(maxsize=4)
 def _search(route: Route, step: int, op: int) -> tuple[list[Event], Iterator[Event]]:
-    from irlens.core.reading.history import earlier_events, later_events
+    from irlens.core.reading.changes.history import earlier_events, later_events
 
     timeline = RouteTimeline(route)
     return [], chain(earlier_events(timeline, step, op), later_events(timeline, step, op))

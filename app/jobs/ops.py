@@ -74,7 +74,7 @@ def index_ops(text: str) -> OpIndex:
 
 def follow(known: TextSource, op: int, text: str, backward: bool) -> Match | None:
     """Where an op of the `known` step is in `text`."""
-    from irlens.core.reading.history import follow_op
+    from irlens.core.reading.changes.history import follow_op
 
     return follow_op(text, text_of(known), op, True) if backward else follow_op(text_of(known), text, op)
 

@@ -34,7 +34,7 @@ def draw(view: str, request: ViewRequest, focus: Focus, earlier: TextSource | No
     """With `earlier`, what has changed since that text is marked."""
     from irlens.core.diagrams.changes import change_marks, with_removed
     from irlens.core.diagrams.layout import lay_out
-    from irlens.core.reading.matching import match_ops
+    from irlens.core.reading.changes.matching import match_ops
 
     diagram = _diagram(view, request)
     if earlier is None:
@@ -54,7 +54,7 @@ def explain(view: str, request: ViewRequest) -> Explanation:
 
 
 def compare(earlier: TextSource, later: TextSource) -> tuple[Diff, str, str]:
-    from irlens.core.reading.diff import diff_texts
+    from irlens.core.reading.changes.diff import diff_texts
 
     before, after = text_of(earlier), text_of(later)
     return diff_texts(before, after), before, after

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.diagrams.layout import lay_out
-from irlens.core.reading.diff import unified
+from irlens.core.reading.changes.diff import unified
 from irlens.core.records.costs import Costs
 from irlens.core.records.explanation import Finding, ViewRequest
 from irlens.core.records.layout import Layout

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from irlens.core.costs.measure import measure_costs
 from irlens.core.costs.tally import shares_of
-from irlens.core.reading.matching import match_ops
+from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.costs import Jump
 from irlens.core.records.source import InputError, Site

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from irlens.core.costs.jumps import written_shares
 from irlens.core.costs.measure import measure_costs
-from irlens.core.reading.matching import match_ops
+from irlens.core.reading.changes.matching import match_ops
 from irlens.core.records.costs import COSTS, Blame, Cause
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec, Step

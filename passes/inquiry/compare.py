@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from irlens.core.costs.measure import timeline_costs
-from irlens.core.reading.alignment import align
-from irlens.core.reading.diff import diff_texts
+from irlens.core.reading.changes.alignment import align
+from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.comparison import Comparison, Pair, Side
 from irlens.core.records.steps import PassSpec, Step, Timeline

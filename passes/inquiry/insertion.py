@@ -9,7 +9,7 @@ from irlens.core.costs.jumps import ops_behind, written_shares
 from irlens.core.costs.kinds import counts_of
 from irlens.core.costs.measure import measure_costs, timeline_costs
 from irlens.core.costs.wording import maker_of
-from irlens.core.reading.history import follow_op
+from irlens.core.reading.changes.history import follow_op
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.costs import COSTS, Blame, Costs
 from irlens.core.records.source import InputError, Site

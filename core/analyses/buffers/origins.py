@@ -7,7 +7,7 @@ from itertools import pairwise
 from irlens.core.analyses.buffers.history import BUFFERIZE
 from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.tracing import trace_copies
-from irlens.core.reading.matching import match_ops
+from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site

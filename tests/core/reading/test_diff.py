@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irlens.core.reading import alignment
-from irlens.core.reading.diff import diff_texts, unified
+from irlens.core.reading.changes import alignment
+from irlens.core.reading.changes.diff import diff_texts, unified
 from irlens.core.records.diff import Run
 from support.tools import mlir_opt
 

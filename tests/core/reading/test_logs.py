@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irlens.core.reading.diff import diff_texts
+from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.logs.log import is_log, log_from_text, open_input, open_log
 from irlens.core.reading.scanner import scan
 from irlens.core.reading.values import faults_of

@@ -1,8 +1,8 @@
 import pytest
 
-from irlens.core.reading.history import earlier_events, follow_op, later_events
+from irlens.core.reading.changes.history import earlier_events, follow_op, later_events
+from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.logs.log import log_from_text
-from irlens.core.reading.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from support.tools import mlir_opt
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QGuiApplication
 
-from irlens.core.reading.diff import diff_texts
+from irlens.core.reading.changes.diff import diff_texts
 from irlens.views.code.diff_listing import list_diff
 from irlens.views.code.ir_pane import IrPane
 from irlens.views.code.listing import LONG_LINE, Listing

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from irlens.core.reading.matching import match_ops
+from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.statements import FUNCTION_START, Aliases
 from irlens.core.records.diff import Event, Match

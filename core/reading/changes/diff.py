@@ -7,10 +7,10 @@ from itertools import accumulate, zip_longest
 
 from rapidfuzz.distance import Indel
 
-from irlens.core.reading.alignment import Pair, align, gaps, refine, straighten
+from irlens.core.reading.changes.alignment import Pair, align, gaps, refine, straighten
+from irlens.core.reading.changes.wiring import Link, dataflow_keys, find_rewired
 from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.statements import FUNCTION_START, Aliases, Statements, Token, read_statements
-from irlens.core.reading.wiring import Link, dataflow_keys, find_rewired
 from irlens.core.records.diff import Diff, Row, Run, Span
 
 _HEAD = re.compile(r'(?:%[%,:\d]*+=)?+"?+([\w$.]*+|.)')

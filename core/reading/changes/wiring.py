@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import compress
 
-from irlens.core.reading.alignment import Pair
+from irlens.core.reading.changes.alignment import Pair
 from irlens.core.reading.statements import Statements
 
 Link = tuple[int | None, int | None, list[Pair] | None]

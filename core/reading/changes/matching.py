@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 
-from irlens.core.reading.alignment import align
-from irlens.core.reading.diff import diff_texts
+from irlens.core.reading.changes.alignment import align
+from irlens.core.reading.changes.diff import diff_texts
+from irlens.core.reading.changes.succession import Side, find_successors
 from irlens.core.reading.outline import Op
-from irlens.core.reading.succession import Side, find_successors
 from irlens.core.records.diff import Match, Matching, Row, Run
 
 Key = Callable[[Side, Op], Hashable]

@@ -1,0 +1,1 @@
+"""What changed between texts: the diff, which op is which, and the history of one op."""
