@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from irlens.core.analyses.dataflow.kinds import PARALLEL_LOOPS
 from irlens.core.costs.tally import Tally, tally_of
 from irlens.core.phrasing import counted
+from irlens.core.reading.kinds import PARALLEL_LOOPS
 from irlens.core.reading.statements import Aliases
 from irlens.core.reading.types import shaped_type
 from irlens.core.reading.value_types import type_at

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from irlens.core.analyses.dataflow.kinds import is_constant, is_terminator, role_of
 from irlens.core.reading.changes.history import follow_op
 from irlens.core.reading.changes.matching import match_ops
+from irlens.core.reading.kinds import is_constant, is_terminator, role_of
 from irlens.core.reading.outline import Op
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.values import values_of

@@ -8,9 +8,9 @@ from typing import Literal
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.analyses.buffers.cost import Cost, cost_of
-from irlens.core.analyses.dataflow.kinds import LOOPS, is_terminator, role_of
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
+from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
 from irlens.core.reading.symbols import is_function
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site

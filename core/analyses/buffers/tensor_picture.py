@@ -9,10 +9,10 @@ from irlens.core.analyses.buffers.cases import OUTCOME_ROLES
 from irlens.core.analyses.buffers.cost import format_size, size_of
 from irlens.core.analyses.buffers.sketch import Sketch, line_badge
 from irlens.core.analyses.buffers.tensors import Operand
-from irlens.core.analyses.dataflow.kinds import LOOPS, role_of
 from irlens.core.bufferization.functions import callee_name
 from irlens.core.bufferization.placement import Shared
 from irlens.core.engine.opaque import is_opaque, op_name
+from irlens.core.reading.kinds import LOOPS, role_of
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 from irlens.core.semantics.handovers import Handover, handovers
 from irlens.core.semantics.nesting import owner_of

@@ -2,7 +2,7 @@
 
 import re
 
-from irlens.core.analyses.dataflow.kinds import LOOPS, is_terminator
+from irlens.core.reading.kinds import LOOPS, is_terminator
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.values import Value, values_of
 

@@ -2,7 +2,7 @@
 
 import re
 
-from irlens.core.analyses.dataflow.kinds import LOOPS, is_constant, is_terminator
+from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import values_of

@@ -6,8 +6,8 @@ from dataclasses import replace
 from irlens.core.analyses.dataflow import wording
 from irlens.core.analyses.dataflow.carrying import entry_arguments, initial_values, leaving_ops
 from irlens.core.analyses.dataflow.folding import folded_ops, has_scalar_body
-from irlens.core.analyses.dataflow.kinds import LOOPS, is_terminator, role_of
 from irlens.core.analyses.dataflow.memory import Memory, may_write
+from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
 from irlens.core.reading.outline import Block, Op, Outline
 from irlens.core.reading.symbols import is_function
 from irlens.core.reading.types import short_type

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from irlens.core.analyses.dataflow.kinds import LOOPS
+from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.values import Use, Value, values_of
 

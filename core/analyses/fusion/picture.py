@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from xdsl.ir import Operation
 
-from irlens.core.analyses.dataflow.kinds import role_of
 from irlens.core.analyses.dataflow.wording import body_summary, box_heading, result_names
 from irlens.core.analyses.fusion.candidates import Candidates, Route
 from irlens.core.analyses.fusion.wording import ROLES, figures_of
@@ -15,6 +14,7 @@ from irlens.core.fusion.figures import largest_shape
 from irlens.core.fusion.updates import before_casts, carry_ending_in, update_of
 from irlens.core.fusion.verdicts import Level
 from irlens.core.phrasing import format_shape
+from irlens.core.reading.kinds import role_of
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 from irlens.core.semantics.index_values import trip_counts
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from xdsl.ir import Operation
 
-from irlens.core.analyses.dataflow.kinds import is_slice, role_of
 from irlens.core.analyses.loops.footprints import footprint, how_often
 from irlens.core.analyses.loops.nest import Nest, NestedLoop, format_counts, nest_of
 from irlens.core.analyses.loops.tiles import place
+from irlens.core.reading.kinds import is_slice, role_of
 from irlens.core.reading.outline import Op
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import function_name_around

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.analyses.dataflow.kinds import LOOPS, PARALLEL_LOOPS, is_slice, may_loop
 from irlens.core.engine.loader import load
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.phrasing import format_shape
+from irlens.core.reading.kinds import LOOPS, PARALLEL_LOOPS, is_slice, may_loop
 from irlens.core.reading.outline import Op
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import ops_in

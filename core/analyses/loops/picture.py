@@ -5,11 +5,11 @@ from itertools import groupby, pairwise
 
 from irlens.core.analyses.dataflow import wording
 from irlens.core.analyses.dataflow.carrying import initial_values
-from irlens.core.analyses.dataflow.kinds import role_of
 from irlens.core.analyses.dataflow.memory import may_write
 from irlens.core.analyses.loops.footprints import footprint, how_often
 from irlens.core.analyses.loops.nest import Nest, NestedLoop, format_counts
 from irlens.core.phrasing import at_most
+from irlens.core.reading.kinds import role_of
 from irlens.core.reading.outline import Op
 from irlens.core.reading.values import values_of
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from irlens.core.analyses.dataflow.kinds import is_slice, may_loop
+from irlens.core.reading.kinds import is_slice, may_loop
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.inspection import Section
