@@ -19,7 +19,8 @@ from irlens.core.building.types import resized, subview_type
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.semantics.index_formulas import Unknown
 from irlens.core.semantics.index_sources import extent_formula, index_formula, updated_value
-from irlens.core.semantics.windows import Index, Span, Window, kept_dims, shape_of, window_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import Index, Span, Window, kept_dims, window_of
 
 AnyOp = TypeVar("AnyOp", bound=Operation)
 Expressions = Callable[..., AffineExpr | int | Sequence[AffineExpr | int]]

@@ -19,7 +19,8 @@ from irlens.core.building.types import resized
 from irlens.core.dialects.scf import ForallOp, InParallelOp
 from irlens.core.dialects.tensor import ParallelInsertSliceOp
 from irlens.core.semantics.loops import Loop, loop_of
-from irlens.core.semantics.windows import Index, Window, shape_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import Index, Window
 
 
 def as_loop(op: Operation) -> Loop:

@@ -71,7 +71,7 @@ def _with_trip_counts(outline: Outline, widths: dict[Op, int]) -> dict[Op, int |
     from irlens.core.engine.loader import load
     from irlens.core.semantics.index_sources import extent_formula
     from irlens.core.semantics.index_values import run_count
-    from irlens.core.semantics.slices import static_shape
+    from irlens.core.semantics.types import static_shape
 
     try:
         program = load(outline.text)

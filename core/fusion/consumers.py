@@ -27,7 +27,8 @@ from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.structured import Structured, structured
 from irlens.core.semantics.tiling.linalg import cut_obstacle, plain_loops
 from irlens.core.semantics.tiling.model import Cut
-from irlens.core.semantics.windows import Span, shape_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects.builtin import ShapedType
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from irlens.core.engine.directives import mixed
+from irlens.core.semantics.types import static_shape
 
 _EXTRACTS = ("tensor.extract_slice", "memref.subview")
 _INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
@@ -20,13 +20,6 @@ class Slice:
     sizes: tuple[int | SSAValue, ...]
     strides: tuple[int | SSAValue, ...]
     dropped: frozenset[int]  # dimensions of size 1 that `part` lacks
-
-
-def static_shape(type: Attribute) -> tuple[int | None, ...] | None:
-    """A ranked type's sizes, with None for each that is dynamic."""
-    if not isinstance(type, ShapedType):
-        return None
-    return tuple(None if size < 0 else size for size in type.get_shape())
 
 
 def slice_of(op: Operation) -> Slice | None:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import (
     ContainerType,
     MemRefType,
+    ShapedType,
     TensorType,
     UnrankedMemRefType,
     UnrankedTensorType,
 )
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, SSAValue
 
 from irlens.core.reading.types import element_bytes
-from irlens.core.semantics.slices import static_shape
 
 
 def is_tensor(type_: Attribute) -> bool:
@@ -24,9 +24,20 @@ def is_buffer(type_: Attribute) -> bool:
     return isinstance(type_, MemRefType | UnrankedMemRefType)
 
 
+def static_shape(type: Attribute) -> tuple[int | None, ...] | None:
+    """A ranked type's sizes, with None for each that is dynamic."""
+    if not isinstance(type, ShapedType):
+        return None
+    return tuple(None if size < 0 else size for size in type.get_shape())
+
+
 def sizes_of(type_: Attribute) -> tuple[int | None, ...]:
     """Empty for a type that has no rank."""
     return static_shape(type_) or ()
+
+
+def shape_of(value: SSAValue) -> tuple[int | None, ...]:
+    return sizes_of(value.type)
 
 
 def element_size(type_: Attribute) -> int | None:

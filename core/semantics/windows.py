@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from irlens.core.semantics.index_formulas import Binary, Formula
@@ -33,12 +32,6 @@ class Span:
 
 
 Window: TypeAlias = tuple[Span, ...]
-
-
-def shape_of(value: SSAValue) -> tuple[int | None, ...]:
-    """Empty for a scalar; None for each dynamic size."""
-    shape = value.type.get_shape() if isinstance(value.type, ShapedType) else ()
-    return tuple(size if size >= 0 else None for size in shape)
 
 
 def result_number(value: SSAValue) -> int:

@@ -17,7 +17,7 @@ from xdsl.ir import Attribute
 
 from irlens.core.engine.program import Program
 from irlens.core.engine.verbatim import TextType
-from irlens.core.semantics.slices import static_shape
+from irlens.core.semantics.types import static_shape
 from irlens.core.simulator.stop import unsupported
 from irlens.core.tenstorrent.decoding import decode_type
 from irlens.core.tenstorrent.dtypes import DType

@@ -15,7 +15,8 @@ from irlens.core.engine.program import Program
 from irlens.core.semantics.buffer_views import root_of
 from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.index_values import constant_value, extents
-from irlens.core.semantics.windows import Index, Span, shape_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import Index, Span
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tiling.staging import Staging, is_written, plan_staging
 

@@ -7,8 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.phrasing import format_bytes
 from irlens.core.semantics.index_values import Count, extents, run_count
-from irlens.core.semantics.slices import static_shape
-from irlens.core.semantics.types import element_size
+from irlens.core.semantics.types import element_size, static_shape
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from irlens.core.semantics.buffer_views import same_view
 from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, Folder
 from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.windows import shape_of
+from irlens.core.semantics.types import shape_of
 
 
 @FOLDS.register("linalg.*")

@@ -11,7 +11,8 @@ from irlens.core.semantics.constants import made_by
 from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of
 from irlens.core.semantics.memref_layouts import Layout
-from irlens.core.semantics.windows import kept_dims, shape_of, window_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import kept_dims, window_of
 
 FOLDS.register("memref.cast")(shapes.fold_cast)
 FOLDS.register("memref.dim")(first_of(shapes.fold_dim, shapes.look_through_casts))

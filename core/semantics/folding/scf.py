@@ -16,7 +16,8 @@ from irlens.core.semantics.index_sources import extent_formula
 from irlens.core.semantics.index_values import trip_counts
 from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.regions import is_removable
-from irlens.core.semantics.windows import shape_of, window_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import window_of
 
 
 def _few_trips(op: Any, folder: Folder) -> bool:

@@ -16,7 +16,8 @@ from irlens.core.semantics.folding.folder import Folder
 from irlens.core.semantics.index_formulas import Unknown
 from irlens.core.semantics.index_sources import SIZED_ALLOCATIONS, extent_formula, updated_value
 from irlens.core.semantics.memref_layouts import Layout, Size
-from irlens.core.semantics.windows import Index, Span, Window, kept_dims, shape_of, window_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import Index, Span, Window, kept_dims, window_of
 
 CASTS = ("tensor.cast", "memref.cast")
 

@@ -11,7 +11,8 @@ from irlens.core.engine.directives import mixed
 from irlens.core.semantics.constants import integer_of, made_by
 from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of
-from irlens.core.semantics.windows import kept_dims, same_window, shape_of, window_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import kept_dims, same_window, window_of
 
 FOLDS.register("tensor.cast")(shapes.fold_cast)
 FOLDS.register("tensor.dim")(first_of(shapes.fold_dim, shapes.look_through_casts))

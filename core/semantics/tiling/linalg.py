@@ -23,7 +23,8 @@ from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.structured import Structured, clone_with, structured
 from irlens.core.semantics.tiling.model import TILES, Cut
-from irlens.core.semantics.windows import Index, Span, Window, shape_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import Index, Span, Window
 
 
 def cut_obstacle(model: Structured, cuts: Mapping[int, Cut]) -> str | None:

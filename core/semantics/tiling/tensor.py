@@ -12,7 +12,8 @@ from irlens.core.building.generic import create_mixed
 from irlens.core.building.types import resized
 from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.tiling.model import TILES, Cut
-from irlens.core.semantics.windows import Index, Span, Window, shape_of
+from irlens.core.semantics.types import shape_of
+from irlens.core.semantics.windows import Index, Span, Window
 
 
 @dataclass(frozen=True)
