@@ -1,6 +1,6 @@
 """Makes `scf.for` and `scf.forall` loops, and changes the tensors that they carry."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from xdsl.dialects import scf
 from xdsl.dialects.builtin import IndexType
@@ -19,6 +19,7 @@ from irlens.core.building.types import resized
 from irlens.core.dialects.scf import ForallOp, InParallelOp
 from irlens.core.dialects.tensor import ParallelInsertSliceOp
 from irlens.core.semantics.loops import Loop, loop_of
+from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.types import shape_of
 from irlens.core.semantics.windows import Index, Window
 
@@ -30,9 +31,7 @@ def as_loop(op: Operation) -> Loop:
 
 
 def terminator(loop: Operation) -> Operation:
-    last = loop.regions[0].block.last_op
-    assert last is not None
-    return last
+    return end_of(loop.regions[0].block)
 
 
 def new_for(build: Builder, upper: Index, step: int, inits: Sequence[SSAValue]) -> Operation:
@@ -84,11 +83,11 @@ def add_carried(loop: Operation, init: SSAValue) -> None:
     add_result(loop, init.type)
 
 
-def drop_carried(loop: Operation, number: int) -> None:
-    """Removes a carried value that nothing uses any more."""
+def drop_carried(loop: Operation, numbers: Container[int]) -> None:
+    """Removes carried values that nothing uses any more."""
     body, end, count = loop.regions[0].block, terminator(loop), len(loop.results)
     if isinstance(end, scf.YieldOp):
-        drop_operands(end, [number])
-    drop_arguments(body, [number], first=len(body.args) - count)
-    drop_operands(loop, [number], first=len(loop.operands) - count)
-    drop_results(loop, [number])
+        drop_operands(end, numbers)
+    drop_arguments(body, numbers, first=len(body.args) - count)
+    drop_operands(loop, numbers, first=len(loop.operands) - count)
+    drop_results(loop, numbers)

@@ -137,6 +137,6 @@ def _drop_unused(loop: Operation, numbers: set[int]) -> None:
             ask_sizes_earlier(result)
         remove(update.insert)
         for carry in reversed(update.carries):
-            drop_carried(carry.loop, carry.number)
+            drop_carried(carry.loop, [carry.number])
         if isinstance(init.owner, Operation):
             erase_if_dead(init.owner)

@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.editing import drop_arguments, drop_operands, drop_results, redirect, remove
-from irlens.core.building.loops import as_loop, terminator
+from irlens.core.building.loops import as_loop, drop_carried, set_init, terminator
 from irlens.core.building.motion import is_inside
 from irlens.core.semantics.constants import folded, integer_of, made_by
 from irlens.core.semantics.folding import shapes
@@ -30,26 +30,22 @@ def _few_trips(op: Any, folder: Folder) -> bool:
     return op.name == "scf.for" and trips[0].exact == 1 and folder.inline(op, loop.body, op.lb, *loop.inits)
 
 
-def _drop_carried(op: Operation, numbers: set[int]) -> bool:
-    """The block arguments that go are the values that they start as."""
+def _replace_by_inits(op: Operation, numbers: set[int]) -> bool:
+    """Stops carrying those values. What used them gets the values that they start as."""
     if not numbers:
         return False
     loop = as_loop(op)
     for number in numbers:
         for value in (loop.carried[number], op.results[number]):
             redirect(value, loop.inits[number])
-    if op.name == "scf.for":
-        drop_operands(terminator(op), numbers)
-    drop_arguments(loop.body, numbers, len(loop.step))
-    drop_operands(op, numbers, len(op.operands) - len(loop.inits))
-    drop_results(op, numbers)
+    drop_carried(op, numbers)
     return True
 
 
 def _unchanged(op: Operation, folder: Folder) -> bool:
     loop = as_loop(op)
     rows = enumerate(zip(terminator(op).operands, loop.carried, loop.inits, strict=True))
-    return _drop_carried(op, {at for at, (yielded, *same) in rows if yielded in same})
+    return _replace_by_inits(op, {at for at, (yielded, *same) in rows if yielded in same})
 
 
 def _static_carried(op: Operation, folder: Folder) -> bool:
@@ -64,7 +60,7 @@ def _static_carried(op: Operation, folder: Folder) -> bool:
         inserts = _inserts_into(op, carried)
         if not all(shapes.is_in_bounds(window_of(each), shape_of(precise)) for each in inserts):
             continue
-        op.operands[len(op.operands) - len(loop.inits) + number] = precise
+        set_init(op, number, precise)
         shapes.retype(carried, precise.type)
         shapes.retype(op.results[number], precise.type)
         for insert in inserts:
@@ -96,7 +92,7 @@ def _static_bounds(op: Any, folder: Folder) -> bool:
 
 def _unwritten(op: Operation, folder: Folder) -> bool:
     shared = enumerate(as_loop(op).carried)
-    return _drop_carried(op, {at for at, value in shared if not _inserts_into(op, value)})
+    return _replace_by_inits(op, {at for at, value in shared if not _inserts_into(op, value)})
 
 
 FOLDS.register("scf.for")(first_of(_few_trips, _unchanged, _static_carried))
@@ -122,7 +118,7 @@ def _unused_carried(op: Operation) -> bool:
         elif isinstance(maker := value.owner, Operation) and maker.parent is loop.body and maker not in kept:
             kept.add(maker)
             work += (operand for each in maker.walk() for operand in each.operands)
-    return _drop_carried(op, {at for at in unused if loop.carried[at] in yielded})
+    return _replace_by_inits(op, {at for at in unused if loop.carried[at] in yielded})
 
 
 @TRIMS.register("scf.forall")
@@ -131,7 +127,7 @@ def _unused_outputs(op: Operation) -> bool:
     for number in unused:
         for insert in _inserts_into(op, as_loop(op).carried[number]):
             remove(insert)
-    return _drop_carried(op, unused)
+    return _replace_by_inits(op, unused)
 
 
 def _yields(op: Operation) -> list[Operation]:
