@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from irlens.core.engine.program import Program
-from irlens.core.fusion.figures import bytes_of, elements, largest_shape
+from irlens.core.fusion.figures import largest_shape
 from irlens.core.fusion.producers import is_producer
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
 from irlens.core.phrasing import format_bytes
@@ -16,6 +16,7 @@ from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.index_values import trip_counts
 from irlens.core.semantics.structured import Structured, structured
 from irlens.core.semantics.tiling.linalg import plain_loops
+from irlens.core.semantics.types import bytes_of, element_count
 from irlens.core.semantics.windows import result_number
 
 
@@ -51,12 +52,12 @@ def operands_read(model: Structured) -> list[int]:
 def _judge(program: Program, producer: Operation, consumer: Operation, position: int) -> Level:
     value = consumer.operands[position]
     shape = largest_shape(value)
-    made, reads = elements(shape), elements([count.most for count in trip_counts(consumer) or ()])
+    made, reads = element_count(shape), element_count([count.most for count in trip_counts(consumer) or ()])
     others = [use.operation for use in value.uses if use.operation is not consumer]
     others += [use.operation for result in producer.results if result is not value for use in result.uses]
     others = [op for op in others if op.name != "tensor.dim"]
     recompute = reads / made if made and reads is not None and structured(consumer) else None
-    figures = Figures(bytes_of(shape, value), recompute, 0 if others else bytes_of(shape, value))
+    figures = Figures(bytes_of(shape, value.type), recompute, 0 if others else bytes_of(shape, value.type))
 
     if obstacle := _obstacle(producer, consumer, position):
         return Level(0, Verdict.ILLEGAL, f"{obstacle}.", consumer, shape, Figures(figures.tile_bytes))

@@ -1,17 +1,15 @@
 """What a tile weighs, and how much work its loops repeat."""
 
-import math
 from collections.abc import Sequence
 from itertools import islice
 
-from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.fusion.verdicts import Figures
-from irlens.core.reading.types import element_bytes
 from irlens.core.semantics.index_formulas import Formula, combine, evaluate
 from irlens.core.semantics.index_sources import index_formula, loop_ranges
 from irlens.core.semantics.index_values import extents, iterations, loop_variables, trip_counts, upper_bound
+from irlens.core.semantics.types import bytes_of, element_count
 from irlens.core.semantics.windows import Window
 
 _MAX_TILES = 2048
@@ -25,23 +23,16 @@ def largest_shape(value: SSAValue) -> tuple[int | None, ...]:
     return tuple(count.most for count in extents(value))
 
 
-def elements(shape: Sequence[int | None]) -> int | None:
-    return None if None in shape else math.prod(size or 0 for size in shape)
-
-
-def bytes_of(shape: Sequence[int | None], like: SSAValue) -> int | None:
-    count = elements(shape)
-    size = element_bytes(str(like.type.element_type)) if isinstance(like.type, TensorType) else None
-    return None if count is None or size is None else count * size
-
-
 def tile_figures(
     whole: SSAValue, window: Window, loops: Sequence[Operation], *, frees_whole: bool
 ) -> Figures:
     """For tiles of `whole` that are computed once in each iteration of `loops`."""
-    tile_bytes, whole_bytes = bytes_of(largest_tile(window), whole), bytes_of(largest_shape(whole), whole)
+    tile_bytes, whole_bytes = (
+        bytes_of(largest_tile(window), whole.type),
+        bytes_of(largest_shape(whole), whole.type),
+    )
     computed, is_estimate = _elements_computed(window, loops)
-    needed = elements(largest_shape(whole))
+    needed = element_count(largest_shape(whole))
     saved = None if tile_bytes is None or whole_bytes is None else max(0, whole_bytes - tile_bytes)
     recompute = computed / needed if computed is not None and needed else None
     return Figures(tile_bytes, recompute, saved if frees_whole else 0, is_estimate)
@@ -69,4 +60,4 @@ def _elements_computed(window: Window, loops: Sequence[Operation]) -> tuple[int 
         terms = [None if known is None else evaluate(term, known) for known in tried]
         if len(terms) <= _MAX_TILES and None not in terms:
             return sum(each or 0 for each in terms), False
-    return elements([*largest_tile(window), *(count.most for _, count in dimensions)]), True
+    return element_count([*largest_tile(window), *(count.most for _, count in dimensions)]), True

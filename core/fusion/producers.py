@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from xdsl.ir import Operation, SSAValue
 
@@ -12,6 +13,7 @@ from irlens.core.fusion.figures import largest_tile, tile_figures
 from irlens.core.fusion.updates import Carry, Update, carry_started_by, element_uses, is_unchanged, update_of
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
 from irlens.core.semantics.index_formulas import Formula
+from irlens.core.semantics.nesting import ancestors
 from irlens.core.semantics.tiling.model import Cut, Tile, tile_of
 from irlens.core.semantics.windows import Window, kept_dims, window_of
 
@@ -87,12 +89,7 @@ def _follow(
 
 def _regions_entered(producer: Operation, place: Operation) -> list[Operation]:
     """The ops around `place` that are not around the producer, outermost first."""
-    entered: list[Operation] = []
-    op = place.parent_op()
-    while op is not None and not op.is_ancestor(producer):
-        entered.insert(0, op)
-        op = op.parent_op()
-    return entered
+    return list(takewhile(lambda op: not op.is_ancestor(producer), ancestors(place)))[::-1]
 
 
 def _loops_entered(producer: Operation, place: Operation) -> list[Operation]:

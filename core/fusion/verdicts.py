@@ -7,6 +7,7 @@ from xdsl.ir import Operation
 
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
+from irlens.core.records.source import on_line
 
 
 class Verdict(StrEnum):
@@ -43,5 +44,4 @@ class Level:
 
 def mention(program: Program, op: Operation) -> str:
     """An op as a sentence names it: "`scf.for` on line 12"."""
-    site = program.site(op)
-    return f"`{op_name(op)}` on line {site.line}" if site else f"`{op_name(op)}`"
+    return f"`{op_name(op)}`{on_line(program.site(op))}"

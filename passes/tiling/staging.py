@@ -12,6 +12,7 @@ from irlens.core.semantics.buffer_views import may_overlap, names_l1, root_of, s
 from irlens.core.semantics.effects import own_effects
 from irlens.core.semantics.index_values import trip_counts
 from irlens.core.semantics.loops import Loop, loop_of
+from irlens.core.semantics.nesting import ancestors
 from irlens.core.semantics.structured import Structured, structured
 from irlens.core.semantics.tiling.linalg import overwrites, plain_loops
 from irlens.core.semantics.windows import Index, window_of
@@ -108,11 +109,7 @@ class _Planner:
 
 
 def _loops_around(op: Operation) -> list[Loop]:
-    loops, outer = list[Loop](), op.parent_op()
-    while outer is not None:
-        loops += filter(None, [loop_of(outer)])
-        outer = outer.parent_op()
-    return loops
+    return list(filter(None, map(loop_of, ancestors(op))))
 
 
 def _keeps_in_bounds(loop: Operation, view: SSAValue) -> bool:
