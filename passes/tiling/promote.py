@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.dialects import arith, memref, scf
-from xdsl.dialects.builtin import IndexType, IntegerAttr, MemRefType, StridedLayoutAttr, i64
+from xdsl.dialects.builtin import IndexType, IntegerAttr, MemRefType, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.building.builder import Builder
 from irlens.core.building.generic import create_slice
 from irlens.core.building.motion import erase_if_dead, hoist, inputs_of, is_inside, makers_of
-from irlens.core.building.types import static_shape, subview_type
+from irlens.core.building.types import subview_type, type_shape
 from irlens.core.engine.program import Program
 from irlens.core.semantics.buffer_views import root_of
 from irlens.core.semantics.effects import is_pure
@@ -51,7 +51,7 @@ class PromoteToL1(Pass):
 
 def _allocate(build: Builder, like: SSAValue, sizes: Sequence[Index]) -> SSAValue:
     assert isinstance(like.type, MemRefType)
-    local = MemRefType(like.type.element_type, static_shape(sizes), memory_space=_L1)
+    local = MemRefType(like.type.element_type, type_shape(sizes), memory_space=_L1)
     dynamic = [size for size in sizes if not isinstance(size, int)]
     return build.add(memref.AllocOp(dynamic, [], local), f"{root_of(like).name_hint or 'tile'}_l1").memref
 
@@ -111,10 +111,7 @@ def _stage_twice(staging: Staging) -> SSAValue:
     def slot(build: Builder, at: Index, tile: SSAValue) -> SSAValue:
         turn = 0 if at is loop.lb else build.apply(lambda i, first: (i - first) // step % 2, at, loop.lb)
         window = (Span(turn, 1), *(Span(0, size) for size in _sizes(build, tile)))
-        full = subview_type(slots.type, window)
-        assert isinstance(full.layout, StridedLayoutAttr)
-        layout = StridedLayoutAttr(full.layout.get_strides()[1:], full.layout.get_offset())
-        reduced = MemRefType(full.element_type, full.get_shape()[1:], layout, _L1)
+        reduced = subview_type(slots.type, window, dropped=[0])
         return build.add(create_slice(memref.SubviewOp, [slots], window, reduced), "slot").results[0]
 
     def fetch(build: Builder, at: SSAValue) -> None:

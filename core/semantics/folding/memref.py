@@ -6,11 +6,11 @@ from xdsl.dialects import memref
 from xdsl.ir import Operation
 
 from irlens.core.building.generic import create_slice
+from irlens.core.building.types import subview_type
 from irlens.core.semantics.buffer_views import same_view
 from irlens.core.semantics.constants import made_by
 from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, Folder, first_of
-from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.types import shape_of
 from irlens.core.semantics.windows import kept_dims, window_of
 
@@ -54,11 +54,7 @@ def _subview(op: Any, folder: Folder) -> bool:
         return False
     if shapes.facts_of(precise.type) is None or not shapes.is_in_bounds(window, shape_of(precise)):
         return False
-    offsets, sizes, strides = (
-        [number if isinstance(number := getattr(span, part), int) else None for span in window]
-        for part in ("offset", "size", "stride")
-    )
-    view = Layout.of(precise.type).sliced(offsets, sizes, strides, set(range(len(window))) - set(kept)).type
+    view = subview_type(precise.type, window, set(range(len(window))) - set(kept))
     if not shapes.can_cast(view, wanted):
         return False  # it drops other dimensions of size 1 than those assumed
     new = create_slice(memref.SubviewOp, [precise], window, wanted)

@@ -17,7 +17,7 @@ from xdsl.ir.affine import (
 )
 
 from irlens.core.building.builder import Builder, fold_index
-from irlens.core.building.types import strides_of
+from irlens.core.building.types import is_strided
 from irlens.core.engine.affine_syntax import format_expr
 from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.effects import is_pure
@@ -34,7 +34,7 @@ def cut_obstacle(model: Structured, cuts: Mapping[int, Cut]) -> str | None:
             return f"its body holds `{op_name(inner)}`, which may have side effects"
     for operand, indexing in zip((*model.inputs, *model.outputs), model.indexing_maps, strict=True):
         is_cut = bool(cuts.keys() & indexing.used_dims())
-        if is_cut and not isinstance(operand.type, TensorType) and strides_of(operand.type) is None:
+        if is_cut and not isinstance(operand.type, TensorType) and not is_strided(operand.type):
             return f"no subview can be taken of an operand of type `{operand.type}`"
         for index in indexing.results:
             strides = {cuts[loop].stride for loop in index.used_dims() if loop in cuts}
