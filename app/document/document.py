@@ -153,7 +153,7 @@ class Document(QObject):
         return self.runner.positions[index - self.start - 1] + 1 if self.made(index) else 0
 
     def request(self) -> ViewRequest | None:
-        return self.page and self.request_at(self.page.index, self.page.text)
+        return self.request_at(self.page.index, self.page.text) if self.page else None
 
     def request_at(self, index: int, text: str) -> ViewRequest:
         request = ViewRequest(text, self.options.function, next_passes=self.passes_after(index))

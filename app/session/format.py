@@ -108,7 +108,7 @@ def session_of(data: object) -> Session:
         )
     given, settings = _required(data, "input", dict), _optional(data, "settings", dict) or {}
     view = _optional(data, "view", dict) or {}
-    looked_at = {name: _optional(view, name, kind) for name, kind in _VIEW_KINDS.items()}
+    looked_at: Table = {name: _optional(view, name, kind) for name, kind in _VIEW_KINDS.items()}
     return Session(
         " ".join(re.split(r"[/\\]", _required(given, "name", str))[-1].split())[:200] or "input",
         _log(given) if "xz" in given else _required(given, "text", str),

@@ -56,7 +56,8 @@ class Actions(QObject):
             button.deleteLater()
         for name, text in RESULT_BUTTONS.get(result, {}).items():
             self.named[name].setIconText(text)
-            button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+            button = QToolButton()
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setDefaultAction(self.named[name])
             layout.addWidget(button)
             button.show()

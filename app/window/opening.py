@@ -61,7 +61,9 @@ class Opening:
             own.engine.timeout if "timeout" in given else session.engine.timeout,
         )
         function = own.function if "function" in given else session.function
-        device = own.device if "device" in given else session.device and session.device.choice()
+        device = own.device
+        if "device" not in given:
+            device = session.device.choice() if session.device else None
         return replace(
             self,
             options=Options(engine, session.module, function, device),

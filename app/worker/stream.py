@@ -1,6 +1,6 @@
 """A long job that gives its results a few at a time, so that they can be shown as they come."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ _tickets = count()
 
 def stream(
     channel: Channel,
-    job: "partial[Iterable[Item]]",
+    job: "partial[Iterator[Item]]",
     arrived: Callable[[list[Item], bool], object],
     failed: OnFailure,
 ) -> None:

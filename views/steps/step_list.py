@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QListView,
@@ -97,6 +97,13 @@ class StepList(QListView):
         if not self._is_updating and row and row.kind == "step" and row.step:
             self.step_chosen.emit(row.step.index)
         self.cursor_moved.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The details below grow with the step, and must not push its row out of sight."""
+        top = self.visualRect(self.currentIndex()).top()
+        super().resizeEvent(event)
+        if 0 <= top < event.oldSize().height():
+            self.scrollTo(self.currentIndex())
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are the window's commands."""

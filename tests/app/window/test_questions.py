@@ -17,6 +17,7 @@ def run(user, command):
 def export(user, monkeypatch, subject, name):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(user.folder / name), ""))
     run(user, f"export-{subject}")
+    assert not user.banner("error")
     return (user.folder / name).read_text()
 
 
