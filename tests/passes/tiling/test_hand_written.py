@@ -84,3 +84,14 @@ def test_hand_written_loops_through_l1(name):
     assert ", 1>" in staged
     assert_same_results(text, staged, [np.arange(8, dtype=np.float32) + n for n in (1, 2)])
     mlir_opt(staged)
+
+
+@pytest.mark.parametrize("layout", ["#map_from_elsewhere", "affine_map<(i) -> (i * 2)>"])
+def test_a_buffer_whose_strides_are_not_written_is_left_whole(layout):
+    text = f"""
+    func.func @main(%x: f32, %a: memref<8xf32, {layout}>) {{
+      linalg.fill ins(%x : f32) outs(%a : memref<8xf32, {layout}>)
+      return
+    }}"""
+    assert depths(after(text, "tile-linalg{sizes=2}"), "linalg.fill") == [0]
+    assert depths(after(text.replace(layout, "strided<[2]>"), "tile-linalg{sizes=2}"), "linalg.fill") == [1]
