@@ -50,13 +50,14 @@ class Do(Enum):
     UPLOAD_TO_DRAM = auto()  # `to_device` with no memory config
     DOWNLOAD = auto()  # `from_device`
     MOVE = auto()  # `to_memory_config`
+    UNSHARD = auto()  # MOVE, and also within one memory if the shards are to change their shape
     RETILE = auto()  # `to_layout`
     FORCE_ROW_MAJOR = auto()  # `to_layout`, even where the type says that it is not needed
     CAST = auto()  # `typecast`
     WORK = auto()  # RETILE and CAST on the device, in the order that `_work` gives
 
 
-UPLOAD, UPLOAD_TO_DRAM, DOWNLOAD, MOVE, RETILE, FORCE_ROW_MAJOR, CAST, WORK = Do
+UPLOAD, UPLOAD_TO_DRAM, DOWNLOAD, MOVE, UNSHARD, RETILE, FORCE_ROW_MAJOR, CAST, WORK = Do
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +135,7 @@ RULES_CURRENT = (
          "the device does the work before the data is read back"),
     Rule("unshard-first", lambda r: r.untilizes and r.source.place is Place.L1
                                     and (r.source.memory.is_sharded or r.target.place is Place.DRAM),
-         (MOVE, WORK),
+         (UNSHARD, WORK),
          "tiles leave their shards, or L1, before they are untilized"),
     Rule("work-in-place", lambda r: True,
          (WORK,),
@@ -194,7 +195,9 @@ def _steps(action: Do, state: TensorSpec, target: TensorSpec) -> Iterator[Step]:
         yield Step(Move.TO_DEVICE, apply(Move.TO_DEVICE, state, target))
     elif action is UPLOAD_TO_DRAM and state.on_host and not target.on_host:
         yield Step(Move.TO_DEVICE, state.with_memory(DRAM), states_memory=False)
-    elif action is MOVE and state.memory != target.memory:
+    elif (action in (MOVE, UNSHARD) and state.memory != target.memory) or (
+        action is UNSHARD and state.shard != target.shard
+    ):
         yield Step(Move.TO_MEMORY_CONFIG, apply(Move.TO_MEMORY_CONFIG, state, target))
     elif action is FORCE_ROW_MAJOR or (action is RETILE and state.tiled != target.tiled):
         yield Step(Move.TO_LAYOUT, state.with_tiling(target.tiled))

@@ -140,3 +140,21 @@ def test_work_stays_on_the_host_beside_a_cpu_hoisted_call():
     text = f"func.func private @cpu({type}) -> {type}\n" + function("f", device, device, body, "%c")
     names = op_names(optimized(text, "ttnn-decompose-layouts"))
     assert " ".join(SHORT[name] for name in names[1:]) == "FD TC TL TC TL TD"
+
+
+@pytest.mark.parametrize(
+    ("source", "shape", "order"),
+    [
+        (State("height", True, "bf16"), (64, 128), "TL"),
+        (State("height", True, "bf16"), (48, 128), "MC TL"),  # the shards go from 32 rows to 24
+        (State("height", False, "bf16"), (64, 4), "MC pad TL slice_static MC"),
+        (State("dram", False, "u8"), (64, 128), "FD TL TD"),
+    ],
+)
+@pytest.mark.parametrize("name", ["to_tensor_spec", "to_layout"])
+def test_a_request_that_only_retiles_is_split_once_under_either_name(name, source, shape, order):
+    pair = source, source._replace(tiled=not source.tiled)
+    request = all_in_one("%y", "%x", *pair, shape=shape).replace("to_tensor_spec", name)
+    output = optimized(function("f", *pair, [request], "%y", shape=shape), "ttnn-decompose-layouts")
+    assert " ".join(SHORT.get(each, each) for each in op_names(output) if each != "get_device") == order
+    assert optimized(output, "ttnn-decompose-layouts") == output
