@@ -8,7 +8,7 @@ from irlens.core.reading.outline import Block, Op
 from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value
 from irlens.core.tenstorrent.flow import Flow
-from irlens.core.tenstorrent.ops import CALLS, DEALLOCATIONS, RESHAPES, reshape_is_view
+from irlens.core.tenstorrent.ops import CALLS, DEALLOCATIONS, IN_PLACE, RESHAPES, reshape_is_view
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,8 @@ def _shared_operands(flow: Flow, op: Op) -> list[Value]:
         return [conversion.source.value] if is_idle else []
     if destination := flow.destination(op):
         return [destination.value]
+    if op.name in IN_PLACE and inputs:
+        return [inputs[0].value]
     if op.name in RESHAPES and inputs and results:
         return [inputs[0].value] if reshape_is_view(inputs[0].real, results[0].real) else []
     if op.name not in RESHAPES and (op.dialect in ("ttnn", "ttir") or op.name in CALLS):
@@ -60,9 +62,7 @@ def releases(
     arguments = flow.values.arguments(block)
     kept = set() if frees_arguments else set(arguments)
     kept |= {each for each in arguments if each in flow.tensors and flow.is_overwritten(flow.tensors[each])}
-    makers = (
-        op for op in block.ops if (op.dialect == "ttnn" or op.name in CALLS) and not flow.destination(op)
-    )
+    makers = (op for op in block.ops if _makes_handles(flow, op))
     found = []
     for value in (*arguments, *(result for op in makers for result in flow.values.results[op.index])):
         group = sharing.get(value) or {value}
@@ -72,6 +72,14 @@ def releases(
             last = _last_use(group, block)
             found += [Release(value, last)] if last else []
     return found
+
+
+def _makes_handles(flow: Flow, op: Op) -> bool:
+    """A TTIR op that could not be lowered does so too."""
+    is_left_over = (
+        op.dialect == "ttir" and op.name != "ttir.empty" and all(each.has_layout for each in flow.results(op))
+    )
+    return (op.dialect == "ttnn" or op.name in CALLS or is_left_over) and not flow.destination(op)
 
 
 def _occupies_destination(flow: Flow, value: Value) -> bool:

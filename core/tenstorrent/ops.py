@@ -36,6 +36,7 @@ IN_PLACE = frozenset(
 )
 # The result is the operand's buffer, or may be: see `reshape_is_view`.
 RESHAPES = frozenset({"ttnn.reshape", "ttnn.view"})
+CPU_CALL_MARK = "cpu_hoist"  # in the name of an attribute of a call that runs on the host
 RULE_ATTRIBUTE = "irlens.rule"  # on each op that decomposition emits
 
 UNARY = frozenset(

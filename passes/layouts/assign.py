@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from xdsl.dialects import tensor
 from xdsl.dialects.builtin import FunctionType
@@ -28,7 +28,16 @@ from irlens.passes.layouts.emitter import Emitter
 
 Memory = Literal["dram", "l1", "height-sharded", "width-sharded", "block-sharded"]
 _SHARDINGS: tuple[Memory, ...] = ("block-sharded", "height-sharded", "width-sharded")
+_INDICES = {"ttir.embedding": 0, "ttir.gather": 1}  # which operand they are
 _STRUCTURE = ("func.return", "func.call")
+
+
+class _Form(NamedTuple):
+    tiled: bool
+    memory: MemoryConfig
+
+
+_TILED_IN_DRAM = _Form(True, DRAM)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +73,15 @@ class AssignLayouts(Pass):
         for element, dtype in {(typed.element, typed.spec.dtype): None for typed in bare}:
             if dtype.scalar and element not in (dtype.scalar, "i32"):
                 notes.decline(None, f"the device has no {element}; such tensors are held as {dtype}")
+
+
+def _form_of(argument: SSAValue, marks: str) -> _Form:
+    """Weights that only convolutions read stay on the host, and a cache is kept as its ops need it."""
+    uses = {(op_name(use.operation), use.index) for use in argument.uses}
+    if re.search(r"argument_type<(?:parameter|constant)>", marks) and uses == {("ttir.conv2d", 1)}:
+        return _Form(False, HOST)
+    is_cache = "kv_cache" in marks or any(name in IN_PLACE and number == 0 for name, number in uses)
+    return _Form(is_cache or "argument_type<input>" not in marks, DRAM)
 
 
 class _Assigner:
@@ -109,26 +127,24 @@ class _Assigner:
         op = self._emitter.operation(function)
         assert isinstance(op, FuncOp)
         marks = [str(each) for each in op.arg_attrs or ()]
-        is_input = [
-            n < len(marks) and "argument_type<input>" in marks[n] for n in range(len(op.function_type.inputs))
-        ]
+        arguments = op.body.blocks[0].args if op.body.blocks else ()
+        forms = [_form_of(*pair) for pair in zip(arguments, marks, strict=False)]
         inputs = [
-            self._at_boundary(type, op, mark)
-            for type, mark in zip(op.function_type.inputs, is_input, strict=True)
+            self._at_boundary(type, op, *forms[n : n + 1]) for n, type in enumerate(op.function_type.inputs)
         ]
         outputs = [self._at_boundary(type, op) for type in op.function_type.outputs]
         op.function_type = self._signatures[op.sym_name.data] = FunctionType.from_lists(inputs, outputs)
-        for argument, type in zip(op.body.blocks[0].args if op.body.blocks else (), inputs, strict=False):
+        for argument, type in zip(arguments, inputs, strict=False):
             self._retype(argument, type)
 
-    def _at_boundary(self, type: Attribute, op: Operation, is_input: bool = False) -> Attribute:
+    def _at_boundary(self, type: Attribute, op: Operation, form: _Form = _TILED_IN_DRAM) -> Attribute:
         typed = self._decode(type, op)
         if typed is None or typed.encoding:
             return type
         spec, is_tiled = typed.spec, typed.spec.dtype.is_block_float
         if self._emitter.syntax.encoding == "tt.layout":
             return self._type(spec.with_tiling(is_tiled), type)
-        return self._type(spec.with_tiling(is_tiled or not is_input).with_memory(DRAM), type)
+        return self._type(spec.with_tiling(is_tiled or form.tiled).with_memory(form.memory), type)
 
     def _type(self, spec: TensorSpec, like: Attribute) -> Attribute:
         type = self._emitter.type(spec, like)
@@ -201,8 +217,8 @@ class _Assigner:
         return next(asked, "l1")
 
     def _for_operand(self, name: str, number: int, spec: TensorSpec, memory: Memory) -> TensorSpec:
-        if name == "ttir.embedding":  # it looks rows up, by unsigned index
-            is_index = number == 0 and not spec.dtype.is_float
+        if name in _INDICES:  # it looks rows up, by unsigned index
+            is_index = number == _INDICES[name] and not spec.dtype.is_float
             return (
                 spec.with_dtype(DTYPES["u32"] if is_index else spec.dtype)
                 .with_tiling(False)

@@ -49,5 +49,6 @@ class ConvertTtirToTtnn(Pass):
             except Declined as reason:
                 notes.decline(old, f"'{op.name}' stays as it is: {reason}")
                 continue
-            emitter.replace(old.results[0], made)
+            for result in old.results:
+                emitter.replace(result, made)
             Rewriter.erase_op(old)

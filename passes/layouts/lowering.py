@@ -11,11 +11,12 @@ from irlens.core.engine.opaque import FORM
 from irlens.core.reading.outline import Op
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.layout import DRAM, L1, Place, TensorSpec
-from irlens.core.tenstorrent.ops import BINARY, UNARY
+from irlens.core.tenstorrent.ops import BINARY, IN_PLACE, UNARY
 from irlens.passes.layouts.emitter import Emitter, Properties, i32_list
 
 _ELEMENTWISE = UNARY | BINARY | {"where"}
 _TAKE_DESTINATIONS = _ELEMENTWISE | {"matmul", "linear", "concat", "slice", "conv2d", "max_pool2d"}
+_END_IN_DEVICE = ("conv2d", "max_pool2d")
 _TTIR_ONLY = (FORM, "operand_constraints", "operandSegmentSizes")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?![\w.])")
 
@@ -34,14 +35,20 @@ class Lowering:
         self.emitter, self.syntax, self.op = emitter, emitter.syntax, emitter.operation(written)
         flow = emitter.flow
         inputs, results = flow.inputs(written), flow.results(written)
-        if len(inputs) != len(self.op.operands) or len(results) != 1 or len(self.op.results) != 1:
+        is_modelled = (len(inputs), len(results)) == (len(self.op.operands), len(self.op.results))
+        results = results or (inputs[:1] if written.name in IN_PLACE else [])
+        if not is_modelled or len(results) != 1:
             raise Declined("it needs one result, and static tensors in layouts that irlens models")
         self.name, self.result = written.name.partition(".")[2], results[0].real
         self.inputs = [
             Operand(value, tensor.real) for value, tensor in zip(self.op.operands, inputs, strict=True)
         ]
-        if flow.destination(written):
+        self.has_destination = flow.destination(written) is not None
+        if self.has_destination:
             self.inputs.pop()
+        self.first_is_read_later = bool(inputs) and any(
+            user.index > written.index for user in flow.users(inputs[0])
+        )
         self._texts = flow.attributes(written)
 
     def take(self, count: int) -> list[Operand]:
@@ -92,9 +99,8 @@ class Lowering:
         if self.syntax.has_destinations and name in _TAKE_DESTINATIONS:
             if name in _ELEMENTWISE:
                 properties["operandSegmentSizes"] = f"array<i32: {len(values)}, 1>"
-            values.insert(
-                len(values) - (name == "conv2d"), self.create("empty", {"shape": shape_of(spec)}, spec).value
-            )
+            destination = self.create("empty", {"shape": shape_of(spec)}, spec).value
+            values.insert(len(values) - (name in _END_IN_DEVICE), destination)
         op = self.emitter.add(self.op, f"ttnn.{name}", values, [type], properties)
         op.attributes.update({key: each for key, each in self.op.attributes.items() if "." in key})
         return Operand(op.results[0], spec)

@@ -5,7 +5,9 @@ from math import prod
 
 from xdsl.ir import SSAValue
 
-from irlens.core.tenstorrent.ops import BINARY, UNARY
+from irlens.core.tenstorrent.layout import TensorSpec
+from irlens.core.tenstorrent.ops import BINARY, IN_PLACE, UNARY
+from irlens.passes.layouts.emitter import Properties
 from irlens.passes.layouts.lowering import Declined, Lowering, Operand, shape_of
 
 Lower = Callable[[Lowering], SSAValue]
@@ -25,9 +27,61 @@ def _lowers(*names: str) -> Callable[[Lower], Lower]:
     *UNARY, *BINARY, "where", "matmul", "linear", "softmax", "embedding", "concat", "slice", "slice_static"
 )
 @_lowers("reshape", "permute", "transpose", "sum", "mean", "max", "min")
+@_lowers("clamp", "clamp_scalar", "clamp_tensor", "cumsum", "repeat_interleave", "concatenate_heads")
 def _alike(op: Lowering) -> SSAValue:
     name = op.name if op.syntax.core == "tt" else _RENAMED_SINCE_2024.get(op.name, op.name)
     return op.emit(name, op.inputs, op.properties()).value
+
+
+@_lowers("pad")
+def _pad(op: Lowering) -> SSAValue:
+    return op.emit("pad", op.inputs, {"use_multicore": "true", **op.properties()}).value
+
+
+@_lowers("mesh_shard")
+def _mesh_shard(op: Lowering) -> SSAValue:
+    return op.emit("mesh_shard", [*op.take(1), op.emitter.device_value(op.op)], op.properties()).value
+
+
+@_lowers("scaled_dot_product_attention")
+def _attention(op: Lowering) -> SSAValue:
+    sizes = op.numbers("operandSegmentSizes", [])
+    sizes = sizes[:-1] if op.has_destination else sizes
+    segments = {"operandSegmentSizes": _i32_array(sizes)} if sizes else {}
+    return op.emit(op.name, op.inputs, {**op.properties(), **segments}).value
+
+
+@_lowers(*(name.removeprefix("ttir.") for name in IN_PLACE if name.startswith("ttir.")))
+def _in_place(op: Lowering) -> SSAValue:
+    """TTNN's has no result: the cache itself stands for it."""
+    if op.op.results and (op.first_is_read_later or op.op.results[0].type != op.inputs[0].value.type):
+        raise Declined("TTNN changes the cache in place, but it is still needed as it was")
+    op.emitter.add(op.op, f"ttnn.{op.name}", [each.value for each in op.inputs], [], op.properties())
+    return op.inputs[0].value
+
+
+@_lowers("gather")
+def _gather(op: Lowering) -> SSAValue:
+    table, indices = op.take(2)
+    shape, picked = op.result.shape, indices.spec.shape
+    of_rows = {
+        "collapsed_slice_dims": [0],
+        "start_index_map": [0],
+        "slice_sizes": [1, *shape[-1:]],
+        "offset_dims": [len(shape) - 1],
+    }
+    if (
+        table.spec.shape[1:] != shape[-1:]
+        or picked not in (shape[:-1], (*shape[:-1], 1))
+        or any(op.numbers(key, []) != numbers for key, numbers in of_rows.items())
+    ):
+        raise Declined("only a gather of whole rows of a table is an embedding")
+    indices = op.reshape(indices, indices.spec.with_shape(shape[:-1]))
+    return op.emit("embedding", [indices, table], {}).value
+
+
+def _i32_array(numbers: Sequence[int]) -> str:
+    return f"array<i32: {', '.join(str(int(number)) for number in numbers)}>"
 
 
 @_lowers("to_layout")
@@ -118,19 +172,18 @@ def _argmax(op: Lowering) -> SSAValue:
     return op.emit("argmax", [source], {**op.properties("dim_arg"), **dim, "use_multicore": "false"}).value
 
 
-@_lowers("rms_norm")
-def _rms_norm(op: Lowering) -> SSAValue:
+@_lowers("rms_norm", "layer_norm")
+def _norm(op: Lowering) -> SSAValue:
     if len(op.numbers("normalized_shape", [0])) != 1:
-        raise Declined("ttnn.rms_norm normalizes over the last axis alone")
+        raise Declined(f"ttnn.{op.name} normalizes over the last axis alone")
     given = op.numbers("operandSegmentSizes", [1, len(op.inputs) > 1, len(op.inputs) > 2])
-    segments = f"array<i32: {', '.join(str(int(size)) for size in given[:3])}>"
     # TTNN's own default epsilon is far smaller.
     properties = {
         "epsilon": "1.0e-05 : f32",
         **op.properties("normalized_shape"),
-        "operandSegmentSizes": segments,
+        "operandSegmentSizes": _i32_array(given[:3]),
     }
-    return op.emit("rms_norm", op.inputs, properties).value
+    return op.emit(op.name, op.inputs, properties).value
 
 
 @_lowers("dot_general")
@@ -162,44 +215,69 @@ def _dot_general(op: Lowering) -> SSAValue:
 
 @_lowers("conv2d")
 def _conv2d(op: Lowering) -> SSAValue:
-    """TTNN takes the image flattened to rows of pixels, and its sizes as attributes."""
     image, weight = op.take(2)
-    if any(len(spec.shape) != 4 for spec in (image.spec, weight.spec, op.result)) or op.has(
-        "flattened_compat_info"
-    ):
+    if len(weight.spec.shape) != 4:
+        raise Declined("its weights are not filters, channels, height and width")
+    sizes = _image_sizes(op, image) | {"in_channels": image.spec.shape[3]}
+    sizes |= {"out_channels": weight.spec.shape[0], "groups": op.numbers("groups", [1])[0]}
+    window = _window(op, sizes, weight.spec.shape[2:], "i32")
+    return _over_pixels(op, [*op.inputs[1:], op.emitter.device_value(op.op)], window)
+
+
+@_lowers("max_pool2d", "avg_pool2d")
+def _pool(op: Lowering) -> SSAValue:
+    (image,) = op.take(1)
+    if op.has("kernel_height"):
+        kernel = op.numbers("kernel_height") + op.numbers("kernel_width")
+    else:
+        kernel = (op.numbers("kernel") * 2)[:2]
+    window = _window(op, _image_sizes(op, image) | {"channels": image.spec.shape[3]}, kernel, "si32")
+    flags = {key: each for key, each in op.properties().items() if key in ("ceil_mode", "count_include_pad")}
+    devices = [op.emitter.device_value(op.op)] if op.syntax.has_destinations else []
+    return _over_pixels(op, devices, {**window, **flags})
+
+
+def _image_sizes(op: Lowering, image: Operand) -> dict[str, int]:
+    if len(image.spec.shape) != 4 or len(op.result.shape) != 4 or op.has("flattened_compat_info"):
         raise Declined("it needs an NHWC image that has not been flattened")
     layout = {"batch_dim": 0, "height_dim": 1, "width_dim": 2, "channel_dim": 3}
     if any(op.numbers(key, [axis]) != [axis] for key, axis in layout.items()):
         raise Declined("its image is not NHWC")
-    (batch, height, width, channels), filters = image.spec.shape, weight.spec.shape[0]
-    sizes = {"batch_size": batch, "input_height": height, "input_width": width, "in_channels": channels}
-    sizes |= {"out_channels": filters, "groups": op.numbers("groups", [1])[0]}
-    window = _window_2024(op, weight) if op.has("stride_height") else _window(op, weight)
-    properties = {**{key: f"{size} : i32" for key, size in sizes.items()}, **window}
-    flat = op.reshape(image, op.shaped([1, 1, batch * height * width, channels], image.spec))
-    operands: list[Operand | SSAValue] = [flat, *op.inputs[1:], op.emitter.device_value(op.op)]
-    rows = op.shaped([1, 1, prod(op.result.shape[:3]), filters])
-    return op.reshape(op.emit("conv2d", operands, properties, rows), op.result).value
+    return dict(zip(("batch_size", "input_height", "input_width"), image.spec.shape, strict=False))
 
 
-def _window(op: Lowering, weight: Operand) -> dict[str, str]:
+def _over_pixels(op: Lowering, rest: Sequence[Operand | SSAValue], properties: Properties) -> SSAValue:
+    """TTNN takes the image flattened to rows of pixels, and its sizes as attributes."""
+
+    def rows(spec: TensorSpec) -> TensorSpec:
+        return op.shaped([1, 1, prod(spec.shape[:3]), spec.shape[3]], spec)
+
+    flat = op.reshape(op.inputs[0], rows(op.inputs[0].spec))
+    return op.reshape(op.emit(op.name, [flat, *rest], properties, rows(op.result)), op.result).value
+
+
+def _window(op: Lowering, sizes: dict[str, int], kernel: Sequence[int], type: str) -> dict[str, str]:
+    """The sizes and the window as attributes. Early on, each side had one of its own."""
+    if op.has("stride_height"):
+        return {key: f"{size} : {type}" for key, size in (sizes | _window_by_side(op, kernel)).items()}
     lists = {key: (op.numbers(key, [1]) * 2)[:2] for key in ("stride", "dilation")}
     padding = op.numbers("padding", [0])
     if len(padding) not in (1, 2, 4):
         raise Declined("its padding has neither one, two nor four numbers")
     top, left, bottom, right = (padding * 4)[:4]
-    lists |= {"kernel_size": list(weight.spec.shape[2:]), "padding": [top, bottom, left, right]}
-    return {key: f"array<i32: {', '.join(map(str, sizes))}>" for key, sizes in lists.items()}
+    lists |= {"kernel_size": list(kernel), "padding": [top, bottom, left, right]}
+    scalars = {key: f"{size} : {type}" for key, size in sizes.items()}
+    return scalars | {key: _i32_array(numbers) for key, numbers in lists.items()}
 
 
-def _window_2024(op: Lowering, weight: Operand) -> dict[str, str]:
+def _window_by_side(op: Lowering, kernel: Sequence[int]) -> dict[str, int]:
     top, bottom, left, right = (
         op.numbers(f"padding_{side}", [0])[0] for side in ("top", "bottom", "left", "right")
     )
     if (top, left) != (bottom, right):
         raise Declined("the TTNN of its time pads opposite sides alike")
     sizes = {"padding_height": top, "padding_width": left}
-    for side, kernel in zip(("height", "width"), weight.spec.shape[2:], strict=True):
-        sizes[f"kernel_{side}"] = kernel
+    for side, size in zip(("height", "width"), kernel, strict=True):
+        sizes[f"kernel_{side}"] = size
         sizes |= {f"{key}_{side}": op.numbers(f"{key}_{side}", [1])[0] for key in ("stride", "dilation")}
-    return {key: f"{size} : i32" for key, size in sizes.items()}
+    return sizes

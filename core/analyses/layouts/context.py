@@ -7,7 +7,7 @@ from irlens.core.reading.outline import Op
 from irlens.core.tenstorrent.decomposition import Plan, Request, decompose
 from irlens.core.tenstorrent.flow import Conversion, Flow, Tensor
 from irlens.core.tenstorrent.layout import TensorSpec
-from irlens.core.tenstorrent.ops import DEALLOCATIONS, EMPTIES, LAYOUT_OPS, Move
+from irlens.core.tenstorrent.ops import CPU_CALL_MARK, DEALLOCATIONS, EMPTIES, LAYOUT_OPS, Move
 from irlens.core.tenstorrent.sizes import tensor_bytes
 from irlens.core.tenstorrent.syntax import Rules
 
@@ -44,7 +44,7 @@ class Context:
         users = self.flow.users(result)
         neighbours = [self.flow.producer(source), users[0] if len(users) == 1 else None]
         calls = (op for op in neighbours if op and op.name == "func.call")
-        return any("cpu_hoist" in key for op in calls for key in self.flow.attributes(op))
+        return any(CPU_CALL_MARK in key for op in calls for key in self.flow.attributes(op))
 
     def plan(self, source: Tensor, result: Tensor) -> Plan:
         """The primitive ops that would turn the one into the other."""

@@ -139,9 +139,9 @@ class Checker:
         if shard is None:
             return None
         unit = TILE if spec.tiled else 1
-        # Types of 2024 flatten a tensor before they pad it.
-        flat = spec.with_tiling(False).extent
-        needed = [round_up(size, unit) for size in flat] if self._flow.syntax.types_lie else list(spec.extent)
+        # Until well into 2025, types flatten a tensor before they pad it.
+        flat = [round_up(size, unit) for size in spec.with_tiling(False).extent]
+        needed = flat if self._flow.syntax.core == "tt" else list(spec.extent)
         if spec.place is Place.L1 and not spec.memory.is_sharded:  # the memref is only an average share
             is_covered = prod(shard) * prod(grid) >= prod(needed)
         else:

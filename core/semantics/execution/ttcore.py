@@ -8,11 +8,9 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.machine import MODULE, Machine
-from irlens.core.simulator.ownership import shared
+from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
 from irlens.core.simulator.tenstorrent.runtime import Runtime
-from irlens.core.simulator.tenstorrent.tensors import Tensor
 
 
 class _Cache:
@@ -37,17 +35,9 @@ def load_cached(code: Code, op: Operation) -> None:
         raise unsupported(f"{reference} has no body")
     maker, names = runtime.maker(op), [machine.program.value_name(result) for result in op.results]
 
-    def lend(name: str, value: Any) -> Any:
-        if not isinstance(value, Tensor):
-            return shared(value)
-        value.check_alive()
-        if allocation := value.handle.storage.allocation:
-            allocation.owner = MODULE
-        return runtime.view(maker, name, value, value.spec)
-
     def load(*arguments: Any) -> Any:
         cached = machine.state(_Cache).results(function, arguments)
-        results = [lend(*pair) for pair in zip(names, cached, strict=True)]
+        results = [runtime.lend(maker, *pair) for pair in zip(names, cached, strict=True)]
         return results[0] if len(results) == 1 else results
 
     code.call(op, load)

@@ -6,6 +6,7 @@ from xdsl.ir import Operation
 
 from irlens.core.semantics.execution.ttir import tensor_op
 from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
 from irlens.core.simulator.tenstorrent.runtime import Runtime
 from irlens.core.simulator.tenstorrent.tensors import Tensor
@@ -19,6 +20,33 @@ HANDLES.register("ttnn.device")(lambda machine, _: machine.device)
 @EXECUTION.register("ttnn.get_device")
 def _get_device(code: Code, op: Operation) -> None:
     code.call(op, lambda: code.machine.device, [])
+
+
+@EXECUTION.register("ttnn.capture_or_execute_trace")
+def _capture_trace(code: Code, op: Operation) -> None:
+    """A first run, which captures. The callee ends with the results, after other buffers that stay."""
+    machine, reference = code.machine, attribute(op, "capture_callee")
+    runtime, calls = machine.state(Runtime), machine.state(Calls)
+    callee = calls.symbol(op, reference) if reference and not machine.values else None
+    given = op.operands[1:]
+    if not (
+        callee
+        and has_body(callee)
+        and callee.regions[0].blocks[0].arg_types == tuple(each.type for each in given)
+        and tuple(result_types(callee))[-len(op.results) :] == op.result_types
+    ):
+        return tensor_op(code, op)
+    maker, names = runtime.maker(op), [machine.program.value_name(result) for result in op.results]
+
+    def capture(*arguments: Any) -> Any:
+        kept = calls.call(callee, *arguments)
+        for each in kept:
+            if isinstance(each, Tensor):
+                runtime.keep(each)
+        results = [runtime.lend(maker, *pair) for pair in zip(names, kept[-len(names) :], strict=True)]
+        return results[0] if len(results) == 1 else results
+
+    code.call(op, capture, code.names(given))
 
 
 @EXECUTION.register(*DEALLOCATIONS)

@@ -1,5 +1,6 @@
 """TTIR and TTNN ops, prepared once: which operands they read, where their results go, what they compute."""
 
+import re
 from collections.abc import Iterable, Sequence
 from math import prod
 from typing import Any
@@ -20,10 +21,13 @@ from irlens.core.simulator.tenstorrent.tensors import Tensor
 from irlens.core.tenstorrent.constraints import broken_by_compute, broken_by_move
 from irlens.core.tenstorrent.decoding import TensorType
 from irlens.core.tenstorrent.decomposition import RULE_SETS, Request, Step, decompose
-from irlens.core.tenstorrent.layout import TensorSpec
+from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.ops import (
+    CPU_CALL_MARK,
     CREATIONS,
+    DEALLOCATIONS,
     EMPTIES,
+    IN_PLACE,
     RESHAPES,
     RULE_ATTRIBUTE,
     Move,
@@ -32,8 +36,21 @@ from irlens.core.tenstorrent.ops import (
 )
 from irlens.core.tenstorrent.state import compute, convert
 
+_UNMODELLED = re.compile(r"#tt(?!nn\.trace_id)")
+_FREES_INPUT = re.compile(r"\bdeallocate_activation\s*=\s*true")
 _REQUEST = ("layout", "dtype", "memory_config")
 _TUNED = frozenset({"ttnn.softmax", "ttnn.matmul", "ttnn.linear"})
+
+
+def _maker_name(value: SSAValue) -> str:
+    return value.owner.name if isinstance(value.owner, Operation) else ""
+
+
+def _is_beside_cpu_call(op: Operation) -> bool:
+    users = [use.operation for use in op.results[0].uses if use.operation.name not in DEALLOCATIONS]
+    neighbours = (op.operands[0].owner, *(users if len(users) == 1 else ()))
+    calls = (each for each in neighbours if isinstance(each, Operation) and each.name == "func.call")
+    return any(CPU_CALL_MARK in key for call in calls for key in call.attributes)
 
 
 class _Prepared:
@@ -45,7 +62,8 @@ class _Prepared:
         self.operands = [value for value in op.operands if runtime.typed(value) or is_tensor(value.type)]
         self.results = [runtime.typed(value) for value in op.results]
         self.has_destination = self._has_destination()
-        if self.has_destination and not self.is_ttnn:  # in TTIR it stands only for the result's type
+        # In TTIR it stands only for the result's type, unless it has been lowered without its op.
+        if self.has_destination and not self.is_ttnn and _maker_name(self.operands[-1]) != "ttnn.empty":
             self.operands.pop()
             self.has_destination = False
 
@@ -54,7 +72,7 @@ class _Prepared:
             return False
         last, result = self.operands[-1], self.op.results[0]
         may_have_one = not self.is_ttnn or self.runtime.syntax.has_destinations
-        is_empty = may_have_one and isinstance(last.owner, Operation) and last.owner.name in EMPTIES
+        is_empty = may_have_one and _maker_name(last) in EMPTIES
         if not has_destination(self.name, len(self.operands), is_empty):
             return False
         return fixed_shape(last.type) == fixed_shape(result.type)
@@ -91,7 +109,7 @@ class _Prepared:
         machine, type_, typed = self.runtime.machine, self.op.results[place].type, self.results[place]
         if not is_tensor(type_):
             return UNKNOWN
-        if not typed and "#tt" in self.runtime.text_of(type_):
+        if not typed and _UNMODELLED.search(self.runtime.text_of(type_)):
             machine.report(
                 self.op, "this layout is not modelled; the tensor is taken to use no device memory"
             )
@@ -123,6 +141,11 @@ class Computation(_Prepared):
             raise Stop("unsupported", f"cannot be simulated: {cause}", cores=())
         self._request = self.texts(_REQUEST) if self.name in CREATIONS else {}
         self._tuning = tuple(self.texts(TUNING).items()) if self.name in _TUNED else ()
+        is_conv, is_mesh_shard = ".conv" in self.name, self.name.endswith(".mesh_shard")
+        self._frees_input = is_conv and any(map(_FREES_INPUT.search, self.texts(["conv2d_config"]).values()))
+        self._passes_on = self.name in IN_PLACE or (
+            is_mesh_shard and "identity" in self.texts(["shard_type"]).get("shard_type", "")
+        )
 
     def __call__(self, *given: Any) -> Any:
         runtime, inputs = self.runtime, given[:-1] if self.has_destination else given
@@ -132,7 +155,7 @@ class Computation(_Prepared):
         specs = [self._result_state(typed, states) for typed in self.results]
         values = self._values(inputs, specs[0]) if runtime.machine.values else None
         source, spec = inputs[0] if inputs else None, specs[0] if specs else None
-        if self.name in RESHAPES and isinstance(source, Tensor) and spec and self._is_view(source.spec, spec):
+        if isinstance(source, Tensor) and spec and self._is_view(source.spec, spec):
             return runtime.view(self.maker, self.result_name(), source, spec)
         destination = given[-1] if self.has_destination else None
         results = [
@@ -141,9 +164,13 @@ class Computation(_Prepared):
         ]
         if self.is_ttnn and self.name not in CREATIONS:
             self._launch(states, inputs, results)
+        if self._frees_input and isinstance(source, Tensor) and source.spec.place is Place.L1:
+            runtime.free_buffer(self.maker, source)
         return results[0] if len(results) == 1 else results
 
     def _is_view(self, source: TensorSpec, result: TensorSpec) -> bool:
+        if self.name not in RESHAPES:
+            return self._passes_on and len(self.results) == 1 and source.memory == result.memory
         is_same_data = source.dtype == result.dtype and prod(source.shape) == prod(result.shape)
         return is_same_data and not self.has_destination and reshape_is_view(source, result)
 
@@ -207,7 +234,8 @@ class Conversion(_Prepared):
             return runtime.view(self.maker, self.result_name(), source, after)
         steps: Sequence[Step] = [Step(move.value, after)]
         if move is Move.ALL_IN_ONE:
-            steps = decompose(Request(before, after), self._rules).steps if self.is_ttnn else ()
+            request = Request(before, after, _is_beside_cpu_call(self.op))
+            steps = decompose(request, self._rules).steps if self.is_ttnn else ()
         return self._run(steps or [Step("", after)], before, source, values, destination)
 
     def _run(
@@ -215,6 +243,8 @@ class Conversion(_Prepared):
     ) -> Tensor:
         runtime, held = self.runtime, source
         for number, step in enumerate(steps, 1):
+            if number < len(steps) and step.result == state:
+                continue  # the runtime hands its operand back
             if number < len(steps):
                 made = runtime.create(self.maker, f"{self.result_name()} (step {number})", step.result, None)
             else:

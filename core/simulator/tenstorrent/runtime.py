@@ -14,8 +14,9 @@ from irlens.core.reading.symbols import expand_aliases
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin, Space
 from irlens.core.simulator.elements import Array, is_tensor
-from irlens.core.simulator.machine import CALLER, Machine
+from irlens.core.simulator.machine import CALLER, MODULE, Machine
 from irlens.core.simulator.memrefs import Allocation, describe
+from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.tenstorrent.circular import Queues, Work, queues_of
 from irlens.core.simulator.tenstorrent.formats import stored
 from irlens.core.simulator.tenstorrent.lockstep import LockstepMemory
@@ -122,10 +123,28 @@ class Runtime:
         handle.freed = Origin(maker.op, maker.site)
         storage.handles -= 1
         self._has_freed |= maker.op.startswith("ttnn.dealloc")
-        if (force or not storage.handles) and not storage.freed:
-            storage.freed, storage.values = handle.freed, None
+        if force or not storage.handles:
+            self.free_buffer(maker, tensor)
+
+    def free_buffer(self, maker: Maker, tensor: Tensor) -> None:
+        """Whoever else holds it. The handles can still be given up."""
+        storage = tensor.handle.storage
+        if not storage.freed:
+            storage.freed, storage.values = Origin(maker.op, maker.site), None
             if storage.allocation:
-                self.memory.free(storage.allocation, self._recorder.origin(handle.freed), tensor.spec)
+                self.memory.free(storage.allocation, self._recorder.origin(storage.freed), tensor.spec)
+
+    def lend(self, maker: Maker, name: str, value: Any) -> Any:
+        """A handle to what the runtime keeps for later runs, and so has not leaked."""
+        if not isinstance(value, Tensor):
+            return shared(value)
+        self.keep(value)
+        return self.view(maker, name, value, value.spec)
+
+    def keep(self, tensor: Tensor) -> None:
+        tensor.check_alive()
+        if allocation := tensor.handle.storage.allocation:
+            allocation.owner = allocation.owner or MODULE
 
     def hand_back(self, returned: Sequence[Any]) -> list[Any]:
         """The entry function's results as arrays. What is live besides them has leaked."""

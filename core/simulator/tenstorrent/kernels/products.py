@@ -57,9 +57,19 @@ def _conv2d(call: Call, x: Array, weight: Array, bias: Array | None = None) -> A
 
 @kernel("max_pool2d")
 def _max_pool2d(call: Call, x: Array) -> Any:
-    size = _pair(call, "kernel", "kernel_size" if call.has("kernel_size") else "kernel", 1)
     lowest = np.iinfo(np.int64).min if x.dtype.kind in "iub" else -np.inf
-    return _as_result(call, _windows(call, x, size, lowest).max(axis=(4, 5)))
+    return _as_result(call, _windows(call, x, _pool_size(call), lowest).max(axis=(4, 5)))
+
+
+@kernel("avg_pool2d")
+def _avg_pool2d(call: Call, x: Array) -> Any:
+    size = _pool_size(call)
+    counted = _windows(call, np.ones_like(x), size, int(bool(call.value("count_include_pad", 1))))
+    return _as_result(call, _windows(call, x, size, 0).sum(axis=(4, 5)) / counted.sum(axis=(4, 5)))
+
+
+def _pool_size(call: Call) -> tuple[int, int]:
+    return _pair(call, "kernel", "kernel_size" if call.has("kernel_size") else "kernel", 1)
 
 
 def _as_result(call: Call, pixels: Array) -> Array:
