@@ -22,17 +22,20 @@ _NOT_AN_OP = r"(?!(?:max|min|affine_map|affine_set|true|false|dense)(?![\w$.]))"
 # Ops without results that may be written without their dialect. Any other bare word at the start of a
 # line, such as `ins` or `attributes`, continues the op above.
 _BARE_OP = (
-    r"(?:return|module(?!\()|(?:for|if|switch)(?= +%)|func|call|call_indirect|yield|unrealized_conversion_cast|br|cond_br"
+    r"(?:return|module(?!\()|(?:for|if|switch)(?= +%)|func|call|call_indirect|yield"
+    r"|unrealized_conversion_cast|br|cond_br"
     r"|apply_patterns|apply_cse|apply_dce|apply_licm|annotate|foreach|include|print|sequence"
     r"|named_sequence|rewrite|replace|erase|apply_native_constraint|apply_native_rewrite|verbatim"
     r"|apply_conversion_patterns|apply_registered_pass|alternatives|foreach_match|with_pdl_patterns"
-    r"|call_opaque|assign|declare_func|await)(?![\w$.])(?![ \t]*+=)"
+    r"|call_opaque|assign|declare_func|await|split_handle|merge_handles|num_associations|operation"
+    r"|(?:verify|cast|select|(?:get|test)_\w++)(?= +%)|(?:global|field|class)(?= +(?:\w++ +)*+@)"
+    r")(?![\w$.])(?![ \t]*+=)"
 )
 
 # `{llvm.noalias}` is a unit attribute, while `{ gpu.terminator }` and a name on its own line are ops.
 _LONE_OP = (
     r"(?=[\w$.]++" + GAP + r"\})"
-    r"(?:[\w$.]*(?i:yield|return|terminator|unreachable|_end|\.end|\.merge|\.barrier|\.reduce)(?![\w$.])"
+    r"(?:(?i:return)(?![\w$.])|[\w$.]*(?i:yield|\.return|terminator|unreachable|_end|\.end|\.merge|\.barrier|\.reduce)(?![\w$.])"
     r"|transform\.apply_)"
 )
 _REGION_BODY = (
@@ -55,7 +58,7 @@ def _angles(depth: int) -> str:
 
 
 _NEW_LINE_STARTS = (
-    rf"(?:{_RESULTS}{_NOT_AN_OP}[A-Za-z_]|{_GENERIC}|{_BARE_OP}|[#!][\w$.\-]++\s*+=|\{{-#"
+    rf"(?:{_RESULTS}{_NOT_AN_OP}[A-Za-z_]|{_GENERIC}|{_BARE_OP}|[#!][\w$.\-]++{GAP}=|\{{-#"
     rf"|\^[\w$.\-]++\s*+(?:{_groups(3)})?+\s*+:)"
 )
 _TOKEN = "|".join(
@@ -85,7 +88,9 @@ SKIP_GAP = re.compile(GAP)
 REGION_START = re.compile(rf"\{{{_REGION_BODY}")
 # After these a brace opens a dictionary, or a payload op's name, however much it looks like a region.
 BEFORE_DICTIONARY = re.compile(r"(?:\battributes|\blinalg\.(?:map|reduce))\Z")
+# One name in braces, which only its surroundings tell from a region with one op.
+LONE_NAME = re.compile(rf"\{{{GAP}(?!{_LONE_OP}){_DOTTED}{GAP}\}}(\s*+:)?")
 BLOCK_LABEL = re.compile(rf"(\^[\w$.\-]++)\s*+(?:{_groups(6)})?+\s*+:")
-ALIAS = re.compile(r"([#!][\w$.\-]++)\s*+=\s*+")
+ALIAS = re.compile(rf"([#!][\w$.\-]++){GAP}={GAP}")
 ALIAS_HEAD = re.compile(rf"(?:{_WORD}|{STRING}|[#!][\w$.\-]++)?+")
 METADATA = re.compile(rf'\{{-#(?:[^"#]++|{STRING}|(?<!\{{-)#(?!-\}}))*+#-\}}')

@@ -13,7 +13,9 @@ from irlens.core.records.source import Diagnostic
 _MAX_FAULTS = 100
 _BUILTIN_OPS = frozenset({"module", "unrealized_conversion_cast"})
 # Inside an op of one of these dialects, a name without a dialect is from the same one.
-_DEFAULT_DIALECTS = frozenset({"func", "transform", "pdl", "emitc", "async", "irdl", "test", "util", "vm"})
+_DEFAULT_DIALECTS = frozenset(
+    {"func", "transform", "pdl", "emitc", "async", "irdl", "shape", "test", "util", "vm"}
+)
 
 
 @lru_cache(maxsize=8)
@@ -42,9 +44,11 @@ def collector_paused() -> Iterator[None]:
 def _with_dialect(name: str, parent: Op | None) -> str:
     if name in _BUILTIN_OPS:
         return f"builtin.{name}"
+    if name == "func" and (parent is None or parent.dialect not in ("emitc", "shape")):
+        return "func.func"
     while parent is not None and parent.dialect not in _DEFAULT_DIALECTS:
         parent = parent.parent
-    return f"{parent.dialect if parent and name != 'func' else 'func'}.{name}"
+    return f"{parent.dialect if parent else 'func'}.{name}"
 
 
 class _Scanner:
@@ -127,7 +131,7 @@ class _Scanner:
             at = position if brackets else _end(patterns.SKIP_GAP, text, position)
             character = text[at : at + 1]
             if character and character in "([{" and not text.startswith("{-#", at):
-                if op and character == "{" and self._is_region(position, at):
+                if op and character == "{" and self._is_region(op, position, at):
                     return self._open_region(op, at)
                 brackets.append(at)
             elif not brackets:
@@ -140,7 +144,11 @@ class _Scanner:
                 return position
             position = at + 1
 
-    def _is_region(self, last_token_end: int, brace: int) -> bool:
+    def _is_region(self, op: Op, last_token_end: int, brace: int) -> bool:
+        if lone := patterns.LONE_NAME.match(self.text, brace):
+            follows_region = op.regions and op.regions[-1].end == last_token_end
+            if follows_region or (lone[1] and op.dialect != "transform"):
+                return False
         before = patterns.BEFORE_DICTIONARY.search(self.text, max(0, last_token_end - 16), last_token_end)
         return not before and patterns.REGION_START.match(self.text, brace) is not None
 

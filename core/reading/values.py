@@ -17,6 +17,9 @@ _MENTION = re.compile(rf"{STRING}|{COMMENT}|({VALUE})(?:#(\d{{1,9}}))?")
 _RESULT = re.compile(rf"{COMMENT}|({VALUE})(?:\s*:\s*(\d{{1,5}}))?")
 _ASSIGNED = re.compile(rf"\s*(?:=(?![=>])|(?:,\s*{VALUE}\s*)*+\)\s*(?:=(?![=>])|in\b))")
 _USED_BEFORE = re.compile(r"(?:(?:=|\bto|\bstep|\bin)\s*\(?|\b(?:ins|outs)\s*\(|[\[{])\s*$")
+_EMPTY_REGION = re.compile(r"\{\s*+\}")
+# IREE's dispatch regions list their arguments as a function does, and these may hide outer names.
+_ARGUMENT_LIST = re.compile(rf"(?:=|\bcount)\s*+\((?=\s*+(?:{VALUE}\s*+:|\)))")
 # These spell their block arguments inside the region, so each value before it is a use.
 _NO_HEADER_ARGUMENTS = ("linalg.generic", "tensor.", "scf.if", "scf.index_switch", "affine.if")
 
@@ -158,17 +161,26 @@ class _Resolver:
         operands = self.values.operands[op.index]
         for piece, (start, end) in enumerate(self.outline.own_spans(op)):
             region = op.regions[piece] if may_define and piece < len(op.regions) else None
+            listed = region and op.dialect == "flow" and _ARGUMENT_LIST.search(self.text, start, end)
             for found in _MENTION.finditer(self.text, start, end):
                 if not (name := found[1]):
                     continue
-                if region and (is_signature or self._is_definition(found)):
+                if region and (
+                    is_signature or (found.start() > listed.start() if listed else self._is_definition(found))
+                ):
                     arguments = self.values.header_arguments.setdefault(region, [])
                     arguments.append(Value(name, found.start(), op, len(arguments), True))
                 elif not is_signature:
                     use = Use(Value(found[0], found.start(), None), op, found.start(), found.end())
-                    operands.append(use)
                     if not self._bind(name, int(found[2] or 0), use):
+                        if may_define and self._is_argument_of_empty_region(found, end):
+                            continue
                         self.waiting.append((name, int(found[2] or 0), use))
+                    operands.append(use)
+
+    def _is_argument_of_empty_region(self, found: re.Match[str], end: int) -> bool:
+        """The outline takes `{}` for a dictionary, so `scf.for %i = … {}` has no region."""
+        return _EMPTY_REGION.search(self.text, found.end(), end) is not None and self._is_definition(found)
 
     def _is_definition(self, found: re.Match[str]) -> bool:
         """Whether a value written before a region names one of that region's arguments."""

@@ -110,3 +110,39 @@ pdl.pattern @match : benefit(1) {
     erase %root
   }
 }
+// -----
+transform.sequence failures(suppress) {
+^entry(%root: !transform.any_op):
+  verify %root : !transform.any_op
+  get_parent_op %root : (!transform.any_op) -> !transform.any_op
+  split_handle %root : (!transform.any_op) -> !transform.any_op
+  apply_patterns to %root {
+    transform.apply_patterns.canonicalization
+  } : !transform.any_op
+}
+// -----
+shape.function_library @rules {
+  func @rule(%value: !shape.value_shape) -> !shape.shape {
+    %shape = shape_of %value : !shape.value_shape -> !shape.shape
+    return %shape : !shape.shape
+  }
+} mapping {}
+emitc.file "out" {
+  verbatim "// top"
+  global static @count : i32
+  func @nothing() { return }
+}
+// -----
+func.func @braces(%n: index) {
+  affine.for %unused = 0 to %n {}
+  scf.forall (%x, %y) in (2, %n) {} {my.marked}
+  scf.for %i = %n to %n step %n {
+  } {
+    my.marked
+  }
+  %empty = tensor.empty() {
+    my.marked
+  } : tensor<4xf32>
+  %buffer = memref.alloc() {my.early_return} : memref<4xf32>
+  return
+}
