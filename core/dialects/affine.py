@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 from xdsl.traits import Pure
 
-from irlens.core.dialects.memref import ATOMIC_KINDS
+from irlens.core.dialects.memref import ATOMIC_KINDS, adopt_prefetch
 from irlens.core.dialects.scf import bind, parse_assignments, print_body, print_branches, spell_assignments
 from irlens.core.dialects.tensor import YIELD, element_type
 from irlens.core.engine.affine_syntax import format_expr, parse_expr
@@ -15,7 +15,16 @@ from irlens.core.engine.directives import Directive, mixed, parse_mixed, spell_m
 from irlens.core.engine.formats import INDEX, Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
-from irlens.core.engine.syntax import Custom, adopt, assemble, check_yields, define, terminated
+from irlens.core.engine.syntax import (
+    UPGRADES,
+    Custom,
+    adopt,
+    assemble,
+    check_yields,
+    define,
+    segment_sizes,
+    terminated,
+)
 from irlens.core.semantics.loops import parallel_bounds
 
 _BOUND_MAPS = ("lowerBoundMap", "upperBoundMap")
@@ -139,6 +148,15 @@ def _print_for(printer: OpPrinter, op: affine.ForOp) -> None:
     printer.print_rest(op, (*_BOUND_MAPS, "step"))
 
 
+def _upgrade_for(op: Any) -> None:
+    """Before MLIR 18 the maps had other names, and told how the operands divide."""
+    if "lower_bound" in op.attributes:
+        maps = [op.attributes.pop(name) for name in ("lower_bound", "upper_bound")]
+        counts = [each.data.num_dims + each.data.num_symbols for each in maps]
+        op.properties.update(zip(_BOUND_MAPS, maps, strict=True))
+        op.properties["operandSegmentSizes"] = segment_sizes((*counts, len(op.results)))
+
+
 def _parse_if(parser: OpParser, kind: Any) -> Operation:
     (condition, operands), types = _parse_applied(parser), parser.parse_arrow_types()
     regions = [terminated(parser.parse_region(), affine.YieldOp.create), Region()]
@@ -211,6 +229,37 @@ def _print_basis(printer: OpPrinter, op: Any, _: str) -> None:
     printer.write(f"({spell_mixed(printer, mixed(op.static_basis, op.dynamic_basis))})")
 
 
+def _dma(op_name: str, *parts: str) -> Any:
+    """`%buffer[…]` for each of the named maps, then a count and any strides."""
+
+    def parse(parser: OpParser, kind: Any) -> Operation:
+        entries, written = {}, []
+        for name in parts:
+            buffer, subscripts = parser.parse_unresolved_operand(), _Subscripts(parser)
+            entries[name], indices = subscripts.finish(parser.listed("[", subscripts.parse))
+            written += [(buffer, True), *((each, False) for each in indices)]
+            parser.require(",")
+        written += [(each, False) for each in parser.parse_operand_list()]
+        parser.require(":")
+        types = parser.parse_type_list()
+        operands = [
+            parser.resolve_operand(x, types.pop(0) if is_buffer else INDEX) for x, is_buffer in written
+        ]
+        return assemble(kind, [operands], [], entries)
+
+    def print(printer: OpPrinter, op: Any) -> None:
+        rest, texts, buffers = list(op.operands), [], []
+        for name in parts:
+            map, buffer = op.properties[name].data, rest.pop(0)
+            count = map.num_dims + map.num_symbols
+            texts.append(f"{printer.name(buffer)}[{_spell_subscripts(printer, map, rest[:count])}]")
+            buffers.append(buffer)
+            del rest[:count]
+        printer.write(f" {', '.join(texts)}, {printer.name_all(rest)} : {printer.types_of(buffers)}")
+
+    return adopt(define(op_name, "arguments*", "", " ".join(parts)), Custom(parse, print))
+
+
 _APPLY = Custom(_parse_apply, _print_apply)
 _ACCESS = Directive(_parse_access, _print_access, ("map",))
 _BASIS = Directive(_parse_basis, _print_basis, ("static_basis",))
@@ -228,10 +277,14 @@ LinearizeIndexOp = define(
 )
 
 OPS = [
+    _dma("affine.dma_start", "src_map", "dst_map", "tag_map"),
+    _dma("affine.dma_wait", "tag_map"),
+    adopt_prefetch("affine.prefetch", "$0$1:at", "map", at=_ACCESS),
     adopt(MaxOp, _APPLY),
     adopt(DelinearizeIndexOp, Format(" $0 into $1:basis{} : @r", basis=_BASIS)),
     adopt(LinearizeIndexOp, Format("(? disjoint$disjoint:unit?) [$0] by $1:basis{} : @r", basis=_BASIS)),
 ]
+UPGRADES["affine.for"] = _upgrade_for
 adopt(affine.ApplyOp, _APPLY)
 adopt(affine.MinOp, _APPLY)
 adopt(affine.ForOp, Custom(_parse_for, _print_for), check=_check_yields)

@@ -1,7 +1,7 @@
 from typing import Any
 
 from xdsl.dialects import memref
-from xdsl.dialects.builtin import ShapedType, TensorType, UnitAttr
+from xdsl.dialects.builtin import BoolAttr, ShapedType, TensorType, UnitAttr
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator, Pure
 
@@ -15,8 +15,8 @@ from irlens.core.dialects.tensor import (
     expand_shape_format,
 )
 from irlens.core.engine.affine_syntax import format_map
-from irlens.core.engine.directives import keywords, of_property
-from irlens.core.engine.formats import Format
+from irlens.core.engine.directives import Directive, keywords, of_property
+from irlens.core.engine.formats import INDEX, Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
 from irlens.core.engine.syntax import Custom, InvalidOp, adopt, assemble, define, terminated
@@ -90,12 +90,72 @@ def _print_metadata(printer: OpPrinter, op: Operation) -> None:
     printer.print_rest(op)
 
 
+def _parse_dma(parser: OpParser, kind: Any) -> Operation:
+    def place() -> list[Any]:
+        return [parser.parse_unresolved_operand(), *parser.listed("[", parser.parse_unresolved_operand)]
+
+    def before_comma(parsed: Any) -> Any:
+        parser.require(",")
+        return parsed
+
+    source, target = before_comma(place()), before_comma(place())
+    count, tag = before_comma(parser.parse_unresolved_operand()), place()
+    stride = parser.parse_operand_list() if parser.accept(",") else []
+    entries = parser.parse_rest(kind)
+    parser.require(":")
+    types = iter(parser.parse_type_list())
+    operands = []
+    for group, is_place in ((source, True), (target, True), ([count], False), (tag, True), (stride, False)):
+        for number, operand in enumerate(group):
+            operands.append(
+                parser.resolve_operand(operand, next(types, INDEX) if is_place and not number else INDEX)
+            )
+    return assemble(kind, [operands], [], entries)
+
+
+def _print_dma(printer: OpPrinter, op: Operation) -> None:
+    rest, texts = list(op.operands), []
+    buffers = [each for each in rest if each.type != INDEX]
+    while rest:
+        first = rest.pop(0)
+        rank = first.type.get_num_dims() if isinstance(first.type, ShapedType) else None
+        texts.append(printer.name(first) + ("" if rank is None else f"[{printer.name_all(rest[:rank])}]"))
+        del rest[: rank or 0]
+    printer.write(" ", ", ".join(texts))
+    printer.print_rest(op)
+    printer.write(" : ", printer.types_of(buffers))
+
+
+def _either(no: str, yes: str) -> Directive:
+    return of_property(
+        lambda parser: BoolAttr.from_bool(bool((no, yes).index(parser.parse_identifier()))),
+        lambda _, value: yes if value.value.data else no,
+    )
+
+
+def adopt_prefetch(name: str, place: str, properties: str = "", **directives: Directive) -> Any:
+    kind = define(name, "memref indices*", "", f"{properties} isWrite localityHint isDataCache")
+    template = f" {place}, $isWrite:access, locality<$localityHint:i32>, $isDataCache:cache{{}} : @0"
+    words = {"access": _either("read", "write"), "cache": _either("instr", "data")}
+    return adopt(kind, Format(template, None, **words, **directives))
+
+
+def _same_as_operands(parser: OpParser, draft: Any, name: str) -> None:
+    draft.types[name] = draft.types["sources"]
+
+
 _ELEMENT = ("memref", element_type)
 _ALLOCATE = Format("($0)(?[$1]?){} : @r")
 _CAST = Format(" $0{} : @0 to @r")
 _PERMUTATION = of_property(lambda parser: parser.parse_bare_map(), lambda _, map: format_map(map.data))
 
 OPS = [
+    adopt_prefetch("memref.prefetch", "$0[$1]"),
+    adopt(define("memref.dma_start", "arguments*"), Custom(_parse_dma, _print_dma)),
+    adopt(
+        define("memref.distinct_objects", "sources*", "res*"),
+        Format(" $0{} : @0$res:same", same=Directive(_same_as_operands, lambda *_: None, types=("r",))),
+    ),
     adopt(
         define("memref.realloc", "source dynamic_result_size?", "result", "alignment?"),
         Format(" $0(?($1)?){} : @0 to @r"),
@@ -136,7 +196,13 @@ adopt(memref.ExtractAlignedPointerAsIndexOp, Format(" $0 : @0 -> @r{}"))
 adopt(memref.ExtractStridedMetaDataOp, Custom(_parse_metadata, _print_metadata))
 adopt(memref.GetGlobalOp, Format(" $name : @r{}"))
 adopt(memref.GlobalOp, Custom(_parse_global, _print_global), "sym_visibility initial_value")
-adopt(memref.LoadOp, Format(" $0[$1]{} : @0", {"r": _ELEMENT}), "alignment invariant", check_indices)
+adopt(
+    memref.LoadOp,
+    Format(" $0[$1]{} : @0", {"r": _ELEMENT}),
+    "alignment invariant",
+    check_indices,
+    defaults={"invariant": BoolAttr.from_bool(False)},
+)
 adopt(memref.StoreOp, Format(" $0, $1[$2]{} : @1", {"0": _ELEMENT}), "alignment", check_indices)
 adopt(memref.SubviewOp, Format(f" $source{SLICE}{{}} : @source to @r"), check=check_slice)
 adopt(memref.ViewOp, Format(" $0[$1][$2]{} : @0 to @r"))

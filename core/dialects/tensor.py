@@ -5,13 +5,14 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, ShapedType
 from xdsl.ir import Operation
 from xdsl.traits import Pure
 
-from irlens.core.engine.directives import Directive, integers, mixed_list, signature
+from irlens.core.engine.directives import Directive, integers, mixed_list, parse_mixed, signature
 from irlens.core.engine.formats import Format
-from irlens.core.engine.syntax import RENAMED, InvalidOp, adopt, check_yields, define
+from irlens.core.engine.syntax import RENAMED, UPGRADES, InvalidOp, adopt, check_yields, define
 
 SLICE = "$offsets:mixed $sizes:mixed $strides:mixed"
 YIELD = Format("{}(? $0 : @0?)")
 RENAMED.update({"tensor.pack": "linalg.pack", "tensor.unpack": "linalg.unpack"})
+RENAMED["linalg.init_tensor"] = "tensor.empty"
 
 
 def element_type(type: Any) -> Any:
@@ -40,21 +41,38 @@ def check_dynamic_sizes(op: Any) -> None:
         raise InvalidOp(op, f"is given {len(op.dynamic_sizes)} sizes for {type}")
 
 
+def _implied_shape(type: Any) -> Any:
+    if DYNAMIC_INDEX in type.get_shape():
+        raise ValueError("it has no output_shape")
+    return integers(type.get_shape())
+
+
+def _upgrade_expand_shape(op: Operation) -> None:
+    if "static_output_shape" not in op.properties:
+        op.properties["static_output_shape"] = _implied_shape(op.results[0].type)
+
+
 def expand_shape_format(operand: str) -> Format:
     """Before MLIR 19 the output shape was not written."""
 
     def parse(parser: Any, draft: Any, _: str) -> None:
         if "static_output_shape" not in draft.entries:
-            shape = draft.types["result"][0].get_shape()
-            if DYNAMIC_INDEX in shape:
-                raise ValueError("it has no output_shape")
-            draft.entries["static_output_shape"] = integers(shape)
+            draft.entries["static_output_shape"] = _implied_shape(draft.types["result"][0])
 
     return Format(
         f" $0 $reassociation(? output_shape ${operand}:shape?){{}} : @0 into @r$implied:implied",
         shape=mixed_list("static_output_shape"),
         implied=Directive(parse, lambda *_: None),
     )
+
+
+def _parse_sizes(parser: Any, draft: Any, name: str) -> None:
+    """`linalg.init_tensor` listed the static sizes too, in square brackets."""
+    draft.operands[name] = parse_mixed(parser, "[" if parser.word == "[" else "(")[1]
+
+
+def _print_sizes(printer: Any, op: Operation, _: str) -> None:
+    printer.write(f"({printer.name_all(op.operands)})")
 
 
 def _check_payload(op: Operation) -> None:
@@ -87,6 +105,7 @@ OPS = [
         ),
     ),
 ]
+UPGRADES.update(dict.fromkeys(("tensor.expand_shape", "memref.expand_shape"), _upgrade_expand_shape))
 adopt(tensor.CastOp, _CAST)
 adopt(tensor.CollapseShapeOp, Format(" $0 $reassociation{} : @0 into @r"))
 adopt(tensor.ExpandShapeOp, expand_shape_format("dynamic_output_shape"))
@@ -94,7 +113,11 @@ adopt(
     tensor.ConcatOp, Format(" dim($dim:i64) $0{} : $types:signature", signature=signature("inputs", "result"))
 )
 adopt(tensor.DimOp, Format("{} $0, $1 : @0"))
-adopt(tensor.EmptyOp, Format("($0){} : @r"), check=check_dynamic_sizes)
+adopt(
+    tensor.EmptyOp,
+    Format("$0:sizes{} : @r", sizes=Directive(_parse_sizes, _print_sizes)),
+    check=check_dynamic_sizes,
+)
 adopt(tensor.ExtractOp, Format(" $0[$1]{} : @0", {"r": ("0", element_type)}), check=check_indices)
 adopt(tensor.InsertOp, Format(" $0 into $1[$2]{} : @r", {"0": _ELEMENT, "1": "r"}), check=check_indices)
 adopt(tensor.ExtractSliceOp, Format(f" $source{SLICE}{{}} : @source to @r"), check=check_slice)

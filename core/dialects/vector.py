@@ -13,7 +13,7 @@ from irlens.core.engine.directives import Directive, enum_case, mixed_list
 from irlens.core.engine.formats import INDEX, Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
-from irlens.core.engine.syntax import Custom, adopt, assemble, define
+from irlens.core.engine.syntax import UPGRADES, Custom, adopt, assemble, define
 
 
 def _minor_identity(source: Any, transferred: Any) -> AffineMapAttr:
@@ -43,7 +43,7 @@ def _parse_transfer(parser: OpParser, kind: Any) -> Operation:
     types: list[Any] = parser.parse_type_list()
     source, transferred = types if is_read else types[::-1]
     map = entries.setdefault("permutation_map", _minor_identity(source, transferred)).data
-    entries.setdefault("in_bounds", ArrayAttr([BoolAttr.from_bool(False)] * len(map.results)))
+    entries.setdefault("in_bounds", _none_in_bounds(map))
     groups = [[parser.resolve_operand(each, type)] for each, type in zip(leading, types, strict=False)] + [
         indices
     ]
@@ -52,6 +52,14 @@ def _parse_transfer(parser: OpParser, kind: Any) -> Operation:
     groups.append([parser.resolve_operand(mask, _mask_type(transferred, map)) for mask in trailing])
     results = [transferred] if is_read else [source] if isinstance(source, builtin.TensorType) else []
     return assemble(kind, groups, results, entries)
+
+
+def _upgrade_transfer(op: Any) -> None:
+    op.properties.setdefault("in_bounds", _none_in_bounds(op.permutation_map.data))
+
+
+def _none_in_bounds(map: AffineMap) -> Attribute:
+    return ArrayAttr([BoolAttr.from_bool(False)] * len(map.results))
 
 
 def _print_transfer(printer: OpPrinter, op: Any) -> None:
@@ -181,6 +189,7 @@ OPS = [
 ]
 for _kind in (vector.TransferReadOp, vector.TransferWriteOp):
     adopt(_kind, Custom(_parse_transfer, _print_transfer))
+    UPGRADES[_kind.name] = _upgrade_transfer
 adopt(vector.BitcastOp, Format(_CAST))
 adopt(vector.BroadcastOp, Format(_CAST))
 adopt(vector.CreateMaskOp, Format(" $0{} : @r"))

@@ -49,7 +49,7 @@ class AttributeParser(Parser):
     def __init__(self, context: Context, outline: Outline) -> None:
         super().__init__(context, "")
         self._parser_state = ParserState(Lexer(Input(outline.text, "")))
-        self.outline, self.source = outline, Source()
+        self.outline, self.source = outline, Source(outline.text)
         self._by_text: dict[str, Attribute] = {}
         self._open_aliases: set[str] = set()
 
@@ -130,8 +130,10 @@ class AttributeParser(Parser):
                 return self._text_since(start)
             self._resume_from(start)  # the colon belongs to the op
             self._consume_token()
-        if isinstance(found, builtin.FloatAttr) and word.startswith("0x"):  # keeps a NaN's payload
-            self.source.literals[id(found)] = (found, word)
+        # Keeps a NaN's payload, and the digits that a Python float has no room for.
+        if isinstance(found, builtin.FloatAttr) and (word.startswith("0x") or found.type.bitwidth > 64):
+            written = self.lexer.input.content[start : self.pos].partition(":")[0]
+            self.source.literals[id(found)] = (found, written.strip())
         return found
 
     def parse_optional_location(self) -> Any:
@@ -166,6 +168,14 @@ class AttributeParser(Parser):
         except VerifyException:
             self._resume_from(start)
             return self._as_text(TextType, self.take_bracketed())
+
+    def parse_ranked_shape(self) -> tuple[list[int], Attribute]:
+        """xDSL's own fails on a space before the element type, as in `2 x f32`."""
+        sizes = []
+        while self._current_token.kind in (MLIRTokenKind.INTEGER_LIT, MLIRTokenKind.QUESTION):
+            sizes.append(self.parse_shape_dimension())
+            self.parse_shape_delimiter()
+        return sizes, self.parse_type()
 
     def _parse_memref_attrs(self) -> Any:
         shape, element = self.parse_shape()

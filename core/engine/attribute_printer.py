@@ -36,6 +36,11 @@ def _fresh_names(stem: str, taken: set[str]) -> Iterator[str]:
     return (name for n in count() if (name := f"{stem}{n or ''}") not in taken)
 
 
+def spelled(attribute: Attribute) -> str:
+    """An attribute or type on its own. Unlike `str`, this gives mlir-opt's spelling."""
+    return AttributePrinter({}, None).spell(attribute)
+
+
 class AttributePrinter(Printer):
     def __init__(self, literals: Mapping[int, tuple[Attribute, str]], aliases: Aliases | None) -> None:
         super().__init__()

@@ -178,7 +178,9 @@ def _parse_parts(parser: OpParser, parts: list[_Part], draft: Draft) -> None:
             else:
                 draft.types[name] = [parser.parse_type()]
         elif kind == "rest":
-            draft.entries |= parser.parse_rest(draft.kind)
+            # A property that the template spells itself is left to it.
+            if parser.word[:1] in "{<" or all(each.text != parser.word for each in parts):
+                draft.entries |= parser.parse_rest(draft.kind)
         elif kind == "region":
             draft.regions[name] = parser.parse_region()
         elif part.directive:

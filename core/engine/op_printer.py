@@ -14,6 +14,7 @@ from irlens.core.engine.program import Source
 from irlens.core.engine.syntax import SYNTAX
 
 _SEGMENTS = "operandSegmentSizes"
+_STRICT_DIALECTS = ("memref.", "vector.", "bufferization.")
 _SHORT_NAMES = {
     "builtin.module": ("module", "builtin.module"),
     "func.call": ("call", "func.func"),
@@ -25,6 +26,7 @@ class OpPrinter(AttributePrinter):
     def __init__(self, top: Operation, source: Source, aliases: Aliases | None) -> None:
         super().__init__(source.literals, aliases)
         self.source, self.names = source, Names(top, source.names)
+        self._unspelled: Operation | None = None  # the last op whose custom form the user's tool may refuse
 
     def name(self, value: SSAValue) -> str:
         return self.names.values.get(value) or "%<<undefined>>"
@@ -75,10 +77,10 @@ class OpPrinter(AttributePrinter):
             if name not in shown and name != _SEGMENTS and not is_default(op, name):
                 rest[name] = each
         rest.pop(_SEGMENTS, None)
+        if rest and self._lacks_spelling(op, rest):
+            self._unspelled = op
         if rest and (spellings := self.source.spellings):
-            outside = {
-                name: spellings[op.name, name] for name in sorted(rest) if (op.name, name) in spellings
-            }
+            outside = {name: form for name in sorted(rest) if (form := spellings.get((op.name, name)))}
             self._print_op_properties({name: rest[name] for name, form in outside.items() if form == "<>"})
             for name, form in outside.items():
                 value = self.spell_short(rest.pop(name))
@@ -86,6 +88,15 @@ class OpPrinter(AttributePrinter):
         if rest:
             self.write(lead)
             self.print_attr_dict(rest)
+
+    def _lacks_spelling(self, op: Operation, names: Iterable[str]) -> bool:
+        """Newer versions refuse a property in the dictionary. All of them take the generic form."""
+        return (
+            op.name.startswith(_STRICT_DIALECTS)
+            and any(name in op.properties and (op.name, name) not in self.source.spellings for name in names)
+            and not op.name.startswith("vector.transfer_")
+            and self.source.may_be_newer
+        )
 
     def print_region(
         self,
@@ -119,7 +130,7 @@ class OpPrinter(AttributePrinter):
         self._indent += 1
         new_line = "\n" + "  " * self._indent
         for op in block.ops:
-            if print_block_terminator or op.next_op or op.regions or not op.has_trait(IsTerminator):
+            if print_block_terminator or op.next_op or not _may_be_implied(op):
                 self.write(new_line)
                 self.print_op(op)
         self._indent -= 1
@@ -130,8 +141,12 @@ class OpPrinter(AttributePrinter):
         if isinstance(op, OpaqueOp):
             self._print_opaque(op)
         elif syntax := SYNTAX.get(op.name):
+            start = len(self._pieces)
             self.write(_short_name(op))
             syntax.print(self, op)
+            if self._unspelled is op:
+                del self._pieces[start:]
+                self._print_generic(op, op.name)
         elif type(op).print is Operation.print or op.name in self.source.generic:
             self._print_generic(op, op.name)
         else:
@@ -170,6 +185,11 @@ def is_default(op: Operation, name: str) -> bool:
     """Whether the property has the value that it gets when it is left out."""
     definition = op.get_irdl_definition().properties.get(name) if isinstance(op, IRDLOperation) else None
     return definition is not None and definition.default_value == op.properties[name]
+
+
+def _may_be_implied(last: Operation) -> bool:
+    is_empty = all(block.first_op is None for region in last.regions for block in region.blocks)
+    return is_empty and last.has_trait(IsTerminator)
 
 
 def _short_name(op: Operation) -> str:

@@ -16,10 +16,10 @@ from irlens.core.engine.attribute_parser import XDSL_FAILURES, AttributeParser, 
 from irlens.core.engine.context import find_op, know_dialect, may_be_misspelled
 from irlens.core.engine.echo import prints_as_written
 from irlens.core.engine.opaque_reader import GuessedArgument, read_opaque
-from irlens.core.engine.syntax import RENAMED, SYNTAX
+from irlens.core.engine.scopes import is_used_too_early, may_hide_names
+from irlens.core.engine.syntax import RENAMED, SYNTAX, UPGRADES
 from irlens.core.engine.verbatim import UNKNOWN_TYPE, differ
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import REGION_START
 
 MAX_DEPTH = 256
 _NOT_DEFINED = "irlens has no definition of it"
@@ -40,6 +40,8 @@ class OpParser(AttributeParser):
         self._hidden: list[tuple[str, tuple[SSAValue, ...] | None, int]] = []
         self._waiting: dict[str, dict[int, tuple[SSAValue, int]]] = {}  # uses ahead of their definition
         self._built: list[Operation] = []
+        self._open: list[Op] = []  # the op being read, after those around it
+        self._early_uses: list[tuple[Operation, SSAValue, int]] = []
 
     def parse_top(self) -> list[Operation]:
         ops = []
@@ -51,6 +53,9 @@ class OpParser(AttributeParser):
             for value, offset in uses.values():
                 if value.first_use is not None:
                     raise self.broken(f"use of undefined value %{name}", offset)
+        for user, value, offset in self._early_uses:
+            if is_used_too_early(value, user):
+                raise self.broken(f"{self.source.names[value]} is used before it is defined", offset)
         return ops
 
     def parse_optional_operation(self) -> Operation | None:
@@ -63,9 +68,11 @@ class OpParser(AttributeParser):
     def _parse_node(self, node: Op) -> Operation:
         names = self._parse_op_result_list()
         count = sum(size for _, size in names)
+        self._open.append(node)
         op = self._try_known(node) if node.index not in self.reasons else None
         if op is None:
             op = read_opaque(self, node)
+        self._open.pop()
         if names and count != len(op.results):
             message = f"'{node.name}' has {len(op.results)} results, but {count} are named"
             raise self.broken(message, node.start)
@@ -106,6 +113,8 @@ class OpParser(AttributeParser):
         syntax, is_generic = SYNTAX.get(kind.name), self.outline.is_generic(node)
         if is_generic:
             op = self.parse_generic(kind)
+            if upgrade := UPGRADES.get(kind.name):
+                upgrade(op)
         else:
             op = syntax.parse(self, kind) if syntax else kind.parse(self)
             op.location = self.parse_optional_location() or op.location
@@ -185,7 +194,7 @@ class OpParser(AttributeParser):
 
     def _register_ssa_definition(self, name: str, values: Sequence[SSAValue], span: Span) -> None:
         hidden = self.ssa_values.get(name)
-        if hidden is not None and self.depths[name] == self.depth:
+        if hidden is not None and not any(map(may_hide_names, self._open[self.depths[name] : self.depth])):
             raise self.broken(f"%{name} is already defined", span.start)
         self._hidden.append((name, hidden, self.depths.get(name, 0)))
         self.ssa_values[name], self.depths[name] = tuple(values), self.depth
@@ -197,6 +206,7 @@ class OpParser(AttributeParser):
                 raise self.broken(f"%{name} has no result {number}", offset)
             if early not in self.guessed:
                 self._settle_type(values[number], early.type, offset)
+            self._early_uses += [(use.operation, values[number], offset) for use in early.uses]
             early.replace_all_uses_with(values[number])
 
     def use(self, name: str, number: int, type: Attribute | None, offset: int) -> SSAValue:
@@ -227,9 +237,6 @@ class OpParser(AttributeParser):
     def resolve_operand(self, operand: UnresolvedOperand, type: Attribute | None) -> Any:
         return self.use(operand.operand_name, operand.index, type, operand.span.start)
 
-    def is_at_region(self) -> bool:
-        return REGION_START.match(self.outline.text, self.pos) is not None
-
     def parse_rest(self, kind: Any) -> dict[str, Attribute]:
         """An op's dictionary, after any properties that newer versions of MLIR write outside it."""
         entries = self.parse_optional_properties_dict() if self.word == "<" else {}
@@ -246,8 +253,10 @@ class OpParser(AttributeParser):
             if form == "({})":
                 self.require(")")
             self.source.spellings[kind.name, name] = f"{lead} {name}{form}"
-        if self.word == "{" and not self.is_at_region():
+        if self.word == "{" and all(region.start != self.pos for region in self._open[-1].regions):
             entries |= self.parse_optional_attr_dict()
+            for name in known.keys() & entries.keys():
+                self.source.spellings.setdefault((kind.name, name), "")
         return entries
 
     def parse_keyword_attributes(self) -> dict[str, Attribute]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 
 from xdsl.context import Context
@@ -13,18 +14,26 @@ from irlens.core.reading.outline import Outline
 from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.records.source import Site
 
+_IREE_NAME = re.compile(r"(?<![\w.%@])(?:hal|flow|stream|util|iree_\w++)\.[a-z]")
+
 
 @dataclass(eq=False, repr=False)
 class Source:
     """What the parser notes about the text, so that the printer can keep its spelling."""
 
+    text: str
     ops: dict[int, Operation] = field(default_factory=dict)  # by index in the outline
     names: dict[SSAValue, str] = field(default_factory=dict)
     aliases: dict[str, Attribute] = field(default_factory=dict)
     literals: dict[int, tuple[Attribute, str]] = field(default_factory=dict)  # by the attribute's id
     generic: set[str] = field(default_factory=set)  # ops that are only safe to print in generic form
-    # How versions after MLIR 22 write a property outside the dictionary, by op and property.
+    # How the text writes a property, by op and property: empty if in the dictionary, as MLIR 22 does.
     spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    @cached_property
+    def may_be_newer(self) -> bool:
+        """Whether the text may be for a version after MLIR 22. IREE follows MLIR's main branch."""
+        return any(self.spellings.values()) or _IREE_NAME.search(self.text) is not None
 
 
 class Program:

@@ -45,6 +45,7 @@ class Custom:
 
 SYNTAX: OpTable[Any] = OpTable("irlens.core.dialects")  # each is a `Syntax`
 RENAMED: dict[str, str] = {}  # the names of older versions of MLIR, and what they are now
+UPGRADES: dict[str, Callable[[Any], None]] = {}  # each adds the properties that an older generic form lacks
 
 
 class InvalidOp(VerifyException):

@@ -68,6 +68,10 @@ def own_effects(op: Operation) -> Effects:
         return NONE
     if op.name.startswith("vector.") and op.name != "vector.print" and not _buffers(*op.operands):
         return NONE
+    return _anything(op)
+
+
+def _anything(op: Operation) -> Effects:
     return Effects(_buffers(*op.operands), _buffers(*op.operands), unknown=True)
 
 
@@ -106,6 +110,7 @@ _GROUPS: dict[str, Callable[[Operation], Effects]] = {
     "memref.store affine.store affine.vector_store": _writes,
     "vector.store vector.maskedstore vector.scatter vector.compressstore vector.transfer_write": _writes,
     "memref.atomic_rmw memref.generic_atomic_rmw": lambda op: _reads(op) | _writes(op),
+    "affine.dma_start affine.dma_wait affine.prefetch": _anything,
     "memref.copy linalg.softmax linalg.pack linalg.unpack": _first_to_second,
     "bufferization.materialize_in_destination": _first_to_second,
     "memref.alloc memref.alloca bufferization.clone bufferization.alloc_tensor": _allocates,

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from irlens.core.engine.attribute_printer import spelled
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
 from irlens.core.phrasing import format_shape
@@ -77,7 +78,8 @@ class Machine:
         space = getattr(type_, "memory_space", builtin.NoneAttr())
         is_unplaced, is_l1 = isinstance(space, builtin.NoneAttr), names_l1(space)
         name = named if isinstance(named, str) else self.program.value_name(named)
-        in_l1, in_dram = self.origin(op, name, str(type_), "l1"), self.origin(op, name, str(type_), "dram")
+        written = spelled(type_)
+        in_l1, in_dram = self.origin(op, name, written, "l1"), self.origin(op, name, written, "dram")
         layout = getattr(type_, "layout", None)
 
         def allocate(shape: Sizes) -> MemRef:

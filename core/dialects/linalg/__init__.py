@@ -1,10 +1,11 @@
 from typing import Any
 
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, i32
 from xdsl.dialects.linalg import Linalg, ops
 from xdsl.dialects.linalg.abstract_ops import NamedOperation
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
 from xdsl.irdl import irdl_op_definition
+from xdsl.traits import Pure
 
 from irlens.core.dialects.linalg.indexing import (
     STRUCTURED,
@@ -22,7 +23,7 @@ from irlens.core.dialects.linalg.structured_syntax import (
     print_ins_outs,
 )
 from irlens.core.dialects.linalg.table import ROWS
-from irlens.core.engine.directives import Directive
+from irlens.core.engine.directives import Directive, keywords
 from irlens.core.engine.formats import Format
 from irlens.core.engine.syntax import Custom, adopt, assemble, class_name, define
 
@@ -49,7 +50,7 @@ def _named(name: str) -> Any:
         setattr(kind, method, function)
     is_windowed = name in ROWS and ROWS[name].window
     properties = (
-        "strides dilations" if is_windowed else "cast kind" + " indexing_maps" * (name != "linalg.matmul")
+        "strides dilations" if is_windowed else "cast kind fun" + " indexing_maps" * (name != "linalg.matmul")
     )
     return adopt(kind, NAMED, properties, check_structured)
 
@@ -89,6 +90,12 @@ def _packing(name: str, padding: str) -> Any:
     return adopt(kind, Format(template, result=result))
 
 
+def _winograd(part: str) -> Any:
+    kind = define(f"linalg.winograd_{part}_transform", "input output", "result", "fmr", traits=[Pure()])
+    template = "{} fmr($fmr:sizes) ins($0 : @0) outs($1 : @1) -> @r"
+    return adopt(kind, Format(template, sizes=keywords(("F_2_3", "F_4_3", "F_2_5"), i32)))
+
+
 MapOp = define("linalg.map", "inputs* init", "result*", regions="mapper")
 ReduceOp = define("linalg.reduce", "inputs* inits*", "result*", "dimensions", "combiner", same_sizes=True)
 OPS = [
@@ -103,6 +110,7 @@ OPS = [
     ),
     _packing("linalg.pack", "(? padding_value($padding_value : @padding_value)?)"),
     _packing("linalg.unpack", ""),
+    *map(_winograd, ("filter", "input", "output")),
 ]
 adopt(ops.GenericOp, GENERIC, check=check_structured)
 adopt(ops.IndexOp, Format(" $dim:i64{} : @r"))

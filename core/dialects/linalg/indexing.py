@@ -8,12 +8,12 @@ from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
-from irlens.core.dialects.linalg.table import ELEMENTWISE, ROWS, Row
+from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS, Row
 from irlens.core.engine.syntax import InvalidOp, check_types, check_yields
 from irlens.core.engine.verbatim import holds
 
 STRUCTURED = frozenset(
-    {*ROWS, *ELEMENTWISE}
+    {*ROWS, *ELEMENTWISE, *OLD_ELEMENTWISE}
     | {f"linalg.{name}" for name in ("generic", "contract", "elementwise", "fill", "copy")}
     | {f"linalg.{name}" for name in ("map", "reduce", "transpose", "broadcast")}
 )

@@ -9,7 +9,7 @@ from xdsl.dialects import builtin
 from xdsl.dialects.linalg.ops import YieldOp
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from irlens.core.dialects.linalg.table import ELEMENTWISE, ROWS
+from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS
 from irlens.core.engine.context import new_context
 from irlens.core.engine.directives import enum_case
 
@@ -96,6 +96,9 @@ def payload_of(name: str, operands: Sequence[SSAValue], properties: Mapping[str,
     kind = ROWS[name].payload if name in ROWS else "mac" if name == "linalg.contract" else None
     if name in ELEMENTWISE or name == "linalg.elementwise":
         return body.finish(body.apply(ELEMENTWISE.get(name) or enum_case(properties["kind"]), *inputs))
+    if name in OLD_ELEMENTWISE:
+        function = enum_case(properties["fun"]) if "fun" in properties else OLD_ELEMENTWISE[name]
+        return body.finish(body.apply(function, *[body.cast(each, is_unsigned) for each in inputs]))
     if kind is None:  # fill, copy, transpose and broadcast
         return body.finish(body.cast(inputs[0], is_unsigned))
     if kind == "mac":

@@ -106,6 +106,8 @@ ROWS = {
         for kind in kinds.split()
     },
 }
+# Before MLIR 21 these named their function in `fun`, which has these defaults.
+OLD_ELEMENTWISE = {"linalg.elemwise_unary": "exp", "linalg.elemwise_binary": "add"}
 # The function that each of the other named ops applies to its inputs, element by element.
 ELEMENTWISE = {
     f"linalg.{name}": _FUNCTIONS.get(name, name)

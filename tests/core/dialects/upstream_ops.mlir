@@ -119,3 +119,23 @@ func.func @buffers(%m: memref<8x8xf32>, %l: memref<4xi32, 1>, %i: index, %x: f32
   vector.print %x : f32
   return
 }
+
+func.func @transfers(%far: memref<16 x 4 x f32>, %near: memref<4xf32, 1>, %tag: memref<1xi32>, %n: index, %c: i1) {
+  affine.for %i = 0 to 16 {
+    affine.prefetch %far[%i + 1, symbol(%n)], read, locality<2>, data : memref<16x4xf32>
+    affine.dma_start %far[%i, 0], %near[0], %tag[%i mod 2], %n, %n, %n : memref<16x4xf32>, memref<4xf32, 1>, memref<1xi32>
+    affine.dma_wait %tag[0], %n : memref<1xi32>
+  }
+  memref.prefetch %near[%n], write, locality<0>, instr : memref<4xf32, 1>
+  memref.dma_start %near[%n], %far[%n, %n], %n, %tag[%n] : memref<4xf32, 1>, memref<16x4xf32>, memref<1xi32>
+  %apart:2 = memref.distinct_objects %far, %tag : memref<16x4xf32>, memref<1xi32>
+  %wide = arith.constant -2.5 : f80
+  cf.cond_br %c weights([1, 99]), ^rare, ^rare
+^rare:
+  return
+}
+
+func.func @winograd(%filter: tensor<1x3x3x2xf32>, %out: tensor<4x4x2x1xf32>) -> tensor<4x4x2x1xf32> {
+  %0 = linalg.winograd_filter_transform fmr(F_2_3) ins(%filter : tensor<1x3x3x2xf32>) outs(%out : tensor<4x4x2x1xf32>) -> tensor<4x4x2x1xf32>
+  return %0 : tensor<4x4x2x1xf32>
+}

@@ -7,7 +7,7 @@ from irlens.core.records.source import InputError
 from irlens.core.semantics.effects import effects_of, is_pure
 from irlens.core.semantics.loops import loop_of
 from irlens.core.semantics.slices import slice_of
-from support.upstream import opaque_ops
+from support.upstream import assert_round_trip, opaque_ops
 
 FOREIGN = """\
 #target = #my.target<"cpu", {a = 1}>
@@ -56,13 +56,27 @@ def test_a_typed_use_corrects_a_guessed_type():
         ("%0 = tensor.empty() : tensor<4xf33>\nreturn", 2, "f33"),
         ("%0 = arith.constant dense<[1, 2]> : tensor<3xi8>\nreturn", 2, "2 elements"),
         ("my.op {\n" * 300 + "my.end\n" + "}\n" * 300, 257, "nested more than"),
+        ("%0 = arith.addi %1, %a : i32\n%1 = arith.addi %a, %a : i32\nreturn", 2, "before it is defined"),
+        ("%0 = arith.addi %0, %a : i32\nreturn", 2, "before it is defined"),
+        ("%0 = arith.addi %a, %a : i32\n%0 = arith.addi %a, %a : i32\nreturn", 3, "already defined"),
+        ("affine.for %i = 0 to 4 {\n%a = arith.constant 0 : i32\n}\nreturn", 3, "already defined"),
+        (
+            "%0 = arith.addi %b, %a : i32\naffine.for %i = 0 to 4 {\n%b = arith.constant 0 : i32\n}\nreturn",
+            2,
+            "before it is defined",
+        ),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_broken_input_is_an_error_with_its_line(body, line, cause):
     with pytest.raises(InputError, match=cause) as caught:
         load(f"func.func @f(%a: i32) {{\n{body}\n}}")
     assert caught.value.diagnostic.line == line
+
+
+def test_graphs_and_unreachable_blocks_may_use_a_value_early():
+    cycle = "%x = arith.negf %y : f32\n%y = arith.negf %x : f32\n"
+    assert_round_trip(f"{cycle}func.func @f() {{\nreturn\n^dead:\n{cycle.replace('%', '%dead_')}return\n}}")
 
 
 def test_deep_nesting_loads_and_prints():
