@@ -1,7 +1,10 @@
 """One step, made by a built-in pass."""
 
 import io
+import re
 import shlex
+import traceback
+import warnings
 from contextlib import redirect_stdout
 
 from xdsl.utils.exceptions import VerifyException
@@ -13,12 +16,15 @@ from irlens.core.records.steps import PassSpec, Step
 from irlens.passes.base import Notes
 from irlens.passes.registry import create_pass
 
+_QUOTED_MODULE = re.compile(r"\AModuleOp\(\n.*\n\)", re.DOTALL)
+
 
 def run_built_in_pass(text: str, spec: PassSpec, index: int) -> tuple[Step, str]:
     printed = io.StringIO()  # some of xDSL's passes print, which must not end up among the IR
     try:
-        with redirect_stdout(printed):
+        with redirect_stdout(printed), warnings.catch_warnings(record=True) as warned:
             before, after, diagnostics = _apply(text, spec)
+        printed.writelines(f"warning: {each.message}\n" for each in warned)
     except InputError as error:
         before, after, diagnostics = text, text, [error.diagnostic]
     except Exception as error:
@@ -53,4 +59,7 @@ def _cause(error: Exception) -> str:
     root: BaseException = error
     while root.__cause__:
         root = root.__cause__
-    return str(root).strip().partition("\n")[0][:500] or type(root).__name__
+    message = _QUOTED_MODULE.sub("the module", str(root))
+    if isinstance(root, AssertionError) and not message:
+        return f"it does not handle this IR (`{traceback.extract_tb(root.__traceback__)[-1].line}` is false)"
+    return message.strip().partition("\n")[0][:500] or type(root).__name__

@@ -16,6 +16,7 @@ from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec
 from irlens.passes.base import Notes, Pass
 from irlens.passes.families import listed
+from irlens.passes.xdsl_limits import check_limits
 
 FORCE_BUILT_IN = "irlens."  # before a name, it picks the built-in pass although the tool has one too
 
@@ -25,6 +26,7 @@ class _XdslPass(Pass):
     inner: ModulePass
 
     def run(self, program: Program, notes: Notes) -> None:
+        check_limits(self.inner.name, program)
         self.inner.apply(program.context, program.module)
 
 
