@@ -1,7 +1,7 @@
 """Which buffer a value is sure to be a view of, and which allocations it may be a view of.
 
 A set of origins is an integer: a bit for each argument of the function and for each op result that may be
-a new buffer, and two more.
+a new buffer, and three more.
 """
 
 import re
@@ -15,12 +15,15 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.buffer_views import root_of
+from irlens.core.semantics.constants import integer_of
 from irlens.core.semantics.regions import reachable_blocks
 from irlens.core.semantics.types import is_buffer
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of
 
 PARTIAL = 1  # it may not start where its allocation does
 FOREIGN = 2  # it may be a global, on the stack, or from an op that is not understood
+SHIFTED = 4  # its address may not be its allocation's, so comparing addresses does not tell whose it is
+MARKS = PARTIAL | FOREIGN | SHIFTED
 FREES = ("memref.dealloc", "memref.realloc")
 _ALLOCATIONS = ("memref.alloc", "memref.realloc", "bufferization.clone")
 _CALLS = ("func.call", "func.call_indirect")
@@ -39,8 +42,8 @@ class Aliases:
         self.arguments = tuple(top.regions[0].blocks[0].args) if is_function else ()
         self.returns = [x for x in self.steps if isinstance(x, Operation) and x.name == "func.return"]
         self.returns = [end for end in self.returns if is_function and end.parent_op() is top]
-        self._origins: dict[SSAValue, int] = {x: 4 << at for at, x in enumerate(self.arguments)}
-        self._first_site = 4 << len(self.arguments)
+        self._origins: dict[SSAValue, int] = {x: (MARKS + 1) << at for at, x in enumerate(self.arguments)}
+        self._first_site = (MARKS + 1) << len(self.arguments)
         self.sites: dict[SSAValue, int] = {}
         self.fresh: set[SSAValue] = set()  # sure to be new buffers, which no older value shares
         self.freed = 0  # by the program itself, in a way that is not followed
@@ -163,7 +166,8 @@ class Aliases:
         if op.name in ("memref.cast", "arith.select"):
             return self._union(op.operands)
         if root_of(result) is not result:
-            return self.origins(op.operands[0]) | PARTIAL
+            is_shifted = op.name == "memref.view" and integer_of(op.operands[1]) != 0
+            return self.origins(op.operands[0]) | PARTIAL | (SHIFTED if is_shifted else 0)
         inherited = self._union(value for inner in op.walk() for value in inner.operands)
         return FOREIGN | inherited | (PARTIAL if self.own(inherited) and is_buffer(result.type) else 0)
 
@@ -171,7 +175,7 @@ class Aliases:
         pairs = list(zip(call.results, callee.results, strict=False))
         for result, theirs in pairs:
             sharing = [other for other, origins in pairs if callee.own(origins & theirs)]
-            ours = theirs & (PARTIAL | FOREIGN) | self._passed(call, callee, theirs)
+            ours = theirs & MARKS | self._passed(call, callee, theirs)
             if theirs & callee.escaped:
                 ours |= FOREIGN
             if sharing == [result] and callee.is_only_own(theirs) and is_buffer(result.type):
@@ -181,7 +185,7 @@ class Aliases:
             yield result, reduce(or_, map(self._site, sharing), ours)
 
     def is_only_own(self, origins: int) -> bool:
-        return origins & ~PARTIAL == self.own(origins) and not origins & self.escaped
+        return origins & ~(PARTIAL | SHIFTED) == self.own(origins) and not origins & self.escaped
 
     def _passed(self, call: Operation, callee: "Aliases", theirs: int) -> int:
         pairs = zip(call.operands, callee.arguments, strict=False)
@@ -191,12 +195,12 @@ class Aliases:
         """The buffers that the op frees, or keeps where they cannot be followed."""
         lost = 0
         if callee := self._callees.get(op):
-            self.freed |= self._passed(op, callee, callee.freed) & ~(PARTIAL | FOREIGN)
+            self.freed |= self._passed(op, callee, callee.freed) & ~MARKS
             lost = self._passed(op, callee, callee.escaped)
         elif op.name in FREES and not self.is_only_own(origins := self.origins(op.operands[0])):
-            self.freed |= origins & ~(PARTIAL | FOREIGN)
+            self.freed |= origins & ~MARKS
         elif op.name == "bufferization.dealloc":
-            self.freed |= self._union(op.operands) & ~(PARTIAL | FOREIGN)
+            self.freed |= self._union(op.operands) & ~MARKS
         elif op.name in ("memref.store", "affine.store"):
             lost = self.origins(op.operands[0])
         elif op.name == "memref.extract_aligned_pointer_as_index":
@@ -204,7 +208,7 @@ class Aliases:
             lost = 0 if is_compared else self.origins(op.operands[0])
         elif op.name not in FREES and _TAKES_OVER.search(op_name(op)):
             lost = self._union(op.operands)
-        if lost := lost & ~(PARTIAL | FOREIGN):
+        if lost := lost & ~MARKS:
             self.escaped |= lost
             self.escapes[op] = lost
 

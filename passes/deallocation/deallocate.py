@@ -15,7 +15,7 @@ from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_unreachable_blocks
-from irlens.passes.deallocation.aliases import FOREIGN, PARTIAL, Aliases
+from irlens.passes.deallocation.aliases import MARKS, PARTIAL, Aliases
 from irlens.passes.deallocation.copies import copy_of, copy_unless, whole_allocation
 from irlens.passes.deallocation.flags import Flag, Flags, Received, Slot
 from irlens.passes.deallocation.functions import Function, Functions
@@ -86,7 +86,7 @@ class _Deallocation:
         for plan in self._plans:
             aliases = plan.aliases
             for free in plan.given:
-                origins = aliases.origins(free.buffer) & ~(PARTIAL | FOREIGN)
+                origins = aliases.origins(free.buffer) & ~MARKS
                 if origins & ~aliases.freed and not self._flags.constant(free.condition):
                     aliases.freed |= origins
                     changed = True

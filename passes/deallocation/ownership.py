@@ -15,7 +15,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.semantics.regions import reachable_blocks
 from irlens.core.semantics.types import is_buffer
-from irlens.passes.deallocation.aliases import FREES, Aliases
+from irlens.passes.deallocation.aliases import FREES, SHIFTED, Aliases
 from irlens.passes.deallocation.flags import Both, Either, Flag, Not, Received, Same, Slot
 from irlens.passes.deallocation.joins import LOOPS, Join, Receiver, only_continues
 from irlens.passes.deallocation.life import Life
@@ -187,14 +187,14 @@ class Ownership:
             x for x in (*end.operands, *self._live_out(end.parent)) if not is_buffer(x.type)
         )
         for owner, flag in owners.items():
+            stays = bool(self.aliases.sites_of(owner) & hidden)
             for root, slot in passed:
                 if self.aliases.sites_of(owner) & self.aliases.shared_by([root]):
                     # What is owned already is another buffer, since each has one owner.
                     goes = Both(Both(flag, Not(slot.sent[end])), Same(owner, root))
                     slot.sent[end], flag = Either(slot.sent[end], goes), Both(flag, Not(goes))
-            (self.leaks if self.aliases.sites_of(owner) & hidden else self.frees).append(
-                Free(owner, flag, end)
-            )
+                    stays |= bool((self.aliases.origins(owner) | self.aliases.origins(root)) & SHIFTED)
+            (self.leaks if stays else self.frees).append(Free(owner, flag, end))
 
 
 def _home(value: SSAValue) -> Block | None:

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from irlens.core.records.steps import PassSpec
 from irlens.core.simulator.run import simulate
+from irlens.passes.runner import Engine, run_pass
 from support.buffer_programs import buffer_program
 from support.cleanup import op_counts, outcome
 from support.pipelines import after
@@ -69,3 +71,39 @@ def test_a_public_callee_copies_only_for_outside_callers():
     freed = after(text, "buffer-deallocation")
     assert outcome(freed) == (7, [])
     assert simulate(freed, "same").trace.buffer_count == simulate(text, "same").trace.buffer_count + 1
+
+
+VIEW_OF_BYTES = """func.func @main() -> i64 {{
+  %seven = arith.constant 7 : i64
+  %c0 = arith.constant 0 : index
+  %shift = arith.constant {shift} : index
+  %yes = arith.constant true
+  %other = memref.alloc() : memref<i64>
+  %r = scf.execute_region -> memref<i64> {{
+    %bytes = memref.alloc() : memref<16xi8>
+    %view = memref.view %bytes[%shift][] : memref<16xi8> to memref<i64>
+    %chosen = arith.select %yes, %view, %other : memref<i64>
+    scf.yield %chosen : memref<i64>
+  }}
+  memref.store %seven, %r[] : memref<i64>
+  %x = memref.load %r[] : memref<i64>
+  return %x : i64
+}}"""
+
+
+def test_a_view_with_an_address_of_its_own_keeps_its_buffer():
+    text = VIEW_OF_BYTES.format(shift=8)
+    step, freed = run_pass(text, PassSpec("buffer-deallocation"), 1, Engine())
+    result, leaks = outcome(freed)
+    assert result == 7 and len(leaks) == len(step.diagnostics)
+    assert any("%bytes is not freed" in each.message for each in step.diagnostics)
+
+
+def test_a_view_at_the_start_is_followed():
+    assert outcome(after(VIEW_OF_BYTES.format(shift=0), "buffer-deallocation")) == (7, [])
+
+
+@pytest.mark.parametrize("seed", range(4, 8))
+def test_create_deallocs_leaves_no_leak(seed):
+    text = random_program(seed)
+    assert outcome(after(text, BUFFERIZE.replace("}", " create-deallocs}"))) == (outcome(text)[0], [])
