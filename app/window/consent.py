@@ -8,7 +8,7 @@ from irlens.app.window.opening import Opening
 from irlens.passes.pipeline import format_pipeline
 
 _Button = QMessageBox.StandardButton
-_MOST_NAMED = 8
+_MOST_NAMED, _LONGEST_PIPELINE = 8, 600
 
 
 def programs_of(opening: Opening) -> list[str]:
@@ -26,12 +26,12 @@ def may_run(parent: QWidget, name: str, opening: Opening) -> bool | None:
         return True
     lines = [f"    {visible(each)}" for each in programs[:_MOST_NAMED]]
     lines += [f"    and {len(programs) - _MOST_NAMED} more"] * (len(programs) > _MOST_NAMED)
-    passes = visible(format_pipeline(entry.spec for entry in opening.passes or ()) or opening.pipeline, 600)
+    passes = format_pipeline(entry.spec for entry in opening.passes or ()) or opening.pipeline
     question = "\n\n".join(
         [
             f"{visible(name)} asks to run a program on this machine:",
             "\n".join(lines),
-            *[f"Its pipeline is: {passes}"] * bool(passes),
+            *[f"Its pipeline is: {visible(passes, _LONGEST_PIPELINE)}"] * bool(passes),
             "A program can do whatever you can. Run it only if you trust the session.",
         ]
     )
@@ -40,6 +40,8 @@ def may_run(parent: QWidget, name: str, opening: Opening) -> bool | None:
     )
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
+    if len(passes) > _LONGEST_PIPELINE:
+        box.setDetailedText(visible(passes, len(passes)))
     box.button(_Button.Yes).setText("Run it")
     box.button(_Button.No).setText("Open without running")
     box.setDefaultButton(_Button.No)

@@ -189,7 +189,8 @@ class Sessions(QObject):
                 self._document.set_pipeline(wanted.first_pipeline(), wanted.step)
 
         self._withheld = wanted, opened
-        text = f"The session's passes are off, since they need {visible(programs_of(wanted)[0], 160)}."
+        text = f"Opened without {visible(programs_of(wanted)[0], 160)}."
+        text += " The session's passes are off." * bool(wanted.passes)
         self._window.panes.banners["consent"].say(Role.WARNING, text, [("Run it…", run)])
 
     def _captured(self) -> Session:

@@ -10,6 +10,7 @@ from irlens.app.document.pipeline import Entry
 from irlens.app.session.format import read_session, write_session
 from irlens.app.session.record import Session
 from irlens.app.window.main_window import MainWindow
+from irlens.app.window.settings import Settings, load_settings, save_settings
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import Engine
 
@@ -139,3 +140,11 @@ def test_work_comes_back_after_a_crash_and_in_one_window_only(user):
         window.deleteLater()
     assert user.path.read_text() == f"// mine\n{TEXT}"
     assert not list((user.folder / "unsaved").iterdir())
+
+
+def test_two_windows_both_keep_their_recent_files(tmp_path):
+    first, second = Settings(recent=["/old"]), Settings(recent=["/old"])
+    for settings, opened in ((first, "/a"), (second, "/b")):
+        settings.add_recent(opened)
+        save_settings(settings, tmp_path / "s.json")
+    assert load_settings(tmp_path / "s.json").recent == ["/b", "/a", "/old"]
