@@ -57,9 +57,11 @@ def _angles(depth: int) -> str:
     return rf"<(?:{inside}|{_angles(depth - 1)})*+>" if depth > 1 else rf"<(?:{inside})*+>"
 
 
+# A label's arguments on one line. Their locations may nest to any depth.
+_LINE_OF_ARGUMENTS = rf"\((?:{STRING}|(?!\):)[^\n])*+\)"
 _NEW_LINE_STARTS = (
     rf"(?:{_RESULTS}{_NOT_AN_OP}[A-Za-z_]|{_GENERIC}|{_BARE_OP}|[#!][\w$.\-]++{GAP}=|\{{-#"
-    rf"|\^[\w$.\-]++\s*+(?:{_groups(3)})?+\s*+:)"
+    rf"|\^[\w$.\-]++\s*+(?:{_groups(3)}|{_LINE_OF_ARGUMENTS})?+\s*+:)"
 )
 _TOKEN = "|".join(
     [
@@ -90,7 +92,7 @@ REGION_START = re.compile(rf"\{{{_REGION_BODY}")
 BEFORE_DICTIONARY = re.compile(r"(?:\battributes|\blinalg\.(?:map|reduce))\Z")
 # One name in braces, which only its surroundings tell from a region with one op.
 LONE_NAME = re.compile(rf"\{{{GAP}(?!{_LONE_OP}){_DOTTED}{GAP}\}}(\s*+:)?")
-BLOCK_LABEL = re.compile(rf"(\^[\w$.\-]++)\s*+(?:{_groups(6)})?+\s*+:")
+BLOCK_LABEL = re.compile(rf"(\^[\w$.\-]++)\s*+(?:{_groups(6)}|{_LINE_OF_ARGUMENTS})?+\s*+:")
 ALIAS = re.compile(rf"([#!][\w$.\-]++){GAP}={GAP}")
 ALIAS_HEAD = re.compile(rf"(?:{_WORD}|{STRING}|[#!][\w$.\-]++)?+")
 METADATA = re.compile(rf'\{{-#(?:[^"#]++|{STRING}|(?<!\{{-)#(?!-\}}))*+#-\}}')

@@ -79,6 +79,13 @@ def test_graphs_and_unreachable_blocks_may_use_a_value_early():
     assert_round_trip(f"{cycle}func.func @f() {{\nreturn\n^dead:\n{cycle.replace('%', '%dead_')}return\n}}")
 
 
+@pytest.mark.parametrize("depth", [1, 3, 20])
+def test_a_block_argument_may_have_a_deep_location(depth):
+    place = 'callsite("a):b":1:2 at ' * depth + "unknown" + ")" * depth
+    body = f"cf.br ^next(%a : i32)\n^next(%b: i32 loc({place})):\nreturn"
+    assert_round_trip(f"func.func @f(%a: i32) {{\n{body}\n}}")
+
+
 def test_deep_nesting_loads_and_prints():
     text = "%c = arith.constant true\n" + "scf.if %c {\n" * 250 + "}\n" * 250
     assert print_program(load(text)).count("scf.if") == 250
