@@ -1,7 +1,7 @@
 """The bufferization analysis of a whole module: callees first, then their callers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xdsl.ir import Operation
 
@@ -107,7 +107,7 @@ class _Planner:
             case "filtered" | "recursive" if function not in self._graph.recursive:
                 found = summarise(self._program, sharing)
                 arguments = worst_case(self._program, function, as_declared=False).arguments
-                self._summaries[function] = Summary(arguments, found.read_only_results, found.shared_results)
+                self._summaries[function] = replace(found, arguments=arguments)
         return sharing
 
     def _describe(self, function: Operation, sharing: Sharing) -> Function:

@@ -79,7 +79,7 @@ def _is_later_state(flow: Flow, value: SSAValue, earlier: SSAValue) -> bool:
             return []
         is_cast = isinstance(later.owner, Operation) and later.owner.name == "tensor.cast"
         feeders = flow.feeders.get(later, ())
-        return [
+        return flow.twins(later) + [
             each.value
             for each, alias in feeders
             if alias.equivalent and (is_cast or each.value.type == later.type)

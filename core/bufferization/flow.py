@@ -108,6 +108,14 @@ class Flow:
             return owner.results.index(value) not in summary.read_only_results
         return self.model(value).is_writable(value)
 
+    def twins(self, value: SSAValue) -> list[SSAValue]:
+        """The other results of a call for which the callee returns the very same tensor."""
+        call = value.owner
+        if not isinstance(call, Operation) or call not in self.summaries:
+            return []
+        pairs = ([call.results[index] for index in pair] for pair in self.summaries[call].same_results)
+        return [each for pair in pairs if value in pair for each in pair if each is not value]
+
     def definitions(self, value: SSAValue) -> list[SSAValue]:
         """The last writes that give the tensor its contents; none if those are undefined."""
         return [origin for origin in self.origins(value) if not self._is_undefined(origin)]

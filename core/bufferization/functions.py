@@ -101,12 +101,10 @@ def summarise(program: Program, sharing: Sharing) -> Summary:
             same = tuple(n for n in shared if all(sharing.are_equivalent(each[n], value) for each in returns))
             name = program.value_name(value)
             arguments[value.index] = Argument(value.index, name, read, written, shared, same)
+    pairs = list(combinations(results, 2))
     return Summary(
         arguments,
         frozenset(n for n in results if any(holds_constant(sharing, groups[each[n]]) for each in returns)),
-        tuple(
-            (one, other)
-            for one, other in combinations(results, 2)
-            if any(groups[each[one]] is groups[each[other]] for each in returns)
-        ),
+        tuple((a, b) for a, b in pairs if any(groups[each[a]] is groups[each[b]] for each in returns)),
+        tuple((a, b) for a, b in pairs if all(each[a] is each[b] for each in returns)),
     )

@@ -13,6 +13,7 @@ class Summary:
     arguments: dict[int, Argument]
     read_only_results: frozenset[int] = frozenset()  # they may be constants
     shared_results: tuple[tuple[int, int], ...] = ()  # pairs that may be one buffer
+    same_results: tuple[tuple[int, int], ...] = ()  # those of them that are always the very same tensor
 
     def access(self, call: Operation, index: int) -> Access:
         argument = self.arguments[index]

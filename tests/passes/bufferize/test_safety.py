@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.upstream_decisions import checksum_on_runner, checksum_on_simulator, ours
+from support.upstream_decisions import checksum_on_runner, checksum_on_simulator, counts, ours
 
 PROGRAM = """{callee}
 func.func @main() -> i64 {{
@@ -95,3 +95,28 @@ def program(name):
 def test_the_old_contents_survive(name):
     buffers = ours(program(name))
     assert checksum_on_simulator(buffers) == checksum_on_runner(buffers) == 1
+
+
+@pytest.mark.parametrize(
+    ("second", "indexing", "copies"), [("%t", "i", 0), ("%t", "1 - i", 1), ("%u", "i", 1)]
+)
+def test_one_tensor_returned_twice_is_updated_elementwise_in_place(second, indexing, copies):
+    callee = f"""func.func private @f(%t: T, %c: i1) -> (T, T) {{
+      %other = tensor.empty() : T
+      %u = arith.select %c, %t, %other : T
+      return %t, {second} : T, T
+    }}"""
+    body = f"""%yes = arith.constant true
+    %start = tensor.insert %two into %ones[%c1] : T
+    %a, %b = call @f(%start, %yes) : (T, i1) -> (T, T)
+    %seen = linalg.generic {{
+      indexing_maps = [affine_map<(i) -> ({indexing})>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]
+    }} ins(%a : T) outs(%b : T) {{
+    ^bb0(%x: i64, %y: i64):
+      %sum = arith.addi %x, %y : i64
+      linalg.yield %sum : i64
+    }} -> T"""
+    text = PROGRAM.format(callee=callee, body=body).replace("T", "tensor<2xi64>")
+    buffers = ours(text)
+    assert counts(buffers)[1] == copies
+    assert checksum_on_simulator(buffers) == checksum_on_simulator(text)
