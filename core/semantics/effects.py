@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType
+from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import NoMemoryEffect
 
 from irlens.core.semantics.structured import structured
+from irlens.core.semantics.types import is_buffer
 from irlens.core.tenstorrent.ops import (
     COMPUTE,
     CREATIONS,
@@ -76,7 +77,7 @@ def _anything(op: Operation) -> Effects:
 
 
 def _buffers(*values: SSAValue) -> tuple[SSAValue, ...]:
-    return tuple(value for value in values if isinstance(value.type, MemRefType | UnrankedMemRefType))
+    return tuple(value for value in values if is_buffer(value.type))
 
 
 def _reads(op: Operation) -> Effects:
