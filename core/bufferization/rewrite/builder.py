@@ -23,8 +23,9 @@ from xdsl.ir.affine import AffineMap
 
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.records import CopyCause, Decision
+from irlens.core.building.generic import create_slice
+from irlens.core.building.types import subview_type
 from irlens.core.dialects.linalg.payloads import payload_of
-from irlens.core.engine.directives import split_mixed
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
 from irlens.core.engine.syntax import segment_sizes
@@ -32,7 +33,7 @@ from irlens.core.records.source import InputError, on_line
 from irlens.core.semantics.memref_layouts import Layout
 from irlens.core.semantics.nesting import nearest_site
 from irlens.core.semantics.slices import slice_of
-from irlens.core.semantics.windows import Index
+from irlens.core.semantics.windows import Index, Span
 
 
 @dataclass
@@ -242,16 +243,10 @@ class Builder:
         steps: Sequence[Index],
         dropped: Collection[int] = (),
     ) -> SSAValue:
-        known = [
-            [each if isinstance(each, int) else None for each in mixed] for mixed in (offsets, sizes, steps)
-        ]
-        static, dynamic = zip(*map(split_mixed, (offsets, sizes, steps)), strict=True)
-        properties = dict(zip(("static_offsets", "static_sizes", "static_strides"), static, strict=True))
-        layout = Layout.of(buffer.type).sliced(known[0], known[1], known[2], dropped)
-        operands = [buffer, *(each for values in dynamic for each in values)]
-        return self.value(
-            "memref.subview", operands, layout.type, **properties, **segments(1, *map(len, dynamic))
-        )
+        window = tuple(map(Span, offsets, sizes, steps))
+        kind = self.ledger.program.context.get_op("memref.subview")
+        view = create_slice(kind, [buffer], window, subview_type(buffer.type, window, dropped))
+        return self.insert(view).results[0]
 
 
 def without_casts(buffer: SSAValue) -> SSAValue:
