@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from itertools import islice
 
+from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 
 from irlens.core.engine.syntax import segment_sizes
@@ -50,8 +51,8 @@ def append_operand(op: Operation, value: SSAValue) -> None:
 
 def _set_last_group(op: Operation, operands: Sequence[SSAValue]) -> None:
     op.operands = operands
-    if segments := op.properties.get("operandSegmentSizes"):
-        others = segments.get_values()[:-1]  # type: ignore[attr-defined]
+    if isinstance(segments := op.properties.get("operandSegmentSizes"), DenseArrayBase):
+        others = segments.get_values()[:-1]
         op.properties["operandSegmentSizes"] = segment_sizes((*others, len(operands) - sum(others)))
 
 

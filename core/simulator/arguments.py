@@ -59,7 +59,9 @@ def _argument(
             machine.report(
                 function, f"input {seed[1] + 1} is not used: a !{name} has no contents here", "warning"
             )
-        return HANDLES.get(name)(machine, name)  # type: ignore[misc]
+        make = HANDLES.get(name)
+        assert make is not None
+        return make(machine, name)
     type_, element = parameter.type, element_of(parameter.type)
     if given is not None:
         try:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from xdsl.dialects import memref, tensor
-from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType, NoneAttr, TensorType
+from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseArrayBase, MemRefType, NoneAttr, TensorType
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
@@ -153,8 +153,8 @@ def fold_allocation(op: Operation, folder: Folder) -> bool:
     if len(dynamic) == len(op.operands):
         return False
     op.operands = dynamic
-    if segments := op.properties.get("operandSegmentSizes"):
-        op.properties["operandSegmentSizes"] = segment_sizes((len(dynamic), *segments.get_values()[1:]))  # type: ignore[attr-defined]
+    if isinstance(segments := op.properties.get("operandSegmentSizes"), DenseArrayBase):
+        op.properties["operandSegmentSizes"] = segment_sizes((len(dynamic), *segments.get_values()[1:]))
     retype(op.results[0], reshaped(result.type, sizes))
     return True
 
