@@ -55,6 +55,10 @@ def mentions_tenstorrent(text: str) -> bool:
     return _MENTION.search(text) is not None
 
 
+def runs_on_cpu(op: Op) -> bool:
+    return any(outer.name.endswith(".cpu_module") for outer in op.ancestors())
+
+
 @lru_cache(maxsize=2)
 def flow_of(outline: Outline) -> "Flow":
     with collector_paused():

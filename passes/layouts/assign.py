@@ -19,9 +19,9 @@ from irlens.core.reading.types import split_list
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.dtypes import DTYPES
-from irlens.core.tenstorrent.flow import flow_of
+from irlens.core.tenstorrent.flow import flow_of, runs_on_cpu
 from irlens.core.tenstorrent.layout import DRAM, HOST, L1, TILE, MemoryConfig, Place, TensorSpec, ceil_div
-from irlens.core.tenstorrent.ops import EMPTIES, IN_PLACE
+from irlens.core.tenstorrent.ops import CALLS, EMPTIES, IN_PLACE
 from irlens.core.tenstorrent.sizes import default_core_ranges
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.layouts.emitter import Emitter
@@ -29,7 +29,7 @@ from irlens.passes.layouts.emitter import Emitter
 Memory = Literal["dram", "l1", "height-sharded", "width-sharded", "block-sharded"]
 _SHARDINGS: tuple[Memory, ...] = ("block-sharded", "height-sharded", "width-sharded")
 _INDICES = {"ttir.embedding": 0, "ttir.gather": 1}  # which operand they are
-_STRUCTURE = ("func.return", "func.call")
+_STRUCTURE = ("func.return", *CALLS)
 
 
 class _Form(NamedTuple):
@@ -37,7 +37,7 @@ class _Form(NamedTuple):
     memory: MemoryConfig
 
 
-_TILED_IN_DRAM = _Form(True, DRAM)
+_TILED_IN_DRAM, _ON_HOST = _Form(True, DRAM), _Form(False, HOST)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,9 +57,7 @@ class AssignLayouts(Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         outline = program.outline
-        on_device = [
-            f for f in functions(outline) if not any(a.name.endswith(".cpu_module") for a in f.ancestors())
-        ]
+        on_device = [function for function in functions(outline) if not runs_on_cpu(function)]
         if not any(op.dialect == "ttir" for function in on_device for op in outline.subtree(function)):
             notes.decline(None, "there is no function with TTIR ops")
             return
@@ -79,7 +77,7 @@ def _form_of(argument: SSAValue, marks: str) -> _Form:
     """Weights that only convolutions read stay on the host, and a cache is kept as its ops need it."""
     uses = {(op_name(use.operation), use.index) for use in argument.uses}
     if re.search(r"argument_type<(?:parameter|constant)>", marks) and uses == {("ttir.conv2d", 1)}:
-        return _Form(False, HOST)
+        return _ON_HOST
     is_cache = "kv_cache" in marks or any(name in IN_PLACE and number == 0 for name, number in uses)
     return _Form(is_cache or "argument_type<input>" not in marks, DRAM)
 
@@ -128,16 +126,17 @@ class _Assigner:
         assert isinstance(op, FuncOp)
         marks = [str(each) for each in op.arg_attrs or ()]
         arguments = op.body.blocks[0].args if op.body.blocks else ()
-        forms = [_form_of(*pair) for pair in zip(arguments, marks, strict=False)]
+        usual = _TILED_IN_DRAM if op.body.blocks else _ON_HOST  # what is only declared runs on the CPU
+        forms = dict(enumerate(map(_form_of, arguments, marks)))
         inputs = [
-            self._at_boundary(type, op, *forms[n : n + 1]) for n, type in enumerate(op.function_type.inputs)
+            self._at_boundary(type, op, forms.get(n, usual)) for n, type in enumerate(op.function_type.inputs)
         ]
-        outputs = [self._at_boundary(type, op) for type in op.function_type.outputs]
+        outputs = [self._at_boundary(type, op, usual) for type in op.function_type.outputs]
         op.function_type = self._signatures[op.sym_name.data] = FunctionType.from_lists(inputs, outputs)
         for argument, type in zip(arguments, inputs, strict=False):
             self._retype(argument, type)
 
-    def _at_boundary(self, type: Attribute, op: Operation, form: _Form = _TILED_IN_DRAM) -> Attribute:
+    def _at_boundary(self, type: Attribute, op: Operation, form: _Form) -> Attribute:
         typed = self._decode(type, op)
         if typed is None or typed.encoding:
             return type
@@ -162,7 +161,7 @@ class _Assigner:
             op = self._emitter.operation(written)
             if written.name == "func.return":
                 self._convert_all(op, own.function_type.outputs.data)
-            elif written.name == "func.call":
+            elif written.name in CALLS:
                 signature = self._signatures.get(bare_symbol(str(op.properties["callee"])))
                 if signature is None:
                     raise InputError.at(

@@ -6,6 +6,7 @@ from xdsl.rewriter import Rewriter
 
 from irlens.core.engine.loader import Program
 from irlens.core.records.source import InputError
+from irlens.core.tenstorrent.flow import runs_on_cpu
 from irlens.core.tenstorrent.ops import EMPTIES
 from irlens.passes.base import Notes, Pass
 from irlens.passes.layouts.emitter import Emitter
@@ -27,9 +28,7 @@ class ConvertTtirToTtnn(Pass):
                 op.dialect == "ttir"
                 or (op.name == "tensor.empty" and any(t.has_layout for t in flow.results(op)))
             )
-            and not any(
-                outer.name.endswith(".cpu_module") or outer.dialect == "ttir" for outer in op.ancestors()
-            )
+            and not (runs_on_cpu(op) or any(outer.dialect == "ttir" for outer in op.ancestors()))
         ]
         for op in ops:
             if not all(tensor.has_layout for tensor in (*flow.inputs(op), *flow.results(op))):

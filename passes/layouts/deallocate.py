@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from irlens.core.engine.loader import Program
 from irlens.core.reading.outline import Op
 from irlens.core.reading.patterns import COMMENT, SYMBOL
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
-from irlens.core.tenstorrent.flow import Flow
+from irlens.core.tenstorrent.flow import Flow, runs_on_cpu
 from irlens.core.tenstorrent.lifetimes import releases, sharing_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.layouts.emitter import Emitter
@@ -26,7 +27,7 @@ class Deallocate(Pass):
         flow, sharing, called = emitter.flow, sharing_of(emitter.flow), _called(emitter.flow)
         frees_arguments = emitter.syntax.rules == "current" if self.arguments is None else self.arguments
         force = {} if emitter.syntax.deallocate == "ttnn.dealloc" else {"force": "false"}
-        for function in functions(outline):
+        for function in filterfalse(runs_on_cpu, functions(outline)):
             blocks = [block for region in function.regions for block in region.blocks]
             ops = outline.subtree(function)
             if not any(op.dialect == "ttnn" for op in ops):

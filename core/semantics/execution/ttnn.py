@@ -35,7 +35,8 @@ def _capture_trace(code: Code, op: Operation) -> None:
         and callee.regions[0].blocks[0].arg_types == tuple(each.type for each in given)
         and tuple(result_types(callee))[-len(op.results) :] == op.result_types
     ):
-        return tensor_op(code, op)
+        tensor_op(code, op)
+        return
     maker, names = runtime.maker(op), [machine.program.value_name(result) for result in op.results]
 
     def capture(*arguments: Any) -> Any:

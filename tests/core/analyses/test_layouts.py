@@ -159,3 +159,11 @@ def test_november_2024_has_new_names_with_the_old_rules_and_untrue_types():
     assert op_names(output) == ["get_device", "to_layout", "to_device", "deallocate"]
     assert "!tt.device<#device>" in output and "<<interleaved>, <dram>, <<2x2>>>" in output
     assert found(output) == []
+
+
+@pytest.mark.parametrize(("core", "is_flagged"), [("tt", False), ("ttcore", True)])
+def test_a_type_that_flattens_before_it_pads_is_right_for_its_time(core, is_flagged):
+    shard = f"memref<2x1x!{core}.tile<32x32, f32>, #ttnn.buffer_type<dram>>"
+    encoding = f"#ttnn.ttnn_layout<(d0, d1, d2) -> (d0 * 12 + d1, d2), <1x1>, {shard}, <interleaved>>"
+    text = f"func.func @f(%x: tensor<4x12x32xf32, {encoding}>) {{\n  return\n}}"
+    assert found(text) == [("shard too small", 1)] * is_flagged

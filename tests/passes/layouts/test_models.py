@@ -131,3 +131,30 @@ def test_the_result_of_an_op_that_stays_ttir_is_freed(has_destination):
     run = simulate(lowered, values=False)
     assert '"ttir.reverse"' in lowered and run.fault is None
     assert not [each for each in run.findings if "leak" in each.message]
+
+
+def test_cached_and_hoisted_calls_are_lowered_with_their_callees():
+    type = "tensor<2x6x5x3xf32>"
+    text = f"""
+    ttcore.device_module {{ builtin.module {{
+      func.func private @prepare(%w: {type}) -> {type} attributes {{tt.function_type = "const_eval"}} {{
+        %0 = "ttir.neg"(%w) : ({type}) -> {type}
+        return %0 : {type}
+      }}
+      func.func @main(%x: {type}) -> {type} {{
+        %0 = ttcore.load_cached(@prepare, [%x]) : ({type}) -> {type}
+        %1 = call @on_cpu(%0) {{ttir.cpu_hoisted_call}} : ({type}) -> {type}
+        return %1 : {type}
+      }}
+      func.func private @on_cpu({type}) -> {type}
+    }} }}
+    ttcore.cpu_module {{ builtin.module {{
+      func.func @on_cpu(%x: {type}) -> {type} {{
+        %0 = "ttir.relu"(%x) : ({type}) -> {type}
+        return %0 : {type}
+      }}
+    }} }}"""
+    lowered = optimized(text, BACKEND)
+    names = [name for name in op_names(lowered) if name not in ("deallocate", "get_device")]
+    assert names == ["neg", "from_device", "to_layout", "to_layout", "to_device"]
+    np.testing.assert_array_equal(result_of(lowered, IMAGE), np.maximum(-IMAGE, 0))
