@@ -5,6 +5,7 @@ from itertools import islice
 
 from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
+from xdsl.rewriter import Rewriter
 
 from irlens.core.engine.syntax import segment_sizes
 
@@ -18,8 +19,7 @@ def redirect(old: SSAValue, new: SSAValue) -> None:
 
 
 def remove(op: Operation) -> None:
-    op.detach()
-    op.erase(safe_erase=False)
+    Rewriter.erase_op(op, safe_erase=False)
 
 
 def add_result(op: Operation, type: Attribute) -> SSAValue:
