@@ -10,6 +10,7 @@ from xdsl.ir.affine.affine_set import AffineConstraintKind
 
 from irlens.core.building.builder import Builder
 from irlens.core.building.editing import redirect, remove
+from irlens.core.building.motion import move_before
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.syntax import assemble
@@ -112,14 +113,13 @@ def _parallel(build: Builder, op: Any) -> Sequence[SSAValue]:
     if steps:
         build.add(assemble(scf.ParallelOp, [*groups, steps, []], (), op.attributes, [body]))
     else:  # scf.parallel needs a dimension
-        for inner in list(body.ops)[:-1]:
-            inner.detach()
-            build.add(inner)
+        move_before(list(body.ops)[:-1], op)
     return ()
 
 
 def _if(build: Builder, op: Any) -> Sequence[SSAValue]:
-    condition, tests = op.condition.data, []
+    condition = op.condition.data
+    tests: list[SSAValue] = []
     for each in condition.constraints:
         left, right = (
             _evaluate(build, side, op.operands, condition.num_dims) for side in (each.lhs, each.rhs)
