@@ -20,6 +20,7 @@ from irlens.core.tenstorrent.ops import (
     IN_PLACE,
     LAYOUT_OPS,
     Move,
+    frees_input,
     has_destination,
 )
 from irlens.core.tenstorrent.state import compute, convert
@@ -114,9 +115,14 @@ class Flow:
     @cached_property
     def _overwritten(self) -> set[Tensor | None]:
         ops = self.outline.ops
-        return {
-            next(iter(self.inputs(op)), None) if op.name in IN_PLACE else self.destination(op) for op in ops
-        }
+        return {self.destination(op) for op in ops} | {self._spoilt_input(op) for op in ops}
+
+    def _spoilt_input(self, op: Op) -> Tensor | None:
+        """The first operand, if the op changes it or frees it."""
+        if (op.name not in IN_PLACE and ".conv" not in op.name) or not (inputs := self.inputs(op)):
+            return None
+        is_freed = frees_input(self.attributes(op).get("conv2d_config", ""), inputs[0].real)
+        return inputs[0] if is_freed or op.name in IN_PLACE else None
 
     def attributes(self, op: Op) -> dict[str, str]:
         """Properties and attributes as text, with aliases spelled out. A unit attribute is empty."""

@@ -1,8 +1,9 @@
 """What the layout model needs to know about ops, by name."""
 
+import re
 from enum import StrEnum
 
-from irlens.core.tenstorrent.layout import TILE, TensorSpec
+from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 
 
 class Move(StrEnum):
@@ -85,6 +86,13 @@ def has_destination(name: str, tensor_operands: int, last_is_empty: bool) -> boo
         return False
     inputs = _INPUT_COUNTS.get(short)
     return tensor_operands > 1 and last_is_empty if inputs is None else tensor_operands > inputs
+
+
+def frees_input(conv_config: str, source: TensorSpec) -> bool:
+    """Whether a convolution with this `conv2d_config` frees its first operand."""
+    return (
+        source.place is Place.L1 and re.search(r"deallocate_activation\s*=\s*true", conv_config) is not None
+    )
 
 
 def reshape_is_view(source: TensorSpec, result: TensorSpec) -> bool:

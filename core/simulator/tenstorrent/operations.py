@@ -21,7 +21,7 @@ from irlens.core.simulator.tenstorrent.tensors import Tensor
 from irlens.core.tenstorrent.constraints import broken_by_compute, broken_by_move
 from irlens.core.tenstorrent.decoding import TensorType
 from irlens.core.tenstorrent.decomposition import RULE_SETS, Request, Step, decompose
-from irlens.core.tenstorrent.layout import Place, TensorSpec
+from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.ops import (
     CPU_CALL_MARK,
     CREATIONS,
@@ -31,13 +31,13 @@ from irlens.core.tenstorrent.ops import (
     RESHAPES,
     RULE_ATTRIBUTE,
     Move,
+    frees_input,
     has_destination,
     reshape_is_view,
 )
 from irlens.core.tenstorrent.state import compute, convert
 
 _UNMODELLED = re.compile(r"#tt(?!nn\.trace_id)")
-_FREES_INPUT = re.compile(r"\bdeallocate_activation\s*=\s*true")
 _REQUEST = ("layout", "dtype", "memory_config")
 _TUNED = frozenset({"ttnn.softmax", "ttnn.matmul", "ttnn.linear"})
 
@@ -141,10 +141,10 @@ class Computation(_Prepared):
             raise Stop("unsupported", f"cannot be simulated: {cause}", cores=())
         self._request = self.texts(_REQUEST) if self.name in CREATIONS else {}
         self._tuning = tuple(self.texts(TUNING).items()) if self.name in _TUNED else ()
-        is_conv, is_mesh_shard = ".conv" in self.name, self.name.endswith(".mesh_shard")
-        self._frees_input = is_conv and any(map(_FREES_INPUT.search, self.texts(["conv2d_config"]).values()))
+        self._conv_config = self.texts(["conv2d_config"]).get("conv2d_config") if ".conv" in self.name else ""
         self._passes_on = self.name in IN_PLACE or (
-            is_mesh_shard and "identity" in self.texts(["shard_type"]).get("shard_type", "")
+            self.name.endswith(".mesh_shard")
+            and "identity" in self.texts(["shard_type"]).get("shard_type", "")
         )
 
     def __call__(self, *given: Any) -> Any:
@@ -164,7 +164,7 @@ class Computation(_Prepared):
         ]
         if self.is_ttnn and self.name not in CREATIONS:
             self._launch(states, inputs, results)
-        if self._frees_input and isinstance(source, Tensor) and source.spec.place is Place.L1:
+        if self._conv_config and isinstance(source, Tensor) and frees_input(self._conv_config, source.spec):
             runtime.free_buffer(self.maker, source)
         return results[0] if len(results) == 1 else results
 

@@ -179,3 +179,17 @@ def test_a_tensor_that_is_changed_in_place_is_not_read_late():
     text = function("f", DRAM, DRAM, body, "%b")
     assert verdicts(text) == ["needed"]
     assert re.search(r"return %b", optimized(text, "ttnn-fold-layouts"))
+
+
+@pytest.mark.parametrize(("frees", "verdict"), [("true", "needed"), ("false", "removable")])
+def test_a_copy_stays_if_a_convolution_frees_it(frees, verdict):
+    type, config = tensor_type(L1), f"#ttnn.conv2d_config<deallocate_activation = {frees}>"
+    body = [
+        all_in_one("%a", "%x", L1, DRAM),
+        all_in_one("%b", "%a", DRAM, L1),
+        f'%c = "ttnn.conv2d"(%b) <{{conv2d_config = {config}}}> : ({type}) -> {type}',
+        f'%d = "ttnn.add"(%c, %x) : ({type}, {type}) -> {type}',
+    ]
+    text = function("f", L1, L1, body, "%d")
+    assert verdicts(text) == [verdict]
+    assert ('"ttnn.conv2d"(%x)' in optimized(text, "ttnn-fold-layouts")) == (verdict == "removable")
