@@ -1,0 +1,93 @@
+"""The manual's commands run, its links lead somewhere, and the output that it shows is what they print."""
+
+import re
+import shlex
+from argparse import ArgumentParser
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from irlens.app.cli import COMMANDS
+from irlens.app.commands import window
+from irlens.core.examples import example
+from support.pipelines import after
+from support.tools import ROOT, case, tool
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+_BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+_COMMAND = re.compile(r"^ *(?:irlens .*|\$ irlens .*\n(?:[^$\n].*\n)*)", re.MULTILINE)
+
+
+def blocks(page, *languages):
+    return [text for language, text in _BLOCK.findall(page.read_text()) if language in languages]
+
+
+def commands(page):
+    return _COMMAND.findall("\n".join(blocks(page, "", "sh", "console")).replace("\\\n", " "))
+
+
+SHOWN = [
+    pytest.param(page.stem, command.strip(), id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, command in enumerate(commands(page))
+]
+TTIR = """func.func @main(%x: tensor<256x256xbf16>) -> tensor<256x256xbf16> {
+  %y = "ttir.relu"(%x) : (tensor<256x256xbf16>) -> tensor<256x256xbf16>
+  return %y : tensor<256x256xbf16>
+}"""
+
+
+def stand_in(name, page, path, irlens):
+    """Makes a file of the kind that a page's reader would have under that name."""
+    caches = example("executable-caches")
+    texts = {
+        "model.mlir": lambda: TTIR if page == "tenstorrent" else example("perceptron").text,
+        "ttir.mlir": lambda: TTIR,
+        "model_ttnn.mlir": lambda: example("sharded-perceptron").text,
+        "matmul.mlir": lambda: example("matmul-l1").text,
+        "before.mlir": lambda: caches.text,
+        "after.mlir": lambda: after(caches.text, caches.pipeline),
+        "laptop.toml": lambda: blocks(ROOT / "docs/iree-devices.md", "toml")[0],
+        "compile.log": lambda: case("logs/iree-after-change.log").read_text(),
+    }
+    shapes = {"x.npy": (512, 768), "w.npy": (768, 1024)}
+    if name in texts:
+        path.write_text(texts[name]())
+    elif name in shapes:
+        np.save(path, np.ones(shapes[name], np.float32))
+    elif name.endswith(".irlens"):
+        source = ROOT / "resources/examples/30-shared-fill.mlir"
+        irlens("export", "session", source, "-p", example("shared-fill").pipeline, "-o", path)
+
+
+@pytest.mark.parametrize(("page", "shown"), SHOWN)
+def test_command(irlens, tmp_path, monkeypatch, page, shown):
+    command, *output = shown.removeprefix("$ ").splitlines()
+    words = shlex.split(command, comments=True)[1:]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "resources").symlink_to(ROOT / "resources")
+    if words[0] not in COMMANDS:
+        window.add_arguments(parser := ArgumentParser())
+        chosen = parser.parse_args(words)
+        assert chosen.input or example(chosen.example)
+        return
+    for flag, word in pairwise(words):
+        if flag == "--tool":
+            tool(word)
+        elif flag not in ("-o", "--output"):
+            stand_in(word, page, tmp_path / word, irlens)
+    done = irlens(*words)
+    assert done.status == ("error:" in shown or "# exits 1" in shown), done.err
+    for line in output:
+        assert line.strip() == "…" or line.strip() in done.out + done.err
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links(page):
+    for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles]
