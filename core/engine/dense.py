@@ -16,6 +16,13 @@ from xdsl.dialects.builtin import (
 # A splat with more elements than this holds just one, so `len(attribute) == 1` marks a splat.
 LARGEST_EXPANDED_SPLAT = 1024
 _ELEMENT = re.compile(r"[^\s,\[\]()]+")
+_LONG_LIST = 100_000  # characters; below that, loading NumPy costs more than it saves
+_NUMPY_TYPES = {
+    **{f"f{bits}": f"<f{bits // 8}" for bits in (16, 32, 64)},
+    **{f"{sign}i{bits}": f"<i{bits // 8}" for sign in ("", "s") for bits in (8, 16, 32, 64)},
+    **{f"ui{bits}": f"<u{bits // 8}" for bits in (8, 16, 32)},
+    "bf16": "bfloat16",
+}
 _BOOLEANS = {"true": "1", "false": "0"}
 
 
@@ -29,7 +36,7 @@ def dense_attribute(literal: str, type: Any) -> DenseIntOrFPElementsAttr:
             data = _unpack_booleans(data, count)
     else:
         scalar = element.element_type if isinstance(element, ComplexType) else element
-        data = _pack(_ELEMENT.findall(literal), scalar)
+        data = _pack_long_list(literal, scalar) or _pack(_ELEMENT.findall(literal), scalar)
     if len(data) == size and not literal.startswith("["):
         data *= count if count <= LARGEST_EXPANDED_SPLAT else 1
     elif len(data) != size * count:
@@ -47,6 +54,26 @@ def _unpack_booleans(data: bytes, count: int) -> bytes:
     else:
         bits = [byte >> shift & 1 for byte in data for shift in range(8)][:count]
     return i1.pack([-bit for bit in bits])
+
+
+def _pack_long_list(literal: str, element: Any) -> bytes | None:
+    """Plain decimals of a common type, in one call. Whatever is unusual is left to `_pack`."""
+    if len(literal) < _LONG_LIST or str(element) not in _NUMPY_TYPES or "x" in literal:
+        return None
+    import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
+    import numpy as np
+
+    is_float = isinstance(element, AnyFloat)
+    flat = literal.encode().translate(None, b"[]()")
+    try:
+        numbers = np.fromstring(flat, np.float64 if is_float else np.int64, sep=",")
+    except ValueError:
+        return None
+    with np.errstate(over="ignore"):
+        packed = numbers.astype(_NUMPY_TYPES[str(element)])
+    # NumPy clips an integer that is too large for 64 bits.
+    fits = np.isfinite(packed) if is_float else (packed == numbers) & (abs(numbers // 2) < 2**61)
+    return packed.tobytes() if len(packed) == flat.count(b",") + 1 and fits.all() else None
 
 
 def _pack(words: list[str], element: Any) -> bytes:

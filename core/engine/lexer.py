@@ -23,7 +23,11 @@ _KINDS = {
 }
 _TOKEN = re.compile(GAP + "(?:" + "|".join(f"({pattern})" for pattern in _KINDS) + ")")
 _KIND_OF_GROUP = (None, *_KINDS.values())
-_BRACKET = re.compile(rf"{STRING}|//[^\n]*|->|[<>]=|[<>(){{}}\[\]]")
+# What lies between brackets is taken in the same match, since a constant may hold megabytes of it.
+_BRACKET = re.compile(
+    rf'(?:[^"/\-<>(){{}}\[\]]++|{STRING}|//[^\n]*+|->|[<>]=|["/\-])*+(?:([<({{\[])|[>)}}\]])'
+)
+MAX_BRACKETS = 256  # open at once; each level reads those inside it again
 
 
 class Lexer(MLIRLexer):
@@ -39,10 +43,11 @@ class Lexer(MLIRLexer):
 
 def bracket_end(text: str, opening: int) -> int | None:
     """The offset after the bracket that closes the one at `opening`."""
-    depth = 0
-    for token in _BRACKET.finditer(text, opening):
-        if token.end() - token.start() == 1:
-            depth += 1 if token[0] in "<({[" else -1
-            if depth == 0:
-                return token.end()
+    depth, position = 0, opening
+    while token := _BRACKET.match(text, position):
+        depth, position = depth + (1 if token.lastindex else -1), token.end()
+        if depth == 0:
+            return position
+        if depth > MAX_BRACKETS and not text.startswith("(", opening):  # a location is read only once
+            raise RecursionError
     return None

@@ -13,6 +13,7 @@ from irlens.core.engine.context import new_context
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.engine.parser import MAX_DEPTH, OpParser
 from irlens.core.engine.program import Program
+from irlens.core.engine.screening import screen
 from irlens.core.engine.syntax import SYNTAX, InvalidOp
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.patterns import SYMBOL
@@ -29,10 +30,9 @@ _SYMBOL = re.compile(SYMBOL)
 def load(text: str, function: str | None = None) -> Program:
     """With `function`, the functions and globals that it does not need are left out."""
     outline = outline_of(text)
-    for fault in outline.faults[:1]:
-        raise InputError(fault.message, fault.line, fault.column)
     # Not restored: whoever walks, clones or prints the module goes as deep.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_FOR_EACH_LEVEL))
+    screen(outline)
     skipped = _not_needed(outline, function) if function is not None else set()
     reasons: dict[int, str] = {}
     with collector_paused():
@@ -51,7 +51,8 @@ def _parse(outline: Outline, skipped: set[int], reasons: dict[int, str]) -> Prog
     except ParseError as error:
         raise InputError(cause_of(error), *outline.position(error.span.start)) from None
     except RecursionError:
-        raise InputError("an attribute or a type is nested too deeply") from None
+        place = outline.position(parser.pos)
+        raise InputError("an attribute or a type is nested too deeply", *place) from None
     module = ops[0] if len(ops) == 1 and isinstance(ops[0], ModuleOp) else ModuleOp(ops)
     return Program(module, context, outline, parser.source)
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from irlens.core.reading.patterns import COMMENT, STRING
 
 _MAX_ALIAS = 20_000  # characters; a longer expansion is known by its hash
+_MAX_LITERAL = 20_000  # characters; a longer constant too
+_LITERAL = re.compile(r'"0x|<\[')
 _HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
 _STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 _ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
@@ -16,6 +18,8 @@ NAME = re.compile(r"[%^][\w$.\-]*+")
 _VALUE = re.compile(r"%[\w$.\-]*+")
 _BLOCK = re.compile(r"\^[\w$.\-]*+")
 _SPELLING = re.compile(r"func\.(?=return\b|call\b)|builtin\.(?=module\b)|#(?<=\(#)[\w.]++(?=<)")
+_AFFINE = re.compile(r"(?<=affine_(?:map|set)<)\(([\w\s,]*+)\)\s*+(?:\[([\w\s,]*+)\])?(?:->|>=|<=|[^<>])*+")
+_WORD = re.compile(r"[A-Za-z_]\w*+")
 _FLOAT = re.compile(r'"[^"]*+"|(?<![\w.])\d++\.\d*+(?:[eE][-+]?\d++)?+')
 _TOKEN = re.compile(r'"[^"\n]*+"|[%^][\w$.\-]++|[#!@]?[\w$.]++(?:(?<=\de)[-+]\d++)?+|\S')
 _STARTS = re.compile(
@@ -108,9 +112,11 @@ class Statements:
         """An alias gives the tokens of what it stands for, all with its own place."""
         tokens = []
         for line in self.lines_of(index):
-            text = _hide_strings(self.written[line - self.first_line])
-            for found in _TOKEN.finditer(LOCATION.sub(lambda loc: " " * len(loc[0]), text)):
-                word = found[0]
+            text = _hide_strings(_abridge(self.written[line - self.first_line], keep_columns=True))
+            text = LOCATION.sub(lambda loc: " " * len(loc[0]), text)
+            # Renaming keeps the number of tokens, but not their columns.
+            words = _TOKEN.findall(_number_dimensions(text))
+            for found, word in zip(_TOKEN.finditer(text), words, strict=False):
                 if word[0] in "#!":
                     keys = _TOKEN.findall(_respell(self.aliases.expand(word, hidden=True)))
                 else:
@@ -120,7 +126,7 @@ class Statements:
 
 
 def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Statements:
-    plain = _hide_strings(text)
+    plain = _hide_strings(_abridge(text))
     if aliases.written:
         plain = _ALIAS_LINE.sub("\n", "\n" + plain)[1:]
     plain = aliases.expand(LOCATION.sub("", plain), hidden=True)
@@ -157,13 +163,33 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
 def meaning_of(text: str, aliases: Aliases) -> str:
     """A piece of IR with all that the diff ignores taken out."""
     return _respell(
-        "".join(NAME.sub("%", aliases.expand(LOCATION.sub("", _hide_strings(text)), hidden=True)).split())
+        "".join(
+            NAME.sub(
+                "%", aliases.expand(LOCATION.sub("", _hide_strings(_abridge(text))), hidden=True)
+            ).split()
+        )
     )
 
 
 def _in_attributes(read: Statements, last: str) -> bool:
     is_wrapped = len(read.lines) - 1 in read.more_lines
     return is_wrapped and last.count("{") > last.count("}") and not last.rstrip().endswith("{")
+
+
+def _abridge(text: str, keep_columns: bool = False) -> str:
+    """Weights become one word, their hash, so that nothing after this reads megabytes of digits."""
+    pieces, kept, position = [], 0, 0
+    while len(text) - position > _MAX_LITERAL and (found := _LITERAL.search(text, position)):
+        start = found.start() + 1
+        position = text.find('"' if found[0][0] == '"' else ">", start)
+        if position < 0:
+            break
+        if position - start > _MAX_LITERAL and text.find("\n", start, position) < 0:
+            word = f"h{abs(hash(text[start:position]))}"
+            pieces += [text[kept:start], word.ljust(position - start, "_") if keep_columns else word]
+            kept = position
+        position += 1
+    return "".join([*pieces, text[kept:]])
 
 
 def _hide_strings(text: str) -> str:
@@ -173,8 +199,25 @@ def _hide_strings(text: str) -> str:
     )
 
 
+def _number_dimensions(text: str) -> str:
+    """`affine_map<(i)[n] -> (i + n)>` as the printer names them: `(d0)[s0] -> (d0 + s0)`."""
+
+    def renamed(affine: re.Match[str]) -> str:
+        names = {
+            name: f"{letter}{place}"
+            for letter, declared in (("d", affine[1]), ("s", affine[2] or ""))
+            for place, name in enumerate(_WORD.findall(declared))
+        }
+        if all(old == new for old, new in names.items()):
+            return affine[0]
+        return _WORD.sub(lambda word: names.get(word[0], word[0]), affine[0])
+
+    return _AFFINE.sub(renamed, text) if "affine_" in text else text
+
+
 def _respell(text: str) -> str:
     """One spelling for what people write differently from the printer."""
+    text = _number_dimensions(text)
     if "." not in text or len(text) > 20_000:
         return text
     return _FLOAT.sub(

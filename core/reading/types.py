@@ -9,7 +9,8 @@ from functools import lru_cache
 from irlens.core.phrasing import format_shape
 from irlens.core.reading.patterns import COMMENT, STRING
 
-_NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|[<>()\[\]{{}},:]|\b(?:to|into)\b")
+# A list of numbers goes in one piece, since a constant may hold millions.
+_NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
 _SHAPED = re.compile(r"(tensor|memref|vector)<\s*((?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*+)(.*)>", re.S)
 _WIDTH = re.compile(r"(?:[su]?i|f|bf|tf)(\d{1,8})\w*")
 _LAYOUTS = ("strided<", "affine_map<", "#map", "#ttcore.shard<", "#ttcore.view<", "#ttcore.interleaved<")

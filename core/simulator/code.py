@@ -125,6 +125,15 @@ class Code:
             self._indent -= 1
 
     @contextmanager
+    def until_break(self) -> Iterator[None]:
+        """A loop that cannot pay for its steps ahead, so it is stopped when it seems to be endless."""
+        turns = self.machine.limits.turns
+        with self.under(f"for _ in range({turns:d}):"):
+            yield
+        endless = Stop("limit", f"is still looping at the limit of {turns:,} turns", limit=turns)
+        self.line(f"else: raise {self.bind(endless)}")
+
+    @contextmanager
     def scope(self, op: Operation) -> Iterator[None]:
         """Frees, at its end, what `memref.alloca` made inside."""
         if not any(inner.name == "memref.alloca" for inner in op.walk()):
@@ -153,14 +162,17 @@ class Code:
             return
         place, outer_cost = self.place_in(region), self.cost
         self.line(f"{place} = 0")
-        with self.under("while True:"):
+        with self.until_break():
             for number, block in enumerate(region.blocks):
                 with self.under(f"if {place} == {number:d}:"):
                     self.cost = len(region.blocks)
                     end = self.block(block)
                     self.spend(self.cost)
-                    if not leaves_region(end):
+                    if end.successors:
                         self.op(end)
+                    elif not leaves_region(end):
+                        self.op(end)
+                        self.line(f"raise {self.bind(unsupported('a block ends without a terminator'))}")
                     else:
                         self.assign(targets, self.kept(end, end.operands))
                         self.line("break")

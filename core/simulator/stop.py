@@ -13,6 +13,7 @@ class Limits:
     tensor_bytes: int = 4 * 2**30  # of this computer's memory, for one tensor or buffer
     buffer_bytes: int = 8 * 2**30  # for all live buffers together
     steps: int = 1_000_000_000  # a step is about the work of one scalar op
+    turns: int = 20_000_000  # of one loop whose trips are not known when it starts
     events: int = 5_000_000
     call_depth: int = 200
 

@@ -60,7 +60,7 @@ def _while(code: Code, op: Operation) -> None:
     carried, forwarded = code.names(before.block.args), code.names(after.block.args)
     code.assign(carried, code.kept(op, op.operands))
     outer_cost, code.cost = code.cost, 5
-    with code.under("while True:"):
+    with code.until_break():
         condition = code.block(before.block)
         code.assign(forwarded, code.kept(condition, condition.operands[1:]))
         code.line(f"if not {code.name(condition.operands[0])}: break")

@@ -1,0 +1,44 @@
+"""Refuses, from its outline, a text that is not worth parsing."""
+
+import re
+
+from irlens.core.reading.outline import Outline
+from irlens.core.records.source import InputError
+
+MAX_ALIAS_USES = 100_000  # inside one alias, once it is spelled out
+_ALIAS_USE = re.compile(r"[#!][\w$.\-]++")
+# Locations and dialect attributes can stay text, so that nothing walks what they share.
+_STAYS_TEXT = re.compile(r"loc\b|dense|distinct|[#!][\w$]++[.<]")
+_MAY_COME_FIRST = frozenset({"module", "func", "return", "call", "yield", "unrealized_conversion_cast"})
+
+
+def screen(outline: Outline) -> None:
+    for fault in outline.faults[:1]:
+        raise InputError(fault.message, fault.line, fault.column)
+    _check_first_word(outline)
+    uses: dict[str, int] = {}
+    for name in outline.aliases:
+        _count_uses(outline, name, uses)
+
+
+def _check_first_word(outline: Outline) -> None:
+    """Any word reads as an op without its dialect, so prose or Python would pass for IR."""
+    for op in outline.ops[:1]:
+        word = outline.text[op.start : op.name_end]
+        if word.isidentifier() and word not in _MAY_COME_FIRST:
+            message = f"expected an operation, found '{word}'; this does not look like MLIR"
+            raise InputError(message, *outline.position(op.start))
+
+
+def _count_uses(outline: Outline, name: str, uses: dict[str, int]) -> int:
+    """Aliases that each use the last one twice double in size with every line."""
+    alias = outline.aliases.get(name)
+    if alias and name not in uses:
+        uses[name] = 1
+        if not _STAYS_TEXT.match(outline.text, alias.value_start):
+            for used in _ALIAS_USE.findall(outline.text, alias.value_start, alias.end):
+                uses[name] += _count_uses(outline, used, uses)
+        if uses[name] > MAX_ALIAS_USES:
+            message = f"spelled out, {name} holds more than {MAX_ALIAS_USES:,} other aliases, the limit"
+            raise InputError(message, *outline.position(alias.start))
+    return uses.get(name, 0)
