@@ -1,13 +1,16 @@
 """The `irlens` program. It imports only the command that was asked for."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
+from irlens.app.commands.parser import CommandParser
+from irlens.app.streams import drop_pending_output, prepare_streams
 from irlens.core.phrasing import suggestion
-from irlens.core.records.source import InputError
+from irlens.core.records.source import Diagnostic
 
 COMMANDS = {
     "opt": "print the IR after a pipeline",
@@ -20,10 +23,32 @@ COMMANDS = {
     "export": "write a view as a picture, or a report",
 }
 _STATUS_INTERRUPTED = 130
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    prepare_streams()
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _STATUS_INTERRUPTED
+    except BrokenPipeError:  # as in `irlens … | head`
+        drop_pending_output()
+        return 0
+    except Exception as error:
+        from irlens.app.failures import diagnostic_of
+
+        drop_pending_output()
+        if isinstance(error, OSError) and error.errno in _DISK_FULL:
+            print(Diagnostic(f"cannot write the output: {error.strerror}"), file=sys.stderr)
+        else:
+            print(diagnostic_of(error), file=sys.stderr)
+        return 1
+    return status
+
+
+def _run(words: list[str]) -> int:
     if words[:1] == ["--version"]:
         from importlib.metadata import version
 
@@ -37,19 +62,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = import_module(f"irlens.app.commands.{name}")
     command.add_arguments(parser)
     try:
-        arguments = parser.parse_intermixed_args(words)
+        arguments = parser.parse(words)
         status: int = command.run(arguments) if name == "window" else _run_headless(command.run, arguments)
-        sys.stdout.flush()
     except argparse.ArgumentError as error:
         parser.error(error.message)
-    except InputError as error:
-        print(error, file=sys.stderr)
-        return 1
-    except BrokenPipeError:  # as in `irlens … | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except KeyboardInterrupt:
-        return _STATUS_INTERRUPTED
     return status
 
 
@@ -59,11 +75,11 @@ def _run_headless(run: Callable[[argparse.Namespace], int], arguments: argparse.
     return run_with_sessions(run, arguments)
 
 
-def _parser_for(name: str) -> argparse.ArgumentParser:
+def _parser_for(name: str) -> CommandParser:
     if name in COMMANDS:
-        return argparse.ArgumentParser(prog=f"irlens {name}", description=COMMANDS[name].capitalize() + ".")
+        return CommandParser(prog=f"irlens {name}", description=COMMANDS[name].capitalize() + ".")
     rows = "".join(f"\n  irlens {command:<8} {summary}" for command, summary in COMMANDS.items())
-    return argparse.ArgumentParser(
+    return CommandParser(
         prog="irlens",
         description="Open the window: step through the passes of an MLIR compiler and see why.",
         epilog=f"without the window (each takes --help):{rows}\n  irlens --version",

@@ -2,7 +2,7 @@
 
 from irlens.app.session.format import begins_as_session, is_session, read_session
 from irlens.app.subject import Choices, Subject
-from irlens.core.reading.files import BytecodeError, split_modules
+from irlens.core.reading.files import BytecodeError, has_code, split_modules
 from irlens.core.reading.logs.log import Log, open_input
 from irlens.core.records.source import InputError
 from irlens.passes.external.process import find_tools, run_tool
@@ -14,8 +14,8 @@ def open_subjects(name: str, choices: Choices) -> list[Subject]:
     source = read_input(name, choices.engine)
     if isinstance(source, Log):
         return [Subject(name, 0, source, choices)]
-    if not source.strip():
-        raise InputError("it is empty", file=name)
+    if not has_code(source):
+        raise InputError("it holds only comments" if source.strip() else "it is empty", file=name)
     modules = split_modules(source)
     if len(modules) > 1 and is_session(name):
         modules = [modules[min(read_session(name).module, len(modules) - 1)]]

@@ -15,7 +15,7 @@ _LIST_GOES_ON = re.compile(r"\s*+,\s*+(?=[+-]?\d)")
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 _QUOTES = "\"'"
 # What word processors and web pages make of quotes, dashes and spaces.
-_TYPOGRAPHY = str.maketrans("“”‘’–—\u00a0\ufeff", "\"\"''--  ")
+_TYPOGRAPHY = str.maketrans("“”‘’–—‐‑−\u00a0\ufeff\u200b", "\"\"''-----   ")
 
 Option = tuple[str, str | None]
 

@@ -2,11 +2,12 @@
 
 import json
 import sys
-from argparse import ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from irlens.app.failures import diagnostic_of
 from irlens.app.subject import Choices, Subject
 from irlens.core.analyses.catalog import VIEWS, View
 from irlens.core.records.explanation import Finding
@@ -20,6 +21,13 @@ INPUT_HELP = "an IR file, a dump log, a dump folder, a saved session, or - for s
 
 class _NoPipeline(tuple[PassSpec, ...]):
     """No `-p` at all, which unlike `-p ''` leaves a session its own."""
+
+
+class _AddPasses(Action):
+    """A second `-p` goes on from the first."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, passes: Any, option: Any = None) -> None:
+        namespace.pipeline = (*namespace.pipeline, *passes)
 
 
 class _UsualTimeout(float):
@@ -40,6 +48,8 @@ def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> Non
     add(
         "-p",
         "--pipeline",
+        "--pass-pipeline",
+        action=_AddPasses,
         type=pipeline_argument,
         default=_NoPipeline(),
         help="passes, spelled as for mlir-opt: a,b{x=1,2}",
@@ -98,19 +108,23 @@ def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Su
     for name in names:
         try:
             subjects = open_subjects(name, choices_of(arguments))
-        except InputError as error:
+        except Exception as error:
             failed |= report_failure(error, name, arguments)
             continue
         for subject in subjects:
             heading = name if len(subjects) == 1 else f"{name}, module {subject.module}"
             needs_heading = len(names) > 1 or len(subjects) > 1 or arguments.is_one_of_several
             identity = {"file": name, "module": subject.module}
-            failed |= _show(_attempt(answer, subject), identity, as_json, heading if needs_heading else "")
+            failed |= _show(
+                _attempt(answer, subject, as_json), identity, as_json, heading if needs_heading else ""
+            )
     return int(failed)
 
 
-def report_failure(error: InputError, name: str, arguments: Namespace) -> bool:
-    return _show(_failure(error.diagnostic.in_file(name)), {"file": name}, getattr(arguments, "json", False))
+def report_failure(error: Exception, name: str, arguments: Namespace) -> bool:
+    return _show(
+        _failure(diagnostic_of(error).in_file(name)), {"file": name}, getattr(arguments, "json", False)
+    )
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
@@ -123,19 +137,29 @@ def finding_line(finding: Finding, text_name: str) -> str:
     return f"{text_name}{place}: {finding.kind}: {finding.sentence}"
 
 
-def _attempt(answer: Callable[[Subject], Answer], subject: Subject) -> Answer:
+def _attempt(answer: Callable[[Subject], Answer], subject: Subject, as_json: bool) -> Answer:
     try:
+        _check_device(subject.choices.device)
         subject.timeline  # noqa: B018 (an error in choosing the step has no step to be reported in)
-    except InputError as error:
-        return _failure(error.diagnostic.in_file(subject.file))
+    except Exception as error:
+        return _failure(diagnostic_of(error).in_file(subject.file))
     _report_pipeline(subject)
     try:
-        return answer(subject)
-    except InputError as error:
-        cause = error.diagnostic
-    except (RecursionError, MemoryError) as error:
-        cause = Diagnostic(f"it is too large or too deeply nested for this command ({type(error).__name__})")
+        given = answer(subject)
+        return replace(given, lines=() if as_json else list(given.lines))  # making the lines can fail too
+    except ArgumentError:
+        raise
+    except Exception as error:
+        cause = diagnostic_of(error)
     return _failure(cause.in_file(subject.text_name(subject.index) if cause.line else subject.file))
+
+
+def _check_device(device: str | None) -> None:
+    """A mistyped one is an error also where the answer happens not to need it."""
+    if device:
+        from irlens.core.simulator.device import load_device
+
+        load_device(device)
 
 
 def _report_pipeline(subject: Subject) -> None:

@@ -9,12 +9,8 @@ from irlens.core.records.source import InputError
 
 
 def check_choices(subject: Subject) -> None:
-    """A wrong device or function, or a broken file, is an error, where measuring would only say "unknown"."""
+    """A wrong function or a broken file is an error, where measuring would only say "unknown"."""
     choices = subject.choices
-    if choices.device:
-        from irlens.core.simulator.device import load_device
-
-        load_device(choices.device)
     if isinstance(subject.source, str):
         outline = outline_of(subject.source)
         for fault in outline.faults[:1]:

@@ -43,6 +43,10 @@ def _show(subject: Subject) -> Answer:
 
 
 def _list(arguments: Namespace, subject: Subject) -> Answer:
+    if isinstance(subject.source, str) and not subject.passes:
+        from irlens.app.commands.costing import check_choices
+
+        check_choices(subject)  # no pass has read the text
     steps, failure = subject.timeline.steps, subject.failure
     errors = (
         tuple(each for each in subject.diagnostics(failure) if each.severity == "error") if failure else ()

@@ -4,12 +4,11 @@ import os
 import signal
 import sys
 import threading
-import traceback
 from queue import SimpleQueue
 from typing import BinaryIO
 
+from irlens.app.failures import diagnostic_of
 from irlens.app.worker import wire
-from irlens.core.records.source import Diagnostic, InputError
 
 
 def main(niceness: int) -> None:
@@ -39,15 +38,8 @@ def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes]) -> None:
 def _answer(request: bytes) -> bytes:
     try:
         return wire.pack((wire.unpack(request)(), None))
-    except InputError as error:
-        failure = error.diagnostic
-    except (RecursionError, MemoryError) as error:
-        failure = Diagnostic(f"it is too large or too deeply nested for this ({type(error).__name__})")
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{os.path.basename(place.filename)}:{place.lineno}"
-        failure = Diagnostic(f"irlens has a bug here ({type(error).__name__} at {where}: {error})")
-    return wire.pack((None, failure))
+        return wire.pack((None, diagnostic_of(error)))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ from irlens.core.records.source import InputError
 def read_array(path: str) -> NDArray[Any]:
     try:
         with Path(path).open("rb") as stream:
+            if stream.peek(2).startswith(b"PK"):
+                raise ValueError("it is an archive, such as .npz; save each array with numpy.save")
             return np.lib.format.read_array(stream, allow_pickle=False)
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror or error}", file=path) from None
