@@ -11,16 +11,16 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstraintKind, AffineMap
 
 from irlens.core.engine.directives import mixed
-from irlens.core.simulator.accesses import emit_load, emit_store
-from irlens.core.simulator.affine_maps import expression_source, map_function, map_sources
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups
 from irlens.core.simulator.code import EXECUTION, Code, as_tuple
-from irlens.core.simulator.combiners import ATOMIC_KINDS, Combiner
 from irlens.core.simulator.elements import element_of
-from irlens.core.simulator.elementwise import Kernel, elementwise
-from irlens.core.simulator.looping import Bound, branch, carrying_loop, counted_loop
+from irlens.core.simulator.emitting.accesses import emit_load, emit_store
+from irlens.core.simulator.emitting.affine_maps import expression_source, map_function, map_sources
+from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
+from irlens.core.simulator.emitting.elementwise import Kernel, elementwise
+from irlens.core.simulator.emitting.looping import Bound, branch, carrying_loop, counted_loop
+from irlens.core.simulator.emitting.transfers import emit_read, emit_write
 from irlens.core.simulator.stop import UNKNOWN
-from irlens.core.simulator.transfers import emit_read, emit_write
 
 
 def _extreme(function: str, expressions: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, Element, constant_value, element_of, is_scalar
-from irlens.core.simulator.elementwise import (
+from irlens.core.simulator.emitting.elementwise import (
     KERNELS,
     Inline,
     Kernel,

@@ -10,9 +10,9 @@ from irlens.core.semantics.execution.tensor import emit_filled
 from irlens.core.simulator.attributes import operand_groups, result_sizes
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, is_memref
+from irlens.core.simulator.emitting.reshaping import check_same_shape
 from irlens.core.simulator.machine import CALLER
 from irlens.core.simulator.memrefs import MemRef, Shaped
-from irlens.core.simulator.reshaping import check_same_shape
 
 
 @EXECUTION.register("bufferization.alloc_tensor")

@@ -6,7 +6,7 @@ from irlens.core.engine.directives import enum_case
 from irlens.core.semantics.execution.arith import integer_comparison
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elementwise import Kernel, elementwise
+from irlens.core.simulator.emitting.elementwise import Kernel, elementwise
 
 
 @elementwise("index.cmp")

@@ -11,8 +11,8 @@ from irlens.core.records.trace import NO_BUFFER, EventKind
 from irlens.core.semantics.structured import structured
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.combiners import Combiner
 from irlens.core.simulator.elements import Array, element_of
+from irlens.core.simulator.emitting.combiners import Combiner
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
 from irlens.core.simulator.stop import Stop, unsupported
 from irlens.core.simulator.structured.emit import emit_structured, loop_points

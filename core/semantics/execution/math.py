@@ -8,7 +8,13 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.simulator.elements import Array
-from irlens.core.simulator.elementwise import Kernel, elementwise, float_kernel, integer_kernel, types_of
+from irlens.core.simulator.emitting.elementwise import (
+    Kernel,
+    elementwise,
+    float_kernel,
+    integer_kernel,
+    types_of,
+)
 
 # erf on a grid, with its Taylor series between the points: NumPy has none, and a loop would be slow.
 _ERF_STEP, _ERF_END, _ERF_TERMS = 1 / 256, 6.0, 6

@@ -9,14 +9,14 @@ from xdsl.ir import Operation
 
 from irlens.core.engine.directives import mixed
 from irlens.core.records.trace import EventKind
-from irlens.core.simulator import reshaping
-from irlens.core.simulator.accesses import emit_load, emit_store, gather
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups, result_sizes
 from irlens.core.simulator.calls import Calls
 from irlens.core.simulator.code import EXECUTION, START_UP, Code
-from irlens.core.simulator.combiners import ATOMIC_KINDS, Combiner
 from irlens.core.simulator.elements import constant_value, element_of, fixed_shape
-from irlens.core.simulator.elementwise import KERNELS
+from irlens.core.simulator.emitting import reshaping
+from irlens.core.simulator.emitting.accesses import emit_load, emit_store, gather
+from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
+from irlens.core.simulator.emitting.elementwise import KERNELS
 from irlens.core.simulator.machine import MODULE, SCOPE, Machine
 from irlens.core.simulator.memrefs import MemRef, Sizes, row_major, window
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported

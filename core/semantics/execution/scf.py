@@ -8,7 +8,7 @@ from irlens.core.semantics.loops import loop_of
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import element_of
-from irlens.core.simulator.looping import Bounds, bound_of, branch, carrying_loop, counted_loop
+from irlens.core.simulator.emitting.looping import Bounds, bound_of, branch, carrying_loop, counted_loop
 
 
 def _bounds(code: Code, op: Operation) -> list[Bounds]:

@@ -8,12 +8,12 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.engine.directives import mixed
-from irlens.core.simulator import reshaping
-from irlens.core.simulator.accesses import emit_load, gather
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups, result_sizes
 from irlens.core.simulator.code import CALL_STEPS, EXECUTION, Code
 from irlens.core.simulator.elements import Array, element_of, fixed_shape, is_scalar
-from irlens.core.simulator.elementwise import KERNELS
+from irlens.core.simulator.emitting import reshaping
+from irlens.core.simulator.emitting.accesses import emit_load, gather
+from irlens.core.simulator.emitting.elementwise import KERNELS
 from irlens.core.simulator.memrefs import Sizes, check_indices, check_sizes, window
 from irlens.core.simulator.ownership import writable
 from irlens.core.simulator.stop import UNKNOWN

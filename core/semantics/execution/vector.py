@@ -9,12 +9,13 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.engine.directives import enum_case, mixed
 from irlens.core.semantics.execution.math import fused_multiply_add
 from irlens.core.semantics.execution.tensor import from_elements
-from irlens.core.simulator.affine_maps import plain_dimension
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.combiners import Combiner
 from irlens.core.simulator.elements import Array, Element, element_of, fixed_shape, is_scalar
-from irlens.core.simulator.elementwise import elementwise, float_kernel
+from irlens.core.simulator.emitting.affine_maps import plain_dimension
+from irlens.core.simulator.emitting.combiners import Combiner
+from irlens.core.simulator.emitting.elementwise import elementwise, float_kernel
+from irlens.core.simulator.emitting.transfers import emit_read, emit_write
 from irlens.core.simulator.memrefs import (
     MemRef,
     Shaped,
@@ -28,7 +29,6 @@ from irlens.core.simulator.memrefs import (
 from irlens.core.simulator.stop import UNKNOWN, unsupported
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.space import Access, loop_sizes
-from irlens.core.simulator.transfers import emit_read, emit_write
 
 Maker = Callable[[Operation, Element, Sizes], Callable[..., Any]]
 

@@ -6,7 +6,7 @@ from typing import Any
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from irlens.core.simulator.elements import element_of, is_array, is_scalar
-from irlens.core.simulator.elementwise import KERNELS, Kernel
+from irlens.core.simulator.emitting.elementwise import KERNELS, Kernel
 
 
 def captured_values(body: Block) -> list[SSAValue]:

@@ -10,8 +10,8 @@ import numpy as np
 from xdsl.ir import Block, SSAValue
 
 from irlens.core.simulator.attributes import attribute, numbers
-from irlens.core.simulator.combiners import KIND_OF_OP, Combiner
 from irlens.core.simulator.elements import Array, element_of
+from irlens.core.simulator.emitting.combiners import KIND_OF_OP, Combiner
 from irlens.core.simulator.memrefs import Sizes
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.payload import Payload, captured_values, needed_ops, producer

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from xdsl.ir.affine import AffineMap
 
-from irlens.core.simulator.affine_maps import is_linear, map_function, plain_dimension
 from irlens.core.simulator.elements import Array
+from irlens.core.simulator.emitting.affine_maps import is_linear, map_function, plain_dimension
 from irlens.core.simulator.memrefs import Shaped, Sizes, check_index_arrays, outside
 from irlens.core.simulator.stop import Stop, unsupported
 

@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.simulator.code import Code, as_tuple
 from irlens.core.simulator.elements import Array, is_memref
-from irlens.core.simulator.elementwise import Kernel
+from irlens.core.simulator.emitting.elementwise import Kernel
 from irlens.core.simulator.memrefs import MemRef, Shaped, check_index_arrays, check_indices, contents
 from irlens.core.simulator.stop import UNKNOWN
 
