@@ -9,8 +9,9 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from irlens.core.engine.verbatim import TextType
 from irlens.core.phrasing import counted, format_shape
 from irlens.core.records.source import InputError
+from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.code import HANDLES
-from irlens.core.simulator.elements import Array, Element, element_of, is_memref, is_scalar, shape_of
+from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, shape_of
 from irlens.core.simulator.machine import CALLER, Machine
 from irlens.core.simulator.memrefs import Sizes
 from irlens.core.simulator.tenstorrent.runtime import Runtime
@@ -85,7 +86,7 @@ def _argument(
         values = element.blank(shape)
     else:
         values = np.broadcast_to(random_values(element, shape, seed) if given is None else given, shape)
-    if not is_memref(type_):
+    if not is_buffer(type_):
         return machine.state(Runtime).argument(function, parameter, values)
     memref = machine.allocator(function, parameter, type_, CALLER)(shape)
     if machine.values:

@@ -14,7 +14,8 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.engine.opaque import OpaqueOp, op_name
 from irlens.core.semantics.table import OpTable
-from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar, is_tensor
+from irlens.core.semantics.types import is_tensor
+from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import Uses, shared, writable
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported

@@ -17,7 +17,7 @@ from xdsl.ir import Attribute
 
 from irlens.core.engine.program import Program
 from irlens.core.engine.verbatim import TextType
-from irlens.core.semantics.types import static_shape
+from irlens.core.semantics.types import is_buffer, is_tensor, static_shape
 from irlens.core.simulator.stop import unsupported
 from irlens.core.tenstorrent.decoding import decode_type
 from irlens.core.tenstorrent.dtypes import DType
@@ -140,20 +140,12 @@ def _element(type_: Attribute) -> Element:
     return Element(name, bits, np.dtype(code), is_float=False)
 
 
-def is_tensor(type_: Attribute) -> bool:
-    return isinstance(type_, builtin.TensorType | builtin.UnrankedTensorType)
-
-
-def is_memref(type_: Attribute) -> bool:
-    return isinstance(type_, builtin.MemRefType | builtin.UnrankedMemRefType)
-
-
 def is_array(type_: Attribute) -> bool:
     return is_tensor(type_) or isinstance(type_, builtin.VectorType)
 
 
 def is_scalar(type_: Attribute) -> bool:
-    return not is_array(type_) and not is_memref(type_)
+    return not is_array(type_) and not is_buffer(type_)
 
 
 def shape_of(type_: Attribute) -> tuple[int | None, ...]:

@@ -7,9 +7,10 @@ from xdsl.ir import Operation
 
 from irlens.core.semantics.execution.memref import copier, freer
 from irlens.core.semantics.execution.tensor import emit_filled
+from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.attributes import operand_groups, result_sizes
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import Array, is_memref
+from irlens.core.simulator.elements import Array
 from irlens.core.simulator.emitting.reshaping import check_same_shape
 from irlens.core.simulator.machine import CALLER
 from irlens.core.simulator.memrefs import MemRef, Shaped
@@ -52,7 +53,7 @@ def _to_buffer(code: Code, op: Operation) -> None:
 @EXECUTION.register("bufferization.materialize_in_destination")
 def _materialize(code: Code, op: Operation) -> None:
     source, target = op.operands
-    writes = is_memref(target.type) and code.machine.values
+    writes = is_buffer(target.type) and code.machine.values
 
     def materialize(tensor: Array, destination: Shaped) -> Array:
         check_same_shape(tensor.shape, destination.shape)

@@ -12,10 +12,11 @@ from irlens.core.iree.runtime import Runtime
 from irlens.core.records.source import Diagnostic
 from irlens.core.semantics.execution.func import call
 from irlens.core.semantics.execution.hal import leave_out
+from irlens.core.semantics.types import is_tensor
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, OPAQUE_EXECUTION, START_UP, Code, running_op
-from irlens.core.simulator.elements import constant_value, element_of, is_scalar, is_tensor
+from irlens.core.simulator.elements import constant_value, element_of, is_scalar
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import Stop, Unknown, unsupported

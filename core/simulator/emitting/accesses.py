@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.code import Code, as_tuple
-from irlens.core.simulator.elements import Array, is_memref
+from irlens.core.simulator.elements import Array
 from irlens.core.simulator.emitting.elementwise import Kernel
 from irlens.core.simulator.memrefs import MemRef, Shaped, check_index_arrays, check_indices, contents
 from irlens.core.simulator.stop import UNKNOWN
@@ -18,7 +19,7 @@ def emit_load(code: Code, op: Operation, source: SSAValue, indices: Sequence[str
     check = f"{code.bind(check_indices)}({name}, {as_tuple(indices)})"
     if not code.machine.values:
         code.line(f"{check}; {result} = {code.bind(UNKNOWN)}")
-    elif is_memref(source.type):
+    elif is_buffer(source.type):
         access = f"{result} = {name}.array.item({', '.join(indices)})"
         _guarded(code, access, [f"{name}.allocation.freed"], indices, check)
     else:

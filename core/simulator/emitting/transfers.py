@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.code import Code, as_tuple
-from irlens.core.simulator.elements import Array, element_of, is_memref, shape_of
+from irlens.core.simulator.elements import Array, element_of, shape_of
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, outside
 
 Axes = Sequence[int | None]  # for each axis of a vector, the dimension that it runs along; None broadcasts
@@ -87,6 +88,6 @@ def emit_write(
         return array
 
     destination = (
-        code.name(target) if is_memref(target.type) or not has_values else code.overwritten(op, target)
+        code.name(target) if is_buffer(target.type) or not has_values else code.overwritten(op, target)
     )
     code.call(op, write, [code.name(vector or op.operands[0]), destination, as_tuple(indices), mask])

@@ -11,8 +11,9 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.records.trace import NO_BUFFER, EventKind
 from irlens.core.semantics.copies import copy_ends
 from irlens.core.semantics.structured import Structured
+from irlens.core.semantics.types import is_tensor
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
-from irlens.core.simulator.elements import Array, element_of, is_scalar, is_tensor
+from irlens.core.simulator.elements import Array, element_of, is_scalar
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
 from irlens.core.simulator.structured.payload import is_vectorizable

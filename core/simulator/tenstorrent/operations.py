@@ -10,7 +10,8 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.phrasing import format_shape
-from irlens.core.simulator.elements import Array, device_element, element_of, fixed_shape, is_tensor
+from irlens.core.semantics.types import is_tensor
+from irlens.core.simulator.elements import Array, device_element, element_of, fixed_shape
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
 from irlens.core.simulator.tenstorrent.circular import TUNING, Work

@@ -13,7 +13,8 @@ from irlens.core.phrasing import counted, format_shape
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin, Space
-from irlens.core.simulator.elements import Array, is_tensor
+from irlens.core.semantics.types import is_tensor
+from irlens.core.simulator.elements import Array
 from irlens.core.simulator.machine import CALLER, MODULE, Machine
 from irlens.core.simulator.memrefs import Allocation, describe
 from irlens.core.simulator.ownership import shared
