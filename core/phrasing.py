@@ -1,6 +1,6 @@
 """Numbers and names as they appear in sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -34,3 +34,7 @@ def at_most(most: int, lines: Iterable[str]) -> list[str]:
     """Where there are too many, the last one counts the rest."""
     lines = list(lines)
     return lines if len(lines) <= most else [*lines[: most - 1], f"and {len(lines) - most + 1} more"]
+
+
+def joined(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(phrases[:-1]), *phrases[-1:])))

@@ -5,10 +5,10 @@ from typing import Literal
 
 from xdsl.rewriter import Rewriter
 
-from irlens.core.analyses.layouts.context import Context
-from irlens.core.analyses.layouts.shortcuts import can_stand_in
 from irlens.core.engine.loader import Program
 from irlens.core.records.source import InputError
+from irlens.core.tenstorrent.chains.context import Context
+from irlens.core.tenstorrent.chains.shortcuts import can_stand_in
 from irlens.core.tenstorrent.flow import Conversion
 from irlens.core.tenstorrent.ops import LAYOUT_OPS, RULE_ATTRIBUTE, Move
 from irlens.passes.base import Notes, Pass, option

@@ -5,10 +5,10 @@ from typing import Literal
 
 from xdsl.rewriter import Rewriter
 
-from irlens.core.analyses.layouts.chains import Verdict, find_chains
-from irlens.core.analyses.layouts.context import Context
-from irlens.core.analyses.layouts.shortcuts import Shortcut
 from irlens.core.engine.loader import Program
+from irlens.core.tenstorrent.chains.context import Context
+from irlens.core.tenstorrent.chains.shortcuts import Shortcut
+from irlens.core.tenstorrent.chains.verdicts import Verdict, find_chains
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.layouts.emitter import Emitter
 from irlens.passes.layouts.rewiring import Rewiring

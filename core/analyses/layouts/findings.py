@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from irlens.core.analyses.layouts.chains import Chain, Verdict
-from irlens.core.analyses.layouts.context import Context
-from irlens.core.analyses.layouts.wording import contrast, joined, short_name
-from irlens.core.phrasing import counted, format_bytes, format_shape
+from irlens.core.phrasing import counted, format_bytes, format_shape, joined
 from irlens.core.reading.outline import Op
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
+from irlens.core.tenstorrent.chains.context import Context
+from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
+from irlens.core.tenstorrent.chains.wording import contrast, short_name
 from irlens.core.tenstorrent.constraints import (
     broken_by_compute,
     broken_by_move,

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from irlens.core.analyses.layouts.chains import Chain, Verdict
-from irlens.core.analyses.layouts.context import Context, Hop
 from irlens.core.analyses.layouts.findings import FOLD, VERDICT_ROLES
-from irlens.core.analyses.layouts.wording import contrast, joined, short_name
-from irlens.core.phrasing import counted, format_bytes, format_shape
+from irlens.core.phrasing import counted, format_bytes, format_shape, joined
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.diagram import AddPass, Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.explanation import Finding
+from irlens.core.tenstorrent.chains.context import Context, Hop
+from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
+from irlens.core.tenstorrent.chains.wording import contrast, short_name
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 
 _DECOMPOSE = AddPass("ttnn-decompose-layouts", "Decompose")

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from irlens.core.analyses.layouts.chains import Chain
 from irlens.core.analyses.layouts.findings import VERDICT_ROLES
 from irlens.core.analyses.layouts.view import survey
-from irlens.core.analyses.layouts.wording import contrast, short_name
 from irlens.core.phrasing import counted, format_bytes, format_shape
 from irlens.core.reading.outline import Op
 from irlens.core.reading.scanner import outline_of
@@ -13,6 +11,8 @@ from irlens.core.records.device import Device
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.inspection import Cell, GridFigure, Link, Row, Section
+from irlens.core.tenstorrent.chains.verdicts import Chain
+from irlens.core.tenstorrent.chains.wording import contrast, short_name
 from irlens.core.tenstorrent.constraints import broken_by_tensor
 from irlens.core.tenstorrent.decomposition import rule_named
 from irlens.core.tenstorrent.flow import Flow, Tensor, flow_of, mentions_tenstorrent

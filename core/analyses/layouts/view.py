@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from irlens.core.analyses.layouts.chains import Chain, find_chains
-from irlens.core.analyses.layouts.context import Context
 from irlens.core.analyses.layouts.findings import Checker
 from irlens.core.analyses.layouts.picture import Picture
-from irlens.core.analyses.layouts.wording import short_name
 from irlens.core.phrasing import counted, format_bytes
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import functions, ops_in, symbol_of
 from irlens.core.records.diagram import Diagram
 from irlens.core.records.explanation import Explanation, Finding, ViewRequest
+from irlens.core.tenstorrent.chains.context import Context
+from irlens.core.tenstorrent.chains.verdicts import Chain, find_chains
+from irlens.core.tenstorrent.chains.wording import short_name
 from irlens.core.tenstorrent.flow import flow_of, mentions_tenstorrent
 from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.syntax import Rules

@@ -1,17 +1,11 @@
 """Layouts, and changes between them, in words."""
 
-from collections.abc import Sequence
-
 from irlens.core.phrasing import format_shape
 from irlens.core.tenstorrent.layout import TensorSpec
 
 
 def short_name(op_name: str) -> str:
     return op_name.removeprefix("ttnn.")
-
-
-def joined(phrases: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(phrases[:-1]), *phrases[-1:])))
 
 
 def changes(source: TensorSpec, result: TensorSpec) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from irlens.core.analyses.layouts.context import Context
 from irlens.core.reading.outline import Op
 from irlens.core.reading.types import shaped_type
+from irlens.core.tenstorrent.chains.context import Context
 from irlens.core.tenstorrent.constraints import broken_by_move
 from irlens.core.tenstorrent.decomposition import Plan
 from irlens.core.tenstorrent.dtypes import DType, dtype_named, lossy_detour

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from irlens.core.analyses.layouts.context import Context, Hop
-from irlens.core.analyses.layouts.shortcuts import Shortcut, Shortcuts, can_stand_in
-from irlens.core.analyses.layouts.wording import changes, joined, short_name
-from irlens.core.phrasing import counted
+from irlens.core.phrasing import counted, joined
 from irlens.core.reading.outline import Op
-from irlens.core.reading.symbols import is_function
+from irlens.core.reading.symbols import function_around
+from irlens.core.tenstorrent.chains.context import Context, Hop
+from irlens.core.tenstorrent.chains.shortcuts import Shortcut, Shortcuts, can_stand_in
+from irlens.core.tenstorrent.chains.wording import changes, short_name
 from irlens.core.tenstorrent.dtypes import lossy_detour
 from irlens.core.tenstorrent.flow import Conversion, Tensor
 from irlens.core.tenstorrent.layout import Place
@@ -43,7 +43,7 @@ class Chain:
 
     @property
     def function(self) -> Op | None:
-        return next(filter(is_function, self.conversions[0].op.ancestors()), None)
+        return function_around(self.conversions[0].op)
 
     @property
     def bytes_moved(self) -> int:

@@ -1,0 +1,1 @@
+"""Chains of layout ops, and what could stand in for them."""
