@@ -11,10 +11,10 @@ from irlens.core.engine.directives import Directive, Draft, of_property
 from irlens.core.engine.formats import Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
+from irlens.core.engine.signatures import SIGNATURE, parse_signature, print_signature
+from irlens.core.engine.symbol_syntax import SYMBOL, parse_symbol, print_symbol
 from irlens.core.engine.syntax import Custom, InvalidOp, adopt, assemble, define
 from irlens.core.engine.verbatim import TextType
-from irlens.core.iree.signatures import SIGNATURE, parse_signature, print_signature
-from irlens.core.iree.symbol_syntax import SYMBOL, parse_symbol, print_symbol
 
 DEVICE = TextType.of("!hal.device")
 EXECUTABLE = TextType.of("!hal.executable")

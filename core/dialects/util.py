@@ -7,13 +7,13 @@ from xdsl.dialects.builtin import FunctionType, i1, i32
 from xdsl.ir import Attribute, Operation, Region
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, Pure
 
+from irlens.core.engine import signatures
 from irlens.core.engine.formats import Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
+from irlens.core.engine.symbol_syntax import SYMBOL, parse_symbol, print_symbol
 from irlens.core.engine.syntax import Custom, adopt, assemble, check_types, check_yields, define
 from irlens.core.engine.verbatim import TextAttr, without_spacing
-from irlens.core.iree import signatures
-from irlens.core.iree.symbol_syntax import SYMBOL, parse_symbol, print_symbol
 from irlens.core.reading.patterns import STRING
 from irlens.core.reading.symbols import expand_aliases
 
