@@ -9,11 +9,6 @@ from irlens.core.tenstorrent.sizes import core_ranges
 from irlens.core.tenstorrent.syntax import Syntax
 
 
-def spell_type(spec: TensorSpec, syntax: Syntax, device: Device) -> str:
-    sizes = "".join(f"{size}x" for size in spec.shape)
-    return f"tensor<{sizes}{spell_element(spec.dtype, syntax)}, {spell_encoding(spec, syntax, device)}>"
-
-
 def spell_element(dtype: DType, syntax: Syntax) -> str:
     return dtype.scalar or _tile_type(dtype, syntax)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import expand_aliases
+from irlens.core.tenstorrent.spelling import spell_element, spell_encoding
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
 
@@ -146,3 +147,8 @@ def refusal(name, before, after, rules):
     else:
         is_able = name == "typecast" or {before.dtype, after.dtype} & {"bf16", "f32", "u32", "u16", "si32"}
     return None if is_able else "is beyond the device"
+
+
+def spell_type(spec, syntax, device):
+    sizes = "".join(f"{size}x" for size in spec.shape)
+    return f"tensor<{sizes}{spell_element(spec.dtype, syntax)}, {spell_encoding(spec, syntax, device)}>"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from irlens.core.records.source import on_line
 from irlens.core.records.trace import NO_BUFFER, FaultKind, Origin
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.memrefs import Allocation, describe
@@ -62,7 +63,7 @@ class Tensor:
         return np.array(self.read(), dtype, copy=copy)
 
     def misuse(self, kind: FaultKind, cause: str, freed: Origin) -> Stop:
-        cause += f" on line {freed.site.line}" if freed.site else ""
+        cause += on_line(freed.site)
         allocation = self.handle.storage.allocation
         if allocation is None:
             return Stop(kind, cause, cores=())

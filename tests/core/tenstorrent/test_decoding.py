@@ -11,10 +11,11 @@ from irlens.core.tenstorrent.decoding import decode_memory_config, decode_type
 from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.layout import DRAM, HOST, L1, MemoryConfig, TensorSpec
 from irlens.core.tenstorrent.sizes import footprint
-from irlens.core.tenstorrent.spelling import spell_request, spell_type
+from irlens.core.tenstorrent.spelling import spell_request
 from irlens.core.tenstorrent.syntax import CURRENT, OCTOBER_2024, syntax_of
 from irlens.core.tenstorrent.system import device_in
 from irlens.core.tenstorrent.system_spelling import spell_system
+from support.tenstorrent import spell_type
 from support.tools import case
 
 DEVICE = load_device()

@@ -8,8 +8,8 @@ from irlens.core.tenstorrent.decoding import decode_type
 from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.layout import DRAM, L1, MemoryConfig, TensorSpec
 from irlens.core.tenstorrent.sizes import footprint, shares, tensor_bytes
-from irlens.core.tenstorrent.spelling import spell_type
 from irlens.core.tenstorrent.syntax import CURRENT, OCTOBER_2024
+from support.tenstorrent import spell_type
 from support.tools import case
 
 WORMHOLE = load_device("wormhole")
