@@ -1,3 +1,5 @@
+"""Affine loops, conditions, accesses and maps."""
+
 from collections.abc import Sequence
 from typing import Any
 

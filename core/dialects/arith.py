@@ -1,3 +1,5 @@
+"""MLIR's syntax for `arith`, with its flags and predicates."""
+
 from typing import Any
 
 from xdsl.dialects import arith, builtin

@@ -1,3 +1,5 @@
+"""The ops between tensors and buffers."""
+
 from typing import Any
 
 from xdsl.dialects import bufferization, builtin

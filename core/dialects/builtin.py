@@ -1,3 +1,5 @@
+"""MLIR's syntax for the unrealized cast."""
+
 from xdsl.dialects import builtin
 
 from irlens.core.engine.formats import Format

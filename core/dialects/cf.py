@@ -1,3 +1,5 @@
+"""Branches, switches and assertions."""
+
 from typing import Any
 
 from xdsl.dialects import cf

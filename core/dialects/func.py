@@ -1,3 +1,5 @@
+"""Functions, calls and returns."""
+
 from functools import lru_cache
 from typing import Any
 

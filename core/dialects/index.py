@@ -1,3 +1,5 @@
+"""The `index` dialect."""
+
 from typing import Any
 
 from xdsl.dialects.builtin import BoolAttr, IntegerAttr, i1

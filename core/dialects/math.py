@@ -1,3 +1,5 @@
+"""MLIR's syntax for `math`."""
+
 from typing import Any
 
 from xdsl.dialects import arith, math

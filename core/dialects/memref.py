@@ -1,3 +1,5 @@
+"""Allocations, views, accesses and globals."""
+
 from typing import Any
 
 from xdsl.dialects import memref

@@ -1,3 +1,5 @@
+"""Structured loops and conditions."""
+
 from collections.abc import Sequence
 from typing import Any
 

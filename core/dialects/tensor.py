@@ -1,3 +1,5 @@
+"""Tensors: their slices, reshapes, padding and elements."""
+
 from typing import Any
 
 from xdsl.dialects import tensor

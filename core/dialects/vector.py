@@ -1,3 +1,5 @@
+"""Vector transfers, contractions, masks and rearrangements."""
+
 from typing import Any
 
 from xdsl.dialects import builtin, vector

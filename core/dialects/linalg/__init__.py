@@ -1,3 +1,5 @@
+"""The `linalg` dialect: generic and named structured ops, and the few others."""
+
 from typing import Any
 
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, i32
