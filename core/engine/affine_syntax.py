@@ -1,6 +1,9 @@
 """Affine expressions in MLIR's spelling, semi-affine ones such as `d0 * s0` included."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from xdsl.ir.affine import (
     AffineBinaryOpExpr,
@@ -14,7 +17,9 @@ from xdsl.ir.affine import (
     AffineSet,
     AffineSymExpr,
 )
-from xdsl.parser import AttrParser
+
+if TYPE_CHECKING:
+    from irlens.core.engine.attribute_parser import AttributeParser
 
 Leaf = Callable[[], AffineExpr]
 _ADD, _MUL = AffineBinaryOpKind.Add, AffineBinaryOpKind.Mul
@@ -52,7 +57,7 @@ def _negated(expr: AffineExpr) -> AffineExpr:
     return combine(_MUL, expr, AffineConstantExpr(-1))
 
 
-def parse_expr(parser: AttrParser, leaf: Leaf) -> AffineExpr:
+def parse_expr(parser: AttributeParser, leaf: Leaf) -> AffineExpr:
     expr = _parse_term(parser, leaf)
     while sign := parser.parse_optional_characters("+") or parser.parse_optional_characters("-"):
         term = _parse_term(parser, leaf)
@@ -60,15 +65,15 @@ def parse_expr(parser: AttrParser, leaf: Leaf) -> AffineExpr:
     return expr
 
 
-def _parse_term(parser: AttrParser, leaf: Leaf) -> AffineExpr:
+def _parse_term(parser: AttributeParser, leaf: Leaf) -> AffineExpr:
     expr = _parse_factor(parser, leaf)
-    while kind := _TIGHT.get(parser._current_token.text):
-        parser._consume_token()
+    while kind := _TIGHT.get(parser.word):
+        parser.take_word()
         expr = combine(kind, expr, _parse_factor(parser, leaf))
     return expr
 
 
-def _parse_factor(parser: AttrParser, leaf: Leaf) -> AffineExpr:
+def _parse_factor(parser: AttributeParser, leaf: Leaf) -> AffineExpr:
     if parser.parse_optional_characters("-"):
         return _negated(_parse_factor(parser, leaf))
     if parser.parse_optional_characters("("):
@@ -79,32 +84,32 @@ def _parse_factor(parser: AttrParser, leaf: Leaf) -> AffineExpr:
     return leaf() if number is None else AffineConstantExpr(number)
 
 
-def _parse_space(parser: AttrParser) -> tuple[int, int, Leaf]:
+def _parse_space(parser: AttributeParser) -> tuple[int, int, Leaf]:
     dims = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_identifier)
     symbols = parser.parse_optional_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_identifier)
     known: dict[str, AffineExpr] = {name: AffineDimExpr(n) for n, name in enumerate(dims)}
     known |= {name: AffineSymExpr(n) for n, name in enumerate(symbols or ())}
 
     def leaf() -> AffineExpr:
-        if parser._current_token.text not in known:
+        if parser.word not in known:
             parser.raise_error("expected a dimension, a symbol or a number")
         return known[parser.parse_identifier()]
 
     return len(dims), len(symbols or ()), leaf
 
 
-def parse_map(parser: AttrParser) -> AffineMap:
+def parse_map(parser: AttributeParser) -> AffineMap:
     dims, symbols, leaf = _parse_space(parser)
     parser.parse_characters("->")
     results = parser.parse_comma_separated_list(parser.Delimiter.PAREN, lambda: parse_expr(parser, leaf))
     return AffineMap(dims, symbols, tuple(results))
 
 
-def parse_set(parser: AttrParser) -> AffineSet:
+def parse_set(parser: AttributeParser) -> AffineSet:
     dims, symbols, leaf = _parse_space(parser)
 
     def constraint() -> AffineConstraintExpr:
-        left, relation = parse_expr(parser, leaf), parser._consume_token().text
+        left, relation = parse_expr(parser, leaf), parser.take_word()
         parser.parse_characters("=")
         right = parse_expr(parser, leaf)
         if relation == "<":

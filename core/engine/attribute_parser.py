@@ -59,6 +59,9 @@ class AttributeParser(Parser):
         span = self._parser_state.current_token.span
         return span.input.content[span.start : span.end]
 
+    def take_word(self) -> str:
+        return self._consume_token().text
+
     def accept(self, word: str) -> bool:
         if self.word != word:
             return False

@@ -56,7 +56,7 @@ def _is_self_contained(op: Operation) -> bool:
 
 
 def _read_generic(parser: OpParser, node: Op) -> Operation:
-    parser._resume_from(node.name_end)
+    parser.go_to(node.name_end)
     op = parser.parse_generic(OpaqueOp)
     op.properties[FORM] = FormAttr(Form(node.name, parser.reasons[node.index]))
     return op
@@ -91,7 +91,7 @@ def _read_custom(parser: OpParser, node: Op) -> Operation:
         regions=regions,
     )
     parser.guessed.update(op.results)
-    parser._resume_from(node.end)
+    parser.go_to(node.end)
     return op
 
 
@@ -103,7 +103,7 @@ def _read_successors(parser: OpParser, node: Op, holes: list[tuple[int, int, Hol
             for found in _SUCCESSOR.finditer(text, *span):
                 if found[1]:
                     holes.append((*found.span(), Hole("successor", len(successors))))
-                    successors.append(parser._get_block_from_name(Span(*found.span(), parser.lexer.input)))
+                    successors.append(parser.block_labelled(*found.span()))
     return successors
 
 
@@ -112,7 +112,7 @@ def _read_region(parser: OpParser, start: int, header: list[Value]) -> Region:
         GuessedArgument(Span(x.start, x.start + len(x.name), parser.lexer.input), _guess_type(parser, x))
         for x in header
     ]
-    parser._resume_from(start)
+    parser.go_to(start)
     return parser.parse_region(arguments or None)
 
 

@@ -84,6 +84,13 @@ class OpParser(AttributeParser):
             first += size
         return op
 
+    def go_to(self, offset: int) -> None:
+        self._resume_from(offset)
+
+    def block_labelled(self, start: int, end: int) -> Block:
+        """The block that the label at these offsets names, which may come later in the text."""
+        return self._get_block_from_name(Span(start, end, self.lexer.input))
+
     def op_class(self, name: str) -> type[Operation] | None:
         if name not in self._classes:
             is_known = know_dialect(self.ctx, name.partition(".")[0]) and "." in name
