@@ -27,10 +27,6 @@ def is_used_too_early(value: SSAValue, user: Operation) -> bool:
 
 
 def _is_reachable(block: Block) -> bool:
-    import networkx  # slow to import, and only broken text gets here
+    from irlens.core.semantics.regions import reachable_blocks  # slow to import; only broken text gets here
 
-    blocks = list(block.parent.blocks) if block.parent else [block]
-    branches: networkx.DiGraph[Block] = networkx.DiGraph()
-    branches.add_nodes_from(blocks)
-    branches.add_edges_from((x, to) for x in blocks if x.last_op for to in x.last_op.successors)
-    return networkx.has_path(branches, blocks[0], block)
+    return block.parent is None or block in reachable_blocks(block.parent)

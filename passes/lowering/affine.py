@@ -1,3 +1,5 @@
+"""`lower-affine`."""
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
