@@ -42,16 +42,6 @@ class Effects:
 NONE = Effects()
 
 
-def effects_of(op: Operation) -> Effects:
-    """Those of the op and of all that is inside it."""
-    total = own_effects(op)
-    for region in op.regions:
-        for inner in region.walk():
-            if (found := own_effects(inner)) is not NONE:
-                total |= found
-    return total
-
-
 def is_pure(op: Operation) -> bool:
     """Whether it touches no memory. It may still be undefined for some operands, as a division is."""
     return all(own_effects(each) == NONE for each in op.walk())

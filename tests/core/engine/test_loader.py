@@ -4,9 +4,10 @@ from irlens.core.engine.loader import load
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.printer import print_program
 from irlens.core.records.source import InputError
-from irlens.core.semantics.effects import effects_of, is_pure
+from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.loops import loop_of
 from irlens.core.semantics.slices import slice_of
+from support.effects import effects_of
 from support.upstream import assert_round_trip, opaque_ops
 
 FOREIGN = """\

@@ -1,7 +1,8 @@
 from irlens.core.engine.loader import load
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.engine.printer import print_program
-from irlens.core.semantics.effects import effects_of, is_pure
+from irlens.core.semantics.effects import is_pure
+from support.effects import effects_of
 
 CUSTOM_FORMS = """\
 #mesh = #ttnn<mesh_offset 0x0>
