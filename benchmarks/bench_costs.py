@@ -1,11 +1,8 @@
 """The costs of every step of an IREE log, against outlining each of its distinct dumps once."""
 
-import os
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-from make_logs import make_log
+from make_logs import kept_log
 from measure import Ratio, best_time
 
 from irlens.core.costs import prediction, simulation
@@ -14,12 +11,9 @@ from irlens.core.costs.tally import forget_pieces
 from irlens.core.reading.logs.log import Log, open_log
 from irlens.core.reading.scanner import outline_of, scan
 
-_FOLDER = Path(os.environ.get("IRLENS_BENCH_LOGS", Path(tempfile.gettempdir()) / "irlens-bench-logs"))
-
 
 def measure() -> Iterator[Ratio]:
-    _FOLDER.mkdir(exist_ok=True)
-    log = open_log(make_log(_FOLDER / "two.log", 2))
+    log = open_log(kept_log("two.log", 2))
     dumps = list(dict.fromkeys(log.fragment(step.index) for step in log.steps))
     outlining = best_time(lambda: [len(scan(dump).ops) for dump in dumps], repeats=5)
     costing = best_time(lambda: _cost_afresh(log), repeats=5)

@@ -1,46 +1,40 @@
 """Listing a 60 MB log, stepping through it, and the diff of a very long text."""
 
-import os
 import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from make_logs import make_log
-from measure import Ratio, best_time
+from make_logs import kept_log
+from measure import IRLENS, Ratio, best_time, command_time
 
 from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.logs.log import open_log
 
-_FOLDER = Path(os.environ.get("IRLENS_BENCH_LOGS", Path(tempfile.gettempdir()) / "irlens-bench-logs"))
 # A child's peak counts its parent's memory at the fork, so a small process starts it.
 _PEAK = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
 
 
 def measure() -> Iterator[Ratio]:
-    _FOLDER.mkdir(exist_ok=True)
-    large, small = make_log(_FOLDER / "sixty.log", 18), make_log(_FOLDER / "two.log", 2)
-    size, listing = large.stat().st_size, _time(*_steps(large))
-    yield Ratio(f"list a {size / 1e6:.0f} MB log / md5sum", listing, _time("md5sum", large), 10)
+    large, small = kept_log("sixty.log", 18), kept_log("two.log", 2)
+    size, listing = large.stat().st_size, command_time(*_steps(large))
+    yield Ratio(f"list a {size / 1e6:.0f} MB log / md5sum", listing, command_time("md5sum", large), 10)
     peak = subprocess.check_output([sys.executable, "-c", _PEAK, *_steps(large)]).split()[-1]
     yield Ratio("memory to list it / its size", int(peak) * 1024 / 1e6, size / 1e6, 1, "MB")
     growth = size / small.stat().st_size
-    yield Ratio(f"list it / a log {growth:.1f} times smaller", listing, _time(*_steps(small)), 1.2 * growth)
+    yield Ratio(
+        f"list it / a log {growth:.1f} times smaller", listing, command_time(*_steps(small)), 1.2 * growth
+    )
     yield Ratio("text and diff of a step, median / 100 ms", _median_step(large), 0.1, 1)
     before, after = _long_texts(100_000)
     yield Ratio("diff of 100,000 lines / 1 s", best_time(lambda: diff_texts.__wrapped__(before, after)), 1, 1)
 
 
 def _steps(log: Path) -> list[str]:
-    return [sys.executable, "-m", "irlens.app", "steps", str(log)]
-
-
-def _time(*command: str | Path) -> float:
-    return best_time(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
+    return [*IRLENS, "steps", str(log)]
 
 
 def _median_step(path: Path) -> float:

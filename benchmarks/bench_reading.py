@@ -1,12 +1,10 @@
 """`irlens explain dataflow` on 100,000 ops, against mlir-opt parsing and printing them."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Ratio, best_time
+from measure import IRLENS, Ratio, command_time
 
 _LAYER = """\
   %e{n} = tensor.empty() : tensor<64x64xf32>
@@ -26,15 +24,11 @@ def _module(functions: int = 1000, layers: int = 20) -> str:
     )
 
 
-def _time(*command: str) -> float:
-    return best_time(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
-
-
 def measure() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.mlir"
         path.write_text(_module())
-        ours = _time(sys.executable, "-m", "irlens.app", "explain", "dataflow", "--json", str(path))
+        ours = command_time(*IRLENS, "explain", "dataflow", "--json", path)
         yield Ratio(
-            "outline 100,000 ops / mlir-opt parse and print", ours, _time("mlir-opt-22", str(path)), 2
+            "outline 100,000 ops / mlir-opt parse and print", ours, command_time("mlir-opt-22", path), 2
         )

@@ -1,12 +1,9 @@
 """The resource caches pass on a module from iree-compile, against loading that module."""
 
-import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-from make_logs import perceptron
+from make_logs import IREE_COMPILE, perceptron
 from measure import Ratio, best_time
 
 from irlens.core.engine.loader import load
@@ -21,7 +18,7 @@ _REPEATS = 3
 def _captured(layers: int) -> str:
     """Unlinked, which gives the pass the most to do: an executable for each layer."""
     command = [
-        shutil.which("iree-compile") or str(Path(sys.executable).with_name("iree-compile")),
+        IREE_COMPILE,
         *("-", "--compile-to=hal", f"--mlir-print-ir-before={_PASS}", "--iree-hal-link-executables=false"),
         *("--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=vmvx"),
     ]

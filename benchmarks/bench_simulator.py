@@ -1,13 +1,12 @@
 """The simulator beside xDSL's interpreter, and beside one NumPy call."""
 
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measure import Ratio, best_time
+from measure import Ratio, best_time, command_time
 from xdsl.context import Context
 from xdsl.dialects import arith, builtin, func, linalg, memref, scf
 from xdsl.interpreter import Interpreter
@@ -72,10 +71,6 @@ def interpreter_time(text: str, size: int) -> float:
     return best_time(lambda: interpreter.call_op("main", tuple(arguments)), repeats=1)
 
 
-def process_time(*command: str) -> float:
-    return best_time(lambda: subprocess.run(command, check=True, capture_output=True))
-
-
 def measure() -> Iterator[Ratio]:
     whole, loops = matmul(64), matmul(64, as_loops=True)
     references = interpreter_time(whole, 64), interpreter_time(loops, 64)
@@ -93,7 +88,7 @@ def measure() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "matmul.mlir")
         path.write_text(matmul(2048))
-        ours = process_time(str(Path(sys.executable).with_name("irlens")), "run", str(path), "-p", THROUGH_L1)
+        ours = command_time(str(Path(sys.executable).with_name("irlens")), "run", str(path), "-p", THROUGH_L1)
     yield Ratio(
-        "irlens run of it / a process with that call", ours, process_time(sys.executable, "-c", ONE_CALL), 8
+        "irlens run of it / a process with that call", ours, command_time(sys.executable, "-c", ONE_CALL), 8
     )

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from make_logs import make_log
+from make_logs import kept_log
 from measure import Ratio, best_time
 from PySide6.QtCore import QCoreApplication, QEventLoop
 
@@ -19,7 +19,6 @@ from irlens.app.window.main_window import MainWindow
 from irlens.app.window.opening import Opening
 from irlens.app.window.watchdog import Watchdog
 
-_FOLDER = Path(os.environ.get("IRLENS_BENCH_LOGS", Path(tempfile.gettempdir()) / "irlens-bench-logs"))
 _PLACES, _STEPS_AT_EACH, _KEY_PAUSE = 12, 6, 0.25
 # Each program ends once its window has been painted and the paint has reached the screen.
 _UNTIL_PAINTED = """
@@ -39,8 +38,7 @@ main([])
 
 def measure() -> Iterator[Ratio]:
     yield Ratio("window appears / an empty PySide6 window", _start_up(_OURS), _start_up(_EMPTY), 2)
-    _FOLDER.mkdir(exist_ok=True)
-    times, stall = _step_through(make_log(_FOLDER / "sixty.log", 18))
+    times, stall = _step_through(kept_log("sixty.log", 18))
     yield Ratio("key to text and diff on screen, median / 100 ms", statistics.median(times), 0.1, 1)
     yield Ratio("longest stall of the event loop / 100 ms", stall, 0.1, 1)
 

@@ -1,9 +1,13 @@
 """Dump logs of any size, made by compiling a perceptron with iree-compile."""
 
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+
+IREE_COMPILE = shutil.which("iree-compile") or str(Path(sys.executable).with_name("iree-compile"))
 
 
 def perceptron(layers: int) -> str:
@@ -34,11 +38,10 @@ func.func @main({", ".join(arguments)}) -> {result} {{
 
 
 def make_log(path: Path, layers: int, *flags: str) -> Path:
-    """Writes the log, unless it is there already. Twelve layers give about 60 MB."""
+    """Writes the log, unless it is there already."""
     if not path.exists():
-        compiler = shutil.which("iree-compile") or str(Path(sys.executable).with_name("iree-compile"))
         target = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
-        command = [compiler, "-", "-o", "/dev/null", *target, "--iree-llvmcpu-target-cpu=generic"]
+        command = [IREE_COMPILE, "-", "-o", "/dev/null", *target, "--iree-llvmcpu-target-cpu=generic"]
         partial = path.with_suffix(".partial")
         with partial.open("wb") as log:
             source = perceptron(layers).encode()
@@ -47,6 +50,13 @@ def make_log(path: Path, layers: int, *flags: str) -> Path:
             )
         partial.rename(path)
     return path
+
+
+def kept_log(name: str, layers: int) -> Path:
+    """A log that later runs use again, from the folder that `IRLENS_BENCH_LOGS` names or a temporary one."""
+    folder = Path(os.environ.get("IRLENS_BENCH_LOGS", Path(tempfile.gettempdir()) / "irlens-bench-logs"))
+    folder.mkdir(exist_ok=True)
+    return make_log(folder / name, layers)
 
 
 if __name__ == "__main__":

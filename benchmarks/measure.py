@@ -1,8 +1,13 @@
 """What every benchmark shares: timing, and a ratio with its target."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+
+IRLENS = (sys.executable, "-m", "irlens.app")
 
 
 @dataclass(frozen=True)
@@ -32,3 +37,8 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def command_time(*command: str | Path) -> float:
+    """The best time of a whole process, start-up included."""
+    return best_time(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
