@@ -98,6 +98,14 @@ class Subject:
             raise InputError(cause.message, cause.line, cause.column, cause.file)
         return self.timeline.text(self.index)
 
+    def at_step(self, index: int) -> "Subject":
+        if isinstance(self.source, str):
+            return replace(self, choices=replace(self.choices, step=index))
+        if not self.passes or index <= self.start:
+            return replace(self, choices=replace(self.choices, step=index, pipeline=()))
+        done = tuple(step.spec for step in self.timeline.steps[self.start + 1 : index + 1] if step.spec)
+        return replace(self, choices=replace(self.choices, pipeline=done))
+
     def request(self, settings: tuple[tuple[str, str], ...] = ()) -> ViewRequest:
         text, index, spec = self.text, self.index, self.timeline.steps[self.index].spec
         made_by = spec if index > self.start and spec and runs_built_in(spec, self.choices.engine) else None

@@ -11,7 +11,7 @@ from irlens.app.commands.common import (
     answer_each,
     usage_error,
 )
-from irlens.app.exports import EXPORTS
+from irlens.app.export.table import EXPORTS
 from irlens.app.qt import start_qt
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS

@@ -55,7 +55,7 @@ def _write_pictures(arguments: Namespace, folder: Path) -> int:
     arguments = with_session(arguments, arguments.input or "")
     print(f"{_NO_DISPLAY.capitalize()}, so these pictures are written instead:", flush=True)
     start_qt(offscreen=True)
-    from irlens.app.snapshot import write_pictures
+    from irlens.app.export.snapshot import write_pictures
 
     for path in write_pictures(arguments, folder):
         print(f"  {path.resolve()}")

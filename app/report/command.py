@@ -8,7 +8,6 @@ from irlens.app.commands.common import view_settings
 from irlens.app.commands.costing import costs_of
 from irlens.app.report.content import Report, ViewPart, step_diff, view_part
 from irlens.app.report.page import report_html
-from irlens.app.rewinding import at_step
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.records.source import Diagnostic
@@ -19,7 +18,7 @@ from irlens.passes.pipeline import format_pipeline
 def write_report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
     """A pipeline that fails still gets its report, with the views of the last step that worked."""
     timeline, failure = subject.timeline, subject.failure
-    shown = at_step(subject, subject.index - 1) if failure else subject
+    shown = subject.at_step(subject.index - 1) if failure else subject
     session = getattr(arguments, "session", None)
     changing = [step.index for step in timeline.steps[1:] if step.changed]
     report = Report(

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from irlens.app.commands.common import view_settings
-from irlens.app.rewinding import at_step
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
@@ -51,7 +50,7 @@ def _beside_earlier(
     if not 0 <= arguments.before < subject.index:
         raise InputError(f"--before needs a step that comes before step {subject.index}", file=subject.file)
     try:
-        earlier, _ = draw(at_step(subject, arguments.before), arguments)
+        earlier, _ = draw(subject.at_step(arguments.before), arguments)
     except InputError as error:
         earlier = message_picture(picture.title, error.diagnostic.message)
     steps = subject.timeline.steps
@@ -135,7 +134,7 @@ def _session(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
 
 
 def _window(subject: Subject, arguments: Namespace) -> Drawn:
-    from irlens.app.snapshot import window_picture
+    from irlens.app.export.snapshot import window_picture
 
     if subject.file != "-":
         return window_picture(arguments, subject.module), ()

@@ -1,0 +1,1 @@
+"""What the command line draws and writes with no display."""
