@@ -116,7 +116,7 @@ def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Su
             needs_heading = len(names) > 1 or len(subjects) > 1 or arguments.is_one_of_several
             identity = {"file": name, "module": subject.module}
             failed |= _show(
-                _attempt(answer, subject, as_json), identity, as_json, heading if needs_heading else ""
+                _attempt(answer, subject, arguments), identity, as_json, heading if needs_heading else ""
             )
     return int(failed)
 
@@ -137,7 +137,7 @@ def finding_line(finding: Finding, text_name: str) -> str:
     return f"{text_name}{place}: {finding.kind}: {finding.sentence}"
 
 
-def _attempt(answer: Callable[[Subject], Answer], subject: Subject, as_json: bool) -> Answer:
+def _attempt(answer: Callable[[Subject], Answer], subject: Subject, arguments: Namespace) -> Answer:
     try:
         _check_device(subject.choices.device)
         subject.timeline  # noqa: B018 (an error in choosing the step has no step to be reported in)
@@ -146,11 +146,14 @@ def _attempt(answer: Callable[[Subject], Answer], subject: Subject, as_json: boo
     _report_pipeline(subject)
     try:
         given = answer(subject)
-        return replace(given, lines=() if as_json else list(given.lines))  # making the lines can fail too
+        lines = () if getattr(arguments, "json", False) else list(given.lines)  # making them can fail too
+        return replace(given, lines=lines)
     except ArgumentError:
         raise
     except Exception as error:
         cause = diagnostic_of(error)
+    if any(cause.file == setting.name for view in VIEWS.values() for setting in view.settings):
+        cause = replace(cause, file=getattr(arguments, cause.file, None) or cause.file)  # views get only text
     return _failure(cause.in_file(subject.text_name(subject.index) if cause.line else subject.file))
 
 

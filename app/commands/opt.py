@@ -28,6 +28,10 @@ def run(arguments: Namespace) -> int:
     modules: list[str] = []
 
     def collect(subject: Subject) -> Answer:
+        if arguments.function:
+            from irlens.app.commands.costing import check_choices
+
+            check_choices(subject)
         modules.append(_final_text(subject).rstrip("\n") + "\n")
         return Answer({"ir": modules[-1]})
 

@@ -72,7 +72,7 @@ def _pack_long_list(literal: str, element: Any) -> bytes | None:
     with np.errstate(over="ignore"):
         packed = numbers.astype(_NUMPY_TYPES[str(element)])
     # NumPy clips an integer that is too large for 64 bits.
-    fits = np.isfinite(packed) if is_float else (packed == numbers) & (abs(numbers // 2) < 2**61)
+    fits = np.isfinite(packed) if is_float else (packed == numbers) & (np.abs(numbers // 2) < 2**61)
     return packed.tobytes() if len(packed) == flat.count(b",") + 1 and fits.all() else None
 
 

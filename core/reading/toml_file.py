@@ -21,7 +21,7 @@ class TomlFile:
             line, column = map(int, place.groups()) if place else (0, 0)
             cause = str(error)[: place.start() if place else None]
             raise InputError(f"this is not valid TOML: {cause}", line, column, file) from None
-        if (given := self.document.get("version", version)) != version:
+        if (given := self.document.get("version", version)) not in (version, str(version)):
             raise self.error(
                 f"this {kind} has version {given!r}; this irlens reads version {version}", "version"
             )

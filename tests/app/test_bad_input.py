@@ -75,6 +75,7 @@ def test_other_languages_do_not_pass_for_mlir(irlens, folder):
         ("opt good.mlir --pipline cse", 2, "did you mean '--pipeline'?"),
         ("opt good.mlir --cse", 2, "if it is a pass, write -p cse"),
         ("opt good.mlir good.mlir", 2, "'good.mlir' is one argument too many"),
+        ("opt good.mlir --function mian", 1, "did you mean 'main'?"),
         ("steps good.mlir --function mian", 1, "did you mean 'main'?"),
         ("explain fusion good.mlir --device wormhol", 1, "did you mean 'wormhole'?"),
     ],
@@ -101,6 +102,35 @@ def test_pipelines_as_typed(irlens, words):
 def test_a_second_pipeline_goes_on_from_the_first(irlens):
     steps = json.loads(irlens("steps", "good.mlir", "--json", "-p", "dce", "-p", "cse").out)["steps"]
     assert [step["pass"] for step in steps] == ["input", "dce", "cse"]
+
+
+def test_a_log_from_a_web_page_loses_no_dump(irlens, folder):
+    log = "".join(f"// -----// IR Dump After X ({name}) //----- //\n{GOOD}\n" for name in ("cse", "sccp"))
+    (folder / "a.log").write_text(log.replace(" ", "\xa0"), encoding="utf-8")
+    steps = json.loads(irlens("steps", "a.log", "--json").out)["steps"]
+    assert [step["pass"] for step in steps] == ["cse", "sccp"]
+
+
+def test_a_wrong_platform_is_named_by_its_file(irlens, folder):
+    from irlens.core.examples import example
+
+    (folder / "m.mlir").write_text(example("executable-caches").text, encoding="utf-8")
+    (folder / "rig.toml").write_text('version = "1"\n[[device]]\n')
+    done = irlens("explain", "devices", "m.mlir", "--platform", "rig.toml")
+    assert done.err.startswith("rig.toml:2:1: error: a device needs an id")
+
+
+def test_no_command_runs_a_program_that_the_file_names(irlens, folder):
+    program = folder / "program"
+    program.write_text(f"#!/bin/sh\necho > '{folder}/ran'\n")
+    program.chmod(0o755)
+    spec = f"mlir-opt{{executable={program}}}"
+    (folder / "m.mlir").write_text(
+        f"// RUN: {program} %s | xdsl-opt -p '{spec}'\n// Pipeline: {spec}\n{GOOD}"
+    )
+    statuses = [irlens(*command.replace("FILE", "m.mlir").split()).status for command in COMMANDS]
+    assert statuses == [0] * len(COMMANDS)
+    assert not (folder / "ran").exists()
 
 
 def test_an_archive_is_told_from_an_array(irlens):

@@ -9,6 +9,7 @@ from irlens.core.reading.files import decode_narrow, tidy
 from irlens.core.reading.logs.source import CHUNK, Source
 
 _MARK = b" IR Dump "
+_MARK_AMONG_ODD_SPACES = b"Dump"  # slower to find, so only where a web page may have left them
 _MAX_LINE = 1 << 16
 _HEADER = re.compile(
     r"(?P<noise>.*?)// ?(?:-----//|\*\*\*) IR Dump (?P<when>After|Before) (?P<title>.*?) ?"
@@ -42,8 +43,8 @@ def find_headers(source: Source, start: int = 0) -> Iterator[tuple[int, Header]]
         if start + end < source.size:
             last_line = data.rfind(b"\n") + 1
             end = last_line if end - last_line < _MAX_LINE else end
-        at = 0
-        while (at := data.find(_MARK, at, end)) >= 0:
+        at, mark = 0, _MARK_AMONG_ODD_SPACES if b"\xa0" in data else _MARK
+        while (at := data.find(mark, at, end)) >= 0:
             line_start, line_end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at)
             at = line_end if line_end >= 0 else end
             if at - line_start < _MAX_LINE and (header := _parse(data[line_start:at])):
