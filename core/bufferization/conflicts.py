@@ -40,12 +40,22 @@ def _overwrites(flow: Flow, write: Operand, definition: SSAValue, read: Operand)
         writing, reading = (block_within(home.region, each.place) for each in (write, read))
         if writing is home or writing is None or reading is None:
             return writing is home
+        if _is_idle_loop(flow, write.place):  # mlir-opt counts it as a write only in the argument's own block
+            return False
         return home.region.dominates(home.block, writing.block) and (
             writing is reading or home.region.reaches(writing.block, reading.block, avoiding=home.block)
         )
     defining = flow.order.owner(definition)
     is_inside = defining is not write.place and defining.holds(write.place)
     return not (is_inside or happens_before(write.place, defining))
+
+
+def _is_idle_loop(flow: Flow, place: Place) -> bool:
+    """Whether it carries tensors and nothing in it writes any."""
+    inner = (op for region in place.op.regions for op in region.walk())
+    operands = (each for op in inner for each in flow.operands.get(op, {}).values())
+    is_loop = bool(place.op.regions) and place.model.separate_writes
+    return is_loop and not any(each.access.writes for each in operands)
 
 
 def _is_harmless_once(flow: Flow, read: Operand, write: Operand) -> bool:

@@ -120,3 +120,18 @@ def test_one_tensor_returned_twice_is_updated_elementwise_in_place(second, index
     buffers = ours(text)
     assert counts(buffers)[1] == copies
     assert checksum_on_simulator(buffers) == checksum_on_simulator(text)
+
+
+@pytest.mark.parametrize(("passed_on", "copies"), [("%a", 0), ("%written", 1)])
+def test_a_loop_in_a_later_block_conflicts_only_if_it_writes(passed_on, copies):
+    write = "%written = tensor.insert %two into %a[%c0] : T" * copies
+    body = f"""cf.br ^first(%ones : T)
+    ^first(%seen: T):
+      cf.br ^second
+    ^second:
+      %r = scf.for %i = %c0 to %c2 step %c1 iter_args(%a = %seen) -> T {{
+        {write}
+        scf.yield {passed_on} : T
+      }}"""
+    buffers = ours(PROGRAM.format(callee="", body=body).replace("T", "tensor<2xi64>"))
+    assert (checksum_on_simulator(buffers), counts(buffers)[1]) == (1, copies)
