@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from irlens.core.records.source import InputError
 from support.programs import linalg_program, tiled
 from support.runner import assert_same_as_mlir
 from support.tensor_programs import random_program
@@ -85,3 +86,25 @@ def test_tiled_programs_keep_their_result(seed):
     text = tiled(linalg_program(seed), seed)
     assert out_of_place(text) == upstream_out_of_place(text)
     assert_same_as_mlir(run(text, f"one-shot-bufferize{{{WHOLE}}}"), reference=text)
+
+
+WITHOUT_BUFFER_FORM = {
+    "linalg.pack": "%a inner_dims_pos = [0] inner_tiles = [4] into %b : tensor<8xf32> -> tensor<2x4xf32>",
+    "linalg.unpack": "%b inner_dims_pos = [0] inner_tiles = [4] into %a : tensor<2x4xf32> -> tensor<8xf32>",
+    "tensor.bitcast": "%a : tensor<8xf32> to tensor<8xi32>",
+    "tensor.gather": "%a[%i] gather_dims([0]) : (tensor<8xf32>, tensor<8x1xindex>) -> tensor<8xf32>",
+    "tensor.scatter": "%a into %a[%i] scatter_dims([0]) unique"
+    " : (tensor<8xf32>, tensor<8xf32>, tensor<8x1xindex>) -> tensor<8xf32>",
+}
+
+
+@pytest.mark.parametrize("name", WITHOUT_BUFFER_FORM)
+def test_ops_that_mlir_opt_leaves_on_tensors(name):
+    text = f"""func.func @f(%a: tensor<8xf32>, %b: tensor<2x4xf32>, %i: tensor<8x1xindex>) {{
+      %r = {name} {WITHOUT_BUFFER_FORM[name]}
+      return
+    }}"""
+    assert out_of_place(text) == upstream_out_of_place(text)
+    assert name in mlir_opt(ours(text, f"{WHOLE} allow-unknown-ops"))
+    with pytest.raises(InputError, match="add allow-unknown-ops"):
+        ours(text)
