@@ -11,7 +11,7 @@ from irlens.core.records.comparison import Verdict
 from irlens.core.records.diagram import Role
 from irlens.core.records.steps import Step
 from irlens.views.compare.error_map import error_picture
-from irlens.views.compare.parts import Cell, StackedPane, Table, plain_label
+from irlens.views.compare.parts import Cell, StackedPane, Table, summary_label
 from irlens.views.export.picture import Picture
 from irlens.views.legend import draw_legend
 from irlens.views.painting import draw_text
@@ -29,7 +29,7 @@ class CheckPane(StackedPane):
         why = "Simulate every step on the same inputs, to find the first pass that changes the result."
         super().__init__("Results are not checked", why, "Check")
         self.verdicts: Sequence[Verdict] = ()
-        self.summary, self.table, self.map = plain_label(), Table("Checked steps"), _Map()
+        self.summary, self.table, self.map = summary_label(), Table("Checked steps"), _Map()
         self.button, splitter = QPushButton("Check again"), QSplitter()
         splitter.addWidget(self.table)
         splitter.addWidget(self.map)

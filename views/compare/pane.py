@@ -7,7 +7,7 @@ from irlens.core.costs.wording import SIDE_BY_SIDE, describe, divergence_sentenc
 from irlens.core.records.comparison import Comparison, Pair, Side
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.diagram import Role
-from irlens.views.compare.parts import Cell, StackedPane, Table, plain_label
+from irlens.views.compare.parts import Cell, StackedPane, Table, summary_label
 
 _SIGNS = {True: Cell("=", Role.MUTED, "The IR is the same"), False: Cell("≠", Role.BAD, "The IR differs")}
 _WIDTH = 2 + len(SIDE_BY_SIDE)
@@ -19,7 +19,7 @@ class ComparePane(StackedPane):
     def __init__(self) -> None:
         super().__init__("Nothing to compare", "Choose a second pipeline or log to see where the two part.")
         self.comparison: Comparison | None = None
-        self.summary, self.table = plain_label(), Table("Aligned steps")
+        self.summary, self.table = summary_label(), Table("Aligned steps")
         self.divergence_button = QPushButton("First difference")
         self.divergence_button.clicked.connect(self.go_to_divergence)
         self.table.row_chosen.connect(self._announce)

@@ -7,12 +7,10 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QPalette
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QHeaderView,
     QLabel,
     QStackedWidget,
     QTableView,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,6 +19,7 @@ from irlens.views.inspector.markup import coloured
 from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import current, switch
+from irlens.views.widgets import layouts
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -46,18 +45,11 @@ class StackedPane(QStackedWidget):
 
     def arrange(self, bar: Sequence[QWidget], stretched: QWidget, body: QWidget) -> None:
         """A row of controls above the body."""
-        column, row = QVBoxLayout(self.content), QHBoxLayout()
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        row.setContentsMargins(10, 6, 8, 6)
-        row.setSpacing(8)
-        for widget in bar:
-            row.addWidget(widget, int(widget is stretched))
-        column.addLayout(row)
-        column.addWidget(body, 1)
+        controls = layouts.row(*bar, margins=(10, 6, 8, 6), spacing=8, grow=stretched)
+        self.content.setLayout(layouts.column(controls, body, grow=body))
 
 
-def plain_label() -> QLabel:
+def summary_label() -> QLabel:
     label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     label.setMinimumWidth(1)

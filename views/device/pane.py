@@ -33,6 +33,7 @@ from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
 from irlens.views.style import icon
 from irlens.views.theme import mono_font
+from irlens.views.widgets import layouts
 
 _PLAY_MS, _QUICKEST_TICK_MS, _SLOWEST_TICK_MS = 15000, 50, 450
 _LISTS = ("Now", "At the peak", "All")
@@ -273,9 +274,5 @@ class DevicePane(QWidget):
 
 def _column(*widgets: QWidget) -> QWidget:
     holder = QWidget()
-    column = QVBoxLayout(holder)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(0)
-    for widget in widgets:
-        column.addWidget(widget)
+    holder.setLayout(layouts.column(*widgets))
     return holder
