@@ -1,5 +1,7 @@
 """Runs built-in pipelines in tests, and compares programs on the simulator."""
 
+from collections import Counter
+
 import numpy as np
 
 from irlens.core.reading.scanner import outline_of
@@ -27,6 +29,17 @@ def assert_same_results(before, changed, inputs=(), function=None):
     for key in (key for key in expected if key.startswith("result") or key in found):
         np.testing.assert_array_equal(found[key], expected[key], err_msg=f"{key} of\n{changed}")
     assert expected.keys() & found.keys()
+
+
+def op_counts(text):
+    return Counter(op.name for op in outline_of(text).ops)
+
+
+def outcome(text):
+    """What `@main() -> i64` returns, and the leaks. A use after free or a double free fails."""
+    run = simulate(text, "main")
+    assert run.fault is None, f"{run.fault.diagnostic}\n{text}"
+    return int(run.results[0].value), [x.message for x in run.findings if x.message.startswith("leak")]
 
 
 def depths(text, word):

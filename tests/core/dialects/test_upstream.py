@@ -5,8 +5,8 @@ import pytest
 from irlens.core.dialects.linalg.table import ELEMENTWISE, ROWS
 from irlens.core.engine.loader import load
 from irlens.core.semantics.structured import structured
+from support.round_trip import assert_round_trip
 from support.tools import case, mlir_opt
-from support.upstream import assert_round_trip
 
 OPS = Path(__file__).with_name("upstream_ops.mlir").read_text()
 

@@ -8,7 +8,7 @@ from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.loops import loop_of
 from irlens.core.semantics.slices import slice_of
 from support.effects import effects_of
-from support.upstream import assert_round_trip, opaque_ops
+from support.round_trip import assert_round_trip, opaque_ops
 
 FOREIGN = """\
 #target = #my.target<"cpu", {a = 1}>

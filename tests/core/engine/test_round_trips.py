@@ -12,8 +12,8 @@ from irlens.core.simulator.run import simulate
 from support.buffer_programs import buffer_program
 from support.foldable_programs import foldable_program
 from support.pipelines import after, outputs
+from support.round_trip import assert_round_trip, generic_form, opaque_ops
 from support.tools import iree_opt, mlir_opt
-from support.upstream import assert_round_trip, generic_form, opaque_ops
 
 GAPS = [" "] * 12 + ["\n", "  \t", " // } %x = not.an_op\n"]
 

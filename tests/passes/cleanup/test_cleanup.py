@@ -2,9 +2,8 @@ import pytest
 
 from irlens.passes.built_in import run_built_in_pass
 from irlens.passes.pipeline import parse_pipeline
-from support.cleanup import op_counts, outcome
 from support.foldable_programs import foldable_program
-from support.pipelines import after
+from support.pipelines import after, op_counts, outcome
 from support.runner import BUFFERIZE, run_with_mlir
 from support.tensor_programs import random_program
 from support.tools import case, cases, mlir_opt

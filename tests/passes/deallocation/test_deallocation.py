@@ -5,8 +5,7 @@ from irlens.core.records.steps import PassSpec
 from irlens.core.simulator.run import simulate
 from irlens.passes.runner import Engine, run_pass
 from support.buffer_programs import buffer_program
-from support.cleanup import op_counts, outcome
-from support.pipelines import after
+from support.pipelines import after, op_counts, outcome
 from support.runner import BUFFERIZE, assert_same_as_mlir, run_with_mlir
 from support.tensor_programs import random_program
 
