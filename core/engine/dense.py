@@ -1,6 +1,7 @@
 """Dense constants, read without a token for each element and without expanding a large splat."""
 
 import re
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -36,7 +37,8 @@ def dense_attribute(literal: str, type: Any) -> DenseIntOrFPElementsAttr:
             data = _unpack_booleans(data, count)
     else:
         scalar = element.element_type if isinstance(element, ComplexType) else element
-        data = _pack_long_list(literal, scalar) or _pack(_ELEMENT.findall(literal), scalar)
+        quickly = _pack_long_list(literal, scalar) if len(literal) >= _LONG_LIST else None
+        data = quickly or _pack(_ELEMENT.findall(literal), scalar)
     if len(data) == size and not literal.startswith("["):
         data *= count if count <= LARGEST_EXPANDED_SPLAT else 1
     elif len(data) != size * count:
@@ -56,9 +58,10 @@ def _unpack_booleans(data: bytes, count: int) -> bytes:
     return i1.pack([-bit for bit in bits])
 
 
+@lru_cache(maxsize=8)  # each pass and each view reads the same weights again
 def _pack_long_list(literal: str, element: Any) -> bytes | None:
     """Plain decimals of a common type, in one call. Whatever is unusual is left to `_pack`."""
-    if len(literal) < _LONG_LIST or str(element) not in _NUMPY_TYPES or "x" in literal:
+    if str(element) not in _NUMPY_TYPES or "x" in literal:
         return None
     import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
     import numpy as np
