@@ -16,8 +16,9 @@ func.func @main(%a: f32) -> f32 {
   %c0 = arith.constant 0 : index
   memref.store %a, %tile[%c0] : memref<SIZExf32, 1>
   %unused = arith.mulf %a, %a : f32
+  %read = memref.load %tile[%c0] : memref<SIZExf32, 1>
   memref.dealloc %tile : memref<SIZExf32, 1>
-  return %a : f32
+  return %read : f32
 }
 """
 
