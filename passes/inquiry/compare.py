@@ -1,6 +1,5 @@
 """Two runs side by side."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,9 +9,6 @@ from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.comparison import Comparison, Pair, Side
 from irlens.core.records.steps import PassSpec, Step, Timeline
-
-_AFFINE = re.compile(r"(?<=affine_(?:map|set)<)\(([\w\s,]*)\)\s*(?:\[([\w\s,]*)\])?(?:->|>=|[^<>])*+")
-_WORD = re.compile(r"[A-Za-z_]\w*")
 
 
 def align_steps(left: Sequence[Step], right: Sequence[Step]) -> tuple[Pair, ...]:
@@ -32,7 +28,7 @@ def same_ir(left: str, right: str) -> bool:
     """Names of values and dimensions, locations, comments and a plain module around it all do not count."""
     if left == right or not diff_texts(left, right).rows:
         return True
-    bare = [_AFFINE.sub(_with_plain_names, _unwrapped(text)) for text in (left, right)]
+    bare = [_unwrapped(text) for text in (left, right)]
     return bare != [left, right] and not diff_texts(*bare).rows
 
 
@@ -70,15 +66,6 @@ def compare(
 
 def _passes(run: Timeline) -> list[PassSpec]:
     return [step.spec for step in run.steps if step.spec]
-
-
-def _with_plain_names(affine: re.Match[str]) -> str:
-    names = {
-        name: f"{letter}{place}"
-        for letter, declared in (("d", affine[1]), ("s", affine[2] or ""))
-        for place, name in enumerate(_WORD.findall(declared))
-    }
-    return _WORD.sub(lambda word: names.get(word[0], word[0]), affine[0])
 
 
 def _unwrapped(text: str) -> str:

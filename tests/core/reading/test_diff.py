@@ -38,6 +38,8 @@ def marked(before, after):
     [
         re.sub(r"%(\w+)", r"%x\1", BASE),
         BASE.replace("#map", "#map7"),
+        BASE.replace("d0", "row"),
+        BASE.partition("\n")[2].replace("#map", "affine_map<(i)->(i+1)>"),
         BASE.partition("\n")[2].replace("#map", "affine_map<(d0) -> (d0 + 1)>"),
         BASE.replace(": index\n", ': index loc(fused["a(.py":1:2, callsite("b" at "c")])\n'),
         BASE.replace("\n  ", "  // why\n\n\t"),
@@ -46,6 +48,13 @@ def marked(before, after):
 )
 def test_what_does_not_count(after):
     assert marked(BASE, after) == []
+
+
+def test_a_dimension_is_known_by_its_place_and_not_its_name():
+    written = '"a.b"() {map = affine_map<(row, column)[n] -> (column floordiv n, row)>} : () -> ()'
+    printed = '"a.b"() {map = affine_map<(d0, d1)[s0] -> (d1 floordiv s0, d0)>} : () -> ()'
+    assert marked(written, printed) == []
+    assert marked(written, printed.replace("s0, d0", "s0, d1")) == [("changed", ["row"], ["d1"])]
 
 
 def test_a_changed_op_does_not_mark_its_users():
