@@ -79,7 +79,10 @@ class TraceQueries:
 
     def buffer_indices(self, core: Core | None) -> Numbers:
         """Every buffer ever in that core's L1, or in DRAM for None, as rows of `Trace.buffer_rows`."""
-        return np.flatnonzero(self._on(core))
+        if core is None:
+            return np.flatnonzero(self._in("dram"))
+        parts = [self._l1_by_core_set[at] for at in np.flatnonzero(self._sets_with(core))]
+        return np.sort(np.concatenate([np.empty(0, np.int64), *parts]), kind="stable")
 
     def buffers(self, core: Core | None) -> list[Buffer]:
         """Every buffer ever in that core's L1, or in DRAM for None, oldest first."""
@@ -87,12 +90,13 @@ class TraceQueries:
 
     def live_buffers(self, core: Core | None, event: int) -> list[Buffer]:
         """What that core's L1, or DRAM for None, holds at an event, by address."""
-        indices = np.flatnonzero(self._on(core) & self._live(event))
+        indices = self.buffer_indices(core)
+        indices = indices[self._live(event)[indices]]
         return sorted(map(self.trace.buffer, indices.tolist()), key=lambda buffer: buffer.address)
 
     def usage(self, core: Core | None) -> tuple[Numbers, Numbers]:
         """A step curve: the events that change the bank's use, and the bytes in use after each."""
-        rows = self._rows[self._on(core)]
+        rows = self._rows.take(self.buffer_indices(core))
         events = np.concatenate([rows["allocated_at"], rows["freed_at"]]).astype(np.int64)
         changes = np.concatenate([rows["bytes_per_bank"], -rows["bytes_per_bank"]])
         order = np.argsort(events, kind="stable")
@@ -109,16 +113,23 @@ class TraceQueries:
 
     @cached_property
     def peak_bytes(self) -> dict[Core, int]:
-        return {core: int(self.usage(core)[1].max(initial=0)) for core in self._device.cores}
+        return {core: size for core, (size, _) in self._l1_peaks.items()}
+
+    @cached_property
+    def _l1_peaks(self) -> dict[Core, tuple[int, int]]:
+        """Each core's most bytes, and the first event at which it holds them."""
+        curves = ((core, *self.usage(core)) for core in self._device.cores)
+        return {
+            core: (int(used.max()), int(events[used.argmax()])) if len(events) else (0, 0)
+            for core, events, used in curves
+        }
 
     @cached_property
     def l1_peak(self) -> Peak:
         """The peak of the fullest core; of equals, the one that gets there last, when most are full."""
-        highest = max(self.peak_bytes.values())
-        if not highest:
+        if not max(self.peak_bytes.values()):
             return Peak()
-        peaks = [self.peak(core) for core, size in self.peak_bytes.items() if size == highest]
-        return max(peaks, key=lambda peak: peak.event)
+        return self.peak(max(self._l1_peaks, key=self._l1_peaks.__getitem__))
 
     @cached_property
     def dram_peak(self) -> Peak:
@@ -167,10 +178,13 @@ class TraceQueries:
         mask: Mask = (self._spaces == space)[self._rows["origin"]]
         return mask
 
-    def _on(self, core: Core | None) -> Mask:
-        if core is None:
-            return self._in("dram")
-        return np.asarray(self._in("l1") & self._sets_with(core)[self._rows["cores"]])
+    @cached_property
+    def _l1_by_core_set(self) -> list[Numbers]:
+        """Sorted once, so that no question about one core has to look at the buffers of all."""
+        indices = np.flatnonzero(self._in("l1"))
+        sets = self._rows["cores"][indices]
+        ends = np.bincount(sets, minlength=len(self._membership)).cumsum()
+        return np.split(indices[np.argsort(sets, kind="stable")], ends[:-1])
 
     def _sets_with(self, core: Core) -> Mask:
         return np.asarray(self._membership[:, self._device.core_index(core)])

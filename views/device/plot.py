@@ -126,7 +126,7 @@ class Plot:
         theme, area, count = current(), self.area, self.bank.trace.event_count
         taken: list[float] = []
         starts = self.bank.trace.buffer_rows["address"][self.bank.buffer_indices[self._drawn]]
-        for address in (self.axis.addresses[0], *self.axis.addresses[:0:-1], *np.unique(starts).tolist()):
+        for address in (self.axis.addresses[0], *self.axis.addresses[:0:-1], *sorted(set(starts.tolist()))):
             y = self.axis.y(address)
             if all(abs(y - other) >= 14 for other in taken):
                 taken.append(y)
