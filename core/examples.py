@@ -8,7 +8,7 @@ from irlens.core.phrasing import suggestion
 from irlens.core.records.source import InputError
 
 _FILE_NAME = re.compile(r"\d+-(.+)\.mlir")  # the number gives the order
-_FIELD = re.compile(r"^// (Title|Summary|Pipeline|View|Step): (.*(?:\n//   .*)*)", re.MULTILINE)
+_FIELD = re.compile(r"^// (Title|Summary|Pipeline|View|Step|Select): (.*(?:\n//   .*)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,7 @@ class Example:
     pipeline: str
     view: str  # the one to show first
     step: int | None  # the one to show first; None for the last
+    selected: str  # the name of an op to select there, if any
 
 
 def examples() -> list[Example]:
@@ -48,4 +49,5 @@ def _read(name: str, text: str) -> Example:
         pipeline="".join(fields.get("Pipeline", [])),
         view=fields["View"][0],
         step=int(fields["Step"][0]) if "Step" in fields else None,
+        selected=fields.get("Select", [""])[0],
     )

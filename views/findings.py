@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QTextDocument
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTextDocument
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QListView,
@@ -57,6 +57,16 @@ class FindingsPane(QStackedWidget):
         self.list.setCurrentIndex(self.list.sentences.index(row))
         self.follow(row, "0")
 
+    @property
+    def has_action(self) -> bool:
+        row = self.list.currentIndex().row()
+        return 0 <= row < len(self.findings) and self.findings[row].action is not None
+
+    def act(self) -> None:
+        """Adds the pass that the current finding offers, if it offers one."""
+        if self.has_action:
+            self.follow(self.list.currentIndex().row(), _ACTION)
+
     def follow(self, row: int, link: str) -> None:
         finding = self.findings[row]
         if link == _ACTION:
@@ -98,6 +108,12 @@ class _List(QListView):
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are the window's commands."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self._pane.act()
+        else:
+            super().keyPressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         is_on_link = self._link_at(event.position().toPoint())

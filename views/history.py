@@ -1,21 +1,23 @@
-"""Where the selected op appeared, changed and vanished. It sits at the foot of the inspector."""
+"""Where the selected op appeared, changed and vanished."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea
 
 from irlens.core.records.diff import Event
 from irlens.core.records.steps import Step
 from irlens.views.inspector.markup import coloured
-from irlens.views.theme import current, switch, ui_font
-from irlens.views.widgets.layouts import column
-from irlens.views.widgets.text import plain_label
+from irlens.views.theme import current, switch
 
 _GLYPHS = {"appeared": "+", "changed": "~", "became": "→", "vanished": "−"}
 
 
-class HistoryView(QWidget):
+_INVITATION = "Select an op to see the passes that made, changed and removed it."
+
+
+class HistoryView(QScrollArea):
+    counted = Signal(int)
     event_chosen = Signal(object)  # Event
 
     def __init__(self) -> None:
@@ -23,12 +25,15 @@ class HistoryView(QWidget):
         self.events: Sequence[Event] = ()
         self._steps: Sequence[Step] = ()
         self._shown, self._remark = 0, ""
-        self._heading = plain_label("HISTORY", "muted")
-        self._heading.setFont(ui_font(0.82, bold=True))
         self.body = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.body.linkActivated.connect(lambda number: self.event_chosen.emit(self.events[int(number)]))
-        self.setLayout(column(self._heading, self.body, margins=(0, 8, 0, 0), spacing=2))
+        self.body.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.body.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setWidget(self.body)
         switch().changed.connect(self._write)
+        self._write()
 
     def show_events(
         self, events: Sequence[Event], steps: Sequence[Step], shown: int, remark: str = ""
@@ -36,12 +41,14 @@ class HistoryView(QWidget):
         self.events = [event for event in events if event.step < len(steps)]
         self._steps, self._shown, self._remark = steps, shown, remark
         self._write()
+        self.counted.emit(len(self.events))
 
     def _write(self) -> None:
         latest = max((n for n, event in enumerate(self.events) if event.step <= self._shown), default=None)
         rows = [self._row(number, number == latest) for number in range(len(self.events))]
         rows += [coloured(self._remark, current().muted)] if self._remark else []
-        self._heading.setVisible(bool(rows))
+        rows = rows or [coloured(_INVITATION, current().muted)]
+        self.body.setStyleSheet(f"QLabel {{ background: {current().surface.name()}; padding: 8px 12px }}")
         self.body.setText("".join(f'<div style="margin-top:4px">{row}</div>' for row in rows))
 
     def _row(self, number: int, is_current: bool) -> str:

@@ -29,6 +29,7 @@ class ViewTab(QWidget):
         for setting in view.settings:
             self.editors[setting.name] = editor = QPlainTextEdit(placeholderText=setting.help)
             editor.setVisible(False)
+            editor.setTabChangesFocus(True)
             editor.setFont(mono_font(0.95))
             editor.setAccessibleName(setting.title)
             editor.textChanged.connect(lambda: self._typing.start())
@@ -38,6 +39,7 @@ class ViewTab(QWidget):
             button.setToolTip(setting.help)
             button.setCheckable(True)
             button.toggled.connect(editor.setVisible)
+            button.toggled.connect(lambda shown, editor=editor: (editor if shown else self).setFocus())
             bar.addWidget(button)
         parts.addWidget(self.graph)
         parts.setSizes([*[140] * len(view.settings), 400])

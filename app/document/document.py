@@ -14,6 +14,7 @@ from irlens.app.jobs.passes import Made
 from irlens.app.jobs.route import Route
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.analyses.buffers.history import since_bufferization
+from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
@@ -60,6 +61,7 @@ class Document(QObject):
         self._wanted: int | None = None  # a step that may still be to come; None for the last
         self._first_start: int | None = None
         self._direction = 1
+        self._earlier: list[tuple[Pipeline, int, int]] = []  # each with its start and the step on show
         self._asked: tuple[int, TextSource] | None = None
         self._pages = workers.channel(Work.TEXT, keep=24)
         self._branching = workers.channel(Work.TEXT)
@@ -75,6 +77,7 @@ class Document(QObject):
             channel.forget()
         self.options, self._wanted, self._first_start = options, step, start
         self.steps, self.index, self.start, self.page, self._asked = (), 0, 0, None, None
+        self._earlier = []
         self.runner.wait(pipeline)
         self.opened.emit()
         self.options_changed.emit()
@@ -197,20 +200,31 @@ class Document(QObject):
         number = sum(module.first_line <= line for module in self.modules[1:])
         self.choose(replace(self.options, module=number))
 
-    def set_pipeline(self, pipeline: Pipeline, show: int | None) -> None:
+    def set_pipeline(self, pipeline: Pipeline, show: int | None, branch_here: bool = False) -> None:
         """On a log, a new pipeline branches off from the step on show."""
-        if self.log and not self.pipeline.entries:
+        if pipeline.entries != self.pipeline.entries:
+            self._earlier.append((self.pipeline, self.start, self.index))
+        if self.log and (not self.pipeline.entries or branch_here):
             self.start = self.index
         self._wanted = show if pipeline.entries else self.start
         self._run(pipeline)
 
     def insert(self, specs: Sequence[PassSpec]) -> None:
         """Adds passes after the step on show, and shows their result."""
-        if self.log and self.index < self.start:
-            self.start = self.index
-        position = self.position_after(self.index)
-        before = self.start + self.steps_before(position) if self.pipeline.entries else self.index
-        self.set_pipeline(self.pipeline.spliced(position, position, *map(Entry, specs)), before + len(specs))
+        position, is_earlier = self.position_after(self.index), self.index < self.start
+        follows_passes = self.pipeline.entries and not is_earlier
+        before = self.start + self.steps_before(position) if follows_passes else self.index
+        pipeline = self.pipeline.spliced(position, position, *map(Entry, specs))
+        self.set_pipeline(pipeline, before + len(specs), is_earlier)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    def undo(self) -> None:
+        """Back to the pipeline before the last change, and to the step that was on show then."""
+        pipeline, self.start, self._wanted = self._earlier.pop()
+        self._run(pipeline)
 
     def _input_changed(self) -> None:
         if self.log:
@@ -220,6 +234,8 @@ class Document(QObject):
                 self.start = self._first_start
             elif is_branching:  # as on the command line, the step is where to branch
                 self.start, self._wanted = self._within(self._wanted, last + 1), None
+            elif not self.steps and self._wanted is None and (failed := root_failure(self.log.steps)):
+                self._wanted = failed.index
             elif self._wanted == len(self.steps) - 1 and not self.pipeline.entries:
                 self._wanted = None  # whoever watches the end of a growing log stays at its end
             self.start = min(self.start, last)

@@ -10,7 +10,7 @@ from irlens.core.records.explanation import Finding, Mark
 from irlens.core.records.source import Diagnostic, Site
 
 _ROLES = {"error": Role.BAD, "warning": Role.WARNING, "note": Role.PLAIN}
-_SOURCES = ("costs", "text", "view", "device", "step")  # in the order in which they are listed
+_SOURCES = ("log", "costs", "text", "view", "device", "step")  # in the order in which they are listed
 
 
 def finding_of(diagnostic: Diagnostic, kind: str = "") -> Finding:
@@ -33,7 +33,14 @@ class Findings(QObject):
         findings = tuple(findings)
         if findings != self._by_source.get(source, ()):
             self._by_source[source] = findings
-            self.all = tuple(each for name in _SOURCES for each in self._by_source.get(name, ()))
+            # A fault of the text also stops passes, views and runs, which would each repeat it.
+            faults = {each.sentence for each in self._by_source.get("text", ())}
+            self.all = tuple(
+                each
+                for name in _SOURCES
+                for each in self._by_source.get(name, ())
+                if name == "text" or each.sentence not in faults
+            )
             self.changed.emit()
 
     def about(self, site: Site) -> list[Finding]:

@@ -30,10 +30,12 @@ class Selection(QObject):
         self.was_chosen = False  # by the user in this step, and not by following
         self._trail: dict[int, tuple[TextSource, int]] = {}  # where the op is known to be, by step
         self._when_indexed: Callable[[], object] | None = None
+        self._sought: Callable[[str], int | None] | None = None
         self._indexing = workers.channel(Work.OPS, keep=24)
         self._following = workers.channel(Work.OPS)
         document.opened.connect(self._reset)
         document.page_changed.connect(self._page_changed)
+        document.runner.finished.connect(self._seek)
 
     @property
     def site(self) -> Site | None:
@@ -57,6 +59,7 @@ class Selection(QObject):
         if page is None or self.ops is None or (op is not None and not 0 <= op < len(self.ops.lines)):
             return
         self._following.drop()
+        self._sought = None
         self._trail = {} if op is None else {page.index: (page.text, op)}
         self.op, self.is_guess, self.was_chosen = op, False, True
         self.changed.emit()
@@ -72,6 +75,18 @@ class Selection(QObject):
     def select_in_step(self, step: int, line: int, column: int = 0) -> None:
         self.document.go_to(step)
         self.select_at(line, column)
+
+    def look_for(self, find: Callable[[str], int | None]) -> None:
+        """Selects what a job finds in the text, once the pipeline has run and the wanted step is on show."""
+        self._sought = find
+        self._seek()
+
+    def _seek(self) -> None:
+        document, page = self.document, self.document.page
+        is_shown = page and self.ops and page.index == document.index and not document.is_turning
+        if self._sought and page and is_shown and not document.runner.is_running:
+            find, self._sought = self._sought, None
+            self._following.ask(partial(find, page.text), self.select, self._failed)
 
     def move(self, neighbour: Callable[[str, int], int | None], otherwise: str) -> None:
         def arrived(op: int | None) -> None:
@@ -91,6 +106,7 @@ class Selection(QObject):
         self._indexing.drop()
         self._following.drop()
         self.ops, self.op, self._trail, self._when_indexed = None, None, {}, None
+        self._sought = None
         self.changed.emit()
         self.chosen.emit()
 
@@ -114,6 +130,7 @@ class Selection(QObject):
             self._following.ask(job, partial(self._followed, step > page.index), self._failed)
         else:
             self.changed.emit()
+        self._seek()
 
     def _followed(self, backward: bool, match: Match | None) -> None:
         page = self.document.page

@@ -1,9 +1,10 @@
 """Jobs that open an input and fetch a step's text."""
 
-import codecs
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,22 +47,25 @@ class Encoding:
 
     codec: str = "utf-8"
     newline: str = "\n"
+    mark: str = ""  # a byte-order mark
 
     @classmethod
     def of(cls, data: bytes) -> "Encoding | None":
+        """None where writing the text back would lose some of the file, such as the prose around a fence."""
+        from irlens.core.reading.files import decode, wide_encoding
+
         if data.startswith(_NOT_TEXT):
             return None
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return cls("utf-16", "\r\n" if "\r\n" in data.decode("utf-16", "replace") else "\n")
-        codec = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-        try:
-            data.decode(codec)
-        except UnicodeDecodeError:
-            codec = "latin-1"
-        return cls(codec, "\r\n" if b"\r\n" in data else "\n")
+        with suppress(InputError):
+            text = decode(data)
+            for codec in [wide] if (wide := wide_encoding(data)) else ["utf-8", "latin-1"]:
+                for newline, mark in product(("\n", "\r\n"), ("", "\ufeff")):
+                    if (encoding := cls(codec, newline, mark)).encode(text) == data:
+                        return encoding
+        return None
 
     def encode(self, text: str) -> bytes:
-        text = text.replace("\n", self.newline)
+        text = self.mark + text.replace("\n", self.newline)
         try:
             return text.encode(self.codec)
         except UnicodeEncodeError:
@@ -130,7 +134,7 @@ _open_logs: dict[str, "Log"] = {}  # those that this process has indexed, by pat
 
 
 def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile | LogFile, Encoding | None]:
-    """There is no encoding for what cannot be written back as it was: a log, gzip or bytecode."""
+    """There is no encoding for what cannot be written back as it was, such as a log or bytecode."""
     from irlens.app.inputs import read_input
     from irlens.core.reading.logs.log import is_log
 

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 from irlens.app.jobs.opening import TextSource, text_of
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic, Site
+from irlens.core.records.steps import Step
 
 if TYPE_CHECKING:
     from irlens.core.records.diff import Match
     from irlens.core.records.inspection import Inspection
 
-_MAX_MENTIONS = 500
+_MAX_MENTIONS, _MAX_BLAMED, _MAX_MESSAGES = 500, 8, 200
 Mentions = dict[int, list[tuple[int, int]]]
 
 
@@ -77,6 +78,29 @@ def follow(known: TextSource, op: int, text: str, backward: bool) -> Match | Non
     from irlens.core.reading.changes.history import follow_op
 
     return follow_op(text, text_of(known), op, True) if backward else follow_op(text_of(known), text, op)
+
+
+def first_named(name: str, text: str) -> int | None:
+    from irlens.core.reading.scanner import outline_of
+
+    return next((op.index for op in outline_of(text).ops if op.name == name), None)
+
+
+def place_messages(step: Step, text: str) -> list[tuple[Diagnostic, list[Site]]]:
+    """The errors and warnings of a log's step, each with the ops of its dump that it may be about."""
+    from irlens.core.reading.logs.failure import ops_blamed
+    from irlens.core.reading.scanner import outline_of
+
+    outline = outline_of(text)
+    return [
+        (each, [outline.site(op) for op in ops_blamed(outline, each.message, step.tool_output)[:_MAX_BLAMED]])
+        for each in step.diagnostics[:_MAX_MESSAGES]
+        if each.severity != "note"
+    ]
+
+
+def first_blamed(step: Step, text: str) -> int | None:
+    return next((sites[0].op for _, sites in place_messages(step, text) if sites), None)
 
 
 def inspect_op(request: ViewRequest, op: int) -> Inspection:

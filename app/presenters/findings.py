@@ -1,11 +1,17 @@
 """The findings list, with the faults of the text and of a failed pass among them."""
 
+from dataclasses import replace
+from functools import partial
+
 from PySide6.QtWidgets import QTabWidget
 
 from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
+from irlens.app.jobs.ops import place_messages
 from irlens.app.presenters.base import Presenter
-from irlens.core.records.source import Site
+from irlens.app.worker.pool import Work
+from irlens.core.records.explanation import Mark
+from irlens.core.records.source import Diagnostic, Site
 from irlens.views.findings import FindingsPane
 
 _WHY_NONE = (
@@ -17,6 +23,9 @@ class FindingsPresenter(Presenter):
     def __init__(self, bench: Workbench, pane: FindingsPane, tabs: QTabWidget) -> None:
         super().__init__(bench)
         self.pane, self._tabs = pane, tabs
+        self._placing = bench.workers.channel(Work.OPS)
+        self.document.opened.connect(self._placing.drop)
+        self.document.page_changed.connect(self._placing.drop)
         bench.findings.changed.connect(self.refresh)
         self.selection.indexed.connect(self._post_faults)
         self.document.runner.finished.connect(self._post_faults)
@@ -43,6 +52,22 @@ class FindingsPresenter(Presenter):
         speakers = [made for made in (own if own and own.step.failed else None, following) if made]
         said = [(made.step, each) for made in speakers for each in made.step.diagnostics if each.line]
         self.bench.findings.post("step", (finding_of(each, step.name) for step, each in said))
+        logged = self.document.log.steps if self.document.log and not own else ()
+        if page.index < len(logged) and logged[page.index].diagnostics:
+            job = partial(place_messages, logged[page.index], page.text)
+            self._placing.ask(job, self._post_log, lambda cause: None)
+
+    def _post_log(self, messages: list[tuple[Diagnostic, list[Site]]]) -> None:
+        """Their own lines are those of a source file, which the sentence names."""
+        findings = (
+            replace(
+                finding_of(each),
+                sentence=each.message + f" ({each.file}:{each.line})" * bool(each.file and each.line),
+                marks=tuple(map(Mark, sites)),
+            )
+            for each, sites in messages
+        )
+        self.bench.findings.post("log", findings)
 
     def _go_to(self, site: Site) -> None:
         if site.op < 0:

@@ -1,4 +1,4 @@
-"""The inspector, and below it the history of the selected op."""
+"""The inspector, and beside it the history of the selected op."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from irlens.core.records.inspection import Inspection
 from irlens.views.history import HistoryView
 from irlens.views.inspector.pane import InspectorPane
 
-_NOTHING = "Select an op in the text or in a graph to see its types, producers, users and history."
+_NOTHING = "Select an op in the text or in a graph to see its types, producers and users."
 _LOST = "The selected op is not in this step. It is selected again in a step that has it."
 
 

@@ -114,6 +114,7 @@ class IrPresenter(Presenter):
             )
             if self._held_row is not None:
                 view.scroll_to(ops.lines[op], self._held_row)
+                view.skip_indentation(ops.lines[op])
                 view.place_cursor(ops.lines[op], ops.columns[op])
                 self._held_row = None
             job = partial(jobs.mentions, self.document.page.text, op)
@@ -127,6 +128,7 @@ class IrPresenter(Presenter):
         was_clicked = self.view.hasFocus() and (first <= line <= self.view.selected[1] or line == last)
         if site and not (was_clicked and self.view.row_of(line) is not None):
             self.view.reveal(site.line)
+            self.view.skip_indentation(site.line)
             self.view.place_cursor(site.line, site.column)
 
     def _show_mentions(self, mentions: jobs.Mentions) -> None:

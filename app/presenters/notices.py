@@ -5,8 +5,10 @@ from functools import partial
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.opening import IrFile
+from irlens.app.jobs.ops import first_blamed
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.lane import CANCELLED
+from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
@@ -60,8 +62,8 @@ class NoticesPresenter(Presenter):
 
     def _about_the_steps(self) -> None:
         document, content = self.document, self.document.input.content
-        failed = next((step for step in reversed(document.steps) if step.failed), None)
-        if failed and (document.made(failed.index) or not document.pipeline.entries):
+        own = document.steps[document.start + 1 :] if document.pipeline.entries else document.steps
+        if failed := root_failure(own):
             self._about_failure(failed)
         elif document.log and document.pipeline.entries:
             origin = document.log.steps[document.start]
@@ -78,10 +80,14 @@ class NoticesPresenter(Presenter):
     def _about_failure(self, step: Step) -> None:
         cause = next((each for each in step.diagnostics if each.severity == "error"), Diagnostic(""))
         outcome = "was cancelled" if cause == CANCELLED else f"failed: {cause.message}".removesuffix(": ")
-        show = partial(self.document.go_to, step.index)
+        show = partial(self._show_failure, step)
         if cause.line and self.document.made(step.index):
             show = partial(self.selection.select_in_step, step.index, cause.line)
         text = f"Step {step.index}: " + (
             cause.message if step.name in cause.message else f"{step.name} {outcome}"
         )
         self._say("steps", Role.BAD, text, ("Show", show))
+
+    def _show_failure(self, step: Step) -> None:
+        self.document.go_to(step.index)
+        self.selection.look_for(partial(first_blamed, step))

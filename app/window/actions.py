@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from irlens.app.jobs.opening import IrFile
 from irlens.app.window.commands import MENUS, RESULT_BUTTONS, STEP_MENU, Command
 from irlens.core.examples import examples
+from irlens.views.controls import action_button
 from irlens.views.palette import CommandPalette
 from irlens.views.style import icon
 
@@ -56,9 +57,7 @@ class Actions(QObject):
             button.deleteLater()
         for name, text in RESULT_BUTTONS.get(result, {}).items():
             self.named[name].setIconText(text)
-            button = QToolButton()
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.setDefaultAction(self.named[name])
+            button = action_button(self.named[name])
             layout.addWidget(button)
             button.show()
         self.update()
@@ -93,7 +92,7 @@ class Actions(QObject):
             panes = self._window.panes
             holders: dict[str, list[QWidget]] = {
                 "steps": [panes.steps.list],
-                "ops": [panes.ir.view, panes.graph_tabs, panes.inspector],
+                "ops": [panes.ir.view, panes.graph_tabs, panes.op_tabs],
             }
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             for scope in command.scope.split(" and "):

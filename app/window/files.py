@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from irlens.app.document.document import Options
 from irlens.app.document.pipeline import Pipeline
+from irlens.app.jobs.ops import first_named
 from irlens.app.session.format import is_session
 from irlens.app.window.opening import Opening
 from irlens.core.analyses.catalog import VIEWS
@@ -101,8 +103,11 @@ class Files:
         return not self._input.is_modified or self._write(self._input.path)
 
     def save_as(self) -> bool:
-        suggested = os.path.join(self.folder(), self._input.name)
-        path = QFileDialog.getSaveFileName(self._window, "Save the input", suggested)[0]
+        name, title = self._input.name, "Save the input"
+        if self._input.path and not self._input.saves_in_place:
+            title = f"Save the IR in a file of its own: {name} holds more than the editor shows"
+            name = f"{name.partition('.')[0]}-edited.mlir"
+        path = QFileDialog.getSaveFileName(self._window, title, os.path.join(self.folder(), name))[0]
         return bool(path) and self._write(path)
 
     def may_discard(self) -> bool:
@@ -139,6 +144,8 @@ class Files:
         window.bench.document.reset(opening.first_pipeline(), opening.options, opening.step, opening.start)
         for tab in window.panes.views.values():
             tab.set_settings(opening.settings)
+        if opening.selected:
+            window.bench.selection.look_for(partial(first_named, opening.selected))
         if opening.view in VIEWS:
             window.graphs.show_view(opening.view)
         window.sessions.start_over()

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolButton
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QWidget
 
 from irlens.app.window.settings import Settings, save_settings
+from irlens.views.controls import action_button
 from irlens.views.start_page import StartPage
 from irlens.views.style import apply_theme
+from irlens.views.widgets.layouts import row
 
 if TYPE_CHECKING:
     from irlens.app.document.document import Document
@@ -116,16 +118,18 @@ class MainWindow(QMainWindow):
         )
 
     def toggle_diff(self) -> None:
-        self.panes.text_tabs.setCurrentWidget(
-            self.panes.ir if self.text_pane is self.panes.diff else self.panes.diff
-        )
+        self.panes.show_text(self.panes.ir if self.panes.diff.isVisible() else self.panes.diff)
+
+    def find_text(self) -> None:
+        self.panes.enlarge_graph(False)
+        self.text_pane.find_bar.begin()
 
     def toggle_pin(self) -> None:
         self.diff.pin(self.document.index if self.diff.pinned is None else None)
-        self.panes.text_tabs.setCurrentWidget(self.panes.diff)
+        self.panes.show_text(self.panes.diff)
 
     def edit_input(self) -> None:
-        self.panes.text_tabs.setCurrentWidget(self.panes.ir)
+        self.panes.show_text(self.panes.ir)
         self.ir.toggle_editing()
 
     def write_notes(self) -> None:
@@ -133,18 +137,20 @@ class MainWindow(QMainWindow):
         self.panes.notes.setFocus()
 
     def cancel(self) -> None:
-        """Backs out of the nearest thing: a search, editing, notes, work, a text field, the selection."""
+        """Backs out of the nearest thing: a search, editing, work, a field, a large graph, the selection."""
         if self.text_pane.find_bar.isVisible():
             self.text_pane.find_bar.dismiss()
         elif self.panes.ir.is_editing and self.panes.ir.view.hasFocus():
             self.panes.ir.set_editing(False)
-        elif self.panes.notes.hasFocus():
+        elif self.panes.notes.hasFocus() or self.focusWidget() in self.graphs.tab.editors.values():
             self.panes.steps.setFocus()
         elif self.bench.workers.activities:
             self.bench.workers.cancel()
         elif isinstance(self.focusWidget(), QLineEdit):
             self.panes.steps.search.clear()
             self.panes.steps.setFocus()
+        elif self.panes.is_enlarged:
+            self.panes.enlarge_graph(False)
         else:
             self.bench.selection.select(None)
 
@@ -190,6 +196,7 @@ class MainWindow(QMainWindow):
         self.pipeline.misspelled.connect(self.notices.about_spelling)
         self.diff.pin_changed.connect(self.graphs.refresh)
         selection.pointed_at.connect(panes.ir.view.reveal)
+        selection.changed.connect(lambda: selection.op is None or panes.offer_inspector())
         self.sessions.changed.connect(self._show_title)
         self.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
         panes.toolbar.check.clicked.connect(self.actions_table.named["check"].trigger)
@@ -201,6 +208,7 @@ class MainWindow(QMainWindow):
             selection.changed,
             self.bench.findings.changed,
             panes.steps.list.cursor_moved,
+            panes.findings.list.selectionModel().currentChanged,
             panes.ir.editing_changed,
             self.costs.channel.changed,
             self.compare.channel.changed,
@@ -211,12 +219,12 @@ class MainWindow(QMainWindow):
         panes, named, menus = self.panes, self.actions_table.named, self.actions_table.menus
         panes.toolbar.set_menus(menus["File"], menus["Export"])
         panes.steps.add_buttons(*(named[name] for name in ("previous", "next", "add-pass", "remove-pass")))
-        for tabs, name, text in ((panes.text_tabs, "edit", "Edit input"), (panes.graph_tabs, "changes", "±")):
-            named[name].setIconText(text)
-            button = QToolButton()
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.setDefaultAction(named[name])
-            tabs.setCornerWidget(button)
+        named["edit"].setIconText("Edit input")
+        named["changes"].setIconText("±")
+        for tabs, names in ((panes.text_tabs, ["edit"]), (panes.graph_tabs, ["changes", "enlarge"])):
+            corner = QWidget()
+            corner.setLayout(row(*(action_button(named[name]) for name in names), spacing=0))
+            tabs.setCornerWidget(corner)
         panes.result_tabs.setCornerWidget(panes.result_tools)
         self._offer_result_commands()
 
@@ -224,8 +232,10 @@ class MainWindow(QMainWindow):
         self.actions_table.offer(self.panes.result_tools, self.panes.result_name)
 
     def _choose_result(self) -> None:
-        """The device, unless the graph in sight has findings to show or the steps are a log's."""
-        has_findings = self.document.log or self.graphs.tab.view.name not in ("dataflow", "loops")
+        """The device, if the IR may come to have buffers and the graph in sight has no findings to show."""
+        text = self.document.input.text
+        has_buffers = text and (self.document.pipeline.entries or "memref" in text or "ttnn." in text)
+        has_findings = not has_buffers or self.graphs.tab.view.name not in ("dataflow", "loops")
         self.panes.result_tabs.setCurrentWidget(self.panes.findings if has_findings else self.panes.device)
 
     def _show_line(self, line: int) -> None:

@@ -25,6 +25,7 @@ class Opening:
     passes: tuple[Entry, ...] | None = None  # in place of `pipeline`, where some may be off
     start: int | None = None  # where they branch off from a log, if that is not `step`
     given: frozenset[str] = frozenset()  # the options that the user gave on the command line
+    selected: str = ""  # the name of an op to select
     is_vetted: bool = False  # the command line has already judged what a session may run
 
     @classmethod
@@ -51,7 +52,9 @@ class Opening:
         if self.pipeline:
             return replace(self, view=example.view)
         step = example.step if self.step is None else self.step
-        return replace(self, pipeline=example.pipeline, step=step, view=example.view)
+        return replace(
+            self, pipeline=example.pipeline, step=step, view=example.view, selected=example.selected
+        )
 
     def of_session(self, session: Session) -> "Opening":
         """What the user gave comes before the session's own. Raises `InputError`."""

@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 
 _Area = Qt.DockWidgetArea
 _FINDINGS_SHARE, _LARGE_SHARE = 19, 30  # percent of the window's height
+_STEPS_WIDTH, _INSPECTOR_WIDTH = 232, 250
+_NARROW = 1500  # a window that has no room for an empty inspector
 _LAYOUT_VERSION = 2  # raise it when docks come or go
 
 
@@ -66,7 +68,10 @@ class Panes:
         self.notes.setTabChangesFocus(True)
         self.notes.document().setDocumentMargin(10)
         self.inspector, self.history = InspectorPane(), HistoryView()
-        self.inspector.set_history(self.history)
+        self.op_tabs = _tabs({"Inspector": self.inspector, "History": self.history})
+        self.history.counted.connect(
+            lambda n: self.op_tabs.setTabText(1, f"History ({n})" if n else "History")
+        )
         self.banners = {
             topic: Banner() for topic in ("recovery", "consent", "error", "spelling", "file", "steps")
         }
@@ -88,13 +93,14 @@ class Panes:
         self.desk.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         self.docks = {
             "Steps": self._dock("Steps", self.steps, _Area.LeftDockWidgetArea),
-            "Inspector": self._dock("Inspector", self.inspector, _Area.RightDockWidgetArea),
+            "Inspector": self._dock("Inspector", self.op_tabs, _Area.RightDockWidgetArea),
             "Notes": self._dock("Notes", self.notes, _Area.RightDockWidgetArea),
             "Results": self._dock("Results", self.result_tabs, _Area.BottomDockWidgetArea),
         }
         self.docks["Notes"].hide()
         self._initial_state = self.desk.saveState()
-        self._is_arranged = False
+        self._is_arranged = self._inspector_waits = False
+        self._before_enlarging: QByteArray | None = None
         self._pages, body = QStackedWidget(), QWidget()
         self._pages.addWidget(self.start)
         self._pages.addWidget(self.desk)
@@ -118,35 +124,86 @@ class Panes:
         if shown and not self._is_arranged:
             self.reset_layout()
 
+    @property
+    def is_enlarged(self) -> bool:
+        return self._before_enlarging is not None
+
+    def enlarge_graph(self, enlarged: bool) -> None:
+        """Gives the graph all the room but the step list's, or puts the other panes back."""
+        before = self._before_enlarging
+        if enlarged and before is None:
+            self._before_enlarging = self.desk.saveState()
+            for title in self.docks.keys() - {"Steps"}:
+                self.docks[title].hide()
+            self.graph_tabs.currentWidget().setFocus()
+        elif not enlarged and before is not None:
+            self._before_enlarging = None
+            self.desk.restoreState(before)
+        self.text_tabs.setVisible(not enlarged)
+
+    def show_text(self, pane: QWidget) -> None:
+        self.enlarge_graph(False)
+        self.text_tabs.setCurrentWidget(pane)
+
+    def offer_inspector(self) -> None:
+        """In a narrow window it waits for the first selection. After that it is the user's to hide."""
+        if self._inspector_waits and not self.is_enlarged:
+            self._inspector_waits = False
+            self.docks["Inspector"].show()
+            self.desk.resizeDocks([self.docks["Inspector"]], [_INSPECTOR_WIDTH], Qt.Orientation.Horizontal)
+
+    def focus_next(self) -> None:
+        groups = (self.text_tabs, self.graph_tabs, self.op_tabs, self.result_tabs)
+        panes = [
+            pane for pane in (self.steps, *(tabs.currentWidget() for tabs in groups)) if pane.isVisible()
+        ]
+        focus = self._window.focusWidget()
+        now = next((n for n, pane in enumerate(panes) if focus and pane.isAncestorOf(focus)), -1)
+        panes[(now + 1) % len(panes)].setFocus()
+
+    def toggle_history(self) -> None:
+        is_shown = self.history.isVisible()
+        self.enlarge_graph(False)
+        self.offer_inspector()
+        self.docks["Inspector"].show()
+        self.op_tabs.setCurrentWidget(self.inspector if is_shown else self.history)
+
     def show_result(self, pane: QWidget) -> None:
+        self.enlarge_graph(False)
         self.docks["Results"].show()
         self.result_tabs.setCurrentWidget(pane)
 
     def show_notes(self) -> None:
+        self.enlarge_graph(False)
         if (dock := self.docks["Notes"]).isHidden():
             dock.show()
             self.desk.resizeDocks([dock], [self._window.height() // 5], Qt.Orientation.Vertical)
 
     def reset_layout(self) -> None:
         width, height, docks = self._window.width(), self._window.height(), self.docks
-        self._is_arranged = True
+        self.enlarge_graph(False)
+        self._is_arranged, self._inspector_waits = True, width < _NARROW
         self.desk.restoreState(self._initial_state)
         for title, dock in docks.items():
             dock.setVisible(title != "Notes" or bool(self.notes.toPlainText()))
-        sides = [max(215, width * 14 // 100), max(250, width * 17 // 100)]
+        sides = [max(_STEPS_WIDTH, width * 15 // 100), max(_INSPECTOR_WIDTH, width * 17 // 100)]
         self.desk.resizeDocks([docks["Steps"], docks["Inspector"]], sides, Qt.Orientation.Horizontal)
         self.desk.resizeDocks([docks["Results"]], [height * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical)
-        self.centre.setSizes([4800, 5200])
+        docks["Inspector"].setVisible(not self._inspector_waits)
+        self.centre.setSizes([4500, 5500])
         self._make_room_for_result()
 
     def save_layout(self) -> dict[str, str]:
+        self.enlarge_graph(False)
         states = {"geometry": self._window.saveGeometry()}
         if self._is_arranged:
             states |= {"docks": self.desk.saveState(_LAYOUT_VERSION), "centre": self.centre.saveState()}
-        return {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+        return layout | {"inspector": "waits" if self._inspector_waits else ""}
 
     def restore_layout(self, layout: dict[str, str]) -> None:
         docks, centre = (QByteArray.fromBase64(layout.get(name, "").encode()) for name in ("docks", "centre"))
+        self._inspector_waits = layout.get("inspector") == "waits"
         self._is_arranged = self.desk.restoreState(docks, _LAYOUT_VERSION) and self.centre.restoreState(
             centre
         )
@@ -166,9 +223,12 @@ class Panes:
             QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
         )
         heading = QWidget()
-        if pane in (self.inspector, self.notes):  # the others have a heading of their own
+        if pane in (self.op_tabs, self.notes):
             close = icon_button("close", f"Hide the {title.lower()}", dock.hide)
-            heading.setLayout(row(plain_label(title, "muted"), None, close, margins=(14, 1, 4, 1)))
+            if isinstance(pane, QTabWidget):
+                pane.setCornerWidget(close)
+            else:
+                heading.setLayout(row(plain_label(title, "muted"), None, close, margins=(14, 1, 4, 1)))
         dock.setTitleBarWidget(heading)
         self.desk.addDockWidget(area, dock)
         return dock

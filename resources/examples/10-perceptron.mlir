@@ -6,6 +6,7 @@
 //   one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map},
 //   promote-to-l1,buffer-deallocation
 // View: loops
+// Select: linalg.matmul
 #matrix = affine_map<(i, j) -> (i, j)>
 #row = affine_map<(i, j) -> (j)>
 func.func @main(%x: tensor<512x768xf32>, %w: tensor<768x1024xf32>, %bias: tensor<1024xf32>)

@@ -34,6 +34,7 @@ class CodeView(QPlainTextEdit):
         self.extent: Span = NO_LINES  # the same with the op's regions
         self.active: Span | None = None  # lines outside it are dimmed
         self.sought = ""
+        self._skipped = 0
         self._folds: dict[int, str] = {}  # by block number
         self._gutter = Gutter(self)
         self.sheet = Sheet(Elisions(), self)
@@ -83,6 +84,17 @@ class CodeView(QPlainTextEdit):
         self.unfold(self.sheet.findBlockByNumber(line - 1))
         if self.row_of(line) is None:
             self.scroll_to(line, self.viewport().height() // self.fontMetrics().height() // 3)
+
+    def skip_indentation(self, line: int) -> None:
+        """Scrolls sideways past a deep line's indentation, and back unless the user has scrolled since."""
+        text, bar = self.sheet.findBlockByNumber(line - 1).text(), self.horizontalScrollBar()
+        space = self.fontMetrics().horizontalAdvance(" ")
+        start = self.fontMetrics().horizontalAdvance(text[: len(text) - len(text.lstrip())])
+        if start - bar.value() > self.viewport().width() // 4 or bar.value() == self._skipped != 0:
+            for block, _ in self.lines_in_sight():  # laying them out gives the bar its range
+                self.blockBoundingRect(block)
+            bar.setValue(start - 6 * space)
+            self._skipped = bar.value()
 
     def place_cursor(self, line: int, column: int) -> None:
         """Without scrolling."""

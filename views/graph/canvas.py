@@ -20,8 +20,7 @@ from irlens.views.graph.scene import GraphScene, button_rect, toggle_rect
 from irlens.views.painting import draw_box, draw_text, plain_tooltip
 
 _LARGEST, _LARGEST_FIT, _READABLE, _SMALLEST_TEXT = 4.0, 1.1, 0.7, 0.3
-_WORTH_FITTING = 0.36
-_TOOLS = 20  # the strip at the bottom over which the pane floats its buttons
+_WORTH_FITTING = 0.6  # any smaller, and the labels cannot be read
 _MARGIN, _NARROWEST_NAMED = 8, 70
 
 
@@ -72,20 +71,37 @@ class Canvas(QGraphicsView):
         self._automatic = None
         self._set_view(scale or self.magnification, point, at)
 
+    @property
+    def was_moved(self) -> bool:
+        """By the user. Until then the view keeps the selection in sight."""
+        return self._automatic is None
+
     def reveal(self, card: Card) -> None:
-        header = QRectF(card.rect.x, card.rect.y, card.face.width, card.face.height)
-        if not self.visible_rect().contains(header):
-            self.pin(header.center(), QRectF(self.viewport().rect()).center())
+        if not self.visible_rect().contains(_header(card)):
+            self._look_at(card, self.magnification)
+
+    def _look_at(self, card: Card, scale: float) -> None:
+        """The card in the middle, or its start if it is too large, with no room wasted beside the graph."""
+        assert self.graph
+        room, bounds = QRectF(self.viewport().rect()), self.graph.bounds
+        width, height = room.width() / scale, room.height() / scale
+        x = min(card.rect.x + card.rect.width / 2, card.rect.x - _MARGIN + width / 2)
+        y = min(card.rect.y + card.rect.height / 2, card.rect.y - _MARGIN + height / 2)
+        centre = QPointF(
+            _within(x, bounds.left(), bounds.right(), width),
+            _within(y, bounds.top(), bounds.bottom(), height),
+        )
+        self._set_view(scale, centre, room.center())
 
     def _fitting_scale(self) -> float:
         if self.graph is None:
             return 1
         room, size = self.viewport().size(), self.graph.bounds.size()
-        width, height = max(room.width() - 2 * _MARGIN, 50), max(room.height() - 2 * _MARGIN - _TOOLS, 50)
+        width, height = max(room.width() - 2 * _MARGIN, 50), max(room.height() - 2 * _MARGIN, 50)
         return min(width / size.width(), height / size.height(), _LARGEST_FIT)
 
     def _frame(self, how: str) -> None:
-        """All of the graph; or, where that could not be read, its start."""
+        """All of the graph; or, where that could not be read, the selection or else its start."""
         self._automatic = how
         if self.graph is None:
             return
@@ -94,16 +110,12 @@ class Canvas(QGraphicsView):
         # A box that states a problem at the head of the picture is there to be read.
         has_headline = cards[0].kind == "open" and cards[0].role in (Role.BAD, Role.WARNING)
         if how == "whole" or scale >= (_READABLE if has_headline else _WORTH_FITTING):
-            self._set_view(scale, bounds.center(), room.center() - QPointF(0, _TOOLS / 2))
+            self._set_view(scale, bounds.center(), room.center())
             return
         starts = cards[:1] if has_headline else (card for card in cards if card.kind != "open")
-        first = min((card.rect for card in starts), key=lambda rect: rect.y * 4 + rect.x)
-        scale = max(_READABLE, min(1, room.width() / bounds.width(), room.height() / bounds.height() * 3))
-        centre = QPointF(
-            _within(first.x + first.width / 2, bounds.left(), bounds.right(), room.width() / scale),
-            _within(first.y, bounds.top(), bounds.bottom(), room.height() / scale),
-        )
-        self._set_view(scale, centre, room.center())
+        first = min(starts, key=lambda card: card.rect.y * 4 + card.rect.x, default=cards[0])
+        scale = max(_READABLE, min(0.9, room.width() / bounds.width(), room.height() / bounds.height() * 3))
+        self._look_at(next(iter(self.graph.selected), first), scale)
 
     def _set_view(self, scale: float, point: QPointF, at: QPointF) -> None:
         if self.graph is None:
@@ -214,6 +226,10 @@ class Canvas(QGraphicsView):
             self.zoom(1 + event.value(), event.position())
             return True
         return super().viewportEvent(event)
+
+
+def _header(card: Card) -> QRectF:
+    return QRectF(card.rect.x, card.rect.y, card.face.width, card.face.height)
 
 
 def _within(wish: float, low: float, high: float, span: float) -> float:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QStackedLayout, QWidget
 
 from irlens.core.records.layout import Card, Focus, Layout
 from irlens.core.records.source import Diagnostic, Site
@@ -16,6 +16,7 @@ from irlens.views.graph.scene import GraphScene
 from irlens.views.legend import Legend
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import switch
+from irlens.views.widgets.layouts import column, row
 
 _ZOOM_STEP = 1.25
 
@@ -52,27 +53,18 @@ class GraphPane(QWidget):
         self.note.setProperty("tone", "muted")
         self.note.setContentsMargins(10, 3, 10, 2)
         self.legend.setContentsMargins(10, 0, 6, 0)
-        tools = QFrame()
-        tools.setProperty("card", True)
-        row = QHBoxLayout(tools)
-        row.setContentsMargins(1, 1, 1, 1)
-        row.setSpacing(0)
-        row.addWidget(self._isolate_button)
-        row.addWidget(icon_button("minus", "Zoom out", self.zoom_out))
-        row.addWidget(icon_button("plus", "Zoom in", self.zoom_in))
-        row.addWidget(icon_button("fit", "Fit (F)", self.fit))
-        overlay = QVBoxLayout(self.canvas)
-        overlay.setContentsMargins(6, 6, 6, 4)
-        overlay.addWidget(tools, alignment=Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight)
+        tools = row(
+            self._isolate_button,
+            icon_button("minus", "Zoom out (-)", self.zoom_out),
+            icon_button("plus", "Zoom in (+)", self.zoom_in),
+            icon_button("fit", "Fit (F)", self.fit),
+            spacing=0,
+        )
+        footer = row(self.legend, column(None, tools), margins=(0, 0, 4, 0), grow=self.legend)
         drawing = QWidget()
         drawing.setBackgroundRole(QPalette.ColorRole.Base)
         drawing.setAutoFillBackground(True)
-        column = QVBoxLayout(drawing)
-        column.setContentsMargins(0, 0, 0, 3)
-        column.setSpacing(0)
-        column.addWidget(self.canvas, 1)
-        column.addWidget(self.note)
-        column.addWidget(self.legend)
+        drawing.setLayout(column(self.canvas, self.note, footer, margins=(0, 0, 0, 2), grow=self.canvas))
         return drawing
 
     @property
@@ -94,7 +86,7 @@ class GraphPane(QWidget):
         self.note.setVisible(bool(layout.note))
         self.canvas.show_graph(scene or GraphScene(layout), keep_view)
         self.set_marks(self._marks)
-        if (cards := self._highlight()) and not keep_view:
+        if (cards := self._highlight()) and not (keep_view and self.canvas.was_moved):
             self.canvas.reveal(cards[0])
         held, self._held = self._held, None
         for card in layout.cards if held else ():
@@ -118,9 +110,9 @@ class GraphPane(QWidget):
     def select(self, site: Site | None, ancestors: Sequence[int] = (), reveal: bool = True) -> None:
         """`ancestors`, innermost first, stand in for an op that the diagram leaves out."""
         is_new = reveal and site is not None and site.op not in self._selection[:1]
-        self._selection = (site.op, *ancestors) if site else ()
+        before, self._selection = self._selection, (site.op, *ancestors) if site else ()
         cards = self._highlight()
-        if cards and is_new:
+        if cards and (is_new or (self._selection != before and not self.canvas.was_moved)):
             self.canvas.reveal(cards[0])
         # Isolation follows the selection, which could otherwise not be seen.
         if site and is_new and self.focus_state.isolate not in (None, site.op):
@@ -159,6 +151,15 @@ class GraphPane(QWidget):
             self._refocus(replace(focus, collapsed=focus.collapsed - this, expanded=focus.expanded | this))
         else:
             self._refocus(replace(focus, collapsed=focus.collapsed | this, expanded=focus.expanded - this))
+
+    def toggle_selected_box(self) -> None:
+        """The selected box, or else the one that the selection lies in."""
+        if self.scene and (selected := self.scene.selected):
+            boxes = [card for card in self.scene.layout.cards if card.kind in ("open", "collapsed")]
+            area = QRectF(*selected[0].rect)
+            around = (box for box in boxes if QRectF(*box.rect).contains(area))
+            if box := min(around, key=lambda box: box.rect.width * box.rect.height, default=None):
+                self.toggle_box(box)
 
     def reset_focus(self) -> None:
         """For another input, whose boxes and ops are not these."""

@@ -10,7 +10,7 @@ from irlens.core.records.inspection import Link, Row
 from irlens.views.theme import current, mono_font
 
 _LONG_WORD = re.compile(r"\S{25,}")
-_PIECE = re.compile(r".{8,23}?[<,(_./:]|.{1,24}")
+_PIECE = re.compile(r".{8,23}?[<,(_./:-]|.{1,24}")
 
 
 def text_markup(text: str) -> str:
@@ -37,7 +37,9 @@ def finding_markup(finding: Finding) -> str:
     theme, swatch = current(), current().role(finding.role)
     pieces = finding.sentence.split("`")
     sentence = "".join(coloured(piece, theme.text, mono=n % 2 == 1) for n, piece in enumerate(pieces))
-    links = [Link(f"{mark.label or 'at'}, line {mark.site.line}", mark.site) for mark in finding.marks]
+    links = [
+        Link(f"{mark.label}, line {mark.site.line}".removeprefix(", "), mark.site) for mark in finding.marks
+    ]
     heading = f"<b>{coloured(f'{swatch.glyph} {finding.kind}', swatch.ink)}</b>"
     return _paragraph(heading, [sentence, *map(_link_markup, links)])
 

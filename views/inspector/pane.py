@@ -23,7 +23,6 @@ class InspectorPane(QScrollArea):
         self.inspection: Inspection | None = None
         self._findings: tuple[Finding, ...] = ()
         self._message = "Select an op in the text or in a graph to see its types, producers and users."
-        self._history: QWidget | None = None
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumWidth(250)
@@ -53,12 +52,6 @@ class InspectorPane(QScrollArea):
         self._findings = tuple(findings)[:_MAX_FINDINGS]
         self._rebuild()
 
-    def set_history(self, widget: QWidget) -> None:
-        """Puts a widget below the sections, for as long as an op is shown."""
-        self._history = widget
-        self._page.insertWidget(1, widget)
-        widget.setVisible(self.inspection is not None)
-
     def _rebuild(self) -> None:
         while item := self._column.takeAt(0):
             if old := item.widget():
@@ -66,8 +59,6 @@ class InspectorPane(QScrollArea):
                 old.deleteLater()
         theme, inspection = current(), self.inspection
         self._page_widget.setStyleSheet(f"#inspector {{ background: {theme.surface.name()} }}")
-        if self._history:
-            self._history.setVisible(inspection is not None)
         if inspection is None:
             self._add_text(coloured(self._message, theme.muted))
             return
@@ -90,7 +81,8 @@ class InspectorPane(QScrollArea):
 
     def _add_heading(self, title: str) -> None:
         self._column.addSpacing(12)
-        self._add_text(coloured(title.upper(), current().muted), ui_font(0.82, bold=True))
+        words = (word if word[:1] in "%@#!" else word.upper() for word in title.split())
+        self._add_text(coloured(" ".join(words), current().muted), ui_font(0.82, bold=True))
 
     def _add_text(self, markup: str, font: QFont | None = None) -> None:
         label = QLabel(markup, textFormat=Qt.TextFormat.RichText, wordWrap=True)

@@ -11,7 +11,7 @@ from irlens.core.records.steps import Step
 from irlens.views.inspector.markup import coloured
 from irlens.views.theme import current, switch, ui_font
 
-_MAX_MESSAGES, _MAX_OUTPUT, _MAX_SHARE = 30, 6000, 0.45
+_MAX_MESSAGES, _MAX_OUTPUT, _MAX_SHARE = 30, 6000, 0.36
 
 
 class StepDetails(QTextBrowser):
@@ -48,8 +48,8 @@ class StepDetails(QTextBrowser):
             f"<b>{coloured(f'Step {step.index}', theme.text)}</b>{coloured(took, theme.muted)}<br>"
             + coloured(str(step.spec or step.name)[:600], theme.text, mono=True)
         ]
-        parts += [coloured("on " + " › ".join(step.path), theme.muted)] if step.path else []
         parts += map(self._message, step.diagnostics[:_MAX_MESSAGES])
+        parts += [coloured(f"on {step.path[-1]}", theme.muted)] if step.path else []
         if len(step.diagnostics) > _MAX_MESSAGES:
             parts.append(coloured(f"and {len(step.diagnostics) - _MAX_MESSAGES:,} more", theme.muted))
         if step.uncertain:

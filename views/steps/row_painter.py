@@ -36,12 +36,8 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
     area.setLeft(area.left() + _GLYPH)
 
     painter.setFont(small := ui_font(0.85))
-    room = max(area.width() - QFontMetrics(ui_font(1)).horizontalAdvance(row.title) - 12, area.width() * 0.4)
-    if (
-        badge := "differs"
-        if verdict == "differs"
-        else _badge(row, _shortened(costs, QFontMetrics(small), room))
-    ):
+    room = area.width() - QFontMetrics(ui_font(1)).horizontalAdvance(row.title) - 9
+    if badge := "differs" if verdict == "differs" else badge_for(row, costs, QFontMetrics(small), room):
         is_bad = verdict == "differs" or (row.step and row.step.failed and row.kind == "step")
         painter.setPen(colour if is_bad else theme.muted)
         painter.drawText(area, _RIGHT, badge)
@@ -54,7 +50,7 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
     font.setItalic(row.kind == "fold")
     painter.setFont(font)
     painter.setPen(colour)
-    title = QFontMetrics(font).elidedText(row.title, Qt.TextElideMode.ElideMiddle, int(area.width()))
+    title = fitted_name(row.title, QFontMetrics(font), area.width())
     painter.drawText(area, _LEFT, title)
     area.setLeft(area.left() + QFontMetrics(font).horizontalAdvance(title) + 6)
     if (aside := _aside(row)) and area.width() > 36:
@@ -62,6 +58,15 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
         painter.setPen(theme.faint)
         elided = QFontMetrics(small).elidedText(aside, Qt.TextElideMode.ElideRight, int(area.width()))
         painter.drawText(area, _LEFT, elided)
+
+
+def fitted_name(name: str, metrics: QFontMetrics, room: float) -> str:
+    """A pass's first words, such as `iree-codegen`, say the least, so they are the first to go."""
+    words = name.split("-")
+    for shown in (name, *("…" + "-".join(words[first:]) for first in range(1, len(words) - 1))):
+        if metrics.horizontalAdvance(shown) <= room:
+            return shown
+    return metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room))
 
 
 def _aside(row: Row) -> str:
@@ -105,12 +110,14 @@ def _shortened(costs: str, metrics: QFontMetrics, room: float) -> str:
     kept = sorted(
         parts, key=lambda part: next((n for n, word in enumerate(_TELLING) if word in part), len(_TELLING))
     )
-    while len(kept) > 1 and metrics.horizontalAdvance(" · ".join(kept)) > room:
+    kept = [part for part in kept if metrics.horizontalAdvance(part) <= room]
+    while metrics.horizontalAdvance(" · ".join(kept)) > room and kept:
         kept.pop()
     return " · ".join(part for part in parts if part in kept)
 
 
-def _badge(row: Row, costs: str) -> str:
+def badge_for(row: Row, costs: str, metrics: QFontMetrics, room: float) -> str:
+    """`room` is what the name leaves. Only what the glyph does not say already may take more."""
     step = row.step
     if step is None:
         return {"off": "off", "running": "running"}.get(row.kind, "")
@@ -118,7 +125,7 @@ def _badge(row: Row, costs: str) -> str:
         is_shut_group = row.kind == "group" and not row.is_open
         return (f"{row.changing} changed" if row.changing else "no-op") if is_shut_group else ""
     if step.failed:
-        return "failed"
-    has_words = step.diagnostics or step.tool_output.strip() or step.uncertain
+        return _shortened("failed", metrics, room)
+    sign = "▲ " if step.diagnostics or step.tool_output.strip() or step.uncertain else ""
     badge = costs if step.changed or step.index == 0 else "no-op"
-    return f"{'▲ ' if has_words else ''}{badge}".strip()
+    return (sign + _shortened(badge, metrics, room - metrics.horizontalAdvance(sign))).strip()

@@ -158,3 +158,15 @@ def test_text_stays_inside_its_card_or_label(any_font):
         for item in texts:
             inked = item.sceneBoundingRect().adjusted(0, 3, 0, -3)
             assert any(QRectF(*room).contains(inked) for room in rooms), item.text()
+
+
+def test_a_graph_opens_readable_and_follows_the_selection_until_it_is_moved(pane):
+    pane.show_layout(lay_out(long_function(20)), keep_view=False)
+    assert pane.canvas.magnification >= 0.6
+    pane.show_layout(lay_out(long_function(200)))
+    pane.select(Site(180, 181), reveal=False)
+    assert pane.canvas.visible_rect().contains(QRectF(*card(pane, "n180").rect))
+    pane.zoom_in()
+    before = pane.canvas.visible_rect()
+    pane.select(Site(3, 4), reveal=False)
+    assert pane.canvas.visible_rect() == before

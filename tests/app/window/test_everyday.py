@@ -1,0 +1,148 @@
+"""Whole jobs, done as a user does them in a small window."""
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, QUrl
+from PySide6.QtGui import QDropEvent, Qt, QTextDocument
+from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
+
+from irlens.core.examples import example
+
+GENERIC = """\
+"func.func"() <{sym_name = "f"}> ({
+^bb0(%a: f32):
+  %0 = "arith.extf"(%a) : (f32) -> f64
+  %1 = "arith.extf"(%a) : (f32) -> f128
+  "func.return"() : () -> ()
+}) : () -> ()
+"""
+NESTED_FAILURE = f"""\
+// -----// IR Dump After A (start) //----- //
+{GENERIC}
+bad.mlir:5:10: error: failed to legalize operation 'arith.extf'
+bad.mlir:5:10: note: see current operation: %36 = "arith.extf"(%35) : (f32) -> f128
+// -----// IR Dump After B Failed (convert) //----- //
+{GENERIC}
+// -----// IR Dump After C Failed (translate-all) //----- //
+{GENERIC}
+"""
+ONE = "func.func @one() {\n  func.return\n}\n"
+
+
+def test_a_failed_log_opens_on_the_cause_and_shows_its_op(user):
+    user.open(NESTED_FAILURE)
+    assert user.document.index == 1
+    assert user.banner("steps") == "Step 1: convert failed: failed to legalize operation 'arith.extf'"
+    (finding,) = user.window.bench.findings.all
+    assert finding.sentence.endswith("(bad.mlir:5)")
+    user.press("L")
+    user.panes.banners["steps"].buttons[0].click()
+    user.wait(lambda: user.selected_line)
+    assert (user.document.index, user.selected_line) == (1, '%1 = "arith.extf"(%a) : (f32) -> f128')
+
+
+def test_a_layout_chain_is_folded_and_restored_by_keyboard(user):
+    user.open(example("layouts").text)
+    user.press("5")
+    for _ in user.window.bench.findings.all:
+        if not user.panes.findings.has_action:
+            user.press("F8")
+    user.press("Shift+A")
+    assert [step.name for step in user.document.steps] == ["input", "ttnn-fold-layouts"]
+    assert user.document.index == 1 and user.document.steps[1].changed
+    user.press("Ctrl+Z")
+    assert (len(user.document.steps), user.panes.toolbar.pipeline.text()) == (1, "")
+
+
+def test_a_narrow_window_gives_its_room_to_the_graph(user, fake_tool):
+    user.open(pipeline="to-or", tool=fake_tool, step=0)
+    panes = user.panes
+    assert not panes.inspector.isVisible()
+    user.click_text("arith.muli")
+    assert panes.inspector.isVisible()
+    user.press("H")
+    assert panes.history.isVisible() and panes.op_tabs.tabText(1) == "History (2)"
+    width = panes.graph_tabs.width()
+    user.press("G")
+    user.wait(lambda: panes.graph_tabs.width() > 2 * width)
+    user.press("D")
+    user.wait(lambda: abs(panes.graph_tabs.width() - width) < 5)
+    assert panes.diff.isVisible() and panes.history.isVisible()
+    panes.docks["Inspector"].hide()
+    user.press("D")
+    user.click_text("arith.subi")
+    assert not panes.op_tabs.isVisible()
+
+
+def test_f6_goes_round_the_panes_and_e_collapses_a_box(user):
+    user.open()
+    user.click_text("arith.muli")
+    graph = user.window.graphs.tab.graph
+    user.press("F6")
+    assert graph.canvas.hasFocus()
+    user.press("F6", "F6")
+    assert user.panes.steps.list.hasFocus()
+    user.press("E")
+    assert [card.kind for card in graph.scene.layout.cards] == ["collapsed"]
+    user.press("E")
+    assert len(graph.scene.layout.cards) > 1
+
+
+def test_an_example_selects_its_op(user):
+    user.window.files.open_example("perceptron")
+    user.panes.docks["Results"].hide()
+    user.wait(lambda: user.panes.inspector.inspection)
+    assert user.document.index == len(user.document.steps) - 1
+    assert user.panes.inspector.inspection.title == "linalg.matmul"
+
+
+def test_a_fault_of_the_text_is_listed_once(user):
+    user.open(ONE.removesuffix("}\n"), pipeline="cse")
+    assert len(user.window.bench.findings.all) == 1
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        f"Notes that matter\n```mlir\n{ONE}```\nand more\n".encode(),
+        "".join(f"2026-01-01T10:00:00Z {line}\n" for line in ONE.splitlines()).encode(),
+    ],
+    ids=["markdown", "time stamps"],
+)
+def test_a_file_that_holds_more_than_its_ir_is_not_saved_over(user, monkeypatch, original):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda parent, title, path: (path, ""))
+    user.open(original)
+    user.press("F2")
+    user.type("// mine")
+    user.press("Return", "Ctrl+S")
+    assert user.path.read_bytes() == original
+    saved = (user.folder / "input-edited.mlir").read_text()
+    assert saved.startswith("// mine\n") and ONE in saved
+
+
+def test_markup_in_names_stays_text(user, fake_tool):
+    name = "<img src=x>&amp;'q"
+    path = user.folder / f"{name}.mlir"
+    path.write_text(f'func.func @"{name}"(%a: i32) {{\n  %0 = "my.{name}"(%a) : (i32) -> i32\n  return\n}}\n')
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    nothing = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    user.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, *nothing))
+    user.wait(lambda: user.document.page)
+    user.click_text("my.")
+    user.wait(lambda: user.panes.inspector.inspection)
+    user.window.files.show_start_page()
+    rich = [label.text() for label in user.window.findChildren(QLabel) if is_rich(label)]
+    rich += [tip for each in user.window.findChildren(QWidget) if Qt.mightBeRichText(tip := each.toolTip())]
+    assert any(name in rendered(text) for text in rich)
+    assert not [text for text in rich if "<img" in text]
+
+
+def is_rich(label):
+    is_guessed = label.textFormat() == Qt.TextFormat.AutoText and Qt.mightBeRichText(label.text())
+    return is_guessed or label.textFormat() == Qt.TextFormat.RichText
+
+
+def rendered(markup):
+    document = QTextDocument()
+    document.setHtml(markup)
+    return document.toPlainText().replace("\u200b", "")
