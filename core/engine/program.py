@@ -15,6 +15,7 @@ from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.records.source import Site
 
 _IREE_NAME = re.compile(r"(?<![\w.%@])(?:hal|flow|stream|util|iree_\w++)\.[a-z]")
+_IREE_WORDS = ("hal.", "flow.", "stream.", "util.", "iree_")  # far quicker to look for, in a large constant
 
 
 @dataclass(eq=False, repr=False)
@@ -33,7 +34,8 @@ class Source:
     @cached_property
     def may_be_newer(self) -> bool:
         """Whether the text may be for a version after MLIR 22. IREE follows MLIR's main branch."""
-        return any(self.spellings.values()) or _IREE_NAME.search(self.text) is not None
+        is_iree = any(word in self.text for word in _IREE_WORDS) and bool(_IREE_NAME.search(self.text))
+        return is_iree or any(self.spellings.values())
 
 
 class Program:
