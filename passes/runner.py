@@ -66,12 +66,6 @@ def run_stage(text: str, spec: PassSpec, index: int, engine: Engine) -> list[tup
     return [*inner, (replace(step, seconds=time.perf_counter() - start), after)]
 
 
-def run_pass(text: str, spec: PassSpec, index: int, engine: Engine) -> tuple[Step, str]:
-    """As `run_stage`, for callers that need no inner steps."""
-    made = run_stage(text, spec, index, engine)
-    return replace(made[-1][0], index=index, changed=any(step.changed for step, _ in made)), made[-1][1]
-
-
 def run_pipeline(
     text: str, specs: Iterable[PassSpec], engine: Engine | None = None, last_step: int | None = None
 ) -> PipelineRun:
