@@ -48,6 +48,9 @@ class CodeView(QPlainTextEdit):
     def show_sheet(self, sheet: Sheet) -> None:
         """Keeps the scroll position and what is folded."""
         top, left = self.firstVisibleBlock().blockNumber(), self.horizontalScrollBar().value()
+        # Scrolled both ways, Qt loops for ever on a document that ends above the top of the view.
+        self.horizontalScrollBar().setValue(0)
+        self.verticalScrollBar().setValue(0)
         self.sheet = sheet
         self.setDocument(sheet)
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance("  "))

@@ -70,3 +70,13 @@ def test_a_diff_shows_changes_with_their_context():
     assert list(diff.numbers[1:-1]) == [9, 10, 11, 12, 12, 13, 14]
     assert diff.listing.shown.startswith("// 8 unchanged lines, then in @f\n")
     assert diff.line_showing(12) == 6
+
+
+def test_a_short_step_follows_a_long_one_that_was_scrolled_both_ways(qtbot):
+    pane = shown(qtbot, (" " * 40 + "%0 = arith.constant 1 : i32 " * 5 + "\n") * 300)
+    pane.view.scroll_to(111)
+    pane.view.skip_indentation(117)
+    pane.view.grab()
+    assert pane.view.horizontalScrollBar().value() > 0
+    shown(qtbot, "short", pane)
+    assert pane.view.row_of(1) == 0
