@@ -11,7 +11,9 @@ from irlens.core.reading.values import Value, values_of
 
 _LOOKED_AT = 2000  # characters of one op; a constant may hold megabytes
 _COMMENTS = re.compile(rf"({STRING})|{COMMENT}")
-_LITERAL = re.compile(r"dense<[^\[\"<>]*>|dense(?:_resource)?(?=<)|-?\d[\w.+\-]*|true|false|\"[^\"]{0,24}\"")
+_LITERAL = re.compile(
+    r"dense<[^\[\"<>]*>|dense(?:_resource)?(?=<)|(?<![\w<.#])-?\d[\w.+\-]*|true|false|\"[^\"]{0,24}\""
+)
 _SUBSCRIPTS = re.compile(r"%[\w$.\-#]++\s*+(\[[^\[\]]*+\])(?:\s*+(\[[^\[\]]*+\]))?+")
 _REFERENCE = re.compile(rf"{STRING}|((?:{SYMBOL}(?:::)?+)++)")
 _VALUE_NAME = re.compile(r"%[\w$.\-#]++")
@@ -33,6 +35,8 @@ def literal_of(outline: Outline, value: Value) -> str | None:
     """A constant as a short literal."""
     if value.op is None or value.is_argument or not is_constant(value.op.name):
         return None
+    if (kind := value.op.name.rpartition(".")[2]) in ("poison", "undef"):
+        return kind
     found = _LITERAL.search(outline.text, value.op.name_end, min(value.op.end, value.op.name_end + 80))
     if not found:
         return None
