@@ -62,6 +62,7 @@ def run_stage(text: str, spec: PassSpec, index: int, engine: Engine) -> list[tup
     else:
         from irlens.passes.built_in import run_built_in_pass
 
+        start = time.perf_counter()  # importing xDSL is no part of the first pass
         inner, (step, after) = [], run_built_in_pass(text, spec, index)
     return [*inner, (replace(step, seconds=time.perf_counter() - start), after)]
 

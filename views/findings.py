@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from irlens.core.phrasing import format_bytes
 from irlens.core.records.explanation import Finding
-from irlens.views.inspector.markup import coloured
+from irlens.views.inspector.markup import coloured, link_markup
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import current
 
@@ -157,18 +157,15 @@ def _markup(finding: Finding) -> str:
     pieces = finding.sentence[:3000].split("`")
     sentence = "".join(coloured(piece, theme.text, mono=n % 2 == 1) for n, piece in enumerate(pieces))
     links = [
-        _link(str(n), f"{mark.label} {mark.site.line}" if mark.label else f"line {mark.site.line}")
+        link_markup(
+            str(n), f"{mark.label} {mark.site.line}" if mark.label else f"line {mark.site.line}", wraps=False
+        )
         for n, mark in enumerate(finding.marks[:_MAX_LINKS])
     ]
     if finding.action:
-        links.append(f"<b>{_link(_ACTION, f'+ {finding.action.label}')}</b>")
+        links.append(f"<b>{link_markup(_ACTION, f'+ {finding.action.label}', wraps=False)}</b>")
     kind = f"<b>{coloured(f'{swatch.glyph} {finding.kind}', swatch.ink)}</b>"
     size = "" if finding.bytes is None else coloured(format_bytes(finding.bytes), theme.muted)
     cells = f'<td width="130">&nbsp;{kind}</td><td>{" &nbsp; ".join([sentence, *links])}</td>'
     cells += f'<td width="76" align="right">{size}</td>'
     return f'<table width="100%" cellspacing="0"><tr>{cells}</tr></table>'
-
-
-def _link(target: str, text: str) -> str:
-    words = coloured(text, current().accent)
-    return f'<a href="{target}" style="text-decoration:none;white-space:nowrap">{words}</a>'

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea
 
 from irlens.core.records.diff import Event
 from irlens.core.records.steps import Step
-from irlens.views.inspector.markup import coloured
+from irlens.views.inspector.markup import coloured, link_markup
 from irlens.views.theme import current, switch
 
 _GLYPHS = {"appeared": "+", "changed": "~", "became": "→", "vanished": "−"}
@@ -53,8 +53,7 @@ class HistoryView(QScrollArea):
 
     def _row(self, number: int, is_current: bool) -> str:
         event, theme = self.events[number], current()
-        place = coloured(f"{event.step} {self._steps[event.step].name}", theme.accent)
-        link = f'<a href="{number}" style="text-decoration:none">{place}</a>'
+        link = link_markup(str(number), f"{event.step} {self._steps[event.step].name}")
         words = coloured(f"{_GLYPHS[event.kind]} {event.kind} ", theme.text)
         if event.kind in ("appeared", "became"):
             words += coloured(", ".join((event.name, *event.others[:3])), theme.syntax["op"], mono=True)

@@ -38,12 +38,9 @@ class Exporting:
         from irlens.views.export.output import FILE_FILTER
 
         name = subject.replace("graph", self._window.graphs.tab.view.name).replace("pair", "before-after")
-        path, chosen = QFileDialog.getSaveFileName(self._window, "Export", self.suggest(name), FILE_FILTER)
-        if path:
-            has_format = Path(path).suffix.lower() in (".png", ".svg", ".pdf")
-            self.save(
-                subject, path if has_format else path + (chosen.partition("*")[2].rstrip(")") or ".png")
-            )
+        endings = (".png", ".svg", ".pdf")
+        if path := self._window.files.choose_target("Export", self.suggest(name), FILE_FILTER, endings):
+            self.save(subject, path)
 
     def save(self, subject: str, path: str) -> None:
         from irlens.views.export.output import save_picture
@@ -69,12 +66,8 @@ class Exporting:
         self.draw(subject, put)
 
     def save_text(self) -> None:
-        page = self._bench.document.page
-        if page and (
-            path := QFileDialog.getSaveFileName(self._window, "Export the IR", self.suggest("ir") + ".mlir")[
-                0
-            ]
-        ):
+        page, suggested = self._bench.document.page, self.suggest("ir") + ".mlir"
+        if page and (path := QFileDialog.getSaveFileName(self._window, "Export the IR", suggested)[0]):
             self._report(path, lambda: write_atomically(path, page.text.lstrip("\n")))
 
     def copy_command(self) -> None:

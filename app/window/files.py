@@ -110,6 +110,15 @@ class Files:
         path = QFileDialog.getSaveFileName(self._window, title, os.path.join(self.folder(), name))[0]
         return bool(path) and self._write(path)
 
+    def choose_target(self, title: str, suggested: str, kinds: str, endings: tuple[str, ...]) -> str:
+        """A path to write, or "". The dialog cannot warn of a file that only the added ending names."""
+        path, kind = QFileDialog.getSaveFileName(self._window, title, suggested, kinds)
+        if not path or path.lower().endswith(endings):
+            return path
+        path += next((ending for ending in endings if ending in kind), endings[0])
+        question, buttons = f"{os.path.basename(path)} exists. Replace it?", _Button.Save | _Button.Cancel
+        return "" if os.path.exists(path) and self.ask(question, buttons) != _Button.Save else path
+
     def may_discard(self) -> bool:
         sessions = self._window.sessions
         if sessions.has_unsaved_work:

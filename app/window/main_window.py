@@ -196,7 +196,7 @@ class MainWindow(QMainWindow):
         self.pipeline.misspelled.connect(self.notices.about_spelling)
         self.diff.pin_changed.connect(self.graphs.refresh)
         selection.pointed_at.connect(panes.ir.view.reveal)
-        selection.changed.connect(lambda: selection.op is None or panes.offer_inspector())
+        selection.changed.connect(self._offer_inspector)
         self.sessions.changed.connect(self._show_title)
         self.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
         panes.toolbar.check.clicked.connect(self.actions_table.named["check"].trigger)
@@ -227,6 +227,10 @@ class MainWindow(QMainWindow):
             tabs.setCornerWidget(corner)
         panes.result_tabs.setCornerWidget(panes.result_tools)
         self._offer_result_commands()
+
+    def _offer_inspector(self) -> None:
+        if self.bench.selection.op is not None:
+            self.panes.offer_inspector()
 
     def _offer_result_commands(self) -> None:
         self.actions_table.offer(self.panes.result_tools, self.panes.result_name)

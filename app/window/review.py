@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog
 
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
@@ -58,10 +57,9 @@ class Review(Inquiry):
 
     def choose_report(self) -> None:
         suggested = self._window.exporting.suggest("report") + ".html"
-        if path := QFileDialog.getSaveFileName(self._window, "Export a report", suggested, "HTML (*.html)")[
-            0
-        ]:
-            self.write_report(path if path.lower().endswith((".html", ".htm")) else f"{path}.html")
+        endings = (".html", ".htm")
+        if path := self._window.files.choose_target("Export a report", suggested, "HTML (*.html)", endings):
+            self.write_report(path)
 
     def write_report(self, path: str) -> None:
         self.begin(partial(self._collect, path))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QProgressDialog
+from PySide6.QtWidgets import QMessageBox, QProgressDialog
 
 from irlens.app.jobs.opening import LogName, pack_log, stamp_of
 from irlens.app.session.format import EXTENSION, read_session, session_text, write_session
@@ -97,12 +97,7 @@ class Sessions(QObject):
         files = self._window.files
         suggested = self.file.path if self.file else os.path.join(files.folder(), Path(self._input.name).stem)
         suggested = suggested.removesuffix(EXTENSION) + EXTENSION
-        path = QFileDialog.getSaveFileName(
-            self._window, "Save the session", suggested, f"Sessions (*{EXTENSION})"
-        )[0]
-        if path and not path.lower().endswith(EXTENSION) and os.path.exists(path := path + EXTENSION):
-            question = f"{Path(path).name} exists. Replace it?"
-            return files.ask(question, _Button.Save | _Button.Cancel) == _Button.Save and self.write(path)
+        path = files.choose_target("Save the session", suggested, f"Sessions (*{EXTENSION})", (EXTENSION,))
         return bool(path) and self.write(path)
 
     def write(self, path: str) -> bool:

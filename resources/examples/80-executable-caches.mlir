@@ -1,6 +1,6 @@
 // Title: Executables on optional devices
 // Summary: IREE loads each executable once for each device, in the first variant that fits. Open Platform
-//   and set the GPU's `present` to false: @gpu falls back to @host and shares what that has created.
+//   and set the GPU's "present" to false: @gpu falls back to @host and shares what that has created.
 // Pipeline: iree-hal-materialize-resource-caches
 // View: devices
 #spirv = #hal.executable.target<"vulkan-spirv", "vulkan-spirv-fb">

@@ -1,5 +1,5 @@
 // Title: A pass that changes the result
-// Summary: Two tensors are read from one buffer, and both promise `restrict`. Bufferization believes it and
+// Summary: Two tensors are read from one buffer, and both promise "restrict". Bufferization believes it and
 //   writes in place. Check finds that step, and shows which elements went wrong.
 // Pipeline: canonicalize,one-shot-bufferize{bufferize-function-boundaries},canonicalize
 // View: buffers

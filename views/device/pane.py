@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QPalette
 from PySide6.QtWidgets import (
@@ -169,6 +170,8 @@ class DevicePane(QWidget):
             return
         event = self.moment.event
         if site and len(events := self.moment.bank.queries.events_of(site.op)):
+            own = events[np.isin(events, self.moment.bank.events, kind="table")]  # on the core in sight
+            events = own if len(own) else events
             event = int(events[min(int(events.searchsorted(event)), len(events) - 1)])
         self._show(replace(self.moment, event=event, op=site.op if site else None))
 

@@ -77,7 +77,7 @@ class GraphPane(QWidget):
         if not layout.cards:
             self.show_empty(layout.empty or layout.note)
             return
-        previous = self.canvas.graph
+        previous, scale = self.canvas.graph, self.canvas.magnification
         keep_view &= previous is not None and previous.layout.focus.isolate == layout.focus.isolate
         self.focus_state = layout.focus
         self._busy.stop()
@@ -91,7 +91,7 @@ class GraphPane(QWidget):
         held, self._held = self._held, None
         for card in layout.cards if held else ():
             if held and card.id == held[0]:
-                self.canvas.pin(QPointF(card.rect.x + card.rect.width / 2, card.rect.y), held[1])
+                self.canvas.pin(QPointF(card.rect.x + card.rect.width / 2, card.rect.y), held[1], scale)
 
     def show_empty(self, why: str) -> None:
         self.placeholder.show_message("Nothing to draw", why)

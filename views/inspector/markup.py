@@ -10,18 +10,24 @@ from irlens.core.records.inspection import Link, Row
 from irlens.views.theme import current, mono_font
 
 _LONG_WORD = re.compile(r"\S{25,}")
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=(?:[KMG]i)?B\b)")
 _PIECE = re.compile(r".{8,23}?[<,(_./:-]|.{1,24}")
 
 
 def text_markup(text: str) -> str:
     """Escaped, with places to wrap inside long words, which would otherwise widen the pane."""
     breakable = _LONG_WORD.sub(lambda word: "\u200b".join(_PIECE.findall(word[0])), text)
-    return escape(breakable).replace("\n", "<br>")
+    return escape(_BEFORE_UNIT.sub("\xa0", breakable)).replace("\n", "<br>")
 
 
 def coloured(text: str, colour: QColor, *, mono: bool = False) -> str:
     family = f"font-family:'{mono_font().family()}';" if mono else ""
     return f'<span style="{family}color:{colour.name()}">{text_markup(text)}</span>'
+
+
+def link_markup(target: str, text: str, *, wraps: bool = True) -> str:
+    style = "text-decoration:none" + ";white-space:nowrap" * (not wraps)
+    return f'<a href="{escape(target)}" style="{style}">{coloured(text, current().accent)}</a>'
 
 
 def row_markup(row: Row) -> str:
@@ -45,9 +51,7 @@ def finding_markup(finding: Finding) -> str:
 
 
 def _link_markup(link: Link) -> str:
-    return (
-        f'<a href="{link.site.op}" style="text-decoration:none">{coloured(link.text, current().accent)}</a>'
-    )
+    return link_markup(str(link.site.op), link.text)
 
 
 def _paragraph(heading: str, below: list[str]) -> str:

@@ -1,14 +1,12 @@
 """What the step on show has to say: its messages, its tool's output and the command that makes it."""
 
-from html import escape
-
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser
 
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
-from irlens.views.inspector.markup import coloured
+from irlens.views.inspector.markup import coloured, link_markup
 from irlens.views.theme import current, switch, ui_font
 
 _MAX_MESSAGES, _MAX_OUTPUT, _MAX_SHARE = 30, 6000, 0.36
@@ -66,13 +64,13 @@ class StepDetails(QTextBrowser):
         text = message.message if self._has_links else str(message)
         words = f"{coloured(swatch.glyph, swatch.stroke)} {coloured(text[:1500], theme.text)}"
         if message.line and self._has_links:
-            return f"{words} {_link(f'{message.line}/{message.column}', f'line {message.line}')}"
+            return f"{words} {link_markup(f'{message.line}/{message.column}', f'line {message.line}')}"
         return words
 
     @staticmethod
     def _quoted(title: str, field: str, text: str) -> str:
         body = coloured(text[:_MAX_OUTPUT] + "…" * (len(text) > _MAX_OUTPUT), current().muted, mono=True)
-        return f"<b>{title}</b>&nbsp; {_link(field, 'copy')}<br>{body}"
+        return f"<b>{title}</b>&nbsp; {link_markup(field, 'copy')}<br>{body}"
 
     def _fit(self) -> None:
         if parent := self.parentWidget():
@@ -85,7 +83,3 @@ class StepDetails(QTextBrowser):
             self.line_chosen.emit(int(line), int(column))
         else:
             QGuiApplication.clipboard().setText(getattr(self._step, line))
-
-
-def _link(target: str, text: str) -> str:
-    return f'<a href="{escape(target)}" style="text-decoration:none">{coloured(text, current().accent)}</a>'

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QUrl
 from PySide6.QtGui import QDropEvent, Qt, QTextDocument
-from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
 
 from irlens.core.examples import example
 
@@ -117,6 +117,28 @@ def test_a_file_that_holds_more_than_its_ir_is_not_saved_over(user, monkeypatch,
     assert user.path.read_bytes() == original
     saved = (user.folder / "input-edited.mlir").read_text()
     assert saved.startswith("// mine\n") and ONE in saved
+
+
+def test_an_export_asks_before_it_replaces_a_file_by_adding_an_ending(user, monkeypatch):
+    (picture := user.folder / "graph.svg").write_text("mine")
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (str(user.folder / "graph"), "SVG (*.svg)")
+    )
+    user.open()
+    user.answers = [QMessageBox.StandardButton.Cancel, QMessageBox.StandardButton.Save]
+    user.press("Ctrl+E")
+    assert picture.read_text() == "mine"
+    user.press("Ctrl+E")
+    assert "<svg" in picture.read_text()
+
+
+def test_a_deeply_nested_op_is_scrolled_into_sight(user):
+    user.open("func.func @f(%a: i32) {\n" + " " * 90 + "%0 = arith.addi %a, %a : i32\n  func.return\n}")
+    bar = user.panes.ir.view.horizontalScrollBar()
+    user.window.bench.selection.select(1)
+    assert bar.value() > 0
+    user.window.bench.selection.select(2)
+    assert bar.value() == 0
 
 
 def test_markup_in_names_stays_text(user, fake_tool):

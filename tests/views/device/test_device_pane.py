@@ -11,6 +11,7 @@ from irlens.views.device.pane import DevicePane
 from irlens.views.device.plot import Plot
 from irlens.views.device.poster import poster
 from irlens.views.export.output import svg_text
+from support.pipelines import after
 from support.traces import KIB, WIDE, Script, fragmented_run, long_run
 
 
@@ -104,3 +105,11 @@ def test_fragmentation_shows_each_gap_and_the_cores_that_only_reserve():
     picture = svg_text(poster(Moment.most_telling(simulate(example("fragmentation").text, values=False))))
     assert picture.count(">free<") == 3 and picture.count(">idle<") == 56
     assert "338.7 KiB" in picture and "704 KiB" in picture and "8 of 64 cores hold data" in picture
+
+
+def test_selecting_an_op_goes_to_its_event_on_the_core_in_sight(pane):
+    matmul = example("matmul-l1")
+    pane.show_run(run := simulate(after(matmul.text, matmul.pipeline), values=False))
+    pane.choose_core(Core(3, 4))
+    pane.select(next(each.site for each in run.trace.origins if each.op == "linalg.matmul"))
+    assert "linalg.matmul" in pane.status.text() and pane.status.text().endswith("on core (3, 4)")
