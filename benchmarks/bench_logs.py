@@ -2,28 +2,22 @@
 
 import random
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from make_logs import kept_log
-from measure import IRLENS, Ratio, best_time, command_time
+from measure import IRLENS, Ratio, best_time, command_time, peak_megabytes
 
 from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.logs.log import open_log
-
-# A child's peak counts its parent's memory at the fork, so a small process starts it.
-_PEAK = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
 
 
 def measure() -> Iterator[Ratio]:
     large, small = kept_log("sixty.log", 18), kept_log("two.log", 2)
     size, listing = large.stat().st_size, command_time(*_steps(large))
     yield Ratio(f"list a {size / 1e6:.0f} MB log / md5sum", listing, command_time("md5sum", large), 10)
-    peak = subprocess.check_output([sys.executable, "-c", _PEAK, *_steps(large)]).split()[-1]
-    yield Ratio("memory to list it / its size", int(peak) * 1024 / 1e6, size / 1e6, 1, "MB")
+    yield Ratio("memory to list it / its size", peak_megabytes(*_steps(large)), size / 1e6, 1, "MB")
     growth = size / small.stat().st_size
     yield Ratio(
         f"list it / a log {growth:.1f} times smaller", listing, command_time(*_steps(small)), 1.2 * growth

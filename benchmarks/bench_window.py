@@ -34,10 +34,19 @@ MainWindow.furnish = lambda self: os._exit(0)  # it is called when the start pag
 from irlens.app.cli import main
 main([])
 """
+_OURS_UNTIL_READY = """
+import os
+from PySide6.QtWidgets import QApplication
+QApplication.exec = lambda *_: os._exit(0)  # from here on it answers clicks and keys
+from irlens.app.cli import main
+main([])
+"""
 
 
 def measure() -> Iterator[Ratio]:
-    yield Ratio("window appears / an empty PySide6 window", _start_up(_OURS), _start_up(_EMPTY), 2)
+    empty = _start_up(_UNTIL_PAINTED + _EMPTY)
+    yield Ratio("window appears / an empty PySide6 window", _start_up(_UNTIL_PAINTED + _OURS), empty, 2)
+    yield Ratio("window answers input / an empty PySide6 window", _start_up(_OURS_UNTIL_READY), empty, 2)
     times, stall = _step_through(kept_log("sixty.log", 18))
     yield Ratio("key to text and diff on screen, median / 100 ms", statistics.median(times), 0.1, 1)
     yield Ratio("longest stall of the event loop / 100 ms", stall, 0.1, 1)
@@ -49,7 +58,7 @@ def _start_up(program: str) -> float:
         environment = os.environ | platform | {"XDG_CONFIG_HOME": folder}
         # Both run from bytecode, as they do once installed; the first repeat writes it.
         environment |= {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
-        command = [sys.executable, "-c", _UNTIL_PAINTED + program]
+        command = [sys.executable, "-c", program]
         return best_time(lambda: subprocess.run(command, env=environment, check=True), repeats=12)
 
 

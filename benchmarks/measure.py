@@ -42,3 +42,10 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
 def command_time(*command: str | Path) -> float:
     """The best time of a whole process, start-up included."""
     return best_time(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
+
+
+def peak_megabytes(*command: str | Path) -> float:
+    """A child's peak counts its parent's memory at the fork, so a small process starts it."""
+    child = "os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])"
+    starter = f"import os, sys; print(os.wait4({child}, 0)[2].ru_maxrss)"
+    return int(subprocess.check_output([sys.executable, "-c", starter, *command]).split()[-1]) * 1024 / 1e6

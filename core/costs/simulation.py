@@ -10,8 +10,8 @@ from irlens.core.engine.loader import Program, load
 from irlens.core.engine.opaque import is_opaque, op_name
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.outline import Outline
-from irlens.core.reading.patterns import SYMBOL
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
+from irlens.core.reading.tokens import SYMBOL
 from irlens.core.records.source import InputError, Site
 from irlens.core.records.trace import Run
 from irlens.core.simulator.calls import has_body

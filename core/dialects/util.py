@@ -14,8 +14,8 @@ from irlens.core.engine.parser import OpParser
 from irlens.core.engine.symbol_syntax import SYMBOL, parse_symbol, print_symbol
 from irlens.core.engine.syntax import Custom, adopt, assemble, check_types, check_yields, define
 from irlens.core.engine.verbatim import TextAttr, without_spacing
-from irlens.core.reading.patterns import STRING
 from irlens.core.reading.symbols import expand_aliases
+from irlens.core.reading.tokens import STRING
 
 NO_SIGNATURE = FunctionType.from_lists([], [])
 FUNCTION_TRAITS = (IsolatedFromAbove(), NoTerminator())  # a terminator may be an opaque op

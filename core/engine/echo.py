@@ -8,8 +8,8 @@ from irlens.core.engine.attribute_printer import AttributePrinter
 from irlens.core.engine.program import Source
 from irlens.core.engine.verbatim import without_spacing
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import VALUE
 from irlens.core.reading.symbols import expand_aliases, location_start
+from irlens.core.reading.tokens import VALUE
 
 _NAME = re.compile(rf"{VALUE}(?:#\d+)?|\^[\w$.\-]+")
 

@@ -5,7 +5,7 @@ import re
 from xdsl.utils.lexer import Span, Token
 from xdsl.utils.mlir_lexer import KIND_BY_PUNCTUATION_SPELLING, MLIRLexer, MLIRToken, MLIRTokenKind
 
-from irlens.core.reading.patterns import GAP, STRING
+from irlens.core.reading.tokens import GAP, STRING
 
 _SUFFIX = r"(?:\d++|[A-Za-z$._\-][\w$.\-]*+)"
 _KINDS = {

@@ -16,9 +16,9 @@ from irlens.core.engine.program import Program
 from irlens.core.engine.screening import screen
 from irlens.core.engine.syntax import SYNTAX, InvalidOp
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import SYMBOL
 from irlens.core.reading.scanner import collector_paused, outline_of
 from irlens.core.reading.symbols import bare_symbol, functions, is_function, symbol_of
+from irlens.core.reading.tokens import SYMBOL
 from irlens.core.records.source import InputError
 
 __all__ = ["Program", "load"]

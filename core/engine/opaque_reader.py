@@ -15,8 +15,8 @@ from irlens.core.engine.attribute_parser import XDSL_FAILURES, cause_of
 from irlens.core.engine.opaque import FORM, Form, FormAttr, Hole, IsolatedOpaqueOp, OpaqueOp, OpaqueTerminator
 from irlens.core.engine.verbatim import UNKNOWN_TYPE, TextAttr, on_one_line
 from irlens.core.reading.outline import Op
-from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.reading.symbols import location_start, symbol_of
+from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value, values_of
 from irlens.core.records.source import InputError

@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.engine.context import know_dialect
 from irlens.core.reading.outline import Outline
-from irlens.core.reading.patterns import COMMENT, STRING
+from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.records.source import Site
 
 _IREE_NAME = re.compile(r"(?<![\w.%@])(?:hal|flow|stream|util|iree_\w++)\.[a-z]")

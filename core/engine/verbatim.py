@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, BuiltinAttribute, Data, ParametrizedAttribute, Ty
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from irlens.core.reading.patterns import COMMENT, STRING
+from irlens.core.reading.tokens import COMMENT, STRING
 
 _SPACING = re.compile(rf"({STRING})|(?:\s|{COMMENT})+")
 _LINE_BREAK = re.compile(rf"({STRING})|[ \t]*+(?:{COMMENT})?+\r?\n(?:\s|{COMMENT})*+")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from irlens.core.engine.lexer import bracket_end
-from irlens.core.reading.patterns import STRING, SYMBOL
 from irlens.core.reading.symbols import bare_symbol
+from irlens.core.reading.tokens import STRING, SYMBOL
 
 _ATTRIBUTE = re.compile(rf"{STRING}|#([\w.]+)")
 _STRING = re.compile(STRING)

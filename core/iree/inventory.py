@@ -13,8 +13,8 @@ from irlens.core.engine.lexer import bracket_end
 from irlens.core.engine.opaque import FORM, OpaqueOp, op_name
 from irlens.core.engine.program import Program
 from irlens.core.iree.choices import Choice, read_choices, read_executable_targets
-from irlens.core.reading.patterns import STRING, SYMBOL
 from irlens.core.reading.symbols import bare_symbol, expand_aliases
+from irlens.core.reading.tokens import STRING, SYMBOL
 from irlens.core.semantics.nesting import children
 
 _EXECUTABLES = ("hal.executable", "hal.executable.source", "stream.executable", "flow.executable")

@@ -3,8 +3,8 @@
 import re
 
 from irlens.core.reading.outline import Outline
-from irlens.core.reading.patterns import SYMBOL, VALUE
 from irlens.core.reading.symbols import bare_symbol, symbol_of
+from irlens.core.reading.tokens import SYMBOL, VALUE
 from irlens.core.reading.values import values_of
 
 _NAME = re.compile(rf"{VALUE}|{SYMBOL}|[#!][\w$]++")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from irlens.core.phrasing import format_bytes
-from irlens.core.reading.patterns import STRING
+from irlens.core.reading.tokens import STRING
 from irlens.core.records.source import InputError
 
 MAX_TEXT_BYTES = 1 << 30  # of one IR file or one dump; a log as a whole has no limit

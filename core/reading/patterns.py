@@ -6,11 +6,7 @@ possessive: no input makes a pattern backtrack.
 
 import re
 
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-COMMENT = r"//[^\n]*+"
-GAP = rf"(?:\s++|{COMMENT})*+"
-VALUE = r"%[\w$.\-]++"
-SYMBOL = rf"@(?:{STRING}|[\w$.]++)"
+from irlens.core.reading.tokens import COMMENT, GAP, STRING, VALUE
 
 _WORD = r"[A-Za-z_][\w$.]*+"
 _DOTTED = r"[A-Za-z_][\w$]*+\.[\w$][\w$.]*+"

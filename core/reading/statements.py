@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from irlens.core.reading.patterns import COMMENT, STRING
+from irlens.core.reading.tokens import COMMENT, STRING
 
 _MAX_ALIAS = 20_000  # characters; a longer expansion is known by its hash
 _MAX_LITERAL = 20_000  # characters; a longer constant too

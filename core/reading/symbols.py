@@ -4,7 +4,7 @@ import re
 
 from irlens.core.phrasing import suggestion
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import STRING, SYMBOL
+from irlens.core.reading.tokens import STRING, SYMBOL
 from irlens.core.records.source import InputError
 
 _DEFINED_SYMBOL = re.compile(rf"\s*+(?:[a-z_]++\s++|{STRING}\s++)*+({SYMBOL})")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from irlens.core.phrasing import format_shape
-from irlens.core.reading.patterns import COMMENT, STRING
+from irlens.core.reading.tokens import COMMENT, STRING
 
 # A list of numbers goes in one piece, since a constant may hold millions.
 _NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
@@ -89,7 +89,7 @@ def element_bytes(element: str) -> int | None:
 
 @lru_cache(maxsize=4096)
 def short_type(text: str) -> str:
-    """A type as a label: `128×64 f32`, `memref 8×8 f32 in 1`, or the head of a long unknown type."""
+    """A type as a label: `128×64 f32`, `memref 8×8 f32 in space 1`, or the head of a long unknown type."""
     shaped = shaped_type(text)
     if shaped is None:
         text = " ".join(text.split())
@@ -98,5 +98,6 @@ def short_type(text: str) -> str:
         return text if len(text) <= _LABEL_WIDTH else text.partition("<")[0] + "<…>" * ("<" in text)
     shape = "*" if shaped.shape is None else format_shape(shaped.shape)
     kind = shaped.kind if shaped.kind != "tensor" or not shape else ""
-    space = shaped.memory_space and f"in {shaped.memory_space.rstrip('>').rpartition('<')[2]}"
+    name = (shaped.memory_space or "").rstrip(">").rpartition("<")[2]
+    space = name and f"in {'space ' * name[0].isdigit()}{name}"
     return " ".join(filter(None, (kind, shape, short_type(shaped.element), space)))

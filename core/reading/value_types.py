@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import COMMENT, STRING, VALUE
 from irlens.core.reading.symbols import expand_aliases, location_start
+from irlens.core.reading.tokens import COMMENT, STRING, VALUE
 from irlens.core.reading.types import shaped_type, split_list, top_level_separators
 from irlens.core.reading.values import Use, Value, values_of
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.symbols import expand_aliases
+from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.reading.types import split_list
 from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value, values_of

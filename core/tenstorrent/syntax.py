@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from irlens.core.reading.patterns import COMMENT, STRING
+from irlens.core.reading.tokens import COMMENT, STRING
 
 Rules = Literal["2024", "current"]
 

@@ -11,8 +11,8 @@ from xdsl.ir import Attribute, Operation
 
 from irlens.core.engine.opaque import OpaqueOp
 from irlens.core.engine.verbatim import TextAttr
-from irlens.core.reading.patterns import SYMBOL
 from irlens.core.reading.symbols import bare_symbol
+from irlens.core.reading.tokens import SYMBOL
 from irlens.core.semantics.nesting import ancestors, returns_of
 
 

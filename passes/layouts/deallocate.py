@@ -6,8 +6,8 @@ from itertools import filterfalse
 
 from irlens.core.engine.loader import Program
 from irlens.core.reading.outline import Op
-from irlens.core.reading.patterns import COMMENT, SYMBOL
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
+from irlens.core.reading.tokens import COMMENT, SYMBOL
 from irlens.core.tenstorrent.flow import Flow, runs_on_cpu
 from irlens.core.tenstorrent.lifetimes import releases, sharing_of
 from irlens.passes.base import Notes, Pass, option

@@ -6,7 +6,7 @@ from functools import cache
 
 from PySide6.QtGui import QColor, QTextBlock, QTextCharFormat, QTextLayout
 
-from irlens.core.reading.patterns import COMMENT, STRING, SYMBOL, VALUE
+from irlens.core.reading.tokens import COMMENT, STRING, SYMBOL, VALUE
 from irlens.views.code.listing import STAND_IN
 from irlens.views.theme import Theme, current
 

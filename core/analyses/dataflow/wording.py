@@ -4,8 +4,8 @@ import re
 
 from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import COMMENT, STRING, SYMBOL
 from irlens.core.reading.symbols import location_start, symbol_of
+from irlens.core.reading.tokens import COMMENT, STRING, SYMBOL
 from irlens.core.reading.types import top_level_separators
 from irlens.core.reading.values import Value, values_of
 

@@ -10,8 +10,8 @@ from irlens.core.iree.conditions import asked_by, condition_queries
 from irlens.core.iree.inventory import Inventory, referenced, top_level
 from irlens.core.iree.needs import Needs, cache_prefix
 from irlens.core.iree.platform import feature_name
-from irlens.core.reading.patterns import SYMBOL
 from irlens.core.reading.symbols import bare_symbol
+from irlens.core.reading.tokens import SYMBOL
 from irlens.core.semantics.constants import made_by
 
 _DISPATCHES = ("flow.dispatch", "stream.tensor.dispatch", "stream.async.dispatch", "stream.cmd.dispatch")

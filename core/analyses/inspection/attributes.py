@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.patterns import COMMENT, STRING
 from irlens.core.reading.symbols import expand_aliases
+from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.reading.types import split_list
 from irlens.core.records.inspection import Row
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from irlens.core.reading.logs.dump import Dump
-from irlens.core.reading.patterns import SYMBOL
 from irlens.core.reading.symbols import bare_symbol
+from irlens.core.reading.tokens import SYMBOL
 
 NO_DUMP = -1  # stands for the top module while the log has not shown it
 EMPTY_MODULE = Dump("", "module {\n}", "", "", True, 2)

@@ -74,6 +74,13 @@ def test_bytecode_is_converted_by_a_tool(tmp_path, irlens):
     assert "bytecode" in irlens("steps", path).err
 
 
+def test_bytecode_is_named_where_there_is_no_tool(tmp_path, irlens, monkeypatch):
+    monkeypatch.setattr("irlens.app.inputs.find_tools", list)
+    (path := tmp_path / "f.mlirbc").write_bytes(b"ML\xefR\x0d\0")
+    done = irlens("opt", path)
+    assert (done.status, "this is MLIR bytecode" in done.err) == (1, True)
+
+
 def test_an_empty_file_is_refused(tmp_path, irlens):
     (tmp_path / "f.mlir").write_text(" \n")
     done = irlens("opt", tmp_path / "f.mlir")

@@ -113,7 +113,7 @@ def test_faults_name_their_line():
     ("text", "label", "layout", "space"),
     [
         ("tensor<4x?xf32, #enc>", "4×? f32", "#enc", None),
-        ("memref<8xi8, 1>", "memref 8 i8 in 1", None, "1"),
+        ("memref<8xi8, 1>", "memref 8 i8 in space 1", None, "1"),
         ("memref<8xi8, strided<[2]>>", "memref 8 i8", "strided<[2]>", None),
         (
             "memref<f16, #map, #gpu.address_space<private>>",
