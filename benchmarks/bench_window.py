@@ -53,7 +53,7 @@ def measure() -> Iterator[Ratio]:
 
 
 def _start_up(program: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a worker may still write
         platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
         environment = os.environ | platform | {"XDG_CONFIG_HOME": folder}
         # Both run from bytecode, as they do once installed; the first repeat writes it.

@@ -63,7 +63,7 @@ class IrPane(QWidget):
     def show_step(self, listing: Listing) -> None:
         self._wants_input = False
         self.set_editing(False)
-        self._step_loader.load(listing, self._show)
+        self._step_loader.load(listing, self._show, can_wait=bool(listing.shown) and self.isHidden())
 
     def _input_loaded(self, sheet: Sheet, was_editing: bool) -> None:
         sheet.setUndoRedoEnabled(True)

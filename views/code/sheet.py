@@ -41,10 +41,14 @@ class SheetLoader(QObject):
     def is_busy(self) -> bool:
         return self._sheet is not None
 
-    def load(self, listing: Listing, done: Callable[[Sheet], object]) -> None:
+    def load(self, listing: Listing, done: Callable[[Sheet], object], *, can_wait: bool = False) -> None:
+        """A sheet that can wait leaves this turn of the event loop to what is in sight."""
         self.abandon()
         self._sheet, self._text, self._at, self._done = Sheet(listing.elisions, self), listing.shown, 0, done
-        self._add_slice()
+        if can_wait:
+            self._timer.start()
+        else:
+            self._add_slice()
 
     def abandon(self) -> None:
         self._timer.stop()
