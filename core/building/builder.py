@@ -19,6 +19,7 @@ from irlens.core.building.types import resized, subview_type
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.semantics.index_formulas import Unknown
 from irlens.core.semantics.index_sources import extent_formula, index_formula, updated_value
+from irlens.core.semantics.slices import padding_of
 from irlens.core.semantics.types import shape_of
 from irlens.core.semantics.windows import Index, Span, Window, kept_dims, window_of
 
@@ -107,6 +108,9 @@ class Builder:
             return window_of(op)[kept_dims(op)[dim]].size
         if isinstance(op, tensor.EmptyOp):
             return op.operands[shape_of(shaped)[:dim].count(None)]
+        if isinstance(op, tensor.PadOp):
+            low, high = padding_of(op)
+            return self.apply(lambda a, n, b: a + n + b, low[dim], self.extent(op.source, dim), high[dim])
         earlier = updated_value(shaped)
         if earlier is not None and formula != Unknown((shaped, dim)):
             return self.extent(earlier, dim)

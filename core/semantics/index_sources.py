@@ -19,7 +19,7 @@ from xdsl.ir.affine import (
 
 from irlens.core.semantics.index_formulas import Formula, Unknown, combine
 from irlens.core.semantics.loops import AffineBound, Bound, loop_of
-from irlens.core.semantics.slices import slice_of
+from irlens.core.semantics.slices import padding_of, slice_of
 from irlens.core.semantics.structured import structured
 
 _ARITHMETIC = {
@@ -172,6 +172,9 @@ class _Tracer:
         op = value.owner
         if not isinstance(op, Block) and (cut := slice_of(op)):
             return self.index([size for at, size in enumerate(cut.sizes) if at not in cut.dropped][dim])
+        if not isinstance(op, Block) and op.name == "tensor.pad":
+            added = (self.index(side[dim]) for side in padding_of(op))
+            return combine("+", self.extent(op.operands[0], dim), *added)
         dynamic = [at for at, size in enumerate(shape) if size < 0]
         if not isinstance(op, Block) and op.name in SIZED_ALLOCATIONS and len(op.operands) >= len(dynamic):
             size = op.operands[dynamic.index(dim)]

@@ -22,6 +22,11 @@ class Slice:
     dropped: frozenset[int]  # dimensions of size 1 that `part` lacks
 
 
+def padding_of(pad: Any) -> tuple[tuple[int | SSAValue, ...], tuple[int | SSAValue, ...]]:
+    """What a `tensor.pad` adds before and after each dimension."""
+    return mixed(pad.static_low, pad.low), mixed(pad.static_high, pad.high)
+
+
 def slice_of(op: Operation) -> Slice | None:
     if op.name not in _EXTRACTS and op.name not in _INSERTS:
         return None

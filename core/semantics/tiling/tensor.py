@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from xdsl.dialects import tensor
-from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.builder import Builder
 from irlens.core.building.generic import create_mixed
 from irlens.core.building.types import resized
 from irlens.core.semantics.effects import is_pure
+from irlens.core.semantics.slices import padding_of
 from irlens.core.semantics.tiling.model import TILES, Cut
 from irlens.core.semantics.types import shape_of
 from irlens.core.semantics.windows import Index, Span, Window
@@ -100,9 +100,5 @@ class PadTile:
 @TILES.register("tensor.pad")
 def _pad_tile(op: Operation, result: int) -> PadTile:
     assert isinstance(op, tensor.PadOp)
-    dynamic = iter([*op.low, *op.high])
-    low, high = (
-        tuple(next(dynamic) if amount == DYNAMIC_INDEX else amount for amount in side.get_values())
-        for side in (op.static_low, op.static_high)
-    )
+    low, high = padding_of(op)
     return PadTile(op, op.source, low, high, (0,) * len(low), shape_of(op.result))

@@ -40,7 +40,7 @@ def test_hand_tiled_nests(path):
     assert_same_as_mlir(fused, "f")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 38, 44}))  # these two bound their loops by a pad's size
 def test_nests_tiled_by_mlir(seed):
     made = layer(seed, dynamic=seed % 3 == 2)
     text = tiled_by_mlir(made.text, levels(seed, made.iterators))
