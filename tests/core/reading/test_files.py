@@ -50,6 +50,7 @@ def test_markdown_keeps_its_line_numbers():
         (b"ML\xefR\x0d", "bytecode"),
         (gzip.compress(b"module {}")[:15], "cut off"),
     ],
+    ids=["program", "zeros", "bytecode", "gzip"],
 )
 def test_what_is_not_text_is_named(data, cause):
     with pytest.raises(InputError, match=cause):
