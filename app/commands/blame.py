@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each
+from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.costing import check_choices
+from irlens.app.commands.options import INPUT_HELP, add_common_options
 from irlens.app.subject import Subject
 from irlens.core.records.costs import COSTS, Cause
 from irlens.passes.inquiry.blame import blame

@@ -4,16 +4,15 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from irlens.app.commands.common import (
+from irlens.app.commands.answers import Answer, answer_each
+from irlens.app.commands.costing import check_choices
+from irlens.app.commands.options import (
     INPUT_HELP,
-    Answer,
     add_common_options,
-    answer_each,
     choices_of,
     pipeline_argument,
     usage_error,
 )
-from irlens.app.commands.costing import check_choices
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.inputs import open_subjects
 from irlens.app.session.arguments import with_session

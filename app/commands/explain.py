@@ -3,16 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from itertools import chain
 
-from irlens.app.commands.common import (
-    INPUT_HELP,
-    Answer,
-    add_common_options,
-    add_view_settings,
-    answer_each,
-    finding_data,
-    finding_line,
-    view_settings,
-)
+from irlens.app.commands.answers import Answer, answer_each, finding_data, finding_line
+from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, view_settings
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.reading.scanner import outline_of

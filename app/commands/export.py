@@ -3,14 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from irlens.app.commands.common import (
-    INPUT_HELP,
-    Answer,
-    add_common_options,
-    add_view_settings,
-    answer_each,
-    usage_error,
-)
+from irlens.app.commands.answers import Answer, answer_each
+from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, usage_error
 from irlens.app.export.table import EXPORTS
 from irlens.app.qt import start_qt
 from irlens.app.subject import Subject

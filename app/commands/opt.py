@@ -5,7 +5,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each, usage_error
+from irlens.app.commands.answers import Answer, answer_each
+from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
 from irlens.app.subject import Subject
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import OptionInfo, PassInfo

@@ -8,14 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from irlens.app.commands.common import (
-    INPUT_HELP,
-    Answer,
-    add_common_options,
-    answer_each,
-    usage_error,
-    view_settings,
-)
+from irlens.app.commands.answers import Answer, answer_each
+from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error, view_settings
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.iree.platform import parse_platform

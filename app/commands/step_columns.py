@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
-from irlens.app.commands.common import Answer
+from irlens.app.commands.answers import Answer
 from irlens.app.commands.costing import check_choices, costs_of
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.subject import Subject

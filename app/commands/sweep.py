@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from irlens.app.commands.common import INPUT_HELP, Answer, add_common_options, answer_each, usage_error
+from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.costing import check_choices
+from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import costs_data, fit_word

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from irlens.app.commands.common import INPUT_HELP, add_common_options, add_view_settings, usage_error
+from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, usage_error
 from irlens.app.qt import has_display, start_qt
 from irlens.core.examples import example
 from irlens.core.records.source import InputError

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from irlens.app.commands.common import view_settings
+from irlens.app.commands.options import view_settings
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of

@@ -4,8 +4,8 @@ import shlex
 from argparse import Namespace
 from collections.abc import Iterator
 
-from irlens.app.commands.common import view_settings
 from irlens.app.commands.costing import costs_of
+from irlens.app.commands.options import view_settings
 from irlens.app.report.content import Report, ViewPart, step_diff, view_part
 from irlens.app.report.page import report_html
 from irlens.app.subject import Subject

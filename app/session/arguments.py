@@ -3,7 +3,8 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from irlens.app.commands.common import is_given, report_failure
+from irlens.app.commands.answers import report_failure
+from irlens.app.commands.options import is_given
 from irlens.app.session.format import is_session, read_session
 from irlens.app.session.record import Session
 from irlens.app.session.trust import passes_that_start_programs, program_of, visible

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from dataclasses import replace
 
-from irlens.app.commands.common import is_given, view_settings
+from irlens.app.commands.options import is_given, view_settings
 from irlens.app.document.pipeline import Entry
 from irlens.app.session.format import write_session
 from irlens.app.session.record import Session, StoredDevice

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from dataclasses import dataclass, field, replace
 
-from irlens.app.commands.common import choices_of, is_given, view_settings
+from irlens.app.commands.options import choices_of, is_given, view_settings
 from irlens.app.document.document import Options
 from irlens.app.document.pipeline import Entry, Pipeline
 from irlens.app.session.record import Session

@@ -1,11 +1,14 @@
 """The table of views."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Protocol, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
-from irlens.core.records.diagram import Diagram
-from irlens.core.records.explanation import Explanation, Setting, ViewRequest
+if TYPE_CHECKING:
+    from irlens.core.records.diagram import Diagram
+    from irlens.core.records.explanation import Explanation, ViewRequest
 
 
 class Analysis(Protocol):
@@ -14,6 +17,15 @@ class Analysis(Protocol):
     def explain(self, request: ViewRequest) -> Explanation: ...
 
     def draw(self, request: ViewRequest) -> Diagram: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """A piece of text that a view lets the user edit, or give as a file with `--NAME`."""
+
+    name: str
+    title: str
+    help: str
 
 
 @dataclass(frozen=True, slots=True)

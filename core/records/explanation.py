@@ -19,18 +19,9 @@ class ViewRequest:
     previous_text: str | None = None
     made_by: PassSpec | None = None  # the built-in pass that turned `previous_text` into `text`
     device: str | None = None  # a device's name or file; None leaves it to the IR, else the default
-    settings: tuple[tuple[str, str], ...] = ()  # values for the view's own `Setting`s
+    settings: tuple[tuple[str, str], ...] = ()  # values for the view's own settings
     # With `made_by`: each pass from the last built-in bufferization to this step, and the text it was given.
     history: tuple[tuple[str, PassSpec], ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """A piece of text that a view lets the user edit, or give as a file with `--NAME`."""
-
-    name: str
-    title: str
-    help: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,4 +51,4 @@ class Explanation:
     data: Mapping[str, Any] = field(default_factory=dict)
     lines: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
-    defaults: tuple[tuple[str, str], ...] = ()  # for each `Setting`, the text that holds unless one is given
+    defaults: tuple[tuple[str, str], ...] = ()  # for each setting, the text that holds unless one is given
