@@ -24,6 +24,13 @@ def reachable_blocks(region: Region) -> list[Block]:
     return list(networkx.dfs_postorder_nodes(control_flow(region), region.first_block))[::-1]
 
 
+def loops_in(region: Region) -> list[list[Block]]:
+    """Each largest set of blocks that all lead back to each other, in the order of the text."""
+    graph, places = control_flow(region), {block: place for place, block in enumerate(region.blocks)}
+    parts = (sorted(part, key=places.__getitem__) for part in networkx.strongly_connected_components(graph))
+    return [part for part in parts if len(part) > 1 or graph.has_edge(part[0], part[0])]
+
+
 def may_be_isolated(op: Operation) -> bool:
     """Whether its regions may be forbidden to use a value from outside."""
     return is_opaque(op) or op.has_trait(IsolatedFromAbove)

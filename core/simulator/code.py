@@ -16,6 +16,7 @@ from irlens.core.engine.opaque import OpaqueOp, op_name
 from irlens.core.semantics.table import OpTable
 from irlens.core.semantics.types import is_tensor
 from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar
+from irlens.core.simulator.endless import TURNS_BETWEEN_LOOKS, Cycle, branch_cycles, look
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import Uses, shared, writable
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
@@ -89,8 +90,9 @@ class Code:
             return f"{self.bind(writable)}({self.name(value)})"
         return f"{self.name(value)}.copy()"
 
-    def line(self, text: str) -> None:
-        self._lines.append((" " * self._indent + text, self._op))
+    def line(self, text: str, op: Operation | None = None) -> None:
+        """A fault in it is that of `op`, else of the op being written."""
+        self._lines.append((" " * self._indent + text, op or self._op))
 
     def assign(self, targets: Sequence[str], sources: Sequence[str]) -> None:
         if len(targets) != len(sources):
@@ -126,10 +128,30 @@ class Code:
             self._indent -= 1
 
     @contextmanager
-    def until_break(self) -> Iterator[None]:
-        """A loop that cannot pay for its steps ahead, so it is stopped when it seems to be endless."""
-        turns = self.machine.limits.turns
-        with self.under(f"for _ in range({turns:d}):"):
+    def until_break(self, cycles: Iterable[Cycle], region: Region | None = None) -> Iterator[None]:
+        """A loop that cannot pay for its steps ahead, so it is stopped when it is or seems to be endless.
+
+        `region` is given where the loop goes through that region's blocks.
+        """
+        turns, turn, seen, cycles = (
+            self.machine.limits.turns,
+            self.temporary(),
+            self.temporary(),
+            list(cycles),
+        )
+        if cycles:
+            unset = [value for cycle in cycles for value in cycle.state] if region else []
+            self.line(" = ".join([seen, *self.names(unset), "None"]))
+        with self.under(f"for {turn} in range({turns:d}):"):
+            for cycle in cycles:
+                is_due, state = f"not {turn} % {TURNS_BETWEEN_LOOKS:d}", self.names(cycle.state)
+                if region:
+                    numbers = self.bind(frozenset(map(region.get_block_index, cycle.blocks)))
+                    is_due += f" and {self.place_in(region)} in {numbers}"
+                    state.append(self.place_in(region))
+                self.line(
+                    f"if {is_due}: {seen} = {self.bind(look)}{as_tuple([seen, turn, *state])}", cycle.op
+                )
             yield
         endless = Stop("limit", f"is still looping at the limit of {turns:,} turns", limit=turns)
         self.line(f"else: raise {self.bind(endless)}")
@@ -163,7 +185,7 @@ class Code:
             return
         place, outer_cost = self.place_in(region), self.cost
         self.line(f"{place} = 0")
-        with self.until_break():
+        with self.until_break(branch_cycles(region), region):
             for number, block in enumerate(region.blocks):
                 with self.under(f"if {place} == {number:d}:"):
                     self.cost = len(region.blocks)

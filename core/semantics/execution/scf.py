@@ -9,6 +9,7 @@ from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import element_of
 from irlens.core.simulator.emitting.looping import Bounds, bound_of, branch, carrying_loop, counted_loop
+from irlens.core.simulator.endless import while_cycles
 
 
 def _bounds(code: Code, op: Operation) -> list[Bounds]:
@@ -60,7 +61,7 @@ def _while(code: Code, op: Operation) -> None:
     carried, forwarded = code.names(before.block.args), code.names(after.block.args)
     code.assign(carried, code.kept(op, op.operands))
     outer_cost, code.cost = code.cost, 5
-    with code.until_break():
+    with code.until_break(while_cycles(op)):
         condition = code.block(before.block)
         code.assign(forwarded, code.kept(condition, condition.operands[1:]))
         code.line(f"if not {code.name(condition.operands[0])}: break")
