@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 
 from irlens.core.phrasing import format_bytes
 from irlens.core.records.explanation import Finding
-from irlens.views.inspector.markup import coloured, link_markup
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import current
+from irlens.views.widgets.markup import coloured, link_markup, sentence_markup
 
 Index = QModelIndex | QPersistentModelIndex
 _MAX_LINKS, _ACTION = 8, "action"
@@ -154,8 +154,7 @@ class _Delegate(QStyledItemDelegate):
 
 def _markup(finding: Finding) -> str:
     theme, swatch = current(), current().role(finding.role)
-    pieces = finding.sentence[:3000].split("`")
-    sentence = "".join(coloured(piece, theme.text, mono=n % 2 == 1) for n, piece in enumerate(pieces))
+    sentence = sentence_markup(finding.sentence[:3000])
     links = [
         link_markup(
             str(n), f"{mark.label} {mark.site.line}" if mark.label else f"line {mark.site.line}", wraps=False

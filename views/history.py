@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea
 
 from irlens.core.records.diff import Event
 from irlens.core.records.steps import Step
-from irlens.views.inspector.markup import coloured, link_markup
 from irlens.views.theme import current, switch
+from irlens.views.widgets.markup import coloured, link_markup
 
 _GLYPHS = {"appeared": "+", "changed": "~", "became": "→", "vanished": "−"}
 

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
 )
 
 from irlens.core.records.diagram import Role
-from irlens.views.inspector.markup import coloured
 from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import current, switch
@@ -54,11 +53,6 @@ def summary_label() -> QLabel:
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     label.setMinimumWidth(1)
     return label
-
-
-def sentence_markup(sentence: str) -> str:
-    pieces = sentence.split("`")
-    return "".join(coloured(piece, current().text, mono=place % 2 == 1) for place, piece in enumerate(pieces))
 
 
 @dataclass(frozen=True, slots=True)

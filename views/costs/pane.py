@@ -3,25 +3,17 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QUrl, Signal
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QPushButton,
-    QScrollArea,
-    QSplitter,
-    QTextBrowser,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QPushButton, QScrollArea, QSplitter, QTextBrowser, QWidget
 
 from irlens.core.records.costs import COSTS, Blame, Costs
 from irlens.core.records.source import Site
 from irlens.core.records.steps import Step
-from irlens.views.compare.parts import StackedPane, sentence_markup
+from irlens.views.compare.parts import StackedPane
 from irlens.views.costs.chart import Chart
 from irlens.views.costs.curves import Curves
-from irlens.views.export.picture import Picture
-from irlens.views.inspector.markup import coloured
 from irlens.views.theme import current, switch
+from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.markup import coloured, link_markup, sentence_markup
 
 _HINT = "Click a jump for the ops behind it. Blame finds its cause by rerunning without earlier passes."
 
@@ -48,17 +40,12 @@ class CostsPane(StackedPane):
 
         scroller, side, splitter = QScrollArea(widgetResizable=True), QWidget(), QSplitter()
         scroller.setWidget(self.chart)
-        column = QVBoxLayout(side)
-        column.setContentsMargins(10, 8, 8, 4)
-        column.addWidget(self.blame_button)
-        column.addWidget(self.answer)
+        side.setLayout(column(self.blame_button, self.answer, margins=(10, 8, 8, 4), spacing=6))
         splitter.addWidget(scroller)
         splitter.addWidget(side)
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([900, 340])
-        row = QHBoxLayout(self.content)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(splitter)
+        self.content.setLayout(row(splitter))
 
     def show_costs(self, steps: Sequence[Step], costs: Sequence[Costs | None]) -> None:
         if steps:
@@ -78,10 +65,6 @@ class CostsPane(StackedPane):
         """In the place of the blame: progress, or why there is none."""
         self._blame, self._message = None, text
         self._write_answer()
-
-    def picture(self) -> Picture | None:
-        curves = self.chart.curves if self.currentWidget() is self.content else None
-        return curves.picture(self.chart.step) if curves else None
 
     def _name_button(self, cost: str) -> None:
         title = COSTS[cost].title
@@ -106,10 +89,7 @@ class CostsPane(StackedPane):
             ]
             parts = [sentence_markup(each) for each in blame.sentences]
             for number, (_, sites) in enumerate(self._places):
-                link = (
-                    f' <a href="{number}" style="text-decoration:none">{coloured("Show", theme.accent)}</a>'
-                )
-                parts[number] += link * bool(sites)
+                parts[number] += f" {link_markup(str(number), 'Show')}" * bool(sites)
         at = self.answer.verticalScrollBar().value()
         self.answer.setHtml("".join(f'<p style="margin:0 0 6px">{each}</p>' for each in parts))
         self.answer.verticalScrollBar().setValue(at)

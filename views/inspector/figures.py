@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.inspection import Cell, GridFigure, Tile, TileFigure
-from irlens.views.inspector.markup import text_markup
+from irlens.views.painting import plain_tooltip
 from irlens.views.theme import current, mix, mono_font
 
 _HEIGHT = 190
@@ -81,9 +81,7 @@ class GridView(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (cell := self.cell_at(QPointF(event.pos()))):
-            QToolTip.showText(
-                event.globalPos(), f"<p>{text_markup(cell.tooltip)}</p>" * bool(cell.tooltip), self
-            )
+            QToolTip.showText(event.globalPos(), plain_tooltip(cell.tooltip), self)
             return True
         return super().event(event)
 

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 from irlens.core.records.explanation import Finding
 from irlens.core.records.inspection import Inspection, Section, TileFigure
 from irlens.views.inspector.figures import GridView, TileView
-from irlens.views.inspector.markup import coloured, finding_markup, row_markup
+from irlens.views.inspector.markup import finding_markup, row_markup
 from irlens.views.theme import current, mono_font, switch, ui_font
+from irlens.views.widgets.markup import coloured
 
+INVITATION = "Select an op in the text or in a graph to see its types, producers and users."
 _MAX_FINDINGS = 20
 
 
@@ -22,7 +24,7 @@ class InspectorPane(QScrollArea):
         super().__init__(parent)
         self.inspection: Inspection | None = None
         self._findings: tuple[Finding, ...] = ()
-        self._message = "Select an op in the text or in a graph to see its types, producers and users."
+        self._message = INVITATION
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumWidth(250)

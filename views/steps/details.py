@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QTextBrowser
 
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
-from irlens.views.inspector.markup import coloured, link_markup
 from irlens.views.theme import current, switch, ui_font
+from irlens.views.widgets.markup import coloured, link_markup
 
 _MAX_MESSAGES, _MAX_OUTPUT, _MAX_SHARE = 30, 6000, 0.36
 

@@ -45,7 +45,7 @@ def test_keys_go_from_jump_to_jump(pane, qtbot):
 def test_unknown_is_drawn_as_unknown_and_is_no_jump(pane):
     assert pane.chart.curves.names == ["ops", "copies", "peak_l1_bytes"]
     assert pane.chart.curves.jumps["peak_l1_bytes"] == {}
-    assert svg_text(pane.picture()).count(">unknown<") == 2  # the curve and the legend
+    assert svg_text(pane.chart.curves.picture()).count(">unknown<") == 2  # the curve and the legend
 
 
 def test_blame_stays_text_and_leads_to_its_ops(pane):
