@@ -1,4 +1,4 @@
-"""Jobs that ask about many steps: costs, blame, check, compare, sweep and the report."""
+"""Jobs that ask about many steps: an op's history, costs, blame, check, compare, sweep and the report."""
 
 from __future__ import annotations
 
@@ -16,10 +16,19 @@ if TYPE_CHECKING:
     from irlens.app.report.content import StepDiff, ViewPart
     from irlens.core.records.comparison import Comparison, Trial, Verdict
     from irlens.core.records.costs import Blame, Costs, Jump
+    from irlens.core.records.diff import Event
     from irlens.core.records.explanation import ViewRequest
 
 Passes = tuple[PassSpec, ...]
 Target = tuple[str | None, str | None]  # the function and the device
+
+
+def history(route: Route, step: int, op: int) -> Iterator[Event]:
+    from irlens.core.reading.changes.history import earlier_events, later_events
+
+    timeline = RouteTimeline(route)
+    yield from earlier_events(timeline, step, op)
+    yield from later_events(timeline, step, op)
 
 
 def measure_each(steps: Sequence[tuple[TextSource, Passes]], target: Target) -> Iterator[Costs]:

@@ -3,17 +3,18 @@
 from functools import partial
 
 from irlens.app.document.workbench import Workbench
-from irlens.app.jobs.history import events_so_far
+from irlens.app.jobs.inquiries import history
 from irlens.app.jobs.ops import inspect_op
 from irlens.app.jobs.route import Route
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.pool import Work
+from irlens.app.worker.stream import stream
 from irlens.core.records.diff import Event
 from irlens.core.records.inspection import Inspection
+from irlens.core.records.source import Diagnostic
 from irlens.views.history import HistoryView
-from irlens.views.inspector.pane import InspectorPane
+from irlens.views.inspector.pane import INVITATION, InspectorPane
 
-_NOTHING = "Select an op in the text or in a graph to see its types, producers and users."
 _LOST = "The selected op is not in this step. It is selected again in a step that has it."
 
 
@@ -33,7 +34,7 @@ class InspectorPresenter(Presenter):
         request, op = self.document.request(), self.selection.op
         if request is None or op is None:
             self._channel.drop()
-            self.pane.show_message(_LOST if self.selection.is_lost else _NOTHING)
+            self.pane.show_message(_LOST if self.selection.is_lost else INVITATION)
         elif self.pane.isVisible():
             self._channel.ask(
                 partial(inspect_op, request, op),
@@ -80,24 +81,18 @@ class HistoryPresenter(Presenter):
         else:
             self._asked = self.document.route(), page.index, op
             self._show([], "Tracing…")
-            self._ask()
+            stream(self._channel, partial(history, *self._asked), self._arrived, self._stopped)
 
-    def _ask(self) -> None:
-        assert self._asked
-        job = partial(events_so_far, *self._asked)
-        self._channel.ask(
-            job, self._arrived, lambda cause: self._show(self._events, f"Stopped: {cause.message}")
-        )
-
-    def _arrived(self, answer: tuple[list[Event], bool]) -> None:
-        events, is_complete = answer
+    def _arrived(self, more: list[Event], is_last: bool) -> None:
         if self._asked and self._asked[0] == self.document.route():
-            for event in events:
+            for event in more:
                 if event.site:
                     self.selection.add_waypoint(event.step, event.site.op)
-        self._show(events, "" if is_complete else "Tracing…")
-        if not is_complete:
-            self._ask()
+        events = sorted([*self._events, *more], key=lambda event: event.step)
+        self._show(events, "" if is_last else "Tracing…")
+
+    def _stopped(self, cause: Diagnostic) -> None:
+        self._show(self._events, f"Stopped: {cause.message}")
 
     def _show(self, events: list[Event], remark: str) -> None:
         self._events, self._remark = events, remark
