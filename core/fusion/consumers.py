@@ -36,7 +36,7 @@ class Entry:
     """How a consumer enters one loop nest."""
 
     updates: Mapping[int, Update]  # for each of its operands that the nest makes, by position
-    spreading: int  # how many of the nest's loops it enters
+    coverage: Coverage  # of the first of those; it enters the spreading loops
     spans: Mapping[int, Span]  # the part of each of its own loops that one tile covers
 
     @property
@@ -122,13 +122,13 @@ def _levels(program: Program, first: Operation, consumer: Operation) -> Iterator
         except _RefusalError as refusal:
             yield Level(number, Verdict.ILLEGAL, f"{refusal}.", terminator(loop))
             return
-        entered += [carry.loop for carry in entry.update.carries[: entry.spreading]]
-        window, end = entry.update.window, terminator(entered[-1])
+        entered += [carry.loop for carry in entry.update.carries[: entry.coverage.spreading]]
+        window, end = entry.coverage.window, terminator(entered[-1])
         figures = tile_figures(whole, window, entered, frees_whole=is_sole_user)
         reason = f"Each tile is complete here, so `{consumer.name}` can follow at once"
         kept = "" if is_sole_user else "; the whole value stays for its other user"
         yield Level(number, Verdict.LEGAL, f"{reason}{kept}.", end, largest_tile(window), figures)
-        for carry in entry.update.carries[entry.spreading :][:1]:
+        for carry in entry.update.carries[entry.coverage.spreading :][:1]:
             yield Level(
                 number + 1, Verdict.ILLEGAL, f"{_unfinished(program, carry.loop)}.", terminator(carry.loop)
             )
@@ -158,7 +158,7 @@ def _enter(
     captured = list(inputs_of(consumer))[len(consumer.operands) :]
     _check_available(program, loop, [*others, *captured], end)
     found = {at: update for at, (update, _) in updates.items()}
-    return Entry(found, len(nests.pop()), _spans(consumer, model, found))
+    return Entry(found, updates[min(updates)][1], _spans(consumer, model, updates))
 
 
 def _update(program: Program, value: SSAValue) -> tuple[Update, Coverage]:
@@ -197,14 +197,16 @@ def _check_available(program: Program, loop: Operation, values: list[SSAValue], 
             raise _RefusalError(f"It also depends on {mention(program, op)}, which {cause}")
 
 
-def _spans(consumer: Operation, model: Structured, updates: Mapping[int, Update]) -> dict[int, Span]:
+def _spans(
+    consumer: Operation, model: Structured, updates: Mapping[int, tuple[Update, Coverage]]
+) -> dict[int, Span]:
     """Each tile has to be just what one tile of the consumer's own loops reads."""
     name, spans = f"`{consumer.name}`", dict[int, Span]()
     dimensions = [
         (index, span, span.is_all_of(update.carries[0].init, dim))
-        for position, update in updates.items()
+        for position, (update, coverage) in updates.items()
         for dim, (index, span) in enumerate(
-            zip(model.indexing_maps[position].results, update.window, strict=True)
+            zip(model.indexing_maps[position].results, coverage.window, strict=True)
         )
     ]
     for index, span, is_whole in dimensions:

@@ -10,12 +10,13 @@ import networkx as nx
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.building.loops import as_loop
 from irlens.core.building.motion import is_inside, is_invariant
 from irlens.core.fusion.updates import Update
 from irlens.core.semantics.index_formulas import Formula, Unknown, combine, difference, evaluate, unknowns
-from irlens.core.semantics.index_sources import Range, extent_formula, loop_ranges
+from irlens.core.semantics.index_sources import Range, extent_formula, index_formula, loop_ranges
 from irlens.core.semantics.index_values import iterations, loop_variables, trip_counts
-from irlens.core.semantics.windows import Window, linear_terms, same_formula
+from irlens.core.semantics.windows import Span, Window, linear_terms, same_formula
 
 _MAX_TILES = 20_000  # tried one by one, where the pattern is not one of those known
 _MAX_CELLS = 4_000_000
@@ -30,9 +31,10 @@ class Flaw(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """`spreading` counts the outer loops that move from tile to tile; any inside them stay on one tile."""
+    """`spreading` counts the outer loops that move `window` along; any inside them stay within it."""
 
     spreading: int
+    window: Window
     flaw: Flaw | None = None
     loop: Operation | None = None  # the one that revisits
 
@@ -62,21 +64,36 @@ def window_formulas(window: Window) -> list[Formula]:
 
 
 def coverage_of(update: Update) -> Coverage:
-    loops = [carry.loop for carry in update.carries]
-    repeating = repeating_loops(loops, window_formulas(update.window))
-    indices = update.insert.operands[2:]
-    spreading = len(loops)
-    # An inner reduction loop does no harm if the tile can be taken before it and put back after it.
-    while spreading > 1 and loops[spreading - 1] in repeating:
-        if any(loop.name != "scf.for" for loop in loops[spreading - 1 :]):
-            break
-        if not is_invariant(indices, loops[spreading - 1]):
-            break
-        spreading -= 1
-    if revisits := [loop for loop in repeating if loop in loops[:spreading]]:
-        return Coverage(spreading, Flaw.REVISITED, revisits[0])
-    ranges = [each for loop in loops[:spreading] for each in loop_ranges(loop)]
-    return Coverage(spreading, _flaw(update, ranges))
+    loops, whole = [carry.loop for carry in update.carries], update.carries[0].init
+    reduction = next(iter(repeating_loops(loops, window_formulas(update.window))), None)
+    if reduction is None:
+        return Coverage(len(loops), update.window, _flaw(whole, update.window, loops))
+    # An inner reduction loop does no harm if its part can be taken before it and put back after it.
+    spreading = loops.index(reduction)
+    if spreading and reduction.name == "scf.for" and (part := _part_for(update, loops[spreading:])):
+        flaw = _flaw(whole, part, loops[:spreading])
+        if flaw is None or part == update.window:
+            return Coverage(spreading, part, flaw)
+    return Coverage(len(loops), update.window, Flaw.REVISITED, reduction)
+
+
+def _part_for(update: Update, loops: Sequence[Operation]) -> Window | None:
+    """What holds every tile of these nested loops: all of each dimension along which they move it."""
+    part = []
+    for dim, span in enumerate(update.window):
+        if is_invariant(span.values, loops[0]):
+            part.append(span)
+            continue
+        extent = extent_formula(update.carries[0].init, dim)
+        ends = [each for loop in loops for each in as_loop(loop).upper if isinstance(each, SSAValue)]
+        sizes = (
+            end for end in ends if same_formula(index_formula(end), extent) and is_invariant([end], loops[0])
+        )
+        size = extent if isinstance(extent, int) else next(sizes, None)
+        if size is None:
+            return None
+        part.append(Span(0, size))
+    return tuple(part)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,10 +108,10 @@ class _Dimension:
         return self.offset, self.size, self.stride, self.extent
 
 
-def _flaw(update: Update, ranges: list[Range]) -> Flaw | None:
+def _flaw(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Flaw | None:
     """Dimensions that share no loop are tiled independently, so each such group is checked alone."""
-    whole = update.carries[0].init
-    dims = [_Dimension(*span.formulas(), extent_formula(whole, n)) for n, span in enumerate(update.window)]
+    ranges = [each for loop in loops for each in loop_ranges(loop)]
+    dims = [_Dimension(*span.formulas(), extent_formula(whole, n)) for n, span in enumerate(window)]
     own = {each.variable: each for each in ranges}
     groups = nx.utils.UnionFind([*range(len(dims)), *own])
     for n, dim in enumerate(dims):

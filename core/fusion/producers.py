@@ -8,9 +8,9 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.builder import fold_index
 from irlens.core.engine.program import Program
-from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of, repeating_loops, window_formulas
+from irlens.core.fusion.coverage import Flaw, coverage_of, repeating_loops, window_formulas
 from irlens.core.fusion.figures import largest_tile, tile_figures
-from irlens.core.fusion.updates import Carry, Update, carry_started_by, element_uses, is_unchanged, update_of
+from irlens.core.fusion.updates import Carry, carry_started_by, element_uses, is_unchanged, update_of
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
 from irlens.core.semantics.index_formulas import Formula
 from irlens.core.semantics.nesting import ancestors
@@ -136,10 +136,10 @@ class _Judge:
                 yield self._level(link.slice, window, obstacle or self._irregular(link))
                 continue
             coverage, self.reads = coverage_of(update), update.reads
-            obstacle = obstacle or self._flaw(update, coverage)
+            obstacle = obstacle or self._flaw(coverage.flaw, coverage.loop or update.carries[0].loop)
             for carry in update.carries[coverage.spreading :][:1]:
-                yield self._level(carry.loop, window, obstacle)
-                obstacle = self._flaw(update, Coverage(0, Flaw.REVISITED, carry.loop))
+                yield self._level(carry.loop, coverage.window, obstacle)
+                obstacle = self._flaw(Flaw.REVISITED, carry.loop)
             yield self._level(link.slice, window, obstacle)
 
     def _obstacle(self, link: Link, window: Window, dims: list[int]) -> str | None:
@@ -178,16 +178,15 @@ class _Judge:
             f"The {loop} does more with this tensor than update one tile, so it needs all of it at the start"
         )
 
-    def _flaw(self, update: Update, coverage: Coverage) -> str | None:
-        loop = mention(self.program, coverage.loop or update.carries[0].loop)
-        name = f"`{self.producer.name}`"
+    def _flaw(self, flaw: Flaw | None, culprit: Operation) -> str | None:
+        loop, name = mention(self.program, culprit), f"`{self.producer.name}`"
         return {
             None: None,
             Flaw.REVISITED: f"The {loop} revisits each tile, so {name} inside it would reset the sum",
             Flaw.OVERLAPPING: f"The tiles of the {loop} overlap, so {name} would overwrite earlier results",
             Flaw.PARTIAL: f"The {loop} covers only part of the tensor, and the rest would lose its values",
             Flaw.UNPROVEN: f"irlens cannot prove that the {loop} visits each element exactly once",
-        }[coverage.flaw]
+        }[flaw]
 
     def _level(self, place: Operation, window: Window, obstacle: str | None) -> Level:
         self.number += 1

@@ -21,6 +21,10 @@ class Span:
     size: Index
     stride: Index = 1
 
+    @property
+    def values(self) -> list[SSAValue]:
+        return [each for each in (self.offset, self.size, self.stride) if not isinstance(each, int)]
+
     def formulas(self) -> tuple[Formula, Formula, Formula]:
         return index_formula(self.offset), index_formula(self.size), index_formula(self.stride)
 

@@ -55,9 +55,8 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
     for value in loop.results:
         ask_sizes_earlier(value)
     move_before(ops_to_move(loop, [v for v in inputs_of(consumer) if v.owner is not loop], consumer), loop)
-    hoisted = {id(u.insert): u for u in entry.updates.values()}
-    hoisted = {key: hoist_tile(update, entry.spreading) for key, update in hoisted.items()}
-    updates = {position: hoisted[id(update.insert)] for position, update in entry.updates.items()}
+    hoisted = {update: hoist_tile(update) for update in dict.fromkeys(entry.updates.values())}
+    updates = {position: hoisted[update] for position, update in entry.updates.items()}
     nest = [carry.loop for carry in next(iter(updates.values())).carries]
 
     build = Builder.before(terminator(nest[-1]), consumer)

@@ -8,7 +8,6 @@ from irlens.core.building.builder import Builder
 from irlens.core.building.loops import set_init
 from irlens.core.building.motion import erase_if_dead
 from irlens.core.engine.program import Program
-from irlens.core.fusion.coverage import coverage_of
 from irlens.core.fusion.producers import Chain, Link, chains_from, is_producer
 from irlens.core.fusion.updates import is_size_cast, update_of
 from irlens.core.fusion.verdicts import Level
@@ -129,7 +128,7 @@ def _hand_over_destination(link: Link, part: _Part, producer: Operation) -> tupl
     """Starts the loops from the producer's own destination, and gives the slices that read its tiles."""
     update = update_of(link.carries[0])
     assert update is not None
-    update = hoist_tile(update, coverage_of(update).spreading)
+    update = hoist_tile(update)
     carry = update.carries[0]
     build = Builder.before(carry.loop, producer)
     set_init(carry.loop, carry.number, part.fit(build, part.tile.destination(build), carry.init.type))

@@ -114,12 +114,14 @@ def levels(seed, iterators):
     return rounds
 
 
-def tiled_by_mlir(text, rounds):
+def tiled_by_mlir(text, rounds, order=None):
+    """`order` is that of the loops of the first round, which has to be a `for`."""
     script, handle = [], "%root"
     for number, (loop, sizes) in enumerate(rounds):
         count = 1 + (1 if loop == "forall" else sum(map(bool, sizes)))
         script.append(
             f"%t{number}:{count} = transform.structured.tile_using_{loop} {handle} tile_sizes {sizes}"
+            f"{f' interchange = {list(order)}' if order and not number else ''}"
             f" : (!transform.any_op) -> ({', '.join(['!transform.any_op'] * count)})"
         )
         handle = f"%t{number}#0"

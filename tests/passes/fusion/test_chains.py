@@ -4,8 +4,9 @@ import pytest
 
 from irlens.core.analyses.fusion import view
 from irlens.core.records.explanation import ViewRequest
+from support.nests import tiled_by_mlir
 from support.pipelines import after, assert_same_results, depths
-from support.runner import small_inputs
+from support.runner import assert_same_as_mlir, small_inputs
 from support.tools import mlir_opt
 
 T8, T4, T2, ANY = (f"tensor<{size}xf32>" for size in (8, 4, 2, "?"))
@@ -97,6 +98,29 @@ def test_equal_shares_of_a_dynamic_size_cover_it_if_all_are_taken(threads, depth
       return %r : {ANY}
     }}"""
     assert depths(fused(text, "fuse-producers"), "{producer}") == [depth]
+
+
+@pytest.mark.parametrize(("size", "order"), [("?", [0, 2, 1]), ("?", [1, 2, 0]), ("7", [0, 2, 1])])
+def test_fill_and_row_sum_meet_a_band_of_tiles_around_a_middle_reduction(size, order):
+    matrix, rows = f"tensor<{size}x{size}xf32>", f"tensor<{size}xf32>"
+    text = f"""
+    func.func @main(%a: {matrix}, %b: {matrix}, %start: {rows}) -> {rows} {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %one = arith.constant 1.0 : f32
+      %m = tensor.dim %a, %c0 : {matrix}
+      %n = tensor.dim %b, %c1 : {matrix}
+      %empty = tensor.empty({"%m, %n" * (size == "?")}) : {matrix}
+      %init = linalg.fill ins(%one : f32) outs(%empty : {matrix}) -> {matrix}
+      %c = linalg.matmul {{root}} ins(%a, %b : {matrix}, {matrix}) outs(%init : {matrix}) -> {matrix}
+      %r = linalg.reduce {{ arith.addf }} ins(%c : {matrix}) outs(%start : {rows}) dimensions = [1]
+      return %r : {rows}
+    }}"""
+    changed = fused(tiled_by_mlir(text, [("for", [3, 5, 3])], order), "fuse-producers,fuse-consumers")
+    assert depths(changed, "linalg.fill") == [1]
+    assert depths(changed, "linalg.reduce") == [1 if order[0] == 0 else 0]
+    assert_same_as_mlir(changed, reference=text)
+    assert_same_as_mlir(changed)
 
 
 def test_a_consumer_that_pairs_each_tile_with_the_others_stays_outside():

@@ -1,6 +1,7 @@
 """Fusion never changes a result, and puts ops where it says."""
 
 import os
+from itertools import permutations
 
 import pytest
 
@@ -52,6 +53,23 @@ def test_nests_tiled_by_mlir(seed):
     both = after(fused, "fuse-consumers")
     assert_same_results(made.text, both, made.inputs)
     assert_same_as_mlir(both, inputs=made.inputs)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_the_reduction_loop_at_any_depth(seed, order):
+    made = layer(seed, dynamic=seed % 3 == 2)
+    extra = list(range(3, len(made.iterators)))
+    rounds = [("for", [4, 3, 2] + [0] * len(extra)), *levels(seed, made.iterators)[1:2]]
+    text = tiled_by_mlir(made.text, rounds, [*order, *extra])
+    fused = after(text, "fuse-producers")
+    assert min(depths(fused, "tensor.pad") or depths(fused, "{input}")) > 0, fused
+    # Every loop outside the reduction takes the fill in; inside it, the fill would reset the sum.
+    assert depths(fused, "{init}") == [order.index(2)] or "?" in made.text, fused
+    both = after(fused, "fuse-consumers")
+    assert_same_as_mlir(both, inputs=made.inputs, reference=made.text)
+    assert_same_as_mlir(both, inputs=made.inputs)
+    assert_same_results(made.text, after(text, "fuse-consumers,fuse-producers"), made.inputs)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
