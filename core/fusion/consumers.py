@@ -26,7 +26,7 @@ from irlens.core.fusion.verdicts import Level, Verdict, mention
 from irlens.core.semantics.effects import is_pure
 from irlens.core.semantics.structured import Structured, structured
 from irlens.core.semantics.tiling.linalg import cut_obstacle, plain_loops
-from irlens.core.semantics.tiling.model import Cut
+from irlens.core.semantics.tiling.model import UNCUT
 from irlens.core.semantics.types import shape_of
 from irlens.core.semantics.windows import Span
 
@@ -230,7 +230,7 @@ def _spans(
             raise _RefusalError(f"{name} reduces along a dimension of which one tile holds only a part")
     if not all(loops is not None and spans.keys() <= set(loops) for loops in outputs):
         raise _RefusalError(f"The tiles of {name} would not each have their own part of its result")
-    cuts = {loop: Cut(is_even=isinstance(span.formulas()[1], int)) for loop, span in spans.items()}
+    cuts = {loop: UNCUT.narrowed(span) for loop, span in spans.items()}
     if cause := cut_obstacle(model, cuts):
         raise _RefusalError(f"{name} cannot work on this tile: {cause}")
     return spans

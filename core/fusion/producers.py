@@ -14,7 +14,7 @@ from irlens.core.fusion.updates import Carry, carry_started_by, element_uses, is
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
 from irlens.core.semantics.index_formulas import Formula
 from irlens.core.semantics.nesting import ancestors
-from irlens.core.semantics.tiling.model import Cut, Tile, tile_of
+from irlens.core.semantics.tiling.model import UNCUT, Cut, Tile, tile_of
 from irlens.core.semantics.windows import Window, kept_dims, window_of
 
 _LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for", "affine.parallel")
@@ -154,9 +154,7 @@ class _Judge:
             if not isinstance(stride, int) or stride < 1:
                 return "The slice's stride is not a positive constant"
             if not span.is_all_of(link.slice.operands[0], at):
-                above = self.cuts.get(dims[at], Cut(is_even=True))
-                is_even = above.is_even and isinstance(fold_index(span.size), int)
-                self.cuts[dims[at]] = Cut(stride=above.stride * stride, is_even=is_even)
+                self.cuts[dims[at]] = self.cuts.get(dims[at], UNCUT).narrowed(span)
         cause = self.tile.obstacle(self.cuts)
         return cause and f"{name} cannot make this tile: {cause}"
 

@@ -10,8 +10,10 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.semantics.index_formulas import (
     UNBOUNDED,
+    Binary,
     Formula,
     Interval,
+    Unknown,
     combine,
     difference,
     evaluate,
@@ -48,6 +50,20 @@ def constant_value(index: int | SSAValue) -> int | None:
 
 def upper_bound(index: int | SSAValue) -> int | None:
     return count_of(index_formula(index)).most
+
+
+def divisor_of(formula: Formula) -> int:
+    """A number of which the formula is always a multiple; 0 if it is 0."""
+    match formula:
+        case int():
+            return abs(formula)
+        case Binary("*", left, right):
+            return divisor_of(left) * divisor_of(right)
+        case Binary("+" | "min" | "max", left, right):
+            return math.gcd(divisor_of(left), divisor_of(right))
+        case Unknown(key) if (each := range_of(key)) and isinstance(each.step, int):
+            return math.gcd(divisor_of(each.lower), each.step)
+    return 1
 
 
 def extents(shaped: SSAValue) -> tuple[Count, ...]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from math import gcd
 from typing import Protocol
 
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.builder import Builder
+from irlens.core.semantics.index_values import divisor_of
 from irlens.core.semantics.table import OpTable
-from irlens.core.semantics.windows import Window, result_number
+from irlens.core.semantics.windows import Span, Window, result_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,16 @@ class Cut:
     multiple: int = 1  # every tile starts at a multiple of it
     stride: int = 1
     is_even: bool = False  # all tiles have the same, constant size
+
+    def narrowed(self, span: Span) -> "Cut":
+        """After a further cut to this span, whose stride is a constant."""
+        offset, size, stride = span.formulas()
+        assert isinstance(stride, int)
+        multiple = gcd(self.multiple, divisor_of(offset))
+        return Cut(multiple, self.stride * stride, self.is_even and isinstance(size, int))
+
+
+UNCUT = Cut(multiple=0, is_even=True)
 
 
 class Tile(Protocol):

@@ -161,3 +161,31 @@ def test_ops_that_read_backwards_go_as_deep_as_the_tiles_are_even(sizes, depth):
     }}"""
     tiling = ",".join(f"tile-linalg{{op=negf sizes={size}}}" for size in sizes)
     assert depths(fused(text, f"{tiling},fuse-consumers,fuse-producers"), "linalg.generic") == [depth] * 2
+
+
+@pytest.mark.parametrize(("sizes", "depth"), [((8, 4), 2), ((8, 3), 1), ((6, 2), 0)])
+def test_ops_that_read_by_groups_go_as_deep_as_the_tiles_start_at_a_group(sizes, depth):
+    whole, groups = "tensor<22xf32>", "tensor<6xf32>"
+    maps = ", ".join(f"affine_map<(i) -> ({index})>" for index in ("i floordiv 4", "i mod 4", "i", "i"))
+
+    def scaled(source):
+        return f"""linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel"]}}
+            ins(%scales, %shifts, {source} : {groups}, {T4}, {whole}) outs(%a : {whole}) {{
+        ^bb0(%scale: f32, %shift: f32, %x: f32, %old: f32):
+          %product = arith.mulf %scale, %x : f32
+          %sum = arith.addf %product, %shift : f32
+          linalg.yield %sum : f32
+        }} -> {whole}"""
+
+    text = f"""
+    func.func @main(%a: {whole}, %scales: {groups}, %shifts: {T4}) -> {whole} {{
+      %first = {scaled("%a")}
+      %second = linalg.negf ins(%first : {whole}) outs(%a : {whole}) -> {whole}
+      %r = {scaled("%second")}
+      return %r : {whole}
+    }}"""
+    tiling = ",".join(f"tile-linalg{{op=negf sizes={size}}}" for size in sizes)
+    changed = fused(text, f"{tiling},fuse-consumers,fuse-producers")
+    assert depths(changed, "linalg.generic") == [depth] * 2
+    assert_same_as_mlir(changed, reference=text)
+    assert_same_as_mlir(changed)
