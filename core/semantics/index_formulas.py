@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import TypeAlias
 
+from irlens.core.rounding import ceil_div
+
 _OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "*": operator.mul,
     "floordiv": operator.floordiv,
-    "ceildiv": lambda a, b: -(-a // b),
+    "ceildiv": ceil_div,
     "div": lambda a, b: abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1),
     "mod": operator.mod,
     "rem": lambda a, b: abs(a) % abs(b) * (1 if a >= 0 else -1),

@@ -3,10 +3,7 @@
 from bisect import bisect
 
 from irlens.core.records.device import Memory
-
-
-def round_up(size: int, multiple: int) -> int:
-    return -(-size // multiple) * multiple
+from irlens.core.rounding import round_up
 
 
 class FreeList:

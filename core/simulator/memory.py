@@ -9,7 +9,8 @@ from irlens.core.phrasing import counted
 from irlens.core.records.device import Device
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.trace import EventKind, Origin
-from irlens.core.simulator.allocator import FreeList, round_up
+from irlens.core.rounding import ceil_div, round_up
+from irlens.core.simulator.allocator import FreeList
 from irlens.core.simulator.elements import Element
 from irlens.core.simulator.memrefs import Allocation, describe
 from irlens.core.simulator.recorder import Recorder
@@ -32,7 +33,7 @@ class DeviceMemory:
         origin, device = self._recorder.origins[origin_index], self._device
         home = core if origin.space == "l1" else None
         if home is None:
-            per_bank = round_up(-(-size // device.dram_banks), device.dram.alignment)
+            per_bank = round_up(ceil_div(size, device.dram_banks), device.dram.alignment)
         else:
             per_bank = round_up(size, device.l1.alignment)
         address = self._bank(home).take(per_bank)

@@ -7,17 +7,10 @@ from typing import NamedTuple
 
 from irlens.core.phrasing import format_shape
 from irlens.core.records.device import Core
+from irlens.core.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.dtypes import DType
 
 TILE = 32
-
-
-def ceil_div(a: int, b: int) -> int:
-    return -(-a // b)
-
-
-def round_up(a: int, multiple: int) -> int:
-    return ceil_div(a, multiple) * multiple
 
 
 class Place(StrEnum):

@@ -6,15 +6,8 @@ from functools import lru_cache
 from itertools import islice
 
 from irlens.core.records.device import Core, Device
-from irlens.core.tenstorrent.layout import (
-    TILE,
-    CoreRange,
-    MemoryConfig,
-    Place,
-    TensorSpec,
-    ceil_div,
-    round_up,
-)
+from irlens.core.rounding import ceil_div, round_up
+from irlens.core.tenstorrent.layout import TILE, CoreRange, MemoryConfig, Place, TensorSpec
 
 
 @dataclass(frozen=True, slots=True)

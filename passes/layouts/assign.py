@@ -17,10 +17,11 @@ from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import bare_symbol, expand_aliases, functions
 from irlens.core.reading.types import split_list
 from irlens.core.records.source import InputError
+from irlens.core.rounding import ceil_div
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.flow import flow_of, runs_on_cpu
-from irlens.core.tenstorrent.layout import DRAM, HOST, L1, TILE, MemoryConfig, Place, TensorSpec, ceil_div
+from irlens.core.tenstorrent.layout import DRAM, HOST, L1, TILE, MemoryConfig, Place, TensorSpec
 from irlens.core.tenstorrent.ops import CALLS, EMPTIES, IN_PLACE
 from irlens.core.tenstorrent.sizes import default_core_ranges
 from irlens.passes.base import Notes, Pass, option

@@ -9,6 +9,7 @@ from irlens.core.reading.outline import Op
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
+from irlens.core.rounding import round_up
 from irlens.core.tenstorrent.chains.context import Context
 from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
 from irlens.core.tenstorrent.chains.wording import contrast, short_name
@@ -19,7 +20,7 @@ from irlens.core.tenstorrent.constraints import (
     device_retiles,
 )
 from irlens.core.tenstorrent.flow import Tensor
-from irlens.core.tenstorrent.layout import TILE, Place, round_up
+from irlens.core.tenstorrent.layout import TILE, Place
 from irlens.core.tenstorrent.ops import Move
 
 VERDICT_ROLES = {

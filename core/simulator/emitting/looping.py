@@ -8,6 +8,7 @@ from math import prod
 from xdsl.dialects import builtin
 from xdsl.ir import Operation, OpResult, Region, SSAValue
 
+from irlens.core.rounding import ceil_div
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
 from irlens.core.simulator.stop import Stop
@@ -31,7 +32,7 @@ def steps_between(lower: int, upper: int, step: int) -> range:
 
 
 def _trips(ranges: Sequence[range]) -> int:
-    return prod(max(0, -((each.start - each.stop) // each.step)) for each in ranges)
+    return prod(max(0, ceil_div(each.stop - each.start, each.step)) for each in ranges)
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from irlens.core.records.device import Core, Device
-from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec, ceil_div
+from irlens.core.rounding import ceil_div
+from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 from irlens.core.tenstorrent.ops import BINARY, CREATIONS, UNARY
 from irlens.core.tenstorrent.sizes import shares
 
