@@ -98,7 +98,7 @@ def _makes_tensor(op: Operation) -> Effects:
 _GROUPS: dict[str, Callable[[Operation], Effects]] = {
     "memref.load affine.load affine.vector_load bufferization.to_tensor": _reads,
     "vector.load vector.maskedload vector.gather vector.expandload vector.transfer_read": _reads,
-    "memref.store affine.store affine.vector_store": _writes,
+    "memref.store affine.store affine.vector_store linalg.fill_rng_2d": _writes,
     "vector.store vector.maskedstore vector.scatter vector.compressstore vector.transfer_write": _writes,
     "memref.atomic_rmw memref.generic_atomic_rmw": lambda op: _reads(op) | _writes(op),
     "affine.dma_start affine.dma_wait affine.prefetch": _anything,
@@ -121,5 +121,5 @@ _HARMLESS = frozenset(
     | {f"memref.{name}" for name in ("collapse_shape", "expand_shape", "reshape", "transpose", "dim", "rank")}
     | {f"memref.{name}" for name in ("get_global", "extract_strided_metadata", "assume_alignment")}
     | {f"memref.{name}" for name in ("alloca_scope", "alloca_scope.return", "atomic_yield")}
-    | {"memref.extract_aligned_pointer_as_index"}
+    | {"memref.extract_aligned_pointer_as_index", "ml_program.global"}
 )
