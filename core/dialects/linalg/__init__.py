@@ -110,6 +110,11 @@ OPS = [
         define("linalg.softmax", "input output", "result*", "dimension"),
         Custom(_parse_softmax, _print_softmax),
     ),
+    # Not among the structured ops: its unwritten body has `linalg.index`, which tiling would have to shift.
+    adopt(
+        define("linalg.fill_rng_2d", "min max seed output", "result*"),
+        Format("{} ins($0, $1, $2 : @0, @1, @2) outs($3 : @3)(? -> @r?)"),
+    ),
     _packing("linalg.pack", "(? padding_value($padding_value : @padding_value)?)"),
     _packing("linalg.unpack", ""),
     *map(_winograd, ("filter", "input", "output")),

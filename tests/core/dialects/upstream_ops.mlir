@@ -139,3 +139,13 @@ func.func @winograd(%filter: tensor<1x3x3x2xf32>, %out: tensor<4x4x2x1xf32>) -> 
   %0 = linalg.winograd_filter_transform fmr(F_2_3) ins(%filter : tensor<1x3x3x2xf32>) outs(%out : tensor<4x4x2x1xf32>) -> tensor<4x4x2x1xf32>
   return %0 : tensor<4x4x2x1xf32>
 }
+
+ml_program.global private mutable @state(dense<[1.0, 2.0]> : tensor<2xf32>) : tensor<2xf32> {a.b}
+ml_program.global public @weights(#ml_program.extern<tensor<2xf32>>) : tensor<2xf32>
+ml_program.global private mutable @unset : i32
+func.func @globals() -> tensor<2xf32> {
+  %0 = ml_program.global_load @state : tensor<2xf32> {c.d}
+  %1 = ml_program.global_load_const @weights : tensor<2xf32>
+  ml_program.global_store @state = %1 : tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
