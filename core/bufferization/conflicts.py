@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.bufferization.flow import Flow, Operand
+from irlens.core.bufferization.flow import Flow, Operand, search
 from irlens.core.bufferization.groups import Read
 from irlens.core.bufferization.order import Place, block_within, exclude_each_other, happens_before
 
@@ -40,7 +40,8 @@ def _overwrites(flow: Flow, write: Operand, definition: SSAValue, read: Operand)
         writing, reading = (block_within(home.region, each.place) for each in (write, read))
         if writing is home or writing is None or reading is None:
             return writing is home
-        if _is_idle_loop(flow, write.place):  # mlir-opt counts it as a write only in the argument's own block
+        # mlir-opt overlooks a write in another block. We follow it where that is sure to do no harm.
+        if not (flow.matters(read) and flow.may_change(write)):
             return False
         return home.region.dominates(home.block, writing.block) and (
             writing is reading or home.region.reaches(writing.block, reading.block, avoiding=home.block)
@@ -48,14 +49,6 @@ def _overwrites(flow: Flow, write: Operand, definition: SSAValue, read: Operand)
     defining = flow.order.owner(definition)
     is_inside = defining is not write.place and defining.holds(write.place)
     return not (is_inside or happens_before(write.place, defining))
-
-
-def _is_idle_loop(flow: Flow, place: Place) -> bool:
-    """Whether it carries tensors and nothing in it writes any."""
-    inner = (op for region in place.op.regions for op in region.walk())
-    operands = (each for op in inner for each in flow.operands.get(op, {}).values())
-    is_loop = bool(place.op.regions) and place.model.separate_writes
-    return is_loop and not any(each.access.writes for each in operands)
 
 
 def _is_harmless_once(flow: Flow, read: Operand, write: Operand) -> bool:
@@ -76,9 +69,14 @@ def _repeater(flow: Flow, definition: SSAValue, read: Operand, write: Operand) -
     loop = flow.order.loop_between(definition, read.place)
     if loop and loop.owner.holds(write.place):
         return loop.owner
-    if write.place.block and flow.order.shares_cycle(definition, read.place, write.place):
-        return flow.order.places[write.place.block.block.last_op or write.op]
-    return None
+    writing = write.place.block
+    if writing is None or not flow.order.shares_cycle(definition, read.place, write.place):
+        return None
+    # mlir-opt overlooks a loop of blocks unless both ops stand right in those blocks.
+    is_direct = len(writing.region.blocks) > 1 and read.op.parent_region() is writing.region.region
+    if not (is_direct or (flow.matters(read) and flow.may_change(write))):
+        return None
+    return flow.order.places[writing.block.last_op or write.op]
 
 
 def _is_later_state(flow: Flow, value: SSAValue, earlier: SSAValue) -> bool:
@@ -95,7 +93,7 @@ def _is_later_state(flow: Flow, value: SSAValue, earlier: SSAValue) -> bool:
             if alias.equivalent and (is_cast or each.value.type == later.type)
         ]
 
-    return earlier in flow.search_back(value, onwards)
+    return earlier in search([value], onwards)
 
 
 def _are_matching_parts(flow: Flow, read: Operand, write: Operand) -> bool:
@@ -126,4 +124,4 @@ def _comes_from_part(flow: Flow, start: SSAValue, insertion: Place) -> bool:
         )
         return [each.value for each, _ in feeders if not each.is_assumed]
 
-    return all(is_part(value) or onwards(value) for value in flow.search_back(start, onwards))
+    return all(is_part(value) or onwards(value) for value in search([start], onwards))

@@ -1,14 +1,16 @@
 """How contents flow between the tensors of one function, before anything is decided."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from xdsl.dialects.builtin import UnrankedTensorType
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.order import Order, Place
+from irlens.core.bufferization.relevance import Slot, irrelevant_operands
 from irlens.core.bufferization.summaries import Summary
 from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.bufferization.model import UNKNOWN, Access, Alias, Model, model_of
@@ -40,6 +42,11 @@ class Operand:
     @property
     def is_assumed(self) -> bool:
         return self.place.model is UNKNOWN
+
+    @property
+    def is_of_terminator(self) -> bool:
+        """By its place, which stays when the op is rewritten."""
+        return self.place.block is not None and self.place.end == self.place.block.end
 
 
 class Flow:
@@ -99,6 +106,31 @@ class Flow:
             return operand.reads
         return any(alias.value in self.read_values for alias in operand.access.aliases)
 
+    def may_change(self, write: Operand) -> bool:
+        """False for a tensor that a loop carries and that nothing in the loop writes."""
+        carried = write.access.writes_if_written
+        return not carried or not self._written_values.isdisjoint(carried)
+
+    @cached_property
+    def _written_values(self) -> set[SSAValue]:
+        """The tensors that may be written, themselves or through aliases."""
+        writes = [each for each in self.all_operands() if each.access.writes]
+        initial = {argument: each.value for each in writes for argument in each.access.writes_if_written}
+
+        def onwards(value: SSAValue) -> list[SSAValue]:
+            sources = [each.value for each, _ in self.feeders.get(value, ())]
+            return [*sources, initial[value]] if value in initial else sources
+
+        return set(search([each.value for each in writes if not each.access.writes_if_written], onwards))
+
+    def matters(self, operand: Operand) -> bool:
+        """Whether wrong contents in it could change what the function returns or does."""
+        return (operand.op, operand.index) not in self._irrelevant
+
+    @cached_property
+    def _irrelevant(self) -> set[Slot]:
+        return irrelevant_operands(self.order.places)
+
     def model(self, value: SSAValue) -> Model:
         return self.order.owner(value).model
 
@@ -148,15 +180,15 @@ class Flow:
             return not any(alias.equivalent for _, alias in self.feeders[result])
         return any(place.start < self.order.position(origin) <= place.end for origin in defined)
 
-    def search_back(
-        self, start: SSAValue, onwards: Callable[[SSAValue], list[SSAValue]]
-    ) -> Iterator[SSAValue]:
-        """`start`, and each tensor that repeated use of `onwards` leads to."""
-        seen, pending = {start}, [start]
-        while pending:
-            value = pending.pop()
-            yield value
-            for source in onwards(value):
-                if source not in seen:
-                    seen.add(source)
-                    pending.append(source)
+
+def search(starts: Iterable[SSAValue], onwards: Callable[[SSAValue], list[SSAValue]]) -> Iterator[SSAValue]:
+    """`starts`, and each tensor that repeated use of `onwards` leads to."""
+    seen = set(starts)
+    pending = list(seen)
+    while pending:
+        value = pending.pop()
+        yield value
+        for source in onwards(value):
+            if source not in seen:
+                seen.add(source)
+                pending.append(source)

@@ -17,7 +17,7 @@ def _carried(sharing: Sharing) -> Iterator[tuple[Place, Operand, int]]:
     """Each tensor that a loop passes on, and its position among the carried values."""
     for operand in sharing.flow.all_operands():
         loop = operand.place.block and operand.place.block.region.owner
-        if loop and loop.model is not UNKNOWN and loop.op.name in _LOOPS and operand.op.next_op is None:
+        if loop and loop.model is not UNKNOWN and loop.op.name in _LOOPS and operand.is_of_terminator:
             yield loop, operand, operand.index - (operand.op.name == "scf.condition")
 
 

@@ -72,6 +72,7 @@ def _read_only(value: Value) -> str:
         return f"a block argument of `{value.op}`, which is not writable"
     return {
         "arith.constant": "a constant, which is not writable",
+        "ml_program.global_load": "a global, which only a store may change",
         "bufferization.to_tensor": "whose buffer is not marked writable",
         "func.call": "the result of a call, which may not be writable",
     }.get(value.op, f"the result of `{value.op}`, which is not known to be writable")

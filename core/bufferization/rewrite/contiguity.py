@@ -5,7 +5,7 @@ from collections.abc import Container
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.analysis import Plan
-from irlens.core.bufferization.flow import Flow, Operand
+from irlens.core.bufferization.flow import Flow, Operand, search
 
 
 def will_be_contiguous(plan: Plan, flow: Flow, operand: Operand, trusted: Container[SSAValue]) -> bool:
@@ -27,4 +27,4 @@ def will_be_contiguous(plan: Plan, flow: Flow, operand: Operand, trusted: Contai
             return False
         return all(alias.equivalent or is_new(each) for each, alias in flow.feeders.get(value, ()))
 
-    return is_new(operand) or all(map(keeps_layout, flow.search_back(operand.value, onwards)))
+    return is_new(operand) or all(map(keeps_layout, search([operand.value], onwards)))

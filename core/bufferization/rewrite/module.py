@@ -1,5 +1,6 @@
 """Bufferizes a whole program."""
 
+from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import Rewriter as Edits
 
@@ -16,7 +17,7 @@ from irlens.core.engine.program import Program
 from irlens.core.reading.scanner import collector_paused
 from irlens.core.records.source import InputError
 from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
-from irlens.core.semantics.types import is_buffer
+from irlens.core.semantics.types import is_buffer, is_tensor
 
 _VIEWS = ("memref.cast", "memref.subview", "memref.expand_shape", "memref.collapse_shape", "memref.reshape")
 _REMOVABLE = {
@@ -42,6 +43,8 @@ def bufferize(program: Program, options: Options) -> dict[Operation, CopyCause]:
     if not options.allow_unknown_ops:
         _reject_unknown_ops(program, plan, options)
     functions = {op for op in plan.graph.names if op.name == "func.func" and not is_left_out(op, options)}
+    if functions:
+        _reject_function_values(program)
     with collector_paused():
         for function in functions:
             convert_signature(Builder(ledger, function), function)
@@ -72,6 +75,18 @@ def _reject_unknown_ops(program: Program, plan: Plan, options: Options) -> None:
                     f"'{op_name(op)}' cannot be bufferized: {why}; "
                     "to leave it on tensors, add allow-unknown-ops",
                 )
+
+
+def _reject_function_values(program: Program) -> None:
+    """Only direct calls can follow a signature that changes."""
+    for op in program.module.walk():
+        type_ = op.results[0].type if op.name == "func.constant" else None
+        if isinstance(type_, FunctionType) and any(map(is_tensor, (*type_.inputs, *type_.outputs))):
+            raise InputError.at(
+                program.site(op),
+                f"'func.constant' takes {op.properties['value']} as a value, so its tensors have to stay; "
+                "leave out bufferize-function-boundaries",
+            )
 
 
 def _remove_unused(made: list[Operation]) -> None:

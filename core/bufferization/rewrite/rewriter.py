@@ -18,7 +18,7 @@ from irlens.core.bufferization.recording import copied_result
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
 from irlens.core.semantics.bufferization.cf import receiving_arguments
-from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
+from irlens.core.semantics.bufferization.model import UNKNOWN
 from irlens.core.semantics.memref_layouts import Layout, common_layout
 from irlens.core.semantics.regions import reachable_blocks
 from irlens.core.semantics.table import OpTable
@@ -143,9 +143,8 @@ class Rewriter:
         return operands
 
     def _rewrite(self, op: Operation, converts_terminator: bool) -> None:
-        is_known = self.flow.order.places[op].model is not UNKNOWN and (
-            touches_tensors(op) or op.name == "vector.mask"
-        )
+        model = self.flow.order.places[op].model
+        is_known = model is not UNKNOWN and model.has_work(op)
         rule = RULES.get(op.name) if is_known else None
         builder = self.builder(op)
         if rule:

@@ -1,17 +1,12 @@
 """A constant is read-only, and a select may be either of its operands."""
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
-from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, View
+from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Model, ReadOnly, View
 from irlens.core.semantics.types import is_tensor
 
 MODELS.register("arith.index_cast")(View)
-
-
-@MODELS.register("arith.constant")
-class Constant(Model):
-    def is_writable(self, value: SSAValue) -> bool:
-        return False
+MODELS.register("arith.constant")(ReadOnly)
 
 
 @MODELS.register("arith.select")

@@ -1,4 +1,4 @@
-"""One model for all structured ops, and one for softmax."""
+"""One model for all structured ops, and one for the others that fill their output."""
 
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineMap
@@ -49,7 +49,8 @@ def _covers(indexing: AffineMap, shape: tuple[int | None, ...]) -> bool:
     return all(isinstance(loop, AffineDimExpr) for loop in loops) and len(set(loops)) == len(loops)
 
 
-@MODELS.register("linalg.softmax")
-class Softmax(Model):
+@MODELS.register("linalg.softmax", "linalg.fill_rng_2d")
+class Overwriting(Model):
     def access(self, op: Operation, index: int) -> Access:
-        return destination(op.results[0], reads=False) if index else Access(reads=True)
+        is_output = index == len(op.operands) - 1
+        return destination(op.results[0], reads=False) if is_output else Access(reads=True)

@@ -37,6 +37,7 @@ class Access:
     aliases: tuple[Alias, ...] = ()
     pinned: Literal["", "nature", "promises"] = ""
     reads_if_read: SSAValue | None = None  # it reads only if this block argument is read
+    writes_if_written: tuple[SSAValue, ...] = ()  # the block arguments through which a loop writes it
     deferred: bool = False  # decided after all others, and copied if it clashes with what they chose
 
     @property
@@ -67,6 +68,10 @@ class Model:
 
     def applies(self, op: Operation) -> bool:
         return True
+
+    def has_work(self, op: Operation) -> bool:
+        """Whether there is anything to rewrite."""
+        return touches_tensors(op)
 
     def access(self, op: Operation, index: int) -> Access:
         return Access(reads=True)
@@ -126,6 +131,11 @@ class View(Model):
 
     def access(self, op: Operation, index: int) -> Access:
         return Access(aliases=(Alias(op.results[0]),)) if index == 0 else Access(reads=True)
+
+
+class ReadOnly(Model):
+    def is_writable(self, value: SSAValue) -> bool:
+        return False
 
 
 class Untouched(Model):

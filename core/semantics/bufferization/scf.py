@@ -84,6 +84,7 @@ class For(Loop):
             writes=True,
             aliases=_result_alias(op, position, carries),
             reads_if_read=carries[0].argument,
+            writes_if_written=(carries[0].argument,),
         )
 
     def carries(self, op: Operation, position: int) -> Sequence[Carry]:
@@ -96,7 +97,13 @@ class While(Loop):
 
     def access(self, op: Operation, index: int) -> Access:
         tied = index < len(op.results) and op.results[index].type == op.operands[index].type
-        return Access(True, True, _result_alias(op, index, self.carries(op, index)) if tied else ())
+        carries = self.carries(op, index)
+        return Access(
+            reads=True,
+            writes=True,
+            aliases=_result_alias(op, index, carries) if tied else (),
+            writes_if_written=tuple(each.argument for each in carries),
+        )
 
     def carries(self, op: Operation, position: int) -> Sequence[Carry]:
         before, after = (region.block for region in op.regions)

@@ -8,7 +8,13 @@ from irlens.core.semantics.bufferization.model import MODELS, Access, Alias, Mod
 from irlens.core.semantics.constants import folded
 from irlens.core.semantics.types import sizes_of
 
-MODELS.register("vector.transfer_read", "vector.gather", "vector.mask")(Model)
+MODELS.register("vector.transfer_read", "vector.gather")(Model)
+
+
+@MODELS.register("vector.mask")
+class Mask(Model):
+    def has_work(self, op: Operation) -> bool:
+        return True  # the op in its region may be on tensors although its results are not
 
 
 @MODELS.register("vector.yield")

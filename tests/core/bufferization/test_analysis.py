@@ -122,6 +122,14 @@ def test_records_survive_the_way_to_the_window():
         (CONFLICT, "copy-before-write test-analysis-only", 0, "cannot be used with 'test-analysis-only'"),
         (CONFLICT, "print-conflicts", 0, "needs 'test-analysis-only'"),
         (CONFLICT, "buffer-alignment=24", 0, "power of two"),
+        (
+            function("%g = func.constant @f : (T, f32, index, i1) -> T", "return %t : T"),
+            WHOLE,
+            2,
+            "takes @f as a value",
+        ),
+        ("ml_program.global private mutable @g : tensor<2xf32>", "", 1, "needs dense elements"),
+        (function("%g = ml_program.global_load @g : T", "return %g : T"), "", 2, "no ml_program.global"),
         (SWAP, "", 4, "add allow-return-allocs-from-loops"),
         (function("%u = arith.addf %t, %t : T", "return %u : T"), WHOLE, 2, "add allow-unknown-ops"),
         (

@@ -108,3 +108,12 @@ def test_ops_that_mlir_opt_leaves_on_tensors(name):
     assert name in mlir_opt(ours(text, f"{WHOLE} allow-unknown-ops"))
     with pytest.raises(InputError, match="add allow-unknown-ops"):
         ours(text)
+
+
+def test_random_numbers_fill_a_buffer():
+    text = """func.func @f(%t: T, %x: f64, %seed: i32) -> (T, T) {
+      %r = linalg.fill_rng_2d ins(%x, %x, %seed : f64, f64, i32) outs(%t : T) -> T
+      return %r, %t : T, T
+    }""".replace("T", "tensor<4x4xf32>")
+    assert out_of_place(text) == upstream_out_of_place(text) == {(2, 3)}
+    assert counts(mlir_opt(ours(text))) == (1, 0)
