@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from make_logs import kept_log
@@ -20,46 +21,77 @@ from irlens.app.window.opening import Opening
 from irlens.app.window.watchdog import Watchdog
 
 _PLACES, _STEPS_AT_EACH, _KEY_PAUSE = 12, 6, 0.25
-# Each program ends once its window has been painted and the paint has reached the screen.
-_UNTIL_PAINTED = """
+_START_UPS = 12
+# It ends once its window has been painted and the paint has reached the screen.
+_EMPTY = """
 import os
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
 QMainWindow.paintEvent = lambda self, event: QTimer.singleShot(0, lambda: os._exit(0))
+app = QApplication([]); top = QMainWindow(); top.resize(1366, 768); top.show(); app.exec()
 """
-_EMPTY = "app = QApplication([]); top = QMainWindow(); top.resize(1366, 768); top.show(); app.exec()"
-_OURS = """
-from irlens.app.window.main_window import MainWindow
-MainWindow.furnish = lambda self: os._exit(0)  # it is called when the start page is on the screen
+# It ends once Alt+F, pressed as soon as the window is on the screen, has opened the File menu.
+_UNTIL_ANSWERED = """
+import os
 from irlens.app.cli import main
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+def press_a_key():
+    (window,) = (each for each in QApplication.topLevelWidgets() if each.isVisible())
+    window.actions_table.menus["File"].aboutToShow.connect(lambda: os._exit(0))
+    key = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_F, Qt.KeyboardModifier.AltModifier, "f")
+    QApplication.postEvent(window.menuBar(), key)
+    return run_events()
+run_events, QApplication.exec = QApplication.exec, press_a_key
 main([])
 """
-_OURS_UNTIL_READY = """
+_UNTIL_TEXT = """
 import os
-from PySide6.QtWidgets import QApplication
-QApplication.exec = lambda *_: os._exit(0)  # from here on it answers clicks and keys
 from irlens.app.cli import main
+from irlens.views.code.code_view import CodeView
+CodeView.paintEvent = lambda self, event: self.blockCount() > 1 and os._exit(0)
+main(["--example", "shared-fill", "--step", "0"])
+"""
+_LONGEST_WAIT_WHILE_FURNISHING = """
+import os
+from irlens.app.cli import main
+from irlens.app.window.main_window import MainWindow
+from irlens.app.window.watchdog import Watchdog
+def watch(window):
+    watchdog = Watchdog(window)
+    window.furnished.connect(lambda: os._exit(print(watchdog.longest, flush=True) or 0))
+    begin(window)
+begin, MainWindow.furnish_when_idle = MainWindow.furnish_when_idle, watch
 main([])
 """
 
 
 def measure() -> Iterator[Ratio]:
-    empty = _start_up(_UNTIL_PAINTED + _EMPTY)
-    yield Ratio("window appears / an empty PySide6 window", _start_up(_UNTIL_PAINTED + _OURS), empty, 2)
-    yield Ratio("window answers input / an empty PySide6 window", _start_up(_OURS_UNTIL_READY), empty, 2)
+    yield from _start_up()
     times, stall = _step_through(kept_log("sixty.log", 18))
     yield Ratio("key to text and diff on screen, median / 100 ms", statistics.median(times), 0.1, 1)
     yield Ratio("longest stall of the event loop / 100 ms", stall, 0.1, 1)
 
 
-def _start_up(program: str) -> float:
+def _start_up() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a worker may still write
         platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
         environment = os.environ | platform | {"XDG_CONFIG_HOME": folder}
-        # Both run from bytecode, as they do once installed; the first repeat writes it.
+        # All run from bytecode, as they do once installed; the first repeat writes it.
         environment |= {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
-        command = [sys.executable, "-c", program]
-        return best_time(lambda: subprocess.run(command, env=environment, check=True), repeats=12)
+
+        def run(program: str) -> bytes:
+            return subprocess.check_output([sys.executable, "-c", program], env=environment)
+
+        # In turns, so that a busy spell of the machine falls on all three.
+        programs = (_EMPTY, _UNTIL_ANSWERED, _UNTIL_TEXT)
+        rounds = [[best_time(partial(run, each), 1) for each in programs] for _ in range(_START_UPS)]
+        empty, answered, text = map(min, zip(*rounds, strict=True))
+        stall = statistics.median(float(run(_LONGEST_WAIT_WHILE_FURNISHING)) for _ in range(5))
+    yield Ratio("window answers a key / an empty PySide6 window appears", answered, empty, 2)
+    yield Ratio("longest stall while the panes are made / 100 ms", stall, 0.1, 1)
+    yield Ratio("a file's text is on screen / an empty PySide6 window appears", text, empty, None)
 
 
 def _step_through(log: Path) -> tuple[list[float], float]:

@@ -17,7 +17,7 @@ class Ratio:
     name: str
     ours: float
     reference: float
-    at_most: float
+    at_most: float | None  # None for a figure that has no target
     unit: str = "s"
 
     @property
@@ -26,7 +26,7 @@ class Ratio:
 
     @property
     def holds(self) -> bool:
-        return self.value <= self.at_most
+        return self.at_most is None or self.value <= self.at_most
 
 
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:

@@ -15,7 +15,7 @@ def main(wanted: list[str]) -> int:
             print(
                 f"{'ok    ' if ratio.holds else 'MISSED'} {ratio.name}: "
                 f"{ratio.ours:.4g} / {ratio.reference:.4g} {ratio.unit} = {ratio.value:.3g}"
-                f" (at most {ratio.at_most:g})",
+                + ("" if ratio.at_most is None else f" (at most {ratio.at_most:g})"),
                 flush=True,
             )
     return 1 if missed else 0

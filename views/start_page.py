@@ -25,7 +25,6 @@ class Card(QFrame):
         self.setAccessibleName(title)
         self.setProperty("card", True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setStyleSheet("Card:hover, Card:focus { border-color: palette(link) }")
         heading, footer = ElidedLabel(title, tone=""), ElidedLabel(code)
         heading.setFont(ui_font(1.05, bold=True))
         footer.setFont(mono_font(0.85))

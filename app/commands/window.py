@@ -1,5 +1,6 @@
 """`irlens [INPUT]`: the window."""
 
+import gc
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -38,6 +39,7 @@ def run(arguments: Namespace) -> int:
 
         read_session(arguments.input)  # what is wrong with it is said where it was typed
     if has_display() or os.environ.get("QT_QPA_PLATFORM", "").startswith(_WITHOUT_DISPLAY_PLATFORMS):
+        gc.disable()  # until the window is furnished: starting makes many objects and no garbage
         start_qt()
         from irlens.app.window.launch import run_window
 

@@ -65,6 +65,10 @@ class InputFile(QObject):
         return self.content.text if isinstance(self.content, IrFile) else None
 
     @property
+    def run_lines(self) -> tuple[str, ...]:
+        return self.content.run_lines if isinstance(self.content, IrFile) else ()
+
+    @property
     def saves_in_place(self) -> bool:
         return self.path is not None and self._encoding is not None
 

@@ -1,6 +1,6 @@
-"""The one selected op, which every pane shows and which is followed from step to step."""
+"""The selected op, which every pane shows and which is followed from step to step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from irlens.app.document.document import Document
 from irlens.app.jobs import ops as jobs
 from irlens.app.jobs.opening import TextSource
-from irlens.app.jobs.ops import OpIndex
+from irlens.app.jobs.ops import OpIndex, producer, user
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.records.diff import Match
 from irlens.core.records.source import Diagnostic, Site
@@ -26,6 +26,7 @@ class Selection(QObject):
         self.document = document
         self.ops: OpIndex | None = None  # None until the page on show has been indexed
         self.op: int | None = None
+        self.others: Sequence[int] = ()  # selected along with it, in this step only
         self.is_guess = False
         self.was_chosen = False  # by the user in this step, and not by following
         self._trail: dict[int, tuple[TextSource, int]] = {}  # where the op is known to be, by step
@@ -42,6 +43,10 @@ class Selection(QObject):
         return self.ops.site(self.op) if self.ops and self.op is not None else None
 
     @property
+    def other_lines(self) -> set[int]:
+        return {self.ops.lines[op] for op in self.others} if self.ops else set()
+
+    @property
     def ancestors(self) -> tuple[int, ...]:
         return self.ops.ancestors(self.op) if self.ops and self.op is not None else ()
 
@@ -54,14 +59,14 @@ class Selection(QObject):
         """Whether an op is being followed that this step does not have."""
         return self.op is None and bool(self._trail)
 
-    def select(self, op: int | None) -> None:
+    def select(self, op: int | None, others: Sequence[int] = ()) -> None:
         page = self.document.page
         if page is None or self.ops is None or (op is not None and not 0 <= op < len(self.ops.lines)):
             return
         self._following.drop()
         self._sought = None
         self._trail = {} if op is None else {page.index: (page.text, op)}
-        self.op, self.is_guess, self.was_chosen = op, False, True
+        self.op, self.others, self.is_guess, self.was_chosen = op, others, False, True
         self.changed.emit()
         self.chosen.emit()
 
@@ -71,6 +76,8 @@ class Selection(QObject):
             self.pointed_at.emit(line)
         else:
             self._when_indexed = partial(self.select_at, line, column)
+            if self.document.page and not (self.document.is_turning or self._indexing.is_busy):
+                self._index()  # its worker was killed
 
     def select_in_step(self, step: int, line: int, column: int = 0) -> None:
         self.document.go_to(step)
@@ -88,7 +95,13 @@ class Selection(QObject):
             find, self._sought = self._sought, None
             self._following.ask(partial(find, page.text), self.select, self._failed)
 
-    def move(self, neighbour: Callable[[str, int], int | None], otherwise: str) -> None:
+    def go_to_producer(self) -> None:
+        self._move(producer, "No producer")
+
+    def go_to_user(self) -> None:
+        self._move(user, "No user")
+
+    def _move(self, neighbour: Callable[[str, int], int | None], otherwise: str) -> None:
         def arrived(op: int | None) -> None:
             if op is None:
                 self.remarked.emit(otherwise)
@@ -106,14 +119,17 @@ class Selection(QObject):
         self._indexing.drop()
         self._following.drop()
         self.ops, self.op, self._trail, self._when_indexed = None, None, {}, None
-        self._sought = None
+        self.others, self._sought = (), None
         self.changed.emit()
         self.chosen.emit()
 
     def _page_changed(self) -> None:
-        assert self.document.page
         self._following.drop()
-        self.ops, self.op, self.was_chosen = None, None, False
+        self.ops, self.op, self.others, self.was_chosen = None, None, (), False
+        self._index()
+
+    def _index(self) -> None:
+        assert self.document.page
         self._indexing.ask(partial(jobs.index_ops, self.document.page.text), self._indexed, self._failed)
 
     def _indexed(self, ops: OpIndex) -> None:

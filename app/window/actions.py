@@ -10,11 +10,9 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from irlens.app.jobs.opening import IrFile
 from irlens.app.window.commands import MENUS, RESULT_BUTTONS, STEP_MENU, Command
 from irlens.core.examples import examples
 from irlens.views.controls import action_button
-from irlens.views.palette import CommandPalette
 from irlens.views.style import icon
 
 if TYPE_CHECKING:
@@ -40,16 +38,36 @@ class Actions(QObject):
         self._commands: dict[QAction, Command] = {}
         self.named: dict[str, QAction] = {}
         self.menus = {title: self._menu(title, rows) for title, rows in MENUS.items()}
-        window.panes.steps.list.customContextMenuRequested.connect(self._show_step_menu)
+        self.update()
+
+    def bind_to_panes(self) -> None:
+        """Icons, and the keys that work in some panes only."""
+        panes = self._window.panes
+        holders: dict[str, list[QWidget]] = {
+            "steps": [panes.steps.list],
+            "ops": [panes.ir.view, panes.graph_tabs, panes.op_tabs],
+        }
+        for action, command in self._commands.items():
+            if command.icon:
+                action.setIcon(icon(command.icon))
+            if command.scope != "window":
+                action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+                for scope in command.scope.split(" and "):
+                    for holder in holders[scope]:
+                        holder.addAction(action)
+        panes.steps.list.customContextMenuRequested.connect(self._show_step_menu)
 
     def update(self) -> None:
+        window = self._window
         for action, command in self._commands.items():
-            action.setEnabled(bool(command.enabled(self._window)))
-            if command.checked:
-                action.setChecked(bool(command.checked(self._window)))
+            can_tell = window.is_furnished or command.is_always_enabled
+            action.setEnabled(can_tell and bool(command.enabled(window)))
+            if can_tell and command.checked:
+                action.setChecked(bool(command.checked(window)))
 
-    def offer(self, tools: QWidget, result: str) -> None:
-        """Gives `tools` a button for each command that belongs to that tab of the results."""
+    def offer_result_buttons(self) -> None:
+        """One for each command that belongs to the tab of the results that is in sight."""
+        tools, result = self._window.panes.result_tools, self._window.panes.result_name
         layout = tools.layout()
         assert layout
         for button in tools.findChildren(QToolButton):
@@ -63,6 +81,8 @@ class Actions(QObject):
         self.update()
 
     def show_palette(self) -> None:
+        from irlens.views.palette import CommandPalette
+
         self.update()
         palette = CommandPalette(list(self.named.values()), self._window)
         palette.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -86,29 +106,16 @@ class Actions(QObject):
         action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
         action.setToolTip(f"{command.title} ({command.keys.split()[0]})" if command.keys else command.title)
         action.setData(menu)
-        if command.icon:
-            action.setIcon(icon(command.icon))
-        if command.scope != "window":
-            panes = self._window.panes
-            holders: dict[str, list[QWidget]] = {
-                "steps": [panes.steps.list],
-                "ops": [panes.ir.view, panes.graph_tabs, panes.op_tabs],
-            }
-            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            for scope in command.scope.split(" and "):
-                for holder in holders[scope]:
-                    holder.addAction(action)
         action.triggered.connect(partial(self._run, command))
         self._commands[action], self.named[command.name] = command, action
         return action
 
     def _run(self, command: Command, _checked: bool = False) -> None:
-        command.run(self._window)
+        command.run(self._window.furnish())
         self.update()
 
     def _fill(self, submenu: QMenu) -> None:
-        window, content = self._window, self._window.document.input.content
-        run_lines = content.run_lines if isinstance(content, IrFile) else ()
+        window = self._window.furnish()
         items: dict[str, Callable[[], Items]] = {
             "Recent files": lambda: [
                 (path, partial(window.files.open_path, path)) for path in window.settings.recent
@@ -116,7 +123,9 @@ class Actions(QObject):
             "Examples": lambda: [
                 (each.title, partial(window.files.open_example, each.name)) for each in examples()
             ],
-            "From a RUN line": lambda: [(text, partial(window.pipeline.use, text)) for text in run_lines],
+            "From a RUN line": lambda: [
+                (text, partial(window.pipeline.use, text)) for text in window.document.input.run_lines
+            ],
         }
         submenu.clear()
         for title, act in items[submenu.title()]():

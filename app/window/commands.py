@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from irlens.app.jobs.ops import producer, user
 from irlens.core.analyses.catalog import VIEWS
 from irlens.views.style import MODES
 
@@ -47,6 +46,10 @@ class Command:
     checked: Test | None = None
     scope: Literal["window", "steps", "ops", "steps and ops"] = "window"
     icon: str = ""
+
+    @property
+    def is_always_enabled(self) -> bool:
+        return self.enabled is _always
 
 
 def _view(number: int, name: str) -> Command:
@@ -140,9 +143,9 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("last", "Last step", "L", lambda w: w.document.go_to(len(w.document.steps) - 1)),
         Command("search-steps", "Search the steps", "/", lambda w: w.panes.steps.begin_search()),
         None,
-        Command("producer", "Producer", "Up", lambda w: w.bench.selection.move(producer, "No producer"),
+        Command("producer", "Producer", "Up", lambda w: w.bench.selection.go_to_producer(),
                 _has_selection, scope="ops"),
-        Command("user", "User", "Down", lambda w: w.bench.selection.move(user, "No user"),
+        Command("user", "User", "Down", lambda w: w.bench.selection.go_to_user(),
                 _has_selection, scope="ops"),
         Command("definition", "Definition", "F12", lambda w: w.ir.go_to_definition()),
         Command("next-finding", "Next finding", "F8", lambda w: w.panes.findings.go(1),

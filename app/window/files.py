@@ -76,7 +76,7 @@ class Files:
             self.show_start_page()
 
     def show_start_page(self) -> None:
-        self._window.panes.start.offer(examples(), self._window.settings.recent)
+        self._window.start_page.offer(examples(), self._window.settings.recent)
         self._window.panes.show_desk(False)
 
     def save(self) -> bool:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 
 from irlens.app.window.main_window import MainWindow
 from irlens.app.window.settings import default_path, load_settings
-from irlens.app.window.watchdog import Watchdog
 from irlens.core.examples import examples
 from irlens.views.style import apply_theme
 
@@ -24,21 +23,23 @@ def run_window(arguments: Namespace) -> int:
     path = default_path()
     settings = load_settings(path)
     apply_theme(settings.theme)
-    window = MainWindow(settings, path)
-    if not (arguments.example or arguments.input):
+    window, has_input = MainWindow(settings, path), arguments.example or arguments.input
+    if not has_input:
         window.start_page.offer(examples(), settings.recent)
     _show_at_once(window)
     if not window.isVisible():
         return 0
-    _fill(window.furnish(), arguments)
-    gc.freeze()  # a full collection would otherwise walk every imported module, and stall the window
-    if os.environ.get("IRLENS_WATCHDOG"):
-        Watchdog(window).stalled.connect(lambda time: print(f"stalled for {time:.3f} s", file=sys.stderr))
+    window.furnished.connect(lambda: _settle(window))
+    if has_input:
+        _open(window.furnish(), arguments)
+    else:
+        window.furnished.connect(lambda: _await_input(window, arguments))
+        window.furnish_when_idle()
     return QApplication.exec()
 
 
 def _show_at_once(window: MainWindow) -> None:
-    """Clicks and keys wait in the queue until the window has been furnished."""
+    """Clicks and keys wait in the queue until the first paint."""
     loop = QEventLoop()
     window.painted.connect(loop.quit)
     QTimer.singleShot(_PAINT_WAIT_MS, loop, loop.quit)
@@ -46,18 +47,31 @@ def _show_at_once(window: MainWindow) -> None:
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
-def _fill(window: MainWindow, arguments: Namespace) -> None:
-    from irlens.app.window.opening import Opening
+def _settle(window: MainWindow) -> None:
+    from irlens.app.window.watchdog import Watchdog
     from irlens.app.worker.pool import Work
+
+    window.bench.workers.warm_up(Work.TEXT)
+    window.recovery.offer()
+    gc.freeze()  # a full collection would otherwise walk every imported module, and stall the window
+    gc.enable()
+    if os.environ.get("IRLENS_WATCHDOG"):
+        Watchdog(window).stalled.connect(lambda time: print(f"stalled for {time:.3f} s", file=sys.stderr))
+
+
+def _await_input(window: MainWindow, arguments: Namespace) -> None:
+    from irlens.app.window.opening import options_of
+
+    window.document.choose(options_of(arguments))
+
+
+def _open(window: MainWindow, arguments: Namespace) -> None:
+    from irlens.app.window.opening import Opening
 
     opening = Opening.of_arguments(arguments)
     if arguments.example:
         window.files.open_example(arguments.example, opening)
-    elif arguments.input:
-        window.files.open_path(arguments.input, opening)
     else:
-        window.document.choose(opening.options)
-        window.bench.workers.warm_up(Work.TEXT)
-    if arguments.input and not window.panes.shows_desk:  # a session that was refused
+        window.files.open_path(arguments.input, opening)
+    if not window.panes.shows_desk:  # a session that was refused
         window.files.show_start_page()
-    window.recovery.offer()

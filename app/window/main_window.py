@@ -1,110 +1,124 @@
-"""The main window. It makes the panes and their presenters, and holds no state of its own."""
+"""The main window. It starts as menus and the start page, and gets its panes when idle or when needed."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QWidget
 
+from irlens.app.window.actions import Actions
 from irlens.app.window.settings import Settings, save_settings
-from irlens.views.controls import action_button
 from irlens.views.start_page import StartPage
 from irlens.views.style import apply_theme
-from irlens.views.widgets.layouts import row
+from irlens.views.widgets.layouts import column
 
 if TYPE_CHECKING:
     from irlens.app.document.document import Document
+    from irlens.app.document.workbench import Workbench
+    from irlens.app.presenters.check import CheckPresenter
+    from irlens.app.presenters.compare import ComparePresenter
+    from irlens.app.presenters.costs import CostsPresenter
+    from irlens.app.presenters.device import DevicePresenter
+    from irlens.app.presenters.diff import DiffPresenter
+    from irlens.app.presenters.graphs import GraphsPresenter
+    from irlens.app.presenters.ir import IrPresenter
+    from irlens.app.presenters.notices import NoticesPresenter
+    from irlens.app.presenters.pipeline import PipelinePresenter
+    from irlens.app.presenters.status import StatusPresenter
+    from irlens.app.presenters.steps import StepsPresenter
+    from irlens.app.window.exporting import Exporting
+    from irlens.app.window.files import Files
+    from irlens.app.window.panes import Panes
+    from irlens.app.window.recovery import Recovery
+    from irlens.app.window.review import Review
+    from irlens.app.window.sessions import Sessions
     from irlens.views.code.diff_pane import DiffPane
     from irlens.views.code.ir_pane import IrPane
 
 _LARGEST_AT_FIRST = (1760, 1040)
+_STATUS_PADDING = 10  # room for the Cancel button
+_LATE_PACKAGES = ("irlens.app.jobs", "irlens.app.document", "irlens.app.presenters", "irlens.app.window")
 
 
 class MainWindow(QMainWindow):
     painted = Signal()
+    furnished = Signal()
+
+    # These exist once it is furnished.
+    bench: Workbench
+    document: Document
+    panes: Panes
+    ir: IrPresenter
+    diff: DiffPresenter
+    steps: StepsPresenter
+    pipeline: PipelinePresenter
+    graphs: GraphsPresenter
+    device: DevicePresenter
+    costs: CostsPresenter
+    check: CheckPresenter
+    compare: ComparePresenter
+    notices: NoticesPresenter
+    status: StatusPresenter
+    files: Files
+    exporting: Exporting
+    review: Review
+    sessions: Sessions
+    recovery: Recovery
 
     def __init__(self, settings: Settings | None = None, settings_path: Path | None = None) -> None:
-        """Only the frame and the start page, which can be shown at once. Without a path, nothing is saved."""
+        """Without a path, nothing is saved."""
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowTitle("irlens")
         self.settings, self._settings_path = settings or Settings(), settings_path
-        self.start_page = StartPage()
-        self.setCentralWidget(self.start_page)
-        self.menuBar().addAction(" ")  # so that nothing moves when the menus arrive
+        self.is_furnished = False
+        self._furnishing = self._furnishing_steps()
+        self._idle = QTimer(self)
+        self._idle.timeout.connect(lambda: next(self._furnishing, None))
+        self.start_page, self.pages, self.banner_column = StartPage(), QStackedWidget(), column()
+        self.pages.addWidget(self.start_page)
+        body = QWidget()
+        body.setLayout(column(self.banner_column, self.pages, grow=self.pages))
+        self.setCentralWidget(body)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setFixedHeight(self.fontMetrics().height() + _STATUS_PADDING)
+        self.start_page.open_requested.connect(lambda: self.furnish().files.choose())
+        self.start_page.path_chosen.connect(lambda path: self.furnish().files.open_path(path))
+        self.start_page.example_chosen.connect(lambda name: self.furnish().files.open_example(name))
+        self.actions_table: Actions = Actions(self)
         self.resize(self.screen().availableSize().boundedTo(QSize(*_LARGEST_AT_FIRST)))
         self.restoreGeometry(QByteArray.fromBase64(self.settings.layout.get("geometry", "").encode()))
 
     def furnish(self) -> MainWindow:
-        """Everything else. Importing and building it takes longer than starting Qt."""
-        from irlens.app.document.workbench import Workbench
-        from irlens.app.presenters.check import CheckPresenter
-        from irlens.app.presenters.compare import ComparePresenter
-        from irlens.app.presenters.costs import CostsPresenter
-        from irlens.app.presenters.device import DevicePresenter
-        from irlens.app.presenters.diff import DiffPresenter
-        from irlens.app.presenters.findings import FindingsPresenter
-        from irlens.app.presenters.graphs import GraphsPresenter
-        from irlens.app.presenters.inspector import HistoryPresenter, InspectorPresenter
-        from irlens.app.presenters.ir import IrPresenter
-        from irlens.app.presenters.notices import NoticesPresenter
-        from irlens.app.presenters.pipeline import PipelinePresenter
-        from irlens.app.presenters.status import StatusPresenter
-        from irlens.app.presenters.steps import StepsPresenter
-        from irlens.app.presenters.sweep import SweepPresenter
-        from irlens.app.presenters.toolbar import ToolbarPresenter
-        from irlens.app.window.actions import Actions
-        from irlens.app.window.exporting import Exporting
-        from irlens.app.window.files import Files
-        from irlens.app.window.panes import Panes
-        from irlens.app.window.recovery import Recovery
-        from irlens.app.window.review import Review
-        from irlens.app.window.sessions import Sessions
-
-        self.menuBar().clear()
-        self.takeCentralWidget()
-        bench = Workbench(self)
-        self.bench: Workbench = bench
-        self.document: Document = bench.document
-        panes = Panes(self, self.start_page)
-        self.panes: Panes = panes
-        self.ir: IrPresenter = IrPresenter(bench, panes.ir)
-        self.diff: DiffPresenter = DiffPresenter(bench, panes.diff)
-        self.steps: StepsPresenter = StepsPresenter(bench, panes.steps)
-        self.pipeline: PipelinePresenter = PipelinePresenter(bench, panes.toolbar.pipeline, panes.steps.list)
-        self.graphs: GraphsPresenter = GraphsPresenter(
-            bench, panes.graph_tabs, panes.views, lambda: self.diff.earlier
-        )
-        self.device: DevicePresenter = DevicePresenter(bench, panes.device)
-        self.costs: CostsPresenter = CostsPresenter(bench, panes.costs)
-        self.check: CheckPresenter = CheckPresenter(bench, panes.check, panes.steps.list)
-        self.compare: ComparePresenter = ComparePresenter(bench, panes.compare, self.diff)
-        SweepPresenter(bench, panes.sweep)
-        self.notices: NoticesPresenter = NoticesPresenter(bench, panes.banners, self.pipeline.use)
-        self.status: StatusPresenter = StatusPresenter(bench, self.statusBar())
-        ToolbarPresenter(bench, panes.toolbar)
-        FindingsPresenter(bench, panes.findings, panes.result_tabs)
-        InspectorPresenter(bench, panes.inspector)
-        HistoryPresenter(bench, panes.history)
-        self.files: Files = Files(self)
-        self.exporting: Exporting = Exporting(self)
-        self.review: Review = Review(self)
-        # Before the sessions, which may know better.
-        self.document.input.first_read.connect(self._choose_result)
-        self.sessions: Sessions = Sessions(self)
-        self.recovery: Recovery = Recovery(
-            self, self._settings_path and self._settings_path.with_name("unsaved")
-        )
-        self.actions_table: Actions = Actions(self)
-        self._connect()
-        self._place_buttons()
-        panes.restore_layout(self.settings.layout)
-        self._show_title()
-        self.actions_table.update()
+        """Adds whatever is still missing."""
+        while not self.is_furnished:
+            next(self._furnishing)
         return self
+
+    def furnish_when_idle(self) -> None:
+        self._idle.start()
+
+    def _furnishing_steps(self) -> Iterator[None]:
+        """All this takes longer than starting Qt, so clicks and keys get a turn between the steps."""
+        from pkgutil import iter_modules
+
+        for package in _LATE_PACKAGES:
+            for module in iter_modules(import_module(package).__path__, f"{package}."):
+                import_module(module.name)
+                yield
+        from irlens.app.window.furnishing import furnish
+
+        yield from furnish(self, self._settings_path and self._settings_path.with_name("unsaved"))
+        self._idle.stop()
+        self.is_furnished = True
+        self.actions_table.update()
+        self.furnished.emit()
+        yield
 
     @property
     def text_pane(self) -> IrPane | DiffPane:
@@ -172,10 +186,11 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.files.open_dropped(event.mimeData())
+        self.furnish().files.open_dropped(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not hasattr(self, "files"):  # closed before it was furnished
+        if not self.is_furnished:
+            self._idle.stop()
             return
         if not self.files.may_discard():
             event.ignore()
@@ -184,71 +199,3 @@ class MainWindow(QMainWindow):
         save_settings(self.settings, self._settings_path)
         self.recovery.close()
         self.bench.close()
-
-    def _connect(self) -> None:
-        panes, document, selection = self.panes, self.document, self.bench.selection
-        panes.start.open_requested.connect(lambda: self.files.choose())
-        panes.start.path_chosen.connect(lambda path: self.files.open_path(path))
-        panes.start.example_chosen.connect(lambda name: self.files.open_example(name))
-        panes.toolbar.run.clicked.connect(self.pipeline.run)
-        panes.diff.gap_opened.connect(self._show_line)
-        self.steps.options_requested.connect(self.pipeline.edit)
-        self.pipeline.misspelled.connect(self.notices.about_spelling)
-        self.diff.pin_changed.connect(self.graphs.refresh)
-        selection.pointed_at.connect(panes.ir.view.reveal)
-        selection.changed.connect(self._offer_inspector)
-        self.sessions.changed.connect(self._show_title)
-        self.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
-        panes.toolbar.check.clicked.connect(self.actions_table.named["check"].trigger)
-        panes.result_tabs.currentChanged.connect(self._offer_result_commands)
-        for signal in (
-            document.steps_changed,
-            document.page_changed,
-            document.input.status_changed,
-            selection.changed,
-            self.bench.findings.changed,
-            panes.steps.list.cursor_moved,
-            panes.findings.list.selectionModel().currentChanged,
-            panes.ir.editing_changed,
-            self.costs.channel.changed,
-            self.compare.channel.changed,
-        ):
-            signal.connect(self.actions_table.update)
-
-    def _place_buttons(self) -> None:
-        panes, named, menus = self.panes, self.actions_table.named, self.actions_table.menus
-        panes.toolbar.set_menus(menus["File"], menus["Export"])
-        panes.steps.add_buttons(*(named[name] for name in ("previous", "next", "add-pass", "remove-pass")))
-        named["edit"].setIconText("Edit input")
-        named["changes"].setIconText("±")
-        for tabs, names in ((panes.text_tabs, ["edit"]), (panes.graph_tabs, ["changes", "enlarge"])):
-            corner = QWidget()
-            corner.setLayout(row(*(action_button(named[name]) for name in names), spacing=0))
-            tabs.setCornerWidget(corner)
-        panes.result_tabs.setCornerWidget(panes.result_tools)
-        self._offer_result_commands()
-
-    def _offer_inspector(self) -> None:
-        if self.bench.selection.op is not None:
-            self.panes.offer_inspector()
-
-    def _offer_result_commands(self) -> None:
-        self.actions_table.offer(self.panes.result_tools, self.panes.result_name)
-
-    def _choose_result(self) -> None:
-        """The device, if the IR may come to have buffers and the graph in sight has no findings to show."""
-        text = self.document.input.text
-        has_buffers = text and (self.document.pipeline.entries or "memref" in text or "ttnn." in text)
-        has_findings = not has_buffers or self.graphs.tab.view.name not in ("dataflow", "loops")
-        self.panes.result_tabs.setCurrentWidget(self.panes.findings if has_findings else self.panes.device)
-
-    def _show_line(self, line: int) -> None:
-        self.panes.text_tabs.setCurrentWidget(self.panes.ir)
-        self.panes.ir.view.scroll_to(line, 3)
-
-    def _show_title(self) -> None:
-        file, session = self.document.input, self.sessions.file
-        name = Path(session.path).name if session else file.name
-        name += " •" * (file.is_modified or self.sessions.has_unsaved_work)
-        self.setWindowTitle(f"{name} – irlens" if name else "irlens")
-        self.panes.toolbar.show_name(name)

@@ -15,6 +15,11 @@ from irlens.passes.runner import Engine
 _OPTIONS = ("pipeline", "tool", "timeout", "step", "function", "device")
 
 
+def options_of(arguments: Namespace) -> Options:
+    choices = choices_of(arguments)
+    return Options(choices.engine, 0, choices.function and choices.function.removeprefix("@"), choices.device)
+
+
 @dataclass(frozen=True)
 class Opening:
     pipeline: str = ""
@@ -32,10 +37,9 @@ class Opening:
     def of_arguments(cls, arguments: Namespace) -> "Opening":
         typed = getattr(arguments, "given", arguments)
         choices, is_vetted = choices_of(typed), arguments.session is not None
-        function = choices.function and choices.function.removeprefix("@")
         return cls(
             format_pipeline(choices.pipeline),
-            Options(choices.engine, 0, function, choices.device),
+            options_of(typed),
             choices.step,
             settings=dict(pair for view in VIEWS.values() for pair in view_settings(view, typed)),
             given=frozenset(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, Qt
@@ -10,7 +11,6 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QPlainTextEdit,
     QSplitter,
-    QStackedWidget,
     QTabWidget,
     QWidget,
 )
@@ -22,16 +22,16 @@ from irlens.views.controls import icon_button
 from irlens.views.findings import FindingsPane
 from irlens.views.history import HistoryView
 from irlens.views.inspector.pane import InspectorPane
-from irlens.views.start_page import StartPage
 from irlens.views.steps.pane import StepsPane
 from irlens.views.toolbar import Toolbar
 from irlens.views.view_tab import ViewTab
 from irlens.views.widgets.banner import Banner
 from irlens.views.widgets.holder import Holder
-from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.layouts import row
 from irlens.views.widgets.text import plain_label
 
 if TYPE_CHECKING:
+    from irlens.app.window.main_window import MainWindow
     from irlens.views.compare.check import CheckPane
     from irlens.views.compare.pane import ComparePane
     from irlens.views.compare.sweep import SweepPane
@@ -45,11 +45,26 @@ _LAYOUT_VERSION = 2  # raise it when docks come or go
 
 
 class Panes:
-    def __init__(self, window: QMainWindow, start: StartPage) -> None:
+    def __init__(self, window: MainWindow) -> None:
         self._window = window
-        self.toolbar, self.start = Toolbar(), start
-        self.steps, self.ir, self.diff = StepsPane(), IrPane(), DiffPane()
-        self.views = {name: ViewTab(view) for name, view in VIEWS.items()}
+        self._is_arranged = self._inspector_waits = False
+        self._before_enlarging: QByteArray | None = None
+
+    def build(self) -> Iterator[None]:
+        """It pauses where the event loop may take a turn."""
+        self.toolbar: Toolbar = Toolbar()
+        self.steps: StepsPane = StepsPane()
+        yield
+        self.ir: IrPane = IrPane()
+        self.diff: DiffPane = DiffPane()
+        yield
+        self.views: dict[str, ViewTab] = {name: ViewTab(view) for name, view in VIEWS.items()}
+        yield
+        self._make_small_panes()
+        yield
+        self._place()
+
+    def _make_small_panes(self) -> None:
         self.findings, self.device = FindingsPane(), QWidget()
         self.costs: Holder[CostsPane] = Holder("irlens.views.costs.pane:CostsPane")
         self.check: Holder[CheckPane] = Holder("irlens.views.compare.check:CheckPane")
@@ -68,58 +83,58 @@ class Panes:
         self.notes.setTabChangesFocus(True)
         self.notes.document().setDocumentMargin(10)
         self.inspector, self.history = InspectorPane(), HistoryView()
-        self.op_tabs = _tabs({"Inspector": self.inspector, "History": self.history})
-        self.history.counted.connect(
-            lambda n: self.op_tabs.setTabText(1, f"History ({n})" if n else "History")
-        )
         self.banners = {
             topic: Banner() for topic in ("recovery", "consent", "error", "spelling", "file", "steps")
         }
-        self.text_tabs = _tabs({"IR": self.ir, "Diff": self.diff})
-        self.graph_tabs = _tabs({tab.view.title: tab for tab in self.views.values()})
-        self.result_tabs = _tabs({name.capitalize(): pane for name, pane in self.results.items()})
         self.result_tools = QWidget()
         self.result_tools.setLayout(row(margins=(0, 0, 4, 0), spacing=0))
-        for number, view in enumerate(VIEWS.values()):
-            self.graph_tabs.setTabToolTip(number, f"{view.question} ({number + 1})")
-        self.centre = QSplitter()
-        for tabs in (self.text_tabs, self.graph_tabs):
-            self.centre.addWidget(tabs)
 
+    def _place(self) -> None:
+        """From the outside in, since Qt styles all that a widget holds anew whenever it gets a parent."""
+        window = self._window
+        self.text_tabs, self.graph_tabs = QTabWidget(), QTabWidget()
+        self.op_tabs, self.result_tabs = QTabWidget(), QTabWidget()
+        self.centre = QSplitter()
+        self.docks: dict[str, QDockWidget] = {}
         # The docks belong to an inner window, so that the start page can take the place of them all.
         self.desk = QMainWindow()
         self.desk.setWindowFlags(Qt.WindowType.Widget)
+        window.pages.addWidget(self.desk)
         self.desk.setCentralWidget(self.centre)
         self.desk.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
-        self.docks = {
-            "Steps": self._dock("Steps", self.steps, _Area.LeftDockWidgetArea),
-            "Inspector": self._dock("Inspector", self.op_tabs, _Area.RightDockWidgetArea),
-            "Notes": self._dock("Notes", self.notes, _Area.RightDockWidgetArea),
-            "Results": self._dock("Results", self.result_tabs, _Area.BottomDockWidgetArea),
-        }
+        for tabs in (self.text_tabs, self.graph_tabs):
+            self.centre.addWidget(tabs)
+        self._add_dock("Steps", self.steps, _Area.LeftDockWidgetArea)
+        self._add_dock("Inspector", self.op_tabs, _Area.RightDockWidgetArea)
+        self._add_dock("Notes", self.notes, _Area.RightDockWidgetArea)
+        self._add_dock("Results", self.result_tabs, _Area.BottomDockWidgetArea)
         self.docks["Notes"].hide()
+        _fill(self.text_tabs, {"IR": self.ir, "Diff": self.diff})
+        _fill(self.graph_tabs, {tab.view.title: tab for tab in self.views.values()})
+        _fill(self.op_tabs, {"Inspector": self.inspector, "History": self.history})
+        _fill(self.result_tabs, {name.capitalize(): pane for name, pane in self.results.items()})
+        for number, view in enumerate(VIEWS.values()):
+            self.graph_tabs.setTabToolTip(number, f"{view.question} ({number + 1})")
         self._initial_state = self.desk.saveState()
-        self._is_arranged = self._inspector_waits = False
-        self._before_enlarging: QByteArray | None = None
-        self._pages, body = QStackedWidget(), QWidget()
-        self._pages.addWidget(self.start)
-        self._pages.addWidget(self.desk)
-        body.setLayout(column(*self.banners.values(), self._pages, grow=self._pages))
-        window.setCentralWidget(body)
-        window.addToolBar(self.toolbar)
+        for banner in self.banners.values():
+            window.banner_column.addWidget(banner)
         self.toolbar.hide()
+        window.addToolBar(self.toolbar)
+        self.history.counted.connect(
+            lambda n: self.op_tabs.setTabText(1, f"History ({n})" if n else "History")
+        )
         self.result_tabs.currentChanged.connect(lambda: self._make_room_for_result())
 
     @property
     def shows_desk(self) -> bool:
-        return self._pages.currentWidget() is self.desk
+        return self._window.pages.currentWidget() is self.desk
 
     @property
     def result_name(self) -> str:
         return list(self.results)[self.result_tabs.currentIndex()]
 
     def show_desk(self, shown: bool) -> None:
-        self._pages.setCurrentWidget(self.desk if shown else self.start)
+        self._window.pages.setCurrentWidget(self.desk if shown else self._window.start_page)
         self.toolbar.setVisible(shown)
         if shown and not self._is_arranged:
             self.reset_layout()
@@ -215,9 +230,10 @@ class Panes:
         ):
             self.desk.resizeDocks([dock], [needed], Qt.Orientation.Vertical)
 
-    def _dock(self, title: str, pane: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(title)
+    def _add_dock(self, title: str, pane: QWidget, area: Qt.DockWidgetArea) -> None:
+        self.docks[title] = dock = QDockWidget(title)
         dock.setObjectName(title.lower())
+        self.desk.addDockWidget(area, dock)
         dock.setWidget(pane)
         dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
@@ -230,13 +246,9 @@ class Panes:
             else:
                 heading.setLayout(row(plain_label(title, "muted"), None, close, margins=(14, 1, 4, 1)))
         dock.setTitleBarWidget(heading)
-        self.desk.addDockWidget(area, dock)
-        return dock
 
 
-def _tabs(panes: dict[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget()
+def _fill(tabs: QTabWidget, panes: dict[str, QWidget]) -> None:
     tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
     for title, pane in panes.items():
         tabs.addTab(pane, title)
-    return tabs

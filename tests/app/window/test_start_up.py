@@ -1,0 +1,73 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from irlens.app.window.main_window import MainWindow
+from irlens.app.window.settings import Settings
+from irlens.core.examples import examples
+from irlens.views.start_page import Card
+
+
+@pytest.fixture
+def window(qtbot):
+    """As it first appears."""
+    window = MainWindow(Settings(theme="light"))
+    window.start_page.offer(examples(), [])
+    window.resize(1700, 1200)
+    window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    yield window
+    assert window.close()
+    window.deleteLater()
+
+
+def states(window):
+    window.actions_table.update()
+    return {name: (each.isEnabled(), each.isChecked()) for name, each in window.actions_table.named.items()}
+
+
+def test_the_menus_offer_the_same_before_and_after_the_panes_arrive(window):
+    before = states(window)
+    assert (before["open"], before["light"], before["run"]) == ((True, False), (True, True), (False, False))
+    assert not window.is_furnished
+    after = states(window.furnish())
+    assert [name for name in after if after[name][0]] == [name for name in before if before[name][0]]
+
+
+def test_an_early_click_opens_its_example(window, qtbot):
+    qtbot.mouseClick(window.start_page.findChildren(Card)[2], Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: bool(window.document.steps) and not window.is_busy, timeout=60_000)
+    assert window.panes.shows_desk
+    assert window.document.input.text == examples()[2].text
+
+
+def test_a_key_works_while_the_panes_are_half_made(window, qtbot):
+    window.furnish_when_idle()
+    while not hasattr(window, "panes"):
+        QApplication.processEvents()
+    assert not window.is_furnished
+    QApplication.clipboard().setText("func.func private @pasted()")
+    qtbot.keySequence(window, "Ctrl+V")
+    qtbot.waitUntil(lambda: "@pasted" in window.panes.ir.view.sheet.text(), timeout=60_000)
+
+
+def test_the_panes_arrive_without_moving_the_focus_or_the_page(window, qtbot):
+    card = window.start_page.findChildren(Card)[1]
+    card.setFocus()
+    place = card.mapTo(window, card.rect().center())
+    with qtbot.waitSignal(window.furnished, timeout=60_000):
+        window.furnish_when_idle()
+    QApplication.processEvents()
+    assert QApplication.focusWidget() is card
+    assert card.mapTo(window, card.rect().center()) == place
+
+
+def test_the_start_page_loads_no_reader_pass_or_pane():
+    script = "import sys, irlens.app.commands.window, irlens.app.window.launch; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    late = ("xdsl", "numpy", "irlens.passes", "irlens.core.reading", "irlens.app.jobs", "irlens.views.code")
+    assert [name for name in loaded if name.startswith(late)] == []
