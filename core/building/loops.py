@@ -18,16 +18,10 @@ from irlens.core.building.generic import create_slice
 from irlens.core.building.types import resized
 from irlens.core.dialects.scf import ForallOp, InParallelOp
 from irlens.core.dialects.tensor import ParallelInsertSliceOp
-from irlens.core.semantics.loops import Loop, loop_of
+from irlens.core.semantics.loops import as_loop
 from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.types import shape_of
 from irlens.core.semantics.windows import Index, Window
-
-
-def as_loop(op: Operation) -> Loop:
-    loop = loop_of(op)
-    assert loop is not None
-    return loop
 
 
 def terminator(loop: Operation) -> Operation:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue, Use
 
-from irlens.core.building.loops import as_loop, terminator
+from irlens.core.building.loops import terminator
+from irlens.core.semantics.loops import as_loop
 from irlens.core.semantics.structured import structured
 from irlens.core.semantics.windows import Window, result_number, same_window, window_of
 

@@ -5,8 +5,6 @@ from typing import Any
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from irlens.core.semantics.windows import Index
-
 CONSTANTS = ("arith.constant", "index.constant", "index.bool.constant")
 
 
@@ -20,7 +18,7 @@ def constant_of(value: SSAValue) -> Attribute | None:
     return op.properties.get("value") if op else None
 
 
-def integer_of(value: Index) -> int | None:
+def integer_of(value: int | SSAValue) -> int | None:
     """The signed value of an integer constant."""
     if isinstance(value, int):
         return value
@@ -28,6 +26,6 @@ def integer_of(value: Index) -> int | None:
     return constant.value.data if isinstance(constant, IntegerAttr) else None
 
 
-def folded(index: Index) -> Index:
+def folded(index: int | SSAValue) -> int | SSAValue:
     number = integer_of(index)
     return index if number is None else number

@@ -49,6 +49,11 @@ def loop_of(op: Operation) -> Loop | None:
     return describe(op) if describe else None
 
 
+def as_loop(op: Operation) -> Loop:
+    """For an op that is known to be one."""
+    return _LOOPS[op.name](op)
+
+
 def _affine_bound(map: AffineMap, operands: Sequence[SSAValue], is_lower: bool) -> Bound:
     results = map.results
     numbers = [each.value for each in results if isinstance(each, AffineConstantExpr)]

@@ -1,6 +1,7 @@
 """An op's static parts, read by their names in MLIR's generic form."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from xdsl.dialects import builtin
@@ -27,12 +28,8 @@ def numbers(value: Any) -> Any:
 
 
 def operand_groups(op: Operation) -> list[Sequence[SSAValue]]:
-    groups, start = [], 0
-    operands = list(op.operands)
-    for size in numbers(attribute(op, "operandSegmentSizes")):
-        groups.append(operands[start : start + size])
-        start += size
-    return list(groups)
+    operands = iter(op.operands)
+    return [list(islice(operands, size)) for size in numbers(attribute(op, "operandSegmentSizes"))]
 
 
 def result_sizes(op: Operation, dynamic: Sequence[SSAValue]) -> list[int | SSAValue]:

@@ -10,7 +10,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.builder import Builder
 from irlens.core.building.editing import remove
-from irlens.core.building.loops import as_loop, hand_on, new_for, new_forall, store_tile, terminator
+from irlens.core.building.loops import hand_on, new_for, new_forall, store_tile, terminator
 from irlens.core.building.motion import erase_if_dead, hoist, is_invariant
 from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import is_opaque, op_name
@@ -18,6 +18,7 @@ from irlens.core.phrasing import counted, suggestion
 from irlens.core.records.source import InputError
 from irlens.core.semantics.buffer_views import may_overlap, same_view
 from irlens.core.semantics.index_values import constant_value
+from irlens.core.semantics.loops import as_loop
 from irlens.core.semantics.structured import Structured, structured
 from irlens.core.semantics.tiling.linalg import StructuredTile, cut_obstacle, plain_loops
 from irlens.core.semantics.tiling.model import Cut

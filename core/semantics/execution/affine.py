@@ -2,34 +2,35 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import accumulate
 from math import prod
 from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineConstraintKind, AffineMap
+from xdsl.ir.affine import AffineConstraintKind
 
 from irlens.core.engine.directives import mixed
+from irlens.core.semantics.loops import as_loop
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups
 from irlens.core.simulator.code import EXECUTION, Code, as_tuple
 from irlens.core.simulator.elements import element_of
 from irlens.core.simulator.emitting.accesses import emit_load, emit_store
-from irlens.core.simulator.emitting.affine_maps import expression_source, map_function, map_sources
+from irlens.core.simulator.emitting.affine_maps import (
+    expression_source,
+    extreme_source,
+    map_function,
+    map_sources,
+)
 from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
 from irlens.core.simulator.emitting.elementwise import Kernel, elementwise
-from irlens.core.simulator.emitting.looping import Bound, branch, carrying_loop, counted_loop
+from irlens.core.simulator.emitting.looping import bounds_of, branch, carrying_loop, counted_loop
 from irlens.core.simulator.emitting.transfers import emit_read, emit_write
 from irlens.core.simulator.stop import UNKNOWN
 
 
-def _extreme(function: str, expressions: Sequence[str]) -> str:
-    return expressions[0] if len(expressions) == 1 else f"{function}({', '.join(expressions)})"
-
-
 def _inline_map(op: Operation) -> str | None:
-    results = map_sources(attribute(op, "map").data, [f"{{{place}}}" for place in range(len(op.operands))])
-    return _extreme("max" if op.name == "affine.max" else "min", results)
+    holes = [f"{{{place}}}" for place in range(len(op.operands))]
+    return extreme_source("max" if op.name == "affine.max" else "min", attribute(op, "map").data, holes)
 
 
 @elementwise("affine.apply", "affine.min", "affine.max", inline=_inline_map, exact=True)
@@ -92,41 +93,21 @@ def _store(code: Code, op: Operation) -> None:
         emit_write(code, op, target, _indices(code, op, operands))
 
 
-def _bound(code: Code, function: str, bound_map: AffineMap, operands: Sequence[SSAValue]) -> Bound:
-    if not operands and len(bound_map.results) == 1:
-        return int(map_function(bound_map)()[0])
-    return _extreme(function, map_sources(bound_map, code.names(operands)))
-
-
 @EXECUTION.register("affine.for")
 def _for(code: Code, op: Operation) -> None:
-    lower_operands, upper_operands, inits = operand_groups(op)
-    lower = _bound(code, "max", attribute(op, "lowerBoundMap").data, lower_operands)
-    upper = _bound(code, "min", attribute(op, "upperBoundMap").data, upper_operands)
-    carrying_loop(code, op, (lower, upper, int(numbers(attribute(op, "step")))), inits)
-
-
-def _grouped_bounds(code: Code, op: Operation, side: str, operands: Sequence[SSAValue]) -> list[str]:
-    results = map_sources(attribute(op, f"{side}BoundsMap").data, code.names(operands))
-    ends = list(accumulate(numbers(attribute(op, f"{side}BoundsGroups"))))
-    function = "max" if side == "lower" else "min"
-    return [_extreme(function, results[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+    loop = as_loop(op)
+    carrying_loop(code, loop, *bounds_of(code, loop))
 
 
 @EXECUTION.register("affine.parallel")
 def _parallel(code: Code, op: Operation) -> None:
-    lower_map = attribute(op, "lowerBoundsMap").data
-    split = lower_map.num_dims + lower_map.num_symbols
-    lowers = _grouped_bounds(code, op, "lower", op.operands[:split])
-    uppers = _grouped_bounds(code, op, "upper", op.operands[split:])
-    bounds = list(zip(lowers, uppers, map(int, numbers(attribute(op, "steps"))), strict=True))
     combiners = [
         Combiner(ATOMIC_KINDS[kind], element_of(result.type))
         for kind, result in zip(numbers(attribute(op, "reductions")), op.results, strict=True)
     ]
     totals, block = code.names(op.results), op.regions[0].block
     code.assign(totals, [code.bind(each.identity.item()) for each in combiners])
-    with counted_loop(code, op, block.args, bounds):
+    with counted_loop(code, op, block.args, bounds_of(code, as_loop(op))):
         parts = code.names(code.block(block).operands)
         for total, part, each in zip(totals, parts, combiners, strict=True):
             code.line(f"{total} = {code.bind(each.combine_scalars)}({total}, {part})")

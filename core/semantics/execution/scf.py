@@ -1,42 +1,33 @@
 """The scf dialect."""
 
-from typing import Any
-
 from xdsl.ir import Operation
 
-from irlens.core.semantics.loops import loop_of
+from irlens.core.semantics.loops import as_loop
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import element_of
-from irlens.core.simulator.emitting.looping import Bounds, bound_of, branch, carrying_loop, counted_loop
+from irlens.core.simulator.emitting.looping import bounds_of, branch, carrying_loop, counted_loop
 from irlens.core.simulator.endless import while_cycles
-
-
-def _bounds(code: Code, op: Operation) -> list[Bounds]:
-    loop: Any = loop_of(op)  # an scf loop's bounds are never affine
-    return [
-        (bound_of(code, lower), bound_of(code, upper), bound_of(code, step))
-        for lower, upper, step in zip(loop.lower, loop.upper, loop.step, strict=True)
-    ]
 
 
 @EXECUTION.register("scf.for")
 def _for(code: Code, op: Operation) -> None:
-    ((lower, upper, step),) = _bounds(code, op)
+    loop = as_loop(op)
+    ((lower, upper, step),) = bounds_of(code, loop)
     if attribute(op, "unsignedCmp") is not None:
         # The variable stays signed, as all integers are; only the distance to the end changes.
         modulus = 1 << element_of(op.operands[0].type).bits
         upper = f"({lower} + {upper} % {modulus} - {lower} % {modulus})"
-    carrying_loop(code, op, (lower, upper, step), op.operands[3:])
+    carrying_loop(code, loop, (lower, upper, step))
 
 
 @EXECUTION.register("scf.forall")
 def _forall(code: Code, op: Operation) -> None:
-    bounds, block = _bounds(code, op), op.regions[0].block
-    variables, outputs = block.args[: len(bounds)], code.names(block.args[len(bounds) :])
-    code.assign(outputs, code.kept(op, op.operands[len(op.operands) - len(outputs) :]))
-    with counted_loop(code, op, variables, bounds, spread=True):
-        for region in code.block(block).regions:
+    loop = as_loop(op)
+    outputs = code.names(loop.carried)
+    code.assign(outputs, code.kept(op, loop.inits))
+    with counted_loop(code, op, loop.induction_variables, bounds_of(code, loop), spread=True):
+        for region in code.block(loop.body).regions:
             for insert in region.ops:
                 code.op(insert)
     code.assign(code.names(op.results), outputs)
@@ -44,10 +35,10 @@ def _forall(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("scf.parallel")
 def _parallel(code: Code, op: Operation) -> None:
-    block, totals = op.regions[0].block, code.names(op.results)
-    code.assign(totals, code.kept(op, op.operands[len(op.operands) - len(totals) :]))
-    with counted_loop(code, op, block.args, _bounds(code, op), spread=True):
-        reduce = code.block(block)
+    loop, totals = as_loop(op), code.names(op.results)
+    code.assign(totals, code.kept(op, loop.inits))
+    with counted_loop(code, op, loop.induction_variables, bounds_of(code, loop), spread=True):
+        reduce = code.block(loop.body)
         for total, part, region in zip(
             totals, code.kept(reduce, reduce.operands), reduce.regions, strict=True
         ):

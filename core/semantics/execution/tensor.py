@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from irlens.core.engine.directives import mixed
-from irlens.core.simulator.attributes import attribute, numbers, operand_groups, result_sizes
+from irlens.core.semantics.slices import padding_of
+from irlens.core.simulator.attributes import attribute, numbers, result_sizes
 from irlens.core.simulator.code import CALL_STEPS, EXECUTION, Code
 from irlens.core.simulator.elements import Array, element_of, fixed_shape, is_scalar
 from irlens.core.simulator.emitting import reshaping
@@ -187,11 +187,7 @@ def _generate(code: Code, op: Operation) -> None:
 @EXECUTION.register("tensor.pad")
 def _pad(code: Code, op: Operation) -> None:
     generate, extra = _generator(code, op)
-    (source,), *dynamic = operand_groups(op)
-    amounts = [
-        code.tuple_of(mixed(attribute(op, name), operands))
-        for name, operands in zip(("static_low", "static_high"), dynamic, strict=True)
-    ]
+    amounts = [code.tuple_of(side) for side in padding_of(op)]
     has_values = code.machine.values
 
     def pad(tensor: Array, low: Sequence[int], high: Sequence[int], *given: Any) -> Array:
@@ -202,4 +198,4 @@ def _pad(code: Code, op: Operation) -> None:
             padded[window(padded, low, tensor.shape, [1] * tensor.ndim)] = tensor
         return padded
 
-    code.call(op, pad, [code.name(source), *amounts, *extra])
+    code.call(op, pad, [code.name(op.operands[0]), *amounts, *extra])

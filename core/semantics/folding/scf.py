@@ -7,13 +7,14 @@ from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.building.editing import drop_arguments, drop_operands, drop_results, redirect, remove
-from irlens.core.building.loops import as_loop, drop_carried, set_init, terminator
+from irlens.core.building.loops import drop_carried, set_init, terminator
 from irlens.core.building.motion import is_inside
 from irlens.core.semantics.constants import folded, integer_of, made_by
 from irlens.core.semantics.folding import shapes
 from irlens.core.semantics.folding.folder import FOLDS, TRIMS, Folder, first_of
 from irlens.core.semantics.index_sources import extent_formula
 from irlens.core.semantics.index_values import trip_counts
+from irlens.core.semantics.loops import as_loop
 from irlens.core.semantics.nesting import end_of
 from irlens.core.semantics.regions import is_removable
 from irlens.core.semantics.types import shape_of

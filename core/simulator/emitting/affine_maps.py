@@ -40,6 +40,12 @@ def map_sources(affine_map: AffineMap, operands: Sequence[str]) -> list[str]:
     return [expression_source(result, operands, affine_map.num_dims) for result in affine_map.results]
 
 
+def extreme_source(function: str, affine_map: AffineMap, operands: Sequence[str]) -> str:
+    """The `min` or `max` of the map's results."""
+    results = map_sources(affine_map, operands)
+    return results[0] if len(results) == 1 else f"{function}({', '.join(results)})"
+
+
 @cache
 def map_function(affine_map: AffineMap) -> Callable[..., tuple[Any, ...]]:
     names = [f"d{number}" for number in range(affine_map.num_dims + affine_map.num_symbols)]

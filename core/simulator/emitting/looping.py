@@ -5,24 +5,31 @@ from contextlib import contextmanager
 from itertools import product
 from math import prod
 
-from xdsl.dialects import builtin
-from xdsl.ir import Operation, OpResult, Region, SSAValue
+from xdsl.ir import Operation, Region, SSAValue
 
 from irlens.core.rounding import ceil_div
-from irlens.core.simulator.attributes import attribute
+from irlens.core.semantics.constants import folded
+from irlens.core.semantics.loops import AffineBound, Loop
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
+from irlens.core.simulator.emitting.affine_maps import extreme_source
 from irlens.core.simulator.stop import Stop
 
 Bound = int | str  # a number, or an expression
 Bounds = tuple[Bound, Bound, Bound]
 
 
-def bound_of(code: Code, value: int | SSAValue) -> Bound:
-    if isinstance(value, OpResult) and value.op.name == "arith.constant":
-        constant = attribute(value.op, "value")
-        if isinstance(constant, builtin.IntegerAttr):
-            return int(constant.value.data)
-    return value if isinstance(value, int) else code.name(value)
+def bounds_of(code: Code, loop: Loop) -> list[Bounds]:
+    return [
+        (_bound(code, lower), _bound(code, upper), _bound(code, step))
+        for lower, upper, step in zip(loop.lower, loop.upper, loop.step, strict=True)
+    ]
+
+
+def _bound(code: Code, bound: int | SSAValue | AffineBound) -> Bound:
+    if isinstance(bound, AffineBound):
+        return extreme_source("max" if bound.is_lower else "min", bound.map, code.names(bound.operands))
+    known = folded(bound)
+    return known if isinstance(known, int) else code.name(known)
 
 
 def steps_between(lower: int, upper: int, step: int) -> range:
@@ -76,15 +83,13 @@ def counted_loop(
     code.cost = outer_cost + (_trips(fixed) * code.cost if is_prepaid else CALL_STEPS)
 
 
-def carrying_loop(code: Code, op: Operation, bounds: Bounds, inits: Sequence[SSAValue]) -> None:
+def carrying_loop(code: Code, loop: Loop, bounds: Bounds) -> None:
     """A loop whose block takes an induction variable, then the values that it carries."""
-    body = op.regions[0]
-    variable, *arguments = body.block.args
-    carried = code.names(arguments)
-    code.assign(carried, code.kept(op, inits))
-    with counted_loop(code, op, [variable], [bounds]):
-        code.region(body, carried)
-    code.assign(code.names(op.results), carried)
+    carried = code.names(loop.carried)
+    code.assign(carried, code.kept(loop.op, loop.inits))
+    with counted_loop(code, loop.op, loop.induction_variables, [bounds]):
+        code.region(loop.op.regions[0], carried)
+    code.assign(code.names(loop.op.results), carried)
 
 
 def branch(code: Code, op: Operation, header: str, region: Region) -> None:

@@ -132,7 +132,7 @@ def _one_by_one(
 
 def _recorder(machine: Machine, op: Operation, parts: Structured) -> Callable[[Sequence[Shaped]], None]:
     origin, event, first_output = machine.origin(op), machine.recorder.event, len(parts.inputs)
-    is_copy = copy_ends(op) is not None
+    is_copy = copy_ends(machine.program, op) is not None
 
     def record(operands: Sequence[Any]) -> None:
         target = operands[first_output] if parts.outputs else None
