@@ -1,5 +1,6 @@
-"""`irlens explain dataflow` on 100,000 ops, against mlir-opt parsing and printing them."""
+"""Reading 100,000 ops, and a constant of 50 MB, against mlir-opt parsing and printing them."""
 
+import random
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +25,33 @@ def _module(functions: int = 1000, layers: int = 20) -> str:
     )
 
 
+def _weighted(literal: str, count: int) -> str:
+    type = f"tensor<{count}xf32>"
+    return (
+        f"func.func @main(%a: {type}) -> {type} {{\n  %c = arith.constant dense<{literal}> : {type}\n"
+        f"  %r = linalg.add ins(%a, %c : {type}, {type}) outs(%a : {type}) -> {type}\n"
+        f"  return %r : {type}\n}}\n"
+    )
+
+
+def _large_constant(path: Path) -> Iterator[Ratio]:
+    """What the constant adds to the time of each program, which leaves start-up out."""
+    count = 6_250_000
+    ours = (*IRLENS, "opt", "-p", "cse,canonicalize,one-shot-bufferize", path)
+    theirs = ("mlir-opt-22", "--cse", "--canonicalize", "--one-shot-bufferize", path)
+    times = []
+    for literal in ("1.5", f'"0x{random.Random(0).randbytes(4 * count).hex()}"'):
+        path.write_text(_weighted(literal, count))
+        times.append((command_time(*ours), command_time(*theirs)))
+    (our_base, their_base), (our_time, their_time) = times
+    yield Ratio(
+        "what 50 MB of weights add to three passes / mlir-opt",
+        our_time - our_base,
+        their_time - their_base,
+        3,
+    )
+
+
 def measure() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.mlir"
@@ -32,3 +60,4 @@ def measure() -> Iterator[Ratio]:
         yield Ratio(
             "outline 100,000 ops / mlir-opt parse and print", ours, command_time("mlir-opt-22", path), 2
         )
+        yield from _large_constant(path)

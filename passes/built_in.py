@@ -10,7 +10,7 @@ from contextlib import redirect_stdout
 from xdsl.utils.exceptions import VerifyException
 
 from irlens.core.engine.loader import load
-from irlens.core.engine.printer import print_program
+from irlens.core.engine.printer import print_abridged
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step
 from irlens.passes.base import Notes
@@ -23,16 +23,16 @@ def run_built_in_pass(text: str, spec: PassSpec, index: int) -> tuple[Step, str]
     printed = io.StringIO()  # some of xDSL's passes print, which must not end up among the IR
     try:
         with redirect_stdout(printed), warnings.catch_warnings(record=True) as warned:
-            before, after, diagnostics = _apply(text, spec)
+            changed, after, diagnostics = _apply(text, spec)
         printed.writelines(f"warning: {each.message}\n" for each in warned)
     except InputError as error:
-        before, after, diagnostics = text, text, [error.diagnostic]
+        changed, after, diagnostics = False, text, [error.diagnostic]
     except Exception as error:
-        before, after, diagnostics = text, text, [Diagnostic(f"'{spec.name}' failed: {_cause(error)}")]
+        changed, after, diagnostics = False, text, [Diagnostic(f"'{spec.name}' failed: {_cause(error)}")]
     step = Step(
         index,
         spec.name,
-        changed=after != before,
+        changed=changed,
         failed=any(each.severity == "error" for each in diagnostics),
         spec=spec,
         diagnostics=tuple(diagnostics),
@@ -42,16 +42,18 @@ def run_built_in_pass(text: str, spec: PassSpec, index: int) -> tuple[Step, str]
     return step, after
 
 
-def _apply(text: str, spec: PassSpec) -> tuple[str, str, list[Diagnostic]]:
+def _apply(text: str, spec: PassSpec) -> tuple[bool, str, list[Diagnostic]]:
     chosen = create_pass(spec)
     program = load(text)
-    before, notes = print_program(program), Notes(program)
+    before, notes = print_abridged(program), Notes(program)
     chosen.run(program, notes)
     try:
         program.verify()
     except VerifyException as error:
         raise InputError(f"'{spec.name}' made invalid IR: {_cause(error)}") from error
-    return before, print_program(program), notes.diagnostics
+    after = print_abridged(program)
+    whole = text if after == program.outline.text else program.source.weights.restored(after)
+    return after != before, whole, notes.diagnostics
 
 
 def _cause(error: Exception) -> str:

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from xdsl.context import Context
@@ -30,6 +31,7 @@ from irlens.core.engine.verbatim import (
 )
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.symbols import expand_aliases
+from irlens.core.reading.weights import Weights
 from irlens.core.records.source import InputError
 
 Parsed = TypeVar("Parsed")
@@ -46,10 +48,10 @@ _OPENING = re.compile(r"\s*[<(]")
 
 
 class AttributeParser(Parser):
-    def __init__(self, context: Context, outline: Outline) -> None:
+    def __init__(self, context: Context, outline: Outline, weights: Weights | None = None) -> None:
         super().__init__(context, "")
         self._parser_state = ParserState(Lexer(Input(outline.text, "")))
-        self.outline, self.source = outline, Source(outline.text)
+        self.outline, self.source = outline, Source(outline.text, weights or Weights())
         self._by_text: dict[str, Attribute] = {}
         self._open_aliases: set[str] = set()
 
@@ -211,9 +213,9 @@ class AttributeParser(Parser):
             if kind == "dense_resource":
                 found: Attribute = builtin.DenseResourceAttr.from_params(literal.strip('" '), type)
             else:
-                found = dense_attribute(literal, type)
-        except IndexError as error:
-            raise self.broken(str(error), start) from None
+                found = dense_attribute(
+                    self.source.weights.restored(literal), type, partial(self.broken, offset=start)
+                )
         except XDSL_FAILURES:
             return self._as_text(TextAttr, f"{written} : {type}")
         self.source.literals[id(found)] = (found, f"{kind}<{literal}>")

@@ -1,7 +1,9 @@
 """Dense constants, read without a token for each element and without expanding a large splat."""
 
 import re
-from functools import lru_cache
+import struct
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from math import prod
 from typing import Any
 
@@ -13,6 +15,10 @@ from xdsl.dialects.builtin import (
     IntegerType,
     i1,
 )
+from xdsl.utils.exceptions import VerifyException
+
+from irlens.core.reading.weights import LONG
+from irlens.core.records.source import InputError
 
 # A splat with more elements than this holds just one, so `len(attribute) == 1` marks a splat.
 LARGEST_EXPANDED_SPLAT = 1024
@@ -27,10 +33,57 @@ _NUMPY_TYPES = {
 _BOOLEANS = {"true": "1", "false": "0"}
 
 
-def dense_attribute(literal: str, type: Any) -> DenseIntOrFPElementsAttr:
-    """From what stands in `dense<…>`. A count that does not fit the type is an `IndexError`."""
+class _Extensible:
+    def __init_subclass__(cls) -> None:
+        """xDSL forbids subclasses of its attributes, yet insists on a `BytesAttr` for the elements."""
+
+
+class _UnreadBytes(_Extensible, BytesAttr):
+    """The elements of a long literal, which few passes and views ever ask for."""
+
+    literal: str
+    type: Any
+    broken: Callable[[str], InputError]
+
+    def __init__(self, literal: str, type: Any, broken: Callable[[str], InputError]) -> None:
+        vars(self).update(literal=literal, type=type, broken=broken)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _UnreadBytes) and self.literal == other.literal
+
+    def __hash__(self) -> int:
+        return hash(self.literal)
+
+    @cached_property
+    def data(self) -> bytes:  # type: ignore[override]
+        try:
+            return _elements(self.literal, self.type, self.broken)
+        except (ValueError, OverflowError, struct.error, VerifyException):
+            raise self.broken(
+                f"this constant holds something that is not an element of {self.type}"
+            ) from None
+
+
+def dense_attribute(literal: str, type: Any, broken: Callable[[str], InputError]) -> DenseIntOrFPElementsAttr:
+    """From what stands in `dense<…>`. `broken` makes an error that points at it."""
+    literal = literal.strip()
+    if len(literal) <= LONG or not _has_all_elements(literal, type):
+        return DenseIntOrFPElementsAttr(type, BytesAttr(_elements(literal, type, broken)))
+    attribute = DenseIntOrFPElementsAttr(type, BytesAttr(b""))
+    vars(attribute)["data"] = _UnreadBytes(literal, type, broken)  # the constructor would read it
+    return attribute
+
+
+def _has_all_elements(literal: str, type: Any) -> bool:
     element, count = type.get_element_type(), prod(type.get_shape())
-    size, literal = element.compile_time_size, literal.strip()
+    if literal.startswith('"'):
+        return count > 1 and len(literal) == len('"0x"') + 2 * count * element.compile_time_size
+    return count > 1 and literal.count(",") + 1 == count * (2 if isinstance(element, ComplexType) else 1)
+
+
+def _elements(literal: str, type: Any, broken: Callable[[str], InputError]) -> bytes:
+    element, count = type.get_element_type(), prod(type.get_shape())
+    size = element.compile_time_size
     if literal.startswith('"0x'):
         data = bytes.fromhex(literal[3:-1])
         if element == i1:
@@ -44,8 +97,8 @@ def dense_attribute(literal: str, type: Any) -> DenseIntOrFPElementsAttr:
     elif len(data) != size * count:
         if literal.startswith('"') and isinstance(element, IntegerType) and element.bitwidth != 8 * size:
             raise ValueError("xDSL stores this width differently")
-        raise IndexError(f"this constant has {len(data) // size} elements, but {type} has {count}")
-    return DenseIntOrFPElementsAttr(type, BytesAttr(data))
+        raise broken(f"this constant has {len(data) // size} elements, but {type} has {count}")
+    return data
 
 
 def _unpack_booleans(data: bytes, count: int) -> bytes:
@@ -58,7 +111,7 @@ def _unpack_booleans(data: bytes, count: int) -> bytes:
     return i1.pack([-bit for bit in bits])
 
 
-@lru_cache(maxsize=8)  # each pass and each view reads the same weights again
+@lru_cache(maxsize=8)  # the run of each step reads the same weights again
 def _pack_long_list(literal: str, element: Any) -> bytes | None:
     """Plain decimals of a common type, in one call. Whatever is unusual is left to `_pack`."""
     if str(element) not in _NUMPY_TYPES or "x" in literal:

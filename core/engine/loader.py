@@ -19,6 +19,7 @@ from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import collector_paused, outline_of
 from irlens.core.reading.symbols import bare_symbol, functions, is_function, symbol_of
 from irlens.core.reading.tokens import SYMBOL
+from irlens.core.reading.weights import Weights, weights_of
 from irlens.core.records.source import InputError
 
 __all__ = ["Program", "load"]
@@ -29,7 +30,8 @@ _SYMBOL = re.compile(SYMBOL)
 
 def load(text: str, function: str | None = None) -> Program:
     """With `function`, the functions and globals that it does not need are left out."""
-    outline = outline_of(text)
+    weights = weights_of(text)
+    outline = outline_of(weights.abridged)
     # Not restored: whoever walks, clones or prints the module goes as deep.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_FOR_EACH_LEVEL))
     screen(outline)
@@ -37,16 +39,16 @@ def load(text: str, function: str | None = None) -> Program:
     reasons: dict[int, str] = {}
     with collector_paused():
         while True:
-            program = _parse(outline, skipped, reasons)
+            program = _parse(outline, weights, skipped, reasons)
             if not (rejected := _rejected_ops(program)):
                 return program
             reasons |= rejected
 
 
-def _parse(outline: Outline, skipped: set[int], reasons: dict[int, str]) -> Program:
+def _parse(outline: Outline, weights: Weights, skipped: set[int], reasons: dict[int, str]) -> Program:
     context = new_context()
     try:
-        parser = OpParser(context, outline, skipped, reasons)
+        parser = OpParser(context, outline, weights, skipped, reasons)
         ops = parser.parse_top()
     except ParseError as error:
         raise InputError(cause_of(error), *outline.position(error.span.start)) from None

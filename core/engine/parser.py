@@ -20,6 +20,7 @@ from irlens.core.engine.scopes import is_used_too_early, may_hide_names
 from irlens.core.engine.syntax import RENAMED, SYNTAX, UPGRADES
 from irlens.core.engine.verbatim import UNKNOWN_TYPE, differ
 from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.weights import Weights
 
 MAX_DEPTH = 256
 _NOT_DEFINED = "irlens has no definition of it"
@@ -27,9 +28,9 @@ _NOT_DEFINED = "irlens has no definition of it"
 
 class OpParser(AttributeParser):
     def __init__(
-        self, context: Context, outline: Outline, skipped: set[int], reasons: dict[int, str]
+        self, context: Context, outline: Outline, weights: Weights, skipped: set[int], reasons: dict[int, str]
     ) -> None:
-        super().__init__(context, outline)
+        super().__init__(context, outline, weights)
         self.reasons = reasons  # why each op, by index, has to be opaque
         self.guessed: set[SSAValue] = set()  # values of opaque ops whose type no typed use has fixed yet
         self.depth = 0

@@ -13,6 +13,11 @@ _ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$.]*+(?:-(?!>)[\w$.]*+)*+")
 
 
 def print_program(program: Program) -> str:
+    return program.source.weights.restored(print_abridged(program))
+
+
+def print_abridged(program: Program) -> str:
+    """With the stand-ins for long literals left in, which is enough to compare two states of a program."""
     module, outline = program.module, program.outline
     aliases = Aliases(program.source.aliases, outline.text)
     with collector_paused():

@@ -1,6 +1,7 @@
 """An xDSL module together with what ties it to the text that it was loaded from."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -12,17 +13,18 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from irlens.core.engine.context import know_dialect
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.tokens import COMMENT, STRING
+from irlens.core.reading.weights import Weights
 from irlens.core.records.source import Site
 
 _IREE_NAME = re.compile(r"(?<![\w.%@])(?:hal|flow|stream|util|iree_\w++)\.[a-z]")
-_IREE_WORDS = ("hal.", "flow.", "stream.", "util.", "iree_")  # far quicker to look for, in a large constant
 
 
 @dataclass(eq=False, repr=False)
 class Source:
     """What the parser notes about the text, so that the printer can keep its spelling."""
 
-    text: str
+    text: str  # with stand-ins for its long literals, as the outline and opaque ops have it
+    weights: Weights
     ops: dict[int, Operation] = field(default_factory=dict)  # by index in the outline
     names: dict[SSAValue, str] = field(default_factory=dict)
     aliases: dict[str, Attribute] = field(default_factory=dict)
@@ -34,14 +36,18 @@ class Source:
     @cached_property
     def may_be_newer(self) -> bool:
         """Whether the text may be for a version after MLIR 22. IREE follows MLIR's main branch."""
-        is_iree = any(word in self.text for word in _IREE_WORDS) and bool(_IREE_NAME.search(self.text))
-        return is_iree or any(self.spellings.values())
+        return bool(_IREE_NAME.search(self.text)) or any(self.spellings.values())
 
 
 class Program:
     def __init__(self, module: ModuleOp, context: Context, outline: Outline, source: Source) -> None:
         self.module, self.context, self.outline, self.source = module, context, outline, source
         self._indices = {op: index for index, op in source.ops.items()}
+
+    @property
+    def text(self) -> str:
+        """What it was loaded from."""
+        return self.source.weights.restored(self.outline.text)
 
     def site(self, op: Operation) -> Site | None:
         """None for an op that is not in the text: a new one, an implicit terminator, a hidden payload."""
@@ -69,10 +75,11 @@ class Program:
 
     def resource(self, handle: str) -> bytes | None:
         """The elements of `dense_resource<handle>`, if the text has them."""
-        entry = re.compile(rf'[\s{{,]"?{re.escape(handle)}"?\s*:\s*"0x([0-9a-fA-F]*+)"')
+        entry = re.compile(rf'[\s{{,]"?{re.escape(handle)}"?\s*:\s*"(\w*+)"')
         for start, end in self.outline.metadata:
             if found := entry.search(self.outline.text, start, end):
-                return bytes.fromhex(found[1])[4:]  # the first four bytes give the alignment
+                with suppress(ValueError):  # after `0x`, four bytes give the alignment
+                    return bytes.fromhex(self.source.weights.restored(found[1])[10:])
         return None
 
     def verify(self) -> None:

@@ -46,7 +46,7 @@ def read_text(name: str) -> str:
             return decode(_read_limited(sys.stdin.buffer, name), name)
         with Path(name).open("rb") as file:
             check_size(Path(name).stat().st_size, name)
-            return decode(_read_limited(file, name), name)
+            return decode(file.read() if Path(name).is_file() else _read_limited(file, name), name)
     except OSError as error:
         raise unreadable(error, name) from None
 
@@ -129,7 +129,9 @@ def _is_stamped(text: str) -> bool:
 
 def _inside_fences(text: str) -> str:
     """Of Markdown, only the code; the rest becomes empty lines."""
-    if "```" not in text and "~~~" not in text:
+    if not any(
+        fence[0] in text and fence in text for fence in ("```", "~~~")
+    ):  # one sign is found far sooner
         return text
     pieces = _FENCE.split(text)
     if len(pieces) == 1 or not has_code("".join(pieces[1::2])):

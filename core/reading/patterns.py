@@ -39,7 +39,9 @@ _REGION_BODY = (
     rf"|[ \t]*+(?:{COMMENT})?+\r?\n{GAP}(?:\}}|\Z|{_DOTTED}[ \t]*+(?:{COMMENT})?+\r?\n{GAP}\}}))"
 )
 
-_PLAIN_INSIDE = rf'[^"(){{}}\[\]/]++|{STRING}|{COMMENT}|/'
+# As with `STRING`, weights are passed over by looking for one character.
+_LONG_LIST = r"(?<=dense<)\[[\d.,eE+\- \[\]]{1000}[^>]*+(?<=\])"
+_PLAIN_INSIDE = rf'[^"(){{}}\[\]/]++|{STRING}|{COMMENT}|/|{_LONG_LIST}'
 
 
 def _groups(depth: int) -> str:
@@ -49,7 +51,7 @@ def _groups(depth: int) -> str:
 
 
 def _angles(depth: int) -> str:
-    inside = rf'[^<>"(){{}}\[\]\-/%]++|->?+|{STRING}|{COMMENT}|/|(?!{_RESULTS})%|{_groups(2)}'
+    inside = rf'[^<>"(){{}}\[\]\-/%]++|->?+|{STRING}|{COMMENT}|/|(?!{_RESULTS})%|{_LONG_LIST}|{_groups(2)}'
     return rf"<(?:{inside}|{_angles(depth - 1)})*+>" if depth > 1 else rf"<(?:{inside})*+>"
 
 

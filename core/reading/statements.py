@@ -6,10 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from irlens.core.reading.tokens import COMMENT, STRING
+from irlens.core.reading.weights import Weights
 
 _MAX_ALIAS = 20_000  # characters; a longer expansion is known by its hash
-_MAX_LITERAL = 20_000  # characters; a longer constant too
-_LITERAL = re.compile(r'"0x|<\[')
 _HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
 _STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 _ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
@@ -112,7 +111,7 @@ class Statements:
         """An alias gives the tokens of what it stands for, all with its own place."""
         tokens = []
         for line in self.lines_of(index):
-            text = _hide_strings(_abridge(self.written[line - self.first_line], keep_columns=True))
+            text = _hide_strings(self.written[line - self.first_line])
             text = LOCATION.sub(lambda loc: " " * len(loc[0]), text)
             # Renaming keeps the number of tokens, but not their columns.
             words = _TOKEN.findall(_number_dimensions(text))
@@ -126,7 +125,7 @@ class Statements:
 
 
 def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Statements:
-    plain = _hide_strings(_abridge(text))
+    plain = _hide_strings(text)
     if aliases.written:
         plain = _ALIAS_LINE.sub("\n", "\n" + plain)[1:]
     plain = aliases.expand(LOCATION.sub("", plain), hidden=True)
@@ -162,34 +161,13 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
 
 def meaning_of(text: str, aliases: Aliases) -> str:
     """A piece of IR with all that the diff ignores taken out."""
-    return _respell(
-        "".join(
-            NAME.sub(
-                "%", aliases.expand(LOCATION.sub("", _hide_strings(_abridge(text))), hidden=True)
-            ).split()
-        )
-    )
+    plain = LOCATION.sub("", _hide_strings(Weights(text).abridged))
+    return _respell("".join(NAME.sub("%", aliases.expand(plain, hidden=True)).split()))
 
 
 def _in_attributes(read: Statements, last: str) -> bool:
     is_wrapped = len(read.lines) - 1 in read.more_lines
     return is_wrapped and last.count("{") > last.count("}") and not last.rstrip().endswith("{")
-
-
-def _abridge(text: str, keep_columns: bool = False) -> str:
-    """Weights become one word, their hash, so that nothing after this reads megabytes of digits."""
-    pieces, kept, position = [], 0, 0
-    while len(text) - position > _MAX_LITERAL and (found := _LITERAL.search(text, position)):
-        start = found.start() + 1
-        position = text.find('"' if found[0][0] == '"' else ">", start)
-        if position < 0:
-            break
-        if position - start > _MAX_LITERAL and text.find("\n", start, position) < 0:
-            word = f"h{abs(hash(text[start:position]))}"
-            pieces += [text[kept:start], word.ljust(position - start, "_") if keep_columns else word]
-            kept = position
-        position += 1
-    return "".join([*pieces, text[kept:]])
 
 
 def _hide_strings(text: str) -> str:

@@ -1,6 +1,8 @@
 """MLIR's basic tokens, as pieces for regular expressions."""
 
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+# Weights come first: `re` runs to one given character several times faster than through a class of them.
+_HEX_WEIGHTS = r'"0x[0-9A-Fa-f]{1000}[^"]*+(?<=[0-9A-Fa-f])"(?![\w.])'
+STRING = rf'(?:{_HEX_WEIGHTS}|"(?:[^"\\\n]++|\\.)*+")'
 COMMENT = r"//[^\n]*+"
 GAP = rf"(?:\s++|{COMMENT})*+"
 VALUE = r"%[\w$.\-]++"

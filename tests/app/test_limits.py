@@ -10,9 +10,11 @@ import pytest
 
 from irlens.core.engine import dense
 from irlens.core.engine.loader import load
-from irlens.core.reading.changes.diff import unified
+from irlens.core.reading.changes.diff import diff_texts, unified
 from irlens.core.simulator.run import simulate
 from irlens.core.simulator.stop import Limits
+from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.runner import run_pipeline
 
 resource = pytest.importorskip("resource")
 
@@ -148,6 +150,63 @@ def test_a_long_list_holds_the_same_bytes_as_a_short_one(monkeypatch, element):
     monkeypatch.setattr(dense, "_LONG_LIST", 0)
     monkeypatch.setattr(dense, "_pack", None)
     assert load(text).op_at(0).value == short
+
+
+WEIGHTS = np.arange(6000, dtype="<f4")
+HEX = WEIGHTS.tobytes().hex()
+
+
+@pytest.mark.parametrize(
+    ("constant", "tail"),
+    [
+        (f'dense<"0x{HEX}">', ""),
+        (f"dense<{WEIGHTS.tolist()}>", ""),
+        ("dense_resource<w>", f'{{-# dialect_resources: {{ builtin: {{ w: "0x04000000{HEX}" }} }} #-}}'),
+    ],
+    ids=["hex", "decimal", "resource"],
+)
+def test_a_long_constant_is_read_only_by_a_run(monkeypatch, constant, tail):
+    text = adding("tensor<6000xf32>", constant, tail)
+    with monkeypatch.context() as patch:
+        patch.setattr(dense, "_elements", None)
+        run = run_pipeline(text, parse_pipeline("cse,canonicalize,one-shot-bufferize"))
+    assert [step.failed for step in run.steps] == [False] * 4
+    assert constant in run.text(3) and tail in run.text(3)
+    (result,) = simulate(run.text(3), None, None, [WEIGHTS]).results
+    assert np.array_equal(result.value, 2 * WEIGHTS)
+
+
+def test_long_constants_are_merged_only_if_equal_and_kept_in_unknown_ops():
+    other = HEX[:-1] + "0"
+    lines = (
+        f'%c{n} = arith.constant dense<"0x{x}"> : tensor<6000xf32>' for n, x in enumerate((HEX, other, HEX))
+    )
+    text = "\n".join([*lines, f'x.use %c0, %c1, %c2 with dense<"0x{HEX}">'])
+    after = run_pipeline(text, parse_pipeline("cse")).text(1)
+    assert (after.count(HEX), after.count(other)) == (2, 1)
+    assert "x.use %c0, %c1, %c0 " in after
+
+
+@pytest.mark.parametrize(
+    ("constant", "cause"),
+    [
+        (f'dense<"0x{HEX[:-8]}">', "this constant has 5999 elements"),
+        (f'dense<"0x{HEX[:-2]}zz">', "holds something that is not an element of"),
+    ],
+    ids=["short", "digits"],
+)
+def test_a_damaged_long_constant_is_named(irlens, tmp_path, constant, cause):
+    (tmp_path / "a.mlir").write_text(adding("tensor<6000xf32>", constant))
+    done = irlens("run", str(tmp_path / "a.mlir"))
+    assert done.status == 1
+    assert "a.mlir:2:" in done.err and cause in done.err
+
+
+def test_the_diff_marks_the_right_columns_after_a_long_constant():
+    before = f'%c = x.constant dense<"0x{HEX}"> : tensor<6000xf32>'
+    after = before.replace("f32", "i32")
+    ((start, end),) = diff_texts(before, after).rows[0].after_spans
+    assert after[start:end] == "6000xi32"
 
 
 @pytest.mark.parametrize("form", ['dense<"0x{}">', "dense<[{}]>"])

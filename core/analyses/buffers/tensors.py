@@ -76,7 +76,7 @@ class Tensors:
     def rehearse(self, function: str | None, options: Options, shown: set[int]) -> None:
         """Some copies and errors come from the rewrite and not from a decision, so a twin is rewritten."""
         try:
-            causes = bufferize(load(self._program.outline.text, function), options)
+            causes = bufferize(load(self._program.text, function), options)
         except InputError as error:
             self.rewrite_error = error.diagnostic
             return

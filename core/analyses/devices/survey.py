@@ -128,7 +128,7 @@ class Survey:
     def _start(self) -> None:
         started = self.program
         if self.stage is Stage.LOOKUPS and not self.problems:
-            started = load(self.program.outline.text)  # the ops above have to stay as they are
+            started = load(self.program.text)  # the ops above have to stay as they are
             materialize_caches(Needs(Inventory(started)))
         self.start_up, self.fault = simulate_start_up(started, self.start_up.platform)
 

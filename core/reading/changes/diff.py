@@ -1,7 +1,8 @@
 """A diff of IR that ignores renumbering, locations and layout, and catches rewired operands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, zip_longest
 
@@ -11,6 +12,7 @@ from irlens.core.reading.changes.alignment import Pair, align, gaps, refine, str
 from irlens.core.reading.changes.wiring import Link, dataflow_keys, find_rewired
 from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.statements import FUNCTION_START, Aliases, Statements, Token, read_statements
+from irlens.core.reading.weights import Weights, weights_of
 from irlens.core.records.diff import Diff, Row, Run, Span
 
 _HEAD = re.compile(r'(?:%[%,:\d]*+=)?+"?+([\w$.]*+|.)')
@@ -22,8 +24,31 @@ _MAX_COMPARED = 2000  # characters of a statement that decide whether it resembl
 def diff_texts(before: str, after: str) -> Diff:
     if before == after:
         return Diff((Run(1, 1, before.count("\n") + 1),))
+    old, new = weights_of(before), weights_of(after)
     with collector_paused():
-        return Diff(tuple(_parts(before, after)))
+        parts = tuple(_parts(old.abridged, new.abridged))
+    if old.abridged == before and new.abridged == after:
+        return Diff(parts)
+    place_old, place_new = _in_real_columns(old), _in_real_columns(new)
+    return Diff(
+        tuple(
+            part
+            if isinstance(part, Run)
+            else replace(
+                part,
+                before_spans=place_old(part.before, part.before_spans),
+                after_spans=place_new(part.after, part.after_spans),
+            )
+            for part in parts
+        )
+    )
+
+
+def _in_real_columns(weights: Weights) -> Callable[[int, tuple[Span, ...]], tuple[Span, ...]]:
+    lines, column = weights.abridged.split("\n"), weights.restored_length
+    return lambda line, spans: tuple(
+        (column(lines[line - 1], a), column(lines[line - 1], b)) for a, b in spans
+    )
 
 
 def unified(before: str, after: str, context: int = 3) -> list[str]:
