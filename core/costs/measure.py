@@ -17,24 +17,8 @@ from irlens.core.records.steps import PassSpec, Timeline
 
 # Another compiler's dialects bring their own bufferization and their own memories.
 _UPSTREAM = frozenset(
-    [
-        "affine",
-        "arith",
-        "bufferization",
-        "builtin",
-        "cf",
-        "complex",
-        "func",
-        "index",
-        "linalg",
-        "math",
-        "memref",
-        "scf",
-        "tensor",
-        "transform",
-        "ub",
-        "vector",
-    ]
+    {"affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg", "math"}
+    | {"memref", "ml_program", "scf", "tensor", "transform", "ub", "vector"}
 )
 _TENSTORRENT = frozenset({"tt", "ttcore", "ttir", "ttnn"})
 _MEMREF = re.compile(r"memref<")

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from irlens.core.costs.kinds import CANDIDATES, counts_of
 from irlens.core.costs.pieces import pieces_of
 from irlens.core.costs.volume import copied_bytes
+from irlens.core.reading.copies import BUFFER_COPIES
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of, scan
 from irlens.core.reading.statements import Aliases
 from irlens.core.reading.symbols import ops_in
 
 _CACHED_CHARACTERS = 32 << 20
-_NEEDS_ALIASES = ("memref.copy", "linalg.copy", "linalg.generic", "bufferization.clone")
 
 
 @dataclass(slots=True)
@@ -80,7 +80,7 @@ def _by_pieces(text: str) -> Tally | None:
     if any(value.count("<") > value.count(">") - value.count("->") for value in aliases.written.values()):
         return None  # an alias of several lines
     for piece in (*functions, rest):
-        if aliases.written and piece is not rest and any(name in piece for name in _NEEDS_ALIASES):
+        if aliases.written and piece is not rest and any(name in piece for name in BUFFER_COPIES):
             piece = aliases.spelled_out(piece)
         if (part := _PIECES.tally(piece)) is None:
             return None

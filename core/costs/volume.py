@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from irlens.core.reading.copies import BUFFER_COPIES
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases, is_function
 from irlens.core.reading.types import ShapedType, element_bytes, shaped_type
@@ -13,7 +14,6 @@ from irlens.core.records.source import InputError
 _INDEX = re.compile(r"\s*(-?\d{1,18})\s*:\s*index\b")
 _NUMBERS = r"\s*\(([-\d, ]+)\)"
 _FORALL = re.compile(rf"\s*\([^()]*\)\s*(?:in|={_NUMBERS}\s*to){_NUMBERS}(?:\s*step{_NUMBERS})?\s*\{{")
-_WHOLE_BUFFER_COPIES = ("memref.copy", "linalg.copy", "linalg.generic", "bufferization.clone")
 
 
 def copied_bytes(outline: Outline, copies: Sequence[Op]) -> list[int | None]:
@@ -21,7 +21,7 @@ def copied_bytes(outline: Outline, copies: Sequence[Op]) -> list[int | None]:
     sizes: dict[Op, int | None] = dict.fromkeys(copies)
     pending: dict[Op, int] = {}
     for op in copies:
-        moved = _moved_type(outline, op) if op.name in _WHOLE_BUFFER_COPIES else None
+        moved = _moved_type(outline, op) if op.name in BUFFER_COPIES else None
         if moved and moved.bytes is not None and (runs := _plain_runs(outline, op)) is not None:
             sizes[op] = moved.bytes * runs
         elif moved and moved.shape is not None and (width := element_bytes(moved.element)):

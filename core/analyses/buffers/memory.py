@@ -109,7 +109,7 @@ class Memory:
         self.storages.append(storage)
 
     def _add_uses(self, op: Operation, site: Site) -> None:
-        if ends := copy_ends(op):
+        if ends := copy_ends(self._program, op):
             self.copies.append(Copy(op, site, *ends, cost_of(op, *ends)))
         written = self._program.outline.ops[site.op]
         if is_terminator(written):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -13,7 +12,7 @@ from irlens.core.semantics.copies import copy_ends
 from irlens.core.semantics.structured import Structured
 from irlens.core.semantics.types import is_tensor
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
-from irlens.core.simulator.elements import Array, element_of, is_scalar
+from irlens.core.simulator.elements import Array, Scalar, element_of, is_scalar
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
 from irlens.core.simulator.structured.payload import is_vectorizable
@@ -54,9 +53,9 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
 
     record = _recorder(machine, op, parts)
     tensors = [first_output + place for place, value in enumerate(parts.outputs) if is_tensor(value.type)]
-    known_sizes: dict[tuple[Any, ...], Sizes] = {}
+    known_sizes: dict[tuple[Sizes, ...], Sizes] = {}
 
-    def run(operands: Sequence[Shaped], *rest: Any) -> Any:
+    def run(operands: Sequence[Shaped], *rest: object) -> Array | list[Array]:
         arrays = [
             operand.write() if place >= first_output and isinstance(operand, MemRef) else contents(operand)
             for place, operand in enumerate(operands)
@@ -87,7 +86,7 @@ def _as_array(code: Code, value: SSAValue) -> str:
 def _all_at_once(
     machine: Machine, plan: Plan, accesses: Sequence[Access], first_output: int
 ) -> Callable[..., None]:
-    def compute(operands: Sequence[Shaped], arrays: Sequence[Array], sizes: Sizes, *captured: Any) -> None:
+    def compute(operands: Sequence[Shaped], arrays: Sequence[Array], sizes: Sizes, *captured: Shaped) -> None:
         views = [access.view(array, sizes) for access, array in zip(accesses, arrays, strict=True)]
         read = [*zip(operands[:first_output], views, strict=False), *((each, None) for each in captured)]
         overlaps = any(
@@ -101,7 +100,7 @@ def _all_at_once(
     return compute
 
 
-def _overlap(source: Any, source_view: Array | None, target: MemRef, target_view: Array) -> bool:
+def _overlap(source: Shaped, source_view: Array | None, target: MemRef, target_view: Array) -> bool:
     """Whether one iteration may read what another writes."""
     if not isinstance(source, MemRef) or source.allocation is not target.allocation:
         return False
@@ -116,7 +115,9 @@ def _one_by_one(
     """For a body with control flow or effects of its own."""
     points = machine.state(loop_points)
 
-    def compute(_: object, arrays: Sequence[Array], sizes: Sizes, body: Callable[..., Sequence[Any]]) -> None:
+    def compute(
+        _: object, arrays: Sequence[Array], sizes: Sizes, body: Callable[..., Sequence[Scalar]]
+    ) -> None:
         machine.spend(prod(sizes) * cost)
         outputs = arrays[first_output:]
         for point in product(*map(range, sizes)):
@@ -134,11 +135,10 @@ def _recorder(machine: Machine, op: Operation, parts: Structured) -> Callable[[S
     origin, event, first_output = machine.origin(op), machine.recorder.event, len(parts.inputs)
     is_copy = copy_ends(machine.program, op) is not None
 
-    def record(operands: Sequence[Any]) -> None:
+    def record(operands: Sequence[Shaped]) -> None:
         target = operands[first_output] if parts.outputs else None
         buffer = target.allocation.index if isinstance(target, MemRef) else NO_BUFFER
-        if is_copy:
-            source = operands[0]
+        if is_copy and isinstance(source := operands[0], MemRef):
             event(EventKind.COPY, origin, machine.core, buffer, source.allocation.index, source.bytes)
         else:
             event(EventKind.COMPUTE, origin, machine.core, buffer)
