@@ -2,10 +2,19 @@
 
 from collections.abc import Sequence
 from itertools import count
-from typing import Any
 
 from xdsl.dialects import arith, scf
-from xdsl.dialects.builtin import IndexType, IntegerAttr, StringAttr, SymbolRefAttr, i1, i32, i64
+from xdsl.dialects.builtin import (
+    FunctionType,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    StringAttr,
+    SymbolRefAttr,
+    i1,
+    i32,
+    i64,
+)
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
@@ -116,7 +125,8 @@ class _Initializer:
         block = Block()
         operands = [self._device, *self._affinity]
         for source, name in zip(variant.constant_blocks, function_names, strict=True):
-            type: Any = source.properties["function_type"]
+            type = source.properties["function_type"]
+            assert isinstance(type, FunctionType)
             properties = {"sym_name": StringAttr(name), "sym_visibility": _PRIVATE, "function_type": type}
             body = _copy_of_body(source, util.ReturnOp)
             self.ops.append(util.FuncOp.create(properties=properties, regions=[body]))
@@ -153,7 +163,7 @@ def _add(block: Block, op: Operation) -> SSAValue:
     return op.results[0]
 
 
-def _constant(block: Block, number: int, type: Any) -> SSAValue:
+def _constant(block: Block, number: int, type: IntegerType | IndexType) -> SSAValue:
     return _add(block, arith.ConstantOp(IntegerAttr(number, type)))
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from xdsl.dialects.builtin import SymbolRefAttr
+from xdsl.dialects.scf import IndexSwitchOp
 from xdsl.ir import Operation
 
 from irlens.core.iree.inventory import Inventory
@@ -17,9 +19,11 @@ def condition_queries(inventory: Inventory) -> dict[tuple[str, str], list[Operat
         for variant in executable.variants
     ]
     for create in inventory.host_ops("hal.executable.create"):
-        target: Any = create.properties.get("executable_target")
-        for variant in getattr(target, "nested_references", ()):
-            bodies.append((target.root_reference.data, variant.data, _inlined_condition(create)))
+        if isinstance(target := create.properties.get("executable_target"), SymbolRefAttr):
+            condition = _inlined_condition(create)
+            bodies += [
+                (target.root_reference.data, each.data, condition) for each in target.nested_references
+            ]
     found: dict[tuple[str, str], list[Operation]] = {}
     for executable_name, variant_name, body in bodies:
         if body is not None:
@@ -35,8 +39,8 @@ def asked_by(query: Any) -> tuple[str, str]:
 
 def _inlined_condition(create: Operation) -> Operation | None:
     """The `scf.execute_region` that helps to select the case which holds the create."""
-    switch: Any = create.parent_op()
-    if switch.name != "scf.index_switch" or (region := create.parent_region()) is switch.default_region:
+    switch, region = create.parent_op(), create.parent_region()
+    if not isinstance(switch, IndexSwitchOp) or region is None or region is switch.default_region:
         return None
     number = switch.cases.get_values()[switch.get_region_index(region) - 1]
     select = made_by(switch.operands[0], "arith.select")

@@ -1,8 +1,8 @@
 """The platform that a program hopes for: each device that it asks for, with what its conditions test."""
 
 from collections.abc import Container, Iterator
-from typing import Any
 
+from xdsl.dialects.arith import AndIOp, CmpiOp
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation, SSAValue
 
@@ -69,7 +69,7 @@ def _asked_of_others(inventory: Inventory, formats: list[str]) -> set[Operation]
 
 def _features(inventory: Inventory, left_out: Container[Operation] = ()) -> dict[str, bool | int | None]:
     """Flags are set. A number is one that passes the program's tests, or None if there are none."""
-    features: dict[str, Any] = {}
+    features: dict[str, bool | int | None] = {}
     for op, category, key in _queries(inventory):
         if category not in (FORMAT_QUERY, ID_QUERY) and op not in left_out:
             name, value = feature_name(category, key), op.results[1]
@@ -79,15 +79,13 @@ def _features(inventory: Inventory, left_out: Container[Operation] = ()) -> dict
 
 def _passing(value: SSAValue, number: int | None) -> int | None:
     for use in value.uses:
-        user: Any = use.operation
-        other = (
-            constant_value(user.operands[1 - use.index])
-            if user.name in ("arith.andi", "arith.cmpi")
-            else None
-        )
-        if other is not None and user.name == "arith.andi":
+        user = use.operation
+        if not isinstance(user, AndIOp | CmpiOp):
+            continue
+        other = constant_value(user.operands[1 - use.index])
+        if other is not None and isinstance(user, AndIOp):
             number = (number or 0) | other
-        elif other is not None:
+        elif other is not None and isinstance(user, CmpiOp):
             step = _TO_SATISFY[user.predicate.value.data]
             passing = other + (-step if use.index else step)
             number = passing if number is None else max(number, passing)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
 from irlens.core.dialects.hal import DEVICE, EXECUTABLE
@@ -132,18 +133,17 @@ class Inventory:
 
 def symbol_name(op: Operation) -> str:
     """The symbol that the op defines, or nothing."""
-    name: Any = op.get_attr_or_prop("sym_name")
-    if name is not None:
-        return str(name.data)
+    if isinstance(name := op.get_attr_or_prop("sym_name"), StringAttr):
+        return name.data
     is_declaration = isinstance(op, OpaqueOp) and op_name(op) in ("vm.global.ref", *_VARIANTS)
     return referenced(op) if is_declaration else ""
 
 
 def referenced(op: Operation, name: str = "") -> str:
     """The outermost symbol in the property `name`, or the first in an opaque op's custom syntax."""
-    reference: Any = op.get_attr_or_prop(name)
-    if hasattr(reference, "root_reference"):
-        return str(reference.root_reference.data)
+    reference = op.get_attr_or_prop(name)
+    if isinstance(reference, SymbolRefAttr):
+        return reference.root_reference.data
     found = _SYMBOL.search(op.text + str(reference)) if isinstance(op, OpaqueOp) else None
     return bare_symbol(found[0]) if found else ""
 

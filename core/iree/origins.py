@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
-from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
-from irlens.core.building.editing import BRANCHES, branch_operands
+from irlens.core.building.editing import BRANCHES
 from irlens.core.dialects.hal import DEVICE
 from irlens.core.engine.opaque import op_name
 from irlens.core.iree.inventory import Inventory, referenced, symbol_name
+from irlens.core.semantics.handovers import handovers
+from irlens.core.semantics.loops import loop_of
 
 Sources = Sequence[SSAValue] | None  # None where the trail ends
 
@@ -44,32 +46,32 @@ class Origins:
 
     def _sources(self, value: SSAValue) -> Sources:
         if isinstance(value, BlockArgument):
-            return self._passed_to(value.block, value.index)
+            return self._passed_to(value)
         assert isinstance(value, OpResult)
         op, name = value.op, op_name(value.op)
         if name in _CALLS:
             callee = self._inventory.symbols.get(referenced(op, "callee"))
-            return _passed(_ends(callee, _RETURNS), value.index) if callee else None
+            return _passed(_returns(callee), value.index) if callee else None
         if name == "util.global.load":
             symbol = referenced(op, "global")
             declared = self._inventory.symbols.get(symbol)
             is_mutable = declared is not None and "is_mutable" in declared.properties
             return _passed(self.stores[symbol], 0) if is_mutable else ()
-        return _RESULTS[name](op, value.index) if name in _RESULTS else None
+        if name in _RESULTS:
+            return _RESULTS[name](op, value.index)
+        unchanged = loop.inits[value.index : value.index + 1] if (loop := loop_of(op)) else ()
+        return [*unchanged, *_handed_to(value, [op])] or None
 
-    def _passed_to(self, block: Block, index: int) -> Sources:
-        holder = block.parent_op()
+    def _passed_to(self, argument: BlockArgument) -> Sources:
+        block, holder = argument.block, argument.block.parent_op()
         assert holder is not None and block.parent is not None
         if block is not block.parent.first_block:
-            groups = [_branch_operands(use.operation, use.index) for use in block.uses]
-            return [group[index] for group in groups] if all(index < len(each) for each in groups) else None
+            branches = [use.operation for use in block.uses]
+            return _handed_to(argument, branches) if all(op.name in BRANCHES for op in branches) else None
         if holder.name in _FUNCTIONS:
-            return _passed(self._callers[symbol_name(holder)], index) if is_private(holder) else None
-        if holder.name == "scf.for" and index:
-            return _for_result(holder, index - 1)
-        if holder.name == "scf.while" and block.parent is holder.regions[0]:
-            return _passed([holder, *_ends(holder, ["scf.yield"])], index)
-        return _while_result(holder, index) if holder.name == "scf.while" else None
+            callers = self._callers[symbol_name(holder)]
+            return _passed(callers, argument.index) if is_private(holder) else None
+        return _handed_to(argument, [holder]) or None
 
 
 def loaded_global(value: SSAValue) -> str:
@@ -79,13 +81,12 @@ def loaded_global(value: SSAValue) -> str:
 
 
 def is_private(function: Operation) -> bool:
-    visibility: Any = function.get_attr_or_prop("sym_visibility")
-    return visibility is not None and visibility.data == "private"
+    return function.get_attr_or_prop("sym_visibility") == StringAttr("private")
 
 
-def _ends(op: Operation, names: Iterable[str]) -> list[Operation]:
-    lasts = (block.last_op for region in op.regions for block in region.blocks)
-    return [last for last in lasts if last and last.name in names]
+def _returns(function: Operation) -> list[Operation]:
+    lasts = (block.last_op for region in function.regions for block in region.blocks)
+    return [last for last in lasts if last and last.name in _RETURNS]
 
 
 def _passed(ops: Sequence[Operation], index: int) -> Sources:
@@ -93,21 +94,8 @@ def _passed(ops: Sequence[Operation], index: int) -> Sources:
     return [op.operands[index] for op in ops] if is_whole else None
 
 
-def _branch_operands(op: Operation, successor: int) -> Sequence[SSAValue]:
-    return branch_operands(op)[successor] if op.name in BRANCHES else ()
-
-
-def _yielded(op: Operation, index: int) -> Sources:
-    return _passed(_ends(op, ["scf.yield"]), index)
-
-
-def _for_result(op: Operation, index: int) -> Sources:
-    yielded = _yielded(op, index)
-    return yielded and [op.operands[3 + index], *yielded]
-
-
-def _while_result(op: Operation, index: int) -> Sources:
-    return _passed(_ends(op, ["scf.condition"]), index + 1)
+def _handed_to(target: SSAValue, givers: Iterable[Operation]) -> list[SSAValue]:
+    return [each.source for op in givers for each in handovers(op) if each.target is target]
 
 
 def _device_operands(op: Operation, _: int) -> Sources:
@@ -115,9 +103,6 @@ def _device_operands(op: Operation, _: int) -> Sources:
 
 
 _RESULTS: dict[str, Callable[[Operation, int], Sources]] = {
-    **dict.fromkeys(("scf.if", "scf.index_switch", "scf.execute_region"), _yielded),
-    "scf.for": _for_result,
-    "scf.while": _while_result,
     "arith.select": lambda op, _: op.operands[1:],
     "util.null": lambda *_: (),
     "util.optimization_barrier": lambda op, index: _passed([op], index),

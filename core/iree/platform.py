@@ -55,7 +55,7 @@ def format_platform(platform: Platform, unreported: Iterable[str] = ()) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _spell(value: Any) -> str:
+def _spell(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)  # for these, JSON is also TOML
 
 

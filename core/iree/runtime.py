@@ -1,5 +1,6 @@
 """What IREE's runtime keeps while the simulator runs a module: devices, executables and globals."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +22,7 @@ _NOT_FOUND = 18
 class Runtime:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self.globals: dict[Operation, Any] = {}  # those that have been set, in that order
+        self.globals: dict[Operation, object] = {}  # those that have been set, in that order
         self.skipped: list[Diagnostic] = []
         self._creations: list[Creation] = []
         self._looked_up: dict[tuple[PhysicalDevice, str], Creation] = {}
@@ -49,7 +50,7 @@ class Runtime:
             raise self.fail(_NOT_FOUND, f"{not_found_message(device.name)} {device.attribute}")
         self.globals[device.op] = found
 
-    def find(self, choice: Choice) -> Any:
+    def find(self, choice: Choice) -> object:
         if choice.kind == "fallback":
             fallback = self.inventory.devices.get(choice.name)
             return fallback and self.globals.get(fallback.op)
@@ -57,13 +58,15 @@ class Runtime:
             raise unsupported(f"{choice.name} is not a target, an ordinal or a fallback")
         return find_physical(self.platform, choice)
 
-    def create(self, op: Operation, device: Any, executable: str, variant: str, constants: Any) -> Creation:
+    def create(
+        self, op: Operation, device: object, executable: str, variant: str, constants: Sequence[int]
+    ) -> Creation:
         numbers, site = tuple(+each for each in constants), self._machine.program.site(op)
         creation = Creation(len(self._creations), executable, variant, physical(device), numbers, site)
         self._creations.append(creation)
         return creation
 
-    def look_up(self, op: Operation, device: Any, name: str) -> Creation:
+    def look_up(self, op: Operation, device: object, name: str) -> Creation:
         """A lookup that no cache has replaced yet creates its executable when a device first needs it."""
         key = physical(device), name
         if key not in self._looked_up:
@@ -118,7 +121,7 @@ def find_physical(platform: Platform, choice: Choice) -> PhysicalDevice | None:
     return fitting[choice.ordinal] if choice.ordinal < len(fitting) else None
 
 
-def physical(device: Any) -> PhysicalDevice:
+def physical(device: object) -> PhysicalDevice:
     if isinstance(device, Unknown):
         device.refuse()
     if not isinstance(device, PhysicalDevice):
