@@ -7,7 +7,7 @@ from math import sqrt
 import networkx as nx
 
 from irlens.core.diagrams.metrics import label_rows
-from irlens.core.records.diagram import Edge
+from irlens.core.records.diagram import Edge, Role
 from irlens.core.records.layout import Band, Point, Rect, Route
 
 Size = tuple[float, float]
@@ -43,6 +43,25 @@ def route_of(edge: Edge, points: Sequence[Point], tip: Point, label_rect: Rect |
     return Route(
         edge.source, edge.target, tuple(points), tip, rows, label_rect, edge.role, dashed, edge.label
     )
+
+
+def shortcut(edge: Edge, source: Rect, target: Rect) -> Route:
+    """A quiet, unlabelled curve from side to side, which passes behind whatever is in its way."""
+    start, tip = (source.right, source.y + 12), (target.right, target.y + 18)
+    base = tip[0] + 7, tip[1]
+    bulge = max(start[0], base[0]) + min(40 + abs(tip[1] - start[1]) / 12, 300)
+    quiet = replace(edge, label="", role=Role.MUTED if edge.role is Role.PLAIN else edge.role)
+    return route_of(quiet, (start, (bulge, start[1]), (bulge, tip[1]), base), tip, None)
+
+
+def trimmed(block: Block) -> Block:
+    rects = [*block.rects.values(), *(route.label_rect for route in block.routes if route.label_rect)]
+    corners = [corner for rect in rects for corner in ((rect.x, rect.y), (rect.right, rect.bottom))]
+    xs, ys = zip(*corners, *(point for route in block.routes for point in route.points), strict=True)
+    moved = Block()
+    moved.place(block, -min(xs), -min(ys))
+    moved.width, moved.height = max(xs) - min(xs), max(ys) - min(ys)
+    return moved
 
 
 def ranks_of(ids: Sequence[str], pairs: Sequence[tuple[str, str]]) -> Mapping[str, int]:

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
-from irlens.core.diagrams.blocks import Block, Size, route_of
-from irlens.core.diagrams.dot import shortcut, trimmed
+from irlens.core.diagrams.blocks import Block, Size, route_of, shortcut, trimmed
 from irlens.core.diagrams.labels import untangle
 from irlens.core.diagrams.metrics import BOX_PAD, label_rows, label_size
 from irlens.core.records.diagram import Edge

@@ -4,14 +4,13 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import Any
 
-from irlens.core.diagrams.blocks import Block, Size, route_of
+from irlens.core.diagrams.blocks import Block, Size, route_of, shortcut, trimmed
 from irlens.core.diagrams.dot_source import DotSource, Graph
 from irlens.core.diagrams.labels import untangle
 from irlens.core.diagrams.metrics import label_rows, label_size
-from irlens.core.records.diagram import Edge, Role
+from irlens.core.records.diagram import Edge
 from irlens.core.records.layout import Point, Rect, Route
 from irlens.core.records.source import InputError
 
@@ -98,22 +97,3 @@ def _route(edge: Edge, item: Mapping[str, Any], is_reversed: bool) -> Route:
     rows = label_rows(edge.label)
     middle = _point(item["lp"]) if item.get("lp") else points[len(points) // 2]
     return route_of(edge, points, tip, _around(middle, label_size(rows)) if rows else None)
-
-
-def shortcut(edge: Edge, source: Rect, target: Rect) -> Route:
-    """A quiet, unlabelled curve from side to side, which passes behind whatever is in its way."""
-    start, tip = (source.right, source.y + 12), (target.right, target.y + 18)
-    base = tip[0] + 7, tip[1]
-    bulge = max(start[0], base[0]) + min(40 + abs(tip[1] - start[1]) / 12, 300)
-    quiet = replace(edge, label="", role=Role.MUTED if edge.role is Role.PLAIN else edge.role)
-    return route_of(quiet, (start, (bulge, start[1]), (bulge, tip[1]), base), tip, None)
-
-
-def trimmed(block: Block) -> Block:
-    rects = [*block.rects.values(), *(route.label_rect for route in block.routes if route.label_rect)]
-    corners = [corner for rect in rects for corner in ((rect.x, rect.y), (rect.right, rect.bottom))]
-    xs, ys = zip(*corners, *(point for route in block.routes for point in route.points), strict=True)
-    moved = Block()
-    moved.place(block, -min(xs), -min(ys))
-    moved.width, moved.height = max(xs) - min(xs), max(ys) - min(ys)
-    return moved
