@@ -12,13 +12,13 @@ from irlens.core.fusion.coverage import Flaw, coverage_of, repeating_loops, wind
 from irlens.core.fusion.figures import largest_tile, tile_figures
 from irlens.core.fusion.updates import Carry, carry_started_by, element_uses, is_unchanged, update_of
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
+from irlens.core.reading.kinds import LOOPS
 from irlens.core.semantics.index_formulas import Formula
 from irlens.core.semantics.nesting import ancestors
 from irlens.core.semantics.tiling.model import UNCUT, Cut, Tile, tile_of
 from irlens.core.semantics.windows import Window, kept_dims, window_of
 
-_LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for", "affine.parallel")
-_OPEN_REGIONS = (*_LOOPS, "scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
+_OPEN_REGIONS = (*LOOPS, "scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
 _MAX_DEPTH = 64
 
 
@@ -93,7 +93,7 @@ def _regions_entered(producer: Operation, place: Operation) -> list[Operation]:
 
 
 def _loops_entered(producer: Operation, place: Operation) -> list[Operation]:
-    return [op for op in _regions_entered(producer, place) if op.name in _LOOPS]
+    return [op for op in _regions_entered(producer, place) if op.name in LOOPS]
 
 
 def _has_other_users(value: SSAValue) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.engine.directives import mixed
 from irlens.core.semantics.types import static_shape
@@ -39,7 +39,7 @@ def slice_of(op: Operation) -> Slice | None:
     return Slice(whole, part, offsets, sizes, strides, _dropped(sizes, part.type))
 
 
-def _dropped(sizes: tuple[int | SSAValue, ...], part: Any) -> frozenset[int]:
+def _dropped(sizes: tuple[int | SSAValue, ...], part: Attribute) -> frozenset[int]:
     """Where several could be meant, the later ones are dropped, as in MLIR; the elements are the same."""
     kept = list(static_shape(part) or ())
     dropped: set[int] = set()

@@ -1,7 +1,6 @@
 """The values that a run starts with: the user's arrays, and seeded random ones for the rest."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -21,7 +20,7 @@ DYNAMIC_SIZE = 16
 
 def make_arguments(
     machine: Machine, function: Operation, inputs: Sequence[Array | None], seed: int
-) -> list[Any]:
+) -> list[object]:
     parameters = function.regions[0].blocks[0].args
     if len(inputs) > len(parameters):
         message = (
@@ -54,7 +53,7 @@ def random_values(element: Element, shape: Sizes, seed: Sequence[int]) -> Array:
 
 def _argument(
     machine: Machine, function: Operation, parameter: SSAValue, given: Array | None, seed: tuple[int, int]
-) -> Any:
+) -> object:
     if name := handle_name(parameter.type):
         if given is not None:
             machine.report(

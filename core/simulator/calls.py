@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
 from irlens.core.semantics.nesting import ancestors, children
@@ -19,7 +20,7 @@ class Calls:
         self._symbols: dict[Operation, dict[str, Operation]] = {}
         self._depth = 0
 
-    def symbol(self, user: Operation, reference: Any) -> Operation:
+    def symbol(self, user: Operation, reference: SymbolRefAttr) -> Operation:
         """The op that a symbol reference names, looked up from the user outwards."""
         path = [reference.root_reference.data, *(each.data for each in reference.nested_references)]
         scope = next((each for each in ancestors(user) if path[0] in self._symbols_in(each)), None)

@@ -29,7 +29,7 @@ EXECUTION = OpTable[Emitter](PACKAGE)
 # For opaque ops whose operands and results say enough, by the name that the user knows.
 OPAQUE_EXECUTION = OpTable[Emitter](PACKAGE)
 # By the name of a dialect's type, such as `hal.device`: what the entry function is given for it.
-HANDLES = OpTable[Callable[[Machine, str], Any]](PACKAGE)
+HANDLES = OpTable[Callable[[Machine, str], object]](PACKAGE)
 # For ops outside functions, such as globals: run in order before the entry function.
 START_UP = OpTable[Callable[[Machine, Operation], None]](PACKAGE)
 
@@ -108,6 +108,11 @@ class Code:
         given = self.kept(op, op.operands) if arguments is None else arguments
         targets = f"{', '.join(self.names(op.results))} = " if op.results else ""
         self.line(f"{targets}{self.bind(function)}({', '.join(given)})")
+        self.cost += CALL_STEPS
+
+    def call_for_all(self, op: Operation, function: Function, arguments: Sequence[str]) -> None:
+        """As `call`, for a function that returns a sequence however many results there are."""
+        self.line(f"{self.tuple_of(op.results)} = {self.bind(function)}({', '.join(arguments)})")
         self.cost += CALL_STEPS
 
     def spend(self, steps: int) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
@@ -23,8 +23,9 @@ from irlens.core.tenstorrent.decoding import decode_type
 from irlens.core.tenstorrent.dtypes import DType
 
 Array = NDArray[Any]
+Scalar = int | float
 
-_FLOATS: dict[str, Any] = {
+_FLOATS: dict[str, DTypeLike] = {
     "f64": np.float64,
     "f32": np.float32,
     "f16": np.float16,
@@ -57,7 +58,7 @@ class Element:
         """Whether NumPy's own arithmetic wraps or rounds as this type does."""
         return self.dtype.kind != "O" and self.bits == 8 * self.dtype.itemsize
 
-    def array(self, value: Any) -> Array:
+    def array(self, value: ArrayLike) -> Array:
         return np.asarray(value, self.dtype)
 
     def wrap(self, value: Any) -> Array:

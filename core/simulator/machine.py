@@ -38,7 +38,7 @@ class Machine:
         self.stack: list[Allocation] = []  # what `memref.alloca` made
         self.findings: dict[Diagnostic, None] = {}
         self._steps = 0
-        self._states: dict[Any, Any] = {}
+        self._states: dict[object, Any] = {}
 
     def state(self, kind: Callable[["Machine"], State]) -> State:
         """What a dialect keeps for the length of a run, made on first use."""

@@ -4,15 +4,19 @@ An array that is writeable belongs to one SSA value alone. An op that gives it a
 its last use, or makes it read-only for good. So the last use of a writeable array may overwrite it.
 """
 
+from typing import TypeVar
+
 import numpy as np
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.simulator.elements import Array
 
+Value = TypeVar("Value")
+
 _RUNS_ONE_REGION_ONCE = frozenset({"scf.if", "scf.index_switch", "affine.if"})
 
 
-def shared(tensor: Array) -> Array:
+def shared(tensor: Value) -> Value:
     if isinstance(tensor, np.ndarray):  # one with a layout is never updated in place
         tensor.setflags(write=False)
     return tensor

@@ -139,7 +139,7 @@ def _outside_functions(module: Operation) -> Iterator[Operation]:
             yield from _outside_functions(op)
 
 
-def _call(machine: Machine, entry: Operation, arguments: list[Any]) -> tuple[tuple[Output, ...], ...]:
+def _call(machine: Machine, entry: Operation, arguments: Sequence[object]) -> tuple[tuple[Output, ...], ...]:
     returned = machine.state(tenstorrent.Runtime).hand_back(machine.state(Calls).call(entry, *arguments))
     results = [
         _output(machine, entry, f"result{place}", value, type_)

@@ -45,7 +45,7 @@ class Unknown:
     def __init__(self, cause: str) -> None:
         self._cause = cause
 
-    def refuse(self, *_: Any) -> NoReturn:
+    def refuse(self, *_: object) -> NoReturn:
         raise Stop("unsupported", self._cause)
 
     __bool__ = __index__ = __float__ = __neg__ = __pos__ = __lt__ = __le__ = __gt__ = __ge__ = refuse

@@ -99,7 +99,7 @@ class Lowering:
         if self.syntax.has_destinations and name in _TAKE_DESTINATIONS:
             if name in _ELEMENTWISE:
                 properties["operandSegmentSizes"] = f"array<i32: {len(values)}, 1>"
-            destination = self.create("empty", {"shape": shape_of(spec)}, spec).value
+            destination = self.create("empty", {"shape": spell_shape(spec)}, spec).value
             values.insert(len(values) - (name in _END_IN_DEVICE), destination)
         op = self.emitter.add(self.op, f"ttnn.{name}", values, [type], properties)
         op.attributes.update({key: each for key, each in self.op.attributes.items() if "." in key})
@@ -120,5 +120,5 @@ class Lowering:
         return self.emit("reshape", [source], {"shape": i32_list(spec.shape)}, spec)
 
 
-def shape_of(spec: TensorSpec) -> str:
+def spell_shape(spec: TensorSpec) -> str:
     return f"#ttnn.shape<{'x'.join(map(str, spec.shape))}>"

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.ops import BINARY, IN_PLACE, UNARY
 from irlens.passes.layouts.emitter import Properties
-from irlens.passes.layouts.lowering import Declined, Lowering, Operand, shape_of
+from irlens.passes.layouts.lowering import Declined, Lowering, Operand, spell_shape
 
 Lower = Callable[[Lowering], SSAValue]
 LOWERINGS: dict[str, Lower] = {}
@@ -102,7 +102,7 @@ def _typecast(op: Lowering) -> SSAValue:
 @_lowers("empty", "zeros", "ones", "full")
 def _filled(op: Lowering) -> SSAValue:
     name = "zeros" if op.name == "empty" and op.result.on_host else op.name
-    return op.create(name, {**op.properties(), "shape": shape_of(op.result)}).value
+    return op.create(name, {**op.properties(), "shape": spell_shape(op.result)}).value
 
 
 @_lowers("constant")

@@ -1,7 +1,6 @@
 """The Devices view, in words and as a picture."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from xdsl.ir import Operation
 
@@ -96,7 +95,7 @@ def _line(survey: Survey, op: Operation | None) -> int | None:
     return site.line if site else None
 
 
-def _data(survey: Survey, needs: list[Need]) -> dict[str, Any]:
+def _data(survey: Survey, needs: list[Need]) -> dict[str, object]:
     fault = survey.fault
     return {
         "stage": survey.stage.value,
@@ -113,7 +112,7 @@ def _data(survey: Survey, needs: list[Need]) -> dict[str, Any]:
     }
 
 
-def _device_data(survey: Survey, device: DeviceGlobal, needs: list[Need]) -> dict[str, Any]:
+def _device_data(survey: Survey, device: DeviceGlobal, needs: list[Need]) -> dict[str, object]:
     physical = survey.physical(device.name)
     return {
         "name": device.name,
@@ -125,7 +124,7 @@ def _device_data(survey: Survey, device: DeviceGlobal, needs: list[Need]) -> dic
     }
 
 
-def _need_data(survey: Survey, need: Need) -> dict[str, Any]:
+def _need_data(survey: Survey, need: Need) -> dict[str, object]:
     outcome = survey.outcome(need)
     return {
         "name": need.executable,
@@ -140,7 +139,7 @@ def _need_data(survey: Survey, need: Need) -> dict[str, Any]:
     }
 
 
-def _executable_data(survey: Survey, executable: Executable) -> dict[str, Any]:
+def _executable_data(survey: Survey, executable: Executable) -> dict[str, object]:
     variants = [
         {
             "name": variant.name,

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from irlens.core.analyses.layouts.findings import Checker
 from irlens.core.analyses.layouts.picture import Picture
@@ -82,7 +81,7 @@ def _function_of(context: Context, chain: Chain) -> str | None:
     return symbol_of(context.flow.outline, function) if function else None
 
 
-def _data(context: Context, chain: Chain) -> dict[str, Any]:
+def _data(context: Context, chain: Chain) -> dict[str, object]:
     return {
         "function": _function_of(context, chain),
         "ops": [each.op.name for each in chain.conversions],

@@ -52,7 +52,7 @@ def _divisor(value: Array) -> Array:
     return value
 
 
-def _truncating_remainder(left: Array, right: Array) -> Any:
+def _truncating_remainder(left: Array, right: Array) -> Array:
     if left.dtype.kind != "O":
         return np.fmod(left, _divisor(right))
     return np.sign(left) * (abs(left) % abs(_divisor(right)))

@@ -1,7 +1,6 @@
 """The bufferization dialect: between tensors and buffers."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.ir import Operation
 
@@ -82,14 +81,15 @@ def _clone(code: Code, op: Operation) -> None:
 def _dealloc(code: Code, op: Operation) -> None:
     free = freer(code.machine, op)
 
-    def dealloc(memrefs: Sequence[MemRef], conditions: Sequence[int], retained: Sequence[MemRef]) -> Any:
+    def dealloc(
+        memrefs: Sequence[MemRef], conditions: Sequence[int], retained: Sequence[MemRef]
+    ) -> list[bool]:
         owned = {
             memref.allocation: memref for memref, holds in zip(memrefs, conditions, strict=True) if holds
         }
         for allocation, memref in owned.items():
             if all(each.allocation is not allocation for each in retained):
                 free(memref)
-        still_owned = [each.allocation in owned for each in retained]
-        return still_owned[0] if len(still_owned) == 1 else still_owned
+        return [each.allocation in owned for each in retained]
 
-    code.call(op, dealloc, [code.tuple_of(group) for group in operand_groups(op)])
+    code.call_for_all(op, dealloc, [code.tuple_of(group) for group in operand_groups(op)])

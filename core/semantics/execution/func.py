@@ -6,7 +6,7 @@ from xdsl.ir import Operation
 from irlens.core.reading.symbols import functions
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
-from irlens.core.simulator.code import CALL_STEPS, EXECUTION, Code
+from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.stop import unsupported
 
 
@@ -21,9 +21,7 @@ def call(code: Code, op: Operation) -> None:
         if (hoisted := _hoisted(code, callee)) is None:
             raise unsupported(f"{reference} has no body")
         callee, given = hoisted, [f"{code.bind(np.asarray)}({each})" for each in given]
-    arguments = ", ".join([code.bind(callee), *given])
-    code.line(f"{code.tuple_of(op.results)} = {code.bind(calls.call)}({arguments})")
-    code.cost += CALL_STEPS
+    code.call_for_all(op, calls.call, [code.bind(callee), *given])
 
 
 def _hoisted(code: Code, declaration: Operation) -> Operation | None:

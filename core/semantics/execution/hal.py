@@ -1,7 +1,5 @@
 """IREE's hal dialect. Devices answer queries and create executables; work sent to them is not executed."""
 
-from typing import Any
-
 from xdsl.ir import Operation
 
 from irlens.core.dialects.hal import create_operands
@@ -12,7 +10,7 @@ from irlens.core.iree.platform import answer
 from irlens.core.iree.runtime import Runtime, physical
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
-from irlens.core.simulator.elements import constant_value, element_of, is_scalar
+from irlens.core.simulator.elements import Scalar, constant_value, element_of, is_scalar
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import Unknown, unsupported
 
@@ -33,7 +31,7 @@ def _query(code: Code, op: Operation) -> None:
     asked, element, default = asked_by(op), element_of(op.results[1].type), attribute(op, "default_value")
     otherwise = (0, 0) if default is None else (1, constant_value(default))  # a default counts as an answer
 
-    def query(device: Any) -> tuple[int, Any]:
+    def query(device: object) -> tuple[int, Scalar]:
         value = answer(physical(device), *asked)
         if value is None:
             return otherwise
@@ -70,10 +68,10 @@ def leave_out(code: Code, op: Operation) -> None:
 
 
 @HANDLES.register("hal.*")
-def _handle(machine: Machine, name: str) -> Any:
+def _handle(machine: Machine, name: str) -> object:
     return Unknown(f"depends on the contents of a !{name}, which irlens does not simulate")
 
 
 @HANDLES.register("hal.device")
-def _first_device(machine: Machine, name: str) -> Any:
+def _first_device(machine: Machine, name: str) -> object:
     return next(iter(machine.state(Runtime).platform), None)

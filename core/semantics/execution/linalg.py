@@ -1,7 +1,6 @@
 """The linalg dialect."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation
@@ -11,7 +10,7 @@ from irlens.core.records.trace import NO_BUFFER, EventKind
 from irlens.core.semantics.structured import structured
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import Array, element_of
+from irlens.core.simulator.elements import Array, Scalar, element_of
 from irlens.core.simulator.emitting.combiners import Combiner
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
 from irlens.core.simulator.stop import Stop, unsupported
@@ -36,7 +35,7 @@ def _into_destination(code: Code, op: Operation, compute: Callable[..., Array], 
     """For an op whose operands start with a source and a destination, which it replaces whole."""
     machine, origin = code.machine, code.machine.origin(op)
 
-    def run(source: Shaped, target: Shaped, *rest: Any) -> Array:
+    def run(source: Shaped, target: Shaped, *rest: object) -> Array:
         given, old = contents(source), target.write() if isinstance(target, MemRef) else target
         result = compute(given, old.shape, *rest) if machine.values else old
         if result.shape != old.shape:
@@ -82,7 +81,7 @@ def _pack(code: Code, op: Operation) -> None:
     has_padding = len(op.operands) - 2 > sum(size < 0 for size in static)
     padding = code.name(op.operands[2]) if has_padding else code.bind(element.unwritten)
 
-    def pack(source: Array, shape: Sizes, filler: Any) -> Array:
+    def pack(source: Array, shape: Sizes, filler: Scalar) -> Array:
         tiled, order = _packed_order(op, source.ndim)
         split = [shape[order.index(axis)] for axis in range(len(shape))]
         padded = np.full(_joined(split, tiled, source.ndim), filler, element.dtype)

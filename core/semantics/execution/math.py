@@ -35,7 +35,7 @@ def erf(value: Array) -> Array:
     return np.asarray(np.copysign(result, value), value.dtype)
 
 
-def _round_half_away(value: Array) -> Any:
+def _round_half_away(value: Array) -> Array:
     whole = np.trunc(value)
     return np.where(np.abs(value - whole) >= 0.5, whole + np.sign(value), whole)
 
@@ -86,7 +86,7 @@ def _sine_and_cosine(op: Operation) -> Kernel:
 
 @elementwise("math.ipowi")
 def _integer_power(op: Operation) -> Kernel:
-    def power(base: Array, exponent: Array) -> Any:
+    def power(base: Array, exponent: Array) -> Array:
         reciprocal = np.where(np.abs(base) == 1, np.where(exponent % 2, base, 1), 0)
         return np.where(exponent < 0, reciprocal, np.power(base, np.maximum(exponent, 0)))
 

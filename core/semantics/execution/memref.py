@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from operator import mul
-from typing import Any
 
 from xdsl.dialects import builtin
 from xdsl.ir import Operation
@@ -258,7 +257,7 @@ def _view(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("memref.extract_strided_metadata")
 def _strided_metadata(code: Code, op: Operation) -> None:
-    def metadata(source: MemRef) -> tuple[Any, ...]:
+    def metadata(source: MemRef) -> tuple[MemRef | int, ...]:
         return (
             source.view((), (), 0) if source.allocation.total_bytes else source,
             source.offset,

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 from irlens.core.semantics.slices import padding_of
 from irlens.core.simulator.attributes import attribute, numbers, result_sizes
 from irlens.core.simulator.code import CALL_STEPS, EXECUTION, Code
-from irlens.core.simulator.elements import Array, element_of, fixed_shape, is_scalar
+from irlens.core.simulator.elements import Array, Scalar, element_of, fixed_shape, is_scalar
 from irlens.core.simulator.emitting import reshaping
 from irlens.core.simulator.emitting.accesses import emit_load, gather
 from irlens.core.simulator.emitting.elementwise import KERNELS
@@ -31,7 +31,7 @@ def emit_filled(code: Code, op: Operation, sizes: str, value: str | None = None)
     """A tensor of one value, which takes no memory. Without a value it is unwritten."""
     machine, element = code.machine, element_of(op.results[0].type)
 
-    def fill(shape: Sizes, scalar: Any = UNKNOWN) -> Array:
+    def fill(shape: Sizes, scalar: Scalar = UNKNOWN) -> Array:
         machine.check_size(shape, element)
         return element.blank(shape) if scalar is UNKNOWN else np.broadcast_to(element.array(scalar), shape)
 
@@ -66,7 +66,7 @@ def _insert(code: Code, op: Operation) -> None:
         code.assign(code.names(op.results), [code.name(target)])
         return
 
-    def insert(value: Any, tensor: Array, place: tuple[int, ...]) -> Array:
+    def insert(value: Scalar, tensor: Array, place: tuple[int, ...]) -> Array:
         check_indices(tensor, place)
         tensor[place] = value
         return tensor
@@ -190,7 +190,7 @@ def _pad(code: Code, op: Operation) -> None:
     amounts = [code.tuple_of(side) for side in padding_of(op)]
     has_values = code.machine.values
 
-    def pad(tensor: Array, low: Sequence[int], high: Sequence[int], *given: Any) -> Array:
+    def pad(tensor: Array, low: Sequence[int], high: Sequence[int], *given: object) -> Array:
         check_sizes([*low, *high])
         padded = generate(list(map(sum, zip(low, tensor.shape, high, strict=True))), *given)
         if has_values:

@@ -1,7 +1,6 @@
 """Tenstorrent's core dialect."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.ir import Operation
 
@@ -11,6 +10,7 @@ from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
 from irlens.core.simulator.tenstorrent.runtime import Runtime
+from irlens.core.simulator.tenstorrent.tensors import Held
 
 
 class _Cache:
@@ -18,9 +18,9 @@ class _Cache:
 
     def __init__(self, machine: Machine) -> None:
         self._calls = machine.state(Calls)
-        self._entries: dict[tuple[int, ...], tuple[Sequence[Any], Sequence[Any]]] = {}
+        self._entries: dict[tuple[int, ...], tuple[Sequence[Held], Sequence[Held]]] = {}
 
-    def results(self, function: Operation, arguments: Sequence[Any]) -> Sequence[Any]:
+    def results(self, function: Operation, arguments: Sequence[Held]) -> Sequence[Held]:
         key = (id(function), *map(id, arguments))
         if key not in self._entries:  # the arguments are kept, so that their ids stay theirs
             self._entries[key] = arguments, self._calls.call(function, *arguments)
@@ -33,11 +33,5 @@ def load_cached(code: Code, op: Operation) -> None:
     runtime, function = machine.state(Runtime), machine.state(Calls).symbol(op, reference)
     if not has_body(function):
         raise unsupported(f"{reference} has no body")
-    maker, names = runtime.maker(op), [machine.program.value_name(result) for result in op.results]
-
-    def load(*arguments: Any) -> Any:
-        cached = machine.state(_Cache).results(function, arguments)
-        results = [runtime.lend(maker, *pair) for pair in zip(names, cached, strict=True)]
-        return results[0] if len(results) == 1 else results
-
-    code.call(op, load)
+    cache, arguments = machine.state(_Cache), code.kept(op, op.operands)
+    code.call_for_all(op, lambda *given: runtime.lend(op, cache.results(function, given)), arguments)

@@ -1,7 +1,5 @@
 """TTNN."""
 
-from typing import Any
-
 from xdsl.ir import Operation
 
 from irlens.core.semantics.execution.ttir import tensor_op
@@ -9,7 +7,7 @@ from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
 from irlens.core.simulator.tenstorrent.runtime import Runtime
-from irlens.core.simulator.tenstorrent.tensors import Tensor
+from irlens.core.simulator.tenstorrent.tensors import Held, Tensor
 from irlens.core.tenstorrent.ops import DEALLOCATIONS
 
 EXECUTION.register("ttnn.*")(tensor_op)
@@ -37,17 +35,14 @@ def _capture_trace(code: Code, op: Operation) -> None:
     ):
         tensor_op(code, op)
         return
-    maker, names = runtime.maker(op), [machine.program.value_name(result) for result in op.results]
 
-    def capture(*arguments: Any) -> Any:
+    def capture(*arguments: Held) -> list[Held]:
         kept = calls.call(callee, *arguments)
         for each in kept:
-            if isinstance(each, Tensor):
-                runtime.keep(each)
-        results = [runtime.lend(maker, *pair) for pair in zip(names, kept[-len(names) :], strict=True)]
-        return results[0] if len(results) == 1 else results
+            runtime.keep(each)
+        return runtime.lend(op, kept[len(kept) - len(op.results) :])
 
-    code.call(op, capture, code.names(given))
+    code.call_for_all(op, capture, code.names(given))
 
 
 @EXECUTION.register(*DEALLOCATIONS)
@@ -55,7 +50,7 @@ def _deallocate(code: Code, op: Operation) -> None:
     runtime = code.machine.state(Runtime)
     maker, force = runtime.maker(op), bool(numbers(attribute(op, "force")))
 
-    def deallocate(tensor: Any) -> None:
+    def deallocate(tensor: Held) -> None:
         if isinstance(tensor, Tensor):
             runtime.release(maker, tensor, force)
 

@@ -1,7 +1,6 @@
 """IREE's util dialect: globals, initializers and calls."""
 
 import operator
-from typing import Any
 
 from xdsl.ir import Operation
 
@@ -12,7 +11,6 @@ from irlens.core.iree.runtime import Runtime
 from irlens.core.records.source import Diagnostic
 from irlens.core.semantics.execution.func import call
 from irlens.core.semantics.execution.hal import leave_out
-from irlens.core.semantics.types import is_tensor
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, OPAQUE_EXECUTION, START_UP, Code, running_op
@@ -62,7 +60,7 @@ def _global(code: Code, op: Operation) -> Operation:
     return declared
 
 
-def _initial_value(machine: Machine, declared: Operation) -> Any:
+def _initial_value(machine: Machine, declared: Operation) -> object:
     initial, type = attribute(declared, "initial_value"), attribute(declared, "type")
     if initial is not None:
         return constant_value(initial, machine.program)
@@ -82,10 +80,9 @@ def _load(code: Code, op: Operation) -> None:
 @EXECUTION.register("util.global.store")
 def _store(code: Code, op: Operation) -> None:
     values, declared = code.machine.state(Runtime).globals, _global(code, op)
-    keeps_tensor = is_tensor(op.operands[0].type)
 
-    def store(value: Any) -> None:
-        values[declared] = shared(value) if keeps_tensor and not isinstance(value, Unknown) else value
+    def store(value: object) -> None:
+        values[declared] = shared(value)
 
     code.call(op, store)
 
@@ -99,7 +96,7 @@ def _null(code: Code, op: Operation) -> None:
 def _compare(code: Code, op: Operation) -> None:
     holds = operator.eq if op.name == "util.cmp.eq" else operator.ne
 
-    def compare(*values: Any) -> int:
+    def compare(*values: object) -> int:
         for value in values:
             if isinstance(value, Unknown):
                 value.refuse()
@@ -112,7 +109,7 @@ def _compare(code: Code, op: Operation) -> None:
 def _check_ok(code: Code, op: Operation) -> None:
     runtime, message = code.machine.state(Runtime), attribute(op, "message")
 
-    def check(status: Any) -> None:
+    def check(status: int | Unknown) -> None:
         if not isinstance(status, Unknown) and status:  # work that is not executed does not fail
             raise runtime.fail(status, message.data if message else "")
 

@@ -11,10 +11,10 @@ from irlens.core.semantics.execution.math import fused_multiply_add
 from irlens.core.semantics.execution.tensor import from_elements
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import Array, Element, element_of, fixed_shape, is_scalar
+from irlens.core.simulator.elements import Array, Element, Scalar, element_of, fixed_shape, is_scalar
 from irlens.core.simulator.emitting.affine_maps import plain_dimension
 from irlens.core.simulator.emitting.combiners import Combiner
-from irlens.core.simulator.emitting.elementwise import elementwise, float_kernel
+from irlens.core.simulator.emitting.elementwise import Kernel, elementwise, float_kernel
 from irlens.core.simulator.emitting.transfers import emit_read, emit_write
 from irlens.core.simulator.memrefs import (
     MemRef,
@@ -30,7 +30,7 @@ from irlens.core.simulator.stop import UNKNOWN, unsupported
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.space import Access, loop_sizes
 
-Maker = Callable[[Operation, Element, Sizes], Callable[..., Any]]
+Maker = Callable[[Operation, Element, Sizes], Kernel]
 
 EXECUTION.register("vector.from_elements")(from_elements)
 elementwise("vector.fma")(lambda op: float_kernel(op, fused_multiply_add))
@@ -45,7 +45,7 @@ def _on_values(*names: str) -> Callable[[Maker], Maker]:
             element, is_one = element_of(result), is_scalar(result)
             function = make(op, element, fixed_shape(result) or ())
 
-            def run(*values: Any) -> Any:
+            def run(*values: Array | Scalar) -> Array | Scalar:
                 computed = element.array(function(*values))
                 return computed.item() if is_one else computed
 
@@ -163,8 +163,11 @@ def _print(code: Code, op: Operation) -> None:
 @EXECUTION.register("vector.to_elements")
 def _to_elements(code: Code, op: Operation) -> None:
     count, has_values = len(op.results), code.machine.values
-    split = code.bind(lambda vector: vector.ravel().tolist() if has_values else [UNKNOWN] * count)
-    code.line(f"{code.tuple_of(op.results)} = {split}({code.name(op.operands[0])})")
+    code.call_for_all(
+        op,
+        lambda vector: vector.ravel().tolist() if has_values else [UNKNOWN] * count,
+        code.names(op.operands),
+    )
 
 
 _on_values("vector.broadcast", "vector.splat")(
@@ -176,26 +179,26 @@ _on_values("vector.interleave")(lambda op, _, shape: lambda *pair: np.stack(pair
 
 
 @_on_values("vector.transpose")
-def _transpose(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _transpose(op: Operation, element: Element, shape: Sizes) -> Kernel:
     order = numbers(attribute(op, "permutation"))
     return lambda vector: vector.transpose(order)
 
 
 @_on_values("vector.bitcast")
-def _bitcast(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _bitcast(op: Operation, element: Element, shape: Sizes) -> Kernel:
     if not (element.is_native and element_of(op.operands[0].type).is_native):
         raise unsupported("its elements are not whole bytes")
     return lambda vector: np.ascontiguousarray(vector).view(element.dtype).reshape(shape)
 
 
 @_on_values("vector.shuffle")
-def _shuffle(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _shuffle(op: Operation, element: Element, shape: Sizes) -> Kernel:
     chosen = numbers(attribute(op, "mask"))  # -1 is poison, which is put last
     return lambda *pair: np.concatenate([*map(np.atleast_1d, pair), element.blank([1, *shape[1:]])])[chosen]
 
 
 @_on_values("vector.create_mask", "vector.constant_mask")
-def _create_mask(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _create_mask(op: Operation, element: Element, shape: Sizes) -> Kernel:
     constant = numbers(attribute(op, "mask_dim_sizes"))
 
     def create(*ends: int) -> Array:
@@ -213,13 +216,13 @@ def _position(op: Operation, vector: Array, dynamic: Sequence[Any]) -> tuple[Any
 
 
 @_on_values("vector.extract")
-def _extract(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _extract(op: Operation, element: Element, shape: Sizes) -> Kernel:
     return lambda vector, *dynamic: vector[_position(op, vector, dynamic)].reshape(shape)
 
 
 @_on_values("vector.insert")
-def _insert(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
-    def insert(value: Any, vector: Array, *dynamic: int) -> Array:
+def _insert(op: Operation, element: Element, shape: Sizes) -> Kernel:
+    def insert(value: Array | Scalar, vector: Array, *dynamic: int) -> Array:
         result = vector.copy()
         result[_position(op, vector, dynamic)] = value
         return result
@@ -228,14 +231,14 @@ def _insert(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]
 
 
 @_on_values("vector.extract_strided_slice")
-def _extract_slice(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _extract_slice(op: Operation, element: Element, shape: Sizes) -> Kernel:
     offsets = numbers(attribute(op, "offsets"))
     offsets += [0] * (len(shape) - len(offsets))
     return lambda vector: vector[window(vector, offsets, shape, [1] * len(shape))]
 
 
 @_on_values("vector.insert_strided_slice")
-def _insert_slice(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _insert_slice(op: Operation, element: Element, shape: Sizes) -> Kernel:
     offsets = numbers(attribute(op, "offsets"))
 
     def insert(tile: Array, vector: Array) -> Array:
@@ -252,7 +255,7 @@ def _combiner(op: Operation, element: Element) -> Combiner:
 
 
 def _fold(
-    combiner: Combiner, start: Any, terms: Array, axes: tuple[int, ...], mask: Sequence[Array]
+    combiner: Combiner, start: Array | Scalar, terms: Array, axes: tuple[int, ...], mask: Sequence[Array]
 ) -> Array:
     kept = [1 if axis in axes else size for axis, size in enumerate(terms.shape)]
     terms = np.where(mask[0], terms, combiner.identity) if mask else terms
@@ -260,7 +263,7 @@ def _fold(
 
 
 @_on_values("vector.reduction", "vector.multi_reduction")
-def _reduction(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _reduction(op: Operation, element: Element, shape: Sizes) -> Kernel:
     combiner, has_start = _combiner(op, element), len(op.operands) > 1
     axes = (0,) if op.name == "vector.reduction" else tuple(numbers(attribute(op, "reduction_dims")))
 
@@ -272,10 +275,12 @@ def _reduction(op: Operation, element: Element, shape: Sizes) -> Callable[..., A
 
 
 @_on_values("vector.outerproduct")
-def _outer_product(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _outer_product(op: Operation, element: Element, shape: Sizes) -> Kernel:
     combiner, multiplier = _combiner(op, element), Combiner("mul", element)
 
-    def outer(left: Array, right: Any, total: Array | None = None, mask: Any = True) -> Array:
+    def outer(
+        left: Array, right: Array | Scalar, total: Array | None = None, mask: Array | bool = True
+    ) -> Array:
         product = multiplier.combine(left[:, None] if len(shape) == 2 else left, element.array(right))
         return product if total is None else np.where(mask, combiner.combine(total, product), total)
 
@@ -283,12 +288,12 @@ def _outer_product(op: Operation, element: Element, shape: Sizes) -> Callable[..
 
 
 @_on_values("vector.contract")
-def _contract(op: Operation, element: Element, shape: Sizes) -> Callable[..., Any]:
+def _contract(op: Operation, element: Element, shape: Sizes) -> Kernel:
     maps = [each.data for each in attribute(op, "indexing_maps")]
     accesses, combiner = [Access(each) for each in maps], _combiner(op, element)
     axes = tuple(loop for loop in range(maps[0].num_dims) if loop not in accesses[2].used)
 
-    def run(left: Array, right: Array, start: Any, *mask: Array) -> Array:
+    def run(left: Array, right: Array, start: Array | Scalar, *mask: Array) -> Array:
         arrays = [element.array(left), element.array(right), element.array(start).copy()]
         sizes = loop_sizes(accesses, arrays, maps[0].num_dims)
         first, second, total = (each.view(array, sizes) for each, array in zip(accesses, arrays, strict=True))

@@ -1,7 +1,6 @@
 """Loads and stores of single elements, which scalar loops spend their time in."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -39,7 +38,7 @@ def emit_store(code: Code, value: str, target: SSAValue, indices: Sequence[str])
 def gather(op: Operation) -> Kernel:
     """A load in a linalg body, for all iterations at once."""
 
-    def run(source: Shaped, *indices: Array) -> Any:
+    def run(source: Shaped, *indices: Array) -> Array:
         check_index_arrays(source, indices)
         return np.asarray(contents(source)[indices], contents(source).dtype)
 

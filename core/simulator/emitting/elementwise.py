@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 
 from irlens.core.semantics.table import OpTable
 from irlens.core.simulator.code import EXECUTION, PACKAGE, Code
-from irlens.core.simulator.elements import Array, Element, element_of, is_scalar
+from irlens.core.simulator.elements import Array, Element, Scalar, element_of, is_scalar
 from irlens.core.simulator.stop import UNKNOWN
 
 Kernel = Callable[..., Any]
@@ -68,7 +68,7 @@ def integer_kernel(op: Operation, function: Kernel, *, unsigned: bool = False) -
     return lambda *values: result.wrap(function(*map(read, values)))
 
 
-def _unless_unknown(code: Code, op: Operation) -> Any:
+def _unless_unknown(code: Code, op: Operation) -> AbstractContextManager[None]:
     unknown = code.bind(UNKNOWN)
     with code.under(f"if {' or '.join(f'{name} is {unknown}' for name in code.names(op.operands))}:"):
         code.assign(code.names(op.results), [unknown] * len(op.results))
@@ -99,7 +99,7 @@ def _emit_inline(code: Code, op: Operation, expression: str, exact: bool) -> boo
 def _emit_on_scalars(code: Code, op: Operation, kernel: Kernel) -> None:
     types = [element_of(operand.type) for operand in op.operands]
 
-    def run(*scalars: Any) -> Any:
+    def run(*scalars: Scalar) -> object:
         results = kernel(*map(Element.array, types, scalars))
         return [np.asarray(each).item() for each in results] if is_many else np.asarray(results).item()
 
@@ -111,7 +111,7 @@ def _emit_on_arrays(code: Code, op: Operation, kernel: Kernel) -> None:
     types = [element_of(operand.type) for operand in op.operands]
     results = [element_of(result.type) for result in op.results]
 
-    def run(*values: Any) -> Array | list[Array]:
+    def run(*values: Array | Scalar) -> Array | list[Array]:
         computed = kernel(*map(Element.array, types, values))
         return list(map(Element.array, results, computed)) if len(results) > 1 else results[0].array(computed)
 

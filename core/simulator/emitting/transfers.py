@@ -1,14 +1,13 @@
 """Vectors read from and written to memrefs and tensors."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.code import Code, as_tuple
-from irlens.core.simulator.elements import Array, element_of, shape_of
+from irlens.core.simulator.elements import Array, Scalar, element_of, shape_of
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, outside
 
 Axes = Sequence[int | None]  # for each axis of a vector, the dimension that it runs along; None broadcasts
@@ -19,10 +18,10 @@ def trailing_axes(vector_rank: int, rank: int) -> Axes:
 
 
 def _lanes(
-    target: Shaped, start: Sizes, shape: Sizes, axes: Axes, in_bounds: Sequence[bool], mask: Any
-) -> tuple[list[Any], Any]:
+    target: Shaped, start: Sizes, shape: Sizes, axes: Axes, in_bounds: Sequence[bool], mask: Array | bool
+) -> tuple[list[Array], Array]:
     """Each lane's indices, and which lanes take part. Leaving a dimension said to be in bounds is a fault."""
-    indices: list[Any] = list(start)
+    indices: list[int | Array] = list(start)
     strict = [True] * len(indices)
     for steps, axis, is_promised in zip(np.indices(shape, sparse=True), axes, in_bounds, strict=True):
         if axis is not None:
@@ -51,7 +50,7 @@ def emit_read(
     along = trailing_axes(len(shape), len(indices)) if axes is None else axes
     has_values = code.machine.values
 
-    def read(value: Shaped, start: Sizes, enabled: Any, filler: Any) -> Array:
+    def read(value: Shaped, start: Sizes, enabled: Array | bool, filler: Array | Scalar) -> Array:
         array = contents(value)
         if not has_values:
             return element.blank(shape)
@@ -76,7 +75,7 @@ def emit_write(
     """The vector is the op's first operand unless another is given."""
     has_values = code.machine.values
 
-    def write(lanes: Array, value: Shaped, start: Sizes, enabled: Any) -> Array:
+    def write(lanes: Array, value: Shaped, start: Sizes, enabled: Array | bool) -> Array:
         array = value.write() if isinstance(value, MemRef) else value
         if has_values:
             along = trailing_axes(lanes.ndim, len(start)) if axes is None else axes

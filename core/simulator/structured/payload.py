@@ -7,6 +7,7 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from irlens.core.simulator.elements import element_of, is_array, is_scalar
 from irlens.core.simulator.emitting.elementwise import KERNELS, Kernel
+from irlens.core.simulator.memrefs import Shaped
 
 
 def captured_values(body: Block) -> list[SSAValue]:
@@ -50,7 +51,7 @@ class Payload:
         self._types = [element_of(value.type) for value in list(slots)[len(given) :]]
         self._wanted = [slots[value] for value in wanted]
 
-    def __call__(self, given: Sequence[Any]) -> list[Any]:
+    def __call__(self, given: Sequence[Shaped]) -> list[Any]:
         values, types = list(given), iter(self._types)
         for kernel, operands, is_many in self._steps:
             computed = kernel(*[values[slot] for slot in operands])

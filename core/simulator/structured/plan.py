@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Block, SSAValue
@@ -12,7 +11,7 @@ from xdsl.ir import Block, SSAValue
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.combiners import KIND_OF_OP, Combiner
-from irlens.core.simulator.memrefs import Sizes
+from irlens.core.simulator.memrefs import Shaped, Sizes
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.payload import Payload, captured_values, needed_ops, producer
 from irlens.core.simulator.structured.space import Access, loop_indices, part, pieces
@@ -56,7 +55,7 @@ class Plan:
     def run(
         self,
         views: list[Array],
-        captured: Sequence[Any],
+        captured: Sequence[Shaped],
         sizes: Sizes,
         spend: Callable[[int], None],
         overlaps: bool,
@@ -77,7 +76,7 @@ class Plan:
                 cut = [part(view, loop, index, index + 1) for view in cut]
             self._map(cut, captured)
 
-    def _map(self, views: Sequence[Array], captured: Sequence[Any]) -> None:
+    def _map(self, views: Sequence[Array], captured: Sequence[Shaped]) -> None:
         for piece in pieces(views, _PIECE, together=False):
             results = self._payload([*piece, *captured])
             if len(results) > 1:  # one may be a view of the output that another replaces
@@ -85,7 +84,7 @@ class Plan:
             for place, result in zip(self._outputs, results, strict=True):
                 piece[place][...] = result
 
-    def _reduce(self, views: Sequence[Array], captured: Sequence[Any]) -> None:
+    def _reduce(self, views: Sequence[Array], captured: Sequence[Shaped]) -> None:
         is_contraction = self._is_contraction
         for piece in pieces(views, _FACTOR_PIECE if is_contraction else _PIECE, together=not is_contraction):
             shape = tuple(map(max, *(view.shape for view in piece), (1,) * self._loops))

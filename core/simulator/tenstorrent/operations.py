@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from math import prod
-from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -18,7 +17,7 @@ from irlens.core.simulator.tenstorrent.circular import TUNING, Work
 from irlens.core.simulator.tenstorrent.formats import narrowed, stored
 from irlens.core.simulator.tenstorrent.kernels import Call, kernel_for
 from irlens.core.simulator.tenstorrent.runtime import Runtime
-from irlens.core.simulator.tenstorrent.tensors import Tensor
+from irlens.core.simulator.tenstorrent.tensors import Held, Tensor
 from irlens.core.tenstorrent.constraints import broken_by_compute, broken_by_move
 from irlens.core.tenstorrent.decoding import TensorType
 from irlens.core.tenstorrent.decomposition import RULE_SETS, Request, Step, decompose
@@ -82,7 +81,7 @@ class _Prepared:
         found = ((key, self.op.get_attr_or_prop(key)) for key in keys)
         return {key: self.runtime.text_of(each) for key, each in found if each is not None}
 
-    def state_of(self, value: SSAValue, given: Any) -> TensorSpec | None:
+    def state_of(self, value: SSAValue, given: Held) -> TensorSpec | None:
         """None for a tensor without a layout."""
         if isinstance(given, Tensor):
             given.check_alive()
@@ -94,7 +93,7 @@ class _Prepared:
     def result_name(self, place: int = 0) -> str:
         return self.runtime.machine.program.value_name(self.op.results[place])
 
-    def deliver(self, place: int, spec: TensorSpec, values: Array | None, destination: Any) -> Tensor:
+    def deliver(self, place: int, spec: TensorSpec, values: Array | None, destination: Held | None) -> Tensor:
         if isinstance(destination, Tensor):
             destination.check_alive()
             return self.runtime.occupy(destination, spec, values)
@@ -105,7 +104,7 @@ class _Prepared:
             machine.report(self.op, "there is no l1_small pool; this tensor is placed in ordinary L1")
         return self.runtime.create(self.maker, self.result_name(place), spec, values)
 
-    def plain(self, place: int, values: Array | None) -> Any:
+    def plain(self, place: int, values: Array | None) -> object:
         """A result that has no layout, or none that the model covers."""
         machine, type_, typed = self.runtime.machine, self.op.results[place].type, self.results[place]
         if not is_tensor(type_):
@@ -148,7 +147,7 @@ class Computation(_Prepared):
             and "identity" in self.texts(["shard_type"]).get("shard_type", "")
         )
 
-    def __call__(self, *given: Any) -> Any:
+    def __call__(self, *given: Held) -> object:
         runtime, inputs = self.runtime, given[:-1] if self.has_destination else given
         states = [spec for pair in zip(self.operands, inputs, strict=False) if (spec := self.state_of(*pair))]
         if why := broken_by_compute(self.name, states):
@@ -183,14 +182,16 @@ class Computation(_Prepared):
         )
         return spec if typed.encoding or not spec.on_host else None
 
-    def _launch(self, states: Sequence[TensorSpec], inputs: Sequence[Any], results: Sequence[Any]) -> None:
+    def _launch(
+        self, states: Sequence[TensorSpec], inputs: Sequence[Held], results: Sequence[object]
+    ) -> None:
         """An op without results is taken to work on its first operand."""
         written = next((each for each in results or inputs[:1] if isinstance(each, Tensor)), None)
         if written and not written.spec.on_host and (on_device := [s for s in states if not s.on_host]):
             work = Work(self.name, tuple(on_device), written.spec, self._tuning)
             self.runtime.launch(self.maker, work, written.buffer)
 
-    def _values(self, inputs: Sequence[Any], spec: TensorSpec | None) -> Array:
+    def _values(self, inputs: Sequence[Held], spec: TensorSpec | None) -> Array:
         shape = self.shape()
         if self._kernel is None:
             return (device_element(spec.dtype) if spec else element_of(self.op.results[0].type)).blank(shape)
@@ -216,7 +217,7 @@ class Conversion(_Prepared):
         rule = self.texts([RULE_ATTRIBUTE]).get(RULE_ATTRIBUTE, "")
         self._rules = next((each for each in RULE_SETS if rule.startswith(f'"{each}/')), runtime.syntax.rules)
 
-    def __call__(self, source: Any, *rest: Any) -> Any:
+    def __call__(self, source: Held, *rest: Held) -> object:
         runtime, (typed,), before = self.runtime, self.results, self.state_of(self.operands[0], source)
         if np.shape(source) != (typed.spec.shape if typed else self.shape()):
             cause = f"cannot turn {format_shape(np.shape(source))} into {format_shape(self.shape())}"
@@ -240,7 +241,12 @@ class Conversion(_Prepared):
         return self._run(steps or [Step("", after)], before, source, values, destination)
 
     def _run(
-        self, steps: Sequence[Step], state: TensorSpec, source: Any, values: Array | None, destination: Any
+        self,
+        steps: Sequence[Step],
+        state: TensorSpec,
+        source: Held,
+        values: Array | None,
+        destination: Held | None,
     ) -> Tensor:
         runtime, held = self.runtime, source
         for number, step in enumerate(steps, 1):
@@ -253,7 +259,7 @@ class Conversion(_Prepared):
             if step.name and not (state.on_host and step.result.on_host):
                 read = (held.buffer,) if isinstance(held, Tensor) else ()
                 runtime.launch(self.maker, Work(str(step.name), (state,), step.result), made.buffer, *read)
-            if held is not source:
+            if held is not source and isinstance(held, Tensor):
                 runtime.release(self.maker, held)
             held, state = made, step.result
         return made

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -21,7 +20,7 @@ from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.tenstorrent.circular import Queues, Work, queues_of
 from irlens.core.simulator.tenstorrent.formats import stored
 from irlens.core.simulator.tenstorrent.lockstep import LockstepMemory
-from irlens.core.simulator.tenstorrent.tensors import Handle, Storage, Tensor
+from irlens.core.simulator.tenstorrent.tensors import Handle, Held, Storage, Tensor
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.flow import mentions_tenstorrent
 from irlens.core.tenstorrent.layout import Place, TensorSpec
@@ -135,19 +134,23 @@ class Runtime:
             if storage.allocation:
                 self.memory.free(storage.allocation, self._recorder.origin(storage.freed), tensor.spec)
 
-    def lend(self, maker: Maker, name: str, value: Any) -> Any:
-        """A handle to what the runtime keeps for later runs, and so has not leaked."""
-        if not isinstance(value, Tensor):
-            return shared(value)
-        self.keep(value)
-        return self.view(maker, name, value, value.spec)
+    def lend(self, op: Operation, values: Sequence[Held]) -> list[Held]:
+        """The op's results: handles to what the runtime keeps for later runs, and so has not leaked."""
+        lent: list[Held] = []
+        for result, value in zip(op.results, values, strict=True):
+            self.keep(value)
+            if isinstance(value, Tensor):
+                value = self.view(self.maker(op), self.machine.program.value_name(result), value, value.spec)
+            lent.append(shared(value))
+        return lent
 
-    def keep(self, tensor: Tensor) -> None:
-        tensor.check_alive()
-        if allocation := tensor.handle.storage.allocation:
-            allocation.owner = allocation.owner or MODULE
+    def keep(self, value: Held) -> None:
+        if isinstance(value, Tensor):
+            value.check_alive()
+            if allocation := value.handle.storage.allocation:
+                allocation.owner = allocation.owner or MODULE
 
-    def hand_back(self, returned: Sequence[Any]) -> list[Any]:
+    def hand_back(self, returned: Sequence[object]) -> list[object]:
         """The entry function's results as arrays. What is live besides them has leaked."""
         arrays = [value.read() if isinstance(value, Tensor) else value for value in returned]
         kept = {value.buffer for value in returned if isinstance(value, Tensor)}

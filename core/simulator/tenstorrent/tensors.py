@@ -70,3 +70,6 @@ class Tensor:
         address, size = allocation.address, allocation.bytes_per_bank
         cause += f": {size:,} bytes in each bank of {self.spec.place}, at address {address:,}"
         return Stop(kind, cause, cores=(), buffers=[allocation.index], address=address, bytes=size)
+
+
+Held = Tensor | Array  # any tensor of a run

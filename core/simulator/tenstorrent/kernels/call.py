@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Operation
 
 from irlens.core.engine.verbatim import TextAttr
 from irlens.core.simulator.attributes import attribute, numbers
-from irlens.core.simulator.elements import constant_value
+from irlens.core.simulator.elements import Array, constant_value
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
 
@@ -66,7 +66,7 @@ class Call:
             return [int(each) for each in re.findall(r"-?\d+", self.text(key).partition("<")[2])]
         return [int(each) for each in np.ravel(numbers(found))]
 
-    def optional_inputs(self, given: Sequence[Any], count: int) -> list[Any]:
+    def optional_inputs(self, given: Sequence[Array], count: int) -> list[Array | None]:
         """Those after the first, with None for each that is left out."""
         sizes = self.integers("operandSegmentSizes", [])[1:] or [1] * len(given)
         rest = iter(given)

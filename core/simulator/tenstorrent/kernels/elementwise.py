@@ -21,7 +21,7 @@ def _sigmoid(x: Array) -> Any:
     return 1 / (1 + np.exp(-x))
 
 
-def _power(a: Array, b: Array) -> Any:
+def _power(a: Array, b: Array) -> Array:
     return np.power(a, b, dtype=np.float64) if b.dtype.kind == "i" and (b < 0).any() else np.power(a, b)
 
 
@@ -68,7 +68,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 
 @kernel(*_FUNCTIONS)
-def _elementwise(call: Call, *inputs: Array) -> Any:
+def _elementwise(call: Call, *inputs: Array) -> Array:
     function = _FUNCTIONS[call.name.partition(".")[2]]
     if isinstance(function, np.ufunc) and function.nin != len(inputs):  # it would write into the last
         raise unsupported(f"it has {len(inputs)} inputs, not {function.nin}")
@@ -80,32 +80,32 @@ def _elementwise(call: Call, *inputs: Array) -> Any:
 
 
 @kernel("bitwise_not")
-def _bitwise_not(call: Call, x: Array) -> Any:
+def _bitwise_not(call: Call, x: Array) -> Array:
     return np.invert(x)
 
 
 @kernel("leaky_relu")
-def _leaky_relu(call: Call, x: Array) -> Any:
+def _leaky_relu(call: Call, x: Array) -> Array:
     x = widened(x)
     return np.where(x < 0, x * call.value("parameter", 0.01), x)
 
 
 @kernel("clamp", "clamp_scalar")
-def _clamp(call: Call, x: Array) -> Any:
+def _clamp(call: Call, x: Array) -> Array:
     return np.clip(widened(x), call.value("min"), call.value("max"))
 
 
 @kernel("pow_scalar")
-def _pow_scalar(call: Call, x: Array) -> Any:
+def _pow_scalar(call: Call, x: Array) -> Array:
     return np.power(widened(x), float(call.value("rhs")))
 
 
 @kernel("typecast")
-def _typecast(call: Call, x: Array) -> Any:
+def _typecast(call: Call, x: Array) -> Array:
     return x
 
 
-def activated(call: Call, values: Array, keys: Sequence[str] = _FUSING) -> Any:
+def activated(call: Call, values: Array, keys: Sequence[str] = _FUSING) -> Array:
     """After the activations that those attributes name."""
     for found in _FUSED.finditer(" ".join(f"{key} = {call.text(key)}" for key in keys)):
         name = (found[1] or found[2]).lower()

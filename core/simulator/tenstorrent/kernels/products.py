@@ -1,7 +1,6 @@
 """Matrix products, convolution and pooling."""
 
 from math import prod
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,7 +15,7 @@ _NHWC = {"batch_dim": 0, "height_dim": 1, "width_dim": 2, "channel_dim": 3}
 
 
 @kernel("matmul", "linear")
-def _matmul(call: Call, a: Array, b: Array, bias: Array | None = None) -> Any:
+def _matmul(call: Call, a: Array, b: Array, bias: Array | None = None) -> Array:
     a, b = (
         x.swapaxes(-1, -2) if x.ndim > 1 and call.value(f"transpose_{side}", 0) else x
         for x, side in ((a, "a"), (b, "b"))
@@ -26,7 +25,7 @@ def _matmul(call: Call, a: Array, b: Array, bias: Array | None = None) -> Any:
 
 
 @kernel("dot_general")
-def _dot_general(call: Call, a: Array, b: Array) -> Any:
+def _dot_general(call: Call, a: Array, b: Array) -> Array:
     matrices, kept = [], []
     for x, side in ((a, "lhs"), (b, "rhs")):
         batch, summed = (
@@ -42,7 +41,7 @@ def _dot_general(call: Call, a: Array, b: Array) -> Any:
 
 
 @kernel("conv2d")
-def _conv2d(call: Call, x: Array, weight: Array, bias: Array | None = None) -> Any:
+def _conv2d(call: Call, x: Array, weight: Array, bias: Array | None = None) -> Array:
     filters, channels, height, width = weight.shape
     groups = call.value("groups", 1)
     windows = _windows(call, x, (height, width), 0)
@@ -56,13 +55,13 @@ def _conv2d(call: Call, x: Array, weight: Array, bias: Array | None = None) -> A
 
 
 @kernel("max_pool2d")
-def _max_pool2d(call: Call, x: Array) -> Any:
+def _max_pool2d(call: Call, x: Array) -> Array:
     lowest = np.iinfo(np.int64).min if x.dtype.kind in "iub" else -np.inf
     return _as_result(call, _windows(call, x, _pool_size(call), lowest).max(axis=(4, 5)))
 
 
 @kernel("avg_pool2d")
-def _avg_pool2d(call: Call, x: Array) -> Any:
+def _avg_pool2d(call: Call, x: Array) -> Array:
     size = _pool_size(call)
     counted = _windows(call, np.ones_like(x), size, int(bool(call.value("count_include_pad", 1))))
     return _as_result(call, _windows(call, x, size, 0).sum(axis=(4, 5)) / counted.sum(axis=(4, 5)))

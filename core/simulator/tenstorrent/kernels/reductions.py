@@ -34,7 +34,7 @@ def _argmax(call: Call, x: Array) -> Any:
 
 
 @kernel("cumsum", "moreh_cumsum")
-def _cumsum(call: Call, x: Array) -> Any:
+def _cumsum(call: Call, x: Array) -> Array:
     return np.cumsum(widened(x), call.value("dim"))
 
 
