@@ -12,6 +12,7 @@ from irlens.core.bufferization.handover import changed_carries, loop_copies, ret
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.recording import Recorder
 from irlens.core.bufferization.records import Analysis, Assumption, Call, Cause, Decision, Function
+from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
 from irlens.core.engine.opaque import op_name
@@ -27,7 +28,7 @@ class Plan:
     """The records, and the way to them from the ops of the program."""
 
     analysis: Analysis
-    decisions: dict[tuple[Operation, int], Decision]
+    decisions: dict[Slot, Decision]
     sharings: dict[Operation, Sharing]  # by function
     graph: CallGraph
 
@@ -56,7 +57,7 @@ class _Planner:
     def plan(self) -> Plan:
         graph = self._graph
         sharings = {function: self._share(function) for function in graph.callees_first}
-        decisions, buffers = {}, []
+        decisions: dict[Slot, Decision] = {}
         errors: list[Diagnostic] = []
         for function in graph.calls:
             sharing = sharings[function]
@@ -64,11 +65,10 @@ class _Planner:
             handovers = self._handovers(sharing)
             for operand in sorted(sharing.flow.all_operands(), key=position_of):
                 decisions[operand.op, operand.index] = recorder.decision(operand, handovers.get(operand))
-            buffers += recorder.buffers()
             errors += self._errors(sharing, recorder) if sharing.analysed else ()
         functions = tuple(self._describe(function, sharings[function]) for function in graph.names)
         errors.sort(key=lambda error: error.line)
-        analysis = Analysis(tuple(decisions.values()), tuple(buffers), functions, tuple(errors))
+        analysis = Analysis(tuple(decisions.values()), functions, tuple(errors))
         return Plan(analysis, decisions, sharings, graph)
 
     def _handovers(self, sharing: Sharing) -> dict[Operand, Cause]:

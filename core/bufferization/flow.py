@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from xdsl.dialects.builtin import UnrankedTensorType
+from xdsl.dialects.builtin import TensorType, UnrankedTensorType
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.options import Options
@@ -105,6 +105,15 @@ class Flow:
         if operand.reads or operand.access.writes:
             return operand.reads
         return any(alias.value in self.read_values for alias in operand.access.aliases)
+
+    def copied_result(self, operand: Operand) -> SSAValue | None:
+        """An op that only makes one view is better served by a copy of that view, which may be smaller."""
+        aliases = operand.access.aliases
+        if operand.access.writes or len(aliases) != 1:
+            return None
+        view = aliases[0].value
+        is_own = view.owner is operand.op and len(self.feeders[view]) == 1
+        return view if is_own and isinstance(view.type, TensorType) else None
 
     def may_change(self, write: Operand) -> bool:
         """False for a tensor that a loop carries and that nothing in the loop writes."""

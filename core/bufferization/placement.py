@@ -7,8 +7,7 @@ from networkx.utils import UnionFind
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.analysis import Plan
-from irlens.core.bufferization.groups import Group
-from irlens.core.bufferization.recording import copied_result
+from irlens.core.bufferization.groups import Group, position_of
 from irlens.core.bufferization.records import Decision
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.semantics.handovers import handovers
@@ -33,9 +32,9 @@ class Shared(NamedTuple):
 def placed_operands(plan: Plan) -> Iterator[Placed]:
     for function in plan.graph.calls:
         flow = plan.sharings[function].flow
-        for each in sorted(flow.all_operands(), key=lambda each: each.place.start):
+        for each in sorted(flow.all_operands(), key=position_of):
             aliases = tuple(alias.value for alias in each.access.aliases)
-            sized_like = copied_result(flow, each) or each.value
+            sized_like = flow.copied_result(each) or each.value
             yield Placed(each.op, plan.decisions[each.op, each.index], aliases, sized_like)
 
 

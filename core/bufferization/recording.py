@@ -1,25 +1,13 @@
 """Turns what was decided into records."""
 
-from xdsl.dialects.builtin import TensorType
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization import reasons
-from irlens.core.bufferization.flow import Flow, Operand
-from irlens.core.bufferization.records import Buffer, Cause, Conflict, Decision, NewBuffer, Use, Value
+from irlens.core.bufferization.flow import Operand
+from irlens.core.bufferization.records import Cause, Conflict, Decision, NewBuffer, Use, Value
 from irlens.core.bufferization.sharing import Refusal, Sharing
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
-from irlens.core.semantics.types import bytes_of, sizes_of
-
-
-def copied_result(flow: Flow, operand: Operand) -> SSAValue | None:
-    """An op that only makes one view is better served by a copy of that view, which may be smaller."""
-    aliases = operand.access.aliases
-    if operand.access.writes or len(aliases) != 1:
-        return None
-    view = aliases[0].value
-    is_own = view.owner is operand.op and len(flow.feeders[view]) == 1
-    return view if is_own and isinstance(view.type, TensorType) else None
 
 
 class Recorder:
@@ -27,18 +15,6 @@ class Recorder:
         self._program, self._sharing, self._function = program, sharing, function
         self._flow = sharing.flow
         self._values: dict[SSAValue, Value] = {}
-        self._sizes: dict[Attribute, int | None] = {}
-
-    def buffers(self) -> list[Buffer]:
-        groups = sorted(dict.fromkeys(self._sharing.groups.values()), key=lambda group: group.first)
-        return [
-            Buffer(
-                self._function,
-                tuple(map(self._value, sorted(group.values, key=self._flow.order.position))),
-                writable=group.read_only is None,
-            )
-            for group in groups
-        ]
 
     def decision(self, operand: Operand, handover: Cause | None) -> Decision:
         use, refusal = self._use(operand), self._sharing.refusals.get(operand)
@@ -46,22 +22,16 @@ class Recorder:
             refusal = Refusal(handover)
         reads, writes = operand.reads, operand.access.writes
         if refusal is None:
-            return Decision(
-                use, self._function, reads, writes, True, "none", None, reasons.in_place(use, reads, writes)
-            )
+            return Decision(use, reads, writes, True, "none", reasons.in_place(use, reads, writes))
         conflict = self._conflict(refusal)
         culprit = self._value(refusal.culprit) if refusal.culprit else None
         write = self._use(refusal.write) if refusal.write else use
-        new_buffer = "copy" if handover else self._new_buffer(operand)
-        resized = self._value(copied_result(self._flow, operand) or operand.value)
         return Decision(
             use,
-            self._function,
             reads,
             writes,
             in_place=operand.access.deferred or operand not in self._sharing.refusals,
-            new_buffer=new_buffer,
-            bytes=None if new_buffer == "none" else resized.bytes,
+            new_buffer="copy" if handover else self._new_buffer(operand),
             reason=reasons.refusal(refusal.cause, self._function, use, write, conflict, culprit),
             cause=refusal.cause,
             conflict=conflict,
@@ -95,11 +65,5 @@ class Recorder:
                 self._program.site(owner),
                 op_name(owner),
                 isinstance(value.owner, Block),
-                self._bytes(value.type),
             )
         return self._values[value]
-
-    def _bytes(self, type_: Attribute) -> int | None:
-        if type_ not in self._sizes:
-            self._sizes[type_] = bytes_of(sizes_of(type_), type_)
-        return self._sizes[type_]

@@ -18,7 +18,6 @@ class Value:
     site: Site | None
     op: str
     is_argument: bool
-    bytes: int | None  # None unless the shape is static
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,25 +51,14 @@ class Decision:
     """
 
     use: Use
-    function: str
     reads: bool
     writes: bool
     in_place: bool
     new_buffer: NewBuffer
-    bytes: int | None  # of the new buffer, which for a slice is smaller than the operand
     reason: str  # one sentence; `code` stands in backticks
     cause: Cause | None = None
     conflict: Conflict | None = None
     culprit: Value | None = None  # the tensor that is not writable, or that parallel iterations share
-
-
-@dataclass(frozen=True, slots=True)
-class Buffer:
-    """Tensors that will live in one buffer, or in views of it, in the order of the text."""
-
-    function: str
-    values: tuple[Value, ...]
-    writable: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +99,6 @@ class Analysis:
     """Everything is in the order of the text. With any `errors`, the pass would fail."""
 
     decisions: tuple[Decision, ...]
-    buffers: tuple[Buffer, ...]
     functions: tuple[Function, ...]
     errors: tuple[Diagnostic, ...]
 

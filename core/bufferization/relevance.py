@@ -12,7 +12,7 @@ from irlens.core.semantics.handovers import handovers
 from irlens.core.semantics.loops import loop_of
 from irlens.core.semantics.nesting import ancestors
 
-Slot = tuple[Operation, int]
+Slot = tuple[Operation, int]  # an op and the number of one of its operands
 
 _COMPUTING = ("arith.", "math.", "tensor.", "linalg.", "vector.transfer_")
 # These can fail on wrong numbers, even where nothing uses the result.

@@ -32,12 +32,11 @@ def ops_behind(
 
 def written_shares(text: str, cost: str, function: str | None, device: str | None) -> Shares:
     """What each op adds to the cost, by its index in the outline."""
-    if not measure_costs(text, function, device, only=cost).actual[
-        cost if cost == "peak_l1_bytes" else "ops"
-    ]:
-        return {}
+    actual = measure_costs(text, function, device, only=cost).actual
     if cost != "peak_l1_bytes":
-        return shares_of(text, cost, function)
+        return shares_of(text, cost, function) if actual["ops"] else {}  # None if the function is not there
+    if not actual[cost]:
+        return {}
     from irlens.core.costs.simulation import l1_use
 
     held: Counter[int] = Counter()

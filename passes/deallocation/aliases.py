@@ -16,6 +16,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from irlens.core.engine.opaque import op_name
 from irlens.core.semantics.buffer_views import root_of
 from irlens.core.semantics.constants import integer_of
+from irlens.core.semantics.nesting import returns_of
 from irlens.core.semantics.regions import reachable_blocks
 from irlens.core.semantics.types import is_buffer
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of
@@ -40,8 +41,7 @@ class Aliases:
         self._gather(top)
         is_function = top.name == "func.func"
         self.arguments = tuple(top.regions[0].blocks[0].args) if is_function else ()
-        self.returns = [x for x in self.steps if isinstance(x, Operation) and x.name == "func.return"]
-        self.returns = [end for end in self.returns if is_function and end.parent_op() is top]
+        self.returns = returns_of(top) if is_function else []
         self._origins: dict[SSAValue, int] = {x: (MARKS + 1) << at for at, x in enumerate(self.arguments)}
         self._first_site = (MARKS + 1) << len(self.arguments)
         self.sites: dict[SSAValue, int] = {}

@@ -33,9 +33,8 @@ def copy_unless(build: Builder, owned: SSAValue, buffer: SSAValue) -> SSAValue:
 def copy_of(build: Builder, buffer: SSAValue) -> SSAValue:
     """A new buffer of the same type and with the same elements."""
     if facts_of(buffer.type) is None:
-        return build.add(bufferization.CloneOp.create(operands=[buffer], result_types=[buffer.type])).results[
-            0
-        ]
+        clone = bufferization.CloneOp.create(operands=[buffer], result_types=[buffer.type])
+        return build.add(clone).results[0]
     layout = Layout.of(buffer.type)
     sizes = [build.extent(buffer, dim) if size is None else size for dim, size in enumerate(layout.sizes)]
     if layout.contiguous().can_be_cast_to(layout):

@@ -13,8 +13,6 @@ from irlens.passes.inquiry.deeds import deed_of
 from irlens.passes.inquiry.insertion import Question, find_inserter, lasting_rises, level
 from irlens.passes.runner import Engine, PipelineRun, expand_pipeline, run_stage
 
-__all__ = ["Question", "blame"]
-
 Positions = frozenset[int]  # of passes in the pipeline, counted from 0
 Progress = Callable[[str], object]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from xdsl.dialects import arith, memref, scf, vector
+from xdsl.dialects import affine, arith, memref, scf, vector
 from xdsl.ir import Operation, Region, SSAValue
 from xdsl.ir.affine import AffineBinaryOpKind, AffineConstantExpr, AffineDimExpr, AffineMap, AffineSymExpr
 from xdsl.ir.affine.affine_set import AffineConstraintKind
@@ -96,7 +96,7 @@ def _take_region(op: Operation, number: int = 0, terminator: Any = scf.YieldOp) 
     return region
 
 
-def _for(build: Builder, op: Any) -> Sequence[SSAValue]:
+def _for(build: Builder, op: affine.ForOp) -> Sequence[SSAValue]:
     lower = _combine(build, arith.MaxSIOp, _results(build, op.lowerBoundMap.data, op.lowerBoundOperands))
     upper = _combine(build, arith.MinSIOp, _results(build, op.upperBoundMap.data, op.upperBoundOperands))
     operands = [[lower, upper, build.value(op.step.value.data)], op.inits]
@@ -119,7 +119,7 @@ def _parallel(build: Builder, op: Any) -> Sequence[SSAValue]:
     return ()
 
 
-def _if(build: Builder, op: Any) -> Sequence[SSAValue]:
+def _if(build: Builder, op: affine.IfOp) -> Sequence[SSAValue]:
     condition = op.condition.data
     tests: list[SSAValue] = []
     for each in condition.constraints:

@@ -7,7 +7,6 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.analyses.buffers import wording
 from irlens.core.analyses.buffers.cases import OUTCOME_ROLES, cases_of
-from irlens.core.analyses.buffers.cost import format_size
 from irlens.core.analyses.buffers.survey import Survey, survey_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import ViewRequest
@@ -59,7 +58,7 @@ def _memrefs(survey: Survey, op: Operation) -> Iterator[Row]:
         storages = survey.memory.behind.get(value, [])
         if storages and storages[0].value is value:
             storage = storages[0]
-            size = str(storage.cost) if storage.is_allocated else format_size(storage.cost.size)
+            size = wording.storage_size(storage)
             ends = (Link(f"freed on line {site.line}", site) for site in storage.frees[:_MOST_LINKS])
             yield Row(
                 survey.name(value), f"{storage.kind}, {size}", (wording.lifetime(storage),), tuple(ends)

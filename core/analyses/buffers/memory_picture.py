@@ -94,7 +94,7 @@ def _join_forwards(sketch: Sketch, edges: list[Edge]) -> None:
 
 def _storage_node(sketch: Sketch, storage: Storage, id: str, folded: list[Touch]) -> Node:
     survey, value = sketch.survey, storage.value
-    size = str(storage.cost) if storage.is_allocated else format_size(storage.cost.size)
+    size = wording.storage_size(storage)
     views = [f"view {survey.name(each)}  {survey.type(each).partition(' in ')[0]}" for each in storage.views]
     rows = [*_first(views, "views"), *_first(list(wording.touch_phrases(folded)), "kinds of use")]
     if storage.is_allocated or not rows or storage.returns or storage.frees:

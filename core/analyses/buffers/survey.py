@@ -50,10 +50,6 @@ class Survey:
     def site(self, item: Operation | SSAValue) -> Site | None:
         return nearest_site(self.program, item if isinstance(item, Operation) else owner_of(item))
 
-    def line(self, item: Operation | SSAValue) -> int | None:
-        site = self.site(item)
-        return site.line if site else None
-
     def function_at(self, site: Site | None) -> Site | None:
         """The function that the op is, or is in."""
         op = self.outline.ops[site.op] if site else None

@@ -144,9 +144,8 @@ def _listing(survey: Survey) -> Iterator[str]:
         )
         add(site, f"line {site.line}, {survey.outline.ops[site.op].name}: {', '.join(uses)}")
     for storage in survey.memory.storages:
-        size = storage.cost if storage.is_allocated else format_size(storage.cost.size)
         views = f"; views {' '.join(map(survey.name, storage.views))}" if storage.views else ""
-        name = f"{survey.name(storage.value)} ({storage.kind}, {size})"
+        name = f"{survey.name(storage.value)} ({storage.kind}, {wording.storage_size(storage)})"
         add(storage.site, f"line {storage.site.line}, {name}: {wording.lifetime(storage)}{views}")
     for function_site in sorted(rows, key=lambda site: site.op if site else -1):
         yield f"@{survey.function_name(function_site)}" if function_site else "module"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from irlens.core.analyses.buffers.cases import Case
-from irlens.core.analyses.buffers.cost import format_sum
+from irlens.core.analyses.buffers.cost import format_size, format_sum
 from irlens.core.analyses.buffers.memory import Storage, Touch
 from irlens.core.analyses.buffers.survey import Survey
 from irlens.core.analyses.buffers.tensors import Operand
@@ -93,6 +93,11 @@ def on_lines(lines: Iterable[int]) -> str:
     distinct = list(dict.fromkeys(lines))
     shown = ", ".join(map(str, distinct[:_MOST_LINES])) + (", …" if len(distinct) > _MOST_LINES else "")
     return f"{'line' if len(distinct) == 1 else 'lines'} {shown}"
+
+
+def storage_size(storage: Storage) -> str:
+    """With how often it is allocated."""
+    return str(storage.cost) if storage.is_allocated else format_size(storage.cost.size)
 
 
 def lifetime(storage: Storage) -> str:

@@ -14,7 +14,7 @@ from xdsl.rewriter import Rewriter as Edits
 from irlens.core.bufferization.analysis import Plan
 from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.groups import Group
-from irlens.core.bufferization.recording import copied_result
+from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
 from irlens.core.semantics.bufferization.cf import receiving_arguments
@@ -29,7 +29,6 @@ Values = Sequence[SSAValue]
 Rule = Callable[["Rewriter", Builder, Operation, Values], Values]
 RULES: OpTable[Rule] = OpTable(__package__)
 
-Slot = tuple[Operation, int]  # an operand of a terminator
 WRAPPER = "bufferization.to_tensor"
 _TENSOR_NAMES = ("extracted", "inserted", "cast", "collapsed", "expanded", "padded", "generated", "cst")
 
@@ -138,7 +137,7 @@ class Rewriter:
         operands = [self._buffer(each, op) if is_tensor(each.type) else each for each in op.operands]
         for index, operand in self.flow.operands.get(op, {}).items():
             decision = self.plan.decisions[op, index]
-            if decision.new_buffer != "none" and not copied_result(self.flow, operand):
+            if decision.new_buffer != "none" and not self.flow.copied_result(operand):
                 operands[index] = builder.duplicate(operands[index], decision)
         return operands
 
@@ -160,7 +159,7 @@ class Rewriter:
     def _replace(self, builder: Builder, op: Operation, results: list[SSAValue]) -> None:
         for index, operand in self.flow.operands.get(op, {}).items():
             decision = self.plan.decisions[op, index]
-            if decision.new_buffer != "none" and copied_result(self.flow, operand):
+            if decision.new_buffer != "none" and self.flow.copied_result(operand):
                 position = op.results.index(operand.access.aliases[0].value)
                 results[position] = builder.duplicate(results[position], decision)
         for old, new in zip(op.results, results, strict=True):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from xdsl.dialects import affine
 from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
@@ -83,5 +84,5 @@ def _formula(whole: Sum) -> Formula:
 
 
 @FOLDS.register("affine.for")
-def _skipped_loop(op: Any, folder: Folder) -> bool:
+def _skipped_loop(op: affine.ForOp, folder: Folder) -> bool:
     return any(each.most == 0 for each in trip_counts(op) or ()) and folder.replace(op, *op.inits)

@@ -131,7 +131,7 @@ def _regroup(op: Operation, folder: Folder) -> bool:
 
 
 @FOLDS.register("arith.cmpi")
-def _compare_integers(op: Any, folder: Folder) -> bool:
+def _compare_integers(op: arith.CmpiOp, folder: Folder) -> bool:
     predicate, width = op.predicate.value.data, width_of(op.lhs.type)
     a, b = (0, 0) if op.lhs is op.rhs else map(integer_of, op.operands)
     if a is None or b is None or not width:
@@ -202,7 +202,7 @@ def _float_extreme(op: Operation, folder: Folder) -> bool:
 
 
 @FOLDS.register("arith.cmpf")
-def _compare_floats(op: Any, folder: Folder) -> bool:
+def _compare_floats(op: arith.CmpfOp, folder: Folder) -> bool:
     """Without a NaN, the ordered predicates 1 to 6 are the unordered 8 to 13."""
     predicate, a, b = op.predicate.value.data, _float_of(op, 0), _float_of(op, 1)
     if a is None or b is None:

@@ -1,7 +1,5 @@
 """Folds the casts, sizes, views and copies of buffers."""
 
-from typing import Any
-
 from xdsl.dialects import memref
 from xdsl.ir import Operation
 
@@ -41,7 +39,7 @@ def _copy(op: Operation, folder: Folder) -> bool:
 
 
 @FOLDS.register("memref.subview")
-def _subview(op: Any, folder: Folder) -> bool:
+def _subview(op: Operation, folder: Folder) -> bool:
     source, wanted, kept = op.operands[0], op.results[0].type, kept_dims(op)
     if (
         len(kept) == len(shape_of(source))

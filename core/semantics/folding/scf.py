@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xdsl.dialects import arith
+from xdsl.dialects import arith, scf
 from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation, SSAValue
 
@@ -161,7 +161,7 @@ def _same_in_all_branches(op: Operation, folder: Folder) -> bool:
     return changed
 
 
-def _if(op: Any, folder: Folder) -> bool:
+def _if(op: scf.IfOp, folder: Folder) -> bool:
     if (truth := integer_of(op.cond)) is not None:
         block = op.regions[0 if truth else 1].first_block
         return folder.inline(op, block) if block else folder.replace(op)
@@ -179,7 +179,7 @@ def _if(op: Any, folder: Folder) -> bool:
     return changed
 
 
-def _switch(op: Any, folder: Folder) -> bool:
+def _switch(op: scf.IndexSwitchOp, folder: Folder) -> bool:
     if (index := integer_of(op.arg)) is None:
         return False
     cases = dict(zip(op.cases.get_values(), op.case_regions, strict=True))

@@ -1,7 +1,6 @@
 """A slice of a slice is never merged: fusion follows such chains from one loop level to the next."""
 
 from dataclasses import replace
-from typing import Any
 
 from xdsl.dialects import tensor
 from xdsl.ir import Operation
@@ -25,7 +24,7 @@ def _is_same_place(first: Operation, second: Operation) -> bool:
 
 
 @FOLDS.register("tensor.extract_slice")
-def _extract_slice(op: Any, folder: Folder) -> bool:
+def _extract_slice(op: Operation, folder: Folder) -> bool:
     source, result = op.operands[0], op.results[0]
     if source.type == result.type and shapes.is_whole(op, source):
         return folder.replace(op, source)
@@ -116,7 +115,7 @@ def _reshape(op: Operation, folder: Folder) -> bool:
 
 
 @FOLDS.register("tensor.pad")
-def _pad(op: Any, folder: Folder) -> bool:
+def _pad(op: tensor.PadOp, folder: Folder) -> bool:
     amounts = (*mixed(op.static_low, op.low), *mixed(op.static_high, op.high))
     source, wanted = op.operands[0], op.results[0].type
     if "nofold" in op.properties or any(integer_of(amount) != 0 for amount in amounts):

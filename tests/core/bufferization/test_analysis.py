@@ -29,12 +29,7 @@ def test_a_conflict_names_definition_write_and_read():
     decision = only_refusal(CONFLICT)
     conflict = decision.conflict
     assert [each.site.line for each in (conflict.definition, conflict.write, conflict.read)] == [1, 2, 3]
-    assert (decision.use.operand, decision.in_place, decision.new_buffer, decision.bytes) == (
-        1,
-        False,
-        "copy",
-        32,
-    )
+    assert (decision.use.operand, decision.in_place, decision.new_buffer) == (1, False, "copy")
     assert decision.reason == "`tensor.insert` on line 2 would overwrite `%t`, which line 3 still reads."
 
 
@@ -54,7 +49,6 @@ def test_branches_that_exclude_each_other_do_not_conflict():
     )
     analysis = analysis_of(text)
     assert all(each.in_place for each in analysis.decisions)
-    assert [[value.name for value in each.values] for each in analysis.buffers] == [["%t", "%r", "%u"]]
     assert analysis.functions[0].arguments[0].equivalent_to == (0,)
 
 
