@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -9,7 +10,7 @@ from irlens.core.records.source import InputError
 from support.programs import linalg_program, tiled
 from support.runner import assert_same_as_mlir
 from support.tensor_programs import random_program
-from support.tools import case, cases, mlir_opt
+from support.tools import case, cases, mlir_opt, run_tool
 from support.upstream_decisions import (
     WHOLE,
     checksum_on_runner,
@@ -55,12 +56,15 @@ def test_a_shared_fill_is_copied_only_after_cse():
     assert counts(ours(run(text, "cse")))[1] == 1
 
 
-def test_only_the_listed_function_copies():
+def test_only_the_listed_function_copies(tmp_path):
+    """The file's own CHECK lines, but for the order of two constants; docs/bufferization.md says why."""
     text = case("no-analysis-func-filter.mlir").read_text()
     options = "bufferize-function-boundaries=1 no-analysis-func-filter=contains_to_memref_op"
-    _, analysed, listed = run(ours(text, options), "drop-equivalent-buffer-results").split("func.func")
-    assert (counts(analysed), counts(listed)) == ((0, 0), (1, 1))
-    assert analysed.startswith(" @foo(%arg0: memref<?xf32, strided<[?], offset: ?>>) {")
+    buffers = run(ours(text, f"{options} buffer-alignment=0"), "drop-equivalent-buffer-results")
+    checks = tmp_path / "checks"
+    checks.write_text(re.sub(r"CHECK-NEXT(?=:.*arith.constant)", "CHECK-DAG", text))
+    run_tool("filecheck", buffers, str(checks))
+    assert list(map(counts, buffers.split("func.func")[1:])) == [(0, 0), (1, 1)]
 
 
 @pytest.mark.parametrize("order", ["bottom-up", "top-down", "fuzzer analysis-fuzzer-seed=7"])
