@@ -1,4 +1,6 @@
-"""MLIR's basic tokens, as pieces for regular expressions."""
+"""MLIR's basic tokens, as pieces for regular expressions, and the removal of comments."""
+
+import re
 
 # Weights come first: `re` runs to one given character several times faster than through a class of them.
 _HEX_WEIGHTS = r'"0x[0-9A-Fa-f]{1000}[^"]*+(?<=[0-9A-Fa-f])"(?![\w.])'
@@ -7,3 +9,9 @@ COMMENT = r"//[^\n]*+"
 GAP = rf"(?:\s++|{COMMENT})*+"
 VALUE = r"%[\w$.\-]++"
 SYMBOL = rf"@(?:{STRING}|[\w$.]++)"
+
+_STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
+
+
+def without_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text) if "//" in text else text

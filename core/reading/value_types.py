@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases, location_start
-from irlens.core.reading.tokens import COMMENT, STRING, VALUE
+from irlens.core.reading.tokens import STRING, VALUE, without_comments
 from irlens.core.reading.types import shaped_type, split_list, top_level_separators
 from irlens.core.reading.values import Use, Value, values_of
 
@@ -20,7 +20,6 @@ _TIED = re.compile(rf"\s*{VALUE}(?:#\d+)?(\s+as\b)?")
 _INITIAL_VALUE = re.compile(rf"\s*=\s*(?={VALUE})")
 _CAPTURED_AS = re.compile(r"\bas\s*$")
 _OPERAND_GROUP = re.compile(rf"((?:{VALUE}(?:#\d+)?\s*,?\s*)++):")
-_COMMENTS = re.compile(rf"({STRING})|{COMMENT}")
 _ELEMENT_READS = ("memref.load", "affine.load", "tensor.extract")
 _COMPARISONS = (
     "arith.cmpi",
@@ -155,9 +154,7 @@ def _signature(outline: Outline, op: Op) -> str:
     """The part of an op that holds its types: from its last `:`, or its last `->` if that has none."""
     spans = outline.own_spans(op)
     spans[-1] = (spans[-1][0], location_start(outline, op))
-    text = "{}".join(outline.text[start:end] for start, end in spans)
-    if "//" in text:
-        text = _COMMENTS.sub(lambda found: found[1] or "", text)
+    text = without_comments("{}".join(outline.text[start:end] for start, end in spans))
     separators = list(top_level_separators(text))
     starts = [token.end() for token in separators if token[0] == ":"][-1:]
     starts = starts or [token.start() for token in separators if token[0] == "->"][-1:]

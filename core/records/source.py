@@ -30,6 +30,11 @@ class Diagnostic:
     file: str = ""
     severity: Severity = "error"
 
+    @classmethod
+    def at(cls, site: Site | None, message: str, severity: Severity = "error") -> "Diagnostic":
+        line, column = (site.line, site.column) if site else (0, 0)
+        return cls(message, line, column, severity=severity)
+
     def in_file(self, file: str) -> "Diagnostic":
         return self if self.file else replace(self, file=file)
 

@@ -48,9 +48,7 @@ class Machine:
         return state
 
     def report(self, op: Operation, message: str, severity: Severity = "note") -> None:
-        site = self.program.site(op)
-        line, column = (site.line, site.column) if site else (0, 0)
-        self.findings[Diagnostic(message, line, column, severity=severity)] = None
+        self.findings[Diagnostic.at(self.program.site(op), message, severity)] = None
 
     def origin(self, op: Operation, name: str = "", type_: str = "", space: Space = "dram") -> int:
         """Registers an op that has events, with what describes its buffers. Call it when preparing."""

@@ -88,8 +88,7 @@ class DeviceMemory:
                 f"leak: {origin.name or origin.op} is never freed "
                 f"({counted(count, 'buffer')}, {sizes[origin]:,} bytes of {origin.space.upper()})"
             )
-            line, column = (origin.site.line, origin.site.column) if origin.site else (0, 0)
-            yield Diagnostic(message, line, column, severity="warning")
+            yield Diagnostic.at(origin.site, message, "warning")
 
     def _bank(self, core: int | None) -> FreeList:
         return self.dram if core is None else self._l1[core]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from irlens.core.reading.tokens import COMMENT, STRING
+from irlens.core.reading.tokens import without_comments
 
 Rules = Literal["2024", "current"]
 
@@ -58,7 +58,6 @@ CURRENT = Syntax(
     has_core_ranges=True,
 )
 
-_COMMENTS = re.compile(rf"({STRING})|{COMMENT}")
 _OLD_CORE = re.compile(
     r"[#!]tt\.(?:layout|tile|device|memory_space|operand_con|supported|system_desc|argument_)"
 )
@@ -70,8 +69,7 @@ _REQUEST = re.compile(
 @lru_cache(maxsize=4)
 def syntax_of(text: str) -> Syntax:
     """Each trait is read from the text where it shows, and otherwise follows from the others."""
-    if "//" in text:
-        text = _COMMENTS.sub(lambda found: found[1] or "", text)
+    text = without_comments(text)
     is_old = "ttcore." not in text and bool(
         _OLD_CORE.search(text) or "tensor.empty" in text or "ttnn.composite_to_layout" in text
     )

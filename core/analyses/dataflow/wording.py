@@ -5,12 +5,11 @@ import re
 from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import location_start, symbol_of
-from irlens.core.reading.tokens import COMMENT, STRING, SYMBOL
+from irlens.core.reading.tokens import STRING, SYMBOL, without_comments
 from irlens.core.reading.types import top_level_separators
 from irlens.core.reading.values import Value, values_of
 
 _LOOKED_AT = 2000  # characters of one op; a constant may hold megabytes
-_COMMENTS = re.compile(rf"({STRING})|{COMMENT}")
 _LITERAL = re.compile(
     r"dense<[^\[\"<>]*>|dense(?:_resource)?(?=<)|(?<![\w<.#])-?\d[\w.+\-]*|true|false|\"[^\"]{0,24}\""
 )
@@ -28,7 +27,7 @@ def plain_text(outline: Outline, op: Op) -> str:
     spans = outline.own_spans(op)
     spans[-1] = (spans[-1][0], location_start(outline, op))
     text = "{}".join(outline.text[start : min(end, start + _LOOKED_AT)] for start, end in spans)
-    return " ".join(_COMMENTS.sub(lambda found: found[1] or "", text).split())
+    return " ".join(without_comments(text).split())
 
 
 def literal_of(outline: Outline, value: Value) -> str | None:

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases
-from irlens.core.reading.tokens import COMMENT, STRING
+from irlens.core.reading.tokens import COMMENT, STRING, without_comments
 from irlens.core.reading.types import split_list
 from irlens.core.records.inspection import Row
 
 _BRACKETS = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|<\{{|[<>(){{}}\[\]]")
-_COMMENTS = re.compile(rf"({STRING})|{COMMENT}")
 _ENTRY = re.compile(rf"({STRING}|[A-Za-z_][\w$.]*+)\s*+(?:=\s*+(.*))?", re.S)
 _MAX_VALUE = 400
 
 
 def attribute_rows(outline: Outline, op: Op) -> Iterator[Row]:
     for dictionary in _dictionaries(outline.own_text(op)):
-        for item in split_list(_COMMENTS.sub(lambda found: found[1] or "", dictionary)):
+        for item in split_list(without_comments(dictionary)):
             if entry := _ENTRY.fullmatch(item):
                 value = " ".join(expand_aliases(outline, (entry[2] or "")[: 2 * _MAX_VALUE]).split())
                 yield Row(entry[1], value if len(value) <= _MAX_VALUE else value[:_MAX_VALUE] + "…")

@@ -42,9 +42,8 @@ def _initialize(machine: Machine, op: Operation) -> None:
         if stop.kind != "unsupported":
             raise
         culprit = running_op(stop.__traceback__) or op
-        site = machine.program.site(culprit)
         message = f"this initializer is not run to its end: {op_name(culprit)} {stop.cause}"
-        note = Diagnostic(message, site.line if site else 0, site.column if site else 0, severity="note")
+        note = Diagnostic.at(machine.program.site(culprit), message, "note")
         runtime.skipped.append(note)
         machine.findings[note] = None
         for store in (inner for inner in op.walk() if inner.name == "util.global.store"):

@@ -164,18 +164,15 @@ class Runtime:
                 f"leak: nothing is ever freed, which leaves {counted(len(leaked), 'tensor')} on the device; "
                 "ttnn-deallocate frees each after its last use"
             )
-            yield _warning(leaked[0], message)
+            yield Diagnostic.at(leaked[0].origin.site, message, "warning")
         for each in leaked if self._has_freed else ():
             size = f"{each.bytes_per_bank:,} bytes in each bank of {each.origin.space.upper()}"
-            yield _warning(each, f"leak: {each.origin.name} is never freed ({size})")
+            yield Diagnostic.at(
+                each.origin.site, f"leak: {each.origin.name} is never freed ({size})", "warning"
+            )
 
     def _origin(self, maker: Maker, name: str, spec: TensorSpec) -> int:
         if not (found := self._descriptions.get(spec)):
             words = f"{format_shape(spec.shape)} {spec.dtype}, {spec.layout}, {spec.memory.sharding}"
             found = self._descriptions[spec] = words.strip(" ,"), _SPACES[spec.place]
         return self._recorder.origin(Origin(maker.op, maker.site, name, *found))
-
-
-def _warning(allocation: Allocation, message: str) -> Diagnostic:
-    site = allocation.origin.site
-    return Diagnostic(message, site.line if site else 0, site.column if site else 0, severity="warning")
