@@ -75,7 +75,8 @@ class TraceQueries:
             sum(bool(each.data) for each in held),
             sum(bool(each.reserved_only and not each.data) for each in held),
         )
-        return f"{with_data} of {len(held)} cores hold data" + (f", {idle} only reserve" if idle else "")
+        holding = f"{with_data} of {len(held)} cores hold{'s' * (with_data == 1)} data"
+        return holding + (f", {idle} only reserve{'s' * (idle == 1)}" if idle else "")
 
     def buffer_indices(self, core: Core | None) -> Numbers:
         """Every buffer ever in that core's L1, or in DRAM for None, as rows of `Trace.buffer_rows`."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 
 from irlens.core.reading.types import shaped_type, split_list
 from irlens.core.records.device import Core
@@ -68,7 +69,8 @@ def _decode_encoding(
         return None
     written = next(filter(None, map(_GRID.match, fields[:at])), None)
     grid = (max(1, int(written[1])), max(1, int(written[2]))) if written else (1, 1)
-    rows, columns = ((size or 0) * (TILE if tiled else 1) for size in (1, 1, *memref.shape)[-2:])
+    *outer, last = (size or 0 for size in (1, *memref.shape))
+    rows, columns = (size * (TILE if tiled else 1) for size in (prod(outer), last))
     rest = ", ".join(fields[at + 1 :])
     spec = TensorSpec(shape, dtype, tiled, _memory(buffer, rest, grid)).with_shard((rows, columns))
     return TensorType(spec, element, encoding, (rows, columns), grid)

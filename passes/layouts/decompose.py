@@ -9,8 +9,7 @@ from irlens.core.engine.loader import Program
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.chains.context import Context
 from irlens.core.tenstorrent.chains.shortcuts import can_stand_in
-from irlens.core.tenstorrent.flow import Conversion
-from irlens.core.tenstorrent.ops import LAYOUT_OPS, RULE_ATTRIBUTE, Move
+from irlens.core.tenstorrent.ops import LAYOUT_OPS, Move
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.layouts.emitter import Emitter
 from irlens.passes.layouts.rewiring import Rewiring
@@ -28,7 +27,7 @@ class DecomposeLayouts(Pass):
         for op in program.outline.ops:
             conversion = flow.conversions.get(op)
             if LAYOUT_OPS.get(op.name) is not Move.ALL_IN_ONE and not (
-                conversion and _needs_splitting(context, conversion)
+                conversion and context.needs_splitting(conversion)
             ):
                 continue
             old = emitter.operation(op)
@@ -57,11 +56,3 @@ class DecomposeLayouts(Pass):
             else:
                 notes.decline(old, "it changes nothing, but its users need its type or a copy of their own")
         rewiring.finish()
-
-
-def _needs_splitting(context: Context, conversion: Conversion) -> bool:
-    """For most of tt-mlir's history `to_layout` was the all-in-one op too, even if it only retiles."""
-    if conversion.move is not Move.TO_LAYOUT:
-        return conversion.move is Move.ALL_IN_ONE
-    is_settled = RULE_ATTRIBUTE in context.flow.attributes(conversion.op)
-    return not is_settled and len(context.plan(conversion.source, conversion.result).steps) > 1

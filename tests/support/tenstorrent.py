@@ -18,6 +18,7 @@ MEMORIES = {
     "height": ("l1", "height_sharded", (2, 1)),
     "width": ("l1", "width_sharded", (1, 4)),
     "block": ("l1", "block_sharded", (2, 2)),
+    "banks": ("dram", "width_sharded", (1, 4)),
 }
 
 
@@ -27,7 +28,8 @@ class State(NamedTuple):
     dtype: str
 
 
-def states(dtypes, memories=MEMORIES):
+def states(dtypes, memories=("host", "dram", "l1", "height", "width", "block")):
+    """By default in the memories that every period has."""
     combinations = product(memories, (False, True), dtypes)
     return [State(*each) for each in combinations if each[1] or not each[2].startswith("bfp")]
 
@@ -57,6 +59,7 @@ def state_of(type):
     element, buffer, rest = re.search(r"memref<\d+x\d+x(.+?), #[\w.]+<(\w+)>>(.*)", type).groups()
     sharded = re.search(r"(height|width|block)_sharded", rest)
     memory = sharded[1] if sharded else "host" if buffer.startswith("system") else buffer
+    memory = "banks" if sharded and buffer == "dram" else memory
     return State(memory, ".tile<" in element, re.search(r"(\w+)>?$", element)[1].replace("ui", "u"))
 
 

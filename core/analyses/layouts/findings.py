@@ -30,6 +30,7 @@ VERDICT_ROLES = {
     Verdict.SPILL: Role.SEQUENTIAL,
 }
 FOLD = AddPass("ttnn-fold-layouts", "Fold")
+DECOMPOSE = AddPass("ttnn-decompose-layouts", "Decompose")
 _ACTIONS = {
     Verdict.REMOVABLE: FOLD,
     Verdict.LOSSY: AddPass("ttnn-fold-layouts{lossy}", "Fold it although values change"),
@@ -66,7 +67,10 @@ class Checker:
             inputs = (tensor.real for tensor in self._flow.inputs(op) if tensor.has_layout)
             why, under = broken_by_compute(op.name, inputs), ""
         if why:
-            yield Finding("constraint", Role.BAD, f"`{op.name}` cannot run{under}: {why}.", self._marks(op))
+            sentence = f"`{op.name}` cannot run{under}: {why}."
+            action = DECOMPOSE if conversion and self._context.needs_splitting(conversion) else None
+            sentence += f" `{action.spelling}` would split it into ops that can." if action else ""
+            yield Finding("constraint", Role.BAD, sentence, self._marks(op), None, action)
 
     def _about_chain(self, chain: Chain) -> Iterator[Finding]:
         if chain.verdict is not Verdict.NEEDED:

@@ -3,18 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from irlens.core.analyses.layouts.findings import FOLD, VERDICT_ROLES
+from irlens.core.analyses.layouts.findings import DECOMPOSE, FOLD, VERDICT_ROLES
 from irlens.core.phrasing import counted, format_bytes, format_shape, joined
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import symbol_of
-from irlens.core.records.diagram import AddPass, Box, Diagram, Edge, Line, Node, Role
+from irlens.core.records.diagram import Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.explanation import Finding
 from irlens.core.tenstorrent.chains.context import Context, Hop
 from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
 from irlens.core.tenstorrent.chains.wording import contrast, short_name
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 
-_DECOMPOSE = AddPass("ttnn-decompose-layouts", "Decompose")
 _LEGEND = (
     (Role.BOUNDARY, "where it starts"),
     (Role.PLAIN, "layout op"),
@@ -151,7 +150,7 @@ class Picture:
         ):
             action = FOLD
         elif hop.is_preview and op.dialect == "ttnn" and not self._offers_decomposition:
-            action, self._offers_decomposition = _DECOMPOSE, True
+            action, self._offers_decomposition = DECOMPOSE, True
         return Node(
             f"{box}.{number + 1}",
             short_name(hop.name),

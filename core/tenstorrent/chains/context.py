@@ -7,7 +7,14 @@ from irlens.core.reading.outline import Op
 from irlens.core.tenstorrent.decomposition import Plan, Request, decompose
 from irlens.core.tenstorrent.flow import Conversion, Flow, Tensor
 from irlens.core.tenstorrent.layout import TensorSpec
-from irlens.core.tenstorrent.ops import CPU_CALL_MARK, DEALLOCATIONS, EMPTIES, LAYOUT_OPS, Move
+from irlens.core.tenstorrent.ops import (
+    CPU_CALL_MARK,
+    DEALLOCATIONS,
+    EMPTIES,
+    LAYOUT_OPS,
+    RULE_ATTRIBUTE,
+    Move,
+)
 from irlens.core.tenstorrent.sizes import tensor_bytes
 from irlens.core.tenstorrent.syntax import Rules
 
@@ -50,6 +57,13 @@ class Context:
         """The primitive ops that would turn the one into the other."""
         beside_call = self.is_beside_cpu_call(source, result)
         return decompose(Request(source.real, result.real, beside_call, source.value.is_argument), self.rules)
+
+    def needs_splitting(self, conversion: Conversion) -> bool:
+        """For most of tt-mlir's history `to_layout` was the all-in-one op too, even if it only retiles."""
+        if conversion.move is not Move.TO_LAYOUT:
+            return conversion.move is Move.ALL_IN_ONE
+        is_settled = RULE_ATTRIBUTE in self.flow.attributes(conversion.op)
+        return not is_settled and len(self.plan(conversion.source, conversion.result).steps) > 1
 
     def hops(self, conversion: Conversion) -> list[Hop]:
         source, result = conversion.source, conversion.result

@@ -16,7 +16,7 @@ from irlens.core.tenstorrent.layout import Place
 from irlens.core.tenstorrent.ops import CREATIONS, Move
 from irlens.core.tenstorrent.state import convert
 
-_REACH = 12  # how many ops one shortcut can span
+REACH = 12  # how many ops one shortcut can span
 _SMALL_INTEGER = re.compile(r"(\d+(?:\.\d*)?(?:e[+-]?\d+)?)\s*(?::.*)?")
 _MAKES_ONLY = {"ttnn.full": ("fill_value",), "ttnn.arange": ("start", "end", "step")}
 
@@ -39,7 +39,7 @@ class Shortcuts:
 
     def __init__(self, context: Context, earlier: Sequence[Conversion], own: Sequence[Conversion]) -> None:
         self._context, self._flow = context, context.flow
-        self._path = [*earlier[-_REACH:], *own]
+        self._path = [*earlier[-REACH:], *own]
         self._first = len(self._path) - len(own)
         self._tensors = [self._path[0].source, *(each.result for each in self._path)]
         self._options = [list(self._options_to(end)) for end in range(self._first + 1, len(self._tensors))]
@@ -60,7 +60,7 @@ class Shortcuts:
     def _options_to(self, end: int) -> Iterator[Shortcut]:
         """The first is to keep the op as it is, so that it wins a tie."""
         last = self._path[end - 1]
-        starts = [n for n in range(max(0, end - _REACH), end) if self._may_read(n)]
+        starts = [n for n in range(max(0, end - REACH), end) if self._may_read(n)]
         yield Shortcut(last.source, last, 1)
         for start in reversed(starts):
             yield from self._shortcuts(start, end)

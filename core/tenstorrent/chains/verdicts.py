@@ -8,7 +8,7 @@ from irlens.core.phrasing import counted, joined
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import function_around
 from irlens.core.tenstorrent.chains.context import Context, Hop
-from irlens.core.tenstorrent.chains.shortcuts import Shortcut, Shortcuts, can_stand_in
+from irlens.core.tenstorrent.chains.shortcuts import REACH, Shortcut, Shortcuts, can_stand_in
 from irlens.core.tenstorrent.chains.wording import changes, short_name
 from irlens.core.tenstorrent.dtypes import lossy_detour
 from irlens.core.tenstorrent.flow import Conversion, Tensor
@@ -89,7 +89,9 @@ def _runs(context: Context) -> Iterator[tuple[Conversion, ...]]:
 def _earlier(context: Context, tensor: Tensor) -> list[Conversion]:
     flow, found = context.flow, list[Conversion]()
     while (
-        len(found) < 12 and (maker := flow.producer(tensor)) and (conversion := flow.conversions.get(maker))
+        len(found) < REACH
+        and (maker := flow.producer(tensor))
+        and (conversion := flow.conversions.get(maker))
     ):
         found.insert(0, conversion)
         tensor = conversion.source

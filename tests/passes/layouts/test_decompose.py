@@ -4,6 +4,8 @@ from itertools import product
 
 import pytest
 
+from irlens.core.analyses.layouts.view import explain
+from irlens.core.records.explanation import ViewRequest
 from irlens.core.tenstorrent.decoding import decode_type
 from irlens.core.tenstorrent.decomposition import RULE_SETS, Request, decompose
 from support.tenstorrent import (
@@ -20,7 +22,7 @@ from support.tenstorrent import (
     tensor_type,
 )
 
-STATES = states(["f32", "f16", "bf16", "bfp_bf8", "bfp_bf4", "si32", "u32", "u16", "u8"])
+STATES = states(["f32", "f16", "bf16", "bfp_bf8", "bfp_bf4", "si32", "u32", "u16", "u8"], MEMORIES)
 KINDS = {(buffer, kind): name for name, (buffer, kind, _) in MEMORIES.items()}
 
 
@@ -113,6 +115,15 @@ SHORT = {
         ("current", "dram tile f16", "l1 rm u8", "TC FD TL TD"),
         ("current", "dram rm u8", "l1 tile f16", "FD TL TD TC"),
         ("current", "dram rm u8", "host tile f16", "FD TC TL"),
+        ("current", "host rm f32", "host rm bf16", "TC"),
+        ("current", "host tile f32", "banks rm bf16", "TD TC TL"),
+        ("current", "host rm f32", "banks tile bf16", "TD TL"),
+        ("current", "banks tile bf16", "banks rm bf16", "TL"),
+        ("current", "banks tile f32", "dram rm bf16", "TC TL MC"),
+        ("current", "banks tile bf16", "host rm bf16", "TL FD"),
+        ("current", "banks tile bf16", "dram tile f32", "TC MC"),
+        ("current", "dram rm f32", "banks tile bf16", "TL MC"),
+        ("current", "block tile bf16", "banks tile bf16", "MC"),
     ],
 )
 def test_order_is_that_of_tt_mlir(period, source, target, order):
@@ -158,3 +169,19 @@ def test_a_request_that_only_retiles_is_split_once_under_either_name(name, sourc
     output = optimized(function("f", *pair, [request], "%y", shape=shape), "ttnn-decompose-layouts")
     assert " ".join(SHORT.get(each, each) for each in op_names(output) if each != "get_device") == order
     assert optimized(output, "ttnn-decompose-layouts") == output
+
+
+def test_a_retiling_that_the_device_refuses_is_offered_its_decomposition():
+    pair = State("dram", False, "u8"), State("dram", True, "u8")
+    text = function("f", *pair, [all_in_one("%y", "%x", *pair).replace("to_tensor_spec", "to_layout")], "%y")
+    (finding,) = explain(ViewRequest(text)).findings
+    assert finding.kind == "constraint"
+    mended = explain(ViewRequest(optimized(text, finding.action.spelling)))
+    assert "constraint" not in [each.kind for each in mended.findings]
+
+
+def test_a_shard_of_higher_rank_counts_all_its_rows():
+    shard = "memref<2x3x4x!ttcore.tile<32x32, f32>, #ttnn.buffer_type<dram>>"
+    encoding = f"#ttnn.ttnn_layout<(d0, d1, d2) -> (d0, d1, d2), <1x1>, {shard}, <interleaved>>"
+    typed = decode_type(f"tensor<2x96x128xf32, {encoding}>")
+    assert typed.written_shard == typed.spec.extent == (192, 128)
