@@ -151,6 +151,11 @@ class Document(QObject):
         """How many the passes before that place have made. A tool's named pipeline makes many."""
         return sum(each < position for each in self.runner.positions)
 
+    def given_to(self, index: int) -> str:
+        """The text that a step's pass was given. All the steps of a tool's named pipeline share one."""
+        before = self.steps_before(self.runner.positions[index - self.start - 1])
+        return self.runner.made[before - 1].text if before else self.runner.given
+
     def position_after(self, index: int) -> int:
         """Where in the pipeline a pass goes that is to follow that step."""
         return self.runner.positions[index - self.start - 1] + 1 if self.made(index) else 0

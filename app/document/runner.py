@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from irlens.app.document.pipeline import Pipeline
+from irlens.app.document.step_command import with_input
 from irlens.app.jobs import passes as jobs
 from irlens.app.jobs.passes import Made, Plan
 from irlens.app.worker.pool import Work, Workers
@@ -15,7 +16,7 @@ from irlens.core.records.steps import PassSpec, Step
 from irlens.passes.runner import Engine
 
 _CACHED_CHARACTERS = 200_000_000
-_Key = tuple[str, PassSpec, int, Engine, float]
+_Key = tuple[str, PassSpec, Engine, float]
 
 
 class Runner(QObject):
@@ -67,8 +68,7 @@ class Runner(QObject):
         while (position := self._next_position()) is not None:
             text = self.made[-1].text if self.made else self.given
             spec, index = self.pipeline.entries[position].spec, self._start + len(self.made) + 1
-            # A tool's step holds its index in its command; a built-in one can be used at any place.
-            key = (text, spec, index if self._engine.tool else 0, self._engine, self._tool_built)
+            key = (text, spec, self._engine, self._tool_built)
             if key not in self._cache:
                 job = partial(jobs.run, text, spec, index, self._engine)
                 self._channel.label = f"Running {spec.name}"
@@ -104,8 +104,11 @@ class Runner(QObject):
         self._advance()
 
     def _append(self, position: int, stage: tuple[Made, ...]) -> None:
+        """A cached stage may have been made at another place in the pipeline."""
+        given = f"step{self._start + len(self.made)}.mlir"
         for made in stage:
-            self.made.append(replace(made, step=replace(made.step, index=self._start + len(self.made) + 1)))
+            index, command = self._start + len(self.made) + 1, with_input(made.step.command, given)
+            self.made.append(replace(made, step=replace(made.step, index=index, command=command)))
             self.positions.append(position)
 
 

@@ -9,6 +9,7 @@ from irlens.app.document.document import Document
 from irlens.app.document.findings import Findings
 from irlens.app.document.selection import Selection
 from irlens.app.jobs.passes import available_passes
+from irlens.app.worker.errands import Errands
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.records.diagram import AddPass
 from irlens.core.records.source import InputError
@@ -23,6 +24,7 @@ class Workbench(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.workers = Workers(self)
+        self.errands = Errands(self)
         self.document = Document(self.workers, self)
         # Made before any presenter, so that these hear of a new page first.
         self.findings = Findings(self.document)
@@ -34,7 +36,8 @@ class Workbench(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return self.workers.is_busy or self.costs.is_busy or self.document.input.has_untaken_edits
+        parts = (self.workers, self.errands, self.costs)
+        return any(part.is_busy for part in parts) or self.document.input.has_untaken_edits
 
     def list_passes(self) -> None:
         job = partial(available_passes, self.document.options.engine.tool)
@@ -49,4 +52,5 @@ class Workbench(QObject):
     def close(self) -> None:
         self.costs.close()
         self.workers.close()
+        self.errands.close()
         self.document.input.close()

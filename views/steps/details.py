@@ -14,6 +14,7 @@ _MAX_MESSAGES, _MAX_OUTPUT, _MAX_SHARE = 30, 6000, 0.36
 
 class StepDetails(QTextBrowser):
     line_chosen = Signal(int, int)  # in the text that the pass was given
+    command_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
@@ -55,7 +56,7 @@ class StepDetails(QTextBrowser):
         if step.command:
             parts.append(self._quoted("Command", "command", step.command))
         if step.tool_output.strip():
-            parts.append(self._quoted("Standard error", "tool_output", step.tool_output.strip()))
+            parts.append(self._quoted("Standard error", "output", step.tool_output.strip()))
         self.setHtml("".join(f'<div style="margin-bottom:5px">{part}</div>' for part in parts))
         self._fit()
 
@@ -68,9 +69,9 @@ class StepDetails(QTextBrowser):
         return words
 
     @staticmethod
-    def _quoted(title: str, field: str, text: str) -> str:
+    def _quoted(title: str, link: str, text: str) -> str:
         body = coloured(text[:_MAX_OUTPUT] + "…" * (len(text) > _MAX_OUTPUT), current().muted, mono=True)
-        return f"<b>{title}</b>&nbsp; {link_markup(field, 'copy')}<br>{body}"
+        return f"<b>{title}</b>&nbsp; {link_markup(link, 'copy')}<br>{body}"
 
     def _fit(self) -> None:
         if parent := self.parentWidget():
@@ -81,5 +82,7 @@ class StepDetails(QTextBrowser):
         line, is_place, column = url.path().partition("/")
         if is_place:
             self.line_chosen.emit(int(line), int(column))
-        else:
-            QGuiApplication.clipboard().setText(getattr(self._step, line))
+        elif line == "command":
+            self.command_wanted.emit()
+        elif self._step:
+            QGuiApplication.clipboard().setText(self._step.tool_output)
