@@ -13,7 +13,7 @@ from irlens.core.records.steps import PassSpec
 from irlens.passes.runner import Engine, run_pipeline
 
 if TYPE_CHECKING:
-    from irlens.app.report.content import StepDiff, ViewPart
+    from irlens.app.report.content import Report, StepDiff, ViewPart
     from irlens.core.records.comparison import Comparison, Trial, Verdict
     from irlens.core.records.costs import Blame, Costs, Jump
     from irlens.core.records.diff import Event
@@ -148,7 +148,7 @@ def report_parts(
     shown: str,
 ) -> Iterator[StepDiff | ViewPart]:
     """Of the views of step `index`, the one in sight and each that has a finding."""
-    from irlens.app.report.content import step_diff, view_part
+    from irlens.app.report.parts import step_diff, view_part
 
     timeline = RouteTimeline(route)
     for step in timeline.steps[1:]:
@@ -158,6 +158,16 @@ def report_parts(
         part = view_part(name, replace(request, text=timeline.text(index), settings=own))
         if part.findings or name == shown:
             yield part
+
+
+def report_page(report: Report, theme: str) -> bytes:
+    """The worker draws with a Qt of its own."""
+    from irlens.app.qt import start_qt
+
+    start_qt(offscreen=True, theme=theme)
+    from irlens.app.report.page import report_html
+
+    return report_html(report)
 
 
 def diff_as_markdown(earlier: TextSource, later: TextSource, title: str) -> str:

@@ -22,13 +22,20 @@ class NoticesPresenter(Presenter):
         super().__init__(bench)
         self.banners, self._use_pipeline = banners, use_pipeline
         self._said: dict[str, str] = {}
+        self._is_warning = False
         self.document.opened.connect(self._reset)
         self.document.input.status_changed.connect(self._about_the_file)
         self.document.steps_changed.connect(self._about_the_steps)
         self.document.failed.connect(self.complain)
 
     def complain(self, cause: Diagnostic) -> None:
-        self.banners["error"].say(Role.BAD, str(cause))
+        self._is_warning = cause.severity == "warning"
+        self.banners["error"].say(Role.WARNING if self._is_warning else Role.BAD, str(cause))
+
+    def withdraw_complaint(self) -> None:
+        """For when writing is tried again. A warning is about something that lasts."""
+        if not self._is_warning:
+            self.banners["error"].hide()
 
     def about_spelling(self, message: str) -> None:
         self._said.pop("spelling", None)

@@ -1,13 +1,13 @@
 """`irlens export report`."""
 
-import shlex
 from argparse import Namespace
 from collections.abc import Iterator
 
 from irlens.app.commands.costing import costs_of
 from irlens.app.commands.options import view_settings
-from irlens.app.report.content import Report, ViewPart, step_diff, view_part
+from irlens.app.report.content import Report, ViewPart, report_command
 from irlens.app.report.page import report_html
+from irlens.app.report.parts import step_diff, view_part
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.records.source import Diagnostic
@@ -32,7 +32,7 @@ def write_report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ..
         arguments.notes or (session.notes if session else ""),
         shown.index,
     )
-    write_atomically(arguments.output, report_html(report).encode(errors="replace"))
+    write_atomically(arguments.output, report_html(report))
     return tuple(each for each in subject.diagnostics(failure) if each.severity == "error") if failure else ()
 
 
@@ -54,7 +54,5 @@ def _command(file: str, arguments: Namespace) -> str:
             for name in ("tool", "step", "function", "device", *settings)
         ),
         *(("--view", name) for name in arguments.views or ()),
-        ("-o", "report.html"),
     ]
-    words = [str(word) for option in options if option[1] is not None for word in option]
-    return shlex.join(["irlens", "export", "report", file, *words])
+    return report_command(file, options)

@@ -1,17 +1,13 @@
-"""What goes into a report. Its parts are plain records, and each can be made in the worker."""
+"""What goes into a report. These are plain records, which cross to and from a worker."""
 
+import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from irlens.core.analyses.catalog import VIEWS
-from irlens.core.diagrams.layout import lay_out
-from irlens.core.reading.changes.diff import unified
 from irlens.core.records.costs import Costs
-from irlens.core.records.explanation import Finding, ViewRequest
+from irlens.core.records.explanation import Finding
 from irlens.core.records.layout import Layout
-from irlens.core.records.source import InputError
 from irlens.core.records.steps import Step
-
-_MOST_LINES, _LONGEST_LINE, _MOST_FINDINGS = 600, 400, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +43,7 @@ class Report:
     step: int | None = None  # the one that the views show; None is the last
 
 
-def step_diff(step: int, before: str, after: str) -> StepDiff:
-    lines = unified(before, after)
-    shown = tuple(
-        line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines[:_MOST_LINES]
-    )
-    added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
-    return StepDiff(step, shown, added, removed, len(lines) - len(shown))
-
-
-def view_part(view_name: str, request: ViewRequest) -> ViewPart:
-    try:
-        analysis = VIEWS[view_name].load()
-        findings, layout = analysis.explain(request).findings, lay_out(analysis.draw(request))
-    except InputError as error:
-        return ViewPart(view_name, None, error=str(error))
-    return ViewPart(view_name, layout, findings[:_MOST_FINDINGS], len(findings[_MOST_FINDINGS:]))
+def report_command(path: str, options: Iterable[tuple[str, object]]) -> str:
+    """An option whose value is None is left out."""
+    words = [str(word) for option in options if option[1] is not None for word in option]
+    return shlex.join(["irlens", "export", "report", path, *words, "-o", "report.html"])

@@ -28,7 +28,7 @@ _MOST_QUIET_STEPS = 40  # in a longer run, the steps that changed nothing are no
 _MOST_OPEN_LINES = 150  # of diffs; the rest start folded
 
 
-def report_html(report: Report) -> str:
+def report_html(report: Report) -> bytes:
     """It draws, so it needs Qt's main thread. The colours are those of the current theme."""
     shown = report.steps[-1 if report.step is None else report.step]
     sections = {
@@ -54,7 +54,7 @@ def report_html(report: Report) -> str:
         f'<header><p class="muted">irlens report</p><h1>{escape(report.title)}</h1>'
         f"{pipeline}<nav>{links}</nav></header>\n"
         f"{body}</main></body></html>\n"
-    )
+    ).encode(errors="replace")
 
 
 def _style() -> str:

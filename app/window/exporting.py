@@ -6,15 +6,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from irlens.app.document.step_command import made_runnable
 from irlens.app.jobs.views import compare, pair_of_layouts, pair_of_runs
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
-from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.records.source import Diagnostic
 from irlens.core.writing import write_atomically
 from irlens.views.export.picture import Picture, message_picture, widget_picture
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from irlens.core.records.diff import Diff
     from irlens.core.records.trace import Run
 
+Side = TypeVar("Side")
 Use = Callable[[Picture], object]
 
 
@@ -33,6 +35,7 @@ class Exporting:
         self._window, self._bench = window, window.bench
         self._channel = window.bench.workers.channel(Work.TEXT)
         self._pairs = window.bench.workers.channel(Work.INQUIRIES, "Drawing before and after")
+        window.panes.steps.details.command_wanted.connect(self.copy_command)
 
     def choose_file(self, subject: str) -> None:
         from irlens.views.export.output import FILE_FILTER
@@ -43,12 +46,24 @@ class Exporting:
             self.save(subject, path)
 
     def save(self, subject: str, path: str) -> None:
-        from irlens.views.export.output import save_picture
+        from irlens.views.export.output import paint_for_saving
 
-        def write(picture: Picture) -> None:
-            self._report(path, lambda: save_picture(picture, path, self._bench.document.caption()))
+        caption = self._bench.document.caption()
+        self.draw(subject, lambda picture: self.write(path, paint_for_saving(picture, path, caption)))
 
-        self.draw(subject, write)
+    def write(self, path: str, save: Callable[[], str | None]) -> None:
+        """`save` runs in the background, and may give a remark."""
+
+        def done(remark: str | None) -> None:
+            self._bench.remarked.emit("; ".join(filter(None, [f"Wrote {path}", remark])))
+
+        def failed(cause: Diagnostic) -> None:
+            self._bench.remarked.emit("")
+            self._window.notices.complain(cause)
+
+        self._window.notices.withdraw_complaint()
+        self._bench.remarked.emit(f"Writing {path}…")
+        self._bench.errands.run(save, done, failed)
 
     def copy(self, subject: str | None = None) -> None:
         """By default, of the pane that has the focus if it has a picture, and else of the graph."""
@@ -68,11 +83,16 @@ class Exporting:
     def save_text(self) -> None:
         page, suggested = self._bench.document.page, self.suggest("ir") + ".mlir"
         if page and (path := QFileDialog.getSaveFileName(self._window, "Export the IR", suggested)[0]):
-            self._report(path, lambda: write_atomically(path, page.text.lstrip("\n")))
+            self.write(path, partial(write_atomically, path, page.text.lstrip("\n")))
 
     def copy_command(self) -> None:
-        QGuiApplication.clipboard().setText(self._bench.document.steps[self._bench.document.index].command)
-        self._bench.remarked.emit("Copied the command that makes this step")
+        def put(command: str) -> None:
+            QGuiApplication.clipboard().setText(command)
+            self._bench.remarked.emit("Copied the command that makes this step, and saved its input for it")
+
+        document = self._bench.document
+        command, given = document.steps[document.index].command, document.given_to(document.index)
+        self._bench.errands.run(partial(made_runnable, command, given), put, self._window.notices.complain)
 
     def draw(self, subject: str, use: Use) -> None:
         window = self._window
@@ -114,7 +134,7 @@ class Exporting:
         labels = [f"step {index}: {document.steps[index].name}" for index in indices]
         sources = [document.source(index) for index in indices]
 
-        def join(draw: Callable[[Any], Picture], sides: list[Any]) -> None:
+        def join(draw: Callable[[Side], Picture], sides: list[Side | str]) -> None:
             before, after = (
                 message_picture("", each) if isinstance(each, str) else draw(each) for each in sides
             )
@@ -133,12 +153,6 @@ class Exporting:
     def _undrawn(self, cause: Diagnostic) -> None:
         if cause is not CANCELLED:
             self._window.notices.complain(cause)
-
-    def _report(self, path: str, write: Callable[[], str | None]) -> None:
-        try:
-            self._bench.remarked.emit("; ".join(filter(None, [f"Wrote {path}", write()])))
-        except InputError as error:
-            self._window.notices.complain(error.diagnostic)
 
     def suggest(self, what: str) -> str:
         document = self._bench.document

@@ -97,10 +97,13 @@ class Files:
         self._input.look_for_change()
         if not (self._input.saves_in_place and self._input.path):
             return self.save_as()
-        question = f"{self._input.name} has changed on the disk. Replace it with your version?"
-        if self._input.is_overtaken and self.ask(question, _Button.Save | _Button.Cancel) != _Button.Save:
+        if self._input.is_overtaken and not self.may_overwrite(self._input.name):
             return False
         return not self._input.is_modified or self._write(self._input.path)
+
+    def may_overwrite(self, name: str) -> bool:
+        question = f"{name} has changed on the disk. Replace it with your version?"
+        return self.ask(question, _Button.Save | _Button.Cancel) == _Button.Save
 
     def save_as(self) -> bool:
         name, title = self._input.name, "Save the input"
@@ -163,6 +166,7 @@ class Files:
         return True
 
     def _write(self, path: str) -> bool:
+        self._window.notices.withdraw_complaint()
         try:
             self._input.save(path)
         except InputError as error:

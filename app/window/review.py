@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,14 +9,15 @@ from PySide6.QtGui import QGuiApplication
 
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.report.content import Report, StepDiff, ViewPart, report_command
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.app.worker.stream import stream
-from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.records.source import Diagnostic
 from irlens.core.writing import write_atomically
+from irlens.views.theme import current
 
 if TYPE_CHECKING:
-    from irlens.app.report.content import StepDiff, ViewPart
     from irlens.app.window.main_window import MainWindow
     from irlens.core.records.explanation import Finding
 
@@ -95,20 +95,17 @@ class Review(Inquiry):
         if costs.stopped is CANCELLED:
             self._stopped(CANCELLED)
         elif costs.is_complete or costs.stopped:
-            self._path = None
-            try:
-                write_atomically(path, self._html().encode(errors="replace"))
-                self.bench.remarked.emit(f"Wrote {path}")
-            except InputError as error:
-                self._window.notices.complain(error.diagnostic)
+            job = partial(jobs.report_page, self._report(), current().name)
+            self.channel.ask(job, partial(self._write, path), self._stopped)
 
-    def _html(self) -> str:
-        from irlens.app.report.content import Report, StepDiff, ViewPart
-        from irlens.app.report.page import report_html
+    def _write(self, path: str, html: bytes) -> None:
+        self._path = None
+        self._window.exporting.write(path, partial(write_atomically, path, html))
 
+    def _report(self) -> Report:
         document = self.document
         views = tuple(part for part in self._parts if isinstance(part, ViewPart))
-        report = Report(
+        return Report(
             document.input.name,
             self._command(views),
             document.pipeline.text,
@@ -119,7 +116,6 @@ class Review(Inquiry):
             self._window.panes.notes.toPlainText(),
             self._step,
         )
-        return report_html(report)
 
     def _command(self, views: tuple[ViewPart, ...]) -> str:
         """Empty where no file holds what the report is about."""
@@ -130,16 +126,14 @@ class Review(Inquiry):
             return ""
         step = document.start if document.log and document.pipeline.specs else self._step
         chosen = [
-            ("-p", not is_session and document.pipeline.text),
+            ("-p", None if is_session else document.pipeline.text or None),
             ("--tool", options.engine.tool),
-            ("--step", step != len(document.steps) - 1 and str(step)),
+            ("--step", None if step == len(document.steps) - 1 else step),
             ("--function", options.function),
-            ("--device", not is_session and options.device),
+            ("--device", None if is_session else options.device),
             *(("--view", part.name) for part in views),
-            ("-o", "report.html"),
         ]
-        words = [word for flag, value in chosen if isinstance(value, str) and value for word in (flag, value)]
-        return shlex.join(["irlens", "export", "report", path, *words])
+        return report_command(path, chosen)
 
     def _stopped(self, cause: Diagnostic) -> None:
         path, self._path = self._path, None

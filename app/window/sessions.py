@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, Signal
-from PySide6.QtWidgets import QMessageBox, QProgressDialog
+from PySide6.QtWidgets import QProgressDialog
 
 from irlens.app.jobs.opening import LogName, pack_log, stamp_of
 from irlens.app.session.format import EXTENSION, read_session, session_text, write_session
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from irlens.app.window.main_window import MainWindow
     from irlens.core.reading.logs.packed import PackedLog
 
-_Button = QMessageBox.StandardButton
-
 
 class Sessions(QObject):
     changed = Signal()
@@ -40,9 +38,8 @@ class Sessions(QObject):
         self.file: Origin | None = None
         self._saved: object = None  # the work, as it was opened or last saved
         self._withheld: tuple[Opening, Opening] | None = None  # as the session has it, and as it was opened
-        self._packed: tuple[LogName | None, PackedLog] | None = (
-            None  # None for a session's, which never grows
-        )
+        # A session's log has no name, since it never grows.
+        self._packed: tuple[LogName | None, PackedLog] | None = None
         self._packing = window.bench.workers.channel(Work.INQUIRIES)
         window.panes.notes.textChanged.connect(self.changed)
         self._document.steps_changed.connect(self.changed)
@@ -87,9 +84,8 @@ class Sessions(QObject):
     def save(self) -> bool:
         if self.file is None:
             return self.save_as()
-        question = f"{Path(self.file.path).name} has changed on the disk. Replace it with your version?"
         is_overtaken = stamp_of(self.file.path) not in (self.file.stamp, None)
-        if is_overtaken and self._window.files.ask(question, _Button.Save | _Button.Cancel) != _Button.Save:
+        if is_overtaken and not self._window.files.may_overwrite(Path(self.file.path).name):
             return False
         return self.write(self.file.path)
 
@@ -101,6 +97,7 @@ class Sessions(QObject):
         return bool(path) and self.write(path)
 
     def write(self, path: str) -> bool:
+        self._window.notices.withdraw_complaint()
         try:
             if (content := self._wait_for_content()) is None:
                 return False
@@ -152,10 +149,8 @@ class Sessions(QObject):
         window.panes.notes.setPlainText(session.notes)
         if session.notes:
             window.panes.show_notes()
-        self.file, self._packed = (
-            work.session_file,
-            None if isinstance(session.input, str) else (None, session.input),
-        )
+        self.file = work.session_file
+        self._packed = None if isinstance(session.input, str) else (None, session.input)
         if not is_allowed:
             self._withhold(name, wanted, opening)
         self._saved = self._work()

@@ -28,7 +28,7 @@ def imports_below(node):
 def test_nothing_that_the_window_imports_brings_xdsl():
     trees = [ast.parse(path.read_bytes()) for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
     statements = sorted({each for tree in trees for each in imports_below(tree) if "irlens" in each})
-    assert "from irlens.app.report.page import report_html" in statements
+    assert "from irlens.views.device.pane import DevicePane" in statements
     done = subprocess.run(
         [sys.executable, "-c", IMPORT_EACH], input="\n".join(statements), capture_output=True, text=True
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from zlib import crc32
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRect, QSize, QSizeF
-from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from irlens.core.diagrams.metrics import printable
@@ -27,11 +27,21 @@ _FONT_FAMILY = re.compile(r'(<[^<>]*? font-family=")([^"]*)"')
 
 def save_picture(picture: Picture, path: str | Path, caption: str = "") -> str:
     """Gives a remark for the user if the picture had to be made smaller."""
-    encode, page = _encoder_for(path), Page(picture, caption)
-    write_atomically(path, encode(page))
-    if encode is _png and (scale := png_scale(page)) < 1:
-        return f"the picture is too large for a PNG and was scaled to {scale:.0%}; SVG keeps every detail"
-    return ""
+    return paint_for_saving(picture, path, caption)()
+
+
+def paint_for_saving(picture: Picture, path: str | Path, caption: str) -> Callable[[], str]:
+    """The part of `save_picture` that needs Qt's main thread. It gives the rest, which is slower."""
+    paint, page = _painter_for(path), Page(picture, caption)
+    painted, scale = paint(page), png_scale(page)
+
+    def finish() -> str:
+        write_atomically(path, _png(painted) if isinstance(painted, QImage) else painted)
+        if isinstance(painted, QImage) and scale < 1:
+            return f"the picture is too large for a PNG and was scaled to {scale:.0%}; SVG keeps every detail"
+        return ""
+
+    return finish
 
 
 def copy_picture(picture: Picture, caption: str = "") -> None:
@@ -42,12 +52,12 @@ def svg_text(picture: Picture, caption: str = "") -> str:
     return _svg(Page(picture, caption)).decode()
 
 
-def _encoder_for(path: str | Path) -> Callable[[Page], bytes]:
+def _painter_for(path: str | Path) -> Callable[[Page], QImage | bytes]:
     suffix = Path(path).suffix
-    if suffix.lower() not in _ENCODERS:
+    if suffix.lower() not in _PAINTERS:
         what = f"'{suffix}' is not a picture format" if suffix else "it has no extension"
         raise InputError(f"{what}; use .png, .svg or .pdf", file=str(path))
-    return _ENCODERS[suffix.lower()]
+    return _PAINTERS[suffix.lower()]
 
 
 def png_scale(page: Page) -> float:
@@ -77,8 +87,8 @@ def _written(write: Callable[[QBuffer], object]) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _png(page: Page) -> bytes:
-    return _written(lambda buffer: QImageWriter(buffer, b"png").write(page_image(page)))
+def _png(image: QImage) -> bytes:
+    return _written(lambda buffer: image.save(buffer, "png"))  # type: ignore[call-overload]
 
 
 def _svg(page: Page) -> bytes:
@@ -124,4 +134,4 @@ def _pdf(page: Page) -> bytes:
     return _written(write)
 
 
-_ENCODERS = {".png": _png, ".svg": _svg, ".pdf": _pdf}
+_PAINTERS: dict[str, Callable[[Page], QImage | bytes]] = {".png": page_image, ".svg": _svg, ".pdf": _pdf}
