@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QPushButton, QVBoxLayout, QWidget
 
-from irlens.core.records.source import Diagnostic
 from irlens.views.theme import ui_font
 
 _LONGEST = 1200
@@ -43,6 +42,3 @@ class Placeholder(QWidget):
         self.detail.setText(detail[:_LONGEST])
         self.button.setText(button)
         self.button.setVisible(bool(button))
-
-    def show_diagnostic(self, title: str, diagnostic: Diagnostic) -> None:
-        self.show_message(title, str(diagnostic), error=True)

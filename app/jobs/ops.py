@@ -31,6 +31,7 @@ class OpIndex:
     header_ends: Sequence[int]  # the line on which its first region opens, or else its last
     last_lines: Sequence[int]
     parents: Sequence[int]  # -1 at the top
+    count: int  # as the costs have it
     functions: dict[str, int]
     faults: tuple[Diagnostic, ...]
 
@@ -51,6 +52,12 @@ class OpIndex:
         return next((op for op in around if self.last_lines[op] >= line), None)
 
 
+def op_count(text: str) -> int:
+    from irlens.core.costs.tally import shares_of
+
+    return len(shares_of(text, "ops"))
+
+
 def index_ops(text: str) -> OpIndex:
     from irlens.core.reading.scanner import outline_of
     from irlens.core.reading.symbols import functions, symbol_of
@@ -68,6 +75,7 @@ def index_ops(text: str) -> OpIndex:
         header_ends=array("i", header_ends),
         last_lines=array("i", map(outline.last_line, ops)),
         parents=array("i", (op.parent.index if op.parent else -1 for op in ops)),
+        count=op_count(text),
         functions={name: op.index for op in functions(outline) if (name := symbol_of(outline, op))},
         faults=tuple(faults_of(outline)),
     )

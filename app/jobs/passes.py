@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from irlens.app.jobs.ops import op_count
 from irlens.core.records.steps import PassInfo, PassSpec, Step
 from irlens.passes.external.catalog import tool_passes
 from irlens.passes.external.process import locate
@@ -31,11 +32,9 @@ def plan(specs: tuple[PassSpec, ...], engine: Engine) -> Plan:
 
 
 def run(text: str, spec: PassSpec, index: int, engine: Engine) -> tuple[Made, ...]:
-    from irlens.core.reading.scanner import outline_of
-
-    built_in, made, ops_before = runs_built_in(spec, engine), [], len(outline_of(text).ops)
+    built_in, made, ops_before = runs_built_in(spec, engine), [], op_count(text)
     for step, after in run_stage(text, spec, index, engine):
-        ops = len(outline_of(after).ops) if step.changed else ops_before
+        ops = op_count(after) if step.changed else ops_before
         made.append(Made(step, after, built_in, ops - ops_before))
         ops_before = ops
     return tuple(made)

@@ -126,7 +126,7 @@ class CostsPresenter(Inquiry):
             self._mark()
 
     def _mark(self) -> None:
-        """The costliest op is selected. All are marked in the gutter and listed among the findings."""
+        """Selects them all, the costliest first, and lists them among the findings."""
         page = self.document.page
         if not (self._to_mark and page) or self.document.is_turning:
             return
@@ -135,5 +135,5 @@ class CostsPresenter(Inquiry):
             sentence = f"{lead} {counted(len(sites), 'op')}."
             marks = tuple(map(Mark, sites[:_MOST_MARKED]))
             self.bench.findings.post("costs", [Finding("cost", Role.WARNING, sentence, marks)])
-            self.selection.select(sites[0].op)
-            self.bench.remarked.emit(sentence.replace("`", "") + " The gutter marks them." * (len(sites) > 1))
+            self.selection.select(sites[0].op, [site.op for site in sites[1:]])
+            self.bench.remarked.emit(sentence.replace("`", ""))

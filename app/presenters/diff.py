@@ -128,4 +128,5 @@ class DiffPresenter(Presenter):
 
     def _show_selection(self, reveal: bool) -> None:
         site = self.selection.site
-        self.pane.select(site.line if site else None, reveal and not self.pane.view.hasFocus())
+        reveal &= not self.pane.view.hasFocus()
+        self.pane.select(site.line if site else None, reveal, self.selection.other_lines)

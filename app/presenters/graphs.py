@@ -38,6 +38,7 @@ class GraphsPresenter(Presenter):
             tab.graph.site_selected.connect(self._clicked)
             tab.graph.pass_requested.connect(bench.add_pass)
             tab.graph.focus_changed.connect(self.refresh)
+            tab.graph.retry_requested.connect(self.refresh)
             tab.settings_changed.connect(self.refresh)
         tabs.currentChanged.connect(self._show_another)
         self.document.opened.connect(self._reset)
@@ -116,7 +117,8 @@ class GraphsPresenter(Presenter):
 
     def _show_selection(self, reveal: bool) -> None:
         if self.is_current:
-            self.tab.graph.select(self.selection.site, self.selection.ancestors, reveal)
+            selection = self.selection
+            self.tab.graph.select(selection.site, selection.ancestors, reveal, selection.others)
 
     def _clicked(self, site: Site) -> None:
         if self.is_current:
@@ -126,9 +128,7 @@ class GraphsPresenter(Presenter):
         self._drawn.pop(self.tab.view.name, None)
         self.bench.findings.post("view", ())
         if cause is CANCELLED:
-            self.tab.graph.show_empty(
-                "Drawing was cancelled. Choose a function to draw less, or Run to try again."
-            )
+            self.tab.graph.show_empty("Drawing was cancelled. Choose a function to draw less.", "Try again")
         else:
             self.tab.graph.show_error(self.document.placed(cause))
 

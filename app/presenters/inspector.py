@@ -36,6 +36,8 @@ class InspectorPresenter(Presenter):
             self._channel.drop()
             self.pane.show_message(_LOST if self.selection.is_lost else INVITATION)
         elif self.pane.isVisible():
+            if self.pane.inspection is None:
+                self.pane.show_message("Looking at the op…")
             self._channel.ask(
                 partial(inspect_op, request, op),
                 self._show,

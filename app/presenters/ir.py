@@ -105,13 +105,14 @@ class IrPresenter(Presenter):
 
     def _show_selection(self) -> None:
         ops, op, view = self.selection.ops, self.selection.op, self.view
-        view.mentions, view.selected, view.extent = {}, NO_LINES, NO_LINES
+        view.mentions, view.selected, view.extent, view.also_selected = {}, NO_LINES, NO_LINES, ()
         self._mentions.drop()
         if ops and op is not None and self.document.page and not self.pane.is_loading:
             view.selected, view.extent = (
                 (ops.lines[op], ops.header_ends[op]),
                 (ops.lines[op], ops.last_lines[op]),
             )
+            view.also_selected = self.selection.other_lines
             if self._held_row is not None:
                 view.scroll_to(ops.lines[op], self._held_row)
                 view.skip_indentation(ops.lines[op])

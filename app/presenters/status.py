@@ -27,14 +27,12 @@ class StatusPresenter(Presenter):
         self.work.setLayout(row(self.activity, self.progress, self.cancel, spacing=8))
         bar.addWidget(self.place, 1)
         bar.addPermanentWidget(self.work)
-        bar.setSizeGripEnabled(False)
-        bar.setFixedHeight(bar.sizeHint().height())
         self.work.hide()
         self._patience = QTimer(self, singleShot=True, interval=_SHOW_WORK_AFTER_MS)
         self._patience.timeout.connect(self.work.show)
         self.cancel.clicked.connect(bench.workers.cancel)
         bench.workers.activity_changed.connect(self._show_work)
-        bench.remarked.connect(lambda text: bar.showMessage(f" {text}", _REMARK_MS))
+        bench.remarked.connect(lambda text: bar.showMessage(text and f" {text}", _REMARK_MS))
         for signal in (self.document.index_changed, self.document.page_changed, self.selection.changed):
             signal.connect(self.refresh)
 
@@ -44,8 +42,9 @@ class StatusPresenter(Presenter):
         if document.steps:
             step = document.steps[document.index]
             parts.append(f"Step {step.index:,} of {len(document.steps) - 1:,}: {step.name}")
-        parts += [counted(len(ops.lines), "op")] if ops else []
+        parts += [counted(ops.count, "op")] if ops else []
         parts += [f"line {site.line:,}"] if site else []
+        parts += [f"{len(others) + 1:,} selected"] if (others := self.selection.others) else []
         self.place.setText("   ·   ".join(parts))
 
     def _show_work(self) -> None:

@@ -1,7 +1,7 @@
 """An editor for IR that colours and decorates only the lines in sight."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from PySide6.QtCore import QMimeData, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
@@ -32,6 +32,7 @@ class CodeView(QPlainTextEdit):
         self.mentions: Mapping[int, Sequence[Span]] = {}
         self.selected: Span = NO_LINES  # first and last line to tint
         self.extent: Span = NO_LINES  # the same with the op's regions
+        self.also_selected: Container[int] = ()  # lines
         self.active: Span | None = None  # lines outside it are dimmed
         self.sought = ""
         self._skipped = 0
@@ -65,6 +66,7 @@ class CodeView(QPlainTextEdit):
     def start_afresh(self) -> None:
         self._folds, self.marks, self.mentions = {}, {}, {}
         self.selected = self.extent = NO_LINES
+        self.also_selected = ()
         self.verticalScrollBar().setValue(0)
         self.horizontalScrollBar().setValue(0)
 
@@ -151,7 +153,7 @@ class CodeView(QPlainTextEdit):
         return "▸" if folding.is_folded(block) else "▾" if folding.can_fold(block) else ""
 
     def line_background(self, line: int) -> QColor | None:
-        if self.selected[0] <= line <= self.selected[1]:
+        if self.selected[0] <= line <= self.selected[1] or line in self.also_selected:
             return current().selection
         marks = self.marks.get(line)
         return current().role(marks[0].role).fill if marks and marks[0].role is Role.BAD else None

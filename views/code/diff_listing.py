@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -24,6 +24,10 @@ class DiffListing:
     spans: dict[int, tuple[Span, ...]]  # the words that differ, by line shown
     rewired: frozenset[int]
     summary: str
+
+    def lines_showing(self, later_lines: Container[int]) -> set[int]:
+        shown = enumerate(zip(self.numbers, self.signs, strict=True), 1)
+        return {line for line, (number, sign) in shown if number in later_lines and sign in (SAME, ADDED)}
 
     def line_showing(self, later_line: int) -> int | None:
         at = -1

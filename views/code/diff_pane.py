@@ -1,6 +1,6 @@
 """What changed between two steps, with renumbering ignored."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QTextBlock
@@ -92,7 +92,8 @@ class DiffPane(QWidget):
     def show_diff(self, diff: DiffListing) -> None:
         self._loader.load(diff.listing, lambda sheet: self._show(diff, sheet))
 
-    def select(self, later_line: int | None, reveal: bool) -> None:
+    def select(self, later_line: int | None, reveal: bool, others: Collection[int] = ()) -> None:
+        self.view.also_selected = self.diff.lines_showing(others) if self.diff and others else ()
         line = self.diff.line_showing(later_line) if self.diff and later_line else None
         self.view.selected = self.view.extent = (line, line) if line else NO_LINES
         if line and reveal:

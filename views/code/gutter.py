@@ -45,7 +45,7 @@ class Gutter(QWidget):
                 line, top, height = block.blockNumber() + 1, place.top(), view.fontMetrics().height()
                 if background := view.line_background(line):
                     painter.fillRect(QRectF(0, top, self.width(), place.height()), background)
-                if view.extent[0] <= line <= view.extent[1]:
+                if view.extent[0] <= line <= view.extent[1] or line in view.also_selected:
                     painter.fillRect(QRectF(0, top, 2, place.height()), theme.accent)
                 if marks := view.marks.get(line):
                     swatch = theme.role(marks[0].role)

@@ -25,12 +25,14 @@ class GraphPane(QWidget):
     site_selected = Signal(object)  # Site
     pass_requested = Signal(object)  # AddPass
     focus_changed = Signal(object)  # Focus: lay the diagram out again with it
+    retry_requested = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.focus_state = Focus()
         self.canvas, self.placeholder, self.legend, self.note = Canvas(), Placeholder(), Legend(), QLabel()
         self._selection: Sequence[int] = ()  # an op, then the ops around it
+        self._others: Sequence[int] = ()  # ops that are selected along with it
         self._marks: Mapping[int, str] = {}
         self._held: tuple[str, QPointF] | None = None  # a toggled box, and where its toggle was on screen
         self._isolate_button = icon_button("isolate", "Isolate the selection (U)", self.toggle_isolate)
@@ -41,6 +43,7 @@ class GraphPane(QWidget):
         self._pages.addWidget(self._drawing)
         self._busy = BusyTag(self._drawing)
         self.setFocusProxy(self.canvas)
+        self.placeholder.activated.connect(self.retry_requested)
         self.canvas.card_clicked.connect(self._choose)
         self.canvas.toggle_clicked.connect(self.toggle_box)
         self.canvas.action_clicked.connect(self._request_pass)
@@ -93,12 +96,13 @@ class GraphPane(QWidget):
             if held and card.id == held[0]:
                 self.canvas.pin(QPointF(card.rect.x + card.rect.width / 2, card.rect.y), held[1], scale)
 
-    def show_empty(self, why: str) -> None:
-        self.placeholder.show_message("Nothing to draw", why)
+    def show_empty(self, why: str, button: str = "") -> None:
+        self.placeholder.show_message("Nothing to draw", why, button=button)
         self._pages.setCurrentWidget(self.placeholder)
 
     def show_error(self, diagnostic: Diagnostic) -> None:
-        self.placeholder.show_diagnostic("This view cannot be drawn", diagnostic)
+        button = "" if diagnostic.line else "Try again"  # as after a worker was killed
+        self.placeholder.show_message("This view cannot be drawn", str(diagnostic), True, button)
         self._pages.setCurrentWidget(self.placeholder)
 
     def show_busy(self, text: str = "") -> None:
@@ -107,10 +111,17 @@ class GraphPane(QWidget):
         else:
             self.placeholder.show_message("", text or "Drawing…")
 
-    def select(self, site: Site | None, ancestors: Sequence[int] = (), reveal: bool = True) -> None:
+    def select(
+        self,
+        site: Site | None,
+        ancestors: Sequence[int] = (),
+        reveal: bool = True,
+        others: Sequence[int] = (),
+    ) -> None:
         """`ancestors`, innermost first, stand in for an op that the diagram leaves out."""
         is_new = reveal and site is not None and site.op not in self._selection[:1]
         before, self._selection = self._selection, (site.op, *ancestors) if site else ()
+        self._others = others
         cards = self._highlight()
         if cards and (is_new or (self._selection != before and not self.canvas.was_moved)):
             self.canvas.reveal(cards[0])
@@ -179,14 +190,17 @@ class GraphPane(QWidget):
         if self.scene is None:
             return ()
         op, is_isolated = self._drawn_op(), self.focus_state.isolate is not None
-        self.scene.highlight(() if op is None else self.scene.cards_of(op))
+        ops = self._others if op is None else (op, *self._others)
+        self.scene.highlight(
+            list({card.id: card for each in ops for card in self.scene.cards_of(each)}.values())
+        )
         self._isolate_button.setEnabled(op is not None or is_isolated)
         self._isolate_button.setChecked(is_isolated)
         return self.scene.selected
 
     def _choose(self, card: Card) -> None:
         if card.site:
-            self._selection = (card.site.op,)
+            self._selection, self._others = (card.site.op,), ()
             self._highlight()
             self.site_selected.emit(card.site)
 
