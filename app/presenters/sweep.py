@@ -35,6 +35,7 @@ class SweepPresenter(Inquiry):
         if self.holder.isVisible() and self._offered != self.document.pipeline.specs:
             self._offered = self.document.pipeline.specs
             self.holder.pane.set_passes(self._offered)
+            self.bench.list_passes()
 
     def subject(self) -> Hashable:
         """All but the value that is being varied."""
@@ -52,6 +53,7 @@ class SweepPresenter(Inquiry):
 
     def _connect(self) -> None:
         self.holder.pane.sweep_requested.connect(self._sweep)
+        self.bench.passes_listed.connect(self.holder.pane.set_known_passes)
         self.holder.pane.pass_chosen.connect(self._apply)
 
     def _sweep(self, position: int, option: str, values: list[str]) -> None:

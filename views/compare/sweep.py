@@ -10,12 +10,13 @@ from irlens.core.pass_values import nearby_values
 from irlens.core.records.comparison import Trial, best_trial
 from irlens.core.records.costs import COSTS
 from irlens.core.records.diagram import Role
-from irlens.core.records.steps import PassSpec
+from irlens.core.records.steps import OptionInfo, PassInfo, PassSpec
 from irlens.views.compare.parts import Cell, StackedPane, Table
 from irlens.views.theme import current
 
 _SHOWN = ("peak_l1_bytes", "copied_bytes", "copies", "allocations", "layout_conversions", "ops")
 _FIT_ROLES = {"fits": Role.GOOD, "?": Role.MUTED}
+_FIRST_INTEGERS = ("1", "2", "3")
 _NO_OPTIONS = "Add a pass with an option, such as tile-linalg{sizes=32,32}, to try other values for it."
 
 
@@ -27,14 +28,18 @@ class SweepPane(StackedPane):
         super().__init__("Nothing to sweep", _NO_OPTIONS)
         self.trials: Sequence[Trial] = ()
         self._passes: Sequence[PassSpec] = ()
-        self._options: list[tuple[int, str]] = []
-        self.option, self.values, self.table = QComboBox(), QLineEdit(), Table("Sweep")
+        self._known: dict[str, Sequence[OptionInfo]] = {}  # by pass
+        self._options: dict[tuple[int, str], Sequence[str]] = {}  # a place and an option, with values to try
+        self._chosen: tuple[int, str, str] | None = None  # by the user: a place, a pass and an option
+        self.option, self.values, self.table = QComboBox(), QLineEdit(acceptDrops=False), Table("Sweep")
         self.button = QPushButton("Sweep")
         self.button.setProperty("primary", True)
         self.option.setAccessibleName("Option to vary")
+        self.option.setMaxVisibleItems(24)
         self.option.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.values.setPlaceholderText("Values, with spaces between them")
         self.option.activated.connect(self._suggest)
+        self.values.textEdited.connect(self._keep_choice)
         self.values.textChanged.connect(self._enable)
         self.values.returnPressed.connect(self.button.click)
         self.button.clicked.connect(self._request)
@@ -50,23 +55,22 @@ class SweepPane(StackedPane):
             for at, (was, now) in enumerate(zip(old, passes, strict=True))
         ):
             self.show_trials(())
-        options = [(at, key) for at, spec in enumerate(passes) for key, _ in spec.options]
-        if options != self._options or not self.trials:
-            chosen = self.option.currentIndex() if options == self._options else 0
-            self._options = options
-            self.option.clear()
-            self.option.addItems([f"{at + 1}  {passes[at].name}: {key}" for at, key in options])
-            self.option.setCurrentIndex(chosen)
-            self._suggest()
+        self._offer_options()
         self._mark_applied()
-        if options:
-            self.setCurrentWidget(self.content)
-        else:
-            self.show_empty(_NO_OPTIONS)
+
+    def set_known_passes(self, passes: Sequence[PassInfo]) -> None:
+        """They add the options that the pipeline does not spell out."""
+        self._known = {info.name: info.options for info in passes}
+        self._offer_options()
 
     def show_trials(self, trials: Sequence[Trial]) -> None:
         self.trials, best = list(trials), best_trial(trials)
-        titles = ["Value", "L1", *(COSTS[name].title for name in _SHOWN), ""]
+        titles = [
+            "Value",
+            "L1",
+            *(COSTS[name].title for name in _SHOWN),
+            "  Click a row to use it" * bool(trials),
+        ]
         rows = [_row(each, each is best) for each in trials]
         self.table.fill(titles, rows, range(2, len(titles) - 1), [len(titles) - 1])
         self._mark_applied()
@@ -75,20 +79,59 @@ class SweepPane(StackedPane):
         applied = [each.spec in self._passes[each.position : each.position + 1] for each in self.trials]
         self.table.select_quietly(applied.index(True) if any(applied) else -1)
 
+    def _offer_options(self) -> None:
+        """Keeps what the user has chosen; or else starts at the first option that has values to try."""
+        self._options = {
+            (at, name): values
+            for at, spec in enumerate(self._passes)
+            for name, values in _values_to_try(spec, self._known.get(spec.name, ())).items()
+        }
+        self.option.clear()
+        self.option.addItems([f"{at + 1}  {self._passes[at].name}: {name}" for at, name in self._options])
+        choices = [(at, self._passes[at].name, name) for at, name in self._options]
+        if self._chosen in choices:
+            self.option.setCurrentIndex(choices.index(self._chosen))
+        else:
+            spelled = [bool(nearby_values(self._passes[at], name)) for at, name in self._options]
+            self.option.setCurrentIndex(spelled.index(True) if any(spelled) else 0)
+            self._suggest()
+            self._chosen = None
+        if self._options:
+            self.setCurrentWidget(self.content)
+        else:
+            self.show_empty(_NO_OPTIONS)
+
+    @property
+    def _current(self) -> tuple[int, str]:
+        return list(self._options)[self.option.currentIndex()]
+
+    def _keep_choice(self) -> None:
+        at, name = self._current
+        self._chosen = at, self._passes[at].name, name
+
     def _suggest(self) -> None:
         if self._options:
-            position, option = self._options[self.option.currentIndex()]
-            self.values.setText("  ".join(nearby_values(self._passes[position], option)))
+            self.values.setText("  ".join(self._options[self._current]))
+            self._keep_choice()
         self._enable()
 
     def _enable(self) -> None:
         self.button.setEnabled(bool(self.values.text().split()))
 
     def _request(self) -> None:
-        self.sweep_requested.emit(*self._options[self.option.currentIndex()], self.values.text().split())
+        self._keep_choice()
+        self.sweep_requested.emit(*self._current, self.values.text().split())
 
     def _apply(self, row: int) -> None:
         self.pass_chosen.emit(self.trials[row].position, self.trials[row].spec)
+
+
+def _values_to_try(spec: PassSpec, known: Sequence[OptionInfo]) -> dict[str, Sequence[str]]:
+    """For each option that is spelled out, and for each other that is a whole number or a choice."""
+    usual = {
+        each.name: each.choices or _FIRST_INTEGERS for each in known if each.kind in ("integer", "choice")
+    }
+    return usual | {name: nearby_values(spec, name) or usual.get(name, ()) for name, _ in spec.options}
 
 
 def _row(trial: Trial, is_best: bool) -> list[Cell]:

@@ -1,7 +1,11 @@
+import subprocess
+import tempfile
+
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from irlens.core.examples import example
+from support.tools import tool
 
 
 def open_example(user, name, pipeline=None):
@@ -107,6 +111,61 @@ def test_choosing_a_row_of_a_sweep_applies_it(user):
     assert user.document.pipeline.text.startswith("tile-linalg{sizes=256,256,0 ")
     assert "memref<256x256xf32" in user.text and len(pane.trials) == 2
     assert not user.document.pipeline.entries[0].enabled
+
+
+def test_a_sweep_offers_the_fusion_level_that_the_pipeline_leaves_out(user):
+    open_example(user, "convolution")
+    user.press("w")
+    pane = user.panes.sweep.pane
+    assert pane.option.currentText() == "1  tile-linalg: sizes"
+    pane.option.setCurrentText("3  fuse-producers: level")
+    pane.option.activated.emit(pane.option.currentIndex())
+    pane.button.click()
+    user.wait()
+    outer, inner = (trial.costs.total("peak_l1_bytes") for trial in pane.trials[:2])
+    assert outer > inner
+    pane.table.choose(0)
+    user.wait()
+    assert "fuse-producers{level=1}" in user.document.pipeline.text
+    assert pane.option.currentText() == "3  fuse-producers: level" and len(pane.trials) == 3
+
+
+def test_a_jump_selects_every_op_behind_it(user, fake_tool):
+    user.open()
+    user.open(
+        user.text.replace("%x = arith.addi", "%x = arith.ori").replace("%x", "%unused_too"), "drop", fake_tool
+    )
+    user.press("9")
+    user.panes.costs.pane.chart.choose(1, "ops")
+    user.wait()
+    view = user.panes.ir.view
+    assert [line for line in range(1, 8) if view.line_background(line)] == [2, 3, 5]
+    assert {card.site.line for card in user.window.graphs.tab.graph.scene.selected} == {2, 3, 5}
+    assert "3 selected" in user.window.status.place.text()
+    user.click_text("%y")
+    assert [line for line in range(1, 8) if view.line_background(line)] == [4]
+
+
+def test_the_copied_command_makes_its_step_in_any_folder(user, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    user.open(pipeline="irlens.cse,irlens.cse,canonicalize", tool=tool("mlir-opt-22"))
+    user.document.set_pipeline(user.document.pipeline.toggled(1), None)  # the last step is kept, and moves up
+    user.wait()
+    assert user.document.steps[2].command.endswith(" step1.mlir")
+    for index in (1, 2):
+        user.document.go_to(index)
+        run(user, "copy-command")
+        pasted = ["/bin/sh", "-c", QGuiApplication.clipboard().text()]
+        done = subprocess.run(pasted, cwd="/", env={"PATH": ""}, capture_output=True, text=True)
+        assert done.stdout.strip() == user.text.strip(), done.stderr
+
+
+def test_a_report_is_drawn_by_a_worker_in_the_windows_theme(user, monkeypatch):
+    monkeypatch.setattr("irlens.app.report.page.report_html", None)  # in this process
+    user.open()
+    user.window.set_theme("dark")
+    report = export(user, monkeypatch, "report", "report.html")
+    assert "color-scheme: dark" in report and ">arith.muli<" in report
 
 
 def test_each_question_can_be_cancelled(user, fake_tool):
