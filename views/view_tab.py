@@ -29,6 +29,7 @@ class ViewTab(QWidget):
         for setting in view.settings:
             self.editors[setting.name] = editor = QPlainTextEdit(placeholderText=setting.help)
             editor.setVisible(False)
+            editor.setAcceptDrops(False)
             editor.setTabChangesFocus(True)
             editor.setFont(mono_font(0.95))
             editor.setAccessibleName(setting.title)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QFileDialog
 
@@ -12,7 +11,7 @@ from irlens.app.presenters.base import Presenter
 from irlens.passes.external.process import find_tools
 from irlens.views.toolbar import Toolbar
 
-_OTHER = object()
+_OTHER = ""  # the choice that opens a file dialog
 
 
 class ToolbarPresenter(Presenter):
@@ -25,7 +24,9 @@ class ToolbarPresenter(Presenter):
         self.document.options_changed.connect(self.refresh)
         self.document.input.changed.connect(self._list_functions)
         self.selection.indexed.connect(self._list_functions)
-        toolbar.module.chosen.connect(lambda module: self._choose(module=module))
+        toolbar.module.chosen.connect(
+            lambda module: self.document.choose(replace(self.document.options, module=module))
+        )
         toolbar.function.chosen.connect(self._choose_function)
         toolbar.engine.chosen.connect(self._choose_tool)
         toolbar.device.chosen.connect(self._choose_device)
@@ -57,29 +58,27 @@ class ToolbarPresenter(Presenter):
         self._functions = list(dict.fromkeys([*logged, *(ops.functions if ops else ())]))
         self.refresh()
 
-    def _choose(self, **changes: Any) -> None:
-        self.document.choose(replace(self.document.options, **changes))
-
     def _choose_function(self, name: str | None) -> None:
-        self._choose(function=name)
+        self.document.choose(replace(self.document.options, function=name))
         if self.selection.ops and name in self.selection.ops.functions:
             function = self.selection.ops.functions[name]
             if function not in self.selection.ancestors:
                 self.selection.select(function)
 
-    def _choose_tool(self, tool: Any) -> None:
-        if tool is _OTHER:
-            tool = QFileDialog.getOpenFileName(self.toolbar, "Choose a *-opt program")[0]
-            tool = tool or self.document.options.engine.tool
-        self._choose(engine=replace(self.document.options.engine, tool=tool))
+    def _choose_tool(self, tool: str | None) -> None:
+        options = self.document.options
+        if tool == _OTHER:
+            tool = (
+                QFileDialog.getOpenFileName(self.toolbar, "Choose a *-opt program")[0] or options.engine.tool
+            )
+        self.document.choose(replace(options, engine=replace(options.engine, tool=tool)))
 
-    def _choose_device(self, device: Any) -> None:
-        if device is _OTHER:
-            device = QFileDialog.getOpenFileName(self.toolbar, "Choose a device", filter="Devices (*.toml)")[
-                0
-            ]
-            device = device or self.document.options.device
-        self._choose(device=device)
+    def _choose_device(self, device: str | None) -> None:
+        options = self.document.options
+        if device == _OTHER:
+            path, _ = QFileDialog.getOpenFileName(self.toolbar, "Choose a device", filter="Devices (*.toml)")
+            device = path or options.device
+        self.document.choose(replace(options, device=device))
 
 
 def _with(names: list[str], chosen: str | None) -> list[str]:

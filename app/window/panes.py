@@ -81,6 +81,7 @@ class Panes:
         self.notes = QPlainTextEdit(placeholderText="Saved with the session, and printed in the report.")
         self.notes.setAccessibleName("Notes")
         self.notes.setTabChangesFocus(True)
+        self.notes.setAcceptDrops(False)  # a dropped file is for the window to open
         self.notes.document().setDocumentMargin(10)
         self.inspector, self.history = InspectorPane(), HistoryView()
         self.banners = {

@@ -14,7 +14,7 @@ class FindBar(QWidget):
     def __init__(self, view: CodeView) -> None:
         super().__init__(visible=False)
         self._view = view
-        self.field = QLineEdit(placeholderText="Find")
+        self.field = QLineEdit(placeholderText="Find", acceptDrops=False)
         self.count = plain_label(tone="muted")
         self.field.textChanged.connect(self._retyped)
         buttons = (
@@ -56,7 +56,7 @@ class FindBar(QWidget):
         if not found.isNull():
             view.reveal(found.blockNumber() + 1)
             view.setTextCursor(found)
-            view.picked.emit(found.blockNumber() + 1, found.positionInBlock())
+            view.picked.emit(found.blockNumber() + 1, found.selectionStart() - found.block().position() + 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

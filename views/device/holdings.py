@@ -10,7 +10,7 @@ from irlens.core.records.device import Core
 from irlens.core.records.diagram import Role
 from irlens.core.records.trace import Buffer, Run
 from irlens.views.legend import Key, role_key
-from irlens.views.painting import draw_box, draw_text
+from irlens.views.painting import draw_box
 from irlens.views.theme import current, mix
 
 _PITCH = 5
@@ -54,10 +54,6 @@ def draw_gap(painter: QPainter, rect: QRectF) -> None:
     painter.drawLines([QLineF(x - 3, y, x + 3, y) for y in (rect.top(), rect.bottom())])
 
 
-def draw_peak(painter: QPainter, rect: QRectF) -> None:
-    draw_text(painter, rect, "▾", current().text, 13, align=0.5)
-
-
 def device_keys(run: Run) -> list[Key]:
     rows = run.trace.buffer_rows
     in_use = {
@@ -66,7 +62,7 @@ def device_keys(run: Run) -> list[Key]:
         Holding.CIRCULAR: any(origin.circular for origin in run.trace.origins),
     }
     keys = [Key(holding.value[0], partial(_draw_sample, holding)) for holding in Holding if in_use[holding]]
-    keys += [Key("largest gap", draw_gap), Key("peak", draw_peak)]
+    keys.append(Key("largest gap", draw_gap))
     return keys + [role_key(Role.BAD, "fault")] * bool(run.fault)
 
 

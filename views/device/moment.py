@@ -10,6 +10,7 @@ from irlens.core.records.device import Core, Memory
 from irlens.core.records.trace import Buffer, EventKind, Fault, Run, Trace
 from irlens.core.simulator.queries import Gap, Numbers, Occupancy, Peak, TraceQueries
 
+PEAK = "▾"  # marks it in the plot
 _VERBS = {
     EventKind.ALLOCATE: "allocates",
     EventKind.FREE: "frees",
@@ -69,7 +70,7 @@ class Bank:
 
     def describe_peak(self) -> str:
         share = self.peak.bytes / self.memory.capacity
-        return f"{self.peak.bytes:,} B, {'under 1%' if 0 < share < 0.01 else f'{share:.0%}'}"
+        return f"{PEAK} peak {self.peak.bytes:,} B, {'under 1%' if 0 < share < 0.01 else f'{share:.0%}'}"
 
 
 @dataclass(frozen=True, eq=False)

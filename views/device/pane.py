@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QPalette
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QLabel,
     QSizePolicy,
     QSlider,
@@ -15,7 +14,6 @@ from PySide6.QtWidgets import (
     QTabBar,
     QTableView,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -48,12 +46,8 @@ class DevicePane(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.moment: Moment | None = None
-        self.placeholder, self.grid, self.plot, self.legend = (
-            Placeholder(),
-            GridPanel(),
-            PlotPanel(),
-            Legend(),
-        )
+        self.placeholder, self.legend = Placeholder(), Legend()
+        self.grid, self.plot = GridPanel(), PlotPanel()
         self.slider, self.status, self.fault = QSlider(Qt.Orientation.Horizontal), QLabel(), QLabel()
         self.lists, self.table, self.buffers = QTabBar(), QTableView(), BufferTable()
         self.play_button = icon_button("play", "Play", self.toggle_play)
@@ -88,13 +82,14 @@ class DevicePane(QWidget):
         self.dram_button.setText("DRAM")
         self.dram_button.setToolTip("Show a DRAM bank in place of a core's L1")
         self.dram_button.setCheckable(True)
-        bar = QHBoxLayout()
-        bar.setContentsMargins(4, 2, 8, 0)
-        bar.setSpacing(2)
-        bar.addWidget(self.play_button)
-        bar.addWidget(icon_button("previous", "Previous event on this core", lambda: self.step(-1)))
-        bar.addWidget(icon_button("next", "Next event on this core", lambda: self.step(1)))
-        bar.addWidget(icon_button("peak", "Go to the peak", self.go_to_peak))
+        bar = layouts.row(
+            self.play_button,
+            icon_button("previous", "Previous event on this core", lambda: self.step(-1)),
+            icon_button("next", "Next event on this core", lambda: self.step(1)),
+            icon_button("peak", "Go to the peak", self.go_to_peak),
+            margins=(4, 2, 8, 0),
+            spacing=2,
+        )
         bar.addSpacing(6)
         bar.addWidget(self.slider, 2)
         bar.addSpacing(10)
@@ -106,13 +101,10 @@ class DevicePane(QWidget):
         for panel in (self.grid, _column(self.plot, self.legend), self._assemble_table()):
             panels.addWidget(panel)
         panels.setSizes([2100, 4100, 3800])
-        content = _column(self.fault, panels)
+        content = QWidget()
+        content.setLayout(layouts.column(bar, self.fault, panels, grow=panels))
         content.setBackgroundRole(QPalette.ColorRole.Base)
         content.setAutoFillBackground(True)
-        column = content.layout()
-        assert isinstance(column, QVBoxLayout)
-        column.insertLayout(0, bar)
-        column.setStretchFactor(panels, 1)
         return content
 
     def _assemble_table(self) -> QWidget:
@@ -156,7 +148,7 @@ class DevicePane(QWidget):
         self._show_placeholder("Nothing simulated yet", why, button="Simulate")
 
     def show_error(self, diagnostic: Diagnostic) -> None:
-        self._show_placeholder("This step cannot be simulated", str(diagnostic), error=True)
+        self._show_placeholder("This step cannot be simulated", str(diagnostic), True, "Try again")
 
     def show_busy(self, text: str = "") -> None:
         if self.moment:

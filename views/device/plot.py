@@ -9,8 +9,8 @@ from irlens.core.phrasing import format_bytes
 from irlens.core.records.diagram import Role
 from irlens.core.records.trace import Buffer
 from irlens.views.device.axis import AddressAxis
-from irlens.views.device.holdings import Holding, draw_gap, draw_holding, draw_peak, holding_of
-from irlens.views.device.moment import Bank, Moment, buffer_name
+from irlens.views.device.holdings import Holding, draw_gap, draw_holding, holding_of
+from irlens.views.device.moment import PEAK, Bank, Moment, buffer_name
 from irlens.views.painting import draw_box, draw_text
 from irlens.views.theme import current, mix
 
@@ -138,7 +138,9 @@ class Plot:
         draw_text(painter, below.adjusted(60, 0, 0, 0), f"{count:,}", theme.muted, 10, align=1)
         if self.bank.peak.bytes:
             x = self.x(self.bank.peak.event)
-            draw_peak(painter, QRectF(x - 5, self.rect.y() - 2, 10, _TOP + 1))
+            draw_text(
+                painter, QRectF(x - 5, self.rect.y() - 2, 10, _TOP + 1), PEAK, theme.text, 13, align=0.5
+            )
 
     def _draw_gaps(self, painter: QPainter) -> None:
         """Each free stretch at the fault, beside the block that fitted into none."""

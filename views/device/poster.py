@@ -55,7 +55,7 @@ def poster(moment: Moment) -> Picture:
         Grid(device, QRectF(0, panels_top + _HEADING, grid_width, _PANEL_HEIGHT - 12)).draw(painter, moment)
         room = QRectF(grid_width + _GAP, panels_top + _HEADING, _PLOT_WIDTH, _PANEL_HEIGHT)
         gap = f"largest gap at event {moment.event + 1:,}: {format_bytes(moment.gap.bytes)}"
-        remark = f"peak {bank.describe_peak()} · {gap}"
+        remark = f"{bank.describe_peak()} · {gap}"
         _draw_heading(painter, room.translated(0, -_HEADING), f"Addresses of {bank.name} over time", remark)
         plot = Plot(bank, room)
         plot.draw_buffers(painter)

@@ -1,5 +1,7 @@
 """Panning, zooming and clicking on a graph."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
@@ -40,6 +42,7 @@ class Canvas(QGraphicsView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
         self.viewport().setMouseTracking(True)
+        self.setAcceptDrops(False)  # a dropped file is for the window to open
 
     @property
     def magnification(self) -> float:
@@ -112,8 +115,7 @@ class Canvas(QGraphicsView):
         if how == "whole" or scale >= (_READABLE if has_headline else _WORTH_FITTING):
             self._set_view(scale, bounds.center(), room.center())
             return
-        starts = cards[:1] if has_headline else (card for card in cards if card.kind != "open")
-        first = min(starts, key=lambda card: card.rect.y * 4 + card.rect.x, default=cards[0])
+        first = cards[0] if has_headline else _start(cards)
         scale = max(_READABLE, min(0.9, room.width() / bounds.width(), room.height() / bounds.height() * 3))
         self._look_at(next(iter(self.graph.selected), first), scale)
 
@@ -226,6 +228,19 @@ class Canvas(QGraphicsView):
             self.zoom(1 + event.value(), event.position())
             return True
         return super().viewportEvent(event)
+
+
+def _start(cards: Sequence[Card]) -> Card:
+    """The first node of the first outer box of some size. A module may start with rows of globals."""
+    outer: list[QRectF] = []
+    for box in (QRectF(*card.rect) for card in cards if card.kind == "open"):
+        if not any(each.contains(box) for each in outer):
+            outer.append(box)
+    largest = max((box.width() * box.height() for box in outer), default=0)
+    main = next((box for box in outer if 4 * box.width() * box.height() >= largest), QRectF())
+    nodes = [card for card in cards if card.kind != "open"]
+    inside = [card for card in nodes if main.contains(card.rect.x, card.rect.y)]
+    return min(inside or nodes, key=lambda card: card.rect.y * 4 + card.rect.x, default=cards[0])
 
 
 def _header(card: Card) -> QRectF:

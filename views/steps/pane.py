@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from irlens.views.controls import action_button
 from irlens.views.steps.details import StepDetails
 from irlens.views.steps.step_list import StepList
 from irlens.views.widgets.layouts import column, row
@@ -14,7 +15,7 @@ class StepsPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.list, self.details = StepList(), StepDetails()
-        self.search = QLineEdit(placeholderText="Search passes", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search passes", clearButtonEnabled=True, acceptDrops=False)
         self._buttons = row(plain_label("Steps", "muted"), None, margins=(10, 2, 4, 2), spacing=0)
         self._search_row = QWidget(visible=False)
         self._search_row.setLayout(row(self.search, margins=(6, 0, 6, 5)))
@@ -28,9 +29,7 @@ class StepsPane(QWidget):
 
     def add_buttons(self, *actions: QAction) -> None:
         for action in actions:
-            button = QToolButton()
-            button.setDefaultAction(action)
-            self._buttons.addWidget(button)
+            self._buttons.addWidget(action_button(action))
 
     def begin_search(self) -> None:
         self._search_row.show()

@@ -50,6 +50,7 @@ class PipelineField(QLineEdit):
         self.setFont(mono_font(0.95))
         self.setAccessibleName("Pipeline")
         self.setMinimumWidth(160)
+        self.setAcceptDrops(False)  # a dropped file is for the window to open
         self.textEdited.connect(self.suggest)
 
     def mark_error(self, column: int | None) -> None:

@@ -28,6 +28,7 @@ class PipelinePrompt(QDialog):
         self.field.setText(second)
         cancel, compare = QPushButton("Cancel", autoDefault=False), QPushButton("Compare", autoDefault=False)
         compare.setProperty("primary", True)
+        self.field.textEdited.connect(self._clear_problem)
         cancel.clicked.connect(self.reject)
         for signal in (compare.clicked, self.field.submitted):
             signal.connect(lambda: self.submitted.emit(self.field.text()))
@@ -41,6 +42,10 @@ class PipelinePrompt(QDialog):
 
     def set_passes(self, passes: list[PassInfo]) -> None:
         self.field.passes = passes
+
+    def _clear_problem(self) -> None:
+        self.problem.clear()
+        self.field.mark_error(None)
 
     def refuse(self, cause: Diagnostic) -> None:
         self.problem.setText(f"At column {cause.column}: {cause.message}")

@@ -32,6 +32,8 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
         is_quiet = verdict != "differs" and colour == theme.faint
         glyph_colour = theme.faint if is_quiet else theme.role(role).stroke
         colour = theme.role(role).ink if verdict == "differs" else colour
+    faint = theme.muted if is_shown else theme.faint  # or it would be lost on the selection
+    colour, glyph_colour = (faint if each == theme.faint else each for each in (colour, glyph_colour))
     _paint_glyph(painter, QRectF(area.left(), area.top(), _GLYPH, area.height()), glyph, glyph_colour)
     area.setLeft(area.left() + _GLYPH)
 
@@ -55,7 +57,7 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
     area.setLeft(area.left() + QFontMetrics(font).horizontalAdvance(title) + 6)
     if (aside := _aside(row)) and area.width() > 36:
         painter.setFont(small)
-        painter.setPen(theme.faint)
+        painter.setPen(faint)
         elided = QFontMetrics(small).elidedText(aside, Qt.TextElideMode.ElideRight, int(area.width()))
         painter.drawText(area, _LEFT, elided)
 

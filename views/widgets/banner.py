@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.views.controls import icon_button
+from irlens.views.painting import plain_tooltip
 from irlens.views.theme import current
 from irlens.views.widgets.layouts import row
 from irlens.views.widgets.text import plain_label
@@ -32,6 +33,7 @@ class Banner(QWidget):
     def say(self, role: Role, text: str, offers: Sequence[Offer] = ()) -> None:
         self._role = role
         self.label.setText(text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…")
+        self.label.setToolTip(plain_tooltip(text) if len(text) > _MAX_LENGTH else "")
         for button in self.buttons:
             button.hide()
             button.deleteLater()

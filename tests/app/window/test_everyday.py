@@ -1,9 +1,10 @@
 """Whole jobs, done as a user does them in a small window."""
 
+import psutil
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QUrl
-from PySide6.QtGui import QDropEvent, Qt, QTextDocument
-from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, Qt, QTextDocument
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
 from irlens.core.examples import example
 
@@ -157,6 +158,54 @@ def test_markup_in_names_stays_text(user, fake_tool):
     rich += [tip for each in user.window.findChildren(QWidget) if Qt.mightBeRichText(tip := each.toolTip())]
     assert any(name in rendered(text) for text in rich)
     assert not [text for text in rich if "<img" in text]
+
+
+def test_the_status_bar_and_the_step_list_count_ops_alike(user):
+    user.open("module {\n  func.func @f() {\n    return\n  }\n}\n")
+    assert user.panes.steps.list.badge_of(0) == "2 ops"
+    assert user.window.status.place.text().endswith(" 2 ops")
+
+
+def test_no_pane_keeps_a_dropped_file_from_the_window(user, monkeypatch):
+    user.open(pipeline="canonicalize")
+    user.press("/", "Esc", "w", "Esc", "9", "n", "Esc", "Ctrl+F")
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(user.path))])
+    reached = []
+    monkeypatch.setattr(user.window, "dragEnterEvent", reached.append)
+    held, keepers = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier), []
+    for widget in user.window.findChildren(QWidget):
+        event = QDragEnterEvent(
+            QPointF(2, 2), Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, data, *held
+        )
+        if widget.acceptDrops() and widget.window() is user.window:
+            before = len(reached)
+            QApplication.sendEvent(widget, event)
+            keepers += [widget] * (len(reached) == before)
+    assert not keepers
+
+
+def test_an_export_that_failed_is_complained_of_until_one_is_written(user):
+    user.open()
+    for folder, complaint in (("missing", "cannot write it"), (".", "")):
+        user.window.exporting.save("graph", str(user.folder / folder / "graph.png"))
+        user.wait()
+        assert complaint in user.banner("error") and bool(complaint) == bool(user.banner("error"))
+    assert (user.folder / "graph.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_panes_recover_from_workers_killed_at_work(user):
+    user.open(wait=False)
+    user.qtbot.waitUntil(lambda: bool(user.document.page), timeout=60_000)
+    user.qtbot.waitUntil(lambda: len(psutil.Process().children()) >= 3)  # text, ops and views
+    for worker in psutil.Process().children():
+        worker.kill()
+    user.wait()
+    graph = user.window.graphs.tab.graph
+    assert "was killed" in graph.placeholder.detail.text()
+    graph.placeholder.button.click()
+    user.click_text("arith.muli")
+    assert graph.scene.selected[0].face.title == "arith.muli"
 
 
 def is_rich(label):

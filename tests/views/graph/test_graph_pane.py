@@ -40,6 +40,15 @@ def card(pane, id):
     return next(card for card in pane.scene.layout.cards if card.id == id)
 
 
+def test_a_large_graph_opens_on_its_function_and_not_on_the_globals_before_it(pane):
+    globals_ = [Node(f"g{n}", "util.global @a_long_name", site=Site(n, n + 1)) for n in range(12)]
+    ops = [Node(f"n{n}", "arith.addi", site=Site(20 + n, 21 + n), box="f") for n in range(40)]
+    edges = tuple(Edge(f"n{n}", f"n{n + 1}") for n in range(39))
+    diagram = Diagram("Dataflow", (*globals_, *ops), (Box("f", "func.func", site=Site(19, 20)),), edges)
+    pane.show_layout(lay_out(diagram), keep_view=False)
+    assert pane.canvas.visible_rect().contains(QRectF(*card(pane, "n0").rect))
+
+
 def click(qtbot, pane, rect):
     point = pane.canvas.mapFromScene(QRectF(*rect).center())
     qtbot.mouseClick(pane.canvas.viewport(), Qt.MouseButton.LeftButton, pos=point)
