@@ -10,7 +10,7 @@ from irlens.core.phrasing import counted, format_shape
 from irlens.core.records.source import InputError
 from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.code import HANDLES
-from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, shape_of
+from irlens.core.simulator.elements import Array, Element, declared_shape, element_of, is_scalar
 from irlens.core.simulator.machine import CALLER, Machine
 from irlens.core.simulator.memrefs import Sizes
 from irlens.core.simulator.tenstorrent.runtime import Runtime
@@ -72,7 +72,7 @@ def _argument(
             raise InputError.at(machine.program.site(function), message) from None
         shape = given.shape
     else:
-        declared = shape_of(type_)
+        declared = declared_shape(type_)
         shape = tuple(DYNAMIC_SIZE if size is None else size for size in declared)
         if None in declared:
             machine.report(
@@ -99,7 +99,7 @@ def _converted(given: Array, parameter: SSAValue) -> Array:
     if is_scalar(type_) and given.size == 1:
         given = given.reshape(())
     if not type_.name.startswith("unranked"):
-        declared = shape_of(type_)
+        declared = declared_shape(type_)
         if len(declared) != given.ndim or any(
             size not in (None, real) for size, real in zip(declared, given.shape, strict=True)
         ):

@@ -7,7 +7,7 @@ from typing import Any
 from xdsl.dialects import builtin
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.simulator.elements import shape_of
+from irlens.core.simulator.elements import declared_shape
 
 
 def attribute(op: Operation, *names: str) -> Any:
@@ -35,4 +35,4 @@ def operand_groups(op: Operation) -> list[Sequence[SSAValue]]:
 def result_sizes(op: Operation, dynamic: Sequence[SSAValue]) -> list[int | SSAValue]:
     """The sizes in the result's type, with the next operand for each that is dynamic."""
     rest = list(reversed(dynamic))
-    return [rest.pop() if size is None else size for size in shape_of(op.results[0].type)]
+    return [rest.pop() if size is None else size for size in declared_shape(op.results[0].type)]

@@ -149,7 +149,7 @@ def is_scalar(type_: Attribute) -> bool:
     return not is_array(type_) and not is_buffer(type_)
 
 
-def shape_of(type_: Attribute) -> tuple[int | None, ...]:
+def declared_shape(type_: Attribute) -> tuple[int | None, ...]:
     """Sizes, with None for a dynamic one. A scalar has none."""
     if isinstance(type_, builtin.UnrankedTensorType | builtin.UnrankedMemRefType):
         raise unsupported("it needs the rank of an unranked type")
@@ -161,11 +161,11 @@ def shape_of(type_: Attribute) -> tuple[int | None, ...]:
 def fixed_shape(type_: Attribute) -> tuple[int, ...] | None:
     if isinstance(type_, builtin.UnrankedTensorType | builtin.UnrankedMemRefType):
         return None
-    shape = shape_of(type_)
+    shape = declared_shape(type_)
     return None if None in shape else tuple(size or 0 for size in shape)
 
 
-def constant_value(attribute: Attribute, program: Program | None = None) -> Any:
+def read_constant(attribute: Attribute, program: Program | None = None) -> Any:
     """A scalar, or a read-only array. A splat takes no memory."""
     if isinstance(attribute, builtin.IntegerAttr):
         return element_of(attribute.type).wrap(attribute.value.data).item()

@@ -20,7 +20,7 @@ from irlens.core.records.steps import Timeline
 from irlens.core.records.trace import Run
 from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.arguments import DYNAMIC_SIZE, random_values
-from irlens.core.simulator.elements import element_of, shape_of
+from irlens.core.simulator.elements import declared_shape, element_of
 from irlens.passes.inquiry.results import difference, is_float, tolerance_of
 
 Array = NDArray[Any]
@@ -133,7 +133,7 @@ def _buffer_arguments(program: Program, run: Run, seed: int) -> dict[str, Array]
         if (key := f"arg{place}") in written:
             buffers[key] = written[key]
         elif is_buffer(parameter.type):
-            shape = tuple(DYNAMIC_SIZE if size is None else size for size in shape_of(parameter.type))
+            shape = tuple(DYNAMIC_SIZE if size is None else size for size in declared_shape(parameter.type))
             buffers[key] = random_values(element_of(parameter.type), shape, (seed, place))
     return buffers
 

@@ -8,7 +8,7 @@ from xdsl.ir import Operation
 
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import Array, Element, constant_value, element_of, is_scalar
+from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, read_constant
 from irlens.core.simulator.emitting.elementwise import (
     KERNELS,
     Inline,
@@ -36,13 +36,13 @@ _COMPARISONS: dict[str, tuple[Kernel, str]] = {
 
 @EXECUTION.register("arith.constant", "index.constant", "index.bool.constant")
 def _constant(code: Code, op: Operation) -> None:
-    value = constant_value(attribute(op, "value"), code.machine.program)
+    value = read_constant(attribute(op, "value"), code.machine.program)
     code.assign(code.names(op.results), [code.bind(value)])
 
 
 @KERNELS.register("arith.constant", "index.constant", "index.bool.constant")
 def _constant_kernel(op: Operation) -> Kernel:
-    value = element_of(op.results[0].type).array(constant_value(attribute(op, "value")))
+    value = element_of(op.results[0].type).array(read_constant(attribute(op, "value")))
     return lambda: value
 
 

@@ -10,7 +10,7 @@ from irlens.core.iree.platform import answer
 from irlens.core.iree.runtime import Runtime, physical
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
-from irlens.core.simulator.elements import Scalar, constant_value, element_of, is_scalar
+from irlens.core.simulator.elements import Scalar, element_of, is_scalar, read_constant
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import Unknown, unsupported
 
@@ -29,7 +29,7 @@ def _get(code: Code, op: Operation) -> None:
 @EXECUTION.register("hal.device.query")
 def _query(code: Code, op: Operation) -> None:
     asked, element, default = asked_by(op), element_of(op.results[1].type), attribute(op, "default_value")
-    otherwise = (0, 0) if default is None else (1, constant_value(default))  # a default counts as an answer
+    otherwise = (0, 0) if default is None else (1, read_constant(default))  # a default counts as an answer
 
     def query(device: object) -> tuple[int, Scalar]:
         value = answer(physical(device), *asked)

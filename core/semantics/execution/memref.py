@@ -11,7 +11,7 @@ from irlens.core.records.trace import EventKind
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups, result_sizes
 from irlens.core.simulator.calls import Calls
 from irlens.core.simulator.code import EXECUTION, START_UP, Code
-from irlens.core.simulator.elements import constant_value, element_of, fixed_shape
+from irlens.core.simulator.elements import element_of, fixed_shape, read_constant
 from irlens.core.simulator.emitting import reshaping
 from irlens.core.simulator.emitting.accesses import emit_load, emit_store, gather
 from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
@@ -133,7 +133,7 @@ def _global(machine: Machine, op: Operation) -> None:
         if initial is None and machine.values:
             raise unsupported("the global is defined elsewhere")
         is_set = machine.values and not isinstance(initial, builtin.UnitAttr)
-        value = constant_value(initial, machine.program) if is_set else None
+        value = read_constant(initial, machine.program) if is_set else None
     except Stop as stop:
         machine.state(_globals)[op] = stop
         return

@@ -14,7 +14,7 @@ from irlens.core.semantics.execution.hal import leave_out
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, OPAQUE_EXECUTION, START_UP, Code, running_op
-from irlens.core.simulator.elements import constant_value, element_of, is_scalar
+from irlens.core.simulator.elements import element_of, is_scalar, read_constant
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import Stop, Unknown, unsupported
@@ -62,7 +62,7 @@ def _global(code: Code, op: Operation) -> Operation:
 def _initial_value(machine: Machine, declared: Operation) -> object:
     initial, type = attribute(declared, "initial_value"), attribute(declared, "type")
     if initial is not None:
-        return constant_value(initial, machine.program)
+        return read_constant(initial, machine.program)
     if isinstance(type, TextType):
         return None
     if not is_scalar(type):

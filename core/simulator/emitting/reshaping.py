@@ -11,7 +11,7 @@ from irlens.core.phrasing import format_shape
 from irlens.core.semantics.slices import Slice, slice_of
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import Code
-from irlens.core.simulator.elements import shape_of
+from irlens.core.simulator.elements import declared_shape
 from irlens.core.simulator.memrefs import Shaped, Sizes, check_sizes
 from irlens.core.simulator.stop import Stop
 
@@ -50,7 +50,7 @@ def check_same_shape(source: Sizes, target: Sizes) -> None:
 def emit_cast(code: Code, op: Operation) -> None:
     result = op.results[0].type
 
-    claimed = shape_of(result) if isinstance(result, ShapedType) else None
+    claimed = declared_shape(result) if isinstance(result, ShapedType) else None
 
     def cast(value: Shaped) -> Shaped:
         if claimed is not None and (

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.code import Code, as_tuple
-from irlens.core.simulator.elements import Array, Scalar, element_of, shape_of
+from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, outside
 
 Axes = Sequence[int | None]  # for each axis of a vector, the dimension that it runs along; None broadcasts
@@ -46,7 +46,10 @@ def emit_read(
     mask: str = "True",
     otherwise: str = "0",
 ) -> None:
-    element, shape = element_of(op.results[0].type), [size or 0 for size in shape_of(op.results[0].type)]
+    element, shape = (
+        element_of(op.results[0].type),
+        [size or 0 for size in declared_shape(op.results[0].type)],
+    )
     along = trailing_axes(len(shape), len(indices)) if axes is None else axes
     has_values = code.machine.values
 

@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Operation
 
 from irlens.core.engine.verbatim import TextAttr
 from irlens.core.simulator.attributes import attribute, numbers
-from irlens.core.simulator.elements import Array, constant_value
+from irlens.core.simulator.elements import Array, read_constant
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
 
@@ -53,7 +53,7 @@ class Call:
             raise unsupported(f"it has no '{key}'")
         if isinstance(found, builtin.IntegerAttr):
             return found.value.data
-        return default if found is None else constant_value(found, self.machine.program)
+        return default if found is None else read_constant(found, self.machine.program)
 
     def integers(self, key: str, default: Sequence[int] | None = None) -> list[int]:
         """One integer, or a list of them in any spelling."""
