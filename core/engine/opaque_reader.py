@@ -65,7 +65,8 @@ def _read_generic(parser: OpParser, node: Op) -> Operation:
 def _read_custom(parser: OpParser, node: Op) -> Operation:
     outline, values = parser.outline, values_of(parser.outline)
     holes: list[tuple[int, int, Hole]] = []
-    operands, regions = [], []
+    operands = []
+    regions: list[Region] = []
     for number, use in enumerate(values.operands[node.index]):
         name, _, result = outline.text[use.start + 1 : use.end].partition("#")
         operands.append(parser.use(name, int(result or 0), None, use.start))
@@ -76,7 +77,9 @@ def _read_custom(parser: OpParser, node: Op) -> Operation:
         header = [] if is_labelled else values.header_arguments.get(region, [])
         holes += [(x.start, x.start + len(x.name), Hole("argument", x.number, number)) for x in header]
         holes.append((region.start, region.end, Hole("region", number)))
-        regions.append(_read_region(parser, region.start, header))
+        shared = {x.name[1:]: regions[0].blocks[0].args[x.number] for x in values.shared_arguments(region)}
+        with parser.seeing(shared):
+            regions.append(_read_region(parser, region.start, header))
     end = location_start(outline, node)
     labelled = frozenset(n for n, each in enumerate(node.regions) if each.blocks and each.blocks[0].label)
     pieces = _pieces(outline.text, node.name_start, end, holes)

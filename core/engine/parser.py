@@ -1,7 +1,8 @@
 """Parses ops with the outline as a guide: whatever fails is read again as an opaque op."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from xdsl.context import Context
@@ -87,6 +88,17 @@ class OpParser(AttributeParser):
 
     def go_to(self, offset: int) -> None:
         self._resume_from(offset)
+
+    @contextmanager
+    def seeing(self, values: dict[str, SSAValue]) -> Iterator[None]:
+        """Makes the arguments of a region that has been read visible once more."""
+        added = {name: (value,) for name, value in values.items() if name not in self.ssa_values}
+        self.ssa_values |= added
+        try:
+            yield
+        finally:
+            for name in added:
+                del self.ssa_values[name]
 
     def block_labelled(self, start: int, end: int) -> Block:
         """The block that the label at these offsets names, which may come later in the text."""

@@ -9,25 +9,14 @@ MAX_ALIAS_USES = 100_000  # inside one alias, once it is spelled out
 _ALIAS_USE = re.compile(r"[#!][\w$.\-]++")
 # Locations and dialect attributes can stay text, so that nothing walks what they share.
 _STAYS_TEXT = re.compile(r"loc\b|dense|distinct|[#!][\w$]++[.<]")
-_MAY_COME_FIRST = frozenset({"module", "func", "return", "call", "yield", "unrealized_conversion_cast"})
 
 
 def screen(outline: Outline) -> None:
     for fault in outline.faults[:1]:
         raise InputError(fault.message, fault.line, fault.column)
-    _check_first_word(outline)
     uses: dict[str, int] = {}
     for name in outline.aliases:
         _count_uses(outline, name, uses)
-
-
-def _check_first_word(outline: Outline) -> None:
-    """Any word reads as an op without its dialect, so prose or Python would pass for IR."""
-    for op in outline.ops[:1]:
-        word = outline.text[op.start : op.name_end]
-        if word.isidentifier() and word not in _MAY_COME_FIRST:
-            message = f"expected an operation, found '{word}'; this does not look like MLIR"
-            raise InputError(message, *outline.position(op.start))
 
 
 def _count_uses(outline: Outline, name: str, uses: dict[str, int]) -> int:

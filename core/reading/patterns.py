@@ -24,9 +24,16 @@ _BARE_OP = (
     r"|named_sequence|rewrite|replace|erase|apply_native_constraint|apply_native_rewrite|verbatim"
     r"|apply_conversion_patterns|apply_registered_pass|alternatives|foreach_match|with_pdl_patterns"
     r"|call_opaque|assign|declare_func|await|split_handle|merge_handles|num_associations|operation"
-    r"|(?:verify|cast|select|(?:get|test)_\w++)(?= +%)|(?:global|field|class)(?= +(?:\w++ +)*+@)"
+    r"|do(?=\s*+\{)|(?:await_all|add_to_group|verify|cast|select|(?:get|test)_\w++)(?= +%)"
+    r"|(?:global|field|class)(?= +(?:\w++ +)*+@)"
     r")(?![\w$.])(?![ \t]*+=)"
 )
+# In the middle of a line, only what is never a keyword or an argument of the op before it.
+_OP_IN_MID_LINE = (
+    r'return\b|yield(?= *+[%}])|call(?= ++@)|(?:call_opaque|verbatim)(?= ++")|module(?= *+[{@]| attributes)'
+    r"|(?:call_indirect|assign|rewrite|erase)(?= ++%)"
+)
+_AFTER_AN_OP = r"(?:(?<=[)>}] )|(?<=[if]\d\d ))"
 
 # `{llvm.noalias}` is a unit attribute, while `{ gpu.terminator }` and a name on its own line are ops.
 _LONE_OP = (
@@ -68,10 +75,11 @@ _TOKEN = "|".join(
         # What follows a separator belongs to this op, whatever it looks like.
         rf"(?:[,:=]|->)(?:{GAP}(?:{_WORD}|[#!^][\w$.\-]++|{STRING}))?+",
         _groups(3),
-        r"(?!return\b)[A-Za-z_][\w$]*+(?!\.[\w$])",
+        rf"applies {_DOTTED}",  # StableHLO's short reduction names an op that is not written out
+        rf"(?!{_OP_IN_MID_LINE})[A-Za-z_][\w$]*+(?!\.[\w$])",
         _angles(2),
         r"[#!^][\w$]*+(?:[\w$.]++|-(?!>))*+|@[\w$.]*+|\d[\w.]*+",
-        STRING,
+        rf"(?!{_AFTER_AN_OP}{_GENERIC}){STRING}",
         r'[^\s\w%"(){}\[\]/]|/(?!/)',
     ]
 )
@@ -84,6 +92,8 @@ INSIDE_BRACKETS = re.compile(
     rf'(?:[^"(){{}}\[\]/\n]++|{STRING}|{COMMENT}|/|\n(?![ \t]*+{_RESULTS}(?:{_DOTTED}|{_GENERIC})))*+'
 )
 VALUE_LIST = re.compile(rf"{_RESULT}(?:{GAP},{GAP}{_RESULT})*+")
+WRAPPED_OP = re.compile(rf"\s++wraps\s++({STRING})(?=\s*+\()")
+BARE_OP = re.compile(_BARE_OP)
 SKIP_GAP = re.compile(GAP)
 REGION_START = re.compile(rf"\{{{_REGION_BODY}")
 # After these a brace opens a dictionary, or a payload op's name, however much it looks like a region.

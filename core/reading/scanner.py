@@ -68,7 +68,33 @@ class _Scanner:
         while position < len(self.text):
             position = self._read_other(self._read_ops(position))
         self._close_open_regions()
+        self._check_first_word()
+        if "wraps" in self.text:
+            self._add_wrapped_ops()
         return self.outline
+
+    def _add_wrapped_ops(self) -> None:
+        """In `a.b wraps "c.d"(%x)`, the inner op is only listed. Its text and operands stay the outer's."""
+        ops: list[Op] = []
+        for op in self.outline.ops:
+            op.index = len(ops)
+            ops.append(op)
+            if found := patterns.WRAPPED_OP.match(self.text, op.name_end):
+                start, end = found.span(1)
+                block = Block(Region(op, start, end), "", start, start)
+                line = op.line + self.text.count("\n", op.name_end, start)
+                block.ops.append(Op(len(ops), found[1].strip('"'), start, start, end, end, line, block))
+                block.region.blocks.append(block)
+                ops += block.ops
+        self.outline.ops = ops
+
+    def _check_first_word(self) -> None:
+        """Any word reads as an op without its dialect, so prose or Python would pass for IR."""
+        for op in self.outline.ops[:1]:
+            word = self.text[op.start : op.name_end]
+            if word.isidentifier() and not patterns.BARE_OP.match(self.text, op.start):
+                message = f"expected an operation, found '{word}'; this does not look like MLIR"
+                self.outline.faults.insert(0, Diagnostic(message, *self.outline.position(op.start)))
 
     def _read_ops(self, position: int) -> int:
         """The hot loop: consecutive ops, up to the first thing that is not the start of one."""
@@ -78,7 +104,9 @@ class _Scanner:
         while found := match_op(text, position):
             _, (start, _), (name_start, name_end) = found.regs
             written = text[name_start:name_end]
-            name = names.get(written) or self._name(written)
+            if not (name := names.get(written) or self._name(written)):
+                position = name_end
+                break
             position = found.end()
             line += count("\n", line_offset, name_start)
             line_offset = name_start
@@ -89,9 +117,11 @@ class _Scanner:
         return position
 
     def _name(self, written: str) -> str:
+        """Empty for a word that only goes on with the op above, as the `do` of `scf.while` does."""
         name = written.strip('"')
         if name == written and "." not in name:
-            return _with_dialect(name, self.block.region.owner)
+            name = _with_dialect(name, self.block.region.owner)
+            return "" if written == "do" and self.block.ops and name != "emitc.do" else name
         self.names[written] = name
         return name
 

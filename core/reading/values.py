@@ -60,6 +60,12 @@ class Values:
         header = self.header_arguments.get(block.region, []) if is_entry else []
         return self.label_arguments.get(block) or header
 
+    def shared_arguments(self, region: Region) -> list[Value]:
+        """`stablehlo.while` names the arguments of both its regions once, before the first."""
+        op = region.owner
+        is_body = op is not None and op.name.endswith("hlo.while") and region is not op.regions[0]
+        return self.header_arguments.get(op.regions[0], []) if op and is_body else []
+
 
 @lru_cache(maxsize=4)
 def values_of(outline: Outline) -> Values:
@@ -106,7 +112,7 @@ class _Resolver:
             shadowed.append((name, visible.get(name)))
             visible[name] = group
 
-        for argument in self.values.header_arguments.get(region, ()):
+        for argument in self.values.header_arguments.get(region) or self.values.shared_arguments(region):
             define(argument.name, [argument])
         last_starts = self._last_definitions(region) if len(region.blocks) > 1 else {}
         outer_count = len(self.open_blocks)

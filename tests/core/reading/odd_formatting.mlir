@@ -146,3 +146,32 @@ func.func @braces(%n: index) {
   %buffer = memref.alloc() {my.early_return} : memref<4xf32>
   return
 }
+// -----
+emitc.func @until(%n: i32) {
+  verbatim "first();" verbatim "second();"
+  do {
+    verbatim "again();"
+  }
+  while {
+    %more = expression %n : (i32) -> i1 { %c = cmp le, %n, %n : (i32, i32) -> i1 yield %c : i1 }
+    yield %more : i1
+  }
+  return
+}
+// -----
+func.func @crowded(%c: i1) {
+  scf.while : () -> () { scf.condition(%c) }
+  do { scf.yield }
+  call @crowded(%c) : (i1) -> () call @crowded(%c) : (i1) -> ()
+  "a.b"() : () -> () "a.c"() : () -> i32 "d"() : () -> ()
+  llvm.call_intrinsic "llvm.donothing"() : () -> ()
+  return
+}
+async.func @waits(%t: !async.token, %g: !async.group) -> !async.token {
+  await_all %g
+  add_to_group %t, %g : !async.token
+  return
+}
+// -----
+module {} module @named {} module attributes {my.marked} {}
+pdl.pattern : benefit(1) { %root = operation "a.b" rewrite %root { erase %root } }

@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irlens.core.analyses.dataflow.view import draw
+from irlens.core.engine.loader import load
+from irlens.core.engine.printer import print_program
 from irlens.core.reading.files import split_modules
 from irlens.core.reading.scanner import scan
 from irlens.core.reading.types import shaped_type, short_type
@@ -100,6 +102,38 @@ def test_a_value_of_a_later_block_is_a_use_and_not_a_loop_argument():
     outline = scan("func.func @f() {\n cf.br ^b\n^a:\n x.loop %n {\n x.use %n\n }\n^b:\n %n = x.make\n}")
     (made,) = values_of(outline).results[-1]
     assert [use.op.name for use in made.uses] == ["x.loop", "x.use"]
+
+
+def test_a_wrapped_op_is_listed_and_printed_back():
+    text = """spirv.module Logical GLSL450 { spirv.func @f() -> i32 "None" {
+      %one = spirv.Constant 1 : i32
+      %two = spirv.SpecConstantOperation wraps "spirv.IAdd"(%one, %one) : (i32, i32) -> i32
+      spirv.ReturnValue %two : i32
+    } }"""
+    outer, inner, last = scan(text).ops[3:]
+    assert (inner.name, inner.line, inner.parent, last.index) == ("spirv.IAdd", 3, outer, 5)
+    assert draw(ViewRequest(text)).nodes
+    assert mlir_opt(print_program(load(text))) == mlir_opt(text)
+
+
+def test_the_short_forms_of_stablehlo():
+    text = """func.func @f(%a: tensor<4xf32>, %z: tensor<f32>) {
+      %sum = stablehlo.reduce(%a init: %z) applies stablehlo.add across dimensions = [0]
+          : (tensor<4xf32>, tensor<f32>) -> tensor<f32>
+      %last = stablehlo.while(%it = %sum) : tensor<f32>
+       cond {
+        %c = stablehlo.compare LT, %it, %z : (tensor<f32>, tensor<f32>) -> tensor<i1>
+        stablehlo.return %c : tensor<i1>
+      } do {
+        stablehlo.return %it : tensor<f32>
+      }
+      return
+    }"""
+    outline = scan(text)
+    assert [op.name for op in outline.ops[1:3]] == ["stablehlo.reduce", "stablehlo.while"]
+    assert type_of(outline, values_of(outline).results[1][0]) == "tensor<f32>"
+    assert faults_of(outline) == []
+    assert print_program(load(text)).split() == text.split()
 
 
 def test_faults_name_their_line():
