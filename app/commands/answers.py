@@ -12,8 +12,13 @@ from irlens.app.failures import diagnostic_of
 from irlens.app.inputs import open_subjects
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
+from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.values import faults_of
 from irlens.core.records.explanation import Finding
 from irlens.core.records.source import Diagnostic
+
+MOST_FAULTS = 3
+_MOST_OPS_RESOLVED = 20_000  # looking for undefined values takes longer than the outline itself
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,9 @@ def _attempt(answer: Callable[[Subject], Answer], subject: Subject, arguments: N
     try:
         given = answer(subject)
         lines = () if getattr(arguments, "json", False) else list(given.lines)  # making them can fail too
-        return replace(given, lines=lines)
+        return replace(
+            given, lines=lines, diagnostics=(*given.diagnostics, *_unreported_faults(subject, given))
+        )
     except ArgumentError:
         raise
     except Exception as error:
@@ -78,6 +85,18 @@ def _attempt(answer: Callable[[Subject], Answer], subject: Subject, arguments: N
     if any(cause.file == setting.name for view in VIEWS.values() for setting in view.settings):
         cause = replace(cause, file=getattr(arguments, cause.file, None) or cause.file)  # views get only text
     return _failure(cause.in_file(subject.text_name(subject.index) if cause.line else subject.file))
+
+
+def _unreported_faults(subject: Subject, given: Answer) -> list[Diagnostic]:
+    """What is broken in IR that no pass has read. It may be a fragment, so an undefined value only warns."""
+    has_error = any(each.severity == "error" for each in given.diagnostics)
+    if has_error or subject.index or not isinstance(subject.source, str):
+        return []
+    outline = outline_of(subject.source)
+    faults = outline.faults
+    if not faults and len(outline.ops) <= _MOST_OPS_RESOLVED:
+        faults = [replace(each, severity="warning") for each in faults_of(outline)]
+    return [each.in_file(subject.file) for each in faults[:MOST_FAULTS]]
 
 
 def _check_device(device: str | None) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from itertools import chain
 
-from irlens.app.commands.answers import Answer, answer_each, finding_data, finding_line
+from irlens.app.commands.answers import MOST_FAULTS, Answer, answer_each, finding_data, finding_line
 from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, view_settings
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
         lines = chain(explanation.lines, (finding_line(finding, name) for finding in explanation.findings))
         # A view shows what it can of broken text, but the command still has to fail.
         return Answer(
-            data, lines, tuple(fault.in_file(name) for fault in outline_of(request.text).faults[:3])
+            data, lines, tuple(fault.in_file(name) for fault in outline_of(request.text).faults[:MOST_FAULTS])
         )
 
     return answer_each(arguments.inputs, arguments, explain)

@@ -17,6 +17,7 @@ GOOD = """func.func @main(%a: tensor<2x3xf32>) -> tensor<2x3xf32> {
 COMMANDS = [
     "opt FILE",
     "steps FILE",
+    "steps FILE --show 0",
     "steps FILE --costs --check",
     "explain loops FILE",
     "explain buffers FILE",
@@ -60,9 +61,21 @@ def test_every_command_names_what_is_wrong_with_a_file(irlens, folder, command, 
     assert message in done.err
 
 
-def test_other_languages_do_not_pass_for_mlir(irlens, folder):
+@pytest.mark.parametrize("command", [*COMMANDS, "explain dataflow FILE --json"])
+def test_every_command_names_an_undefined_value(irlens, folder, command):
+    (folder / "bad.mlir").write_text(GOOD.replace("%a, %a", "%a, %gone", 1), encoding="utf-8")
+    done = irlens(*command.replace("FILE", "bad.mlir").split())
+    needs_whole_ir = command.startswith(("opt", "run", "compare", "explain buffers"))
+    assert done.status == needs_whole_ir
+    assert (
+        f"bad.mlir:2:23: {'error' if needs_whole_ir else 'warning'}: use of undefined value %gone" in done.err
+    )
+
+
+@pytest.mark.parametrize("command", ["opt", "steps", "explain dataflow"])
+def test_other_languages_do_not_pass_for_mlir(irlens, folder, command):
     (folder / "model.py").write_text("import torch\nx = torch.ones(3)\n")
-    done = irlens("opt", "model.py")
+    done = irlens(*command.split(), "model.py")
     assert done.status == 1
     assert done.err.startswith("model.py:1:1: error: expected an operation, found 'import'")
 
