@@ -7,8 +7,9 @@ from typing import NamedTuple
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.tenstorrent.spelling import spell_element, spell_encoding
-from irlens.passes.pipeline import parse_pipeline
-from irlens.passes.runner import run_pipeline
+from support import pipelines
+
+optimized = pipelines.after  # these tests use `after` for a tensor's state
 
 SCALARS = {"u32": "ui32", "u16": "ui16", "u8": "ui8"}
 MEMORIES = {
@@ -80,12 +81,6 @@ def function(name, source, target, body, result, period="current", shape=(64, 12
     before, after = tensor_type(source, period, shape), tensor_type(target, period, shape)
     lines = [f"func.func @{name}(%x: {before}) -> {after} {{", *body, f"return {result} : {after}", "}\n"]
     return "\n".join(lines)
-
-
-def optimized(text, pipeline):
-    run = run_pipeline(text, parse_pipeline(pipeline))
-    assert not run.steps[-1].failed, run.steps[-1].diagnostics
-    return run.texts[-1]
 
 
 def spelled_out(text):
