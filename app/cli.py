@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         drop_pending_output()
         return 0
     except Exception as error:
-        from irlens.app.failures import diagnostic_of
+        from irlens.core.failures import diagnostic_of
 
         drop_pending_output()
         if isinstance(error, OSError) and error.errno in _DISK_FULL:

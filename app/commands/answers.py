@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from irlens.app.commands.options import choices_of
-from irlens.app.failures import diagnostic_of
 from irlens.app.inputs import open_subjects
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
+from irlens.core.failures import diagnostic_of
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.values import faults_of
 from irlens.core.records.explanation import Finding
