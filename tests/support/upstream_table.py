@@ -1,6 +1,8 @@
 """Prints the table of docs/bufferization.md: `PYTHONPATH=tests python -m support.upstream_table [COUNT]`."""
 
 import json
+import random
+import re
 import sys
 from collections import Counter
 
@@ -29,6 +31,40 @@ COLUMNS = (
     "Copies",
     "mlir-opt's",
 )
+VARIANTS = 12
+
+
+def variants(text):
+    """The program, and the same tensor ops with other conditions and other numbers to write."""
+    yield text
+    for seed in range(VARIANTS):
+        yield _varied(text, random.Random(seed))
+
+
+def _varied(text, chance):
+    def number():
+        return f"arith.constant {chance.randrange(999)} : i64"
+
+    edits = {
+        r"arith.trunci .* to i1|arith.cmpi ult, (?!%v\d+, %c2).*": lambda _: (  # loops compare with %c2
+            f"arith.constant {chance.choice(['true', 'false'])}"
+        ),
+        r"index_switch %\w+": lambda _: f"index_switch %c{chance.randrange(2)}",
+        r"(%v\d+) = tensor.insert %\w+": lambda m: f"{m[1]}x = {number()} {m[1]} = tensor.insert {m[1]}x",
+        r"%b = arith.addi %a, %a": lambda _: f"%f = {number()} %b = arith.muli %a, %f",
+    }
+    for pattern, edit in edits.items():
+        text = re.sub(pattern, edit, text)
+    return text
+
+
+def goes_wrong(text, options):
+    """Whether mlir-opt's bufferization changes the checksum."""
+    try:
+        run = simulate(mlir_opt(text, f"--one-shot-bufferize={options}"), "main")
+    except AssertionError:
+        return False
+    return bool(run.fault) or int(run.results[0].value) != checksum_on_simulator(text)
 
 
 def compare(text, options, is_runnable):
@@ -38,10 +74,7 @@ def compare(text, options, is_runnable):
     except AssertionError:
         return Counter(refused=1)
     differing, operands = out_of_place(text, options) ^ theirs, len(analysis_of(text, options).decisions)
-    is_wrong = False
-    if differing and is_runnable:
-        run = simulate(buffers, "main")
-        is_wrong = bool(run.fault) or int(run.results[0].value) != checksum_on_simulator(text)
+    is_wrong = bool(differing) and is_runnable and any(goes_wrong(each, options) for each in variants(text))
     made = [each for pair in zip(counts(ours(text, options)), counts(buffers), strict=True) for each in pair]
     return Counter(dict(enumerate([1, not differing, is_wrong, operands, operands - len(differing), *made])))
 
