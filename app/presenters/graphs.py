@@ -81,6 +81,8 @@ class GraphsPresenter(Presenter):
         def show(drawing: jobs.Drawing, scene: GraphScene) -> None:
             part = (self.document.options.module, request.function)
             keep_view = self._drawn.get(tab.view.name, ("", None))[1] == part
+            if not self.is_current:
+                tab.graph.select(None)  # the same index is another op in this step
             self._drawn[tab.view.name] = request.text, part
             tab.graph.set_marks(drawing.marks)
             tab.graph.show_layout(drawing.layout, keep_view, scene)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from irlens.core.records.diff import Diff
     from irlens.core.records.trace import Run
 
+_NO_PICTURE = "That pane has no picture yet"
 Side = TypeVar("Side")
 Use = Callable[[Picture], object]
 
@@ -40,6 +41,9 @@ class Exporting:
     def choose_file(self, subject: str) -> None:
         from irlens.views.export.output import FILE_FILTER
 
+        if subject == "graph" and not self._window.graphs.tab.graph.scene:
+            self._bench.remarked.emit(_NO_PICTURE)
+            return
         name = subject.replace("graph", self._window.graphs.tab.view.name).replace("pair", "before-after")
         endings = (".png", ".svg", ".pdf")
         if path := self._window.files.choose_target("Export", self.suggest(name), FILE_FILTER, endings):
@@ -114,7 +118,7 @@ class Exporting:
         if picture := pictures[subject]():
             use(picture)
         else:
-            self._bench.remarked.emit("That pane has no picture yet")
+            self._bench.remarked.emit(_NO_PICTURE)
 
     def _costs_picture(self) -> Picture | None:
         from irlens.views.costs.curves import Curves

@@ -14,7 +14,8 @@ class FindBar(QWidget):
     def __init__(self, view: CodeView) -> None:
         super().__init__(visible=False)
         self._view = view
-        self.field = QLineEdit(placeholderText="Find", acceptDrops=False)
+        self.field = QLineEdit(placeholderText="Find")
+        self.field.setAcceptDrops(False)
         self.count = plain_label(tone="muted")
         self.field.textChanged.connect(self._retyped)
         buttons = (

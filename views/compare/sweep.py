@@ -31,12 +31,13 @@ class SweepPane(StackedPane):
         self._known: dict[str, Sequence[OptionInfo]] = {}  # by pass
         self._options: dict[tuple[int, str], Sequence[str]] = {}  # a place and an option, with values to try
         self._chosen: tuple[int, str, str] | None = None  # by the user: a place, a pass and an option
-        self.option, self.values, self.table = QComboBox(), QLineEdit(acceptDrops=False), Table("Sweep")
+        self.option, self.values, self.table = QComboBox(), QLineEdit(), Table("Sweep")
         self.button = QPushButton("Sweep")
         self.button.setProperty("primary", True)
         self.option.setAccessibleName("Option to vary")
         self.option.setMaxVisibleItems(24)
         self.option.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.values.setAcceptDrops(False)
         self.values.setPlaceholderText("Values, with spaces between them")
         self.option.activated.connect(self._suggest)
         self.values.textEdited.connect(self._keep_choice)

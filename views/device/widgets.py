@@ -123,7 +123,7 @@ class PlotPanel(_Panel):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawPixmap(0, 0, self._backdrop[2])
         plot.draw_moment(painter, moment)
-        return bank.name, f"{bank.describe_peak()} · largest gap now {format_bytes(moment.gap.bytes)}"
+        return bank.name, f"{bank.describe_peak()} · largest gap {format_bytes(moment.gap.bytes)}"
 
     def tooltip_at(self, moment: Moment, point: QPointF) -> str:
         buffer = self.plot(moment).buffer_at(point)

@@ -15,7 +15,8 @@ class StepsPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.list, self.details = StepList(), StepDetails()
-        self.search = QLineEdit(placeholderText="Search passes", clearButtonEnabled=True, acceptDrops=False)
+        self.search = QLineEdit(placeholderText="Search passes", clearButtonEnabled=True)
+        self.search.setAcceptDrops(False)
         self._buttons = row(plain_label("Steps", "muted"), None, margins=(10, 2, 4, 2), spacing=0)
         self._search_row = QWidget(visible=False)
         self._search_row.setLayout(row(self.search, margins=(6, 0, 6, 5)))

@@ -54,6 +54,14 @@ def test_a_layout_chain_is_folded_and_restored_by_keyboard(user):
     assert (len(user.document.steps), user.panes.toolbar.pipeline.text()) == (1, "")
 
 
+def test_an_op_that_a_pass_removes_does_not_draw_the_graph_to_another(user):
+    user.open(example("layouts").text, "ttnn-fold-layouts")
+    user.press("5", "[", "F8", "F8", "]")
+    graph = user.window.graphs.tab.graph
+    assert user.window.bench.selection.is_lost
+    assert graph.canvas.visible_rect().contains(*graph.scene.layout.cards[0].rect[:2])
+
+
 def test_a_narrow_window_gives_its_room_to_the_graph(user, fake_tool):
     user.open(pipeline="to-or", tool=fake_tool, step=0)
     panes = user.panes
