@@ -91,10 +91,16 @@ class Subject:
         return last if last.failed and self.index > self.start else None
 
     @property
+    def errors(self) -> tuple[Diagnostic, ...]:
+        """Those of the failure."""
+        messages = self.diagnostics(self.failure) if self.failure else []
+        return tuple(each for each in messages if each.severity == "error")
+
+    @property
     def text(self) -> str:
         """The text of the step to show; an error if the pipeline did not get there."""
-        if failed := self.failure:
-            cause = next(each for each in self.diagnostics(failed) if each.severity == "error")
+        if self.failure:
+            cause = self.errors[0]
             raise InputError(cause.message, cause.line, cause.column, cause.file)
         return self.timeline.text(self.index)
 

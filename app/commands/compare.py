@@ -67,8 +67,7 @@ def run(arguments: Namespace) -> int:
             {"left": _data(found.left, pair.left), "right": _data(found.right, pair.right), "same": pair.same}
             for pair in found.pairs
         ]
-        failures = [each for side in (left, right) if side.failure for each in side.diagnostics(side.failure)]
-        errors = tuple(each for each in failures if each.severity == "error")
+        errors = left.errors + right.errors
         return Answer({"other": right.file, "rows": rows, "first_divergence": row}, lines, errors)
 
     return answer_each([arguments.input], arguments, answer)

@@ -48,10 +48,7 @@ def _list(arguments: Namespace, subject: Subject) -> Answer:
         from irlens.app.commands.costing import check_choices
 
         check_choices(subject)  # no pass has read the text
-    steps, failure = subject.timeline.steps, subject.failure
-    errors = (
-        tuple(each for each in subject.diagnostics(failure) if each.severity == "error") if failure else ()
-    )
+    steps, errors = subject.timeline.steps, subject.errors
     data = {"steps": [_step_data(step) for step in steps], **({"error": str(errors[0])} if errors else {})}
     answer = Answer(data, map(_step_line, steps), errors[:1])
     if arguments.costs or arguments.check:
@@ -77,6 +74,9 @@ def _step_data(step: Step) -> dict[str, Any]:
 def _step_line(step: Step) -> str:
     state = "FAILED" if step.failed else "changed" if step.changed else "" if step.index == 0 else "no change"
     line = f"{step.index:>5}  {state:<9}  {'before ' * step.before}{step.spec or step.name}"
-    errors = [each.message for each in step.diagnostics if each.severity == "error"]
-    remarks = [step.scope and f"[{step.scope}]", step.uncertain and "(uncertain)", *errors[:1]]
+    remarks = [
+        step.scope and f"[{step.scope}]",
+        step.uncertain and "(uncertain)",
+        step.error and step.error.message,
+    ]
     return "  ".join(filter(None, [line, *remarks]))

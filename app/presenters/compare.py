@@ -118,5 +118,5 @@ class ComparePresenter(Inquiry):
             self._diff.show_versus((own, f"B {other} {step.name}", self._other.source(other)))
             self.document.go_to(own)
             if step.failed:
-                errors = (each.message for each in step.diagnostics if each.severity == "error")
-                self.bench.remarked.emit(f"In B, {step.name} failed: {next(errors, 'it gave no reason')}")
+                cause = step.error.message if step.error else "it gave no reason"
+                self.bench.remarked.emit(f"In B, {step.name} failed: {cause}")

@@ -85,7 +85,7 @@ class NoticesPresenter(Presenter):
             self._say("steps", Role.PLAIN, "")
 
     def _about_failure(self, step: Step) -> None:
-        cause = next((each for each in step.diagnostics if each.severity == "error"), Diagnostic(""))
+        cause = step.error or Diagnostic("")
         outcome = "was cancelled" if cause == CANCELLED else f"failed: {cause.message}".removesuffix(": ")
         show = partial(self._show_failure, step)
         if cause.line and self.document.made(step.index):

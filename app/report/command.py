@@ -33,7 +33,7 @@ def write_report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ..
         shown.index,
     )
     write_atomically(arguments.output, report_html(report))
-    return tuple(each for each in subject.diagnostics(failure) if each.severity == "error") if failure else ()
+    return subject.errors
 
 
 def _views(subject: Subject, arguments: Namespace) -> Iterator[ViewPart]:

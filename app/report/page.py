@@ -97,7 +97,7 @@ def _step_row(report: Report, step: Step, has_diff: bool) -> str:
     name = f'<a href="#step-{step.index}">{name}</a>' if has_diff else name
     name += f' <span class="muted">{escape(step.scope)}</span>' * bool(step.scope)
     if step.failed:
-        cause = next((each.message for each in step.diagnostics if each.severity == "error"), "")
+        cause = step.error.message if step.error else ""
         name += f'<div class="role-bad">✕ failed {escape(cause)}</div>'
     costs = report.costs[step.index] if step.index < len(report.costs) else None
     cells = "".join(

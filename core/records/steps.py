@@ -63,6 +63,11 @@ class Step:
     before: bool = False  # in a log, the dump was printed before its pass ran
     uncertain: str = ""  # in a log, why the rebuilt program may differ from the real one
 
+    @property
+    def error(self) -> Diagnostic | None:
+        """The first one. A step of a log can have failed without any."""
+        return next((each for each in self.diagnostics if each.severity == "error"), None)
+
 
 class Timeline(Protocol):
     """The steps of one module. Text is asked for by index, since a log reads it only on demand."""

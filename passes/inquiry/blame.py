@@ -68,9 +68,8 @@ class _Inquiry:
                 self.run.steps.append(replace(step, index=len(self.run.steps)))
                 self.run.texts.append(after)
             self.steps.append(len(self.run.steps) - 1)
-            if self.run.steps[-1].failed:
-                errors = [each.message for each in self.run.steps[-1].diagnostics if each.severity == "error"]
-                raise InputError(errors[0] if errors else f"'{spec.name}' failed")
+            if (last := self.run.steps[-1]).failed:
+                raise InputError(last.error.message if last.error else f"'{spec.name}' failed")
 
     def with_causes(self, found: Blame, step: int) -> Blame:
         self.inserter = next(position for position, last in enumerate(self.steps) if last >= step)

@@ -25,6 +25,6 @@ def try_value(
     )
     run = run_pipeline(text, [*passes[:position], spec, *passes[position + 1 :]], engine)
     if (last := run.steps[-1]).failed:
-        errors = [each.message for each in last.diagnostics if each.severity == "error"]
-        return Trial(value, position, spec, None, errors[0] if errors else f"'{last.name}' failed")
+        cause = last.error.message if last.error else f"'{last.name}' failed"
+        return Trial(value, position, spec, None, cause)
     return Trial(value, position, spec, measure_costs(run.texts[-1], function, device))

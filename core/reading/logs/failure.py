@@ -13,7 +13,7 @@ _OP_NAME = re.compile(r"'([A-Za-z_]\w*+\.[\w.$]++)'")
 def root_failure(steps: Sequence[Step]) -> Step | None:
     """The passes around a nested pipeline fail after it, so the first with an error is the cause."""
     failed = [step for step in steps if step.failed]
-    explained = (step for step in failed if any(each.severity == "error" for each in step.diagnostics))
+    explained = (step for step in failed if step.error)
     return next(explained, failed[0] if failed else None)
 
 
