@@ -74,9 +74,6 @@ def _step_data(step: Step) -> dict[str, Any]:
 def _step_line(step: Step) -> str:
     state = "FAILED" if step.failed else "changed" if step.changed else "" if step.index == 0 else "no change"
     line = f"{step.index:>5}  {state:<9}  {'before ' * step.before}{step.spec or step.name}"
-    remarks = [
-        step.scope and f"[{step.scope}]",
-        step.uncertain and "(uncertain)",
-        step.error and step.error.message,
-    ]
+    cause = step.error.message if step.error else ""
+    remarks = [step.scope and f"[{step.scope}]", step.uncertain and "(uncertain)", cause]
     return "  ".join(filter(None, [line, *remarks]))
