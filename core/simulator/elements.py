@@ -134,7 +134,7 @@ def _element(type_: Attribute) -> Element:
     if name == "index":
         return Element(name, 64, np.dtype(np.int64), is_float=False)
     if not isinstance(type_, builtin.IntegerType) or not 0 < type_.bitwidth <= 4096:
-        raise unsupported(f"there are no values of type {name[:80]}")
+        raise unsupported(f"irlens cannot hold elements of type {name[:80]}")
     bits = type_.bitwidth
     kind = "u" if name.startswith("u") else "i"
     code = "?" if bits == 1 else next((f"{kind}{size}" for size in (1, 2, 4, 8) if bits <= 8 * size), "O")

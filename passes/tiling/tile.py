@@ -69,8 +69,13 @@ class TileLinalg(Pass):
             chosen = [
                 (op, model) for op, model in found if op.name == name and len(model.iterators) >= needed
             ]
-            hint = suggestion(name, {op.name for op, _ in found} - {name})
-            wanted = f"is a `{name}` with at least {counted(needed, 'loop')}{hint}"
+            names = {op.name for op, _ in found}
+            if name in names:
+                wanted = f"is a `{name}` with at least {counted(needed, 'loop')}"
+            elif any(op.name == name for op in program.module.walk()):
+                wanted = f"is a `{name}`; that op has no indexing maps to tile by"
+            else:
+                wanted = f"is a `{name}`{suggestion(name, names)}"
         if not chosen:
             notes.decline(None, f"nothing is tiled: no structured op {wanted}")
         for op in program.module.walk():

@@ -65,16 +65,19 @@ def _reject_unknown_ops(program: Program, plan: Plan, options: Options) -> None:
     for function in plan.graph.calls:
         for op, place in plan.sharings[function].flow.order.places.items():
             if place.model is UNKNOWN and touches_tensors(op) and not is_left_out(op, options):
-                why = (
-                    f"it is opaque, as {op.reason}"
-                    if isinstance(op, OpaqueOp)
-                    else "it has no form on buffers"
-                )
                 raise InputError.at(
                     program.site(op),
-                    f"'{op_name(op)}' cannot be bufferized: {why}; "
+                    f"'{op_name(op)}' cannot be bufferized: {_why_unknown(op)}; "
                     "to leave it on tensors, add allow-unknown-ops",
                 )
+
+
+def _why_unknown(op: Operation) -> str:
+    if isinstance(op, OpaqueOp):
+        return f"it is opaque, as {op.reason}"
+    if op.name.startswith(("arith.", "math.")):
+        return "it has no form on buffers until mlir-opt's convert-elementwise-to-linalg has run"
+    return "it has no form on buffers"
 
 
 def _reject_function_values(program: Program) -> None:
