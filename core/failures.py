@@ -16,8 +16,7 @@ def diagnostic_of(error: Exception) -> Diagnostic:
         return Diagnostic("it is nested too deeply for this command")
     if isinstance(error, MemoryError):
         return Diagnostic("it needs more memory than this computer has")
-    if os.environ.get(_TRACEBACK_VARIABLE):
-        traceback.print_exception(error)
+    print_traceback_if_asked(error)
     place = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{os.path.basename(place.filename)}:{place.lineno}"
     cause = str(error).strip().partition("\n")[0][:_LONGEST_CAUSE]
@@ -25,3 +24,8 @@ def diagnostic_of(error: Exception) -> Diagnostic:
         f"internal error ({type(error).__name__} at {where}: {cause}); "
         f"set {_TRACEBACK_VARIABLE}=1 to see the traceback"
     )
+
+
+def print_traceback_if_asked(error: Exception) -> None:
+    if os.environ.get(_TRACEBACK_VARIABLE):
+        traceback.print_exception(error)

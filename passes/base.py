@@ -20,9 +20,7 @@ class Notes:
         self.diagnostics: list[Diagnostic] = []
 
     def decline(self, op: Operation | None, reason: str) -> None:
-        site = self._program.site(op) if op else None
-        line, column = (site.line, site.column) if site else (0, 0)
-        self.diagnostics.append(Diagnostic(reason, line, column, severity="note"))
+        self.diagnostics.append(Diagnostic.at(self._program.site(op) if op else None, reason, "note"))
 
 
 @dataclass(frozen=True, kw_only=True)

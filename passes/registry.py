@@ -3,31 +3,20 @@
 import inspect
 import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 
 from xdsl.passes import ModulePass
 from xdsl.transforms import get_all_passes
 
-from irlens.core.engine.loader import Program
 from irlens.core.pass_options import configure, describe_options
 from irlens.core.phrasing import suggestion
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec
-from irlens.passes.base import Notes, Pass
+from irlens.passes.base import Pass
 from irlens.passes.families import listed
-from irlens.passes.xdsl_limits import check_limits
+from irlens.passes.xdsl_pass import XdslPass
 
 FORCE_BUILT_IN = "irlens."  # before a name, it picks the built-in pass although the tool has one too
-
-
-@dataclass(frozen=True)
-class _XdslPass(Pass):
-    inner: ModulePass
-
-    def run(self, program: Program, notes: Notes) -> None:
-        check_limits(self.inner.name, program)
-        self.inner.apply(program.context, program.module)
 
 
 @cache
@@ -60,7 +49,7 @@ def create_pass(spec: PassSpec) -> Pass:
     pass_class = _pass_class(spec.name.removeprefix(FORCE_BUILT_IN))
     if issubclass(pass_class, Pass):
         return configure(pass_class, spec)
-    return _XdslPass(configure(pass_class, spec))
+    return XdslPass(configure(pass_class, spec))
 
 
 def all_passes() -> list[PassInfo]:

@@ -1,7 +1,6 @@
 """Parses attributes and types. What xDSL cannot read, or would print differently, is kept as text."""
 
 import re
-import struct
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -16,6 +15,7 @@ from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from irlens.core.engine import affine_syntax
+from irlens.core.engine.causes import XDSL_FAILURES, cause_of
 from irlens.core.engine.context import know_dialect, may_be_misspelled
 from irlens.core.engine.dense import dense_attribute
 from irlens.core.engine.lexer import Lexer, bracket_end
@@ -36,11 +36,6 @@ from irlens.core.records.source import InputError
 
 Parsed = TypeVar("Parsed")
 
-# xDSL's parsers and constructors report what they cannot take in all of these ways.
-XDSL_FAILURES = (
-    *(ParseError, VerifyException, NotImplementedError, AssertionError, struct.error),
-    *(ValueError, TypeError, LookupError, AttributeError, OverflowError),
-)
 _PARAMETRIZED_TYPES = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 _NEWER_TYPE = re.compile(r"f\d+E\d+M\d+\w*|token")
 _DIALECT_AND_NAME = re.compile(r"[#!]([\w$]+)[.<]\s*([\w$.]*)")
@@ -294,11 +289,3 @@ def _is_layout(attribute: Attribute) -> bool:
     if isinstance(attribute, UndefinedAlias):
         return attribute.data.text.startswith("#map")
     return isinstance(attribute, builtin.MemRefLayoutAttr)
-
-
-def cause_of(error: BaseException) -> str:
-    """One line that says what went wrong; xDSL's own messages quote whole modules."""
-    while error.__cause__:
-        error = error.__cause__
-    message = error.msg if isinstance(error, ParseError) else str(error)
-    return message.strip().partition("\n")[0][:300] or type(error).__name__

@@ -1,7 +1,6 @@
 """Dense constants, read without a token for each element and without expanding a large splat."""
 
 import re
-import struct
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from math import prod
@@ -15,8 +14,8 @@ from xdsl.dialects.builtin import (
     IntegerType,
     i1,
 )
-from xdsl.utils.exceptions import VerifyException
 
+from irlens.core.engine.causes import XDSL_FAILURES
 from irlens.core.reading.weights import LONG
 from irlens.core.records.source import InputError
 
@@ -55,10 +54,10 @@ class _UnreadBytes(_Extensible, BytesAttr):
         return hash(self.literal)
 
     @cached_property
-    def data(self) -> bytes:  # type: ignore[override]
+    def data(self) -> bytes:
         try:
             return _elements(self.literal, self.type, self.broken)
-        except (ValueError, OverflowError, struct.error, VerifyException):
+        except XDSL_FAILURES:
             raise self.broken(
                 f"this constant holds something that is not an element of {self.type}"
             ) from None

@@ -8,7 +8,7 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator, NoTerminator
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 
-from irlens.core.engine.attribute_parser import XDSL_FAILURES, cause_of
+from irlens.core.engine.causes import XDSL_FAILURES, cause_of
 from irlens.core.engine.context import new_context
 from irlens.core.engine.opaque import is_opaque
 from irlens.core.engine.parser import MAX_DEPTH, OpParser

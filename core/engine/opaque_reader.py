@@ -11,7 +11,7 @@ from xdsl.parser import Parser
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Span
 
-from irlens.core.engine.attribute_parser import XDSL_FAILURES, cause_of
+from irlens.core.engine.causes import XDSL_FAILURES, cause_of
 from irlens.core.engine.opaque import FORM, Form, FormAttr, Hole, IsolatedOpaqueOp, OpaqueOp, OpaqueTerminator
 from irlens.core.engine.verbatim import UNKNOWN_TYPE, TextAttr, on_one_line
 from irlens.core.reading.outline import Op

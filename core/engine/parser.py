@@ -1,7 +1,7 @@
 """Parses ops with the outline as a guide: whatever fails is read again as an opaque op."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,7 +13,8 @@ from xdsl.parser import ForwardDeclaredValue, Parser, UnresolvedOperand
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Span
 
-from irlens.core.engine.attribute_parser import XDSL_FAILURES, AttributeParser, cause_of
+from irlens.core.engine.attribute_parser import AttributeParser
+from irlens.core.engine.causes import XDSL_FAILURES, cause_of
 from irlens.core.engine.context import find_op, know_dialect, may_be_misspelled
 from irlens.core.engine.echo import prints_as_written
 from irlens.core.engine.opaque_reader import GuessedArgument, read_opaque
@@ -90,7 +91,7 @@ class OpParser(AttributeParser):
         self._resume_from(offset)
 
     @contextmanager
-    def seeing(self, values: dict[str, SSAValue]) -> Iterator[None]:
+    def seeing(self, values: Mapping[str, SSAValue]) -> Iterator[None]:
         """Makes the arguments of a region that has been read visible once more."""
         added = {name: (value,) for name, value in values.items() if name not in self.ssa_values}
         self.ssa_values |= added

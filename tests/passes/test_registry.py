@@ -90,3 +90,42 @@ def test_plug_ins_are_found_by_their_entry_point(tmp_path):
         text=True,
     )
     assert 'hello.greet "you"' in done.stdout, done.stderr
+
+
+LOOPS = """func.func @f(%m: memref<8xf32>, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %many = arith.constant 1000000 : index
+  scf.forall (%core) in (2) {
+    scf.for %i = %c0 to %many step %c1 {
+      memref.store %x, %m[%c0] : memref<8xf32>
+    }
+  }
+  return
+}"""
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        (
+            "scf-for-loop-unroll",
+            "6:5: error: 'scf-for-loop-unroll' cannot take this scf.for: it would make 3,0",
+        ),
+        ("convert-func-to-x86-func", "1:1: error: 'convert-func-to-x86-func' failed: Cannot lower shaped"),
+        ("convert-scf-to-cf", "error: 'convert-scf-to-cf' made invalid IR"),
+    ],
+)
+def test_an_xdsl_pass_fails_in_plain_words(name, message):
+    (diagnostic,) = run_pipeline(LOOPS, parse_pipeline(name)).steps[-1].diagnostics
+    assert str(diagnostic).startswith(message)
+
+
+def test_a_slip_inside_an_xdsl_pass_names_the_op_and_not_the_exception(monkeypatch):
+    from xdsl.transforms.scf_for_loop_flatten import FlattenNestedLoopsPattern
+
+    monkeypatch.setattr(
+        FlattenNestedLoopsPattern, "match_and_rewrite", lambda _, op, __: op.properties["none"]
+    )
+    (diagnostic,) = run_pipeline(LOOPS, parse_pipeline("scf-for-loop-flatten")).steps[-1].diagnostics
+    assert str(diagnostic) == "1:1: error: 'scf-for-loop-flatten' does not handle this func.func"

@@ -64,7 +64,7 @@ DYNAMIC_MATMUL = """func.func @f(%a: memref<?x4xf32>, %b: memref<4x4xf32>) {
     [
         ("test-vectorize-matmul", "it needs static shapes"),
         ("transform-interpreter", "the module could not find a nested named sequence"),
-        ("apply-eqsat-pdl-interp", "it does not handle this IR"),
+        ("apply-eqsat-pdl-interp", "does not handle this IR"),
     ],
 )
 def test_an_xdsl_pass_that_cannot_run_says_why(name, cause):

@@ -1,0 +1,92 @@
+"""One of xDSL's passes, kept from programs that it would spoil or never finish, and failing plainly."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import prod
+
+from xdsl.dialects.builtin import ShapedType
+from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+
+from irlens.core.dialects.linalg.indexing import default_maps, indexing_maps
+from irlens.core.engine.causes import root_of, stated_cause
+from irlens.core.engine.loader import Program
+from irlens.core.engine.opaque import op_name
+from irlens.core.failures import print_traceback_if_asked
+from irlens.core.records.source import InputError
+from irlens.core.semantics.constants import integer_of
+from irlens.passes.base import Notes, Pass
+
+_MOST_OPS_MADE = 200_000
+
+
+@dataclass(frozen=True)
+class XdslPass(Pass):
+    inner: ModulePass
+
+    def run(self, program: Program, notes: Notes) -> None:
+        name = self.inner.name
+        if obstacle := _OBSTACLES.get(name):
+            for op in program.module.walk():
+                if reason := obstacle(op):
+                    raise InputError.at(program.site(op), f"'{name}' cannot take this {op.name}: {reason}")
+        try:
+            self.inner.apply(program.context, program.module)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            print_traceback_if_asked(error)
+            culprit, cause = _op_being_rewritten(error, program), stated_cause(error)
+            what = f"this {op_name(culprit)}" if culprit else "this IR"
+            message = f"'{name}' failed: {cause}" if cause else f"'{name}' does not handle {what}"
+            raise InputError.at(program.site(culprit) if culprit else None, message) from None
+
+
+def _op_being_rewritten(error: Exception, program: Program) -> Operation | None:
+    """xDSL's errors name no op, but its patterns and their driver all call theirs `op`."""
+    frames = (frame for each in (error, root_of(error)) for frame, _ in traceback.walk_tb(each.__traceback__))
+    ops = [op for frame in frames if isinstance(op := frame.f_locals.get("op"), Operation)]
+    return next((op for op in reversed(ops) if op is not program.module and program.site(op)), None)
+
+
+def _too_many(ops: int) -> str | None:
+    return f"it would make {ops:,} ops, and the limit is {_MOST_OPS_MADE:,}" if ops > _MOST_OPS_MADE else None
+
+
+def _unusual_matmul(op: Operation) -> str | None:
+    if op.name != "linalg.matmul":
+        return None
+    shapes = [each.get_shape() for each in op.operand_types if isinstance(each, ShapedType)]
+    if any(size < 0 for shape in shapes for size in shape):
+        return "it needs static shapes"
+    if indexing_maps(op) != default_maps(op):
+        return "it ignores indexing maps"
+    return _too_many(3 * prod(shapes[0]))  # a load, a broadcast and a product for each element
+
+
+def _long_loop(op: Operation) -> str | None:
+    return _too_many(_unrolled_size(op)) if op.name == "scf.for" else None
+
+
+def _unrolled_size(op: Operation) -> int:
+    size = 1 + sum(
+        _unrolled_size(each) for region in op.regions for block in region.blocks for each in block.ops
+    )
+    if op.name != "scf.for":
+        return size
+    lower, upper, step = map(integer_of, op.operands[:3])
+    return size if lower is None or upper is None or not step else size * max(-((lower - upper) // step), 1)
+
+
+def _allocation_in_loop(op: Operation) -> str | None:
+    parent = op.parent_op()
+    is_freed_in_loop = op.name == "memref.dealloc" and parent is not None and parent.name.startswith("scf.")
+    return "it would move the allocation out of the loop and leave this behind" if is_freed_in_loop else None
+
+
+_OBSTACLES: dict[str, Callable[[Operation], str | None]] = {
+    "test-vectorize-matmul": _unusual_matmul,
+    "scf-for-loop-unroll": _long_loop,
+    "dmp-to-mpi": _allocation_in_loop,
+}
