@@ -12,6 +12,7 @@ from irlens.core.dialects.tensor import (
     YIELD,
     check_dynamic_sizes,
     check_indices,
+    check_reassociation,
     check_slice,
     element_type,
     expand_shape_format,
@@ -188,8 +189,8 @@ adopt(
 )
 adopt(memref.CastOp, _CAST)
 adopt(memref.MemorySpaceCastOp, _CAST)
-adopt(memref.CollapseShapeOp, Format(" $0 $reassociation{} : @0 into @r"))
-adopt(memref.ExpandShapeOp, expand_shape_format("output_shape"))
+adopt(memref.CollapseShapeOp, Format(" $0 $reassociation{} : @0 into @r"), check=check_reassociation)
+adopt(memref.ExpandShapeOp, expand_shape_format("output_shape"), check=check_reassociation)
 adopt(memref.CopyOp, Format(" $0, $1{} : @0 to @1"), check=_check_copy)
 adopt(memref.DeallocOp, Format(" $0{} : @0"))
 adopt(memref.DimOp, Format("{} $0, $1 : @0"))

@@ -43,6 +43,15 @@ def check_dynamic_sizes(op: Any) -> None:
         raise InvalidOp(op, f"is given {len(op.dynamic_sizes)} sizes for {type}")
 
 
+def check_reassociation(op: Any) -> None:
+    types = [each for each in (op.operands[0].type, op.results[0].type) if isinstance(each, ShapedType)]
+    ranks = sorted(each.get_num_dims() for each in types)
+    groups = [[dim.value.data for dim in group] for group in op.properties["reassociation"]]
+    dims = [dim for group in groups for dim in group]
+    if len(ranks) == 2 and (len(groups) != ranks[0] or (groups and dims != list(range(ranks[1])))):
+        raise InvalidOp(op, f"has to put its {ranks[1]} dimensions, in order, into {ranks[0]} groups")
+
+
 def _implied_shape(type: Any) -> Any:
     if DYNAMIC_INDEX in type.get_shape():
         raise ValueError("it has no output_shape")
@@ -109,8 +118,8 @@ OPS = [
 ]
 UPGRADES.update(dict.fromkeys(("tensor.expand_shape", "memref.expand_shape"), _upgrade_expand_shape))
 adopt(tensor.CastOp, _CAST)
-adopt(tensor.CollapseShapeOp, Format(" $0 $reassociation{} : @0 into @r"))
-adopt(tensor.ExpandShapeOp, expand_shape_format("dynamic_output_shape"))
+adopt(tensor.CollapseShapeOp, Format(" $0 $reassociation{} : @0 into @r"), check=check_reassociation)
+adopt(tensor.ExpandShapeOp, expand_shape_format("dynamic_output_shape"), check=check_reassociation)
 adopt(
     tensor.ConcatOp, Format(" dim($dim:i64) $0{} : $types:signature", signature=signature("inputs", "result"))
 )

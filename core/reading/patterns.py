@@ -12,7 +12,9 @@ _WORD = r"[A-Za-z_][\w$.]*+"
 _DOTTED = r"[A-Za-z_][\w$]*+\.[\w$][\w$.]*+"
 _GENERIC = rf"{STRING}\s*+\("
 _RESULT = rf"{VALUE}(?:[ \t]*+:[ \t]*+\d++(?![\w.]))?+"
-_RESULTS = rf"{_RESULT}(?:{GAP},{GAP}{_RESULT})*+{GAP}={GAP}"
+# A list goes in one piece, or a look-ahead for results would read the rest of it again for each value.
+_VALUES = rf"{_RESULT}(?:{GAP},{GAP}{_RESULT})*+"
+_RESULTS = rf"{_VALUES}{GAP}={GAP}"
 _NOT_AN_OP = r"(?!(?:max|min|affine_map|affine_set|true|false|dense)(?![\w$.]))"
 
 # Ops without results that may be written without their dialect. Any other bare word at the start of a
@@ -58,7 +60,8 @@ def _groups(depth: int) -> str:
 
 
 def _angles(depth: int) -> str:
-    inside = rf'[^<>"(){{}}\[\]\-/%]++|->?+|{STRING}|{COMMENT}|/|(?!{_RESULTS})%|{_LONG_LIST}|{_groups(2)}'
+    plain = rf'[^<>"(){{}}\[\]\-/%]++|->?+|{STRING}|{COMMENT}|/|{_VALUES}(?!{GAP}=)|%(?![\w$.\-])'
+    inside = f"{plain}|{_LONG_LIST}|{_groups(2)}"
     return rf"<(?:{inside}|{_angles(depth - 1)})*+>" if depth > 1 else rf"<(?:{inside})*+>"
 
 
@@ -70,8 +73,7 @@ _NEW_LINE_STARTS = (
 )
 _TOKEN = "|".join(
     [
-        # A list goes in one piece, or the look-ahead would read the rest of it again for each value.
-        rf"(?!{_RESULTS}(?:{_DOTTED}|{_GENERIC})){VALUE}(?:{GAP},{GAP}{VALUE})*+",
+        rf"(?!{_RESULTS}(?:{_DOTTED}|{_GENERIC})){_VALUES}",
         # What follows a separator belongs to this op, whatever it looks like.
         rf"(?:[,:=]|->)(?:{GAP}(?:{_WORD}|[#!^][\w$.\-]++|{STRING}))?+",
         _groups(3),
@@ -89,9 +91,10 @@ OP = re.compile(rf"{GAP}((?:{_RESULTS})?+)({_WORD}|{STRING}(?=\s*+\()){_BODY}")
 MORE_OF_OP = re.compile(_BODY)
 # Inside brackets only a line that plainly starts an op stops the match; it means that one is left open.
 INSIDE_BRACKETS = re.compile(
-    rf'(?:[^"(){{}}\[\]/\n]++|{STRING}|{COMMENT}|/|\n(?![ \t]*+{_RESULTS}(?:{_DOTTED}|{_GENERIC})))*+'
+    rf'(?:[^"(){{}}\[\]/\n%]++|{STRING}|{COMMENT}|{_VALUES}|[/%]'
+    rf"|\n(?![ \t]*+{_RESULTS}(?:{_DOTTED}|{_GENERIC})))*+"
 )
-VALUE_LIST = re.compile(rf"{_RESULT}(?:{GAP},{GAP}{_RESULT})*+")
+VALUE_LIST = re.compile(_VALUES)
 WRAPPED_OP = re.compile(rf"\s++wraps\s++({STRING})(?=\s*+\()")
 BARE_OP = re.compile(_BARE_OP)
 SKIP_GAP = re.compile(GAP)

@@ -137,6 +137,7 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
     lines = masked.split("\n")
     shapes = {line: _shape(line) for line in set(lines)}
     used, last = 0, ""
+    wrapped: dict[int, str] = {}
     for number, line in enumerate(lines, first_line):
         shape = shapes[line]
         if not shape.key:
@@ -148,7 +149,7 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
             and len(last) < 4000
         ):
             last += " " + line
-            read.shapes[-1] = _shape(last)
+            wrapped[len(read.shapes) - 1] = last
             read.names[-1] += own
             read.more_lines.setdefault(len(read.lines) - 1, []).append(number)
         else:
@@ -156,6 +157,8 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
             read.shapes.append(shape)
             read.names.append(own)
             read.lines.append(number)
+    for index, whole in wrapped.items():
+        read.shapes[index] = _shape(whole)
     return read
 
 

@@ -168,6 +168,7 @@ class _Resolver:
         for piece, (start, end) in enumerate(self.outline.own_spans(op)):
             region = op.regions[piece] if may_define and piece < len(op.regions) else None
             listed = region and op.dialect == "flow" and _ARGUMENT_LIST.search(self.text, start, end)
+            empty_region_at = None  # looked for once, and only if a value is unknown
             for found in _MENTION.finditer(self.text, start, end):
                 if not (name := found[1]):
                     continue
@@ -179,14 +180,16 @@ class _Resolver:
                 elif not is_signature:
                     use = Use(Value(found[0], found.start(), None), op, found.start(), found.end())
                     if not self._bind(name, int(found[2] or 0), use):
-                        if may_define and self._is_argument_of_empty_region(found, end):
+                        if empty_region_at is None:
+                            empty_region_at = self._last_empty_region(start, end) if may_define else -1
+                        if found.start() < empty_region_at and self._is_definition(found):
                             continue
                         self.waiting.append((name, int(found[2] or 0), use))
                     operands.append(use)
 
-    def _is_argument_of_empty_region(self, found: re.Match[str], end: int) -> bool:
+    def _last_empty_region(self, start: int, end: int) -> int:
         """The outline takes `{}` for a dictionary, so `scf.for %i = … {}` has no region."""
-        return _EMPTY_REGION.search(self.text, found.end(), end) is not None and self._is_definition(found)
+        return max((found.start() for found in _EMPTY_REGION.finditer(self.text, start, end)), default=-1)
 
     def _is_definition(self, found: re.Match[str]) -> bool:
         """Whether a value written before a region names one of that region's arguments."""

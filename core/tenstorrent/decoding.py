@@ -18,7 +18,7 @@ _KIND = re.compile(r"\b(interleaved|single_bank|(?:height|width|block|nd)_sharde
 # An alias that was never defined still says by its name what it stands for: `#dram`, `#l1_`.
 _BUFFER = re.compile(r"[<#]\s*(system_memory|system|mmio|dram|l1_small|l1|trace)(?:_?\d*)\b")
 _CORE_RANGE = re.compile(r"\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)\s*,\s*\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)")
-_LAST_WORD = re.compile(r"(\w+)\s*>+\s*$")
+_LAST_WORD = re.compile(r"\b(\w++)\s*+>++\s*$")
 
 
 @dataclass(frozen=True, slots=True)

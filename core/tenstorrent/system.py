@@ -11,7 +11,7 @@ from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
 
 _DESCRIPTION = re.compile(r"^(?:(?!//).)*?(#tt(?:core)?\.system_desc<)", re.MULTILINE)
 _FIRST_CHIP = re.compile(r"\{\s*arch\s*=\s*<?(\w+)>?([^{}]*)")
-_NUMBER = re.compile(r"(\w+)\s*=\s*(\d{1,15})(?:\s*x\s*(\d{1,15}))?")
+_NUMBER = re.compile(r"\b(\w++)\s*=\s*(\d{1,15})(?:\s*x\s*(\d{1,15}))?")
 _MOST_CORES_A_SIDE, _MOST_BANKS = 64, 4096
 
 

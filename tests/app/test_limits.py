@@ -64,7 +64,7 @@ REFUSED = {
         "func.func @main() {\naffine.for %i = 0 to 1000000000000 {\n}\nreturn\n}",
         "2:1: error: affine.for on core (0, 0) takes the run to 1,000,000,000,000 steps",
     ),
-    "endless": (ENDLESS, "3:3: error: scf.while on core (0, 0) is still looping at the limit of 20,000,000"),
+    "endless": (ENDLESS, "3:3: error: scf.while on core (0, 0) loops without end"),
     "tensor": (adding("tensor<1000000x1000000xf32>", "dense<1.0>"), "1:1: error: func.func on core (0, 0) n"),
 }
 COUNT = 6_250_000
@@ -104,6 +104,24 @@ def test_past_a_limit_a_file_is_refused_with_its_line(tmp_path):
     errors = [json.loads(line)["error"] for line in done.stdout.splitlines()]
     expected = [f"{name}:{message}" for name, (_, message) in REFUSED.items()]
     assert [error[: len(start)] for error, start in zip(errors, expected, strict=True)] == expected
+
+
+RUNS = {
+    "values in angles": "a.b <" + "%a, " * 100_000 + ">",
+    "values on many lines": "a.b ((((" + "%a,\n" * 100_000,
+    "unknown values": "a.b " + "%a {x} " * 50_000,
+    "escaped quotes": 'a.b "' + '\\"' * 200_000,
+    "spaces in a type": "%0 = a.b : tensor<" + " " * 400_000 + "\n4xf32>",
+    "spaces in an attribute": '"a.b"() {c = #d.e<' + " " * 400_000 + "f\n>} : () -> ()",
+}
+
+
+@pytest.mark.parametrize("command", ["explain dataflow", "opt"])
+def test_a_long_run_of_one_token_is_read_once(tmp_path, command):
+    (tmp_path / "all").write_text("\n// -----\n".join(RUNS.values()))
+    done = capped(*command.split(), "all", "--json", cwd=tmp_path)
+    assert len(done.stdout.splitlines()) == len(RUNS)
+    assert "internal error" not in done.stderr
 
 
 def test_a_file_past_the_limit_is_not_read(tmp_path):

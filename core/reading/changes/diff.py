@@ -150,11 +150,7 @@ class _Comparison:
     def _link_gap(self, olds: range, news: range) -> Iterator[Link]:
         """Pairs the statements that are the same op, then those that read much alike."""
         old, new = self.old_keys[olds.start : olds.stop], self.new_keys[news.start : news.stop]
-        pairs = (
-            align([_HEAD.findall(key[:200])[0] for key in old], [_HEAD.findall(key[:200])[0] for key in new])
-            if old and new
-            else []
-        )
+        pairs = align(list(map(_op_name, old)), list(map(_op_name, new))) if old and new else []
         pairs += [
             (i, j)
             for left, right in gaps(pairs, len(old), len(new))
@@ -199,6 +195,11 @@ class _Comparison:
             Row(before, after, _spans(old_marks, before), _spans(new_marks, after), reads_same)
             for before, after in zip_longest(self.old.lines_of(i), self.new.lines_of(j), fillvalue=0)
         ]
+
+
+def _op_name(key: str) -> str:
+    found = _HEAD.match(key)
+    return found[1] if found else ""
 
 
 def _noise(links: list[Link], rewired: dict[int, list[Pair]]) -> int:

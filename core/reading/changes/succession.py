@@ -87,8 +87,7 @@ class Side:
         inside: dict[Op | None, str] = {None: ""}
         for op in self.outline.ops:
             around.append(inside[op.parent])
-            if op.regions:
-                inside[op] = self.symbol(op) or op.name if is_function(op) else around[-1]
+            inside[op] = self.symbol(op) or op.name if is_function(op) else around[-1]
         return around
 
     def location(self, op: Op) -> frozenset[str]:

@@ -19,7 +19,7 @@ _QUOTED = re.compile(r'^\s*//|"$')  # a test's CHECK line, or a string
 _TITLE = re.compile(
     r"(?P<class>.*?)(?P<failed> Failed)?"
     r"(?:: (?P<new>[^\s{]*+)(?P<options>\{.*\})?| \((?P<old>[^\s'()]*+)\))?"
-    r"(?: \('(?P<op>[^']++)' operation(?:: @(?P<symbol>.*))?\))?\s*"
+    r"(?: \('(?P<op>[^']++)' operation(?:: @(?P<symbol>.*))?\))?"
 )
 
 
@@ -55,7 +55,11 @@ def find_headers(source: Source, start: int = 0) -> Iterator[tuple[int, Header]]
 @lru_cache(maxsize=1024)
 def _parse(line: bytes) -> Header | None:
     found = _HEADER.match(tidy(decode_narrow(line)).strip("\n").rpartition("\n")[2])
-    if not found or _QUOTED.search(found["noise"]) or not (title := _TITLE.fullmatch(found["title"])):
+    if (
+        not found
+        or _QUOTED.search(found["noise"])
+        or not (title := _TITLE.fullmatch(found["title"].rstrip()))
+    ):
         return None
     return Header(
         title["new"] or title["old"] or title["class"],
