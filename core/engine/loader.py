@@ -28,14 +28,19 @@ _FRAMES_FOR_EACH_LEVEL = 24
 _SYMBOL = re.compile(SYMBOL)
 
 
-def load(text: str, function: str | None = None) -> Program:
-    """With `function`, the functions and globals that it does not need are left out."""
+def load(text: str, function: str | None = None, *, kernels: bool = True) -> Program:
+    """With `function`, the functions and globals that it does not need are left out.
+
+    Without `kernels`, so are the functions in IREE's executables, which hold most of a late dump's ops.
+    """
     weights = weights_of(text)
     outline = outline_of(weights.abridged)
     # Not restored: whoever walks, clones or prints the module goes as deep.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_FOR_EACH_LEVEL))
     screen(outline)
     skipped = _not_needed(outline, function) if function is not None else set()
+    if not kernels:
+        skipped |= _kernels(outline, function)
     reasons: dict[int, str] = {}
     with collector_paused():
         while True:
@@ -83,6 +88,15 @@ def _check_terminators(op: Operation) -> None:
                 if SYNTAX.get(op.name) and (last is None or SYNTAX.get(last.name)):
                     raise InvalidOp(op, "has a block that does not end with a terminator")
                 raise ValueError("a block has no terminator")
+
+
+def _kernels(outline: Outline, but: str | None) -> set[int]:
+    wanted = functions(outline, but) if but is not None else []
+    return {
+        op.index
+        for op in functions(outline)
+        if op not in wanted and any(each.name.endswith(".executable") for each in op.ancestors())
+    }
 
 
 def _not_needed(outline: Outline, function: str) -> set[int]:

@@ -74,7 +74,7 @@ def check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> tuple
     """Never raises. A function that cannot run keeps its reference for a later step."""
     known, verdicts = {each.function: each for each in baseline}, []
     try:
-        program = load(text, setup.function)
+        program = load(text, setup.function, kernels=False)
         names = outermost_functions(program, setup.function)
     except InputError as error:
         return Verdict(index, "skipped", error.diagnostic.message), baseline

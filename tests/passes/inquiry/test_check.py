@@ -158,3 +158,21 @@ def test_large_integers_and_infinities_are_exact():
     assert difference("f", "r", np.array(2**62), np.array(2**62 + 1), 0.1).wrong == 1
     assert difference("f", "r", np.array([np.inf, 1]), np.array([np.inf, 1]), 0.1) is None
     assert difference("f", "r", np.array([np.inf, 1]), np.array([1, np.nan]), 0.1).wrong == 2
+
+
+def test_the_kernels_of_an_executable_are_left_out(check):
+    kernel = """hal.executable private @e {
+      hal.executable.variant public @v target(<"llvm-cpu", "embedded-elf-x86_64">) {
+        builtin.module {
+          func.func @kernel() {
+            "my.op"() : () -> ()
+            return
+          }
+        }
+      }
+    }
+    """
+    done = check(kernel + FILL, "lower-affine")
+    assert done.statuses == ["reference", "same"]
+    assert "@kernel" not in done.out
+    assert "@kernel" in check(kernel + FILL, "lower-affine", "--function", "kernel").out
