@@ -18,6 +18,7 @@ FUNCTION_ENDINGS = (".func", ".initializer", ".named_sequence")
 _MAX_DEPTH = 30
 _HEAD = re.compile(rf'\s*+(?:"([\w$.]++)"|([\w$.]++)(?:(?: [a-z_]++| "\w++")*+ ({SYMBOL}))?)')
 _SYM_NAME = re.compile(r'sym_name = "([^"\n]*+)"')
+_SHORT_MODULE = re.compile(r"\A( *+)(?=module\b)")
 
 Key = tuple[str, str]  # an op's name and its symbol
 
@@ -103,7 +104,8 @@ class Tree:
             for child in node.children or ():
                 first, now = child.nodes[0], child.at(step)
                 if now and (now is not first or (now.edited is not None and now.edited <= step)):
-                    pieces += [body[at : first.start], self.render(now, step, first.indent)]
+                    inner = self.render(now, step, first.indent)
+                    pieces += [body[at : first.start], _spelled_in(child, inner)]
                     at = first.end
             closing = max(body.rfind("\n", at, node.end), at)
             pieces.append(body[at:closing])
@@ -129,6 +131,13 @@ class Tree:
             ):
                 yield Slot(key, slot, [-1], [Node(node.dump, start, line.start(), indent)])
             start = line.start() + 1 if is_inside else None
+
+
+def _spelled_in(slot: Slot, text: str) -> str:
+    """A dump says `module`, which only parses at the top or directly in another module."""
+    if slot.parent and slot.parent.key[0] != "builtin.module":
+        return _SHORT_MODULE.sub(r"\1builtin.", text, count=1)
+    return text
 
 
 @lru_cache(maxsize=64)

@@ -230,3 +230,12 @@ def test_a_damaged_log_never_crashes(edits):
         log = log_from_text(text)
         assert all(texts(log))
         assert [step.index for step in log.steps] == list(range(len(log.steps)))
+
+
+def test_a_module_put_back_into_another_op_names_its_dialect():
+    inner = "module {\n  func.func private @NAME()\n}\n"
+    nested = "".join(f"    {line}\n" for line in f"builtin.{inner}".splitlines())
+    whole = f"module {{\n  hal.executable @e {{\n{nested}  }}\n}}\n\n\n"
+    renamed = inner.replace("()", "(i32)") + "\n"
+    log = log_from_text(header("After A (a)") + whole + header("After B (b)") + renamed)
+    assert texts(log)[1].strip() == whole.replace("()", "(i32)").strip()
