@@ -115,8 +115,9 @@ def _pack_long_list(literal: str, element: Any) -> bytes | None:
     """Plain decimals of a common type, in one call. Whatever is unusual is left to `_pack`."""
     if str(element) not in _NUMPY_TYPES or "x" in literal:
         return None
-    import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
     import numpy as np
+
+    from irlens.core.narrow_floats import dtype_named
 
     is_float = isinstance(element, AnyFloat)
     flat = literal.encode().translate(None, b"[]()")
@@ -125,7 +126,7 @@ def _pack_long_list(literal: str, element: Any) -> bytes | None:
     except ValueError:
         return None
     with np.errstate(over="ignore"):
-        packed = numbers.astype(_NUMPY_TYPES[str(element)])
+        packed = numbers.astype(dtype_named(_NUMPY_TYPES[str(element)]))
     # NumPy clips an integer that is too large for 64 bits.
     fits = np.isfinite(packed) if is_float else (packed == numbers) & (np.abs(numbers // 2) < 2**61)
     return packed.tobytes() if len(packed) == flat.count(b",") + 1 and fits.all() else None

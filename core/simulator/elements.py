@@ -9,14 +9,14 @@ from functools import cache, cached_property
 from math import prod
 from typing import Any
 
-import ml_dtypes
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
 from irlens.core.engine.program import Program
 from irlens.core.engine.verbatim import TextType
+from irlens.core.narrow_floats import dtype_named
 from irlens.core.semantics.types import is_buffer, is_tensor, static_shape
 from irlens.core.simulator.stop import unsupported
 from irlens.core.tenstorrent.decoding import decode_type
@@ -25,16 +25,16 @@ from irlens.core.tenstorrent.dtypes import DType
 Array = NDArray[Any]
 Scalar = int | float
 
-_FLOATS: dict[str, DTypeLike] = {
-    "f64": np.float64,
-    "f32": np.float32,
-    "f16": np.float16,
-    "bf16": ml_dtypes.bfloat16,
-    "f8E5M2": ml_dtypes.float8_e5m2,
-    "f8E4M3": ml_dtypes.float8_e4m3,
-    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
-    "f8E5M2FNUZ": ml_dtypes.float8_e5m2fnuz,
-    "f8E4M3FNUZ": ml_dtypes.float8_e4m3fnuz,
+_FLOATS = {
+    "f64": "float64",
+    "f32": "float32",
+    "f16": "float16",
+    "bf16": "bfloat16",
+    "f8E5M2": "float8_e5m2",
+    "f8E4M3": "float8_e4m3",
+    "f8E4M3FN": "float8_e4m3fn",
+    "f8E5M2FNUZ": "float8_e5m2fnuz",
+    "f8E4M3FNUZ": "float8_e4m3fnuz",
 }
 # Quiet NaNs whose payload survives arithmetic, so that a result shows where it came from.
 _UNWRITTEN_BITS = {"f64": 0x7FFD_5000_0000_0000, "f32": 0x7FEA_8000, "f16": 0x7F54, "bf16": 0x7FEA}
@@ -115,7 +115,7 @@ def element_of(type_: Attribute) -> Element:
 def device_element(dtype: DType) -> Element:
     """That of a Tenstorrent dtype. A block float is held as an f32."""
     if dtype.is_float:
-        held = np.dtype(_FLOATS[dtype.scalar or "f32"])
+        held = dtype_named(_FLOATS[dtype.scalar or "f32"])
     else:
         held = np.dtype("?" if dtype.name == "i1" else f"{'i' if dtype.signed else 'u'}{dtype.element_bytes}")
     return Element(
@@ -129,7 +129,7 @@ def _element(type_: Attribute) -> Element:
     if isinstance(type_, TextType) and (tiles := decode_type(f"tensor<{type_.data.meaning}>")):
         return device_element(tiles.spec.dtype)
     if name in _FLOATS:
-        dtype = np.dtype(_FLOATS[name])
+        dtype = dtype_named(_FLOATS[name])
         return Element(name, 8 * dtype.itemsize, dtype, is_float=True)
     if name == "index":
         return Element(name, 64, np.dtype(np.int64), is_float=False)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 from irlens.core.costs.simulation import outermost_functions, run_with_room
 from irlens.core.engine.loader import Program, load
+from irlens.core.narrow_floats import dtype_named
 from irlens.core.phrasing import format_shape
 from irlens.core.reading.symbols import functions
 from irlens.core.records.comparison import Difference, Verdict
@@ -110,7 +110,7 @@ def _check_function(
     buffers = _buffer_arguments(program, run, setup.seed)
     narrow = set(_HALF_FLOAT.findall(program.outline.text))
     tolerance = max(
-        (tolerance_of(ml_dtypes.bfloat16 if each == "bf16" else np.float16) for each in narrow), default=0
+        (tolerance_of(dtype_named("bfloat16" if each == "bf16" else "float16")) for each in narrow), default=0
     )
     if earlier is None:
         outputs = {f"result{place}": value for place, value in enumerate(results)} | buffers

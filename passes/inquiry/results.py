@@ -3,10 +3,10 @@
 from math import ceil, sqrt
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from irlens.core.narrow_floats import epsilon_of
 from irlens.core.records.comparison import Difference
 
 _MOST_CELLS = 128  # along each side of the picture
@@ -18,7 +18,7 @@ def is_float(values: NDArray[Any]) -> bool:
 
 def tolerance_of(dtype: Any) -> float:
     """Half of the type's digits."""
-    return sqrt(float(ml_dtypes.finfo(dtype).eps))  # type: ignore[no-untyped-call]
+    return sqrt(epsilon_of(np.dtype(dtype)))
 
 
 def difference(

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -69,3 +71,13 @@ def test_a_module_without_a_function_is_refused(irlens, file):
     done = irlens("run", file("a.mlir", "module {}"))
     assert done.status == 1
     assert "no function" in done.err
+
+
+@pytest.mark.parametrize(("element", "is_loaded"), [("f32", False), ("bf16", True)])
+def test_only_a_narrow_float_loads_ml_dtypes(tmp_path, element, is_loaded):
+    path, tensor = tmp_path / "a.mlir", f"tensor<4x{element}>"
+    path.write_text(f"func.func @main(%a: {tensor}) -> {tensor} {{ return %a : {tensor} }}")
+    script = (
+        f"import sys, irlens.app.cli as c; print(c.main(['run', {str(path)!r}]), 'ml_dtypes' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith(f"0 {is_loaded}\n")
