@@ -12,8 +12,6 @@ from irlens.app.inputs import open_subjects
 from irlens.app.subject import Subject
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.failures import diagnostic_of
-from irlens.core.reading.scanner import outline_of
-from irlens.core.reading.values import faults_of
 from irlens.core.records.explanation import Finding
 from irlens.core.records.source import Diagnostic
 
@@ -92,6 +90,10 @@ def _unreported_faults(subject: Subject, given: Answer) -> list[Diagnostic]:
     has_error = any(each.severity == "error" for each in given.diagnostics)
     if has_error or subject.index or not isinstance(subject.source, str):
         return []
+    # Compiling the scanner's patterns would add a quarter to the time of listing a log.
+    from irlens.core.reading.scanner import outline_of
+    from irlens.core.reading.values import faults_of
+
     outline = outline_of(subject.source)
     faults = outline.faults
     if not faults and len(outline.ops) <= _MOST_OPS_RESOLVED:

@@ -1,12 +1,13 @@
 """What passes between the window and a worker: pickles, each after its length."""
 
-import gc
 import io
 import pickle
 import struct
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
+
+from irlens.core.collector import collector_paused
 
 HEADER = struct.Struct("!Q")
 
@@ -38,8 +39,5 @@ def is_complete(received: bytearray) -> bool:
 
 
 def unpack(message: bytes | bytearray) -> Any:
-    gc.disable()
-    try:
+    with collector_paused():
         return pickle.loads(memoryview(message)[HEADER.size :])
-    finally:
-        gc.enable()

@@ -15,10 +15,10 @@ from irlens.core.bufferization.records import Analysis, Assumption, Call, Cause,
 from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
+from irlens.core.collector import collector_paused
 from irlens.core.engine.opaque import op_name
 from irlens.core.engine.program import Program
 from irlens.core.phrasing import suggestion
-from irlens.core.reading.scanner import collector_paused
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.semantics.nesting import returns_of
 

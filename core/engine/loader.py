@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator, NoTerminator
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 
+from irlens.core.collector import collector_paused
 from irlens.core.engine.causes import XDSL_FAILURES, cause_of
 from irlens.core.engine.context import new_context
 from irlens.core.engine.opaque import is_opaque
@@ -16,7 +17,7 @@ from irlens.core.engine.program import Program
 from irlens.core.engine.screening import screen
 from irlens.core.engine.syntax import SYNTAX, InvalidOp
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.scanner import collector_paused, outline_of
+from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol, functions, is_function, symbol_of
 from irlens.core.reading.tokens import SYMBOL
 from irlens.core.reading.weights import Weights, weights_of

@@ -2,12 +2,12 @@
 
 import re
 
+from irlens.core.collector import collector_paused
 from irlens.core.engine.attribute_printer import Aliases
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.program import Program
 from irlens.core.engine.verbatim import on_one_line
 from irlens.core.reading.outline import Alias, Outline
-from irlens.core.reading.scanner import collector_paused
 
 _ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$.]*+(?:-(?!>)[\w$.]*+)*+")
 

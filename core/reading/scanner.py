@@ -1,11 +1,9 @@
 """Builds the outline of a text. It never raises: what it cannot read becomes a fault, and it goes on."""
 
-import gc
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 
+from irlens.core.collector import collector_paused
 from irlens.core.reading import patterns
 from irlens.core.reading.outline import Alias, Block, Op, Outline, Region
 from irlens.core.records.source import Diagnostic
@@ -27,18 +25,6 @@ def outline_of(text: str) -> Outline:
 def scan(text: str) -> Outline:
     with collector_paused():
         return _Scanner(text).run()
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """While a large graph is being built, the cycle collector costs much and finds nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _with_dialect(name: str, parent: Op | None) -> str:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from xdsl.ir import Attribute, Operation
 
+from irlens.core.collector import collector_paused
 from irlens.core.engine.loader import Program, load
 from irlens.core.engine.opaque import op_name
 from irlens.core.phrasing import counted
 from irlens.core.reading.outline import Outline
-from irlens.core.reading.scanner import collector_paused, outline_of
+from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol
 from irlens.core.records.device import Device
 from irlens.core.records.source import InputError

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from irlens.core.collector import collector_paused
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.reading.types import split_list

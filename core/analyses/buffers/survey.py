@@ -9,8 +9,8 @@ from irlens.core.analyses.buffers.memory import Memory
 from irlens.core.analyses.buffers.origins import Origin, Origins
 from irlens.core.analyses.buffers.tensors import Tensors
 from irlens.core.bufferization.options import WHOLE_PROGRAM, options_of
+from irlens.core.collector import collector_paused
 from irlens.core.engine.loader import load
-from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.symbols import function_around, is_function, ops_in, symbol_of
 from irlens.core.reading.types import short_type
 from irlens.core.records.explanation import ViewRequest

@@ -1,7 +1,8 @@
 """The dataflow view. It reads only the outline, so it takes any dialect, fragments and broken text."""
 
 from irlens.core.analyses.dataflow.graph import GraphBuilder
-from irlens.core.reading.scanner import collector_paused, outline_of
+from irlens.core.collector import collector_paused
+from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import ops_in
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, ViewRequest

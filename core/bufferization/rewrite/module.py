@@ -12,9 +12,9 @@ from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger
 from irlens.core.bufferization.rewrite.func import convert_signature, rewrite_body
 from irlens.core.bufferization.rewrite.rewriter import WRAPPER, Rewriter
+from irlens.core.collector import collector_paused
 from irlens.core.engine.opaque import OpaqueOp, op_name
 from irlens.core.engine.program import Program
-from irlens.core.reading.scanner import collector_paused
 from irlens.core.records.source import InputError
 from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
 from irlens.core.semantics.types import is_buffer, is_tensor

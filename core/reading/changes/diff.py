@@ -8,9 +8,9 @@ from itertools import accumulate, zip_longest
 
 from rapidfuzz.distance import Indel
 
+from irlens.core.collector import collector_paused
 from irlens.core.reading.changes.alignment import Pair, align, gaps, refine, straighten
 from irlens.core.reading.changes.wiring import Link, dataflow_keys, find_rewired
-from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.statements import FUNCTION_START, Aliases, Statements, Token, read_statements
 from irlens.core.reading.weights import Weights, weights_of
 from irlens.core.records.diff import Diff, Row, Run, Span

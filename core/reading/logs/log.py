@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
+from irlens.core.collector import collector_paused
 from irlens.core.reading.files import (
     MAX_TEXT_BYTES,
     check_size,
@@ -24,7 +25,6 @@ from irlens.core.reading.logs.packed import PackedLog
 from irlens.core.reading.logs.placement import Placed, Placer
 from irlens.core.reading.logs.source import Source, open_source
 from irlens.core.reading.logs.tree import EMPTY_MODULE, FUNCTION_ENDINGS, NO_DUMP, Tree
-from irlens.core.reading.scanner import collector_paused
 from irlens.core.reading.statements import Aliases
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import Step
