@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from irlens.core.phrasing import shortened
 from irlens.core.reading.changes.diff import unified
 from irlens.core.records.costs import Blame
 from irlens.core.records.explanation import Finding
@@ -49,6 +50,6 @@ def _plain(text: str) -> str:
 
 
 def _fenced(language: str, lines: Iterable[str]) -> str:
-    body = "\n".join(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines)
+    body = "\n".join(shortened(line, _LONGEST_LINE) for line in lines)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{language}\n{body}\n{fence}\n"

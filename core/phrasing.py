@@ -30,6 +30,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"; did you mean '{nearest[0]}'?" if nearest else ""
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def at_most(most: int, lines: Iterable[str]) -> list[str]:
     """Where there are too many, the last one counts the rest."""
     lines = list(lines)

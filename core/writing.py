@@ -2,10 +2,18 @@
 
 import os
 import shutil
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from irlens.core.records.source import InputError
+
+
+def temporary_folder() -> str:
+    try:
+        return tempfile.mkdtemp(prefix="irlens-")
+    except OSError as error:
+        raise InputError(f"cannot make a temporary folder: {error.strerror}") from None
 
 
 def write_atomically(path: str | Path, data: str | bytes) -> None:

@@ -15,6 +15,7 @@ from irlens.core.engine.loader import Program
 from irlens.core.engine.opaque import op_name
 from irlens.core.failures import print_traceback_if_asked
 from irlens.core.records.source import InputError
+from irlens.core.rounding import ceil_div
 from irlens.core.semantics.constants import integer_of
 from irlens.passes.base import Notes, Pass
 
@@ -76,7 +77,9 @@ def _unrolled_size(op: Operation) -> int:
     if op.name != "scf.for":
         return size
     lower, upper, step = map(integer_of, op.operands[:3])
-    return size if lower is None or upper is None or not step else size * max(-((lower - upper) // step), 1)
+    return (
+        size if lower is None or upper is None or not step else size * max(ceil_div(upper - lower, step), 1)
+    )
 
 
 def _allocation_in_loop(op: Operation) -> str | None:

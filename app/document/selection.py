@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from irlens.app.document.document import Document
 from irlens.app.jobs import ops as jobs
 from irlens.app.jobs.opening import TextSource
-from irlens.app.jobs.ops import OpIndex, producer, user
+from irlens.app.jobs.ops import OpIndex
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.records.diff import Match
 from irlens.core.records.source import Diagnostic, Site
@@ -96,10 +96,10 @@ class Selection(QObject):
             self._following.ask(partial(find, page.text), self.select, self._failed)
 
     def go_to_producer(self) -> None:
-        self._move(producer, "No producer")
+        self._move(jobs.producer, "No producer")
 
     def go_to_user(self) -> None:
-        self._move(user, "No user")
+        self._move(jobs.user, "No user")
 
     def _move(self, neighbour: Callable[[str, int], int | None], otherwise: str) -> None:
         def arrived(op: int | None) -> None:

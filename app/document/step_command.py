@@ -5,10 +5,8 @@ import re
 import shlex
 import shutil
 import sys
-import tempfile
 
-from irlens.core.records.source import InputError
-from irlens.core.writing import write_atomically
+from irlens.core.writing import temporary_folder, write_atomically
 from irlens.passes.external.process import locate
 
 _INPUT = re.compile(r"step\d+\.mlir")
@@ -20,10 +18,7 @@ def with_input(command: str, path: str) -> str:
 
 def made_runnable(command: str, given: str) -> str:
     """The command for any shell on this machine. `given` is saved in a file that outlives the window."""
-    try:
-        folder = tempfile.mkdtemp(prefix="irlens-")
-    except OSError as error:
-        raise InputError(f"cannot make a temporary folder: {error.strerror}") from None
+    folder = temporary_folder()
     program, *words = shlex.split(command)
     path = os.path.join(folder, next(filter(_INPUT.fullmatch, words)))
     write_atomically(path, given)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from irlens.app.document.workbench import Workbench
-from irlens.app.jobs.opening import IrFile
 from irlens.app.jobs.ops import first_blamed
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.lane import CANCELLED
@@ -68,7 +67,7 @@ class NoticesPresenter(Presenter):
             self._say("file", Role.BAD, str(file.error or ""), ("Try again", file.reload))
 
     def _about_the_steps(self) -> None:
-        document, content = self.document, self.document.input.content
+        document = self.document
         own = document.steps[document.start + 1 :] if document.pipeline.entries else document.steps
         if failed := root_failure(own):
             self._about_failure(failed)
@@ -76,8 +75,8 @@ class NoticesPresenter(Presenter):
             origin = document.log.steps[document.start]
             text = f"The pipeline branches off from step {origin.index} of the log, {origin.name}."
             self._say("steps", Role.COMPUTE, text, ("Back to the log", partial(self._use_pipeline, "")))
-        elif isinstance(content, IrFile) and content.run_lines and not document.pipeline.entries:
-            first, *others = content.run_lines
+        elif document.input.run_lines and not document.pipeline.entries:
+            first, *others = document.input.run_lines
             more = f" The Pipeline menu has {len(others)} more." if others else ""
             text = f"This file's RUN line has a pipeline: {first[:200]}.{more}"
             self._say("steps", Role.COMPUTE, text, ("Use it", partial(self._use_pipeline, first)))

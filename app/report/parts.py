@@ -3,6 +3,7 @@
 from irlens.app.report.content import StepDiff, ViewPart
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.diagrams.layout import lay_out
+from irlens.core.phrasing import shortened
 from irlens.core.reading.changes.diff import unified
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import InputError
@@ -12,9 +13,7 @@ _MOST_LINES, _LONGEST_LINE, _MOST_FINDINGS = 600, 400, 200
 
 def step_diff(step: int, before: str, after: str) -> StepDiff:
     lines = unified(before, after)
-    shown = tuple(
-        line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines[:_MOST_LINES]
-    )
+    shown = tuple(shortened(line, _LONGEST_LINE) for line in lines[:_MOST_LINES])
     added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
     return StepDiff(step, shown, added, removed, len(lines) - len(shown))
 

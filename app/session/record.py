@@ -5,15 +5,13 @@ from __future__ import annotations
 import atexit
 import re
 import shutil
-import tempfile
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irlens.app.document.pipeline import Entry
-from irlens.core.records.source import InputError
-from irlens.core.writing import write_atomically
+from irlens.core.writing import temporary_folder, write_atomically
 from irlens.passes.runner import Engine
 
 if TYPE_CHECKING:
@@ -74,10 +72,7 @@ class Session:
 @cache
 def _device_file(name: str, toml: str) -> str:
     """Workers take a device by its path, so it is put in a private folder for as long as we run."""
-    try:
-        folder = tempfile.mkdtemp(prefix="irlens-")
-    except OSError as error:
-        raise InputError(f"cannot make a temporary folder: {error.strerror}") from None
+    folder = temporary_folder()
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     write_atomically(path := Path(folder) / f"{name}.toml", toml)
     return str(path)

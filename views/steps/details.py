@@ -4,6 +4,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser
 
+from irlens.core.phrasing import shortened
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
 from irlens.views.theme import current, switch, ui_font
@@ -70,7 +71,7 @@ class StepDetails(QTextBrowser):
 
     @staticmethod
     def _quoted(title: str, link: str, text: str) -> str:
-        body = coloured(text[:_MAX_OUTPUT] + "…" * (len(text) > _MAX_OUTPUT), current().muted, mono=True)
+        body = coloured(shortened(text, _MAX_OUTPUT), current().muted, mono=True)
         return f"<b>{title}</b>&nbsp; {link_markup(link, 'copy')}<br>{body}"
 
     def _fit(self) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from irlens.core.phrasing import shortened
 from irlens.core.records.diagram import Role
 from irlens.views.controls import icon_button
 from irlens.views.painting import plain_tooltip
@@ -32,7 +33,7 @@ class Banner(QWidget):
 
     def say(self, role: Role, text: str, offers: Sequence[Offer] = ()) -> None:
         self._role = role
-        self.label.setText(text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…")
+        self.label.setText(shortened(text, _MAX_LENGTH))
         self.label.setToolTip(plain_tooltip(text) if len(text) > _MAX_LENGTH else "")
         for button in self.buttons:
             button.hide()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from irlens.core.phrasing import shortened
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.reading.tokens import COMMENT, STRING, without_comments
@@ -19,7 +20,7 @@ def attribute_rows(outline: Outline, op: Op) -> Iterator[Row]:
         for item in split_list(without_comments(dictionary)):
             if entry := _ENTRY.fullmatch(item):
                 value = " ".join(expand_aliases(outline, (entry[2] or "")[: 2 * _MAX_VALUE]).split())
-                yield Row(entry[1], value if len(value) <= _MAX_VALUE else value[:_MAX_VALUE] + "…")
+                yield Row(entry[1], shortened(value, _MAX_VALUE))
 
 
 def _dictionaries(text: str) -> Iterator[str]:
