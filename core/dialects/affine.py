@@ -10,10 +10,17 @@ from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, Affine
 from xdsl.traits import Pure
 
 from irlens.core.dialects.memref import ATOMIC_KINDS, adopt_prefetch
-from irlens.core.dialects.scf import bind, parse_assignments, print_body, print_branches, spell_assignments
+from irlens.core.dialects.scf import (
+    bind,
+    parse_assignments,
+    parse_variables,
+    print_body,
+    print_branches,
+    spell_assignments,
+)
 from irlens.core.dialects.tensor import YIELD, element_type
 from irlens.core.engine.affine_syntax import format_expr, parse_expr
-from irlens.core.engine.directives import Directive, mixed, parse_mixed, spell_mixed
+from irlens.core.engine.directives import Directive, mixed_list
 from irlens.core.engine.formats import INDEX, Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
@@ -188,7 +195,7 @@ def _parse_bound_groups(
 
 
 def _parse_parallel(parser: OpParser, kind: Any) -> Operation:
-    variables = parser.listed("(", lambda: parser.parse_argument(expect_type=False).resolve(INDEX))
+    variables = parse_variables(parser)
     parser.require("=")
     entries, operands = _parse_bound_groups(parser, "lower", "max")
     parser.require("to")
@@ -221,14 +228,6 @@ def _print_parallel(printer: OpPrinter, op: Any) -> None:
 
 def _check_yields(op: Operation) -> None:
     check_yields(op, "affine.yield")
-
-
-def _parse_basis(parser: OpParser, draft: Any, name: str) -> None:
-    draft.entries["static_basis"], draft.operands[name] = parse_mixed(parser, "(")
-
-
-def _print_basis(printer: OpPrinter, op: Any, _: str) -> None:
-    printer.write(f"({spell_mixed(printer, mixed(op.static_basis, op.dynamic_basis))})")
 
 
 def _dma(op_name: str, *parts: str) -> Any:
@@ -264,7 +263,7 @@ def _dma(op_name: str, *parts: str) -> Any:
 
 _APPLY = Custom(_parse_apply, _print_apply)
 _ACCESS = Directive(_parse_access, _print_access, ("map",))
-_BASIS = Directive(_parse_basis, _print_basis, ("static_basis",))
+_BASIS = mixed_list("static_basis", "()")
 _ELEMENT = ("memref", element_type)
 MaxOp = define("affine.max", "arguments*", "result", "map", traits=[Pure()])
 DelinearizeIndexOp = define(

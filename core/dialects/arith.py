@@ -24,7 +24,7 @@ _FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une u
 RENAMED.update({"arith.maxf": "arith.maximumf", "arith.minf": "arith.minimumf"})
 
 
-def element_of(type: Any) -> Any:
+def _scalar_type(type: Any) -> Any:
     return (
         type.get_element_type()
         if isinstance(type, builtin.ContainerType) and not isinstance(type, builtin.ComplexType)
@@ -43,12 +43,12 @@ def booleans_like(type: Attribute) -> Attribute:
 
 
 def check_floats(op: Operation) -> None:
-    if isinstance(element_of(op.operands[0].type), builtin.IntegerType | builtin.IndexType):
+    if isinstance(_scalar_type(op.operands[0].type), builtin.IntegerType | builtin.IndexType):
         raise InvalidOp(op, f"takes floats, not {op.operands[0].type}")
 
 
 def _check_integers(op: Operation) -> None:
-    if isinstance(element_of(op.operands[0].type), builtin.AnyFloat):
+    if isinstance(_scalar_type(op.operands[0].type), builtin.AnyFloat):
         raise InvalidOp(op, f"takes integers, not {op.operands[0].type}")
 
 

@@ -6,12 +6,18 @@ from xdsl.dialects.builtin import ArrayAttr, StringAttr, i1, i32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.traits import IsTerminator, Pure
 
-from irlens.core.dialects.util import FUNCTION_TRAITS, check_function, print_body
+from irlens.core.dialects.util import FUNCTION_TRAITS
 from irlens.core.engine.directives import Directive, Draft, of_property
 from irlens.core.engine.formats import Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
-from irlens.core.engine.signatures import SIGNATURE, parse_signature, print_signature
+from irlens.core.engine.signatures import (
+    SIGNATURE,
+    check_function,
+    parse_signature,
+    print_function_body,
+    print_signature,
+)
 from irlens.core.engine.symbol_syntax import SYMBOL, parse_symbol, print_symbol
 from irlens.core.engine.syntax import Custom, InvalidOp, adopt, assemble, define
 from irlens.core.engine.verbatim import TextType
@@ -29,7 +35,7 @@ def _parse_executable(parser: OpParser, kind: Any) -> Operation:
 
 def _print_executable(printer: OpPrinter, op: Operation) -> None:
     print_symbol(printer, op, lazy="lazy")
-    print_body(printer, op, (*SYMBOL, "lazy"))
+    print_function_body(printer, op, (*SYMBOL, "lazy"))
 
 
 def _parse_variant(parser: OpParser, kind: Any) -> Operation:
@@ -51,7 +57,7 @@ def _print_variant(printer: OpPrinter, op: Operation) -> None:
     for name in _VARIANT_CLAUSES:
         if name in op.properties:
             printer.write(f" {name}({printer.spell(op.properties[name])})")
-    print_body(printer, op, (*SYMBOL, *_VARIANT_CLAUSES))
+    print_function_body(printer, op, (*SYMBOL, *_VARIANT_CLAUSES))
 
 
 def _parse_block(parser: OpParser, kind: Any) -> Operation:
@@ -72,7 +78,7 @@ def _print_block(printer: OpPrinter, op: Any) -> None:
         printer.write(
             f" as {printer.spell_all(keys)}" if len(keys) == 1 else f" as ({printer.spell_all(keys)})"
         )
-    print_body(printer, op, (*SIGNATURE, "keys"))
+    print_function_body(printer, op, (*SIGNATURE, "keys"))
 
 
 def _check_block(op: Any) -> None:

@@ -111,7 +111,7 @@ def print_body(printer: OpPrinter, region: Region, lead: str = " ") -> None:
     printer.print_region(region, False, False, False)
 
 
-def _parse_variables(parser: OpParser) -> list[Parser.Argument]:
+def parse_variables(parser: OpParser) -> list[Parser.Argument]:
     return parser.listed("(", lambda: parser.parse_argument(expect_type=False).resolve(INDEX))
 
 
@@ -155,7 +155,7 @@ def _check_yields(op: Operation) -> None:
 
 
 def _parse_forall(parser: OpParser, kind: Any) -> Operation:
-    variables = _parse_variables(parser)
+    variables = parse_variables(parser)
     if parser.accept("in"):
         rank = len(variables)
         bounds = [(integers([0] * rank), []), parse_mixed(parser, "("), (integers([1] * rank), [])]
@@ -209,7 +209,7 @@ def _print_in_parallel(printer: OpPrinter, op: InParallelOp) -> None:
 
 
 def _parse_parallel(parser: OpParser, kind: Any) -> Operation:
-    variables, bounds = _parse_variables(parser), []
+    variables, bounds = parse_variables(parser), []
     for word in ("=", "to", "step"):
         parser.require(word)
         bounds.append(parser.listed("(", lambda: parser.parse_operand(INDEX)))

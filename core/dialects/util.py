@@ -1,37 +1,30 @@
 """IREE's globals, functions and initializers. The rest of its util dialect stays opaque."""
 
-import re
 from typing import Any
 
 from xdsl.dialects.builtin import FunctionType, i1, i32
-from xdsl.ir import Attribute, Operation, Region
+from xdsl.ir import Attribute, Operation
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, Pure
 
 from irlens.core.engine import signatures
 from irlens.core.engine.formats import Format
 from irlens.core.engine.op_printer import OpPrinter
 from irlens.core.engine.parser import OpParser
-from irlens.core.engine.symbol_syntax import SYMBOL, parse_symbol, print_symbol
-from irlens.core.engine.syntax import Custom, adopt, assemble, check_types, check_yields, define
+from irlens.core.engine.symbol_syntax import parse_symbol, print_symbol
+from irlens.core.engine.syntax import Custom, adopt, assemble, define
 from irlens.core.engine.verbatim import TextAttr, without_spacing
 from irlens.core.reading.symbols import expand_aliases
-from irlens.core.reading.tokens import STRING
+from irlens.core.reading.types import top_level_separators
 
 NO_SIGNATURE = FunctionType.from_lists([], [])
 FUNCTION_TRAITS = (IsolatedFromAbove(), NoTerminator())  # a terminator may be an opaque op
 
-_BRACKETS_AND_COLONS = re.compile(rf"{STRING}|->|[<>(){{}}\[\]:]")
 _POLICY = "inlining_policy"
 
 
 def _trailing_type(text: str) -> str:
     """The `T` of `#any<…> : T`, or nothing."""
-    depth = 0
-    for token in _BRACKETS_AND_COLONS.finditer(text):
-        if token[0] == ":" and depth == 0:
-            return text[token.end() :].strip()
-        depth += (token[0] in "<({[") - (token[0] in ">)}]")
-    return ""
+    return next((text[each.end() :].strip() for each in top_level_separators(text) if each[0] == ":"), "")
 
 
 def _has_type(value: Attribute, type: Attribute) -> bool:
@@ -75,32 +68,8 @@ def _print_global(printer: OpPrinter, op: Any) -> None:
         printer.write(" = ", printer.spell(op.initial_value))
 
 
-def _parse_function(parser: OpParser, kind: Any) -> Operation:
-    entries = parse_symbol(parser)
-    arguments, signature = signatures.parse_signature(parser)
-    entries |= signature | parser.parse_keyword_attributes()
-    body = parser.parse_optional_region(arguments or None) or Region()
-    return assemble(kind, [], [], entries, [body])
-
-
-def _print_function(printer: OpPrinter, op: Any) -> None:
-    print_symbol(printer, op)
-    signatures.print_signature(printer, op)
-    print_body(printer, op, (*SYMBOL, *signatures.SIGNATURE))
-
-
-def print_body(printer: OpPrinter, op: Operation, shown: tuple[str, ...]) -> None:
-    """The attributes that the header has not shown, and the region unless this is a declaration."""
-    printer.print_rest(op, shown, " attributes ")
-    if op.regions[0].blocks or op.name != "util.func":
-        printer.write(" ")
-        printer.print_region(op.regions[0], False, False)
-
-
-def check_function(op: Any, terminator: str = "util.return") -> None:
-    if entry := op.regions[0].first_block:
-        check_types(op, "has the arguments", entry.arg_types, op.function_type.inputs.data)
-    check_yields(op, terminator, op.function_type.outputs.data)
+def _check_function(op: Operation) -> None:
+    signatures.check_function(op, "util.return")
 
 
 def _parse_initializer(parser: OpParser, kind: Any) -> Operation:
@@ -153,13 +122,16 @@ FuncOp = adopt(
         regions="body",
         traits=FUNCTION_TRAITS,
     ),
-    Custom(_parse_function, _print_function),
-    check=check_function,
+    signatures.function_syntax(may_tie=True),
+    check=_check_function,
 )
 InitializerOp = adopt(
     define("util.initializer", properties=_FUNCTION, regions="body", traits=FUNCTION_TRAITS),
-    Custom(_parse_initializer, lambda printer, op: print_body(printer, op, signatures.SIGNATURE)),
-    check=check_function,
+    Custom(
+        _parse_initializer,
+        lambda printer, op: signatures.print_function_body(printer, op, signatures.SIGNATURE),
+    ),
+    check=_check_function,
 )
 CallOp = adopt(
     define("util.call", "arguments*", "res*", "callee tied_operands?"), Custom(_parse_call, _print_call)

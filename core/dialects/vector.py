@@ -8,9 +8,9 @@ from xdsl.ir import Attribute, Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 from xdsl.traits import IsTerminator, Pure
 
-from irlens.core.dialects.arith import FASTMATH, element_of
+from irlens.core.dialects.arith import FASTMATH
 from irlens.core.dialects.scf import print_body
-from irlens.core.dialects.tensor import YIELD
+from irlens.core.dialects.tensor import YIELD, element_type
 from irlens.core.engine.directives import Directive, enum_case, mixed_list
 from irlens.core.engine.formats import INDEX, Format
 from irlens.core.engine.op_printer import OpPrinter
@@ -164,9 +164,9 @@ OPS = [
         outer=Directive(_outer_product_type, lambda *_: None, types=("r",)),
     ),
     _pure("shape_cast", "source", "", _CAST),
-    _pure("splat", "input", "", " $0{} : @r", {"0": ("r", element_of)}),
+    _pure("splat", "input", "", " $0{} : @r", {"0": ("r", element_type)}),
     _pure("step", "", "", "{} : @r"),
-    _pure("from_elements", "elements*", "", " $0{} : @r", {"0": ("r", element_of)}),
+    _pure("from_elements", "elements*", "", " $0{} : @r", {"0": ("r", element_type)}),
     _pure("constant_mask", "", "mask_dim_sizes", " $mask_dim_sizes:integers{} : @r"),
     _pure("transpose", "vector", "permutation", " $0, $permutation:integers{} : @0 to @r"),
     _pure("extract_strided_slice", "source", "offsets sizes strides", _CAST),

@@ -46,9 +46,8 @@ class AttributePrinter(Printer):
         super().__init__()
         self._literals, self._aliases = literals, aliases
         self._pieces: list[str] = []
-        self._texts: dict[
-            int, tuple[Attribute, str]
-        ] = {}  # holds the attribute, so that its id stays its own
+        # It holds the attribute, so that its id stays its own.
+        self._texts: dict[int, tuple[Attribute, str]] = {}
 
     def text(self) -> str:
         return "".join(self._pieces)

@@ -1,4 +1,4 @@
-"""`private mutable @name`, with which IREE's symbol ops begin."""
+"""`private mutable @name`, with which functions, globals and other symbols begin."""
 
 from typing import Any
 
