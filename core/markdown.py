@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from irlens.core.phrasing import shortened
-from irlens.core.reading.changes.diff import unified
+from irlens.core.reading.changes.unified import unified
 from irlens.core.records.costs import Blame
 from irlens.core.records.explanation import Finding
 

@@ -19,7 +19,7 @@ from irlens.app.session.arguments import with_session
 from irlens.app.session.format import is_session
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import SIDE_BY_SIDE, costs_data, divergence_sentence
-from irlens.core.reading.changes.diff import unified
+from irlens.core.reading.changes.unified import unified
 from irlens.core.records.comparison import Comparison, Pair, Side
 from irlens.core.records.source import InputError
 from irlens.passes.inquiry.compare import compare

@@ -4,7 +4,7 @@ from irlens.app.report.content import StepDiff, ViewPart
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.diagrams.layout import lay_out
 from irlens.core.phrasing import shortened
-from irlens.core.reading.changes.diff import unified
+from irlens.core.reading.changes.unified import unified
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import InputError
 

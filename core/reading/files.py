@@ -129,9 +129,8 @@ def _is_stamped(text: str) -> bool:
 
 def _inside_fences(text: str) -> str:
     """Of Markdown, only the code; the rest becomes empty lines."""
-    if not any(
-        fence[0] in text and fence in text for fence in ("```", "~~~")
-    ):  # one sign is found far sooner
+    # One sign is found far sooner than three.
+    if not any(fence[0] in text and fence in text for fence in ("```", "~~~")):
         return text
     pieces = _FENCE.split(text)
     if len(pieces) == 1 or not has_code("".join(pieces[1::2])):

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from irlens.core.reading.tokens import COMMENT, STRING
+from irlens.core.reading.tokens import ALIAS_USE, FUNCTION_ENDINGS, STRING_OR_COMMENT
 from irlens.core.reading.weights import Weights
 
 _MAX_ALIAS = 20_000  # characters; a longer expansion is known by its hash
 _HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
-_STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 _ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
-_ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$]*+(?![.<])")
+_ALIAS_USE = re.compile(ALIAS_USE)
 NAME = re.compile(r"[%^][\w$.\-]*+")
 _VALUE = re.compile(r"%[\w$.\-]*+")
 _BLOCK = re.compile(r"\^[\w$.\-]*+")
@@ -26,7 +25,7 @@ _STARTS = re.compile(
     r"|(?:return|module|func|call|yield|br|cond_br)\b"
 )
 _ASSIGNED = re.compile(r"(?::\d++)?+(?:\s*+,\s*+%(?::\d++)?+)*+\s*+(?:\)\s*+(?:=|in\b)|=(?!=))")
-_FUNCTION = r'"?[\w.]+\.(?:func|initializer|named_sequence)\b'
+_FUNCTION = rf'"?[\w.]+(?:{"|".join(map(re.escape, FUNCTION_ENDINGS))})\b'
 _IS_FUNCTION = re.compile(_FUNCTION)
 FUNCTION_START = re.compile(rf"\n(?=[ \t]*+{_FUNCTION})")
 
@@ -175,9 +174,7 @@ def _in_attributes(read: Statements, last: str) -> bool:
 
 def _hide_strings(text: str) -> str:
     """Drops comments, and hides in strings the signs that mean something outside them. Columns stay."""
-    return _STRING_OR_COMMENT.sub(
-        lambda found: found[0].translate(_HIDDEN) if found[0][0] == '"' else "", text
-    )
+    return STRING_OR_COMMENT.sub(lambda found: (found[1] or "").translate(_HIDDEN), text)
 
 
 def _number_dimensions(text: str) -> str:

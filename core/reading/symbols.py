@@ -4,12 +4,12 @@ import re
 
 from irlens.core.phrasing import suggestion
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.tokens import STRING, SYMBOL
+from irlens.core.reading.tokens import ALIAS_USE, FUNCTION_ENDINGS, STRING, SYMBOL
 from irlens.core.records.source import InputError
 
 _DEFINED_SYMBOL = re.compile(rf"\s*+(?:[a-z_]++\s++|{STRING}\s++)*+({SYMBOL})")
 _SYM_NAME = re.compile(rf"\bsym_name\s*=\s*({STRING})")
-_ALIAS_USE = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$]*+(?![.<])")
+_ALIAS_USE = re.compile(rf"{STRING}|{ALIAS_USE}")
 _PARENS = re.compile(rf"{STRING}|\bloc\(|[()]")
 _MAX_EXPANSION = 1_000_000  # characters; aliases that each use the last one twice would grow without end
 
@@ -30,7 +30,7 @@ def symbol_of(outline: Outline, op: Op) -> str | None:
 
 
 def is_function(op: Op) -> bool:
-    return op.name.endswith((".func", ".initializer", ".named_sequence", "vm.import"))
+    return op.name.endswith((*FUNCTION_ENDINGS, "vm.import"))
 
 
 def function_around(op: Op) -> Op | None:

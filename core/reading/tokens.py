@@ -10,9 +10,11 @@ COMMENT = r"//[^\n]*+"
 GAP = rf"(?:\s++|{COMMENT})*+"
 VALUE = r"%[\w$.\-]++"
 SYMBOL = rf"@(?:{STRING}|[\w$.]++)"
+ALIAS_USE = r"[#!][A-Za-z_][\w$]*+(?![.<])"
+FUNCTION_ENDINGS = (".func", ".initializer", ".named_sequence")  # of the names of ops that are functions
 
-_STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
+STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
 
 
 def without_comments(text: str) -> str:
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text) if "//" in text else text
+    return STRING_OR_COMMENT.sub(lambda found: found[1] or "", text) if "//" in text else text

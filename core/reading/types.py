@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from irlens.core.phrasing import format_shape
 from irlens.core.reading.tokens import COMMENT, STRING
+from irlens.core.rounding import ceil_div
 
 # A list of numbers goes in one piece, since a constant may hold millions.
 _NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
@@ -84,7 +85,7 @@ def element_bytes(element: str) -> int | None:
     if vector := shaped_type(element):
         return vector.bytes
     width = _WIDTH.fullmatch(element)
-    return -(-int(width[1]) // 8) if width else None
+    return ceil_div(int(width[1]), 8) if width else None
 
 
 @lru_cache(maxsize=4096)

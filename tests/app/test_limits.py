@@ -10,7 +10,8 @@ import pytest
 
 from irlens.core.engine import dense
 from irlens.core.engine.loader import load
-from irlens.core.reading.changes.diff import diff_texts, unified
+from irlens.core.reading.changes.diff import diff_texts
+from irlens.core.reading.changes.unified import unified
 from irlens.core.simulator.run import simulate
 from irlens.core.simulator.stop import Limits
 from irlens.passes.pipeline import parse_pipeline

@@ -108,3 +108,14 @@ def _longest_rising(pairs: list[Pair]) -> list[Pair]:
         if length == len(tails) - len(chain) - 1:
             chain.append(pair)
     return chain[::-1]
+
+
+def merged(spans: list[Pair], slack: int) -> list[Pair]:
+    """Rising ranges, joined where at most `slack` lies between them."""
+    joined: list[Pair] = []
+    for start, end in spans:
+        if joined and start <= joined[-1][1] + slack:
+            joined[-1] = (joined[-1][0], end)
+        else:
+            joined.append((start, end))
+    return joined

@@ -9,7 +9,7 @@ from itertools import accumulate, zip_longest
 from rapidfuzz.distance import Indel
 
 from irlens.core.collector import collector_paused
-from irlens.core.reading.changes.alignment import Pair, align, gaps, refine, straighten
+from irlens.core.reading.changes.alignment import Pair, align, gaps, merged, refine, straighten
 from irlens.core.reading.changes.wiring import Link, dataflow_keys, find_rewired
 from irlens.core.reading.statements import FUNCTION_START, Aliases, Statements, Token, read_statements
 from irlens.core.reading.weights import Weights, weights_of
@@ -49,31 +49,6 @@ def _in_real_columns(weights: Weights) -> Callable[[int, tuple[Span, ...]], tupl
     return lambda line, spans: tuple(
         (column(lines[line - 1], a), column(lines[line - 1], b)) for a, b in spans
     )
-
-
-def unified(before: str, after: str, context: int = 3) -> list[str]:
-    """The diff in the form of `diff -u`, with unchanged lines as the later text has them."""
-    old, new = before.split("\n"), after.removesuffix("\n").split("\n")
-    rows: list[tuple[str, int, int]] = []
-    added: list[tuple[str, int, int]] = []  # held back, so that removed lines come first
-    for part in diff_texts(before, after).parts:
-        if isinstance(part, Run):
-            length = min(part.length, len(new) + 1 - part.after)
-            rows += added + [(" ", part.before + n, part.after + n) for n in range(length)]
-            added = []
-        else:
-            rows += [("-", part.before, 0)] * bool(part.before)
-            added += [("+", 0, part.after)] * bool(part.after)
-    rows += added
-    lines = []
-    for start, end in _merged(
-        [(max(n - context, 0), n + context + 1) for n, row in enumerate(rows) if row[0] != " "], 0
-    ):
-        hunk = rows[start:end]
-        olds, news = [i for _, i, _ in hunk if i], [j for _, _, j in hunk if j]
-        lines.append(f"@@ -{min(olds, default=0)},{len(olds)} +{min(news, default=0)},{len(news)} @@")
-        lines += [sign + (new[j - 1] if j else old[i - 1]) for sign, i, j in hunk]
-    return lines
 
 
 def _parts(before: str, after: str) -> Iterator[Run | Row]:
@@ -218,14 +193,4 @@ def _unpaired(tokens: list[Token], paired: set[int], rewired: set[int]) -> list[
 
 
 def _spans(tokens: list[Token], line: int) -> tuple[Span, ...]:
-    return tuple(_merged([(token.start, token.end) for token in tokens if token.line == line], 1))
-
-
-def _merged(spans: list[Span], slack: int) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in spans:
-        if merged and start <= merged[-1][1] + slack:
-            merged[-1] = (merged[-1][0], end)
-        else:
-            merged.append((start, end))
-    return merged
+    return tuple(merged([(token.start, token.end) for token in tokens if token.line == line], 1))

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from irlens.core.reading.changes.alignment import align
 from irlens.core.reading.changes.diff import diff_texts
-from irlens.core.reading.changes.succession import Side, find_successors
+from irlens.core.reading.changes.side import Side
+from irlens.core.reading.changes.succession import find_successors
 from irlens.core.reading.outline import Op
 from irlens.core.records.diff import Match, Matching, Row, Run
 

@@ -74,7 +74,7 @@ def _read_op(text: str, start: int, noise: list[str]) -> tuple[str, int, bool]:
     return "".join([*pieces, text[start:]]).rstrip("\n"), len(text), False
 
 
-def shortened(output: str) -> str:
+def without_middle(output: str) -> str:
     half = _MAX_OUTPUT // 2
     return output if len(output) <= _MAX_OUTPUT else f"{output[:half]}\n…\n{output[-half:]}"
 

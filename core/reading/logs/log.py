@@ -19,13 +19,14 @@ from irlens.core.reading.files import (
     tidy,
     unreadable,
 )
-from irlens.core.reading.logs.dump import Dump, messages_in, read_dump, shortened
+from irlens.core.reading.logs.dump import Dump, messages_in, read_dump, without_middle
 from irlens.core.reading.logs.headers import Header, find_headers
 from irlens.core.reading.logs.packed import PackedLog
 from irlens.core.reading.logs.placement import Placed, Placer
 from irlens.core.reading.logs.source import Source, open_source
-from irlens.core.reading.logs.tree import EMPTY_MODULE, FUNCTION_ENDINGS, NO_DUMP, Tree
+from irlens.core.reading.logs.tree import EMPTY_MODULE, NO_DUMP, Tree
 from irlens.core.reading.statements import Aliases
+from irlens.core.reading.tokens import FUNCTION_ENDINGS
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import Step
 
@@ -251,5 +252,5 @@ def _identity(name: str) -> tuple[int, int, int] | None:
 def _with_output(step: Step, output: str) -> Step:
     if not output.strip():
         return step
-    text = shortened("\n".join(filter(None, [step.tool_output, output])))
+    text = without_middle("\n".join(filter(None, [step.tool_output, output])))
     return replace(step, tool_output=text, diagnostics=step.diagnostics + messages_in(output))

@@ -10,11 +10,10 @@ from functools import lru_cache
 
 from irlens.core.reading.logs.dump import Dump
 from irlens.core.reading.symbols import bare_symbol
-from irlens.core.reading.tokens import SYMBOL
+from irlens.core.reading.tokens import FUNCTION_ENDINGS, SYMBOL
 
 NO_DUMP = -1  # stands for the top module while the log has not shown it
 EMPTY_MODULE = Dump("", "module {\n}", "", "", True, 2)
-FUNCTION_ENDINGS = (".func", ".initializer", ".named_sequence")
 _MAX_DEPTH = 30
 _HEAD = re.compile(rf'\s*+(?:"([\w$.]++)"|([\w$.]++)(?:(?: [a-z_]++| "\w++")*+ ({SYMBOL}))?)')
 _SYM_NAME = re.compile(r'sym_name = "([^"\n]*+)"')
@@ -123,13 +122,10 @@ class Tree:
             is_inside = line.end() - line.start() - 2 == indent
             if is_inside and line[0][-1] in "}^":
                 continue
-            if start is not None and body.find("\n", start, line.start()) >= 0:
-                child = Node(node.dump, start, line.start(), indent)
-                yield Slot(key_of(body, start, child.end), slot, [-1], [child])
-            elif start is not None and (key := key_of(body, start, line.start()))[0].endswith(
-                FUNCTION_ENDINGS
-            ):
-                yield Slot(key, slot, [-1], [Node(node.dump, start, line.start(), indent)])
+            if start is not None:
+                key = key_of(body, start, end := line.start())
+                if key[0].endswith(FUNCTION_ENDINGS) or body.find("\n", start, end) >= 0:
+                    yield Slot(key, slot, [-1], [Node(node.dump, start, end, indent)])
             start = line.start() + 1 if is_inside else None
 
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irlens.core.reading.changes import alignment
-from irlens.core.reading.changes.diff import diff_texts, unified
+from irlens.core.reading.changes.diff import diff_texts
+from irlens.core.reading.changes.unified import unified
 from irlens.core.records.diff import Run
 from support.tools import mlir_opt
 
