@@ -79,6 +79,8 @@ class Machine:
         written = spelled(type_)
         in_l1, in_dram = self.origin(op, name, written, "l1"), self.origin(op, name, written, "dram")
         layout = getattr(type_, "layout", None)
+        has_gaps = not isinstance(layout, builtin.NoneAttr)
+        marked = has_gaps or isinstance(named, str) or not _is_overwritten_at_once(op, named)
 
         def allocate(shape: Sizes) -> MemRef:
             check_sizes(shape)
@@ -88,7 +90,7 @@ class Machine:
             allocation = self.memory.allocate(origin, self.core, length * element.bytes, owner)
             if self.values:
                 self.check_size([length], element)
-                self.memory.back(allocation, element)
+                self.memory.back(allocation, element, marked)
             if owner == SCOPE:
                 self.stack.append(allocation)
             return MemRef(allocation, element, shape, strides, offset)
@@ -114,6 +116,14 @@ class Machine:
             yield point
         self.core, self.is_spread = 0, False
         self.recorder.ran_in_parallel(first_event)
+
+
+def _is_overwritten_at_once(op: Operation, buffer: SSAValue) -> bool:
+    """As each tile that is brought into L1 is. Marking those takes a tenth of a tiled matmul's time."""
+    then = op.next_op
+    if op.name != "memref.alloc" or then is None or then.name != "memref.copy":
+        return False
+    return then.operands[1] is buffer and then.operands[0] is not buffer
 
 
 def _laid_out(layout: Attribute | None, shape: Sizes) -> tuple[int, Sizes]:

@@ -45,8 +45,8 @@ class DeviceMemory:
         allocation = self._live[index] = Allocation(index, origin, home, address, per_bank, size, owner)
         return allocation
 
-    def back(self, allocation: Allocation, element: Element) -> None:
-        """Gives a buffer room for values on this computer."""
+    def back(self, allocation: Allocation, element: Element, marked: bool) -> None:
+        """Gives a buffer room for values on this computer, `marked` as never written."""
         self._backed_bytes += allocation.total_bytes
         if self._backed_bytes > self._limits.buffer_bytes:
             raise Stop(
@@ -54,7 +54,8 @@ class DeviceMemory:
                 f"brings the live buffers to {self._backed_bytes:,} bytes, past the limit of "
                 f"{self._limits.buffer_bytes:,}; a run without values has no such limit",
             )
-        allocation.data = np.full(allocation.total_bytes // element.bytes, element.unwritten)
+        count = allocation.total_bytes // element.bytes
+        allocation.data = np.full(count, element.unwritten) if marked else np.empty(count, element.dtype)
 
     def free(self, allocation: Allocation, origin_index: int, core: int) -> None:
         if earlier := allocation.freed:

@@ -137,6 +137,17 @@ def test_a_result_from_unwritten_memory_is_a_finding():
     assert "3 elements from memory that was never written" in run.findings[0].message
 
 
+@pytest.mark.parametrize(("copy", "count"), [("%x, %m", 0), ("%m, %x", 3), ("%m, %m", 3), ("%never, %m", 3)])
+def test_a_new_buffer_counts_as_unwritten_unless_written_data_is_copied_in(copy, count):
+    body = f"""%never = memref.alloc() : memref<3xf32>
+      %m = memref.alloc() : memref<3xf32>
+      memref.copy {copy} : memref<3xf32> to memref<3xf32>
+      return %m : memref<3xf32>"""
+    run = main(body, "(%x: memref<3xf32>) -> memref<3xf32>")
+    assert np.isnan(run.results[0].value).sum() == count
+    assert any("never written" in each.message for each in run.findings) == bool(count)
+
+
 def test_without_values_a_branch_on_data_stops_the_run():
     body = "%v = memref.load %m[%c0] : memref<4xi1>\n%w = arith.andi %v, %v : i1\nscf.if %w {}\nreturn"
     fault = main(body, "(%m: memref<4xi1>)", values=False).fault
