@@ -1,9 +1,13 @@
 """Places in IR text, and the errors that point at them."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
 Severity = Literal["error", "warning", "note"]
+
+_LONGEST_WORD = 400
+_LONG_WORD = re.compile(rf"(?<!\S)(?=\S{{{_LONGEST_WORD}}})(\S{{80}})\S*(\S{{20}})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,10 @@ class Diagnostic:
     column: int = 0
     file: str = ""
     severity: Severity = "error"
+
+    def __post_init__(self) -> None:
+        if len(self.message) > _LONGEST_WORD:  # it may quote a token of any length
+            object.__setattr__(self, "message", _LONG_WORD.sub(r"\1…\2", self.message))
 
     @classmethod
     def at(cls, site: Site | None, message: str, severity: Severity = "error") -> "Diagnostic":

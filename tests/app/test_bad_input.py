@@ -72,6 +72,18 @@ def test_every_command_names_an_undefined_value(irlens, folder, command):
     )
 
 
+@pytest.mark.parametrize(
+    ("word", "cause"),
+    [("%a, %a", "undefined value %aaa"), ("f32", "does not belong"), ("addf", "no definition")],
+)
+def test_a_message_about_a_huge_token_stays_short(irlens, folder, word, cause):
+    (folder / "bad.mlir").write_text(GOOD.replace(word, word + "a" * 100_000, 1), encoding="utf-8")
+    done = irlens("run", "bad.mlir")
+    assert done.status == 1
+    assert cause in done.err
+    assert len(done.err) < 300
+
+
 @pytest.mark.parametrize("command", ["opt", "steps", "explain dataflow"])
 def test_other_languages_do_not_pass_for_mlir(irlens, folder, command):
     (folder / "model.py").write_text("import torch\nx = torch.ones(3)\n")
