@@ -9,7 +9,7 @@ from irlens.app.commands.costing import check_choices
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.subject import Subject
-from irlens.core.costs.wording import costs_data, fit_word
+from irlens.core.costs.wording import costs_data, empty_l1_advice, fit_word, why_best
 from irlens.core.pass_values import nearby_values
 from irlens.core.phrasing import suggestion
 from irlens.core.records.comparison import Trial, best_trial
@@ -62,6 +62,7 @@ def run(arguments: Namespace) -> int:
         best = best_trial(trials)
         rows = [[option, "L1", *HEADINGS.values(), ""], *(_row(each, each is best) for each in trials)]
         lines = [*table(rows, range(2, 2 + len(HEADINGS))), *footnotes(each.costs for each in trials)]
+        lines += filter(None, [empty_l1_advice(trials, passes)])
         data = {"trials": [_data(each, passes) for each in trials], "best": best and best.value}
         errors = (
             () if any(each.costs for each in trials) else (Diagnostic(trials[0].error, file=subject.file),)
@@ -90,11 +91,12 @@ def _row(trial: Trial, is_best: bool) -> list[str]:
         trial.value,
         fit_word(trial.costs),
         *cells,
-        "← fits, and copies least" if is_best else trial.error,
+        f"← {why_best(trial.costs)}" if is_best and trial.costs else trial.error,
     ]
 
 
 def _data(trial: Trial, passes: Sequence[PassSpec]) -> dict[str, Any]:
     pipeline = format_pipeline([*passes[: trial.position], trial.spec, *passes[trial.position + 1 :]])
     outcome = costs_data(trial.costs) if trial.costs else {"error": trial.error}
+    outcome |= {"declined": trial.error} if trial.costs and trial.error else {}
     return {"value": trial.value, "pipeline": pipeline, **outcome}

@@ -12,6 +12,7 @@ from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
 from irlens.app.worker.stream import stream
+from irlens.core.pass_values import passes_into_l1
 from irlens.core.records.comparison import Trial
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec
@@ -55,6 +56,7 @@ class SweepPresenter(Inquiry):
         self.holder.pane.sweep_requested.connect(self._sweep)
         self.bench.passes_listed.connect(self.holder.pane.set_known_passes)
         self.holder.pane.pass_chosen.connect(self._apply)
+        self.holder.pane.placing_requested.connect(self._place_in_l1)
 
     def _sweep(self, position: int, option: str, values: list[str]) -> None:
         document, pane, trials = self.document, self.holder.pane, list[Trial]()
@@ -82,6 +84,11 @@ class SweepPresenter(Inquiry):
         self._swept = position, option
         pane.show_trials(())
         self.begin(ask)
+
+    def _place_in_l1(self) -> None:
+        pipeline = self.document.pipeline
+        end, added = len(pipeline.entries), map(Entry, passes_into_l1(pipeline.specs))
+        self.document.set_pipeline(pipeline.spliced(end, end, *added), None)
 
     def _apply(self, position: int, spec: PassSpec) -> None:
         document, pipeline = self.document, self.document.pipeline

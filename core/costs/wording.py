@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from irlens.core.pass_values import passes_into_l1
 from irlens.core.phrasing import counted
-from irlens.core.records.comparison import Comparison, Verdict
+from irlens.core.records.comparison import Comparison, Trial, Verdict
 from irlens.core.records.costs import COSTS, Costs
-from irlens.core.records.steps import Step
+from irlens.core.records.steps import PassSpec, Step
 
 SIDE_BY_SIDE = ("ops", "copies", "copied_bytes", "peak_l1_bytes")
 _SHORT = {"allocations": "alloc", "layout_conversions": "conversion"}
@@ -73,7 +74,27 @@ def divergence_sentence(comparison: Comparison) -> str:
 
 
 def fit_word(costs: Costs | None) -> str:
-    return {True: "fits", False: "too large", None: "?"}[costs.fits_l1] if costs else "fails"
+    if costs is None:
+        return "fails"
+    return (
+        "not used" if leaves_l1_empty(costs) else {True: "fits", False: "too large", None: "?"}[costs.fits_l1]
+    )
+
+
+def leaves_l1_empty(costs: Costs) -> bool:
+    return costs.total("peak_l1_bytes") == 0
+
+
+def why_best(costs: Costs) -> str:
+    return "copies least" if leaves_l1_empty(costs) else "fits, and copies least"
+
+
+def empty_l1_advice(trials: Sequence[Trial], passes: Sequence[PassSpec]) -> str:
+    """For a sweep whose peaks say nothing, since no pass stages the tiles."""
+    measured, missing = [each.costs for each in trials if each.costs], passes_into_l1(passes)
+    if not (measured and missing and all(map(leaves_l1_empty, measured))):
+        return ""
+    return f"Nothing is placed in L1. To see what fits, add {','.join(map(str, missing))}"
 
 
 def check_sentence(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:

@@ -80,7 +80,7 @@ class Trial:
     position: int  # in the pipeline, counted from 0
     spec: PassSpec
     costs: Costs | None
-    error: str = ""
+    error: str = ""  # with `costs`, why the pass did nothing
 
 
 def best_trial(trials: Sequence[Trial]) -> Trial | None:
@@ -88,6 +88,9 @@ def best_trial(trials: Sequence[Trial]) -> Trial | None:
     ranked = [
         (copied, each.costs.total("peak_l1_bytes") or 0, place)
         for place, each in enumerate(trials)
-        if each.costs and each.costs.fits_l1 and (copied := each.costs.total("copied_bytes")) is not None
+        if each.costs
+        and not each.error
+        and each.costs.fits_l1
+        and (copied := each.costs.total("copied_bytes")) is not None
     ]
     return trials[min(ranked)[2]] if ranked else None

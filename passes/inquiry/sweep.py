@@ -19,7 +19,7 @@ def try_value(
     function: str | None = None,
     device: str | None = None,
 ) -> Trial:
-    """A pipeline that fails gives a trial with an error."""
+    """A pipeline that fails gives a trial with an error; so does a value that the pass declines."""
     spec = replace(
         passes[position], options=tuple((dict(passes[position].options) | {option: value}).items())
     )
@@ -27,4 +27,7 @@ def try_value(
     if (last := run.steps[-1]).failed:
         cause = last.error.message if last.error else f"'{last.name}' failed"
         return Trial(value, position, spec, None, cause)
-    return Trial(value, position, spec, measure_costs(run.texts[-1], function, device))
+    swept = next((step for step in run.steps if step.spec == spec), None)
+    refusal = swept.diagnostics[0].message if swept and swept.diagnostics and not swept.changed else ""
+    costs = measure_costs(run.texts[-1], function, device)
+    return Trial(value, position, spec, costs, refusal and f"nothing changes: {refusal}")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
-from irlens.core.costs.wording import describe, fit_word
+from irlens.core.costs.wording import describe, empty_l1_advice, fit_word, why_best
 from irlens.core.pass_values import nearby_values
 from irlens.core.records.comparison import Trial, best_trial
 from irlens.core.records.costs import COSTS
@@ -13,9 +13,11 @@ from irlens.core.records.diagram import Role
 from irlens.core.records.steps import OptionInfo, PassInfo, PassSpec
 from irlens.views.compare.parts import Cell, StackedPane, Table
 from irlens.views.theme import current
+from irlens.views.widgets.banner import Banner
+from irlens.views.widgets.layouts import column
 
 _SHOWN = ("peak_l1_bytes", "copied_bytes", "copies", "allocations", "layout_conversions", "ops")
-_FIT_ROLES = {"fits": Role.GOOD, "?": Role.MUTED}
+_FIT_ROLES = {"fits": Role.GOOD, "?": Role.MUTED, "not used": Role.MUTED}
 _FIRST_INTEGERS = ("1", "2", "3")
 _NO_OPTIONS = "Add a pass with an option, such as tile-linalg{sizes=32,32}, to try other values for it."
 
@@ -23,6 +25,7 @@ _NO_OPTIONS = "Add a pass with an option, such as tile-linalg{sizes=32,32}, to t
 class SweepPane(StackedPane):
     sweep_requested = Signal(int, str, object)  # a place in the pipeline, an option, and a list of values
     pass_chosen = Signal(int, object)  # a place in the pipeline, and the PassSpec to put there
+    placing_requested = Signal()  # the passes that stage tiles in L1 should be added
 
     def __init__(self) -> None:
         super().__init__("Nothing to sweep", _NO_OPTIONS)
@@ -45,7 +48,9 @@ class SweepPane(StackedPane):
         self.values.returnPressed.connect(self.button.click)
         self.button.clicked.connect(self._request)
         self.table.row_chosen.connect(self._apply)
-        self.arrange([self.option, self.values, self.button], self.values, self.table)
+        self.advice, body = Banner(), QWidget()
+        body.setLayout(column(self.advice, self.table, grow=self.table))
+        self.arrange([self.option, self.values, self.button], self.values, body)
 
     def set_passes(self, passes: Sequence[PassSpec]) -> None:
         """The table stays for as long as only the swept pass changes, as it does when a row is applied."""
@@ -70,10 +75,14 @@ class SweepPane(StackedPane):
             "Value",
             "L1",
             *(COSTS[name].title for name in _SHOWN),
-            "  Click a row to use it" * bool(trials),
+            "  Choose a row to use it" * bool(trials),
         ]
         rows = [_row(each, each is best) for each in trials]
         self.table.fill(titles, rows, range(2, len(titles) - 1), [len(titles) - 1])
+        if advice := empty_l1_advice(trials, self._passes):
+            self.advice.say(Role.WARNING, advice, [("Add and sweep again", self._place_and_repeat)])
+        else:
+            self.advice.hide()
         self._mark_applied()
 
     def _mark_applied(self) -> None:
@@ -123,6 +132,10 @@ class SweepPane(StackedPane):
         self._keep_choice()
         self.sweep_requested.emit(*self._current, self.values.text().split())
 
+    def _place_and_repeat(self) -> None:
+        self.placing_requested.emit()
+        self._request()
+
     def _apply(self, row: int) -> None:
         self.pass_chosen.emit(self.trials[row].position, self.trials[row].spec)
 
@@ -141,6 +154,8 @@ def _row(trial: Trial, is_best: bool) -> list[Cell]:
     amounts = [
         Cell(costs.format(name), tooltip=describe(costs, name)) if costs else Cell() for name in _SHOWN
     ]
-    remark = Cell("  fits, and copies least", Role.GOOD) if is_best else Cell(f"  {trial.error}", Role.MUTED)
+    remark = (
+        Cell(f"  {why_best(costs)}", Role.GOOD) if is_best and costs else Cell(f"  {trial.error}", Role.MUTED)
+    )
     value = Cell(trial.value, tooltip=f"Click to use {trial.spec}")
     return [value, Cell(f"{current().role(role).glyph} {word}", role), *amounts, remark]

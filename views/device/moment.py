@@ -70,7 +70,8 @@ class Bank:
 
     def describe_peak(self) -> str:
         share = self.peak.bytes / self.memory.capacity
-        return f"{PEAK} peak {self.peak.bytes:,} B, {'under 1%' if 0 < share < 0.01 else f'{share:.0%}'}"
+        lead = "ran out after holding" if self.overflow else f"{PEAK} peak"
+        return f"{lead} {self.peak.bytes:,} B, {'under 1%' if 0 < share < 0.01 else f'{share:.0%}'}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +147,7 @@ def nothing_to_draw(run: Run) -> str:
         return run.fault.message
     return (
         "Scalars and plain tensors have no address. Add one-shot-bufferize to the pipeline to place them, "
-        "or for TTIR, ttir-to-ttnn-backend-pipeline."
+        "and promote-to-l1 to stage tiles in L1; or for TTIR, ttir-to-ttnn-backend-pipeline."
     )
 
 

@@ -170,18 +170,14 @@ class Plot:
             painter.setBrush(bad.fill)
             painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))
             painter.drawRect(block)
-        middle = (
-            block.center().y()
-            if height >= 28
-            else block.top() - 15
-            if top > self.area.top() + 28
-            else block.bottom() + 15
-        )
-        for row, text in enumerate(
-            ("circular" if "end" in numbers else "needs", format_bytes(needed)) if needed else ()
-        ):
-            room = QRectF(block.x(), middle - 13 + 13 * row, block.width(), 13)
-            draw_text(painter, room, text, bad.ink, 10, bold=True, align=0.5)
+        rows = ["circular" if "end" in numbers else "needs", format_bytes(needed)] if needed else []
+        if height >= 56 and "end" not in numbers and needed > gap.bytes:  # too near in size to tell by eye
+            rows += [format_bytes(needed - gap.bytes), "too many"]
+        beside = block.top() - 15 if top > self.area.top() + 28 else block.bottom() + 15
+        middle = block.center().y() if height >= 28 else beside
+        for row, text in enumerate(rows):
+            room = QRectF(block.x(), middle + 13 * (row - len(rows) / 2), block.width(), 13)
+            draw_text(painter, room, text, bad.ink, 10, bold=row < 2, align=0.5)
 
     def _draw_cursor(self, painter: QPainter, x: float) -> None:
         """A line that breaks for each label in its way."""

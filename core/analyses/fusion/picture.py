@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from irlens.core.analyses.dataflow.wording import body_summary, box_heading, result_names
 from irlens.core.analyses.fusion.candidates import Candidates, Route
-from irlens.core.analyses.fusion.wording import ROLES, figures_of
+from irlens.core.analyses.fusion.wording import figures_of, role_of_level
 from irlens.core.analyses.loops.nest import format_counts
 from irlens.core.engine.opaque import op_name
 from irlens.core.fusion.figures import largest_shape
@@ -15,6 +15,7 @@ from irlens.core.fusion.updates import before_casts, carry_ending_in, update_of
 from irlens.core.fusion.verdicts import Level
 from irlens.core.phrasing import format_shape
 from irlens.core.reading.kinds import role_of
+from irlens.core.records.device import Device
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 from irlens.core.semantics.index_values import trip_counts
 
@@ -22,8 +23,8 @@ _REASON_WIDTH = 42
 
 
 class FusionPicture:
-    def __init__(self, candidates: Candidates) -> None:
-        self.candidates, self.program = candidates, candidates.program
+    def __init__(self, candidates: Candidates, device: Device) -> None:
+        self.candidates, self.program, self.device = candidates, candidates.program, device
         self.nodes: dict[object, Node] = {}
         self.boxes: dict[Operation, Box] = {}
         self.edges: dict[Edge, None] = {}
@@ -66,12 +67,15 @@ class FusionPicture:
             title = f"{moves} at level {level.number}" if moves else "Merge into one op"
             title += ", the default" if moves and level is route.default else ""
             reason = textwrap.wrap(level.reason.replace("`", ""), _REASON_WIDTH)
-            lines = [*(Line(text, stressed=True) for text in figures_of(level)), *map(Line, reason)]
+            lines = [
+                *(Line(text, stressed=True) for text in figures_of(level, self.device)),
+                *map(Line, reason),
+            ]
             self.nodes[key] = Node(
                 f"level{len(self.nodes)}",
                 title,
                 tuple(lines),
-                ROLES[level.verdict],
+                role_of_level(level, self.device),
                 self.candidates.site(route, level),
                 self._box(level.place),
                 str(level.verdict),
