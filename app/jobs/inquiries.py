@@ -147,15 +147,15 @@ def report_parts(
     settings: dict[str, tuple[tuple[str, str], ...]],
     shown: str,
 ) -> Iterator[StepDiff | ViewPart]:
-    """Of the views of step `index`, the one in sight and each that has a finding."""
+    """Of the views of step `index`, the one in sight and then each that has a finding."""
     from irlens.app.report.parts import step_diff, view_part
 
     timeline = RouteTimeline(route)
     for step in timeline.steps[1:]:
         if step.changed:
             yield step_diff(step.index, timeline.text(step.index - 1), timeline.text(step.index))
-    for name, own in settings.items():
-        part = view_part(name, replace(request, text=timeline.text(index), settings=own))
+    for name in dict.fromkeys([shown, *settings]):
+        part = view_part(name, replace(request, text=timeline.text(index), settings=settings[name]))
         if part.findings or name == shown:
             yield part
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from irlens.core.records.costs import Costs
+from irlens.core.records.costs import Blame, Costs
 from irlens.core.records.explanation import Finding
 from irlens.core.records.layout import Layout
 from irlens.core.records.steps import Step
@@ -41,6 +41,7 @@ class Report:
     views: tuple[ViewPart, ...]
     notes: str = ""
     step: int | None = None  # the one that the views show; None is the last
+    blame: Blame | None = None
 
 
 def report_command(path: str, options: Iterable[tuple[str, object]]) -> str:

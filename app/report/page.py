@@ -12,6 +12,7 @@ from irlens.app.report.content import Report, StepDiff, ViewPart
 from irlens.core.analyses.catalog import VIEWS
 from irlens.core.costs.wording import change_summary, describe
 from irlens.core.phrasing import counted, format_bytes
+from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.costs import COSTS
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import Finding
@@ -32,6 +33,7 @@ def report_html(report: Report) -> bytes:
     """It draws, so it needs Qt's main thread. The colours are those of the current theme."""
     shown = report.steps[-1 if report.step is None else report.step]
     sections = {
+        "Summary": "".join(f"<p>{each}</p>" for each in _summary(report, shown)),
         "Notes": f'<p class="notes">{escape(report.notes.strip())}</p>' if report.notes.strip() else "",
         "Steps": _steps(report),
         "Costs": _figure(Curves(report.steps, report.costs).picture(shown.index)),
@@ -71,6 +73,24 @@ def _figure(picture: Picture) -> str:
     width = max(picture.width, 560) + 48
     style = f"width:100%;height:auto;max-width:{width:.0f}px;min-width:{width * 0.6:.0f}px"
     return f'<figure><svg style="{style}"{svg.partition("<svg")[2]}</figure>'
+
+
+def _summary(report: Report, shown: Step) -> Iterator[str]:
+    """What a reviewer would otherwise have to search for."""
+    if failed := root_failure(report.steps):
+        cause = f": {escape(failed.error.message)}" if failed.error else "."
+        step = f"Step {failed.index}, <code>{escape(failed.name)}</code>,"
+        yield f'<b class="role-bad">✕ {step} failed</b>{cause}'
+    costs = report.costs[shown.index] if shown.index < len(report.costs) else None
+    if costs and costs.fits_l1 is False:
+        peak = escape(describe(costs, "peak_l1_bytes"))
+        yield f'<b class="role-bad">✕ Step {shown.index} does not fit in L1.</b> One core needs {peak}.'
+    yield from map(_with_code, report.blame.sentences if report.blame else ())
+
+
+def _with_code(sentence: str) -> str:
+    pieces = map(escape, sentence.split("`"))
+    return "".join(f"<code>{piece}</code>" if place % 2 else piece for place, piece in enumerate(pieces))
 
 
 def _steps(report: Report) -> str:
@@ -124,13 +144,11 @@ def _view(part: ViewPart, shown: Step) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    pieces = map(escape, finding.sentence.split("`"))
-    sentence = "".join(f"<code>{piece}</code>" if place % 2 else piece for place, piece in enumerate(pieces))
     facts = [f"{mark.label} line {mark.site.line}".strip() for mark in finding.marks[:8]]
     facts += [format_bytes(finding.bytes)] if finding.bytes else []
     kind = f"{current().role(finding.role).glyph} {escape(finding.kind)}"
     aside = f'<span class="muted">{escape(" · ".join(facts))}</span>'
-    return f'<li><b class="role-{finding.role}">{kind}</b> {sentence} {aside}</li>'
+    return f'<li><b class="role-{finding.role}">{kind}</b> {_with_code(finding.sentence)} {aside}</li>'
 
 
 def _diffs(report: Report) -> Iterator[str]:

@@ -115,6 +115,7 @@ class Review(Inquiry):
             views,
             self._window.panes.notes.toPlainText(),
             self._step,
+            self._window.costs.blame,
         )
 
     def _command(self, views: tuple[ViewPart, ...]) -> str:
