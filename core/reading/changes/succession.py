@@ -55,13 +55,20 @@ def _copies(old: Side, new: Side, added: list[Op]) -> dict[int, Match]:
     names = {op.name for op in added}
     originals = defaultdict(list)
     for op in old.outline.ops:
-        if op.name in names and "%" in old.meaning(op):
+        if op.name in names:
             originals[old.meaning(op), old.location(op)].append(op)
-    return {
-        op.index: Match(alike[0].index, op.index, False, True)
+    pairs = [
+        (alike[0], op)
         for op in added
         if len(alike := originals.get((new.meaning(op), new.location(op)), [])) == 1
         and old.function(alike[0]) != new.function(op)
+    ]
+    # Any pass may make a constant that another function has too, so one counts only beside other clones.
+    routes = {(old.function(was), new.function(now)) for was, now in pairs if "%" in old.meaning(was)}
+    return {
+        now.index: Match(was.index, now.index, False, True)
+        for was, now in pairs
+        if (old.function(was), new.function(now)) in routes
     }
 
 

@@ -83,3 +83,13 @@ def test_an_op_appears_and_vanishes():
     events = op_history(log, 3, find(log.text(3), "x.op"))
     assert [(event.step, event.kind) for event in events] == [(1, "appeared"), (4, "vanished")]
     assert events[0].site.op == find(log.text(1), "x.op")
+
+
+@pytest.mark.parametrize("is_inlined", [True, False])
+def test_a_constant_comes_from_another_function_only_along_with_its_users(is_inlined):
+    constant, product = "%c = arith.constant 7 : i32\n", "%p = arith.muli %a, %c : i32\n"
+    callee = f"func.func @f(%a: i32) -> i32 {{\n{constant}{product}return %p : i32\n}}\n"
+    before = callee + "func.func @g(%a: i32) {\nreturn\n}"
+    after = callee + f"func.func @g(%a: i32) {{\n{constant}{product * is_inlined}return\n}}"
+    origin = match_ops(before, after).predecessor(5)
+    assert (origin and origin.before) == (1 if is_inlined else None)
