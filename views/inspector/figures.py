@@ -54,12 +54,10 @@ class TileView(QWidget):
                 )
             _rectangle(painter, self.tile_rect(figure.tile), hue, QPen(theme.text, 1.2))
             painter.setPen(theme.muted)
-            above = QRectF(whole.left(), 0, whole.width(), whole.top() - 2)
-            painter.drawText(
-                above, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, str(figure.columns)
-            )
-            beside = QRectF(0, whole.top(), whole.left() - 4, whole.height())
-            painter.drawText(beside, Qt.AlignmentFlag.AlignCenter, str(figure.rows))
+            # Each size stands at the far end of its axis, where it also reads as a tick.
+            far_end = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextDontClip
+            painter.drawText(QRectF(0, 0, whole.right(), whole.top() - 2), far_end, str(figure.columns))
+            painter.drawText(QRectF(0, 0, whole.left() - 4, whole.bottom()), far_end, str(figure.rows))
 
 
 class GridView(QWidget):

@@ -19,7 +19,7 @@ Window = list[tuple[Formula, Formula]]  # for each dimension of the root: the st
 
 @dataclass(frozen=True, slots=True)
 class Placement:
-    root: SSAValue
+    root: SSAValue  # what is cut
     variables: dict[SSAValue, int]  # the iteration that is drawn
     spans: tuple[tuple[int, int], ...]  # start and end in each dimension
     dims: tuple[int, ...]  # those that are drawn
@@ -59,7 +59,9 @@ def place(op: Operation) -> Placement | None:
     others = tiles([(windows[-1], known) for known in tried if known])
     figure = TileFigure(whole.rows, whole.columns, _tile(spans, dims), enclosing, others)
     variables = {each.variable: shown[each.variable] for each in ranges if each.variable}
-    return Placement(root, variables, spans, dims, figure, len(tried) <= _MAX_ITERATIONS)
+    return Placement(
+        _before_loops(chain[0].whole), variables, spans, dims, figure, len(tried) <= _MAX_ITERATIONS
+    )
 
 
 def _chain(op: Operation) -> tuple[SSAValue | None, list[Slice]]:
@@ -77,6 +79,13 @@ def _chain(op: Operation) -> tuple[SSAValue | None, list[Slice]]:
         else:
             break
     return root, chain
+
+
+def _before_loops(value: SSAValue) -> SSAValue:
+    """A carried value goes by the name that it had when it entered the loops."""
+    while isinstance(value.owner, Block) and (earlier := updated_value(value)):
+        value = earlier
+    return value
 
 
 def _windows(chain: list[Slice], rank: int) -> list[Window]:

@@ -102,3 +102,14 @@ def test_a_tile_is_placed_through_its_chain_of_slices():
     figure = sections(tiled(), 10)["Tile"].figure
     assert (figure.tile, figure.enclosing) == (Tile(32, 64, 32, 64), (Tile(32, 0, 32, 256),))
     assert figure.caption.startswith("%a[32:64, 64:128] when %i = 32, %k = 64.")
+
+
+def test_a_tile_is_named_after_the_value_that_is_cut():
+    text = """func.func @f(%x: f32) {
+      %e = tensor.empty() : tensor<8xf32>
+      %full = linalg.fill ins(%x : f32) outs(%e : tensor<8xf32>) -> tensor<8xf32>
+      %tile = tensor.extract_slice %full[2] [4] [1] : tensor<8xf32> to tensor<4xf32>
+      return
+    }"""
+    (figure,) = [each.figure for each in inspect(ViewRequest(text), 3).sections if each.figure]
+    assert figure.caption == "%full[2:6]"
