@@ -156,9 +156,7 @@ def _markup(finding: Finding) -> str:
     theme, swatch = current(), current().role(finding.role)
     sentence = sentence_markup(finding.sentence[:3000])
     links = [
-        link_markup(
-            str(n), f"{mark.label} {mark.site.line}" if mark.label else f"line {mark.site.line}", wraps=False
-        )
+        link_markup(str(n), f"{mark.label and f'{mark.label}, '}line {mark.site.line}", wraps=False)
         for n, mark in enumerate(finding.marks[:_MAX_LINKS])
     ]
     if finding.action:

@@ -29,7 +29,7 @@ def table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str
 def footnotes(shown: Iterable[Costs | None], names: Collection[str] = HEADINGS) -> list[str]:
     """What the marks in a table of costs mean."""
     cells = [(costs, name) for costs in shown if costs for name in names]
-    notes = ["~ includes what bufferization is predicted to add"] * any(c.is_predicted(n) for c, n in cells)
+    notes = ["≈ includes what bufferization is predicted to add"] * any(c.is_predicted(n) for c, n in cells)
     reasons = {
         name: costs.unknown.get(name, "") for costs, name in reversed(cells) if costs.total(name) is None
     }

@@ -14,9 +14,7 @@ from irlens.core.records.explanation import Mark
 from irlens.core.records.source import Diagnostic, Site
 from irlens.views.findings import FindingsPane
 
-_WHY_NONE = (
-    "The graph in sight, the simulation and the text itself report here. Try Fusion, Buffers or Layouts."
-)
+_WHY_NONE = "The text, the simulation and the graph in sight report here. Each graph has findings of its own."
 
 
 class FindingsPresenter(Presenter):
@@ -58,14 +56,14 @@ class FindingsPresenter(Presenter):
             self._placing.ask(job, self._post_log, lambda cause: None)
 
     def _post_log(self, messages: list[tuple[Diagnostic, list[Site]]]) -> None:
-        """Their own lines are those of a source file, which the sentence names."""
+        """Their own lines are those of a source file, which the sentence names. Those with an op lead."""
         findings = (
             replace(
                 finding_of(each),
                 sentence=each.message + f" ({each.file}:{each.line})" * bool(each.file and each.line),
                 marks=tuple(map(Mark, sites)),
             )
-            for each, sites in messages
+            for each, sites in sorted(messages, key=lambda message: not message[1])
         )
         self.bench.findings.post("log", findings)
 

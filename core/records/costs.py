@@ -58,8 +58,8 @@ class Costs:
         return self.predicted.get(name, 0) != 0
 
     def format(self, name: str) -> str:
-        """The total, with `~` where some of it is predicted."""
-        return "~" * self.is_predicted(name) + COSTS[name].format(self.total(name))
+        """The total, with `≈` where some of it is predicted."""
+        return "≈" * self.is_predicted(name) + COSTS[name].format(self.total(name))
 
 
 @dataclass(frozen=True, slots=True)

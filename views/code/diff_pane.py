@@ -18,7 +18,7 @@ from irlens.views.theme import current
 from irlens.views.widgets.layouts import column, row
 from irlens.views.widgets.text import ElidedLabel
 
-_REWIRED = GutterMark(Role.WARNING, "It reads the same, but an operand now comes from another op.")
+_REWIRED = GutterMark(Role.COMPUTE, "It reads the same, but an operand now comes from another op.")
 
 
 class _DiffView(CodeView):

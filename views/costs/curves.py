@@ -48,7 +48,7 @@ class Curves:
         if self.has_predicted:
             keys.append(
                 Key(
-                    "predicted after bufferization: ~1, (+1)",
+                    "predicted after bufferization: ≈1, (+1)",
                     lambda p, r: _sample(p, r, Qt.PenStyle.DashLine),
                 )
             )

@@ -48,10 +48,11 @@ class StepDetails(QTextBrowser):
             f"<b>{coloured(f'Step {step.index}', theme.text)}</b>{coloured(took, theme.muted)}<br>"
             + coloured(str(step.spec or step.name)[:600], theme.text, mono=True)
         ]
-        parts += map(self._message, step.diagnostics[:_MAX_MESSAGES])
+        messages = [each for each in step.diagnostics if each.message != "called from"]  # it leads nowhere
+        parts += map(self._message, messages[:_MAX_MESSAGES])
         parts += [coloured(f"on {step.path[-1]}", theme.muted)] if step.path else []
-        if len(step.diagnostics) > _MAX_MESSAGES:
-            parts.append(coloured(f"and {len(step.diagnostics) - _MAX_MESSAGES:,} more", theme.muted))
+        if len(messages) > _MAX_MESSAGES:
+            parts.append(coloured(f"and {len(messages) - _MAX_MESSAGES:,} more", theme.muted))
         if step.uncertain:
             parts.append(self._message(Diagnostic(step.uncertain, severity="warning")))
         if step.command:

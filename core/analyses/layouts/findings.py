@@ -6,6 +6,7 @@ from math import prod
 
 from irlens.core.phrasing import counted, format_bytes, format_shape, joined
 from irlens.core.reading.outline import Op
+from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
@@ -45,9 +46,10 @@ class Checker:
         """Errors first, and otherwise in the order of the text."""
         scope = set(ops)
         tensors = [tensor for tensor in self._flow.tensors.values() if tensor.value.op in scope]
+        has_several = len({chain.function for chain in chains}) > 1
         found = [
             *(finding for op in ops for finding in self._broken_by_op(op)),
-            *(finding for chain in chains for finding in self._about_chain(chain)),
+            *(finding for chain in chains for finding in self._about_chain(chain, has_several)),
             *self._about_types(tensors),
             *self._untrue_types(tensors),
         ]
@@ -72,10 +74,15 @@ class Checker:
             sentence += f" `{action.spelling}` would split it into ops that can." if action else ""
             yield Finding("constraint", Role.BAD, sentence, self._marks(op), None, action)
 
-    def _about_chain(self, chain: Chain) -> Iterator[Finding]:
+    def _about_chain(self, chain: Chain, names_function: bool) -> Iterator[Finding]:
         if chain.verdict is not Verdict.NEEDED:
             names = " → ".join(short_name(each.op.name) for each in chain.conversions[:8])
-            sentence = f"`{names}` on `{chain.source.value.name}`: {chain.reason}."
+            home = (
+                f" in `@{symbol_of(self._flow.outline, chain.function)}`"
+                if names_function and chain.function
+                else ""
+            )
+            sentence = f"`{names}` on `{chain.source.value.name}`{home}: {chain.reason}."
             marks = self._marks(*(each.op for each in chain.conversions))
             role, action = VERDICT_ROLES[chain.verdict], _ACTIONS.get(chain.verdict)
             yield Finding(chain.verdict.value, role, sentence, marks, chain.bytes_moved, action)

@@ -142,7 +142,7 @@ class Picture:
         if flags:
             role = Role.BAD if any(flag.role is Role.BAD for flag in flags) else Role.WARNING
         if conversion in removed:
-            role, badge = Role.BAD if role is Role.BAD else Role.WARNING, "goes"
+            role, badge = Role.BAD if role is Role.BAD else Role.WARNING, "to remove"
         if (
             is_first
             and chain.verdict is Verdict.REMOVABLE

@@ -141,7 +141,8 @@ def _why_removable(conversions: Sequence[Conversion], way: Sequence[Shortcut]) -
         for name in ([each.name for each in step.plan.steps] if step.plan else [step.last.op.name])
     ]
     shorter = joined([f"`{short_name(name)}`" for name in names])
-    return f"{shorter} alone would do what {f'its {count} ops do' if count > 1 else 'it does'}"
+    ops = f"these {count} ops" if count > 1 else "it"
+    return f"{ops} can be replaced by {'one ' * (len(names) == 1)}{shorter}"
 
 
 def _recipe(chain: Chain) -> tuple[object, ...]:

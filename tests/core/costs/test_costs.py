@@ -96,7 +96,7 @@ def test_what_is_predicted_is_what_mlir_opt_adds():
     assert costs.actual["copies"] == costs.actual["allocations"] == 0
     assert costs.predicted["copies"] == real.count("memref.copy") == 1
     assert costs.predicted["allocations"] == real.count("memref.alloc")
-    assert costs.format("copied_bytes") == "~64 KiB"
+    assert costs.format("copied_bytes") == "≈64 KiB"
     assert not measure_costs(real).predicted
 
 
