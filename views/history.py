@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea
 
 from irlens.core.records.diff import Event
@@ -11,8 +12,6 @@ from irlens.views.theme import current, switch
 from irlens.views.widgets.markup import coloured, link_markup
 
 _GLYPHS = {"appeared": "+", "changed": "~", "became": "→", "vanished": "−"}
-
-
 _INVITATION = "Select an op to see the passes that made, changed and removed it."
 
 
@@ -28,7 +27,8 @@ class HistoryView(QScrollArea):
         self.body = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.body.linkActivated.connect(lambda number: self.event_chosen.emit(self.events[int(number)]))
         self.body.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.body.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.body.setTextInteractionFlags(Qt.TextInteractionFlag.LinksAccessibleByMouse)
+        self.setAccessibleName("History")
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(self.body)
@@ -42,6 +42,17 @@ class HistoryView(QScrollArea):
         self._steps, self._shown, self._remark = steps, shown, remark
         self._write()
         self.counted.emit(len(self.events))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Up:
+            ahead = [each for each in reversed(self.events) if each.step < self._shown]
+        elif event.key() == Qt.Key.Key_Down:
+            ahead = [each for each in self.events if each.step > self._shown]
+        else:
+            super().keyPressEvent(event)
+            return
+        if ahead:
+            self.event_chosen.emit(ahead[0])
 
     def _write(self) -> None:
         latest = max((n for n, event in enumerate(self.events) if event.step <= self._shown), default=None)

@@ -24,6 +24,7 @@ class DiffPresenter(Presenter):
         self.pinned: int | None = None
         self._versus: tuple[int, str, TextSource] | None = None  # a step, and another run's to set against it
         self._asked: tuple[str, tuple[TextSource, TextSource] | None] | None = None
+        self._is_fresh = False  # a new diff goes to the selection, once that has followed its op
         self._channel = bench.workers.channel(Work.TEXT, keep=24)
         self.refresh_when_shown(pane)
         self.document.opened.connect(self._reset)
@@ -31,7 +32,7 @@ class DiffPresenter(Presenter):
         self.document.steps_changed.connect(self.refresh)
         self.selection.changed.connect(lambda: self._show_selection(reveal=False))
         self.selection.chosen.connect(lambda: self._show_selection(reveal=True))
-        pane.shown.connect(lambda: self._show_selection(reveal=False))
+        pane.shown.connect(self._shown)
         pane.picked.connect(self.selection.select_at)
         pane.unpinned.connect(lambda: self.pin(None))
 
@@ -126,7 +127,13 @@ class DiffPresenter(Presenter):
         self._asked = None
         self.pane.show_message("The steps cannot be compared", cause.message, error=True)
 
+    def _shown(self) -> None:
+        self._is_fresh = True
+        self._show_selection(reveal=False)
+
     def _show_selection(self, reveal: bool) -> None:
         site = self.selection.site
         reveal &= not self.pane.view.hasFocus()
+        if self._is_fresh and self.selection.is_settled:
+            self._is_fresh, reveal = False, True
         self.pane.select(site.line if site else None, reveal, self.selection.other_lines)

@@ -33,6 +33,7 @@ class GraphsPresenter(Presenter):
         self._drawing = bench.workers.channel(Work.VIEWS, "Drawing", keep=16, delay_ms=_STEPPING_PAUSE_MS)
         self._explaining = bench.workers.channel(Work.VIEWS, "Analysing", keep=16)
         self._isolation_is_stale = False
+        self._is_left_over = False  # the tab in sight was chosen for the input before this one
         self.loader = SceneLoader(self)
         for tab in views.values():
             tab.graph.site_selected.connect(self._clicked)
@@ -40,7 +41,7 @@ class GraphsPresenter(Presenter):
             tab.graph.focus_changed.connect(self.refresh)
             tab.graph.retry_requested.connect(self.refresh)
             tab.settings_changed.connect(self.refresh)
-        tabs.currentChanged.connect(self._show_another)
+        tabs.currentChanged.connect(self._tab_changed)
         self.document.opened.connect(self._reset)
         self.document.page_changed.connect(self._show_another)
         self.document.options_changed.connect(self.refresh)
@@ -58,6 +59,7 @@ class GraphsPresenter(Presenter):
         return bool(page and drawn and drawn[0] == page.text)
 
     def show_view(self, name: str) -> None:
+        self._is_left_over = False
         self.tabs.setCurrentWidget(self.views[name])
 
     def toggle_changes(self) -> None:
@@ -76,7 +78,11 @@ class GraphsPresenter(Presenter):
         source: TextSource | None = None if earlier is None else self.document.source(earlier)
 
         def arrived(drawing: jobs.Drawing) -> None:
-            self.loader.load(drawing.layout, partial(show, drawing))
+            is_left_over, self._is_left_over = self._is_left_over, False
+            if is_left_over and not drawing.layout.cards:
+                self.tabs.setCurrentIndex(0)
+            else:
+                self.loader.load(drawing.layout, partial(show, drawing))
 
         def show(drawing: jobs.Drawing, scene: GraphScene) -> None:
             part = (self.document.options.module, request.function)
@@ -102,6 +108,10 @@ class GraphsPresenter(Presenter):
 
     def _unexplained(self, cause: Diagnostic) -> None:
         self.bench.findings.post("view", [finding_of(cause, "not analysed")])
+
+    def _tab_changed(self) -> None:
+        self._is_left_over = False
+        self._show_another()
 
     def _show_another(self) -> None:
         self.bench.findings.post("view", ())
@@ -136,6 +146,7 @@ class GraphsPresenter(Presenter):
 
     def _reset(self) -> None:
         self._drawn, self._isolation_is_stale = {}, False
+        self._is_left_over = self.tabs.currentIndex() > 0
         self._drawing.forget()
         for tab in self.views.values():
             tab.graph.reset_focus()

@@ -45,7 +45,7 @@ class Actions(QObject):
         panes = self._window.panes
         holders: dict[str, list[QWidget]] = {
             "steps": [panes.steps.list],
-            "ops": [panes.ir.view, panes.graph_tabs, panes.op_tabs],
+            "ops": [panes.ir.view, panes.graph_tabs, panes.inspector],
         }
         for action, command in self._commands.items():
             if command.icon:

@@ -36,6 +36,7 @@ class Exporting:
         self._window, self._bench = window, window.bench
         self._channel = window.bench.workers.channel(Work.TEXT)
         self._pairs = window.bench.workers.channel(Work.INQUIRIES, "Drawing before and after")
+        self._folder: Path | None = None  # of the last export
         window.panes.steps.details.command_wanted.connect(self.copy_command)
 
     def choose_file(self, subject: str) -> None:
@@ -59,6 +60,7 @@ class Exporting:
         """`save` runs in the background, and may give a remark."""
 
         def done(remark: str | None) -> None:
+            self._folder = Path(path).parent
             self._bench.remarked.emit("; ".join(filter(None, [f"Wrote {path}", remark])))
 
         def failed(cause: Diagnostic) -> None:
@@ -160,7 +162,7 @@ class Exporting:
 
     def suggest(self, what: str) -> str:
         document = self._bench.document
-        folder = Path(document.input.path).parent if document.input.path else Path()
+        folder = self._folder or Path(document.input.path or "").parent
         return str(folder / f"{Path(document.input.name).stem}-step{document.index}-{what}")
 
 

@@ -26,6 +26,7 @@ from irlens.views.steps.pane import StepsPane
 from irlens.views.toolbar import Toolbar
 from irlens.views.view_tab import ViewTab
 from irlens.views.widgets.banner import Banner
+from irlens.views.widgets.focus_mark import FocusMark
 from irlens.views.widgets.holder import Holder
 from irlens.views.widgets.layouts import row
 from irlens.views.widgets.text import plain_label
@@ -125,6 +126,8 @@ class Panes:
             lambda n: self.op_tabs.setTabText(1, f"History ({n})" if n else "History")
         )
         self.result_tabs.currentChanged.connect(lambda: self._make_room_for_result())
+        groups = (self.text_tabs, self.graph_tabs, self.op_tabs, self.result_tabs)
+        FocusMark(window, {self.steps: self.steps.title, **{tabs: tabs.tabBar() for tabs in groups}})
 
     @property
     def shows_desk(self) -> bool:
@@ -183,6 +186,7 @@ class Panes:
         self.offer_inspector()
         self.docks["Inspector"].show()
         self.op_tabs.setCurrentWidget(self.inspector if is_shown else self.history)
+        (self.steps if is_shown else self.history).setFocus()
 
     def show_result(self, pane: QWidget) -> None:
         self.enlarge_graph(False)
@@ -226,9 +230,12 @@ class Panes:
 
     def _make_room_for_result(self) -> None:
         dock, needed = self.docks["Results"], self._window.height() * _LARGE_SHARE // 100
-        if self.result_tabs.currentWidget() is not self.findings and not (
-            dock.isVisible() and dock.height() >= needed
-        ):
+        if self.result_tabs.currentWidget() is self.findings:
+            if dock.height() == needed:  # so the user has not chosen it
+                self.desk.resizeDocks(
+                    [dock], [self._window.height() * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical
+                )
+        elif not (dock.isVisible() and dock.height() >= needed):
             self.desk.resizeDocks([dock], [needed], Qt.Orientation.Vertical)
 
     def _add_dock(self, title: str, pane: QWidget, area: Qt.DockWidgetArea) -> None:

@@ -17,7 +17,9 @@ class StepsPane(QWidget):
         self.list, self.details = StepList(), StepDetails()
         self.search = QLineEdit(placeholderText="Search passes", clearButtonEnabled=True)
         self.search.setAcceptDrops(False)
-        self._buttons = row(plain_label("Steps", "muted"), None, margins=(10, 2, 4, 2), spacing=0)
+        self.title = plain_label("Steps", "muted")
+        self.title.setContentsMargins(10, 0, 10, 0)
+        self._buttons = row(self.title, None, margins=(0, 2, 4, 2), spacing=0)
         self._search_row = QWidget(visible=False)
         self._search_row.setLayout(row(self.search, margins=(6, 0, 6, 5)))
         self.setLayout(

@@ -1,0 +1,80 @@
+"""The window keeps the user's place in sight: the focus, the selection, the tab and the folder."""
+
+from PySide6.QtWidgets import QFileDialog
+
+from irlens.core.examples import example
+
+
+def lit(panes):
+    groups = {"text": panes.text_tabs, "graph": panes.graph_tabs, "op": panes.op_tabs}
+    headings = {"steps": panes.steps.title, **{name: tabs.tabBar() for name, tabs in groups.items()}}
+    return [name for name, heading in headings.items() if heading.property("focused")]
+
+
+def test_the_pane_with_the_keys_is_marked(user):
+    user.open()
+    assert lit(user.panes) == ["steps"]
+    user.press("F6")
+    assert lit(user.panes) == ["text"]
+    user.press("F6")
+    assert lit(user.panes) == ["graph"]
+
+
+def test_the_history_is_walked_with_the_keys(user):
+    user.open(pipeline="dce,cse,dce")
+    user.click_text("arith.muli")
+    user.press("h")
+    user.wait(lambda: len(user.panes.history.events) == 2)
+    assert lit(user.panes) == ["op"]
+    visited = []
+    for key in ("Up", "Up", "Up", "Down"):
+        user.press(key)
+        visited.append(user.document.index)
+    assert visited == [2, 0, 0, 2]
+
+
+def test_a_diff_opens_at_the_selection(user, fake_tool):
+    sums = "".join(f"  %x{n} = arith.addi %a, %a {{n = {n}}} : i32\n" for n in range(200))
+    user.open(f"func.func @main(%a: i32) {{\n{sums}  return\n}}", "to-xor", fake_tool)
+    user.window.bench.selection.select(190)
+    user.press("d")
+    view = user.panes.diff.view
+    assert (
+        view.firstVisibleBlock().blockNumber()
+        < view.selected[0]
+        < view.firstVisibleBlock().blockNumber() + 50
+    )
+    assert view.selected[0] > 300
+
+
+def test_another_file_keeps_the_tab_only_if_it_has_a_picture(user):
+    user.open(example("layouts").text)
+    user.press("5")
+    user.open(example("layouts").text)
+    assert user.window.graphs.tab.view.name == "layouts"
+    user.open()
+    assert user.window.graphs.tab.view.name == "dataflow"
+    assert user.window.graphs.tab.graph.scene
+
+
+def test_the_findings_give_back_the_room_that_the_costs_took(user):
+    user.open(simulate=True)
+    dock = user.panes.docks["Results"]
+    small = dock.height()
+    user.press("9")
+    user.wait(lambda: dock.height() > small)
+    user.press("7")
+    user.wait(lambda: dock.height() == small)
+
+
+def test_the_report_has_the_blame_and_the_next_export_its_folder(user, monkeypatch):
+    (folder := user.folder / "review").mkdir()
+    user.open(example("shared-fill").text, example("shared-fill").pipeline)
+    user.press("9")
+    user.window.costs.blame_cost("copies")
+    user.wait(lambda: user.window.costs.blame)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(folder / "r.html"), ""))
+    user.window.review.choose_report()
+    user.wait(lambda: "Wrote" in user.window.statusBar().currentMessage())
+    assert "Caused by <code>cse</code>" in (folder / "r.html").read_text().split("<section")[1]
+    assert user.window.exporting.suggest("diff").startswith(f"{folder}/")
