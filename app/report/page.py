@@ -83,8 +83,9 @@ def _summary(report: Report, shown: Step) -> Iterator[str]:
         yield f'<b class="role-bad">✕ {step} failed</b>{cause}'
     costs = report.costs[shown.index] if shown.index < len(report.costs) else None
     if costs and costs.fits_l1 is False:
-        peak = escape(describe(costs, "peak_l1_bytes"))
-        yield f'<b class="role-bad">✕ Step {shown.index} does not fit in L1.</b> One core needs {peak}.'
+        is_known = costs.total("peak_l1_bytes") is not None
+        need = f" One core needs {costs.format('peak_l1_bytes')}." if is_known else ""
+        yield f'<b class="role-bad">✕ Step {shown.index} does not fit in L1.</b>{need}'
     yield from map(_with_code, report.blame.sentences if report.blame else ())
 
 
