@@ -1,8 +1,10 @@
 """One worker process and the requests that wait for it."""
 
 import sys
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import QObject, QProcess, QTimer
@@ -46,6 +48,8 @@ class Lane(QObject):
         if request is self._running:
             self._running_is_stale = True
             self._patience.start()
+            if "psutil" not in sys.modules:  # slow to import, and needed to end the process
+                threading.Thread(target=import_module, args=("psutil",)).start()
         self.unqueue(request)
 
     def unqueue(self, request: Request) -> None:
