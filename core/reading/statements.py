@@ -13,7 +13,7 @@ _HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
 _ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
 _ALIAS_USE = re.compile(ALIAS_USE)
 NAME = re.compile(r"[%^][\w$.\-]*+")
-_VALUE = re.compile(r"%[\w$.\-]*+")
+_VALUE = re.compile(r"(%[\w$.\-]*+)")
 _BLOCK = re.compile(r"\^[\w$.\-]*+")
 _SPELLING = re.compile(r"func\.(?=return\b|call\b)|builtin\.(?=module\b)|#(?<=\(#)[\w.]++(?=<)")
 _AFFINE = re.compile(r"(?<=affine_(?:map|set)<)\(([\w\s,]*+)\)\s*+(?:\[([\w\s,]*+)\])?(?:->|>=|<=|[^<>])*+")
@@ -131,7 +131,8 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
     if "^" in plain:
         names, masked = NAME.findall(plain), _BLOCK.sub("^", _VALUE.sub("%", plain))
     else:
-        names, masked = _VALUE.findall(plain), _VALUE.sub("%", plain)
+        pieces = _VALUE.split(plain)
+        names, masked = pieces[1::2], "%".join(pieces[::2])
     read = Statements([], [], [], {}, text.split("\n"), first_line, aliases)
     lines = masked.split("\n")
     shapes = {line: _shape(line) for line in set(lines)}
@@ -174,6 +175,8 @@ def _in_attributes(read: Statements, last: str) -> bool:
 
 def _hide_strings(text: str) -> str:
     """Drops comments, and hides in strings the signs that mean something outside them. Columns stay."""
+    if '"' not in text and "//" not in text:
+        return text
     return STRING_OR_COMMENT.sub(lambda found: (found[1] or "").translate(_HIDDEN), text)
 
 
