@@ -70,8 +70,8 @@ class Bank:
 
     def describe_peak(self) -> str:
         share = self.peak.bytes / self.memory.capacity
-        lead = "ran out after holding" if self.overflow else f"{PEAK} peak"
-        return f"{lead} {self.peak.bytes:,} B, {'under 1%' if 0 < share < 0.01 else f'{share:.0%}'}"
+        percent = "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+        return f"{PEAK} peak {self.peak.bytes:,} B, {percent}{' before the fault' if self.overflow else ''}"
 
 
 @dataclass(frozen=True, eq=False)
