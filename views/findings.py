@@ -156,8 +156,7 @@ def _markup(finding: Finding) -> str:
     theme, swatch = current(), current().role(finding.role)
     sentence = sentence_markup(finding.sentence[:3000])
     links = [
-        link_markup(str(n), f"{mark.label and f'{mark.label}, '}line {mark.site.line}", wraps=False)
-        for n, mark in enumerate(finding.marks[:_MAX_LINKS])
+        link_markup(str(n), mark.caption, wraps=False) for n, mark in enumerate(finding.marks[:_MAX_LINKS])
     ]
     if finding.action:
         links.append(f"<b>{link_markup(_ACTION, f'+ {finding.action.label}', wraps=False)}</b>")

@@ -68,8 +68,7 @@ class SweepPresenter(Inquiry):
         def stopped(cause: Diagnostic) -> None:
             spec, why = document.pipeline.specs[position], why_stopped("The sweep", cause)
             for value in values[len(trials) :]:
-                changed = replace(spec, options=tuple((dict(spec.options) | {option: value}).items()))
-                trials.append(Trial(value, position, changed, None, why))
+                trials.append(Trial(value, position, spec.with_option(option, value), None, why))
             pane.show_trials(trials)
 
         def ask() -> None:

@@ -47,9 +47,9 @@ class ToolbarPresenter(Presenter):
 
     @cached_property
     def _installed(self) -> tuple[list[str], list[str]]:
-        from irlens.core.simulator.device import DEFAULT_DEVICE, device_names
+        from irlens.core.simulator.device import device_names
 
-        return find_tools(), sorted(device_names(), key=lambda name: name != DEFAULT_DEVICE)
+        return find_tools(), device_names()
 
     def _list_functions(self) -> None:
         """Those of the step on show, and any other that a log's passes ran on."""

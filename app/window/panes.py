@@ -96,6 +96,7 @@ class Panes:
         window = self._window
         self.text_tabs, self.graph_tabs = QTabWidget(), QTabWidget()
         self.op_tabs, self.result_tabs = QTabWidget(), QTabWidget()
+        self._tab_groups = (self.text_tabs, self.graph_tabs, self.op_tabs, self.result_tabs)
         self.centre = QSplitter()
         self.docks: dict[str, QDockWidget] = {}
         # The docks belong to an inner window, so that the start page can take the place of them all.
@@ -126,8 +127,9 @@ class Panes:
             lambda n: self.op_tabs.setTabText(1, f"History ({n})" if n else "History")
         )
         self.result_tabs.currentChanged.connect(lambda: self._make_room_for_result())
-        groups = (self.text_tabs, self.graph_tabs, self.op_tabs, self.result_tabs)
-        FocusMark(window, {self.steps: self.steps.title, **{tabs: tabs.tabBar() for tabs in groups}})
+        FocusMark(
+            window, {self.steps: self.steps.title, **{tabs: tabs.tabBar() for tabs in self._tab_groups}}
+        )
 
     @property
     def shows_desk(self) -> bool:
@@ -172,9 +174,10 @@ class Panes:
             self.desk.resizeDocks([self.docks["Inspector"]], [_INSPECTOR_WIDTH], Qt.Orientation.Horizontal)
 
     def focus_next(self) -> None:
-        groups = (self.text_tabs, self.graph_tabs, self.op_tabs, self.result_tabs)
         panes = [
-            pane for pane in (self.steps, *(tabs.currentWidget() for tabs in groups)) if pane.isVisible()
+            pane
+            for pane in (self.steps, *(tabs.currentWidget() for tabs in self._tab_groups))
+            if pane.isVisible()
         ]
         focus = self._window.focusWidget()
         now = next((n for n, pane in enumerate(panes) if focus and pane.isAncestorOf(focus)), -1)

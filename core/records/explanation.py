@@ -31,6 +31,10 @@ class Mark:
     site: Site
     label: str = ""
 
+    @property
+    def caption(self) -> str:
+        return f"{self.label}, line {self.site.line}" if self.label else f"line {self.site.line}"
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

@@ -1,7 +1,7 @@
 """Passes as users spell them, and the steps that they leave."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from irlens.core.records.source import Diagnostic
@@ -21,6 +21,9 @@ class PassSpec:
     def __str__(self) -> str:
         words = [key if value is None else f"{key}={value}" for key, value in self.options]
         return f"{self.name}{{{' '.join(words)}}}" if words else self.name
+
+    def with_option(self, option: str, value: str) -> "PassSpec":
+        return replace(self, options=tuple((dict(self.options) | {option: value}).items()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """One pipeline with several values for an option of one of its passes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from irlens.core.costs.measure import measure_costs
 from irlens.core.records.comparison import Trial
@@ -20,9 +19,7 @@ def try_value(
     device: str | None = None,
 ) -> Trial:
     """A pipeline that fails gives a trial with an error; so does a value that the pass declines."""
-    spec = replace(
-        passes[position], options=tuple((dict(passes[position].options) | {option: value}).items())
-    )
+    spec = passes[position].with_option(option, value)
     run = run_pipeline(text, [*passes[:position], spec, *passes[position + 1 :]], engine)
     if (last := run.steps[-1]).failed:
         cause = last.error.message if last.error else f"'{last.name}' failed"

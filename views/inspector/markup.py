@@ -17,9 +17,7 @@ def row_markup(row: Row) -> str:
 
 def finding_markup(finding: Finding) -> str:
     swatch = current().role(finding.role)
-    links = [
-        Link(f"{mark.label}, line {mark.site.line}".removeprefix(", "), mark.site) for mark in finding.marks
-    ]
+    links = [Link(mark.caption, mark.site) for mark in finding.marks]
     heading = f"<b>{coloured(f'{swatch.glyph} {finding.kind}', swatch.ink)}</b>"
     return _paragraph(heading, [sentence_markup(finding.sentence), *map(_link_markup, links)])
 

@@ -18,6 +18,8 @@ class FocusMark(QObject):
         application.focusChanged.connect(self._follow)
 
     def _follow(self, _: QWidget | None, now: QWidget | None) -> None:
-        for pane, heading in self._headings.items() if now else ():
-            restyle(heading, "focused", now is not None and pane.isAncestorOf(now))
+        if now is None:
+            return
+        for pane, heading in self._headings.items():
+            restyle(heading, "focused", pane.isAncestorOf(now))
             heading.update()
