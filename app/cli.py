@@ -9,8 +9,8 @@ from importlib import import_module
 
 from irlens.app.commands.parser import CommandParser
 from irlens.app.streams import drop_pending_output, prepare_streams
-from irlens.core.phrasing import suggestion
 from irlens.core.records.source import Diagnostic
+from irlens.core.support.phrasing import suggestion
 
 COMMANDS = {
     "opt": "print the IR after a pipeline",
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         drop_pending_output()
         return 0
     except Exception as error:
-        from irlens.core.failures import diagnostic_of
+        from irlens.core.records.failures import diagnostic_of
 
         drop_pending_output()
         if isinstance(error, OSError) and error.errno in _DISK_FULL:

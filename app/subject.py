@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from irlens.core.analyses.buffers.history import since_bufferization
+from irlens.core.bufferization.view.history import since_bufferization
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step, Timeline

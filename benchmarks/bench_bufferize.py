@@ -10,7 +10,7 @@ from xdsl.parser import Parser
 
 from irlens.core.bufferization.analysis import analyse
 from irlens.core.bufferization.options import WHOLE_PROGRAM
-from irlens.core.engine.loader import load
+from irlens.core.ir.assembly.loader import load
 
 OPS = 2000
 LONG, SHORT = "tensor<8xf32>", "tensor<4xf32>"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from measure import Ratio
 
-from irlens.core.collector import collector_paused
-from irlens.core.engine.loader import load
+from irlens.core.ir.assembly.loader import load
 from irlens.core.records.steps import PassSpec
+from irlens.core.support.collector import collector_paused
 from irlens.passes.base import Notes
 from irlens.passes.registry import create_pass
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from make_logs import IREE_COMPILE, perceptron
 from measure import Ratio, best_time
 
-from irlens.core.engine.loader import load
+from irlens.core.ir.assembly.loader import load
 from irlens.core.records.steps import PassSpec
 from irlens.passes.base import Notes
 from irlens.passes.registry import create_pass

@@ -15,7 +15,7 @@ from xdsl.interpreters.shaped_array import ShapedArray
 from xdsl.interpreters.utils.ptr import TypedPtr
 from xdsl.parser import Parser
 
-from irlens.core.engine.loader import load
+from irlens.core.ir.assembly.loader import load
 from irlens.core.simulator.run import simulate_program
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import Engine, run_pipeline

@@ -10,7 +10,7 @@ from pathlib import Path
 from measure import Ratio, best_time
 
 from irlens.app.cli import main
-from irlens.core.engine.loader import load
+from irlens.core.ir.assembly.loader import load
 
 OPS, WIDTHS = 5000, 16
 

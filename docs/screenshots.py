@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 
 IMAGES = Path(__file__).resolve().parent / "images"
 # The view, the example that shows it, and the step if that is not the example's own.

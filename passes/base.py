@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from irlens.core.engine.loader import Program
-from irlens.core.pass_options import option
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.records.pass_options import option
 from irlens.core.records.source import Diagnostic
 
 __all__ = ["Notes", "Pass", "option"]

@@ -5,10 +5,10 @@ import shlex
 import warnings
 from contextlib import redirect_stdout
 
-from irlens.core.engine.causes import XDSL_FAILURES, stated_cause
-from irlens.core.engine.loader import load
-from irlens.core.engine.printer import print_abridged
-from irlens.core.failures import diagnostic_of, print_traceback_if_asked
+from irlens.core.ir.assembly.causes import XDSL_FAILURES, stated_cause
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_abridged
+from irlens.core.records.failures import diagnostic_of, print_traceback_if_asked
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step
 from irlens.passes.base import Notes

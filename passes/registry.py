@@ -8,10 +8,10 @@ from functools import cache
 from xdsl.passes import ModulePass
 from xdsl.transforms import get_all_passes
 
-from irlens.core.pass_options import configure, describe_options
-from irlens.core.phrasing import suggestion
+from irlens.core.records.pass_options import configure, describe_options
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec
+from irlens.core.support.phrasing import suggestion
 from irlens.passes.base import Pass
 from irlens.passes.families import listed
 from irlens.passes.xdsl_pass import XdslPass

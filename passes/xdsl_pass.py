@@ -10,13 +10,13 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from irlens.core.dialects.linalg.indexing import default_maps, indexing_maps
-from irlens.core.engine.causes import root_of, stated_cause
-from irlens.core.engine.loader import Program
-from irlens.core.engine.opaque import op_name
-from irlens.core.failures import print_traceback_if_asked
+from irlens.core.ir.assembly.causes import root_of, stated_cause
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.constants import integer_of
+from irlens.core.records.failures import print_traceback_if_asked
 from irlens.core.records.source import InputError
-from irlens.core.rounding import ceil_div
-from irlens.core.semantics.constants import integer_of
+from irlens.core.support.rounding import ceil_div
 from irlens.passes.base import Notes, Pass
 
 _MOST_OPS_MADE = 200_000

@@ -10,7 +10,7 @@ import pytest
 
 from irlens.app.cli import COMMANDS
 from irlens.app.commands import window
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from support.pipelines import after
 from support.tools import ROOT, case, tool
 

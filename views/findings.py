@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from irlens.core.phrasing import format_bytes
 from irlens.core.records.explanation import Finding
+from irlens.core.support.phrasing import format_bytes
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import current
 from irlens.views.widgets.markup import coloured, link_markup, sentence_markup

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QScrollArea, QWidget
 
-from irlens.core.examples import Example
+from irlens.core.records.examples import Example
 from irlens.views.theme import mono_font, ui_font
 from irlens.views.widgets.layouts import column, row
 from irlens.views.widgets.text import ElidedLabel, plain_label

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QToolButton, QWidget
 
-from irlens.core.analyses.catalog import View
+from irlens.core.explain.catalog import View
 from irlens.views.graph.pane import GraphPane
 from irlens.views.theme import mono_font
 from irlens.views.widgets.layouts import column, row

@@ -10,9 +10,9 @@ from typing import Any
 from irlens.app.commands.options import choices_of
 from irlens.app.inputs import open_subjects
 from irlens.app.subject import Subject
-from irlens.core.analyses.catalog import VIEWS
-from irlens.core.failures import diagnostic_of
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.explanation import Finding
+from irlens.core.records.failures import diagnostic_of
 from irlens.core.records.source import Diagnostic
 
 MOST_FAULTS = 3

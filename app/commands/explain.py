@@ -6,7 +6,7 @@ from itertools import chain
 from irlens.app.commands.answers import MOST_FAULTS, Answer, answer_each, finding_data, finding_line
 from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, view_settings
 from irlens.app.subject import Subject
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.scanner import outline_of
 
 

@@ -8,7 +8,7 @@ from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view
 from irlens.app.export.table import EXPORTS
 from irlens.app.qt import start_qt
 from irlens.app.subject import Subject
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.source import Diagnostic
 
 

@@ -10,7 +10,7 @@ from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_er
 from irlens.app.subject import Subject
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import OptionInfo, PassInfo
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 from irlens.passes.external.catalog import tool_passes
 
 
@@ -49,8 +49,8 @@ def _final_text(subject: Subject) -> str:
     if subject.index > subject.start:
         return subject.text
     # With no pass, the input is still checked and printed afresh, as by any `*-opt`.
-    from irlens.core.engine.loader import load
-    from irlens.core.engine.printer import print_program
+    from irlens.core.ir.assembly.loader import load
+    from irlens.core.ir.assembly.printer import print_program
 
     return print_program(load(subject.text))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Any
 
-from irlens.core.analyses.catalog import VIEWS, View
+from irlens.core.explain.catalog import VIEWS, View
 from irlens.core.records.source import InputError
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from irlens.core.phrasing import suggestion
+from irlens.core.support.phrasing import suggestion
 
 
 class CommandParser(ArgumentParser):

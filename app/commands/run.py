@@ -11,9 +11,8 @@ import numpy as np
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error, view_settings
 from irlens.app.subject import Subject
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.iree.platform import parse_platform
-from irlens.core.phrasing import counted, format_bytes, format_shape
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
@@ -21,7 +20,8 @@ from irlens.core.simulator.array_files import read_array, storable
 from irlens.core.simulator.device import load_device
 from irlens.core.simulator.queries import TraceQueries
 from irlens.core.simulator.run import simulate
-from irlens.core.writing import write_atomically
+from irlens.core.support.phrasing import counted, format_bytes, format_shape
+from irlens.core.support.writing import write_atomically
 
 _MOST_SHOWN = 8
 

@@ -10,11 +10,11 @@ from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_er
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import costs_data, empty_l1_advice, fit_word, why_best
-from irlens.core.pass_values import nearby_values
-from irlens.core.phrasing import suggestion
 from irlens.core.records.comparison import Trial, best_trial
+from irlens.core.records.pass_values import nearby_values
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec
+from irlens.core.support.phrasing import suggestion
 from irlens.passes.inquiry.sweep import try_value
 from irlens.passes.pipeline import format_pipeline
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, usage_error
 from irlens.app.qt import has_display, start_qt
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.core.records.source import InputError
 
 _NO_DISPLAY = "there is no display to open the window on"

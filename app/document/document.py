@@ -13,7 +13,7 @@ from irlens.app.jobs.opening import IrFile, LogFile, LogStep, Module, TextSource
 from irlens.app.jobs.passes import Made
 from irlens.app.jobs.route import Route
 from irlens.app.worker.pool import Work, Workers
-from irlens.core.analyses.buffers.history import since_bufferization
+from irlens.core.bufferization.view.history import since_bufferization
 from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic

@@ -20,7 +20,7 @@ from irlens.app.jobs.opening import (
 )
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.records.source import Diagnostic
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 from irlens.passes.runner import Engine
 
 _WATCH_MS = 500  # polling also sees files that are replaced, and those on network drives

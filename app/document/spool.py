@@ -6,7 +6,7 @@ import threading
 from contextlib import suppress
 
 from irlens.core.records.source import InputError
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 
 _CHUNK = 1 << 20
 

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 
-from irlens.core.writing import temporary_folder, write_atomically
+from irlens.core.support.writing import temporary_folder, write_atomically
 from irlens.passes.external.process import locate
 
 _INPUT = re.compile(r"step\d+\.mlir")

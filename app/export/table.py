@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from irlens.app.commands.options import view_settings
 from irlens.app.subject import Subject
-from irlens.core.analyses.catalog import VIEWS, View
+from irlens.core.explain.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.source import Diagnostic, InputError
 

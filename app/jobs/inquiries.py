@@ -171,6 +171,6 @@ def report_page(report: Report, theme: str) -> bytes:
 
 
 def diff_as_markdown(earlier: TextSource, later: TextSource, title: str) -> str:
-    from irlens.core.markdown import diff_markdown
+    from irlens.core.explain.markdown import diff_markdown
 
     return diff_markdown(text_of(earlier), text_of(later), title)

@@ -112,7 +112,7 @@ def first_blamed(step: Step, text: str) -> int | None:
 
 
 def inspect_op(request: ViewRequest, op: int) -> Inspection:
-    from irlens.core.analyses.inspection.inspect import inspect
+    from irlens.core.explain.inspection.inspect import inspect
 
     return inspect(request, op)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from irlens.app.jobs.opening import TextSource, text_of
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.diagram import Diagram
 from irlens.core.records.explanation import Explanation, ViewRequest
 from irlens.core.records.layout import Focus, Layout

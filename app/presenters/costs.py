@@ -9,11 +9,11 @@ from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
 from irlens.app.worker.pool import Work
-from irlens.core.phrasing import counted
 from irlens.core.records.costs import COSTS, Blame, Jump
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import Finding, Mark
 from irlens.core.records.source import Site
+from irlens.core.support.phrasing import counted
 from irlens.views.widgets.holder import Holder
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.base import Presenter
-from irlens.core.phrasing import counted
+from irlens.core.support.phrasing import counted
 from irlens.views.widgets.layouts import row
 from irlens.views.widgets.text import ElidedLabel, plain_label
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.base import Presenter
 from irlens.core.costs.wording import change_summary
-from irlens.core.phrasing import counted
 from irlens.core.records.steps import Step
+from irlens.core.support.phrasing import counted
 from irlens.views.steps.pane import StepsPane
 from irlens.views.steps.rows import Outlook, Row, log_rows, step_row
 

@@ -12,8 +12,8 @@ from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
 from irlens.app.worker.stream import stream
-from irlens.core.pass_values import passes_into_l1
 from irlens.core.records.comparison import Trial
+from irlens.core.records.pass_values import passes_into_l1
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec
 from irlens.views.widgets.holder import Holder

@@ -9,9 +9,9 @@ from irlens.app.report.content import Report, ViewPart, report_command
 from irlens.app.report.page import report_html
 from irlens.app.report.parts import step_diff, view_part
 from irlens.app.subject import Subject
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.source import Diagnostic
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 from irlens.passes.pipeline import format_pipeline
 
 

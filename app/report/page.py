@@ -9,14 +9,14 @@ from string import Template
 from PySide6.QtGui import QColor
 
 from irlens.app.report.content import Report, StepDiff, ViewPart
-from irlens.core.analyses.catalog import VIEWS
 from irlens.core.costs.wording import change_summary, describe
-from irlens.core.phrasing import counted, format_bytes
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.costs import COSTS
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import Finding
 from irlens.core.records.steps import Step
+from irlens.core.support.phrasing import counted, format_bytes
 from irlens.views.costs.curves import Curves
 from irlens.views.export.output import svg_text
 from irlens.views.export.picture import Picture

@@ -1,12 +1,12 @@
 """Makes the diffs and views of a report."""
 
 from irlens.app.report.content import StepDiff, ViewPart
-from irlens.core.analyses.catalog import VIEWS
 from irlens.core.diagrams.layout import lay_out
-from irlens.core.phrasing import shortened
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.changes.unified import unified
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import InputError
+from irlens.core.support.phrasing import shortened
 
 _MOST_LINES, _LONGEST_LINE, _MOST_FINDINGS = 600, 400, 200
 

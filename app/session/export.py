@@ -9,7 +9,7 @@ from irlens.app.document.pipeline import Entry
 from irlens.app.session.format import write_session
 from irlens.app.session.record import Session, StoredDevice
 from irlens.app.subject import Subject
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.logs.log import Log
 from irlens.core.records.source import Diagnostic
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from irlens.app.document.pipeline import Entry
 from irlens.app.session.record import Session, StoredDevice, ViewState
 from irlens.core.records.source import InputError
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 from irlens.passes.pipeline import format_pipeline, parse_pipeline
 from irlens.passes.runner import DEFAULT_TIMEOUT, Engine
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irlens.app.document.pipeline import Entry
-from irlens.core.writing import temporary_folder, write_atomically
+from irlens.core.support.writing import temporary_folder, write_atomically
 from irlens.passes.runner import Engine
 
 if TYPE_CHECKING:

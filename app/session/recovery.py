@@ -7,7 +7,7 @@ from pathlib import Path
 from irlens.app.session.format import session_data, session_of
 from irlens.app.session.record import Session
 from irlens.core.records.source import InputError
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 
 Stamp = tuple[int, int]
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QAction, QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from irlens.app.window.commands import MENUS, RESULT_BUTTONS, STEP_MENU, Command
-from irlens.core.examples import examples
+from irlens.core.records.examples import examples
 from irlens.views.controls import action_button
 from irlens.views.style import icon
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.views.style import MODES
 
 if TYPE_CHECKING:

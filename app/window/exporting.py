@@ -16,7 +16,7 @@ from irlens.app.jobs.views import compare, pair_of_layouts, pair_of_runs
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.core.records.source import Diagnostic
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 from irlens.views.export.picture import Picture, message_picture, widget_picture
 
 if TYPE_CHECKING:

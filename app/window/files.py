@@ -16,8 +16,8 @@ from irlens.app.document.pipeline import Pipeline
 from irlens.app.jobs.ops import first_named
 from irlens.app.session.format import is_session
 from irlens.app.window.opening import Opening
-from irlens.core.analyses.catalog import VIEWS
-from irlens.core.examples import example, examples
+from irlens.core.explain.catalog import VIEWS
+from irlens.core.records.examples import example, examples
 from irlens.core.records.source import InputError
 
 if TYPE_CHECKING:

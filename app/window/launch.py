@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from irlens.app.window.main_window import MainWindow
 from irlens.app.window.settings import default_path, load_settings
-from irlens.core.examples import examples
+from irlens.core.records.examples import examples
 from irlens.views.style import apply_theme
 
 _PAINT_WAIT_MS = 500  # a window that opens out of sight is never painted

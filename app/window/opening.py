@@ -7,8 +7,8 @@ from irlens.app.commands.options import choices_of, is_given, view_settings
 from irlens.app.document.document import Options
 from irlens.app.document.pipeline import Entry, Pipeline
 from irlens.app.session.record import Session
-from irlens.core.analyses.catalog import VIEWS
-from irlens.core.examples import Example
+from irlens.core.explain.catalog import VIEWS
+from irlens.core.records.examples import Example
 from irlens.passes.pipeline import format_pipeline
 from irlens.passes.runner import Engine
 

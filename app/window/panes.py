@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.views.code.diff_pane import DiffPane
 from irlens.views.code.ir_pane import IrPane
 from irlens.views.controls import icon_button

@@ -14,7 +14,7 @@ from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.app.worker.stream import stream
 from irlens.core.records.source import Diagnostic
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 from irlens.views.theme import current
 
 if TYPE_CHECKING:
@@ -39,13 +39,13 @@ class Review(Inquiry):
         return pane.findings[max(pane.list.currentIndex().row(), 0)] if pane.findings else None
 
     def copy_finding(self) -> None:
-        from irlens.core.markdown import finding_markdown
+        from irlens.core.explain.markdown import finding_markdown
 
         if (finding := self.finding) and (page := self.document.page):
             self._copy("finding", finding_markdown(finding, page.text, self.document.text_name))
 
     def copy_blame(self) -> None:
-        from irlens.core.markdown import blame_markdown
+        from irlens.core.explain.markdown import blame_markdown
 
         if blame := self._window.costs.blame:
             self._copy("blame", blame_markdown(blame))

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 
 from irlens.core.records.source import InputError
-from irlens.core.writing import write_atomically
+from irlens.core.support.writing import write_atomically
 
 VERSION = 1
 _MOST_RECENT = 10

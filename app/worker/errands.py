@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from irlens.core.failures import diagnostic_of
+from irlens.core.records.failures import diagnostic_of
 from irlens.core.records.source import Diagnostic
 
 Result = TypeVar("Result")

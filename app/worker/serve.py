@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from irlens.app.worker import wire
-from irlens.core.failures import diagnostic_of
+from irlens.core.records.failures import diagnostic_of
 
 
 def main(niceness: int) -> None:

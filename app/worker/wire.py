@@ -7,7 +7,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from irlens.core.collector import collector_paused
+from irlens.core.support.collector import collector_paused
 
 HEADER = struct.Struct("!Q")
 

@@ -15,12 +15,12 @@ from irlens.core.bufferization.records import Analysis, Assumption, Call, Cause,
 from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
-from irlens.core.collector import collector_paused
-from irlens.core.engine.opaque import op_name
-from irlens.core.engine.program import Program
-from irlens.core.phrasing import suggestion
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.nesting import returns_of
 from irlens.core.records.source import Diagnostic, InputError
-from irlens.core.semantics.nesting import returns_of
+from irlens.core.support.collector import collector_paused
+from irlens.core.support.phrasing import suggestion
 
 
 @dataclass(frozen=True, slots=True)

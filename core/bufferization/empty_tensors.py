@@ -17,8 +17,8 @@ from irlens.core.bufferization.order import Order, block_within, happens_before
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, segments
 from irlens.core.bufferization.rewrite.rewriter import WRAPPER
 from irlens.core.bufferization.sharing import Sharing
-from irlens.core.engine.program import Program
-from irlens.core.semantics.types import is_tensor
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.types import is_tensor
 
 
 def eliminate_empty_tensors(program: Program, options: Options) -> list[tuple[Operation, str]]:

@@ -12,9 +12,9 @@ from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.order import Order, Place
 from irlens.core.bufferization.relevance import Slot, irrelevant_operands
 from irlens.core.bufferization.summaries import Summary
-from irlens.core.engine.opaque import op_name
-from irlens.core.semantics.bufferization.model import UNKNOWN, Access, Alias, Model, model_of
-from irlens.core.semantics.types import is_tensor
+from irlens.core.ir.bufferizable.model import UNKNOWN, Access, Alias, Model, model_of
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.types import is_tensor
 
 
 def is_left_out(op: Operation, options: Options) -> bool:

@@ -11,11 +11,11 @@ from irlens.core.bufferization.order import is_function
 from irlens.core.bufferization.records import Argument
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
-from irlens.core.engine.program import Program
+from irlens.core.dialects.func.bufferize import argument_attribute
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.nesting import ancestors, returns_of
+from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.reading.symbols import symbol_of
-from irlens.core.semantics.bufferization.func import argument_attribute
-from irlens.core.semantics.nesting import ancestors, returns_of
-from irlens.core.semantics.types import is_tensor
 
 _DECLARED_ACCESS = {"none": (False, False), "read": (True, False), "write": (False, True)}
 

@@ -8,7 +8,7 @@ from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.order import Place
 from irlens.core.bufferization.sharing import Sharing
-from irlens.core.semantics.bufferization.model import UNKNOWN
+from irlens.core.ir.bufferizable.model import UNKNOWN
 
 _LOOPS = ("scf.for", "scf.while")
 

@@ -4,7 +4,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from irlens.core.pass_options import configure, option
+from irlens.core.records.pass_options import configure, option
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 

@@ -10,8 +10,8 @@ from irlens.core.bufferization.analysis import Plan
 from irlens.core.bufferization.groups import Group, position_of
 from irlens.core.bufferization.records import Decision
 from irlens.core.bufferization.sharing import Sharing
-from irlens.core.semantics.handovers import handovers
-from irlens.core.semantics.loops import loop_of
+from irlens.core.ir.semantics.handovers import handovers
+from irlens.core.ir.semantics.loops import loop_of
 
 
 class Placed(NamedTuple):

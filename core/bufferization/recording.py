@@ -6,8 +6,8 @@ from irlens.core.bufferization import reasons
 from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.records import Cause, Conflict, Decision, NewBuffer, Use, Value
 from irlens.core.bufferization.sharing import Refusal, Sharing
-from irlens.core.engine.opaque import op_name
-from irlens.core.engine.program import Program
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.program import Program
 
 
 class Recorder:

@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import IndexType, i1
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.type import get_element_type_or_self
 
-from irlens.core.semantics.effects import is_pure
-from irlens.core.semantics.handovers import handovers
-from irlens.core.semantics.loops import loop_of
-from irlens.core.semantics.nesting import ancestors
+from irlens.core.ir.semantics.effects import is_pure
+from irlens.core.ir.semantics.handovers import handovers
+from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.ir.semantics.nesting import ancestors
 
 Slot = tuple[Operation, int]  # an op and the number of one of its operands
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xdsl.ir import Operation
 
 from irlens.core.bufferization.records import Argument
-from irlens.core.semantics.bufferization.model import Access, Alias
+from irlens.core.ir.bufferizable.model import Access, Alias
 
 
 @dataclass(frozen=True, slots=True)

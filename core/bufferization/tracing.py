@@ -5,8 +5,8 @@ from collections import defaultdict
 from irlens.core.bufferization.options import options_of
 from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.rewrite.module import bufferize
-from irlens.core.engine.loader import load
-from irlens.core.engine.printer import print_program
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_program
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.steps import PassSpec

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 from irlens.core.costs.tally import Tally, tally_of
-from irlens.core.phrasing import counted
 from irlens.core.reading.kinds import PARALLEL_LOOPS
 from irlens.core.reading.statements import Aliases
 from irlens.core.reading.types import shaped_type
@@ -14,6 +13,7 @@ from irlens.core.reading.value_types import type_at
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec, Timeline
+from irlens.core.support.phrasing import counted
 
 # Another compiler's dialects bring their own bufferization and their own memories.
 _UPSTREAM = frozenset(

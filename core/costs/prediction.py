@@ -7,8 +7,8 @@ from functools import lru_cache
 from irlens.core.bufferization.options import WHOLE_PROGRAM, Options, options_of
 from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.rewrite.module import bufferize
-from irlens.core.engine.loader import load
-from irlens.core.engine.printer import print_program
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_program
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from xdsl.rewriter import Rewriter
 
-from irlens.core.engine.loader import Program, load
-from irlens.core.engine.opaque import is_opaque, op_name
+from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of

@@ -68,10 +68,10 @@ def _literal_bounds(outline: Outline, loop: Op) -> list[tuple[int, ...]]:
 
 
 def _with_trip_counts(outline: Outline, widths: dict[Op, int]) -> dict[Op, int | None]:
-    from irlens.core.engine.loader import load
-    from irlens.core.semantics.index_sources import extent_formula
-    from irlens.core.semantics.index_values import run_count
-    from irlens.core.semantics.types import static_shape
+    from irlens.core.ir.assembly.loader import load
+    from irlens.core.ir.semantics.index_sources import extent_formula
+    from irlens.core.ir.semantics.index_values import run_count
+    from irlens.core.ir.semantics.types import static_shape
 
     try:
         program = load(outline.text)

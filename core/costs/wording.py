@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from irlens.core.pass_values import passes_into_l1
-from irlens.core.phrasing import counted
 from irlens.core.records.comparison import Comparison, Trial, Verdict
 from irlens.core.records.costs import COSTS, Costs
+from irlens.core.records.pass_values import passes_into_l1
 from irlens.core.records.steps import PassSpec, Step
+from irlens.core.support.phrasing import counted
 
 SIDE_BY_SIDE = ("ops", "copies", "copied_bytes", "peak_l1_bytes")
 _SHORT = {"allocations": "alloc", "layout_conversions": "conversion"}

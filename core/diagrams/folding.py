@@ -7,9 +7,9 @@ from math import ceil
 import networkx as nx
 
 from irlens.core.diagrams.tree import Tree
-from irlens.core.phrasing import counted
 from irlens.core.records.diagram import Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.layout import Focus
+from irlens.core.support.phrasing import counted
 
 MOST_VISIBLE = 500
 _MOST_ON_EXPANDING = 150

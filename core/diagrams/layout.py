@@ -19,9 +19,9 @@ from irlens.core.diagrams.isolation import isolate
 from irlens.core.diagrams.lanes import place_in_lanes
 from irlens.core.diagrams.metrics import BOX_PAD, face_of
 from irlens.core.diagrams.tree import Tree
-from irlens.core.phrasing import counted
 from irlens.core.records.diagram import Diagram, Edge, Node
 from irlens.core.records.layout import Card, Focus, Layout, Rect
+from irlens.core.support.phrasing import counted
 
 
 def lay_out(diagram: Diagram, focus: Focus | None = None) -> Layout:

@@ -7,10 +7,7 @@ from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
-from irlens.core.building.loops import terminator
-from irlens.core.building.motion import inputs_of, makers_of
-from irlens.core.engine.affine_syntax import format_expr
-from irlens.core.engine.program import Program
+from irlens.core.dialects.linalg.tile import cut_obstacle, plain_loops
 from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of
 from irlens.core.fusion.figures import largest_tile, tile_figures
 from irlens.core.fusion.updates import (
@@ -23,12 +20,15 @@ from irlens.core.fusion.updates import (
     update_of,
 )
 from irlens.core.fusion.verdicts import Level, Verdict, mention
-from irlens.core.semantics.effects import is_pure
-from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.tiling.linalg import cut_obstacle, plain_loops
-from irlens.core.semantics.tiling.model import UNCUT
-from irlens.core.semantics.types import shape_of
-from irlens.core.semantics.windows import Span
+from irlens.core.ir.assembly.affine_syntax import format_expr
+from irlens.core.ir.building.loops import terminator
+from irlens.core.ir.building.motion import inputs_of, makers_of
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.effects import is_pure
+from irlens.core.ir.semantics.structured import Structured, structured
+from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.semantics.windows import Span
+from irlens.core.ir.tiling import UNCUT
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,13 +10,13 @@ import networkx as nx
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.building.motion import is_inside, is_invariant
 from irlens.core.fusion.updates import Update
-from irlens.core.semantics.index_formulas import Formula, Unknown, combine, difference, evaluate, unknowns
-from irlens.core.semantics.index_sources import Range, extent_formula, index_formula, loop_ranges
-from irlens.core.semantics.index_values import iterations, loop_variables, trip_counts
-from irlens.core.semantics.loops import as_loop
-from irlens.core.semantics.windows import Span, Window, linear_terms, same_formula
+from irlens.core.ir.building.motion import is_inside, is_invariant
+from irlens.core.ir.semantics.index_formulas import Formula, Unknown, combine, difference, evaluate, unknowns
+from irlens.core.ir.semantics.index_sources import Range, extent_formula, index_formula, loop_ranges
+from irlens.core.ir.semantics.index_values import iterations, loop_variables, trip_counts
+from irlens.core.ir.semantics.loops import as_loop
+from irlens.core.ir.semantics.windows import Span, Window, linear_terms, same_formula
 
 _MAX_TILES = 20_000  # tried one by one, where the pattern is not one of those known
 _MAX_CELLS = 4_000_000

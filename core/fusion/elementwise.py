@@ -7,17 +7,17 @@ from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
-from irlens.core.engine.program import Program
+from irlens.core.dialects.linalg.tile import plain_loops
 from irlens.core.fusion.figures import largest_shape
 from irlens.core.fusion.producers import is_producer
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
-from irlens.core.phrasing import format_bytes
-from irlens.core.semantics.effects import is_pure
-from irlens.core.semantics.index_values import trip_counts
-from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.tiling.linalg import plain_loops
-from irlens.core.semantics.types import bytes_of, element_count
-from irlens.core.semantics.windows import result_number
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.effects import is_pure
+from irlens.core.ir.semantics.index_values import trip_counts
+from irlens.core.ir.semantics.structured import Structured, structured
+from irlens.core.ir.semantics.types import bytes_of, element_count
+from irlens.core.ir.semantics.windows import result_number
+from irlens.core.support.phrasing import format_bytes
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,17 @@ from itertools import islice
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.fusion.verdicts import Figures
-from irlens.core.semantics.index_formulas import Formula, combine, evaluate
-from irlens.core.semantics.index_sources import index_formula, loop_ranges
-from irlens.core.semantics.index_values import extents, iterations, loop_variables, trip_counts, upper_bound
-from irlens.core.semantics.types import bytes_of, element_count
-from irlens.core.semantics.windows import Window
+from irlens.core.ir.semantics.index_formulas import Formula, combine, evaluate
+from irlens.core.ir.semantics.index_sources import index_formula, loop_ranges
+from irlens.core.ir.semantics.index_values import (
+    extents,
+    iterations,
+    loop_variables,
+    trip_counts,
+    upper_bound,
+)
+from irlens.core.ir.semantics.types import bytes_of, element_count
+from irlens.core.ir.semantics.windows import Window
 
 _MAX_TILES = 2048
 

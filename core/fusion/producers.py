@@ -6,17 +6,17 @@ from itertools import takewhile
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.building.builder import fold_index
-from irlens.core.engine.program import Program
 from irlens.core.fusion.coverage import Flaw, coverage_of, repeating_loops, window_formulas
 from irlens.core.fusion.figures import largest_tile, tile_figures
 from irlens.core.fusion.updates import Carry, carry_started_by, element_uses, is_unchanged, update_of
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
+from irlens.core.ir.building.builder import fold_index
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.index_formulas import Formula
+from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.windows import Window, kept_dims, window_of
+from irlens.core.ir.tiling import UNCUT, Cut, Tile, tile_of
 from irlens.core.reading.kinds import LOOPS
-from irlens.core.semantics.index_formulas import Formula
-from irlens.core.semantics.nesting import ancestors
-from irlens.core.semantics.tiling.model import UNCUT, Cut, Tile, tile_of
-from irlens.core.semantics.windows import Window, kept_dims, window_of
 
 _OPEN_REGIONS = (*LOOPS, "scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
 _MAX_DEPTH = 64

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue, Use
 
-from irlens.core.building.loops import terminator
-from irlens.core.semantics.loops import as_loop
-from irlens.core.semantics.structured import structured
-from irlens.core.semantics.windows import Window, result_number, same_window, window_of
+from irlens.core.ir.building.loops import terminator
+from irlens.core.ir.semantics.loops import as_loop
+from irlens.core.ir.semantics.structured import structured
+from irlens.core.ir.semantics.windows import Window, result_number, same_window, window_of
 
 TILED_LOOPS = ("scf.for", "scf.forall")
 

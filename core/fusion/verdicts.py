@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from xdsl.ir import Operation
 
-from irlens.core.engine.opaque import op_name
-from irlens.core.engine.program import Program
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.program import Program
 from irlens.core.records.source import on_line
 
 

@@ -18,8 +18,9 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from irlens.core.dialects import hal, util
-from irlens.core.engine.directives import integers
+from irlens.core.ir.assembly.directives import integers
+from irlens.core.iree.dialects.hal import ops as hal
+from irlens.core.iree.dialects.util import ops as util
 from irlens.core.iree.inventory import DeviceGlobal, Variant
 from irlens.core.iree.needs import Need, Needs
 from irlens.core.iree.platform import FORMAT_QUERY

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from irlens.core.engine.lexer import bracket_end
+from irlens.core.ir.assembly.lexer import bracket_end
 from irlens.core.reading.symbols import bare_symbol
 from irlens.core.reading.tokens import STRING, SYMBOL
 

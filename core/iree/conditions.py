@@ -6,9 +6,9 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.dialects.scf import IndexSwitchOp
 from xdsl.ir import Operation
 
+from irlens.core.ir.semantics.constants import made_by
+from irlens.core.ir.semantics.index_values import constant_value
 from irlens.core.iree.inventory import Inventory
-from irlens.core.semantics.constants import made_by
-from irlens.core.semantics.index_values import constant_value
 
 
 def condition_queries(inventory: Inventory) -> dict[tuple[str, str], list[Operation]]:

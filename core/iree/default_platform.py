@@ -6,11 +6,11 @@ from xdsl.dialects.arith import AndIOp, CmpiOp
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.ir.semantics.index_values import constant_value
 from irlens.core.iree.conditions import asked_by, condition_queries
 from irlens.core.iree.inventory import Inventory
 from irlens.core.iree.platform import FORMAT_QUERY, ID_QUERY, feature_name, format_platform
 from irlens.core.records.start_up import PhysicalDevice, Platform
-from irlens.core.semantics.index_values import constant_value
 
 _HOST = "local-task"
 _MOST_OF_A_KIND = 64

@@ -9,14 +9,14 @@ from typing import Any
 from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
-from irlens.core.dialects.hal import DEVICE, EXECUTABLE
-from irlens.core.engine.lexer import bracket_end
-from irlens.core.engine.opaque import FORM, OpaqueOp, op_name
-from irlens.core.engine.program import Program
+from irlens.core.ir.assembly.lexer import bracket_end
+from irlens.core.ir.opaque import FORM, OpaqueOp, op_name
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.nesting import children
 from irlens.core.iree.choices import Choice, read_choices, read_executable_targets
+from irlens.core.iree.dialects.hal.ops import DEVICE, EXECUTABLE
 from irlens.core.reading.symbols import bare_symbol, expand_aliases
 from irlens.core.reading.tokens import STRING, SYMBOL
-from irlens.core.semantics.nesting import children
 
 _EXECUTABLES = ("hal.executable", "hal.executable.source", "stream.executable", "flow.executable")
 _VARIANTS = ("hal.executable.variant", "hal.executable.binary")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import networkx as nx
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.engine.opaque import OpaqueOp, op_name
+from irlens.core.ir.opaque import OpaqueOp, op_name
+from irlens.core.ir.semantics.nesting import owner_of
 from irlens.core.iree.inventory import DeviceGlobal, Inventory, referenced, symbol_name
 from irlens.core.iree.origins import Origins, is_private, loaded_global
-from irlens.core.phrasing import suggestion
 from irlens.core.records.source import on_line
-from irlens.core.semantics.nesting import owner_of
+from irlens.core.support.phrasing import suggestion
 
 LOOKUP = "hal.executable.lookup"
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
-from irlens.core.building.editing import BRANCHES
-from irlens.core.dialects.hal import DEVICE
-from irlens.core.engine.opaque import op_name
+from irlens.core.ir.building.editing import BRANCHES
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.handovers import handovers
+from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.iree.dialects.hal.ops import DEVICE
 from irlens.core.iree.inventory import Inventory, referenced, symbol_name
-from irlens.core.semantics.handovers import handovers
-from irlens.core.semantics.loops import loop_of
 
 Sources = Sequence[SSAValue] | None  # None where the trail ends
 

@@ -9,9 +9,9 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
-from irlens.core.phrasing import format_bytes
 from irlens.core.reading.tokens import STRING
 from irlens.core.records.source import InputError
+from irlens.core.support.phrasing import format_bytes
 
 MAX_TEXT_BYTES = 1 << 30  # of one IR file or one dump; a log as a whole has no limit
 GZIP_MAGIC = b"\x1f\x8b"

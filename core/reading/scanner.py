@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from irlens.core.collector import collector_paused
 from irlens.core.reading import patterns
 from irlens.core.reading.outline import Alias, Block, Op, Outline, Region
 from irlens.core.records.source import Diagnostic
+from irlens.core.support.collector import collector_paused
 
 _MAX_FAULTS = 100
 _BUILTIN_OPS = frozenset({"module", "unrealized_conversion_cast"})

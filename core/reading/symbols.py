@@ -2,10 +2,10 @@
 
 import re
 
-from irlens.core.phrasing import suggestion
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.tokens import ALIAS_USE, FUNCTION_ENDINGS, STRING, SYMBOL
 from irlens.core.records.source import InputError
+from irlens.core.support.phrasing import suggestion
 
 _DEFINED_SYMBOL = re.compile(rf"\s*+(?:[a-z_]++\s++|{STRING}\s++)*+({SYMBOL})")
 _SYM_NAME = re.compile(rf"\bsym_name\s*=\s*({STRING})")

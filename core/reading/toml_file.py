@@ -5,8 +5,8 @@ import tomllib
 from collections.abc import Sequence
 from typing import Any
 
-from irlens.core.phrasing import suggestion
 from irlens.core.records.source import InputError
+from irlens.core.support.phrasing import suggestion
 
 
 class TomlFile:

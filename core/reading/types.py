@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from irlens.core.phrasing import format_shape
 from irlens.core.reading.tokens import COMMENT, STRING
-from irlens.core.rounding import ceil_div
+from irlens.core.support.phrasing import format_shape
+from irlens.core.support.rounding import ceil_div
 
 # A list of numbers goes in one piece, since a constant may hold millions.
 _NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")

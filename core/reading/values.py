@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from irlens.core.collector import collector_paused
 from irlens.core.reading.outline import Block, Op, Outline, Region
 from irlens.core.reading.symbols import is_function
 from irlens.core.reading.tokens import COMMENT, STRING, VALUE
 from irlens.core.records.source import Diagnostic
+from irlens.core.support.collector import collector_paused
 
 _MENTION = re.compile(rf"{STRING}|{COMMENT}|({VALUE})(?:#(\d{{1,9}}))?")
 _RESULT = re.compile(rf"{COMMENT}|({VALUE})(?:\s*:\s*(\d{{1,5}}))?")

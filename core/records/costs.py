@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from irlens.core.phrasing import counted, format_bytes
 from irlens.core.records.source import Site
+from irlens.core.support.phrasing import counted, format_bytes
 
 
 @dataclass(frozen=True, slots=True)

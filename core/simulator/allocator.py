@@ -3,7 +3,7 @@
 from bisect import bisect
 
 from irlens.core.records.device import Memory
-from irlens.core.rounding import round_up
+from irlens.core.support.rounding import round_up
 
 
 class FreeList:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from irlens.core.engine.verbatim import TextType
-from irlens.core.phrasing import counted, format_shape
+from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.verbatim import TextType
 from irlens.core.records.source import InputError
-from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.code import HANDLES
 from irlens.core.simulator.elements import Array, Element, declared_shape, element_of, is_scalar
 from irlens.core.simulator.machine import CALLER, Machine
 from irlens.core.simulator.memrefs import Sizes
-from irlens.core.simulator.tenstorrent.runtime import Runtime
+from irlens.core.support.phrasing import counted, format_shape
+from irlens.core.tenstorrent.runtime.runtime import Runtime
 
 DYNAMIC_SIZE = 16
 

@@ -6,7 +6,7 @@ from typing import Any
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
-from irlens.core.semantics.nesting import ancestors, children
+from irlens.core.ir.semantics.nesting import ancestors, children
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import Code, Function, as_tuple, leaves_region
 from irlens.core.simulator.machine import Machine

@@ -12,26 +12,25 @@ from typing import Any
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from irlens.core.engine.opaque import OpaqueOp, op_name
-from irlens.core.semantics.table import OpTable
-from irlens.core.semantics.types import is_tensor
+from irlens.core.ir.opaque import OpaqueOp, op_name
+from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar
 from irlens.core.simulator.endless import TURNS_BETWEEN_LOOKS, Cycle, branch_cycles, look
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import Uses, shared, writable
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
+from irlens.core.support.op_table import OpTable
 
 Emitter = Callable[["Code", Operation], None]
 Function = Callable[..., Any]
 
-PACKAGE = "irlens.core.semantics.execution"
-EXECUTION = OpTable[Emitter](PACKAGE)
+EXECUTION = OpTable[Emitter]("execute")
 # For opaque ops whose operands and results say enough, by the name that the user knows.
-OPAQUE_EXECUTION = OpTable[Emitter](PACKAGE)
+OPAQUE_EXECUTION = OpTable[Emitter]("execute")
 # By the name of a dialect's type, such as `hal.device`: what the entry function is given for it.
-HANDLES = OpTable[Callable[[Machine, str], object]](PACKAGE)
+HANDLES = OpTable[Callable[[Machine, str], object]]("execute")
 # For ops outside functions, such as globals: run in order before the entry function.
-START_UP = OpTable[Callable[[Machine, Operation], None]](PACKAGE)
+START_UP = OpTable[Callable[[Machine, Operation], None]]("execute")
 
 CALL_STEPS = 50  # an op that calls into NumPy, beside one that is a line of Python
 _MOST_BLOCKS = 12  # Python allows 20 nested blocks in a function, and 100 levels of indentation

@@ -4,11 +4,11 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from irlens.core.phrasing import suggestion
 from irlens.core.reading.files import read_text
 from irlens.core.reading.toml_file import TomlFile
 from irlens.core.records.device import Device, Memory
 from irlens.core.records.source import InputError
+from irlens.core.support.phrasing import suggestion
 
 DEFAULT_DEVICE = "wormhole"
 FORMAT_VERSION = 1

@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
-from irlens.core.engine.program import Program
-from irlens.core.engine.verbatim import TextType
-from irlens.core.narrow_floats import dtype_named
-from irlens.core.semantics.types import is_buffer, is_tensor, static_shape
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.types import is_buffer, is_tensor, static_shape
+from irlens.core.ir.verbatim import TextType
 from irlens.core.simulator.stop import unsupported
+from irlens.core.support.narrow_floats import dtype_named
 from irlens.core.tenstorrent.decoding import decode_type
 from irlens.core.tenstorrent.dtypes import DType
 

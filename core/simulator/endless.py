@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from irlens.core.semantics.handovers import handovers
-from irlens.core.semantics.nesting import end_of
+from irlens.core.ir.semantics.handovers import handovers
+from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.simulator.stop import Stop
 
 TURNS_BETWEEN_LOOKS = 64
@@ -35,7 +35,7 @@ def branch_cycles(region: Region) -> Iterator[Cycle]:
     places = {block: place for place, block in enumerate(region.blocks)}
     if all(places[target] > places[block] for block in places for target in end_of(block).successors):
         return
-    from irlens.core.semantics.regions import loops_in  # late, since networkx is slow to import
+    from irlens.core.ir.semantics.regions import loops_in  # late, since networkx is slow to import
 
     for blocks in loops_in(region):
         ends = [end_of(block) for block in blocks]
@@ -71,7 +71,7 @@ def _deciding(
     blocks: Sequence[Block], conditions: Sequence[SSAValue], givers: Sequence[Operation]
 ) -> list[SSAValue] | None:
     """The blocks' values that the conditions come from. None if memory that may change has a say too."""
-    from irlens.core.semantics.effects import own_effects  # late, since it defines the linalg dialect
+    from irlens.core.ir.semantics.effects import own_effects  # late, since it defines the linalg dialect
 
     sources: dict[SSAValue, list[SSAValue]] = {}
     for handover in (each for op in givers for each in handovers(op)):

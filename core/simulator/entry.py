@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation
 
-from irlens.core.engine.program import Program
+from irlens.core.ir.program import Program
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.source import InputError

@@ -8,19 +8,19 @@ from typing import Any, TypeVar
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from irlens.core.engine.attribute_printer import spelled
-from irlens.core.engine.loader import Program
-from irlens.core.engine.opaque import op_name
-from irlens.core.phrasing import format_shape
+from irlens.core.ir.assembly.attribute_printer import spelled
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.buffer_views import names_l1
 from irlens.core.records.device import Device
 from irlens.core.records.source import Diagnostic, Severity
 from irlens.core.records.trace import Origin, Space
-from irlens.core.semantics.buffer_views import names_l1
 from irlens.core.simulator.elements import Element, element_of
 from irlens.core.simulator.memory import DeviceMemory
 from irlens.core.simulator.memrefs import Allocation, MemRef, Sizes, check_sizes, reach, row_major
 from irlens.core.simulator.recorder import Recorder
 from irlens.core.simulator.stop import Limits, Stop
+from irlens.core.support.phrasing import format_shape
 
 State = TypeVar("State")
 Allocator = Callable[[Sizes], MemRef]

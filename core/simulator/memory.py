@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from irlens.core.phrasing import counted
 from irlens.core.records.device import Device
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.trace import EventKind, Origin
-from irlens.core.rounding import ceil_div, round_up
 from irlens.core.simulator.allocator import FreeList
 from irlens.core.simulator.elements import Element
 from irlens.core.simulator.memrefs import Allocation, describe
 from irlens.core.simulator.recorder import Recorder
 from irlens.core.simulator.stop import Limits, Stop
+from irlens.core.support.phrasing import counted
+from irlens.core.support.rounding import ceil_div, round_up
 
 _MOST_NAMED = 4
 

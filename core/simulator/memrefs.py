@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from irlens.core.phrasing import format_shape
 from irlens.core.records.source import on_line
 from irlens.core.records.trace import Origin
 from irlens.core.simulator.elements import Array, Element
 from irlens.core.simulator.stop import UNKNOWN, Stop
+from irlens.core.support.phrasing import format_shape
 
 Sizes = Sequence[int]
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from irlens.core.phrasing import format_bytes
 from irlens.core.records.device import Core
 from irlens.core.records.trace import Buffer, EventKind, Space, Trace
+from irlens.core.support.phrasing import format_bytes
 
 Numbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]

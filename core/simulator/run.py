@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from xdsl.ir import Attribute, Operation
 
-from irlens.core.collector import collector_paused
-from irlens.core.engine.loader import Program, load
-from irlens.core.engine.opaque import op_name
-from irlens.core.phrasing import counted
+from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.nesting import children
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol
@@ -20,7 +19,6 @@ from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import Platform, StartUp
 from irlens.core.records.trace import EventKind, Fault, Output, Run
-from irlens.core.semantics.nesting import children
 from irlens.core.simulator.arguments import handle_name, make_arguments
 from irlens.core.simulator.calls import Calls, result_types
 from irlens.core.simulator.code import START_UP, running_op
@@ -30,8 +28,10 @@ from irlens.core.simulator.entry import entry_function, find_entry
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, contents
 from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
-from irlens.core.simulator.tenstorrent import runtime as tenstorrent
-from irlens.core.simulator.tenstorrent.described import described_device
+from irlens.core.support.collector import collector_paused
+from irlens.core.support.phrasing import counted
+from irlens.core.tenstorrent.runtime import runtime as tenstorrent
+from irlens.core.tenstorrent.runtime.described import described_device
 
 if TYPE_CHECKING:
     from irlens.core.iree.runtime import Runtime

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from irlens.core.phrasing import counted, format_shape
 from irlens.core.records.device import Device
+from irlens.core.support.phrasing import counted, format_shape
 from irlens.core.tenstorrent.dtypes import BF16, DType
 from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 from irlens.core.tenstorrent.ops import BINARY, UNARY, Move

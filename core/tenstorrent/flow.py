@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from irlens.core.collector import collector_paused
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.reading.types import split_list
 from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value, values_of
+from irlens.core.support.collector import collector_paused
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.ops import (

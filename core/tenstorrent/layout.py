@@ -5,9 +5,9 @@ from enum import StrEnum
 from math import prod
 from typing import NamedTuple
 
-from irlens.core.phrasing import format_shape
 from irlens.core.records.device import Core
-from irlens.core.rounding import ceil_div, round_up
+from irlens.core.support.phrasing import format_shape
+from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.dtypes import DType
 
 TILE = 32

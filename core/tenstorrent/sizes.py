@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from irlens.core.records.device import Core, Device
-from irlens.core.rounding import ceil_div, round_up
+from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.layout import TILE, CoreRange, MemoryConfig, Place, TensorSpec
 
 

@@ -3,7 +3,7 @@
 from math import prod
 
 from irlens.core.records.device import Device
-from irlens.core.rounding import ceil_div
+from irlens.core.support.rounding import ceil_div
 from irlens.core.tenstorrent.dtypes import DType
 from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 from irlens.core.tenstorrent.sizes import core_ranges

@@ -11,8 +11,8 @@ from irlens.core.bufferization.functions import signature
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.records import Function
 from irlens.core.bufferization.sharing import Sharing
-from irlens.core.engine.program import Program
-from irlens.core.semantics.nesting import returns_of
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.nesting import returns_of
 
 _ACCESS = {(False, False): "none", (True, False): "read", (False, True): "write", (True, True): "read-write"}
 

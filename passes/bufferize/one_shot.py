@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.rewrite.module import bufferize, checked_plan
-from irlens.core.engine.program import Program
+from irlens.core.ir.program import Program
 from irlens.core.records.steps import PassSpec
 from irlens.passes.base import Notes, Pass
 from irlens.passes.bufferize.annotations import annotate

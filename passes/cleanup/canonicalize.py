@@ -9,11 +9,11 @@ from xdsl.ir import Block, Operation
 from xdsl.pattern_rewriter import GreedyRewritePatternApplier, PatternRewriter
 from xdsl.transforms.canonicalize import CanonicalizationRewritePattern
 
-from irlens.core.engine.loader import Program
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.folding.folder import FOLDS, TRIMS, Folder
+from irlens.core.ir.semantics.constants import CONSTANTS
+from irlens.core.ir.semantics.regions import has_fixed_body, reachable_blocks
 from irlens.core.records.source import InputError
-from irlens.core.semantics.constants import CONSTANTS
-from irlens.core.semantics.folding.folder import FOLDS, TRIMS, Folder
-from irlens.core.semantics.regions import has_fixed_body, reachable_blocks
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_dead_code
 
@@ -40,7 +40,7 @@ class Canonicalize(Pass):
             if "." not in name:
                 notes.decline(None, f"'{name}' selects nothing: the built-in patterns go by the names of ops")
         if '"ttnn.' in program.outline.text:  # first, since it works from the text
-            from irlens.passes.layouts.fold import FoldLayouts
+            from irlens.passes.tenstorrent.fold import FoldLayouts
 
             FoldLayouts().run(program, Notes(program))
         simplify = self.region_simplify not in ("disabled", "false")

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from xdsl.ir import Block, Operation, Region
 
-from irlens.core.building.editing import (
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.building.editing import (
     BRANCHES,
     branch_operands,
     drop_arguments,
     remove,
     set_branch_operands,
 )
-from irlens.core.engine.loader import Program
-from irlens.core.semantics.regions import has_fixed_body, is_removable, reachable_blocks
+from irlens.core.ir.semantics.regions import has_fixed_body, is_removable, reachable_blocks
 from irlens.passes.base import Notes, Pass
 
 # The operand that is the buffer, of the ops that do not keep an allocation alive.

@@ -13,12 +13,12 @@ from operator import or_
 from xdsl.dialects.builtin import AnyFloat, ComplexType, IndexType, IntegerType, NoneAttr, VectorType
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.engine.opaque import op_name
-from irlens.core.semantics.buffer_views import root_of
-from irlens.core.semantics.constants import integer_of
-from irlens.core.semantics.nesting import returns_of
-from irlens.core.semantics.regions import reachable_blocks
-from irlens.core.semantics.types import is_buffer
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.buffer_views import root_of
+from irlens.core.ir.semantics.constants import integer_of
+from irlens.core.ir.semantics.nesting import returns_of
+from irlens.core.ir.semantics.regions import reachable_blocks
+from irlens.core.ir.semantics.types import is_buffer
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of
 
 PARTIAL = 1  # it may not start where its allocation does

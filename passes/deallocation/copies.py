@@ -4,12 +4,12 @@ from xdsl.dialects import arith, bufferization, memref, scf
 from xdsl.dialects.builtin import IndexType
 from xdsl.ir import Attribute, SSAValue
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.generic import create_mixed
-from irlens.core.engine.syntax import assemble
-from irlens.core.semantics.folding.shapes import facts_of, new_cast
-from irlens.core.semantics.memref_layouts import Layout
-from irlens.core.semantics.windows import Index
+from irlens.core.ir.assembly.syntax import assemble
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.generic import create_mixed
+from irlens.core.ir.folding.shapes import facts_of, new_cast
+from irlens.core.ir.semantics.memref_layouts import Layout
+from irlens.core.ir.semantics.windows import Index
 
 
 def whole_allocation(build: Builder, view: SSAValue) -> SSAValue:

@@ -8,11 +8,11 @@ from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, i1
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, Region
 
-from irlens.core.building.builder import Builder
-from irlens.core.engine.loader import Program
-from irlens.core.engine.opaque import op_name
-from irlens.core.semantics.nesting import end_of
-from irlens.core.semantics.types import is_buffer
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.nesting import end_of
+from irlens.core.ir.semantics.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_unreachable_blocks
 from irlens.passes.deallocation.aliases import MARKS, PARTIAL, Aliases

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.editing import drop_operands, drop_results, redirect
-from irlens.core.engine.loader import Program
-from irlens.core.semantics.folding.shapes import can_cast, new_cast
-from irlens.core.semantics.types import is_buffer
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.editing import drop_operands, drop_results, redirect
+from irlens.core.ir.folding.shapes import can_cast, new_cast
+from irlens.core.ir.semantics.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.deallocation.functions import Function, Functions
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of

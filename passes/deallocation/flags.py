@@ -9,8 +9,8 @@ from xdsl.dialects.builtin import BoolAttr, IndexType, i1
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.editing import add_result, append_operand
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.editing import add_result, append_operand
 from irlens.passes.deallocation.joins import Join, Receiver
 
 Truths: TypeAlias = tuple[bool, bool]  # whether it can be true, and whether it can be false

@@ -9,11 +9,11 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, Strin
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Attribute, Operation
 
-from irlens.core.engine.opaque import OpaqueOp
-from irlens.core.engine.verbatim import TextAttr
+from irlens.core.ir.opaque import OpaqueOp
+from irlens.core.ir.semantics.nesting import ancestors, returns_of
+from irlens.core.ir.verbatim import TextAttr
 from irlens.core.reading.symbols import bare_symbol
 from irlens.core.reading.tokens import SYMBOL
-from irlens.core.semantics.nesting import ancestors, returns_of
 
 
 @dataclass(eq=False)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from xdsl.dialects import cf
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.building.editing import BRANCHES, branch_operands, set_branch_operands
-from irlens.core.semantics.handovers import CHOICES
+from irlens.core.ir.building.editing import BRANCHES, branch_operands, set_branch_operands
+from irlens.core.ir.semantics.handovers import CHOICES
 
 LOOPS = ("scf.for", "affine.for", "scf.while")
 _YIELDS = ("scf.yield", "affine.yield", "scf.condition", "memref.alloca_scope.return")

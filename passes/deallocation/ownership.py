@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from irlens.core.semantics.regions import reachable_blocks
-from irlens.core.semantics.types import is_buffer
+from irlens.core.ir.semantics.regions import reachable_blocks
+from irlens.core.ir.semantics.types import is_buffer
 from irlens.passes.deallocation.aliases import FREES, SHIFTED, Aliases
 from irlens.passes.deallocation.flags import Both, Either, Flag, Not, Received, Same, Slot
 from irlens.passes.deallocation.joins import LOOPS, Join, Receiver, only_continues

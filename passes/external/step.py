@@ -5,9 +5,9 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from irlens.core.phrasing import suggestion
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
+from irlens.core.support.phrasing import suggestion
 from irlens.passes.external.catalog import catalog_of, pass_arguments
 from irlens.passes.external.process import ToolRun, run_tool
 

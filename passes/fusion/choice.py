@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation
 
-from irlens.core.engine.program import Program
 from irlens.core.fusion.verdicts import Level
+from irlens.core.ir.program import Program
 from irlens.core.records.source import InputError
 
 NAMED_BY = "by its line, its %value or its op name"

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.editing import remove
-from irlens.core.building.loops import add_carried, drop_carried, hand_on, store_tile, terminator
-from irlens.core.building.motion import ask_sizes_earlier, erase_if_dead, inputs_of, move_before
-from irlens.core.engine.program import Program
+from irlens.core.dialects.linalg.tile import StructuredTile
 from irlens.core.fusion.consumers import Entry, entry_of, follower, ops_to_move
 from irlens.core.fusion.updates import Carry, Update, update_of
-from irlens.core.semantics.structured import structured
-from irlens.core.semantics.tiling.linalg import StructuredTile
-from irlens.core.semantics.windows import kept_dims, result_number, window_of
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.editing import remove
+from irlens.core.ir.building.loops import add_carried, drop_carried, hand_on, store_tile, terminator
+from irlens.core.ir.building.motion import ask_sizes_earlier, erase_if_dead, inputs_of, move_before
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.structured import structured
+from irlens.core.ir.semantics.windows import kept_dims, result_number, window_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import NAMED_BY, check_level, level_at, ops_named
 from irlens.passes.fusion.hoisting import hoist_tile

@@ -8,15 +8,15 @@ from xdsl.dialects.linalg.ops import GenericOp, IndexOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.editing import redirect, remove
-from irlens.core.building.motion import erase_if_dead
-from irlens.core.engine.program import Program
 from irlens.core.fusion.elementwise import Pair, operands_read, pairs_into, producer_loops
 from irlens.core.fusion.producers import is_producer
 from irlens.core.fusion.verdicts import Verdict
-from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.windows import result_number
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.motion import erase_if_dead
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.structured import Structured, structured
+from irlens.core.ir.semantics.windows import result_number
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import NAMED_BY, ops_named
 

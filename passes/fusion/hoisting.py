@@ -4,14 +4,14 @@ from xdsl.dialects import tensor
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import Rewriter
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.generic import create_slice
-from irlens.core.building.loops import hand_on, set_init
-from irlens.core.building.motion import ask_sizes_earlier, erase_if_dead, hoist
-from irlens.core.building.types import resized
 from irlens.core.fusion.coverage import coverage_of
 from irlens.core.fusion.updates import Update, update_of
-from irlens.core.semantics.windows import Span, Window, window_of
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.generic import create_slice
+from irlens.core.ir.building.loops import hand_on, set_init
+from irlens.core.ir.building.motion import ask_sizes_earlier, erase_if_dead, hoist
+from irlens.core.ir.building.types import resized
+from irlens.core.ir.semantics.windows import Span, Window, window_of
 
 
 def hoist_tile(update: Update) -> Update:

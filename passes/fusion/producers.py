@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.loops import set_init
-from irlens.core.building.motion import erase_if_dead
-from irlens.core.engine.program import Program
 from irlens.core.fusion.producers import Chain, Link, chains_from, is_producer
 from irlens.core.fusion.updates import is_size_cast, update_of
 from irlens.core.fusion.verdicts import Level
-from irlens.core.semantics.tiling.model import Tile, tile_of
-from irlens.core.semantics.windows import Span, Window, kept_dims, same_window, window_of
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.loops import set_init
+from irlens.core.ir.building.motion import erase_if_dead
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.windows import Span, Window, kept_dims, same_window, window_of
+from irlens.core.ir.tiling import Tile, tile_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import NAMED_BY, check_level, is_named, level_at, ops_named
 from irlens.passes.fusion.hoisting import hoist_tile

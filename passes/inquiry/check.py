@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irlens.core.costs.simulation import outermost_functions, run_with_room
-from irlens.core.engine.loader import Program, load
-from irlens.core.narrow_floats import dtype_named
-from irlens.core.phrasing import format_shape
+from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.symbols import functions
 from irlens.core.records.comparison import Difference, Verdict
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import Timeline
 from irlens.core.records.trace import Run
-from irlens.core.semantics.types import is_buffer
 from irlens.core.simulator.arguments import DYNAMIC_SIZE, random_values
 from irlens.core.simulator.elements import declared_shape, element_of
+from irlens.core.support.narrow_floats import dtype_named
+from irlens.core.support.phrasing import format_shape
 from irlens.passes.inquiry.results import difference, is_float, tolerance_of
 
 Array = NDArray[Any]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from irlens.core.narrow_floats import epsilon_of
 from irlens.core.records.comparison import Difference
+from irlens.core.support.narrow_floats import epsilon_of
 
 _MOST_CELLS = 128  # along each side of the picture
 

@@ -10,13 +10,13 @@ from xdsl.ir import Operation, Region, SSAValue
 from xdsl.ir.affine import AffineBinaryOpKind, AffineConstantExpr, AffineDimExpr, AffineMap, AffineSymExpr
 from xdsl.ir.affine.affine_set import AffineConstraintKind
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.editing import redirect, remove
-from irlens.core.building.motion import move_before
-from irlens.core.engine.loader import Program
-from irlens.core.engine.opaque import op_name
-from irlens.core.engine.syntax import assemble
-from irlens.core.semantics.loops import parallel_bounds
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.assembly.syntax import assemble
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.motion import move_before
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.loops import parallel_bounds
 from irlens.passes.base import Notes, Pass
 
 _ARITHMETIC: dict[AffineBinaryOpKind, Any] = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from irlens.core.engine.program import Program
+from irlens.core.ir.program import Program
 from irlens.core.iree.caches import materialize_caches
 from irlens.core.iree.inventory import Inventory
 from irlens.core.iree.needs import Needs

@@ -7,16 +7,16 @@ from xdsl.dialects import arith, memref, scf
 from xdsl.dialects.builtin import IndexType, IntegerAttr, MemRefType, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.generic import create_slice
-from irlens.core.building.motion import erase_if_dead, hoist, inputs_of, is_inside, makers_of
-from irlens.core.building.types import subview_type, type_shape
-from irlens.core.engine.program import Program
-from irlens.core.semantics.buffer_views import root_of
-from irlens.core.semantics.effects import is_pure
-from irlens.core.semantics.index_values import constant_value, extents
-from irlens.core.semantics.types import shape_of
-from irlens.core.semantics.windows import Index, Span
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.generic import create_slice
+from irlens.core.ir.building.motion import erase_if_dead, hoist, inputs_of, is_inside, makers_of
+from irlens.core.ir.building.types import subview_type, type_shape
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.buffer_views import root_of
+from irlens.core.ir.semantics.effects import is_pure
+from irlens.core.ir.semantics.index_values import constant_value, extents
+from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.semantics.windows import Index, Span
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tiling.staging import Staging, is_written, plan_staging
 

@@ -7,15 +7,15 @@ from xdsl.dialects.builtin import MemRefType, NoneAttr, ShapedType
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
-from irlens.core.building.motion import inputs_of, is_inside, is_invariant, makers_of
-from irlens.core.semantics.buffer_views import may_overlap, names_l1, root_of, same_view
-from irlens.core.semantics.effects import own_effects
-from irlens.core.semantics.index_values import trip_counts
-from irlens.core.semantics.loops import Loop, loop_of
-from irlens.core.semantics.nesting import ancestors
-from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.tiling.linalg import overwrites, plain_loops
-from irlens.core.semantics.windows import Index, window_of
+from irlens.core.dialects.linalg.tile import overwrites, plain_loops
+from irlens.core.ir.building.motion import inputs_of, is_inside, is_invariant, makers_of
+from irlens.core.ir.semantics.buffer_views import may_overlap, names_l1, root_of, same_view
+from irlens.core.ir.semantics.effects import own_effects
+from irlens.core.ir.semantics.index_values import trip_counts
+from irlens.core.ir.semantics.loops import Loop, loop_of
+from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.structured import Structured, structured
+from irlens.core.ir.semantics.windows import Index, window_of
 
 Operand = tuple[Operation, int]
 _SEQUENTIAL_LOOPS = ("scf.for", "affine.for")

@@ -8,21 +8,21 @@ from typing import Literal
 from xdsl.dialects.builtin import MemRefType, TensorType
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.building.builder import Builder
-from irlens.core.building.editing import remove
-from irlens.core.building.loops import hand_on, new_for, new_forall, store_tile, terminator
-from irlens.core.building.motion import erase_if_dead, hoist, is_invariant
-from irlens.core.engine.loader import Program
-from irlens.core.engine.opaque import is_opaque, op_name
-from irlens.core.phrasing import counted, suggestion
+from irlens.core.dialects.linalg.tile import StructuredTile, cut_obstacle, plain_loops
+from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.editing import remove
+from irlens.core.ir.building.loops import hand_on, new_for, new_forall, store_tile, terminator
+from irlens.core.ir.building.motion import erase_if_dead, hoist, is_invariant
+from irlens.core.ir.opaque import is_opaque, op_name
+from irlens.core.ir.semantics.buffer_views import may_overlap, same_view
+from irlens.core.ir.semantics.index_values import constant_value
+from irlens.core.ir.semantics.loops import as_loop
+from irlens.core.ir.semantics.structured import Structured, structured
+from irlens.core.ir.semantics.windows import Index, Span
+from irlens.core.ir.tiling import Cut
 from irlens.core.records.source import InputError
-from irlens.core.semantics.buffer_views import may_overlap, same_view
-from irlens.core.semantics.index_values import constant_value
-from irlens.core.semantics.loops import as_loop
-from irlens.core.semantics.structured import Structured, structured
-from irlens.core.semantics.tiling.linalg import StructuredTile, cut_obstacle, plain_loops
-from irlens.core.semantics.tiling.model import Cut
-from irlens.core.semantics.windows import Index, Span
+from irlens.core.support.phrasing import counted, suggestion
 from irlens.passes.base import Notes, Pass, option
 
 _LARGEST_SIZE = 2**62

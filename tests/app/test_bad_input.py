@@ -137,7 +137,7 @@ def test_a_log_from_a_web_page_loses_no_dump(irlens, folder):
 
 
 def test_a_wrong_platform_is_named_by_its_file(irlens, folder):
-    from irlens.core.examples import example
+    from irlens.core.records.examples import example
 
     (folder / "m.mlir").write_text(example("executable-caches").text, encoding="utf-8")
     (folder / "rig.toml").write_text('version = "1"\n[[device]]\n')

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from irlens.core.analyses.catalog import VIEWS
-from irlens.core.examples import example, examples
+from irlens.core.explain.catalog import VIEWS
+from irlens.core.records.examples import example, examples
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.simulator.queries import TraceQueries
 from irlens.core.simulator.run import simulate

@@ -8,8 +8,8 @@ import sys
 import numpy as np
 import pytest
 
-from irlens.core.engine import dense
-from irlens.core.engine.loader import load
+from irlens.core.ir.assembly import dense
+from irlens.core.ir.assembly.loader import load
 from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.changes.unified import unified
 from irlens.core.simulator.run import simulate

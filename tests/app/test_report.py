@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 from PySide6.QtGui import QImage
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.views.theme import LIGHT
 from support.tools import case, tool
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from xdsl.transforms import get_all_passes
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.registry import all_passes
 from irlens.passes.runner import run_pipeline

@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.passes.external.catalog import tool_passes
 from irlens.passes.external.process import find_tools
 from irlens.passes.pipeline import parse_pipeline

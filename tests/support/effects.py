@@ -3,7 +3,7 @@
 from functools import reduce
 from operator import or_
 
-from irlens.core.semantics.effects import own_effects
+from irlens.core.ir.semantics.effects import own_effects
 
 
 def effects_of(op):

@@ -1,8 +1,8 @@
 """Round trips through the engine, judged by mlir-opt."""
 
-from irlens.core.engine.loader import load
-from irlens.core.engine.opaque import is_opaque, op_name
-from irlens.core.engine.printer import print_program
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_program
+from irlens.core.ir.opaque import is_opaque, op_name
 from support.tools import mlir_opt
 
 

@@ -3,7 +3,7 @@
 import re
 
 from irlens.core.bufferization.analysis import analyse
-from irlens.core.engine.loader import load
+from irlens.core.ir.assembly.loader import load
 from irlens.core.records.source import InputError
 from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline

@@ -1,4 +1,4 @@
-from irlens.core.analyses.catalog import VIEWS
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import Finding, Mark
 from irlens.core.records.source import Site

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QLabel
 
-from irlens.core.analyses.inspection.inspect import inspect
+from irlens.core.explain.inspection.inspect import inspect
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import Finding, ViewRequest
 from irlens.core.records.inspection import Cell, GridFigure, Section, Tile, TileFigure

@@ -6,8 +6,8 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from irlens.core.phrasing import counted
 from irlens.core.records.diff import Diff, Row, Run, Span
+from irlens.core.support.phrasing import counted
 from irlens.views.code.listing import Listing
 
 SAME, ADDED, REMOVED, GAP = " ", "+", "−", "⋯"

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
-from irlens.core.phrasing import format_shape
 from irlens.core.records.comparison import Difference
 from irlens.core.records.diagram import Role
+from irlens.core.support.phrasing import format_shape
 from irlens.views.export.picture import Picture
 from irlens.views.legend import Key
 from irlens.views.painting import draw_box, draw_text

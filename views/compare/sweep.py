@@ -6,10 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
 from irlens.core.costs.wording import describe, empty_l1_advice, fit_word, why_best
-from irlens.core.pass_values import nearby_values
 from irlens.core.records.comparison import Trial, best_trial
 from irlens.core.records.costs import COSTS
 from irlens.core.records.diagram import Role
+from irlens.core.records.pass_values import nearby_values
 from irlens.core.records.steps import OptionInfo, PassInfo, PassSpec
 from irlens.views.compare.parts import Cell, StackedPane, Table
 from irlens.views.theme import current

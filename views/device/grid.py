@@ -4,9 +4,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from irlens.core.diagrams.metrics import text_width
-from irlens.core.phrasing import format_bytes
 from irlens.core.records.device import Core, Device
 from irlens.core.records.diagram import Role
+from irlens.core.support.phrasing import format_bytes
 from irlens.views.device.holdings import Holding, draw_holding
 from irlens.views.device.moment import Moment
 from irlens.views.painting import draw_box, draw_text

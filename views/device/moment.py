@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from irlens.core.phrasing import counted, format_bytes
 from irlens.core.records.device import Core, Memory
 from irlens.core.records.trace import Buffer, EventKind, Fault, Run, Trace
 from irlens.core.simulator.queries import Gap, Numbers, Occupancy, Peak, TraceQueries
+from irlens.core.support.phrasing import counted, format_bytes
 
 PEAK = "▾"  # marks it in the plot
 _VERBS = {

@@ -5,9 +5,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from irlens.core.diagrams.metrics import text_width
-from irlens.core.phrasing import format_bytes
 from irlens.core.records.diagram import Role
 from irlens.core.records.trace import Buffer
+from irlens.core.support.phrasing import format_bytes
 from irlens.views.device.axis import AddressAxis
 from irlens.views.device.holdings import Holding, draw_gap, draw_holding, holding_of
 from irlens.views.device.moment import PEAK, Bank, Moment, buffer_name

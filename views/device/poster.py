@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from irlens.core.diagrams.metrics import text_width
-from irlens.core.phrasing import counted, format_bytes
 from irlens.core.records.diagram import Role
+from irlens.core.support.phrasing import counted, format_bytes
 from irlens.views.device.grid import Grid
 from irlens.views.device.holdings import device_keys, draw_holding, holding_of
 from irlens.views.device.moment import Moment, nothing_to_draw

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from irlens.core.phrasing import format_bytes
 from irlens.core.records.device import Core
+from irlens.core.support.phrasing import format_bytes
 from irlens.views.device.grid import Grid, describe_core
 from irlens.views.device.moment import Moment, describe_buffer
 from irlens.views.device.plot import Plot

@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from irlens.core.diagrams.metrics import text_width
-from irlens.core.phrasing import counted
 from irlens.core.records.diff import Diff, Row, Run, Span
+from irlens.core.support.phrasing import counted
 from irlens.views.export.picture import Picture, message_picture
 from irlens.views.legend import Key
 from irlens.views.painting import draw_box, draw_text, font_metrics, squeeze

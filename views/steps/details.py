@@ -4,9 +4,9 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QTextBrowser
 
-from irlens.core.phrasing import shortened
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
+from irlens.core.support.phrasing import shortened
 from irlens.views.theme import current, switch, ui_font
 from irlens.views.widgets.markup import coloured, link_markup
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from irlens.core.phrasing import counted
 from irlens.core.records.steps import PassSpec, Step
+from irlens.core.support.phrasing import counted
 
 Kind = Literal["step", "off", "running", "waiting", "fold", "group"]
 _SHORTEST_FOLD = 2

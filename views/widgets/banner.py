@@ -6,8 +6,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from irlens.core.phrasing import shortened
 from irlens.core.records.diagram import Role
+from irlens.core.support.phrasing import shortened
 from irlens.views.controls import icon_button
 from irlens.views.painting import plain_tooltip
 from irlens.views.theme import current

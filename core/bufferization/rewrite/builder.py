@@ -23,17 +23,17 @@ from xdsl.ir.affine import AffineMap
 
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.records import CopyCause, Decision
-from irlens.core.building.generic import create_slice
-from irlens.core.building.types import subview_type
 from irlens.core.dialects.linalg.payloads import payload_of
-from irlens.core.engine.opaque import op_name
-from irlens.core.engine.program import Program
-from irlens.core.engine.syntax import segment_sizes
+from irlens.core.ir.assembly.syntax import segment_sizes
+from irlens.core.ir.building.generic import create_slice
+from irlens.core.ir.building.types import subview_type
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.memref_layouts import Layout
+from irlens.core.ir.semantics.nesting import nearest_site
+from irlens.core.ir.semantics.slices import slice_of
+from irlens.core.ir.semantics.windows import Index, Span
 from irlens.core.records.source import InputError, on_line
-from irlens.core.semantics.memref_layouts import Layout
-from irlens.core.semantics.nesting import nearest_site
-from irlens.core.semantics.slices import slice_of
-from irlens.core.semantics.windows import Index, Span
 
 
 @dataclass

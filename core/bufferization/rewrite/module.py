@@ -10,14 +10,14 @@ from irlens.core.bufferization.flow import is_left_out
 from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger
-from irlens.core.bufferization.rewrite.func import convert_signature, rewrite_body
 from irlens.core.bufferization.rewrite.rewriter import WRAPPER, Rewriter
-from irlens.core.collector import collector_paused
-from irlens.core.engine.opaque import OpaqueOp, op_name
-from irlens.core.engine.program import Program
+from irlens.core.dialects.func.rewrite import convert_signature, rewrite_body
+from irlens.core.ir.bufferizable.model import UNKNOWN, touches_tensors
+from irlens.core.ir.opaque import OpaqueOp, op_name
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.types import is_buffer, is_tensor
 from irlens.core.records.source import InputError
-from irlens.core.semantics.bufferization.model import UNKNOWN, touches_tensors
-from irlens.core.semantics.types import is_buffer, is_tensor
+from irlens.core.support.collector import collector_paused
 
 _VIEWS = ("memref.cast", "memref.subview", "memref.expand_shape", "memref.collapse_shape", "memref.reshape")
 _REMOVABLE = {

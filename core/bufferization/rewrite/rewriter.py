@@ -17,17 +17,17 @@ from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
-from irlens.core.semantics.bufferization.cf import receiving_arguments
-from irlens.core.semantics.bufferization.model import UNKNOWN
-from irlens.core.semantics.memref_layouts import Layout, common_layout
-from irlens.core.semantics.regions import reachable_blocks
-from irlens.core.semantics.table import OpTable
-from irlens.core.semantics.types import is_tensor
+from irlens.core.dialects.cf.bufferize import receiving_arguments
+from irlens.core.ir.bufferizable.model import UNKNOWN
+from irlens.core.ir.semantics.memref_layouts import Layout, common_layout
+from irlens.core.ir.semantics.regions import reachable_blocks
+from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.support.op_table import OpTable
 
 Values = Sequence[SSAValue]
 # Given the op's operands, with buffers for tensors, a rule returns what takes the place of its results.
 Rule = Callable[["Rewriter", Builder, Operation, Values], Values]
-RULES: OpTable[Rule] = OpTable(__package__)
+RULES: OpTable[Rule] = OpTable("rewrite")
 
 WRAPPER = "bufferization.to_tensor"
 _TENSOR_NAMES = ("extracted", "inserted", "cast", "collapsed", "expanded", "padded", "generated", "cst")

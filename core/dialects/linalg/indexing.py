@@ -9,8 +9,8 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS, Row
-from irlens.core.engine.syntax import InvalidOp, check_types, check_yields
-from irlens.core.engine.verbatim import holds
+from irlens.core.ir.assembly.syntax import InvalidOp, check_types, check_yields
+from irlens.core.ir.verbatim import holds
 
 STRUCTURED = frozenset(
     {*ROWS, *ELEMENTWISE, *OLD_ELEMENTWISE}

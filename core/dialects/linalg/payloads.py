@@ -10,8 +10,8 @@ from xdsl.dialects.linalg.ops import YieldOp
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS
-from irlens.core.engine.context import new_context
-from irlens.core.engine.directives import enum_case
+from irlens.core.ir.assembly.directives import enum_case
+from irlens.core.ir.context import new_context
 
 # For floats, for integers and for i1.
 _BINARY = {

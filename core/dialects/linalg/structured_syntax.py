@@ -9,10 +9,10 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from irlens.core.dialects.linalg.indexing import default_maps, indexing_maps, input_count, iterators
 from irlens.core.dialects.linalg.payloads import Payload, payload_of
 from irlens.core.dialects.linalg.table import ROWS
-from irlens.core.engine.directives import integers
-from irlens.core.engine.op_printer import OpPrinter, is_default
-from irlens.core.engine.parser import OpParser
-from irlens.core.engine.syntax import Custom, assemble
+from irlens.core.ir.assembly.directives import integers
+from irlens.core.ir.assembly.op_printer import OpPrinter, is_default
+from irlens.core.ir.assembly.parser import OpParser
+from irlens.core.ir.assembly.syntax import Custom, assemble
 
 MEMOIZED = "linalg.memoized_indexing_maps"
 _TRAITS = ("doc", "indexing_maps", "iterator_types", "library_call")

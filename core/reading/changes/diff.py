@@ -8,12 +8,12 @@ from itertools import accumulate, zip_longest
 
 from rapidfuzz.distance import Indel
 
-from irlens.core.collector import collector_paused
 from irlens.core.reading.changes.alignment import Pair, align, gaps, merged, refine, straighten
 from irlens.core.reading.changes.wiring import Link, dataflow_keys, find_rewired
 from irlens.core.reading.statements import FUNCTION_START, Aliases, Statements, Token, read_statements
 from irlens.core.reading.weights import Weights, weights_of
 from irlens.core.records.diff import Diff, Row, Run, Span
+from irlens.core.support.collector import collector_paused
 
 _HEAD = re.compile(r'(?:%[%,:\d]*+=)?+"?+([\w$.]*+|.)')
 _MAX_SECOND_TRY = 30_000  # statements

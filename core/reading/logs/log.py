@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
-from irlens.core.collector import collector_paused
 from irlens.core.reading.files import (
     MAX_TEXT_BYTES,
     check_size,
@@ -29,6 +28,7 @@ from irlens.core.reading.statements import Aliases
 from irlens.core.reading.tokens import FUNCTION_ENDINGS
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import Step
+from irlens.core.support.collector import collector_paused
 
 _CACHED_BYTES = 6 << 20
 _NO_DUMPS = "it holds no IR dump; make one with --mlir-print-ir-after-all"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.semantics.types import is_buffer
+from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.simulator.code import Code, as_tuple
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.emitting.elementwise import Kernel

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from irlens.core.semantics.table import OpTable
-from irlens.core.simulator.code import EXECUTION, PACKAGE, Code
+from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, Element, Scalar, element_of, is_scalar
 from irlens.core.simulator.stop import UNKNOWN
+from irlens.core.support.op_table import OpTable
 
 Kernel = Callable[..., Any]
 KernelMaker = Callable[[Operation], Kernel]
 Inline = str | Callable[[Operation], str | None] | None
 
 # A kernel takes arrays that broadcast against each other, and returns its results in their own types.
-KERNELS = OpTable[KernelMaker](PACKAGE)
+KERNELS = OpTable[KernelMaker]("execute")
 
 
 def elementwise(

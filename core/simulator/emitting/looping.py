@@ -7,12 +7,12 @@ from math import prod
 
 from xdsl.ir import Operation, Region, SSAValue
 
-from irlens.core.rounding import ceil_div
-from irlens.core.semantics.constants import folded
-from irlens.core.semantics.loops import AffineBound, Loop
+from irlens.core.ir.semantics.constants import folded
+from irlens.core.ir.semantics.loops import AffineBound, Loop
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
 from irlens.core.simulator.emitting.affine_maps import extreme_source
 from irlens.core.simulator.stop import Stop
+from irlens.core.support.rounding import ceil_div
 
 Bound = int | str  # a number, or an expression
 Bounds = tuple[Bound, Bound, Bound]

@@ -6,14 +6,14 @@ from math import prod
 from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation
 
-from irlens.core.engine.directives import mixed
-from irlens.core.phrasing import format_shape
-from irlens.core.semantics.slices import Slice, slice_of
+from irlens.core.ir.assembly.directives import mixed
+from irlens.core.ir.semantics.slices import Slice, slice_of
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import Code
 from irlens.core.simulator.elements import declared_shape
 from irlens.core.simulator.memrefs import Shaped, Sizes, check_sizes
 from irlens.core.simulator.stop import Stop
+from irlens.core.support.phrasing import format_shape
 
 
 def slice_arguments(code: Code, op: Operation) -> tuple[Slice, list[str]]:

@@ -7,10 +7,10 @@ from math import prod
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.ir.semantics.copies import copy_ends
+from irlens.core.ir.semantics.structured import Structured
+from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.records.trace import NO_BUFFER, EventKind
-from irlens.core.semantics.copies import copy_ends
-from irlens.core.semantics.structured import Structured
-from irlens.core.semantics.types import is_tensor
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
 from irlens.core.simulator.elements import Array, Scalar, element_of, is_scalar
 from irlens.core.simulator.machine import Machine

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from irlens.core.phrasing import counted, joined
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import function_around
+from irlens.core.support.phrasing import counted, joined
 from irlens.core.tenstorrent.chains.context import Context, Hop
 from irlens.core.tenstorrent.chains.shortcuts import REACH, Shortcut, Shortcuts, can_stand_in
 from irlens.core.tenstorrent.chains.wording import changes, short_name

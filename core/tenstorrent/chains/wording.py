@@ -1,6 +1,6 @@
 """Layouts, and changes between them, in words."""
 
-from irlens.core.phrasing import format_shape
+from irlens.core.support.phrasing import format_shape
 from irlens.core.tenstorrent.layout import TensorSpec
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from irlens.app.document.pipeline import Entry
 from irlens.app.session.format import read_session, session_data, session_of, write_session
 from irlens.app.session.record import Session, ViewState
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.core.records.source import InputError
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import Engine

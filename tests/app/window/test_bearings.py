@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFileDialog
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 
 
 def lit(panes):

@@ -1,4 +1,4 @@
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 
 
 def test_a_copy_two_steps_on_opens_on_its_conflict(user):

@@ -1,4 +1,4 @@
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 
 
 def test_taking_a_device_away_makes_its_executable_shared(user):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QPointF, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, Qt, QTextDocument
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 
 GENERIC = """\
 "func.func"() <{sym_name = "f"}> ({

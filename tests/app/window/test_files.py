@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from irlens.core.examples import examples
+from irlens.core.records.examples import examples
 from irlens.views.start_page import Card
 
 Answer = QMessageBox.StandardButton

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from irlens.core.pass_values import nearby_values
+from irlens.core.records.pass_values import nearby_values
 from irlens.core.records.steps import PassSpec
 
 LARGE = """func.func @main(%a: tensor<2048x512xf32>, %b: tensor<2048x512xf32>) -> tensor<2048x512xf32> {

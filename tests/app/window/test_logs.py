@@ -1,4 +1,4 @@
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.passes.pipeline import parse_pipeline
 from support.tools import iree_opt, tool
 

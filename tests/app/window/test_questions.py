@@ -4,7 +4,7 @@ import tempfile
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from support.tools import tool
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from irlens.app.window.main_window import MainWindow
 from irlens.app.window.settings import Settings
-from irlens.core.examples import examples
+from irlens.core.records.examples import examples
 from irlens.views.start_page import Card
 
 

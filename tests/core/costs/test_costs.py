@@ -8,9 +8,9 @@ from irlens.core.costs.jumps import ops_behind
 from irlens.core.costs.measure import measure_costs, timeline_costs
 from irlens.core.costs.tally import shares_of
 from irlens.core.costs.wording import change_summary
-from irlens.core.examples import example
 from irlens.core.reading.logs.log import open_log
 from irlens.core.reading.scanner import outline_of
+from irlens.core.records.examples import example
 from irlens.core.simulator.queries import TraceQueries
 from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline

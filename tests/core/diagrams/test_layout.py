@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from irlens.core.analyses.catalog import VIEWS
 from irlens.core.diagrams import dot
 from irlens.core.diagrams.folding import MOST_VISIBLE
 from irlens.core.diagrams.layout import lay_out
+from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.diagram import Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.layout import Focus

@@ -1,8 +1,8 @@
 import pytest
 
-from irlens.core.engine.loader import load
-from irlens.core.engine.opaque import is_opaque, op_name
-from irlens.core.engine.printer import print_program
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_program
+from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.records.source import InputError
 from tests.support import iree_programs as programs
 from tests.support.tools import iree_opt

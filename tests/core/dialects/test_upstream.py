@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from irlens.core.dialects.linalg.table import ELEMENTWISE, ROWS
-from irlens.core.engine.loader import load
-from irlens.core.semantics.structured import structured
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.semantics.structured import structured
 from support.round_trip import assert_round_trip
 from support.tools import case, mlir_opt
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irlens.core.analyses.dataflow.view import draw
-from irlens.core.engine.loader import load
-from irlens.core.engine.printer import print_program
+from irlens.core.explain.dataflow.view import draw
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_program
 from irlens.core.reading.files import split_modules
 from irlens.core.reading.scanner import scan
 from irlens.core.reading.types import shaped_type, short_type

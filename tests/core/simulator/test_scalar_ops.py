@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from irlens.core.semantics.execution.math import erf
+from irlens.core.dialects.math.execute import erf
 from irlens.core.simulator.run import simulate
 from support.runner import assert_same_as_mlir, dtype_of
 

@@ -1,7 +1,7 @@
-from irlens.core.engine.loader import load
-from irlens.core.engine.opaque import is_opaque
-from irlens.core.engine.printer import print_program
-from irlens.core.semantics.effects import is_pure
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_program
+from irlens.core.ir.opaque import is_opaque
+from irlens.core.ir.semantics.effects import is_pure
 from support.effects import effects_of
 
 CUSTOM_FORMS = """\

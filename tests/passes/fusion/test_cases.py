@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from irlens.core.analyses.fusion import view
 from irlens.core.diagrams.layout import lay_out
+from irlens.core.fusion.view import view
 from irlens.core.records.explanation import ViewRequest
 from support.pipelines import after, assert_same_results, depths
 from support.tools import case, mlir_opt

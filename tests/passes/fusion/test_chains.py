@@ -2,7 +2,7 @@
 
 import pytest
 
-from irlens.core.analyses.fusion import view
+from irlens.core.fusion.view import view
 from irlens.core.records.explanation import ViewRequest
 from support.nests import tiled_by_mlir
 from support.pipelines import after, assert_same_results, depths

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from irlens.core.analyses.fusion import view
+from irlens.core.fusion.view import view
 from irlens.core.records.explanation import ViewRequest
 from support.nests import layer, levels, tiled_by_mlir, tiling_pipeline
 from support.pipelines import after, assert_same_results, depths

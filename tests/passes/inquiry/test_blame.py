@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.passes.inquiry.insertion import lasting_rises
 from support.tools import case, tool
 

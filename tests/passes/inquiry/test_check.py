@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.passes.inquiry.results import difference, tolerance_of
 from support.tools import case, tool
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.core.records.steps import Step
 from irlens.passes.inquiry.compare import align_steps
 from support.tools import case, tool

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from irlens.core.examples import example
+from irlens.core.records.examples import example
 from irlens.core.simulator.queries import TraceQueries
 from irlens.core.simulator.run import simulate
 from support.nests import layer, levels, tiling_pipeline

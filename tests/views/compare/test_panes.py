@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from irlens.core.examples import example
 from irlens.core.records.comparison import Trial
 from irlens.core.records.costs import COSTS, Costs
+from irlens.core.records.examples import example
 from irlens.passes.inquiry.check import Setup, check_steps
 from irlens.passes.inquiry.compare import compare
 from irlens.passes.inquiry.results import difference

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
 
-from irlens.core.examples import example
 from irlens.core.records.device import Core
+from irlens.core.records.examples import example
 from irlens.core.records.source import Site
 from irlens.core.records.trace import Fault
 from irlens.core.simulator.run import simulate

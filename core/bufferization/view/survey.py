@@ -1,0 +1,67 @@
+"""Everything that the Buffers view knows of one step, worked out once for words, picture and inspector."""
+
+from functools import cached_property, lru_cache
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.bufferization.options import WHOLE_PROGRAM, options_of
+from irlens.core.bufferization.view.history import BUFFERIZE
+from irlens.core.bufferization.view.memory import Memory
+from irlens.core.bufferization.view.origins import Origin, Origins
+from irlens.core.bufferization.view.tensors import Tensors
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.semantics.nesting import nearest_site, owner_of
+from irlens.core.reading.symbols import function_around, is_function, ops_in, symbol_of
+from irlens.core.reading.types import short_type
+from irlens.core.records.explanation import ViewRequest
+from irlens.core.records.source import Site
+from irlens.core.support.collector import collector_paused
+
+
+class Survey:
+    def __init__(self, request: ViewRequest) -> None:
+        self.request = request
+        self.spec = next((each for each in request.next_passes if each.name == BUFFERIZE), None)
+        options = options_of(self.spec) if self.spec else WHOLE_PROGRAM
+        # The filter may name functions that the chosen one does not need.
+        loaded = None if options.no_analysis_func_filter else request.function
+        self.program = load(request.text, loaded)
+        self.outline = self.program.outline
+        self.shown = {op.index for op in ops_in(self.outline, request.function)}
+        self.memory = Memory(self.program, self.shown)
+        self.tensors = Tensors(self.program, options, self.shown)
+        if self.tensors.operands and not self.tensors.errors:
+            self.tensors.rehearse(loaded, options, self.shown)
+
+    @cached_property
+    def past(self) -> Origins:
+        return Origins(self.request)
+
+    @cached_property
+    def origins(self) -> dict[int, Origin]:
+        return self.past.of(copy.site.op for copy in self.memory.copies) if self.memory.copies else {}
+
+    def name(self, value: SSAValue) -> str:
+        return self.program.value_name(value)
+
+    def type(self, value: SSAValue) -> str:
+        return short_type(str(value.type)).removeprefix("memref ").removesuffix(" : i64")
+
+    def site(self, item: Operation | SSAValue) -> Site | None:
+        return nearest_site(self.program, item if isinstance(item, Operation) else owner_of(item))
+
+    def function_at(self, site: Site | None) -> Site | None:
+        """The function that the op is, or is in."""
+        op = self.outline.ops[site.op] if site else None
+        found = op if op is None or is_function(op) else function_around(op)
+        return self.outline.site(found) if found else None
+
+    def function_name(self, site: Site | None) -> str:
+        function = self.function_at(site)
+        return (function and symbol_of(self.outline, self.outline.ops[function.op])) or ""
+
+
+@lru_cache(maxsize=2)
+def survey_of(request: ViewRequest) -> Survey:
+    with collector_paused():
+        return Survey(request)

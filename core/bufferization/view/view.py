@@ -1,0 +1,152 @@
+"""The Buffers view."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from irlens.core.bufferization.view import wording
+from irlens.core.bufferization.view.cases import Case, cases_of
+from irlens.core.bufferization.view.cost import format_size, format_sum, size_of
+from irlens.core.bufferization.view.data import data_of
+from irlens.core.bufferization.view.memory_picture import draw_memory
+from irlens.core.bufferization.view.sketch import Sketch
+from irlens.core.bufferization.view.summary_picture import draw_calls, draw_cases
+from irlens.core.bufferization.view.survey import Survey, survey_of
+from irlens.core.bufferization.view.tensor_picture import draw_tensors
+from irlens.core.records.diagram import AddPass, Diagram, Role
+from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
+from irlens.core.records.source import Site
+from irlens.core.support.phrasing import counted
+
+_LEGEND = (
+    (Role.BAD, "forced copy"),
+    (Role.WARNING, "new buffer, no copy"),
+    (Role.GOOD, "written in place"),
+    (Role.MEMORY, "copy or empty tensor"),
+    (Role.BOUNDARY, "argument or result"),
+    (Role.COMPUTE, "computes"),
+    (Role.VIEW, "slice, reshape or cast"),
+    (Role.OPAQUE, "assumed to read and write"),
+    (Role.MUTED, "only read"),
+)
+_EMPTY = (
+    "There are no tensors or memrefs here. Choose a step before they are lowered away, or another function."
+)
+
+
+def explain(request: ViewRequest) -> Explanation:
+    survey = survey_of(request)
+    cases = cases_of(survey)
+    findings = (*_errors(survey), *map(_finding, cases), *_unanalysed(survey), *_unfreed(survey))
+    lines = (_EMPTY,) if _is_empty(survey) else (*_listing(survey), _note(survey, cases))
+    return Explanation(data_of(survey), lines, findings)
+
+
+def draw(request: ViewRequest) -> Diagram:
+    survey = survey_of(request)
+    if _is_empty(survey):
+        return Diagram("Buffers", empty=_EMPTY)
+    cases, sketch = cases_of(survey), Sketch(survey)
+    left_out = draw_cases(sketch, cases)
+    draw_calls(sketch)
+    draw_memory(sketch, cases)
+    draw_tensors(sketch)
+    notes = [_note(survey, cases), *(each.sentence.replace("`", "") for each in _errors(survey))][:2]
+    if left_out:
+        notes.append(f"The findings explain {left_out:,} more.")
+    boxes = tuple(sorted(sketch.boxes.values(), key=lambda box: box.site.op if box.site else -1))
+    return Diagram(
+        "Buffers",
+        tuple(sketch.nodes.values()),
+        boxes,
+        tuple(sketch.edges.values()),
+        _LEGEND,
+        note=" ".join(notes),
+    )
+
+
+def _is_empty(survey: Survey) -> bool:
+    return not (survey.tensors.buffers or survey.tensors.operands or survey.memory.storages)
+
+
+def _note(survey: Survey, cases: list[Case]) -> str:
+    return f"{wording.summary(survey, cases)} {wording.basis(survey)}".strip()
+
+
+def _finding(case: Case) -> Finding:
+    marks = [Mark(part.site, part.label) for part in case.parts if part.site]
+    marks.sort(key=lambda mark: mark.label != "write")
+    if case.is_past or all(mark.site != case.site for mark in marks):
+        marks.insert(0, Mark(case.site, case.outcome))
+    return Finding(case.kind, case.role, case.sentence, tuple(marks), case.cost.total.most)
+
+
+def _errors(survey: Survey) -> Iterator[Finding]:
+    """The rewrite's objections count only if the pipeline is going to ask for it."""
+    tensors = survey.tensors
+    for error in filter(None, (*tensors.errors, tensors.rewrite_error if survey.spec else None)):
+        op = next((op.index for op in survey.outline.ops if op.line == error.line), -1)
+        marks = (Mark(Site(op, error.line, error.column)),) if error.line else ()
+        yield Finding(
+            "would fail", Role.BAD, f"`one-shot-bufferize` would fail here: {error.message}.", marks
+        )
+
+
+def _unanalysed(survey: Survey) -> Iterator[Finding]:
+    for function in survey.tensors.functions:
+        is_assumed = function.arguments and function.assumed in ("declaration", "recursive")
+        if function.site and function.site.op in survey.shown and (is_assumed or not function.analysed):
+            sentence = f"`@{function.name}` {wording.assumption(function)}."
+            kind = "assumed" if is_assumed else "not analysed"
+            yield Finding(kind, Role.OPAQUE, sentence, (Mark(function.site, "function"),))
+
+
+def _unfreed(survey: Survey) -> Iterator[Finding]:
+    """One for each function. A buffer that an unknown op sees may be freed there."""
+    heap = (each for each in survey.memory.storages if each.kind == "heap")
+    kept = [
+        each for each in heap if not (each.frees or each.returns or any(use.assumed for use in each.touches))
+    ]
+    for _, group in groupby(kept, lambda each: survey.function_at(each.site)):
+        storages = list(group)
+        one = len(storages) == 1
+        subject = f"`{survey.name(storages[0].value)}`" if one else counted(len(storages), "allocation")
+        size = format_sum([each.cost.total for each in storages])
+        yield Finding(
+            "not freed",
+            Role.MUTED,
+            f"{subject} ({size}) {'is' if one else 'are'} neither freed nor returned.",
+            tuple(Mark(each.site, "allocation") for each in storages),
+            action=AddPass("buffer-deallocation", "Free them after their last use"),
+        )
+
+
+def _listing(survey: Survey) -> Iterator[str]:
+    """Function by function: arguments, buffers, then operands."""
+    rows: dict[Site | None, list[str]] = {}
+
+    def add(site: Site | None, text: str) -> None:
+        rows.setdefault(survey.function_at(site), []).append(f"  {text}")
+
+    for function in survey.tensors.functions:
+        if function.site and function.site.op in survey.shown:
+            for argument in function.arguments:
+                add(function.site, f"argument {argument.name}: {wording.argument_effects(argument)}")
+            if callees := dict.fromkeys(f"@{call.callee}" for call in function.calls):
+                add(function.site, f"calls {', '.join(callees)}")
+    for shared in survey.tensors.buffers:
+        facts = format_size(size_of(shared.values[0])) + ("" if shared.writable else ", not writable")
+        add(survey.site(shared.values[0]), f"buffer ({facts}): {' '.join(map(survey.name, shared.values))}")
+    for site, operands in groupby(survey.tensors.operands, lambda each: each.site):
+        uses = (
+            f"{survey.name(each.value)} {wording.access(each)}"
+            + (f" ({each.outcome})" if each.decision.writes or each.cost else "")
+            for each in operands
+        )
+        add(site, f"line {site.line}, {survey.outline.ops[site.op].name}: {', '.join(uses)}")
+    for storage in survey.memory.storages:
+        views = f"; views {' '.join(map(survey.name, storage.views))}" if storage.views else ""
+        name = f"{survey.name(storage.value)} ({storage.kind}, {wording.storage_size(storage)})"
+        add(storage.site, f"line {storage.site.line}, {name}: {wording.lifetime(storage)}{views}")
+    for function_site in sorted(rows, key=lambda site: site.op if site else -1):
+        yield f"@{survey.function_name(function_site)}" if function_site else "module"
+        yield from rows[function_site]

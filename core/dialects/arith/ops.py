@@ -1,0 +1,152 @@
+"""MLIR's syntax for `arith`, with its flags and predicates."""
+
+from typing import Any
+
+from xdsl.dialects import arith, builtin
+from xdsl.ir import Attribute, Operation
+from xdsl.traits import Pure
+
+from irlens.core.ir.assembly.directives import keywords
+from irlens.core.ir.assembly.formats import Format
+from irlens.core.ir.assembly.op_printer import OpPrinter
+from irlens.core.ir.assembly.parser import OpParser
+from irlens.core.ir.assembly.syntax import RENAMED, Custom, InvalidOp, adopt, assemble, check_types, define
+from irlens.core.ir.verbatim import TextAttr
+
+FASTMATH = "(? fastmath$fastmath:#arith.fastmath?)"
+_OVERFLOW = "(? overflow$overflowFlags:#arith.overflow?)"
+_EXACT = "(? exact$isExact:unit?)"
+_ROUNDING = "(? $roundingmode:rounding?)"
+_ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
+_INTEGER_PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
+_FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
+
+RENAMED.update({"arith.maxf": "arith.maximumf", "arith.minf": "arith.minimumf"})
+
+
+def _scalar_type(type: Any) -> Any:
+    return (
+        type.get_element_type()
+        if isinstance(type, builtin.ContainerType) and not isinstance(type, builtin.ComplexType)
+        else type
+    )
+
+
+def booleans_like(type: Attribute) -> Attribute:
+    if isinstance(type, builtin.VectorType):
+        return builtin.VectorType(builtin.i1, type.shape, type.scalable_dims)
+    if isinstance(type, builtin.TensorType):
+        return builtin.TensorType(builtin.i1, type.shape, type.encoding)
+    return (
+        builtin.UnrankedTensorType(builtin.i1) if isinstance(type, builtin.UnrankedTensorType) else builtin.i1
+    )
+
+
+def check_floats(op: Operation) -> None:
+    if isinstance(_scalar_type(op.operands[0].type), builtin.IntegerType | builtin.IndexType):
+        raise InvalidOp(op, f"takes floats, not {op.operands[0].type}")
+
+
+def _check_integers(op: Operation) -> None:
+    if isinstance(_scalar_type(op.operands[0].type), builtin.AnyFloat):
+        raise InvalidOp(op, f"takes integers, not {op.operands[0].type}")
+
+
+def _parse_constant(parser: OpParser, kind: Any) -> Operation:
+    entries = parser.parse_rest(kind)
+    value: Any = parser.parse_attribute()
+    if isinstance(value, TextAttr):
+        raise ValueError("its value is of a kind that irlens does not read")
+    return assemble(arith.ConstantOp, [], [value.type], entries | {"value": value})
+
+
+def _print_constant(printer: OpPrinter, op: Operation) -> None:
+    printer.print_rest(op, ("value",))
+    printer.write(" ", printer.spell(op.properties["value"]))
+
+
+def _check_constant(op: Any) -> None:
+    check_types(op, "has a result of", op.result_types, [op.value.type])
+
+
+def _parse_select(parser: OpParser, kind: Any) -> Operation:
+    position, operands, entries = parser.pos, parser.parse_operand_list(), parser.parse_rest(kind)
+    parser.require(":")
+    *condition, type = parser.parse_type_list()
+    values = parser.resolve_operands(operands, [*(condition or [builtin.i1]), type, type], position)
+    return assemble(arith.SelectOp, [values], [type], entries)
+
+
+def _print_select(printer: OpPrinter, op: Operation) -> None:
+    printer.write(" ", printer.name_all(op.operands))
+    printer.print_rest(op)
+    printer.write(
+        " : ", printer.types_of(op.operands[2:] if op.operands[0].type == builtin.i1 else op.operands[::2])
+    )
+
+
+OPS = [
+    define("arith.remf", "lhs rhs", "result", traits=[Pure()]),
+    define("arith.index_castui", "input", "result", traits=[Pure()]),
+]
+_CLASSES: dict[str, Any] = {op.name.removeprefix("arith."): op for op in (*arith.Arith.operations, *OPS)}
+_NO_FLAGS: dict[str, Attribute] = {
+    "fastmath": arith.FastMathFlagsAttr("none"),
+    "overflowFlags": arith.IntegerOverflowAttr("none"),
+}
+_SAME = {"*": "r"}
+_CAST = "{} : @0 to @r"
+_COMPARED: Any = {"1": "0", "r": ("0", booleans_like)}
+_rounding = keywords(_ROUNDING_MODES, builtin.i32)
+
+# The ops, their syntax, the properties that xDSL may lack, and a check.
+_ROWS: list[tuple[str, Any, str, Any]] = [
+    ("constant", Custom(_parse_constant, _print_constant), "", _check_constant),
+    ("select", Custom(_parse_select, _print_select), "", None),
+    ("addi subi muli shli", Format(f" $0, $1{_OVERFLOW}{{}} : @r", _SAME), "", _check_integers),
+    ("divsi divui shrsi shrui", Format(f" $0, $1{_EXACT}{{}} : @r", _SAME), "isExact", _check_integers),
+    (
+        "floordivsi ceildivsi ceildivui remsi remui minsi maxsi minui maxui andi ori xori"
+        " mului_extended mulsi_extended",
+        Format(" $0, $1{} : @r", _SAME),
+        "",
+        _check_integers,
+    ),
+    ("addui_extended", Format(" $0, $1{} : @r, @r1", _SAME), "", _check_integers),
+    (
+        "addf subf mulf divf remf minimumf maximumf minnumf maxnumf",
+        Format(f" $0, $1{FASTMATH}{{}} : @r", _SAME),
+        "fastmath",
+        check_floats,
+    ),
+    ("negf", Format(f" $0{FASTMATH}{{}} : @r", _SAME), "", check_floats),
+    (
+        "cmpi",
+        Format(" $predicate:word, $0, $1{} : @0", _COMPARED, word=keywords(_INTEGER_PREDICATES.split())),
+        "",
+        _check_integers,
+    ),
+    (
+        "cmpf",
+        Format(
+            f" $predicate:word, $0, $1{FASTMATH}{{}} : @0",
+            _COMPARED,
+            word=keywords(_FLOAT_PREDICATES.split()),
+        ),
+        "fastmath",
+        check_floats,
+    ),
+    ("bitcast index_cast fptosi fptoui sitofp extsi", Format(f" $0{_CAST}"), "", None),
+    ("index_castui extui uitofp", Format(f" $0(? nneg$nonNeg:unit?){_CAST}"), "nonNeg", None),
+    ("trunci", Format(f" $0{_OVERFLOW}{_CAST}"), "overflowFlags", _check_integers),
+    ("extf", Format(f" $0{FASTMATH}{_CAST}"), "fastmath", check_floats),
+    (
+        "truncf",
+        Format(f" $0{_ROUNDING}{FASTMATH}{_CAST}", rounding=_rounding),
+        "fastmath roundingmode",
+        check_floats,
+    ),
+]
+for _names, _syntax, _properties, _check in _ROWS:
+    for _name in _names.split():
+        adopt(_CLASSES[_name], _syntax, _properties, _check, defaults=_NO_FLAGS)

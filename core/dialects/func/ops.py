@@ -1,0 +1,75 @@
+"""Functions, calls and returns."""
+
+from functools import lru_cache, partial
+from typing import Any
+
+from xdsl.dialects import func
+from xdsl.ir import Operation
+from xdsl.traits import Pure
+
+from irlens.core.ir.assembly.directives import signature
+from irlens.core.ir.assembly.formats import Format
+from irlens.core.ir.assembly.op_printer import OpPrinter
+from irlens.core.ir.assembly.parser import OpParser
+from irlens.core.ir.assembly.signatures import check_function, function_syntax
+from irlens.core.ir.assembly.syntax import Custom, adopt, assemble, check_types, define
+
+
+def _check_call(op: Any) -> None:
+    """A callee that is absent is no error: the text may be a fragment."""
+    table = op.parent_op()
+    while table is not None and table.name != "builtin.module":
+        table = table.parent_op()
+    if callee := table and _function_named(table, op.callee.string_value()):
+        check_types(op, "passes", op.operand_types, callee.function_type.inputs.data)
+        check_types(op, "has the results", op.result_types, callee.function_type.outputs.data)
+
+
+@lru_cache(maxsize=1)
+def _functions_of(module: Operation) -> dict[str, func.FuncOp]:
+    return {op.sym_name.data: op for op in module.regions[0].ops if isinstance(op, func.FuncOp)}
+
+
+def _function_named(module: Operation, name: str) -> func.FuncOp | None:
+    """The table is made anew only when a pass has outdated it, and not for each of thousands of calls."""
+    known = _functions_of(module).get(name)
+    if known is None or known.parent_op() is not module or known.sym_name.data != name:
+        _functions_of.cache_clear()
+    return _functions_of(module).get(name)
+
+
+def _parse_indirect_call(parser: OpParser, kind: Any) -> Operation:
+    position, callee = parser.pos, parser.parse_unresolved_operand()
+    operands, entries = parser.parse_op_args_list(), parser.parse_rest(kind)
+    parser.require(":")
+    type = parser.parse_function_type()
+    values = parser.resolve_operands([callee, *operands], [type, *type.inputs], position)
+    return assemble(kind, [values], type.outputs.data, entries)
+
+
+def _print_indirect_call(printer: OpPrinter, op: Operation) -> None:
+    printer.write(f" {printer.name(op.operands[0])}({printer.name_all(op.operands[1:])})")
+    printer.print_rest(op)
+    printer.write(" : ", printer.spell(op.operands[0].type))
+
+
+adopt(
+    func.FuncOp,
+    function_syntax(may_tie=False),
+    "no_inline",
+    partial(check_function, terminator="func.return"),
+)
+adopt(func.ReturnOp, Format("{}(? $0 : @0?)"))
+adopt(
+    func.CallOp,
+    Format(" $callee($0){} : $types:signature", signature=signature("arguments", "res")),
+    "arg_attrs res_attrs no_inline",
+    _check_call,
+)
+OPS = [
+    adopt(define("func.constant", "", "result", "value", traits=[Pure()]), Format("{} $value : @r")),
+    adopt(
+        define("func.call_indirect", "callee callee_operands*", "res*"),
+        Custom(_parse_indirect_call, _print_indirect_call),
+    ),
+]

@@ -1,7 +1,0 @@
-"""TTNN: calls into Tenstorrent's op library. There are hundreds, and nearly all are in generic form."""
-
-from irlens.core.dialects.ttcore import op_class
-from irlens.core.dialects.ttir import SoftmaxOp
-
-OPS = [op_class("ttnn.softmax", base=SoftmaxOp)]
-fallback_op = op_class

@@ -1,0 +1,70 @@
+"""Describes one op. A view adds to it with `analyses/<view>/sections.py: sections(request, op_index)`."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from irlens.core.diagrams.op_wording import body_summary, result_names
+from irlens.core.explain.catalog import VIEWS
+from irlens.core.explain.dataflow.folding import has_scalar_body
+from irlens.core.explain.inspection.attributes import attribute_rows
+from irlens.core.explain.inspection.value_rows import argument_rows, operand_rows, result_rows
+from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.symbols import function_name_around, location_of, symbol_of
+from irlens.core.records.explanation import ViewRequest
+from irlens.core.records.inspection import Inspection, Row, Section
+from irlens.core.records.source import InputError
+
+_MAX_ROWS = 40
+_MAX_LOCATION = 600
+
+
+def inspect(request: ViewRequest, op_index: int) -> Inspection:
+    outline = outline_of(request.text)
+    if not 0 <= op_index < len(outline.ops):
+        raise InputError("that op is not in this step")
+    op, added = outline.ops[op_index], list(_from_views(request, op_index))
+    location = location_of(outline, op)
+    sections = [
+        *(section for section in added if section.figure),
+        _section("Operands", operand_rows(outline, op)),
+        _section("Results", result_rows(outline, op)),
+        _section("Arguments", argument_rows(outline, op)),
+        Section("Body", (Row("", body_summary(outline, op)),) if has_scalar_body(op) else ()),
+        *(section for section in added if not section.figure),
+        _section("Attributes", attribute_rows(outline, op)),
+        Section("Location", (Row("", location[:_MAX_LOCATION]),) if location else ()),
+    ]
+    symbol = symbol_of(outline, op)
+    return Inspection(
+        outline.site(op),
+        f"{op.name} @{symbol}" if symbol else op.name,
+        _whereabouts(outline, op),
+        tuple(section for section in sections if section.rows or section.figure),
+    )
+
+
+def _section(title: str, rows: Iterator[Row]) -> Section:
+    kept = [row for _, row in zip(range(_MAX_ROWS + 1), rows, strict=False)]
+    if len(kept) > _MAX_ROWS:
+        kept[-1] = Row("", notes=(f"Only the first {_MAX_ROWS} are shown.",))
+    return Section(title, tuple(kept))
+
+
+def _whereabouts(outline: Outline, op: Op) -> str:
+    last = outline.last_line(op)
+    lines = f"line {op.line}" if last == op.line else f"lines {op.line}–{last}"
+    function = function_name_around(outline, op)
+    return " · ".join(filter(None, (result_names(outline, op), lines, function and f"in @{function}")))
+
+
+def _from_views(request: ViewRequest, op_index: int) -> Iterator[Section]:
+    for view in VIEWS.values():
+        name = f"irlens.core.{view.package}.sections"
+        try:
+            yield from import_module(name).sections(request, op_index)
+        except ModuleNotFoundError as error:
+            if not error.name or not name.startswith(error.name):
+                raise
+        except InputError:
+            continue  # the view's own pane says why it cannot use this text

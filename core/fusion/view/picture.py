@@ -1,0 +1,107 @@
+"""Draws each producer, its levels inside the nested loops, and its consumer."""
+
+import textwrap
+from itertools import pairwise
+
+from xdsl.ir import Operation
+
+from irlens.core.diagrams.op_wording import body_summary, box_heading, result_names
+from irlens.core.fusion.figures import largest_shape
+from irlens.core.fusion.updates import before_casts, carry_ending_in, update_of
+from irlens.core.fusion.verdicts import Level
+from irlens.core.fusion.view.candidates import Candidates, Route
+from irlens.core.fusion.view.wording import figures_of, role_of_level
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.index_values import trip_counts
+from irlens.core.ir.semantics.nest import format_counts
+from irlens.core.reading.kinds import role_of
+from irlens.core.records.device import Device
+from irlens.core.records.diagram import Box, Edge, Line, Node, Role
+from irlens.core.support.phrasing import format_shape
+
+_REASON_WIDTH = 42
+
+
+class FusionPicture:
+    def __init__(self, candidates: Candidates, device: Device) -> None:
+        self.candidates, self.program, self.device = candidates, candidates.program, device
+        self.nodes: dict[object, Node] = {}
+        self.boxes: dict[Operation, Box] = {}
+        self.edges: dict[Edge, None] = {}
+        for producer, consumer in candidates.joined:
+            self.edges[Edge(self._op(producer), self._op(consumer), "same tile")] = None
+        for route in candidates.routes:
+            self._add(route)
+
+    def _add(self, route: Route) -> None:
+        stops = [self._level(route, level) for level in route.levels]
+        if route.kind == "consumer":
+            path = [self._op(_innermost_maker(route)), *reversed(stops), self._op(route.consumer)]
+        else:
+            path = [self._op(route.producer), *stops, self._op(route.consumer)]
+        self.edges |= dict.fromkeys(Edge(source, target) for source, target in pairwise(path))
+
+    def _op(self, op: Operation) -> str:
+        if op not in self.nodes:
+            site, outline, lines = self.program.site(op), self.program.outline, []
+            if site:
+                written = outline.ops[site.op]
+                shape = format_shape(largest_shape(op.results[0])) if op.results else ""
+                summary = body_summary(outline, written) if op.name == "linalg.generic" else ""
+                lines = [f"{result_names(outline, written)}  {shape}".strip(), summary]
+            role, badge = role_of(op_name(op)), f"line {site.line}" if site else ""
+            text = tuple(Line(line) for line in lines if line)
+            self.nodes[op] = Node(f"op{len(self.nodes)}", op_name(op), text, role, site, self._box(op), badge)
+        return self.nodes[op].id
+
+    def _level(self, route: Route, level: Level) -> str:
+        # Chains that share their outer slices share those levels too.
+        key = (
+            route.kind,
+            route.consumer if route.kind == "consumer" else route.producer,
+            level.place,
+            level.number,
+        )
+        if key not in self.nodes:
+            moves = {"producer": "Producer", "consumer": "Consumer"}.get(route.kind)
+            title = f"{moves} at level {level.number}" if moves else "Merge into one op"
+            title += ", the default" if moves and level is route.default else ""
+            reason = textwrap.wrap(level.reason.replace("`", ""), _REASON_WIDTH)
+            lines = [
+                *(Line(text, stressed=True) for text in figures_of(level, self.device)),
+                *map(Line, reason),
+            ]
+            self.nodes[key] = Node(
+                f"level{len(self.nodes)}",
+                title,
+                tuple(lines),
+                role_of_level(level, self.device),
+                self.candidates.site(route, level),
+                self._box(level.place),
+                str(level.verdict),
+                level.reason,
+                self.candidates.action(route, level),
+            )
+        return self.nodes[key].id
+
+    def _box(self, inner: Operation) -> str | None:
+        op = inner.parent_op()
+        site = self.program.site(op) if op else None
+        if op is None or site is None or op.name == "builtin.module":
+            return None
+        if op not in self.boxes:
+            parent, trips = self._box(op), trip_counts(op)
+            title, heading = box_heading(self.program.outline, self.program.outline.ops[site.op])
+            badge = f"{format_counts(trips)} trips · line {site.line}" if trips else ""
+            role = role_of(op_name(op)) if trips else Role.PLAIN
+            lines = (Line(heading),) if heading else ()
+            self.boxes[op] = Box(f"box{site.op}", title, lines, role, site, parent, badge)
+        return self.boxes[op].id
+
+
+def _innermost_maker(route: Route) -> Operation:
+    """The op that computes the tiles which a consumer follows, or the nearest loop that is known to."""
+    value = next(each for each in map(before_casts, route.consumer.operands) if each.owner is route.producer)
+    while (carry := carry_ending_in(value)) and (update := update_of(carry)):
+        value = before_casts(update.tile)
+    return value.owner if isinstance(value.owner, Operation) else route.producer

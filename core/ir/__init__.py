@@ -1,0 +1,1 @@
+"""The IR in memory: loading, printing, building, and the interfaces that dialects fill."""

@@ -1,0 +1,49 @@
+"""Creates the ops whose operands mix numbers and values."""
+
+from collections.abc import Mapping, Sequence
+
+from xdsl.dialects import affine
+from xdsl.dialects.builtin import AffineMapAttr, IndexType
+from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.ir.affine import AffineMap
+
+from irlens.core.dialects.affine.ops import MaxOp
+from irlens.core.ir.assembly.directives import split_mixed
+from irlens.core.ir.assembly.syntax import assemble
+from irlens.core.ir.semantics.windows import Index, Window
+
+_AFFINE_OPS: dict[str, type[Operation]] = {
+    "affine.apply": affine.ApplyOp,
+    "affine.min": affine.MinOp,
+    "affine.max": MaxOp,
+}
+
+
+def create_affine(name: str, mapping: AffineMap, operands: Sequence[SSAValue]) -> Operation:
+    properties = {"map": AffineMapAttr(mapping)}
+    return _AFFINE_OPS[name].create(operands=operands, result_types=[IndexType()], properties=properties)
+
+
+def create_mixed(
+    op_class: type[Operation],
+    operands: Sequence[SSAValue],
+    lists: Mapping[str, Sequence[Index]],
+    result_types: Sequence[Attribute],
+    regions: Sequence[Region] = (),
+) -> Operation:
+    """Each list's numbers go into the property that it is named for, and its values after `operands`."""
+    static, dynamic = zip(*map(split_mixed, lists.values()), strict=True)
+    groups = [*([operand] for operand in operands), *dynamic]
+    return assemble(op_class, groups, result_types, dict(zip(lists, static, strict=True)), regions)
+
+
+def create_slice(
+    op_class: type[Operation], operands: Sequence[SSAValue], window: Window, result: Attribute | None
+) -> Operation:
+    """An extract, insert or subview."""
+    lists: dict[str, Sequence[Index]] = {
+        "static_offsets": [span.offset for span in window],
+        "static_sizes": [span.size for span in window],
+        "static_strides": [span.stride for span in window],
+    }
+    return create_mixed(op_class, operands, lists, [] if result is None else [result])

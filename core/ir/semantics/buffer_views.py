@@ -1,0 +1,98 @@
+"""When two buffer values are the same elements, and when they may share some."""
+
+import re
+
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+
+from irlens.core.ir.semantics.index_formulas import combine, difference
+from irlens.core.ir.semantics.windows import Span, kept_dims, same_window, window_of
+from irlens.core.ir.verbatim import TextAttr
+
+_L1_SPACE = re.compile(r"^1(?: : \w+)?$|(?<![a-z0-9])(?:l1|workgroup)(?![a-z0-9])", re.IGNORECASE)
+_SAME_VIEW = ("memref.cast", "memref.assume_alignment")
+_OTHER_VIEW = (
+    "memref.subview",
+    "memref.view",
+    "memref.reinterpret_cast",
+    "memref.reshape",
+    "memref.collapse_shape",
+    "memref.expand_shape",
+    "memref.transpose",
+    "memref.memory_space_cast",
+)
+_OWN_MEMORY = ("memref.alloc", "memref.alloca", "memref.get_global")
+
+
+def names_l1(memory_space: Attribute) -> bool:
+    """`1`, an `l1` attribute, or a GPU's workgroup memory."""
+    spelled = memory_space.data.meaning if isinstance(memory_space, TextAttr) else str(memory_space)
+    return bool(_L1_SPACE.search(spelled))
+
+
+def root_of(buffer: SSAValue) -> SSAValue:
+    """The buffer that this one is a view of."""
+    while isinstance(buffer.owner, Operation) and buffer.owner.name in (*_SAME_VIEW, *_OTHER_VIEW):
+        buffer = buffer.owner.operands[0]
+    return buffer
+
+
+def same_view(first: SSAValue, second: SSAValue) -> bool:
+    first, second = _uncast(first), _uncast(second)
+    a, b = _subview(first), _subview(second)
+    if first is second or a is None or b is None:
+        return first is second
+    return kept_dims(a) == kept_dims(b) and same_window(window_of(a), window_of(b)) and _same_source(a, b)
+
+
+def may_overlap(first: SSAValue, second: SSAValue) -> bool:
+    """A function's arguments are taken to be separate buffers, as MLIR's own loop passes take them."""
+    roots = root_of(first), root_of(second)
+    if roots[0] is not roots[1]:
+        owners = [root.owner for root in roots]
+        if all(isinstance(op, Operation) and op.name == "memref.get_global" for op in owners):
+            return len({str(op.properties) for op in owners if isinstance(op, Operation)}) == 1
+        return not all(map(_has_own_memory, roots))
+    for a in _subviews_behind(first):
+        for b in _subviews_behind(second):
+            if _same_source(a, b) and any(map(_are_apart, window_of(a), window_of(b))):
+                return False
+    return True
+
+
+def _are_apart(first: Span, second: Span) -> bool:
+    """Only constant spans count, since the two may belong to different iterations."""
+    a, b = first.formulas(), second.formulas()
+    if not all(isinstance(each, int) for each in (*a, *b)):
+        return False
+    gaps = [
+        difference(q[0], combine("+", p[0], combine("*", difference(p[1], 1), p[2])))
+        for p, q in ((a, b), (b, a))
+    ]
+    return any(isinstance(gap, int) and gap > 0 for gap in gaps)
+
+
+def _has_own_memory(root: SSAValue) -> bool:
+    if isinstance(root.owner, Block):
+        function = root.owner.parent_op()
+        return bool(function and function.name == "func.func" and root.owner.prev_block is None)
+    return root.owner.name in _OWN_MEMORY
+
+
+def _uncast(buffer: SSAValue) -> SSAValue:
+    while isinstance(buffer.owner, Operation) and buffer.owner.name in _SAME_VIEW:
+        buffer = buffer.owner.operands[0]
+    return buffer
+
+
+def _subview(buffer: SSAValue) -> Operation | None:
+    op = buffer.owner
+    return op if isinstance(op, Operation) and op.name == "memref.subview" else None
+
+
+def _subviews_behind(buffer: SSAValue) -> list[Operation]:
+    op = _subview(_uncast(buffer))
+    return [op, *_subviews_behind(op.operands[0])] if op else []
+
+
+def _same_source(first: Operation, second: Operation) -> bool:
+    return same_view(first.operands[0], second.operands[0])

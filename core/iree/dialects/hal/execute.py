@@ -1,0 +1,77 @@
+"""IREE's hal dialect. Devices answer queries and create executables; work sent to them is not executed."""
+
+from xdsl.ir import Operation
+
+from irlens.core.ir.opaque import op_name
+from irlens.core.iree.conditions import asked_by
+from irlens.core.iree.dialects.hal.ops import create_operands
+from irlens.core.iree.inventory import referenced
+from irlens.core.iree.platform import answer
+from irlens.core.iree.runtime import Runtime, physical
+from irlens.core.simulator.attributes import attribute
+from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
+from irlens.core.simulator.elements import Scalar, element_of, is_scalar, read_constant
+from irlens.core.simulator.machine import Machine
+from irlens.core.simulator.stop import Unknown, unsupported
+
+
+@EXECUTION.register("hal.devices.count")
+def _count(code: Code, op: Operation) -> None:
+    code.assign(code.names(op.results), code.names([len(code.machine.state(Runtime).platform)]))
+
+
+@EXECUTION.register("hal.devices.get")
+def _get(code: Code, op: Operation) -> None:
+    platform = code.machine.state(Runtime).platform
+    code.call(op, lambda number: platform[number] if 0 <= number < len(platform) else None)
+
+
+@EXECUTION.register("hal.device.query")
+def _query(code: Code, op: Operation) -> None:
+    asked, element, default = asked_by(op), element_of(op.results[1].type), attribute(op, "default_value")
+    otherwise = (0, 0) if default is None else (1, read_constant(default))  # a default counts as an answer
+
+    def query(device: object) -> tuple[int, Scalar]:
+        value = answer(physical(device), *asked)
+        if value is None:
+            return otherwise
+        return 1, (element.array(value) if element.is_float else element.wrap(int(value))).item()
+
+    code.call(op, query)
+
+
+@EXECUTION.register("hal.executable.create")
+def _create(code: Code, op: Operation) -> None:
+    runtime, target = code.machine.state(Runtime), attribute(op, "executable_target")
+    names = target.root_reference.data, "::@".join(each.data for each in target.nested_references)
+    device, _, constants = create_operands(op)
+    operands = [code.name(device), code.tuple_of(constants)]
+    code.call(op, lambda device, values: runtime.create(op, device, *names, values), operands)
+
+
+@EXECUTION.register("hal.executable.lookup")
+def _lookup(code: Code, op: Operation) -> None:
+    runtime, name = code.machine.state(Runtime), referenced(op, "executable")
+    code.call(op, lambda device: runtime.look_up(op, device, name))
+
+
+@OPAQUE_EXECUTION.register("hal.*")
+def leave_out(code: Code, op: Operation) -> None:
+    """Buffers, fences and command buffers. Their results can be passed around, but not looked at."""
+    name = op_name(op)
+    if op.regions or op.successors or not all(is_scalar(each.type) for each in (*op.operands, *op.results)):
+        raise unsupported("irlens has no definition of it")
+    if ".dispatch" in name or ".execute" in name:
+        code.machine.report(code.machine.program.module, "dispatches are not executed")
+    result = code.bind(Unknown(f"depends on the result of {name}, which irlens does not simulate"))
+    code.assign(code.names(op.results), [result] * len(op.results))
+
+
+@HANDLES.register("hal.*")
+def _handle(machine: Machine, name: str) -> object:
+    return Unknown(f"depends on the contents of a !{name}, which irlens does not simulate")
+
+
+@HANDLES.register("hal.device")
+def _first_device(machine: Machine, name: str) -> object:
+    return next(iter(machine.state(Runtime).platform), None)

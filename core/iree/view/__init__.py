@@ -1,0 +1,1 @@
+"""The views of IREE's programs."""

@@ -1,1 +1,0 @@
-"""How ops execute: one module for each dialect, found by its name."""

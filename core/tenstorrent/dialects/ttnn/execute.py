@@ -1,0 +1,57 @@
+"""TTNN."""
+
+from xdsl.ir import Operation
+
+from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.simulator.calls import Calls, has_body, result_types
+from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
+from irlens.core.tenstorrent.dialects.ttir.execute import tensor_op
+from irlens.core.tenstorrent.ops import DEALLOCATIONS
+from irlens.core.tenstorrent.runtime.runtime import Runtime
+from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
+
+EXECUTION.register("ttnn.*")(tensor_op)
+OPAQUE_EXECUTION.register("ttnn.*")(tensor_op)
+HANDLES.register("ttnn.device")(lambda machine, _: machine.device)
+
+
+@EXECUTION.register("ttnn.get_device")
+def _get_device(code: Code, op: Operation) -> None:
+    code.call(op, lambda: code.machine.device, [])
+
+
+@EXECUTION.register("ttnn.capture_or_execute_trace")
+def _capture_trace(code: Code, op: Operation) -> None:
+    """A first run, which captures. The callee ends with the results, after other buffers that stay."""
+    machine, reference = code.machine, attribute(op, "capture_callee")
+    runtime, calls = machine.state(Runtime), machine.state(Calls)
+    callee = calls.symbol(op, reference) if reference and not machine.values else None
+    given = op.operands[1:]
+    if not (
+        callee
+        and has_body(callee)
+        and callee.regions[0].blocks[0].arg_types == tuple(each.type for each in given)
+        and tuple(result_types(callee))[-len(op.results) :] == op.result_types
+    ):
+        tensor_op(code, op)
+        return
+
+    def capture(*arguments: Held) -> list[Held]:
+        kept = calls.call(callee, *arguments)
+        for each in kept:
+            runtime.keep(each)
+        return runtime.lend(op, kept[len(kept) - len(op.results) :])
+
+    code.call_for_all(op, capture, code.names(given))
+
+
+@EXECUTION.register(*DEALLOCATIONS)
+def _deallocate(code: Code, op: Operation) -> None:
+    runtime = code.machine.state(Runtime)
+    maker, force = runtime.maker(op), bool(numbers(attribute(op, "force")))
+
+    def deallocate(tensor: Held) -> None:
+        if isinstance(tensor, Tensor):
+            runtime.release(maker, tensor, force)
+
+    code.call(op, deallocate, [code.name(op.operands[0])])

@@ -1,0 +1,73 @@
+"""The table of kernels, and what a kernel may ask about its op."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import builtin
+from xdsl.ir import Attribute, Operation
+
+from irlens.core.ir.verbatim import TextAttr
+from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.simulator.elements import Array, read_constant
+from irlens.core.simulator.machine import Machine
+from irlens.core.simulator.stop import unsupported
+
+Kernel = Callable[..., Any]  # of a `Call` and the input arrays
+KERNELS: dict[str, Kernel] = {}  # by the op's name without its dialect
+
+
+def kernel(*names: str) -> Callable[[Kernel], Kernel]:
+    def register(function: Kernel) -> Kernel:
+        KERNELS.update(dict.fromkeys(names, function))
+        return function
+
+    return register
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    op: Operation
+    name: str
+    shape: tuple[int, ...]  # of the result
+    machine: Machine
+    text_of: Callable[[Attribute], str]
+
+    @property
+    def is_ttnn(self) -> bool:
+        return self.name.startswith("ttnn.")
+
+    def has(self, key: str) -> bool:
+        return attribute(self.op, key) is not None
+
+    def text(self, key: str) -> str:
+        found = attribute(self.op, key)
+        return "" if found is None else self.text_of(found)
+
+    def value(self, key: str, default: float | None = None) -> Any:
+        """A number, a flag or a constant tensor."""
+        found = attribute(self.op, key)
+        if found is None and default is None:
+            raise unsupported(f"it has no '{key}'")
+        if isinstance(found, builtin.IntegerAttr):
+            return found.value.data
+        return default if found is None else read_constant(found, self.machine.program)
+
+    def integers(self, key: str, default: Sequence[int] | None = None) -> list[int]:
+        """One integer, or a list of them in any spelling."""
+        found = attribute(self.op, key)
+        if found is None:
+            if default is None:
+                raise unsupported(f"it has no '{key}'")
+            return list(default)
+        if isinstance(found, TextAttr):
+            return [int(each) for each in re.findall(r"-?\d+", self.text(key).partition("<")[2])]
+        return [int(each) for each in np.ravel(numbers(found))]
+
+    def optional_inputs(self, given: Sequence[Array], count: int) -> list[Array | None]:
+        """Those after the first, with None for each that is left out."""
+        sizes = self.integers("operandSegmentSizes", [])[1:] or [1] * len(given)
+        rest = iter(given)
+        return [next(rest, None) if size else None for size in (*sizes, *[0] * count)[:count]]

@@ -1,0 +1,164 @@
+"""tt-metal's allocator: a buffer has one address in every bank, and reserves it even where it has no data."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from irlens.core.records.device import Core
+from irlens.core.records.trace import EventKind
+from irlens.core.simulator.allocator import FreeList
+from irlens.core.simulator.machine import Machine
+from irlens.core.simulator.memrefs import Allocation
+from irlens.core.simulator.stop import Stop
+from irlens.core.support.phrasing import counted
+from irlens.core.tenstorrent.constraints import broken_by_tensor
+from irlens.core.tenstorrent.layout import Place, TensorSpec
+from irlens.core.tenstorrent.runtime.circular import Queues
+from irlens.core.tenstorrent.sizes import Footprint, footprint, shares
+
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True, slots=True)
+class _Placement:
+    size: Footprint
+    in_l1: bool
+    cores: int  # sets of cores, as the recorder numbers them
+    data_cores: int
+
+
+class LockstepMemory:
+    """L1 fills from the top, and DRAM from the bottom. Circular buffers rise from the bottom of L1."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine, self._device, self._recorder = machine, machine.device, machine.recorder
+        self._l1, self._dram = FreeList(self._device.l1), machine.memory.dram
+        self._in_l1: dict[int, Allocation] = {}
+        self._in_dram: dict[int, Allocation] = {}
+        self._placements: dict[TensorSpec, _Placement] = {}
+        self._programs = 0
+
+    @property
+    def live(self) -> list[Allocation]:
+        return sorted((*self._in_l1.values(), *self._in_dram.values()), key=lambda each: each.index)
+
+    def data_cores(self, spec: TensorSpec) -> int:
+        return self._recorder.no_cores if spec.on_host else self._placement(spec).data_cores
+
+    def allocate(self, origin_index: int, spec: TensorSpec, owner: str = "") -> Allocation:
+        recorder, place = self._recorder, self._placement(spec)
+        origin, per_bank, total = (
+            recorder.origins[origin_index],
+            place.size.bytes_per_bank,
+            place.size.total_bytes,
+        )
+        address = self._l1.take(per_bank, from_top=True) if place.in_l1 else self._dram.take(per_bank)
+        if address is None:
+            raise self._no_gap(origin.name, spec, place)
+        index = recorder.buffer(origin_index, place.cores, place.data_cores, address, per_bank, total)
+        recorder.event(EventKind.ALLOCATE, origin_index, place.cores, index, size=total)
+        allocation = Allocation(index, origin, None, address, per_bank, total, owner)
+        (self._in_l1 if place.in_l1 else self._in_dram)[index] = allocation
+        return allocation
+
+    def free(self, allocation: Allocation, origin_index: int, spec: TensorSpec) -> None:
+        in_l1 = allocation.index in self._in_l1
+        cores = self._placement(spec).cores
+        self._recorder.event(
+            EventKind.FREE, origin_index, cores, allocation.index, size=allocation.total_bytes
+        )
+        (self._l1 if in_l1 else self._dram).release(allocation.address, allocation.bytes_per_bank)
+        del (self._in_l1 if in_l1 else self._in_dram)[allocation.index]
+
+    def open_queues(self, origin_index: int, queues: Queues, cores: int) -> int:
+        """The buffer of an op's circular buffers, which the allocator knows nothing of."""
+        self._programs += 1
+        base = self._device.l1.reserved_base
+        if not self._l1.is_free(base + queues.bytes):
+            raise self._no_room_for_queues(queues)
+        index = self._recorder.buffer(
+            origin_index, cores, cores, base, queues.bytes, queues.bytes * len(queues.cores)
+        )
+        self._recorder.event(EventKind.ALLOCATE, origin_index, cores, index, size=queues.bytes)
+        return index
+
+    def _placement(self, spec: TensorSpec) -> _Placement:
+        if found := self._placements.get(spec):
+            return found
+        device, recorder, in_l1 = self._device, self._recorder, spec.place is Place.L1
+        if why := broken_by_tensor(spec, device):
+            raise Stop("constraint", f"cannot place a tensor as {spec}: {why}", cores=())
+        holders = sorted(self._holders(spec), key=device.core_index)
+        cores = recorder.core_set(device.cores if in_l1 else ())
+        found = _Placement(footprint(spec, device), in_l1, cores, recorder.core_set(holders))
+        self._placements[spec] = found
+        return found
+
+    def _holders(self, spec: TensorSpec) -> list[Core]:
+        return [share.core for share in shares(spec, self._device)] if spec.place is Place.L1 else []
+
+    def _no_gap(self, name: str, spec: TensorSpec, place: _Placement) -> Stop:
+        bank, live = (self._l1, self._in_l1) if place.in_l1 else (self._dram, self._in_dram)
+        capacity = (self._device.l1 if place.in_l1 else self._device.dram).capacity
+        size, needed, free = place.size, place.size.bytes_per_bank, bank.free_bytes
+        cause = (
+            f"runs out of {spec.place}: {name or 'its result'} needs {needed:,} bytes in each of "
+            f"{counted(size.banks, 'bank')} ({size.total_bytes:,} in all)"
+        )
+        in_the_way = list(live.values())
+        if needed > capacity:
+            cause, in_the_way = f"{cause}, and a whole bank has {capacity:,}", []
+        elif needed <= free:
+            cause += f"; {free:,} of {capacity:,} are free, but the largest gap is {bank.largest_gap:,}"
+            edges = {edge for gap in bank.gaps for edge in gap}
+            splitting = [each for each in in_the_way if {each.address, _end(each)} & edges]
+            cause, in_the_way = f"{cause}. The gaps are split by {_listed(splitting)}", splitting
+        else:
+            cause += f", and {free:,} of {capacity:,} are free. In the way: {_listed(in_the_way)}"
+            if "ttnn.dealloc" not in self._machine.program.outline.text:
+                cause += ". This IR frees nothing yet; ttnn-deallocate adds that"
+        return Stop(
+            "out of L1" if place.in_l1 else "out of DRAM",
+            cause,
+            cores=self._holders(spec),
+            buffers=[each.index for each in in_the_way],
+            needed=needed,
+            total=size.total_bytes,
+            banks=size.banks,
+            allocated=capacity - free,
+            free=free,
+            largest_gap=bank.largest_gap,
+            capacity=capacity,
+        )
+
+    def _no_room_for_queues(self, queues: Queues) -> Stop:
+        l1 = self._device.l1
+        end = l1.reserved_base + queues.bytes
+        cause = (
+            f"runs out of L1: its circular buffers (an estimated {queues.bytes:,} bytes on "
+            f"{_span(queues.cores)}) end at address {end:,}"
+        )
+        numbers = {"needed": queues.bytes, "end": end, "l1_size": l1.size, "program": self._programs}
+        hit = sorted((each for each in self._in_l1.values() if each.address < end), key=_end)
+        if end > l1.size or not hit:
+            cause += f", past the end of L1 at {l1.size:,}"
+        else:
+            numbers["address"] = lowest = hit[0].address
+            cause += (
+                f", {end - lowest:,} bytes above the lowest tensor, at {lowest:,}. They hit {_listed(hit)}"
+            )
+        return Stop("out of L1", cause, cores=queues.cores, buffers=[each.index for each in hit], **numbers)
+
+
+def _end(allocation: Allocation) -> int:
+    return allocation.address + allocation.bytes_per_bank
+
+
+def _listed(allocations: Iterable[Allocation]) -> str:
+    largest = sorted(allocations, key=lambda each: -each.bytes_per_bank)
+    named = [f"{each} with {each.bytes_per_bank:,} bytes" for each in largest[:_MOST_NAMED]]
+    rest = len(largest) - _MOST_NAMED
+    return ", ".join(named) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _span(cores: Sequence[Core]) -> str:
+    return f"core {cores[0]}" if len(cores) == 1 else f"cores {cores[0]} to {cores[-1]}"

@@ -1,0 +1,265 @@
+"""TTIR and TTNN ops, prepared once: which operands they read, where their results go, what they compute."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import prod
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.ir.opaque import is_opaque
+from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.simulator.elements import Array, device_element, element_of, fixed_shape
+from irlens.core.simulator.ownership import shared
+from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
+from irlens.core.support.phrasing import format_shape
+from irlens.core.tenstorrent.constraints import broken_by_compute, broken_by_move
+from irlens.core.tenstorrent.decoding import TensorType
+from irlens.core.tenstorrent.decomposition import RULE_SETS, Request, Step, decompose
+from irlens.core.tenstorrent.layout import TensorSpec
+from irlens.core.tenstorrent.ops import (
+    CPU_CALL_MARK,
+    CREATIONS,
+    DEALLOCATIONS,
+    EMPTIES,
+    IN_PLACE,
+    RESHAPES,
+    RULE_ATTRIBUTE,
+    Move,
+    frees_input,
+    has_destination,
+    reshape_is_view,
+)
+from irlens.core.tenstorrent.runtime.circular import TUNING, Work
+from irlens.core.tenstorrent.runtime.formats import narrowed, stored
+from irlens.core.tenstorrent.runtime.kernels import Call, kernel_for
+from irlens.core.tenstorrent.runtime.runtime import Runtime
+from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
+from irlens.core.tenstorrent.state import compute, convert
+
+_UNMODELLED = re.compile(r"#tt(?!nn\.trace_id)")
+_REQUEST = ("layout", "dtype", "memory_config")
+_TUNED = frozenset({"ttnn.softmax", "ttnn.matmul", "ttnn.linear"})
+
+
+def _maker_name(value: SSAValue) -> str:
+    return value.owner.name if isinstance(value.owner, Operation) else ""
+
+
+def _is_beside_cpu_call(op: Operation) -> bool:
+    users = [use.operation for use in op.results[0].uses if use.operation.name not in DEALLOCATIONS]
+    neighbours = (op.operands[0].owner, *(users if len(users) == 1 else ()))
+    calls = (each for each in neighbours if isinstance(each, Operation) and each.name == "func.call")
+    return any(CPU_CALL_MARK in key for call in calls for key in call.attributes)
+
+
+class _Prepared:
+    """Called with the op's tensor operands, as `operands` lists them."""
+
+    def __init__(self, runtime: Runtime, op: Operation) -> None:
+        self.runtime, self.op, self.maker = runtime, op, runtime.maker(op)
+        self.name, self.is_ttnn = self.maker.op, self.maker.op.startswith("ttnn.")
+        self.operands = [value for value in op.operands if runtime.typed(value) or is_tensor(value.type)]
+        self.results = [runtime.typed(value) for value in op.results]
+        self.has_destination = self._has_destination()
+        # In TTIR it stands only for the result's type, unless it has been lowered without its op.
+        if self.has_destination and not self.is_ttnn and _maker_name(self.operands[-1]) != "ttnn.empty":
+            self.operands.pop()
+            self.has_destination = False
+
+    def _has_destination(self) -> bool:
+        if len(self.operands) < 2 or len(self.results) != 1:
+            return False
+        last, result = self.operands[-1], self.op.results[0]
+        may_have_one = not self.is_ttnn or self.runtime.syntax.has_destinations
+        is_empty = may_have_one and _maker_name(last) in EMPTIES
+        if not has_destination(self.name, len(self.operands), is_empty):
+            return False
+        return fixed_shape(last.type) == fixed_shape(result.type)
+
+    def texts(self, keys: Iterable[str]) -> dict[str, str]:
+        found = ((key, self.op.get_attr_or_prop(key)) for key in keys)
+        return {key: self.runtime.text_of(each) for key, each in found if each is not None}
+
+    def state_of(self, value: SSAValue, given: Held) -> TensorSpec | None:
+        """None for a tensor without a layout."""
+        if isinstance(given, Tensor):
+            given.check_alive()
+            return given.spec
+        shared(given)  # a result may be a view of it
+        typed = self.runtime.typed(value)  # made by another dialect, so it is taken at its word
+        return typed.spec if typed and typed.encoding else None
+
+    def result_name(self, place: int = 0) -> str:
+        return self.runtime.machine.program.value_name(self.op.results[place])
+
+    def deliver(self, place: int, spec: TensorSpec, values: Array | None, destination: Held | None) -> Tensor:
+        if isinstance(destination, Tensor):
+            destination.check_alive()
+            return self.runtime.occupy(destination, spec, values)
+        machine, typed = self.runtime.machine, self.results[place]
+        if typed and typed.is_guess:
+            machine.report(self.op, f"{typed.encoding} is not defined; it is taken to be {spec}")
+        if spec.memory.buffer == "l1_small":
+            machine.report(self.op, "there is no l1_small pool; this tensor is placed in ordinary L1")
+        return self.runtime.create(self.maker, self.result_name(place), spec, values)
+
+    def plain(self, place: int, values: Array | None) -> object:
+        """A result that has no layout, or none that the model covers."""
+        machine, type_, typed = self.runtime.machine, self.op.results[place].type, self.results[place]
+        if not is_tensor(type_):
+            return UNKNOWN
+        if not typed and _UNMODELLED.search(self.runtime.text_of(type_)):
+            machine.report(
+                self.op, "this layout is not modelled; the tensor is taken to use no device memory"
+            )
+        if values is None:
+            return element_of(type_).blank(self.shape(place))
+        if typed and typed.spec.dtype.is_block_float:
+            return stored(values, typed.spec.dtype)
+        return narrowed(values, element_of(type_))
+
+    def shape(self, place: int = 0) -> tuple[int, ...]:
+        shape = fixed_shape(self.op.results[place].type)
+        if shape is None:
+            raise unsupported("its result has no static shape")
+        return shape
+
+
+class Computation(_Prepared):
+    """Any op but a layout op. Without values it needs only its types, so it need not be a known one."""
+
+    def __init__(self, runtime: Runtime, op: Operation) -> None:
+        super().__init__(runtime, op)
+        self._kernel = None if is_opaque(op) else kernel_for(self.name)
+        if (
+            runtime.machine.values
+            and self.name not in EMPTIES
+            and not (self._kernel and len(op.results) == 1)
+        ):
+            cause = "irlens does not know what it computes; a run without values accounts for its memory"
+            raise Stop("unsupported", f"cannot be simulated: {cause}", cores=())
+        self._request = self.texts(_REQUEST) if self.name in CREATIONS else {}
+        self._tuning = tuple(self.texts(TUNING).items()) if self.name in _TUNED else ()
+        self._conv_config = self.texts(["conv2d_config"]).get("conv2d_config") if ".conv" in self.name else ""
+        self._passes_on = self.name in IN_PLACE or (
+            self.name.endswith(".mesh_shard")
+            and "identity" in self.texts(["shard_type"]).get("shard_type", "")
+        )
+
+    def __call__(self, *given: Held) -> object:
+        runtime, inputs = self.runtime, given[:-1] if self.has_destination else given
+        states = [spec for pair in zip(self.operands, inputs, strict=False) if (spec := self.state_of(*pair))]
+        if why := broken_by_compute(self.name, states):
+            raise Stop("constraint", f"breaks a constraint of the device: {why}", cores=())
+        specs = [self._result_state(typed, states) for typed in self.results]
+        values = self._values(inputs, specs[0]) if runtime.machine.values else None
+        source, spec = inputs[0] if inputs else None, specs[0] if specs else None
+        if isinstance(source, Tensor) and spec and self._is_view(source.spec, spec):
+            return runtime.view(self.maker, self.result_name(), source, spec)
+        destination = given[-1] if self.has_destination else None
+        results = [
+            self.deliver(place, each, values, destination) if each else self.plain(place, values)
+            for place, each in enumerate(specs)
+        ]
+        if self.is_ttnn and self.name not in CREATIONS:
+            self._launch(states, inputs, results)
+        if self._conv_config and isinstance(source, Tensor) and frees_input(self._conv_config, source.spec):
+            runtime.free_buffer(self.maker, source)
+        return results[0] if len(results) == 1 else results
+
+    def _is_view(self, source: TensorSpec, result: TensorSpec) -> bool:
+        if self.name not in RESHAPES:
+            return self._passes_on and len(self.results) == 1 and source.memory == result.memory
+        is_same_data = source.dtype == result.dtype and prod(source.shape) == prod(result.shape)
+        return is_same_data and not self.has_destination and reshape_is_view(source, result)
+
+    def _result_state(self, typed: TensorType | None, inputs: Sequence[TensorSpec]) -> TensorSpec | None:
+        if typed is None or self.name == "ttir.empty":
+            return None
+        spec = compute(
+            self.name, self._request, inputs[0] if inputs else None, typed.spec, self.runtime.syntax
+        )
+        return spec if typed.encoding or not spec.on_host else None
+
+    def _launch(
+        self, states: Sequence[TensorSpec], inputs: Sequence[Held], results: Sequence[object]
+    ) -> None:
+        """An op without results is taken to work on its first operand."""
+        written = next((each for each in results or inputs[:1] if isinstance(each, Tensor)), None)
+        if written and not written.spec.on_host and (on_device := [s for s in states if not s.on_host]):
+            work = Work(self.name, tuple(on_device), written.spec, self._tuning)
+            self.runtime.launch(self.maker, work, written.buffer)
+
+    def _values(self, inputs: Sequence[Held], spec: TensorSpec | None) -> Array:
+        shape = self.shape()
+        if self._kernel is None:
+            return (device_element(spec.dtype) if spec else element_of(self.op.results[0].type)).blank(shape)
+        call = Call(self.op, self.name, shape, self.runtime.machine, self.runtime.text_of)
+        values = np.asarray(self._kernel(call, *map(np.asarray, inputs)))
+        if [size for size in values.shape if size != 1] != [size for size in shape if size != 1]:
+            cause = (
+                f"makes {format_shape(values.shape) or 'a scalar'}, but its type says {format_shape(shape)}"
+            )
+            raise Stop("out of bounds", cause, cores=())
+        return shared(values.reshape(shape))
+
+
+class Conversion(_Prepared):
+    """A layout op. An all-in-one op runs as the steps that it would be decomposed into."""
+
+    def __init__(self, runtime: Runtime, op: Operation) -> None:
+        super().__init__(runtime, op)
+        if not self.operands or len(self.results) != 1:
+            raise unsupported("a layout op takes a tensor and gives one")
+        self._request = self.texts(_REQUEST)
+        # A decomposed op is held to the rules that made it.
+        rule = self.texts([RULE_ATTRIBUTE]).get(RULE_ATTRIBUTE, "")
+        self._rules = next((each for each in RULE_SETS if rule.startswith(f'"{each}/')), runtime.syntax.rules)
+
+    def __call__(self, source: Held, *rest: Held) -> object:
+        runtime, (typed,), before = self.runtime, self.results, self.state_of(self.operands[0], source)
+        if np.shape(source) != (typed.spec.shape if typed else self.shape()):
+            cause = f"cannot turn {format_shape(np.shape(source))} into {format_shape(self.shape())}"
+            raise Stop("out of bounds", cause, cores=())
+        values = np.asarray(source) if runtime.machine.values else None
+        if typed is None or not (typed.encoding or before):
+            return self.plain(0, values)
+        if before is None:
+            plain = runtime.typed(self.operands[0])
+            before = plain.spec if plain else typed.spec
+        move, after = convert(self.name, self._request, before, typed.spec, runtime.syntax)
+        if why := broken_by_move(move, before, after, self._rules):
+            raise Stop("constraint", f"breaks a constraint of the device: {why}", cores=())
+        destination = rest[-1] if self.has_destination else None
+        if before == after and isinstance(source, Tensor) and destination is None:
+            return runtime.view(self.maker, self.result_name(), source, after)
+        steps: Sequence[Step] = [Step(move.value, after)]
+        if move is Move.ALL_IN_ONE:
+            request = Request(before, after, _is_beside_cpu_call(self.op))
+            steps = decompose(request, self._rules).steps if self.is_ttnn else ()
+        return self._run(steps or [Step("", after)], before, source, values, destination)
+
+    def _run(
+        self,
+        steps: Sequence[Step],
+        state: TensorSpec,
+        source: Held,
+        values: Array | None,
+        destination: Held | None,
+    ) -> Tensor:
+        runtime, held = self.runtime, source
+        for number, step in enumerate(steps, 1):
+            if number < len(steps) and step.result == state:
+                continue  # the runtime hands its operand back
+            if number < len(steps):
+                made = runtime.create(self.maker, f"{self.result_name()} (step {number})", step.result, None)
+            else:
+                made = self.deliver(0, step.result, values, destination)
+            if step.name and not (state.on_host and step.result.on_host):
+                read = (held.buffer,) if isinstance(held, Tensor) else ()
+                runtime.launch(self.maker, Work(str(step.name), (state,), step.result), made.buffer, *read)
+            if held is not source and isinstance(held, Tensor):
+                runtime.release(self.maker, held)
+            held, state = made, step.result
+        return made

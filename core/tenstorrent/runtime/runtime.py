@@ -1,0 +1,178 @@
+"""What a run keeps for TTIR and TTNN: the types that it has decoded, and the tensors that are live."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.verbatim import TextAttr
+from irlens.core.reading.symbols import expand_aliases
+from irlens.core.records.source import Diagnostic, Site
+from irlens.core.records.trace import NO_BUFFER, EventKind, Origin, Space
+from irlens.core.simulator.elements import Array
+from irlens.core.simulator.machine import CALLER, MODULE, Machine
+from irlens.core.simulator.memrefs import Allocation, describe
+from irlens.core.simulator.ownership import shared
+from irlens.core.support.phrasing import counted, format_shape
+from irlens.core.tenstorrent.decoding import TensorType, decode_type
+from irlens.core.tenstorrent.flow import mentions_tenstorrent
+from irlens.core.tenstorrent.layout import Place, TensorSpec
+from irlens.core.tenstorrent.ops import Move
+from irlens.core.tenstorrent.runtime.circular import Queues, Work, queues_of
+from irlens.core.tenstorrent.runtime.formats import stored
+from irlens.core.tenstorrent.runtime.lockstep import LockstepMemory
+from irlens.core.tenstorrent.runtime.tensors import Handle, Held, Storage, Tensor
+from irlens.core.tenstorrent.sizes import tensor_bytes
+from irlens.core.tenstorrent.syntax import Syntax, syntax_of
+
+_SPACES: dict[Place, Space] = {Place.HOST: "host", Place.DRAM: "dram", Place.L1: "l1"}
+_COPIES = frozenset({Move.TO_DEVICE, Move.FROM_DEVICE, Move.TO_MEMORY_CONFIG})
+
+
+@dataclass(frozen=True, slots=True)
+class Maker:
+    """An op, as the trace names it."""
+
+    op: str
+    site: Site | None
+
+
+class Runtime:
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self._recorder = machine, machine.recorder
+        self.memory = LockstepMemory(machine)
+        self._types: dict[Attribute, TensorType | None] = {}
+        self._types_by_id: dict[int, TensorType | None] = {}
+        self._descriptions: dict[TensorSpec, tuple[str, Space]] = {}
+        self._queues: dict[Work, tuple[Queues, int]] = {}
+        self._has_freed = False
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        return syntax_of(self.machine.program.outline.text)
+
+    def text_of(self, attribute: Attribute) -> str:
+        """With aliases spelled out."""
+        text = attribute.data.text if isinstance(attribute, TextAttr) else str(attribute)
+        return expand_aliases(self.machine.program.outline, text)
+
+    def typed(self, value: SSAValue) -> TensorType | None:
+        """What the value's type says, if it is a tensor that the layout model covers."""
+        type_ = value.type
+        if id(type_) not in self._types_by_id:  # hashing a type is slow, and printing it slower
+            if type_ not in self._types:
+                self._types[type_] = decode_type(self.text_of(type_)) if is_tensor(type_) else None
+            self._types_by_id[id(type_)] = self._types[type_]
+        return self._types_by_id[id(type_)]
+
+    def maker(self, op: Operation) -> Maker:
+        return Maker(op_name(op), self.machine.program.site(op))
+
+    def argument(self, function: Operation, parameter: SSAValue, values: Array) -> Array | Tensor:
+        """One with a layout starts where its type says."""
+        typed = self.typed(parameter)
+        if not typed or not typed.encoding:
+            return values
+        if typed.is_guess and not mentions_tenstorrent(self.machine.program.outline.text):
+            return values  # an undefined alias of some other dialect
+        name, held = self.machine.program.value_name(parameter), values if self.machine.values else None
+        return self.create(self.maker(function), name, typed.spec, held, CALLER)
+
+    def create(
+        self, maker: Maker, name: str, spec: TensorSpec, values: Array | None, owner: str = ""
+    ) -> Tensor:
+        origin = self._origin(maker, name, spec)
+        allocation = None if spec.on_host else self.memory.allocate(origin, spec, owner)
+        storage = Storage(None if values is None else stored(values, spec.dtype), allocation)
+        return Tensor(spec, Handle(storage, self._recorder.origins[origin]))
+
+    def view(self, maker: Maker, name: str, source: Tensor, spec: TensorSpec) -> Tensor:
+        return Tensor(spec, Handle(source.handle.storage, Origin(maker.op, maker.site, name)))
+
+    def occupy(self, destination: Tensor, spec: TensorSpec, values: Array | None) -> Tensor:
+        """The result of an op that writes into an operand."""
+        destination.handle.storage.values = None if values is None else stored(values, spec.dtype)
+        return Tensor(spec.with_memory(destination.spec.memory), destination.handle)
+
+    def launch(self, maker: Maker, work: Work, result: int, source: int = NO_BUFFER) -> None:
+        """Accounts for an op while it runs. `result` and `source` are buffers of the trace."""
+        if work not in self._queues:
+            found = queues_of(work, self.machine.device)
+            self._queues[work] = found, self._recorder.core_set(found.cores)
+        recorder, (queues, cores) = self._recorder, self._queues[work]
+        origin = recorder.origin(Origin(maker.op, maker.site, "circular buffers", work.name, "l1", True))
+        scratch = self.memory.open_queues(origin, queues, cores) if queues.bytes else None
+        if work.name in _COPIES:
+            end = work.inputs[0] if work.result.on_host else work.result
+            movers = cores if queues.cores else self.memory.data_cores(end)
+            recorder.event(EventKind.COPY, origin, movers, result, source, tensor_bytes(work.result))
+        else:
+            recorder.event(EventKind.COMPUTE, origin, cores, result)
+        if scratch is not None:
+            recorder.event(EventKind.FREE, origin, cores, scratch, size=queues.bytes)
+
+    def release(self, maker: Maker, tensor: Tensor, force: bool = False) -> None:
+        """Gives up a handle. The buffer goes with the last one, or at once if forced."""
+        handle, storage = tensor.handle, tensor.handle.storage
+        if handle.freed:
+            cause = f"frees {describe(handle.origin)} a second time, first"
+            raise tensor.misuse("double free", cause, handle.freed)
+        handle.freed = Origin(maker.op, maker.site)
+        storage.handles -= 1
+        self._has_freed |= maker.op.startswith("ttnn.dealloc")
+        if force or not storage.handles:
+            self.free_buffer(maker, tensor)
+
+    def free_buffer(self, maker: Maker, tensor: Tensor) -> None:
+        """Whoever else holds it. The handles can still be given up."""
+        storage = tensor.handle.storage
+        if not storage.freed:
+            storage.freed, storage.values = Origin(maker.op, maker.site), None
+            if storage.allocation:
+                self.memory.free(storage.allocation, self._recorder.origin(storage.freed), tensor.spec)
+
+    def lend(self, op: Operation, values: Sequence[Held]) -> list[Held]:
+        """The op's results: handles to what the runtime keeps for later runs, and so has not leaked."""
+        lent: list[Held] = []
+        for result, value in zip(op.results, values, strict=True):
+            self.keep(value)
+            if isinstance(value, Tensor):
+                value = self.view(self.maker(op), self.machine.program.value_name(result), value, value.spec)
+            lent.append(shared(value))
+        return lent
+
+    def keep(self, value: Held) -> None:
+        if isinstance(value, Tensor):
+            value.check_alive()
+            if allocation := value.handle.storage.allocation:
+                allocation.owner = allocation.owner or MODULE
+
+    def hand_back(self, returned: Sequence[object]) -> list[object]:
+        """The entry function's results as arrays. What is live besides them has leaked."""
+        arrays = [value.read() if isinstance(value, Tensor) else value for value in returned]
+        kept = {value.buffer for value in returned if isinstance(value, Tensor)}
+        leaked = [each for each in self.memory.live if not each.owner and each.index not in kept]
+        self.machine.findings.update(dict.fromkeys(self._leaks(leaked)))
+        return arrays
+
+    def _leaks(self, leaked: Sequence[Allocation]) -> Iterator[Diagnostic]:
+        if leaked and not self._has_freed:
+            message = (
+                f"leak: nothing is ever freed, which leaves {counted(len(leaked), 'tensor')} on the device; "
+                "ttnn-deallocate frees each after its last use"
+            )
+            yield Diagnostic.at(leaked[0].origin.site, message, "warning")
+        for each in leaked if self._has_freed else ():
+            size = f"{each.bytes_per_bank:,} bytes in each bank of {each.origin.space.upper()}"
+            yield Diagnostic.at(
+                each.origin.site, f"leak: {each.origin.name} is never freed ({size})", "warning"
+            )
+
+    def _origin(self, maker: Maker, name: str, spec: TensorSpec) -> int:
+        if not (found := self._descriptions.get(spec)):
+            words = f"{format_shape(spec.shape)} {spec.dtype}, {spec.layout}, {spec.memory.sharding}"
+            found = self._descriptions[spec] = words.strip(" ,"), _SPACES[spec.place]
+        return self._recorder.origin(Origin(maker.op, maker.site, name, *found))

@@ -1,0 +1,136 @@
+"""The Layouts view, in words and as a picture."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from irlens.core.reading.outline import Outline
+from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.symbols import functions, ops_in, symbol_of
+from irlens.core.records.diagram import Diagram
+from irlens.core.records.explanation import Explanation, Finding, ViewRequest
+from irlens.core.support.phrasing import counted, format_bytes
+from irlens.core.tenstorrent.chains.context import Context
+from irlens.core.tenstorrent.chains.verdicts import Chain, find_chains
+from irlens.core.tenstorrent.chains.wording import short_name
+from irlens.core.tenstorrent.flow import flow_of, mentions_tenstorrent
+from irlens.core.tenstorrent.layout import TensorSpec
+from irlens.core.tenstorrent.syntax import Rules
+from irlens.core.tenstorrent.system import device_for
+from irlens.core.tenstorrent.view.findings import Checker
+from irlens.core.tenstorrent.view.picture import Picture
+
+_NOT_TENSTORRENT = "This view is for Tenstorrent's TTIR and TTNN dialects, and this step has neither."
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    context: Context
+    chains: list[Chain]
+    findings: list[Finding]
+
+    @property
+    def why_empty(self) -> str:
+        if any(op.dialect == "ttir" for op in self.context.flow.outline.ops):
+            return (
+                "There are no layout ops yet. The passes ttir-layout and convert-ttir-to-ttnn would add them."
+            )
+        return "There are no layout ops here: each tensor is used in the form that it was made in."
+
+
+def survey(request: ViewRequest) -> Survey:
+    asked = (
+        value
+        for spec in request.next_passes
+        if spec.name.endswith("-layouts")
+        for key, value in spec.options
+        if key == "rules"
+    )
+    rules: dict[str | None, Rules] = {"2024": "2024", "current": "current"}
+    return _survey(outline_of(request.text), request.function, request.device, rules.get(next(asked, None)))
+
+
+@lru_cache(maxsize=2)
+def _survey(outline: Outline, function: str | None, device: str | None, rules: Rules | None) -> Survey:
+    context = Context(flow_of(outline), rules)
+    ops = ops_in(outline, function)
+    scope = set(ops)
+    chains = [chain for chain in find_chains(context) if chain.conversions[0].op in scope]
+    return Survey(context, chains, Checker(context, device_for(outline, device)).findings(ops, chains))
+
+
+def draw(request: ViewRequest) -> Diagram:
+    if not mentions_tenstorrent(request.text):
+        return Diagram("Layouts", empty=_NOT_TENSTORRENT)
+    found = survey(request)
+    return Picture(found.context, found.findings).draw(found.chains, found.why_empty)
+
+
+def explain(request: ViewRequest) -> Explanation:
+    if not mentions_tenstorrent(request.text):
+        functions(outline_of(request.text), request.function)  # a wrong name is still an error
+        return Explanation({"chains": []}, (_NOT_TENSTORRENT,))
+    found = survey(request)
+    data = {"rules": found.context.rules, "chains": [_data(found.context, chain) for chain in found.chains]}
+    return Explanation(data, tuple(_lines(found)), tuple(found.findings))
+
+
+def _function_of(context: Context, chain: Chain) -> str | None:
+    function = chain.function
+    return symbol_of(context.flow.outline, function) if function else None
+
+
+def _data(context: Context, chain: Chain) -> dict[str, object]:
+    return {
+        "function": _function_of(context, chain),
+        "ops": [each.op.name for each in chain.conversions],
+        "lines": [each.op.line for each in chain.conversions],
+        "verdict": chain.verdict.value,
+        "reason": chain.reason,
+        "bytes_moved": chain.bytes_moved,
+        "from": _state(chain.source.real),
+        "steps": [
+            {
+                "op": hop.name,
+                "line": hop.conversion.op.line,
+                "preview": hop.is_preview,
+                "bytes_moved": hop.bytes_moved,
+                **_state(hop.result),
+            }
+            for hop in chain.hops
+        ],
+    }
+
+
+def _state(spec: TensorSpec) -> dict[str, str]:
+    layout = "tile" if spec.tiled else "row_major"
+    return {
+        "place": spec.place.lower(),
+        "layout": layout,
+        "dtype": spec.dtype.name,
+        "kind": spec.memory.kind or "none",
+    }
+
+
+def _lines(found: Survey) -> Iterator[str]:
+    if not found.chains:
+        yield found.why_empty
+        return
+    context, shown = found.context, None
+    for chain in found.chains:
+        if (function := _function_of(context, chain)) != shown:
+            yield f"@{(shown := function)}"
+        yield f"  {chain.source.value.name}, {chain.source.real} [{chain.verdict}]: {chain.reason}"
+        for hop in chain.hops:
+            name = f"({short_name(hop.name)})" if hop.is_preview else short_name(hop.name)
+            size = format_bytes(hop.bytes_moved)
+            yield f"    {hop.conversion.op.line:>5}  {name:<20}{size:>10}  {hop.result}"
+    verdicts = ", ".join(
+        f"{n:,} {verdict}" for verdict, n in Counter(c.verdict for c in found.chains).items()
+    )
+    moved = format_bytes(sum(chain.bytes_moved for chain in found.chains))
+    chains = counted(len(found.chains), "chain")
+    yield f"{chains} under the {context.rules} rules ({verdicts}); {moved} moved."
+    if any(hop.is_preview for chain in found.chains for hop in chain.hops):
+        yield "Steps in brackets are what an all-in-one op will be decomposed into."

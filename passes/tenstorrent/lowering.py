@@ -1,0 +1,124 @@
+"""One TTIR op on its way to TTNN: what it has, and ways to make the ops that replace it."""
+
+import re
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from xdsl.ir import Attribute, SSAValue
+
+from irlens.core.ir.opaque import FORM
+from irlens.core.reading.outline import Op
+from irlens.core.records.source import InputError
+from irlens.core.tenstorrent.layout import DRAM, L1, Place, TensorSpec
+from irlens.core.tenstorrent.ops import BINARY, IN_PLACE, UNARY
+from irlens.passes.tenstorrent.emitter import Emitter, Properties, i32_list
+
+_ELEMENTWISE = UNARY | BINARY | {"where"}
+_TAKE_DESTINATIONS = _ELEMENTWISE | {"matmul", "linear", "concat", "slice", "conv2d", "max_pool2d"}
+_END_IN_DEVICE = ("conv2d", "max_pool2d")
+_TTIR_ONLY = (FORM, "operand_constraints", "operandSegmentSizes")
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?![\w.])")
+
+
+class Declined(Exception):
+    """Why an op cannot be lowered. It is raised before anything has been changed."""
+
+
+class Operand(NamedTuple):
+    value: SSAValue
+    spec: TensorSpec
+
+
+class Lowering:
+    def __init__(self, emitter: Emitter, written: Op) -> None:
+        self.emitter, self.syntax, self.op = emitter, emitter.syntax, emitter.operation(written)
+        flow = emitter.flow
+        inputs, results = flow.inputs(written), flow.results(written)
+        is_modelled = (len(inputs), len(results)) == (len(self.op.operands), len(self.op.results))
+        results = results or (inputs[:1] if written.name in IN_PLACE else [])
+        if not is_modelled or len(results) != 1:
+            raise Declined("it needs one result, and static tensors in layouts that irlens models")
+        self.name, self.result = written.name.partition(".")[2], results[0].real
+        self.inputs = [
+            Operand(value, tensor.real) for value, tensor in zip(self.op.operands, inputs, strict=True)
+        ]
+        self.has_destination = flow.destination(written) is not None
+        if self.has_destination:
+            self.inputs.pop()
+        self.first_is_read_later = bool(inputs) and any(
+            user.index > written.index for user in flow.users(inputs[0])
+        )
+        self._texts = flow.attributes(written)
+
+    def take(self, count: int) -> list[Operand]:
+        if len(self.inputs) < count:
+            raise Declined(f"it has {len(self.inputs)} of its {count} inputs")
+        return self.inputs[:count]
+
+    def properties(self, *without: str) -> dict[str, Attribute | str]:
+        """The op's own, for a TTNN op that spells them alike."""
+        entries = {**self.op.attributes, **self.op.properties}
+        return {
+            key: each
+            for key, each in entries.items()
+            if key not in (*_TTIR_ONLY, *without) and "." not in key
+        }
+
+    def numbers(self, key: str, default: Sequence[int] | None = None) -> list[int]:
+        """An attribute that is one integer or a list of them."""
+        if key not in self._texts and default is None:
+            raise Declined(f"it has no '{key}'")
+        return (
+            [int(each) for each in _NUMBER.findall(self._texts[key])]
+            if key in self._texts
+            else list(default or ())
+        )
+
+    def has(self, key: str) -> bool:
+        return key in self._texts
+
+    def shaped(self, shape: Sequence[int], like: TensorSpec | None = None) -> TensorSpec:
+        """For a tensor on the way to the result. It is interleaved, since a shard grid suits one shape."""
+        like = like or self.result
+        memory = like.memory if not like.memory.is_sharded else L1 if like.place is Place.L1 else DRAM
+        return like.with_shape(tuple(shape)).with_memory(memory)
+
+    def emit(
+        self,
+        name: str,
+        operands: Sequence[Operand | SSAValue],
+        properties: Properties,
+        spec: TensorSpec | None = None,
+    ) -> Operand:
+        """A TTNN op that makes `spec`, by default the result."""
+        spec, properties = spec or self.result, dict(properties)
+        values = [each.value if isinstance(each, Operand) else each for each in operands]
+        own = self.op.results[0].type
+        type = own if spec == self.result else self.emitter.type(spec, own, *self.op.operand_types)
+        if self.syntax.has_destinations and name in _TAKE_DESTINATIONS:
+            if name in _ELEMENTWISE:
+                properties["operandSegmentSizes"] = f"array<i32: {len(values)}, 1>"
+            destination = self.create("empty", {"shape": spell_shape(spec)}, spec).value
+            values.insert(len(values) - (name in _END_IN_DEVICE), destination)
+        op = self.emitter.add(self.op, f"ttnn.{name}", values, [type], properties)
+        op.attributes.update({key: each for key, each in self.op.attributes.items() if "." in key})
+        return Operand(op.results[0], spec)
+
+    def create(self, name: str, properties: Properties, spec: TensorSpec | None = None) -> Operand:
+        spec = spec or self.result
+        devices = [] if spec.on_host else [self.emitter.device_value(self.op)]
+        return self.emit(name, devices, {**properties, **self.emitter.request(spec)}, spec)
+
+    def reshape(self, source: Operand, spec: TensorSpec) -> Operand:
+        if source.spec == spec:
+            return source
+        if prod(source.spec.shape) != prod(spec.shape):
+            raise InputError.at(
+                self.emitter.program.site(self.op), f"the shapes of 'ttir.{self.name}' do not agree"
+            )
+        return self.emit("reshape", [source], {"shape": i32_list(spec.shape)}, spec)
+
+
+def spell_shape(spec: TensorSpec) -> str:
+    return f"#ttnn.shape<{'x'.join(map(str, spec.shape))}>"
