@@ -3,6 +3,8 @@
 import re
 from enum import StrEnum
 
+from irlens.core.tenstorrent.dialects.ttir.facts import TTIR
+from irlens.core.tenstorrent.dialects.ttnn.facts import TTNN, Facts, Kind
 from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 
 
@@ -25,55 +27,29 @@ LAYOUT_OPS = {move.value: move for move in Move if move is not Move.ALL_IN_ONE} 
 }
 DEALLOCATIONS = frozenset({"ttnn.dealloc", "ttnn.deallocate"})
 EMPTIES = frozenset({"tensor.empty", "ttir.empty", "ttnn.empty"})
-CREATIONS = frozenset(
-    f"ttnn.{name}" for name in ("empty", "zeros", "ones", "full", "arange", "constant", "rand")
-)
 CALLS = frozenset({"func.call", "ttcore.load_cached", "tt.load_cached"})
-# These change their first operand.
-IN_PLACE = frozenset(
-    f"{dialect}.{name}"
-    for dialect in ("ttir", "ttnn")
-    for name in ("update_cache", "fill_cache", "paged_update_cache", "paged_fill_cache")
-)
+_ROWS = TTNN | TTIR
+
+
+def _of_kind(*kinds: Kind) -> frozenset[str]:
+    return frozenset(name for name, facts in _ROWS.items() if facts.kind in kinds)
+
+
+CREATIONS = frozenset(f"ttnn.{name}" for name in _of_kind(Kind.CREATION))
+IN_PLACE = frozenset(f"{dialect}.{name}" for dialect in ("ttir", "ttnn") for name in _of_kind(Kind.IN_PLACE))
+# These three are without the dialect. COMPUTE are the ops that do nothing but compute their results.
+UNARY, BINARY = _of_kind(Kind.UNARY), _of_kind(Kind.BINARY)
+COMPUTE = frozenset(_ROWS) - _of_kind(Kind.IN_PLACE) - {"empty", "rand", "view"}
 # The result is the operand's buffer, or may be: see `reshape_is_view`.
 RESHAPES = frozenset({"ttnn.reshape", "ttnn.view"})
 CPU_CALL_MARK = "cpu_hoist"  # in the name of an attribute of a call that runs on the host
 RULE_ATTRIBUTE = "irlens.rule"  # on each op that decomposition emits
 
-UNARY = frozenset(
-    """abs acos asin atan bitwise_not cbrt ceil cos erf erfc exp expm1 floor gelu hardsigmoid isfinite
-    leaky_relu log log1p logical_not mish neg reciprocal relu relu6 rsqrt sigmoid sign silu sin sqrt tan
-    tanh""".split()  # noqa: SIM905
-)
-BINARY = frozenset(
-    """add atan2 bitwise_and bitwise_or bitwise_xor div divide eq ge gt le logical_and logical_or logical_xor
-    lt maximum minimum multiply ne pow pow_tensor remainder subtract""".split()  # noqa: SIM905
-)
-_INPUT_COUNTS = (
-    dict.fromkeys(UNARY, 1)
-    | dict.fromkeys(BINARY, 2)
-    | {"where": 3, "matmul": 2, "embedding": 2, "dot_general": 2, "to_layout": 1}
-    | dict.fromkeys(("slice", "slice_static", "max_pool2d", "softmax", "typecast", "reshape"), 1)
-    | dict.fromkeys(("transpose", "permute", "broadcast", "squeeze", "unsqueeze"), 1)
-    | dict.fromkeys(("sum", "mean", "max", "min", "prod", "argmax", "reduce_or", "reduce_and"), 1)
-)
-# Without their dialect: the ops that are known to do nothing but compute their result.
-COMPUTE = frozenset(
-    (_INPUT_COUNTS.keys() - {"to_layout"})
-    | {
-        "linear",
-        "concat",
-        "rms_norm",
-        "conv2d",
-        "pad",
-        "repeat",
-        "constant",
-        "full",
-        "zeros",
-        "ones",
-        "arange",
-    }
-)
+
+def facts_of(name: str) -> Facts | None:
+    """The row of a TTIR or TTNN op."""
+    dialect, _, short = name.partition(".")
+    return _ROWS.get(short) if dialect in ("ttir", "ttnn") else None
 
 
 def has_destination(name: str, tensor_operands: int, last_is_empty: bool) -> bool:
@@ -84,7 +60,7 @@ def has_destination(name: str, tensor_operands: int, last_is_empty: bool) -> boo
     dialect, _, short = name.partition(".")
     if dialect not in ("ttir", "ttnn") or name in IN_PLACE or name in DEALLOCATIONS:
         return False
-    inputs = _INPUT_COUNTS.get(short)
+    inputs = 1 if short == "to_layout" else _ROWS.get(short, Facts()).inputs
     return tensor_operands > 1 and last_is_empty if inputs is None else tensor_operands > inputs
 
 

@@ -30,9 +30,9 @@ from irlens.core.tenstorrent.ops import (
     has_destination,
     reshape_is_view,
 )
+from irlens.core.tenstorrent.runtime.call import Call, kernel_for
 from irlens.core.tenstorrent.runtime.circular import TUNING, Work
 from irlens.core.tenstorrent.runtime.formats import narrowed, stored
-from irlens.core.tenstorrent.runtime.kernels import Call, kernel_for
 from irlens.core.tenstorrent.runtime.runtime import Runtime
 from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
 from irlens.core.tenstorrent.state import compute, convert

@@ -2,11 +2,10 @@
 
 from typing import Any, Self
 
-from xdsl.dialects.builtin import IntegerAttr, TensorType
 from xdsl.traits import Pure
 
-from irlens.core.ir.assembly.syntax import InvalidOp
 from irlens.core.tenstorrent.dialects.ttcore.ops import TenstorrentOp, op_class
+from irlens.core.tenstorrent.dialects.ttnn.ops import SoftmaxOp
 from irlens.core.tenstorrent.ops import COMPUTE
 
 
@@ -56,16 +55,6 @@ class CustomToLayoutOp(ToLayoutOp):
         printer.write(f" {printer.name_all(self.operands)} : {source} into {destination}")
         printer.print_rest(self)
         printer.write(printer.arrow(self.result_types))
-
-
-class SoftmaxOp(TenstorrentOp):
-    def verify_(self) -> None:
-        axis = self.properties.get("dimension") or self.attributes.get("dimension")
-        tensor = next(iter(self.operand_types), None)
-        if isinstance(axis, IntegerAttr) and isinstance(tensor, TensorType):
-            rank = tensor.get_num_dims()
-            if not -rank <= axis.value.data < rank:
-                raise InvalidOp(self, f"is over dimension {axis.value.data}, but its input has {rank}")
 
 
 OPS = [

@@ -5,14 +5,20 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
-from irlens.core.tenstorrent.dialects.ttir.execute import tensor_op
-from irlens.core.tenstorrent.ops import DEALLOCATIONS
+from irlens.core.tenstorrent.dialects.ttnn import values  # noqa: F401
+from irlens.core.tenstorrent.ops import DEALLOCATIONS, LAYOUT_OPS
+from irlens.core.tenstorrent.runtime.operations import Computation, Conversion
 from irlens.core.tenstorrent.runtime.runtime import Runtime
 from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
 
-EXECUTION.register("ttnn.*")(tensor_op)
-OPAQUE_EXECUTION.register("ttnn.*")(tensor_op)
 HANDLES.register("ttnn.device")(lambda machine, _: machine.device)
+
+
+@EXECUTION.register("ttnn.*")
+@OPAQUE_EXECUTION.register("ttnn.*")
+def tensor_op(code: Code, op: Operation) -> None:
+    prepared = (Conversion if op.name in LAYOUT_OPS else Computation)(code.machine.state(Runtime), op)
+    code.call(op, prepared, code.names(prepared.operands))
 
 
 @EXECUTION.register("ttnn.get_device")

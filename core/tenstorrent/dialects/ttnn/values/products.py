@@ -7,9 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.stop import unsupported
+from irlens.core.tenstorrent.dialects.ttnn.values.elementwise import activated
+from irlens.core.tenstorrent.runtime.call import Call, kernel
 from irlens.core.tenstorrent.runtime.formats import widened
-from irlens.core.tenstorrent.runtime.kernels.call import Call, kernel
-from irlens.core.tenstorrent.runtime.kernels.elementwise import activated
 
 _NHWC = {"batch_dim": 0, "height_dim": 1, "width_dim": 2, "channel_dim": 3}
 

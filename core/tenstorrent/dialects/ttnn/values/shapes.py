@@ -5,8 +5,8 @@ import numpy as np
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.memrefs import check_index_arrays
 from irlens.core.simulator.stop import unsupported
+from irlens.core.tenstorrent.runtime.call import Call, kernel
 from irlens.core.tenstorrent.runtime.formats import widened
-from irlens.core.tenstorrent.runtime.kernels.call import Call, kernel
 
 
 @kernel("constant")

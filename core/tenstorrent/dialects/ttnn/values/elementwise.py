@@ -10,8 +10,8 @@ import numpy as np
 from irlens.core.dialects.math.execute import erf
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.stop import unsupported
+from irlens.core.tenstorrent.runtime.call import Call, kernel
 from irlens.core.tenstorrent.runtime.formats import widened
-from irlens.core.tenstorrent.runtime.kernels.call import Call, kernel
 
 _FUSED = re.compile(r'activation\s*=\s*"(\w+)|op_type\s*=\s*(\w+)')
 _FUSING = ("activation", "activations", "matmul_program_config", "conv2d_config")

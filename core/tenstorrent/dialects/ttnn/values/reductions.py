@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from irlens.core.simulator.elements import Array
+from irlens.core.tenstorrent.runtime.call import Call, kernel
 from irlens.core.tenstorrent.runtime.formats import widened
-from irlens.core.tenstorrent.runtime.kernels.call import Call, kernel
 
 _REDUCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in ("sum", "mean", "max", "min", "prod")},

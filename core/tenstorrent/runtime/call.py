@@ -27,6 +27,10 @@ def kernel(*names: str) -> Callable[[Kernel], Kernel]:
     return register
 
 
+def kernel_for(name: str) -> Kernel | None:
+    return KERNELS.get(name.partition(".")[2])
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
     op: Operation
