@@ -9,12 +9,13 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.generic import create_slice
-from irlens.core.ir.building.motion import erase_if_dead, hoist, inputs_of, is_inside, makers_of
+from irlens.core.ir.building.motion import erase_if_dead, hoist, inputs_of, is_inside, makers_of, move_before
 from irlens.core.ir.building.types import subview_type, type_shape
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.index_values import constant_value, extents
+from irlens.core.ir.semantics.overlap import Overlap
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span
 from irlens.passes.base import Notes, Pass, option
@@ -30,7 +31,12 @@ class PromoteToL1(Pass):
     double_buffer: bool = option(False, help="Fetch the next input tile while working on this one")
 
     def run(self, program: Program, notes: Notes) -> None:
-        plan = plan_staging(program.module)
+        overlap = Overlap(program.module)
+        plan = plan_staging(program.module, overlap)
+        if plan.unguarded:
+            for loop in plan.unguarded:
+                _guard(loop)
+            plan = plan_staging(program.module, overlap)
         for op, reason in plan.refusals:
             notes.decline(op, reason)
         if not plan.stagings and not plan.refusals:
@@ -38,7 +44,9 @@ class PromoteToL1(Pass):
                 None, "nothing is staged: no op in a loop has a buffer outside L1; tile and bufferize first"
             )
         # Decided before any copy is added, which would look like a write.
-        doubled = [each for each in plan.stagings if self.double_buffer and _can_double(each, notes)]
+        doubled = [each for each in plan.stagings if self.double_buffer and _can_double(each, overlap, notes)]
+        for function, assumption in overlap.assumptions():
+            notes.decline(function, assumption)
         for staging in plan.stagings:
             replaced = [op.operands[position] for op, position in staging.uses]
             local = _stage_twice(staging) if staging in doubled else _stage(staging)
@@ -47,6 +55,15 @@ class PromoteToL1(Pass):
             for view in replaced:
                 if isinstance(view.owner, Operation):
                     erase_if_dead(view.owner)
+
+
+def _guard(loop: Operation) -> None:
+    """Puts the loop under the condition that it runs, so that its views can be staged just outside it."""
+    end = scf.YieldOp()
+    build = Builder.before(loop)
+    runs = build.add(arith.CmpiOp(loop.operands[0], loop.operands[1], "slt"), "runs").result
+    build.add(scf.IfOp(runs, [], Region(Block([end]))))
+    move_before([loop], end)
 
 
 def _allocate(build: Builder, like: SSAValue, sizes: Sequence[Index]) -> SSAValue:
@@ -73,7 +90,7 @@ def _stage(staging: Staging) -> SSAValue:
     return local
 
 
-def _can_double(staging: Staging, notes: Notes) -> bool:
+def _can_double(staging: Staging, overlap: Overlap, notes: Notes) -> bool:
     """Only an input that changes with an `scf.for` has a next tile to fetch."""
     loop, view = staging.first.parent_op(), staging.view
     if staging.copies_back or not isinstance(loop, scf.ForOp) or not is_inside(view, loop):
@@ -86,7 +103,7 @@ def _can_double(staging: Staging, notes: Notes) -> bool:
         cause = "its place does not follow from the loop's index alone"
     elif not isinstance(loop.lb.type, IndexType):
         cause = f"the loop counts in `{loop.lb.type}`, not in `index`"
-    elif is_written(root_of(view), loop):
+    elif is_written(root_of(view), loop, overlap):
         cause = "the loop may write the next tile"
     elif (constant_value(loop.step) or 0) <= 0 or any(count.most is None for count in extents(view)):
         cause = "the loop's step or the largest tile is not known"

@@ -3,19 +3,23 @@
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import MemRefType, NoneAttr, ShapedType
+from xdsl.dialects.arith import CMPI_COMPARISON_OPERATIONS
+from xdsl.dialects.builtin import MemRefType, NoneAttr
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from irlens.core.dialects.linalg.tile import overwrites, plain_loops
-from irlens.core.ir.building.motion import inputs_of, is_inside, is_invariant, makers_of
-from irlens.core.ir.semantics.buffer_views import may_overlap, names_l1, root_of, same_view
+from irlens.core.ir.building.motion import is_inside, is_invariant
+from irlens.core.ir.semantics.buffer_views import names_l1, root_of, same_view
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.index_values import trip_counts
+from irlens.core.ir.semantics.index_formulas import difference
+from irlens.core.ir.semantics.index_sources import loop_ranges
+from irlens.core.ir.semantics.index_values import count_of
 from irlens.core.ir.semantics.loops import Loop, loop_of
 from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.windows import Index, window_of
 
 Operand = tuple[Operation, int]
 _SEQUENTIAL_LOOPS = ("scf.for", "affine.for")
@@ -40,23 +44,24 @@ class Staging:
 class Plan:
     stagings: list[Staging]
     refusals: list[tuple[Operation, str]]
+    unguarded: list[Operation]  # loops that a staging would leave if they were known to run
 
 
-def plan_staging(root: Operation) -> Plan:
-    planner = _Planner()
+def plan_staging(root: Operation, overlap: Overlap) -> Plan:
+    planner = _Planner(overlap)
     for op in root.walk():
         if (model := structured(op)) and _loops_around(op):
             planner.add(model)
     return planner.plan
 
 
-def is_written(view: SSAValue, op: Operation) -> bool:
-    return _interferes([op], view, (), is_changed=False)
+def is_written(view: SSAValue, op: Operation, overlap: Overlap) -> bool:
+    return _interferes([op], view, (), overlap, is_changed=False)
 
 
 class _Planner:
-    def __init__(self) -> None:
-        self.plan = Plan([], [])
+    def __init__(self, overlap: Overlap) -> None:
+        self.plan, self.overlap = Plan([], [], []), overlap
         self.taken: set[Operand] = set()
         self.by_block: dict[Block | None, list[Staging]] = {}
 
@@ -71,7 +76,7 @@ class _Planner:
                 n < len(model.inputs) or not overwrites(model, n - len(model.inputs)) for _, n in uses
             )
             staging = Staging(view, op, op, reads, uses)
-            if cause := _obstacle([op], view, uses):
+            if cause := _obstacle([op], view, uses, self.overlap):
                 self.plan.refusals.append(
                     (op, f"operand {position} of `{op.name}` stays where it is: {cause}")
                 )
@@ -87,9 +92,14 @@ class _Planner:
         while (loop := staging.first.parent_op()) and loop.name in _SEQUENTIAL_LOOPS:
             uses = _uses_in([loop], staging.view)
             is_shared = any(use in self.taken and use not in staging.uses for use in uses)
-            if is_shared or not is_invariant([staging.view], loop) or _obstacle([loop], staging.view, uses):
+            if is_shared or not is_invariant([staging.view], loop):
                 return
-            if _keeps_in_bounds(loop, staging.view):
+            if _obstacle([loop], staging.view, uses, self.overlap):
+                return
+            if is_inside(staging.view, loop) and not _always_runs(loop):
+                # The view may be out of bounds just when the loop is empty, as at the tip of a triangle.
+                if _can_guard(loop) and loop not in self.plan.unguarded:
+                    self.plan.unguarded.append(loop)
                 return
             self.taken.update(uses)
             staging.first, staging.last, staging.uses = loop, loop, uses
@@ -102,7 +112,7 @@ class _Planner:
         ops = [earlier.first]
         while ops[-1] is not later.last and ops[-1].next_op:
             ops.append(ops[-1].next_op)
-        if _obstacle(ops, earlier.view, earlier.uses + later.uses):
+        if _obstacle(ops, earlier.view, earlier.uses + later.uses, self.overlap):
             return False
         earlier.last, earlier.uses = later.last, earlier.uses + later.uses
         return True
@@ -112,27 +122,25 @@ def _loops_around(op: Operation) -> list[Loop]:
     return list(filter(None, map(loop_of, ancestors(op))))
 
 
-def _keeps_in_bounds(loop: Operation, view: SSAValue) -> bool:
-    """Whether the loop may be empty just when the view is out of bounds, as at the tip of a triangle."""
-    views = makers_of([view], lambda value: is_inside(value, loop))
-    trips = trip_counts(loop) or ()
-    if not views or all(count.exact for count in trips):
+def _always_runs(loop: Operation) -> bool:
+    (steps,) = loop_ranges(loop)
+    shortfall = count_of(difference(steps.lower, steps.upper)).most
+    if shortfall is not None and shortfall < 0:
+        return True
+    guard = loop.parent_op()
+    if guard is None or guard.name != "scf.if" or loop.parent_region() is not guard.regions[0]:
         return False
-    offsets = [span.offset for op in views if op.name == "memref.subview" for span in window_of(op)]
-    return any(count.most == 0 for count in trips) or bool(
-        _scalars_behind(offsets) & _scalars_behind(loop.operands)
+    test = made_by(guard.operands[0], "arith.cmpi")
+    return bool(
+        _can_guard(loop)
+        and test
+        and test.predicate.value.data == CMPI_COMPARISON_OPERATIONS.index("slt")
+        and tuple(test.operands) == tuple(loop.operands[:2])
     )
 
 
-def _scalars_behind(indices: Iterable[Index]) -> set[SSAValue]:
-    """The loop indices and scalar arguments that these are computed from."""
-
-    def is_scalar(value: SSAValue) -> bool:
-        return not isinstance(value.type, ShapedType)
-
-    values = [index for index in indices if not isinstance(index, int)]
-    values += [value for op in makers_of(values, is_scalar) for value in inputs_of(op)]
-    return {value for value in values if is_scalar(value) and isinstance(value.owner, Block)}
+def _can_guard(loop: Operation) -> bool:
+    return loop.name == "scf.for" and not loop.results and "unsignedCmp" not in loop.properties
 
 
 def _is_in_l1(view: SSAValue) -> bool:
@@ -169,16 +177,20 @@ def _output_maps(uses: Iterable[Operand]) -> list[AffineMap]:
     return [model.indexing_maps[n] for model, n in models if model and n >= len(model.inputs)]
 
 
-def _obstacle(ops: list[Operation], view: SSAValue, uses: list[Operand]) -> str | None:
+def _obstacle(ops: list[Operation], view: SSAValue, uses: list[Operand], overlap: Overlap) -> str | None:
     written = _output_maps(uses)
-    if _interferes(ops, view, uses, is_changed=bool(written)):
+    if _interferes(ops, view, uses, overlap, is_changed=bool(written)):
         return "the op may reach the same memory in another way too"
+    if written and overlaps_itself(view):
+        return "its strides let two indices name one element"
     if _is_spread(ops[0]) and any(plain_loops(indexing) is None for indexing in written):
         return "the op writes only some of it, and copying all of it back could undo another core's work"
     return None
 
 
-def _interferes(ops: list[Operation], view: SSAValue, uses: Container[Operand], *, is_changed: bool) -> bool:
+def _interferes(
+    ops: list[Operation], view: SSAValue, uses: Container[Operand], overlap: Overlap, *, is_changed: bool
+) -> bool:
     """Whether, apart from `uses`, the ops may write the view, or read it while its copy is changed."""
     for op in (inner for outer in ops for inner in outer.walk()):
         if op.name == "memref.copy" and same_view(*op.operands):
@@ -186,6 +198,6 @@ def _interferes(ops: list[Operation], view: SSAValue, uses: Container[Operand], 
         effects = own_effects(op)
         ours = [value for position, value in enumerate(op.operands) if (op, position) in uses]
         touched = [*effects.writes, *effects.frees, *(effects.reads if is_changed else ())]
-        if effects.unknown or any(each not in ours and may_overlap(each, view) for each in touched):
+        if effects.unknown or any(each not in ours and overlap.possible(each, view) for each in touched):
             return True
     return False

@@ -8,6 +8,7 @@ from typing import Literal
 from xdsl.dialects.builtin import MemRefType, TensorType
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.dialects.linalg.reordering import order_obstacle
 from irlens.core.dialects.linalg.tile import StructuredTile, cut_obstacle, plain_loops
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.builder import Builder
@@ -15,9 +16,10 @@ from irlens.core.ir.building.editing import remove
 from irlens.core.ir.building.loops import hand_on, new_for, new_forall, store_tile, terminator
 from irlens.core.ir.building.motion import erase_if_dead, hoist, is_invariant
 from irlens.core.ir.opaque import is_opaque, op_name
-from irlens.core.ir.semantics.buffer_views import may_overlap, same_view
+from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.index_values import constant_value
 from irlens.core.ir.semantics.loops import as_loop
+from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.windows import Index, Span
 from irlens.core.ir.tiling import Cut
@@ -42,7 +44,7 @@ class TileLinalg(Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         sizes = {loop: size for loop, size in enumerate(self.sizes) if size}
-        chosen = self._choose(program, notes)
+        chosen, overlap = self._choose(program, notes), Overlap(program.module)
         races = {op: race for op, model in chosen if (race := self._race(op, model, sizes))}
         if races and len(races) == len(chosen):
             op, race = next(iter(races.items()))
@@ -53,10 +55,14 @@ class TileLinalg(Pass):
             cuts = {loop: Cut(size, is_even=_is_even(ranges[loop], size)) for loop, size in sizes.items()}
             if op in races:
                 notes.decline(op, races[op])
-            elif cause := cut_obstacle(model, cuts) or _overlap(model):
+            elif (
+                cause := cut_obstacle(model, cuts) or order_obstacle(model, sizes) or _overlap(model, overlap)
+            ):
                 notes.decline(op, f"`{op.name}` is not tiled: {cause}")
             else:
                 _tile(op, model, sizes, self.loop == "forall")
+        for function, assumption in overlap.assumptions():
+            notes.decline(function, assumption)
 
     def _choose(self, program: Program, notes: Notes) -> list[tuple[Operation, Structured]]:
         found = [(op, model) for op in program.module.walk() if (model := structured(op))]
@@ -97,16 +103,20 @@ class TileLinalg(Pass):
         return None
 
 
-def _overlap(model: Structured) -> str | None:
+def _overlap(model: Structured, overlap: Overlap) -> str | None:
     """Tiling reorders iterations, which matters where one reads what another writes."""
     operands = zip((*model.inputs, *model.outputs), model.indexing_maps, strict=True)
     buffers = [(n, value, indexing) for n, (value, indexing) in enumerate(operands) if _is_buffer(value)]
     for (_, first, first_map), (position, second, second_map) in combinations(buffers, 2):
         in_step = first_map == second_map and same_view(first, second)
-        if position >= len(model.inputs) and not in_step and may_overlap(first, second):
+        if position >= len(model.inputs) and not in_step and overlap.possible(first, second):
             return "an output may overlap another operand, so the order of iterations could matter"
+    if any(map(overlaps_itself, model.outputs)):
+        return "the strides of an output let two indices name one element"
     loaded = [value for inner in model.body.walk() for value in inner.operands if _is_buffer(value)]
-    if any(may_overlap(value, output) for value in loaded for output in model.outputs if _is_buffer(output)):
+    if any(
+        overlap.possible(value, output) for value in loaded for output in model.outputs if _is_buffer(output)
+    ):
         return "its body loads from a buffer that it may write"
     return None
 

@@ -16,6 +16,7 @@ from xdsl.ir.affine import (
     AffineMap,
 )
 
+from irlens.core.dialects.linalg.reordering import partial_value_obstacle
 from irlens.core.ir.assembly.affine_syntax import format_expr
 from irlens.core.ir.building.builder import Builder, fold_index
 from irlens.core.ir.building.types import is_strided
@@ -237,7 +238,8 @@ class StructuredTile:
             if plain_loops(output) is None:
                 place = ", ".join(map(format_expr, output.results))
                 return f"it writes at `[{place}]`, so a slice of its result is no tile of its loops"
-        return cut_obstacle(self.model, {indices[dim].used_dims().pop(): cut for dim, cut in cuts.items()})
+        loops = {indices[dim].used_dims().pop(): cut for dim, cut in cuts.items()}
+        return cut_obstacle(self.model, loops) or partial_value_obstacle(self.model, self.result, loops)
 
     def narrowed(self, build: Builder, window: Window, into: SSAValue | None = None) -> "StructuredTile":
         output, loops = self.operands[self._output], plain_loops(self.model.indexing_maps[self._output]) or []

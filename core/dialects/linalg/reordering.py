@@ -1,0 +1,88 @@
+"""Whether a structured op gives the same result when tiles change the order of its iterations."""
+
+from collections.abc import Collection, Mapping
+
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr
+
+from irlens.core.ir.building.motion import inputs_of
+from irlens.core.ir.semantics.structured import Structured
+
+# Ops of one family may update an accumulator in any order. Float sums and products count, as in MLIR.
+_FAMILIES = {
+    **{f"arith.{name}{kind}": f"add{kind}" for name in ("add", "sub") for kind in "if"},
+    **{f"arith.{name}": name for name in ("muli", "mulf", "andi", "ori", "xori")},
+    **{f"arith.{end}{kind}": end + kind for end in ("min", "max") for kind in ("si", "ui", "imumf", "numf")},
+    "complex.add": "addc",
+    "complex.sub": "addc",
+    "complex.mul": "mulc",
+}
+
+
+def order_obstacle(model: Structured, sizes: Mapping[int, int]) -> str | None:
+    """Why these tile sizes could change the result; as a clause."""
+    reordered = [n for n in range(len(model.outputs)) if _is_reordered(model, n, sizes)]
+    if not reordered:
+        return None
+    sources = _accumulators_behind(model)
+    for number, value in enumerate(_yielded(model)):
+        seen = sources.get(value, frozenset()).intersection(reordered)
+        if number not in reordered and not seen:
+            continue
+        # The last iteration stays the last, so an output that is only overwritten keeps its value.
+        is_overwritten = not seen and _is_plain(model, number)
+        if not is_overwritten and (seen != {number} or not _commutes(model, number, sources)):
+            return (
+                f"the tiles would update output {number} in another order, and its combiner is not known "
+                "to be associative and commutative; tile only the first reduction loop"
+            )
+    return None
+
+
+def partial_value_obstacle(model: Structured, number: int, loops: Collection[int]) -> str | None:
+    """Why a tile of that output cannot be computed from only its own part of these loops."""
+    for other in _accumulators_behind(model).get(_yielded(model)[number], ()):
+        if not model.indexing_maps[len(model.inputs) + other].used_dims().issuperset(loops):
+            return f"it reads the running value of output {other}, which depends on earlier tiles"
+    return None
+
+
+def _yielded(model: Structured) -> tuple[SSAValue, ...]:
+    assert model.body.last_op is not None
+    return tuple(model.body.last_op.operands)
+
+
+def _is_plain(model: Structured, number: int) -> bool:
+    indices = model.indexing_maps[len(model.inputs) + number].results
+    return all(isinstance(index, AffineDimExpr) or not index.used_dims() for index in indices)
+
+
+def _is_reordered(model: Structured, number: int, sizes: Mapping[int, int]) -> bool:
+    """Whether a loop that revisits an element is cut while an earlier such loop still runs in each tile."""
+    indices, ranges = model.indexing_maps[len(model.inputs) + number].results, model.loop_ranges()
+    fixed = {index.position for index in indices if isinstance(index, AffineDimExpr)}
+    revisiting = [loop for loop, size in enumerate(ranges) if loop not in fixed and size not in (0, 1)]
+    cut = [loop for loop in revisiting if loop in sizes and sizes[loop] < (ranges[loop] or sizes[loop] + 1)]
+    return any(loop < max(cut, default=0) and sizes.get(loop) != 1 for loop in revisiting)
+
+
+def _accumulators_behind(model: Structured) -> dict[SSAValue, frozenset[int]]:
+    """For each value of the body, the outputs whose old element it depends on."""
+    accumulators = model.body.args[len(model.inputs) :]
+    sources: dict[SSAValue, frozenset[int]] = {each: frozenset({n}) for n, each in enumerate(accumulators)}
+    for op in model.body.ops:
+        behind = frozenset().union(*(sources.get(value, ()) for value in inputs_of(op)))
+        sources.update(dict.fromkeys(op.results, behind))
+    return sources
+
+
+def _commutes(model: Structured, number: int, sources: Mapping[SSAValue, frozenset[int]]) -> bool:
+    """Whether one chain of ops of one family leads from the accumulator to its new value."""
+    value, families = _yielded(model)[number], set()
+    while isinstance(op := value.owner, Operation):
+        places = [place for place, each in enumerate(op.operands) if number in sources.get(each, ())]
+        if op.name not in _FAMILIES or len(places) != 1 or (".sub" in op.name and places != [0]):
+            return False
+        families.add(_FAMILIES[op.name])
+        value = op.operands[places[0]]
+    return len(families) <= 1
