@@ -21,10 +21,10 @@ class TomlFile:
             line, column = map(int, place.groups()) if place else (0, 0)
             cause = str(error)[: place.start() if place else None]
             raise InputError(f"this is not valid TOML: {cause}", line, column, file) from None
-        if (given := self.document.get("version", version)) not in (version, str(version)):
-            raise self.error(
-                f"this {kind} has version {given!r}; this irlens reads version {version}", "version"
-            )
+        known = range(1, version + 1)
+        if (given := self.document.get("version", version)) not in (*known, *map(str, known)):
+            read = f"version {version}{' and earlier' * (version > 1)}"
+            raise self.error(f"this {kind} has version {given!r}; this irlens reads {read}", "version")
 
     def start_of(self, table: str, number: int = 0) -> int:
         """Where `[table]` stands, or the `[[table]]` with that number."""

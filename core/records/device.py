@@ -1,7 +1,9 @@
-"""A many-core device, as far as memory goes."""
+"""A many-core device: its memories, and the most that it can do in a given time."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Bound = Literal["compute", "link", "dram"]
 
 
 class Core(NamedTuple):
@@ -28,6 +30,34 @@ class Memory:
 
 
 @dataclass(frozen=True, slots=True)
+class Rates:
+    """Peak rates. Those for each cycle are of one core."""
+
+    clock_mhz: int
+    matrix_flop_per_cycle: int
+    vector_flop_per_cycle: int
+    link_bytes_per_cycle: int
+    dram_gb_per_second: int
+
+    def flop_per_ns(self, is_matrix: bool) -> float:
+        return (
+            (self.matrix_flop_per_cycle if is_matrix else self.vector_flop_per_cycle) * self.clock_mhz / 1000
+        )
+
+    def least_time(
+        self, core_flops: float, is_matrix: bool, link_bytes: float, dram_bytes: float
+    ) -> tuple[float, Bound]:
+        """Nanoseconds, and what bounds them: the busiest core's FLOP, the busiest link's bytes, or DRAM."""
+        times: dict[Bound, float] = {
+            "compute": core_flops / self.flop_per_ns(is_matrix),
+            "link": link_bytes * 1000 / (self.link_bytes_per_cycle * self.clock_mhz),
+            "dram": dram_bytes / self.dram_gb_per_second,
+        }
+        bound = max(times, key=times.__getitem__)
+        return times[bound], bound
+
+
+@dataclass(frozen=True, slots=True)
 class Device:
     name: str
     columns: int
@@ -35,6 +65,7 @@ class Device:
     l1: Memory
     dram: Memory
     dram_banks: int
+    rates: Rates | None = None
 
     @property
     def core_count(self) -> int:

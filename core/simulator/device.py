@@ -1,17 +1,18 @@
 """Device descriptions: those that ship, and the user's TOML files."""
 
 import re
+from dataclasses import fields
 from importlib.resources import files
 from pathlib import Path
 
 from irlens.core.reading.files import read_text
 from irlens.core.reading.toml_file import TomlFile
-from irlens.core.records.device import Device, Memory
+from irlens.core.records.device import Device, Memory, Rates
 from irlens.core.records.source import InputError
 from irlens.core.support.phrasing import suggestion
 
 DEFAULT_DEVICE = "wormhole"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no [rates]
 
 _SHIPPED = files("irlens.resources") / "devices"
 _MOST_BYTES = 2**48
@@ -25,6 +26,7 @@ _TABLES: dict[str, dict[str, tuple[int | None, int, int]]] = {
         "reserved_base": (0, 0, _MOST_BYTES),
         "alignment": (1, 1, 2**30),
     },
+    "rates": {each.name: (None, 1, 2**30) for each in fields(Rates)},
 }
 
 
@@ -47,7 +49,7 @@ def load_device(name_or_path: str = DEFAULT_DEVICE) -> Device:
 def parse_device(text: str, file: str) -> Device:
     reader = TomlFile(text, file, "device file", FORMAT_VERSION)
     reader.refuse_unknown(reader.document, ["version", "name", *_TABLES])
-    grid, l1, dram = (_table(reader, name) for name in _TABLES)
+    grid, l1, dram = (_table(reader, name) for name in ("grid", "l1", "dram"))
     for table, values, size in (("l1", l1, l1["size"]), ("dram", dram, dram["bank_size"])):
         if values["reserved_base"] >= size:
             message = f"{table}.reserved_base leaves nothing of the {size:,} bytes"
@@ -62,6 +64,7 @@ def parse_device(text: str, file: str) -> Device:
         Memory(**l1),
         Memory(dram["bank_size"], dram["reserved_base"], dram["alignment"]),
         dram["banks"],
+        Rates(**_table(reader, "rates")) if "rates" in reader.document else None,
     )
 
 

@@ -15,12 +15,12 @@ class Recorder:
     """Sets of cores and origins go by number. A single core's set has that core's index in the grid."""
 
     def __init__(self, device: Device, most_events: int) -> None:
-        self._device, self._most_events = device, most_events
+        self.device, self._most_events = device, most_events
         self.origins: list[Origin] = []
         self._core_sets: dict[tuple[Core, ...], int] = {(core,): at for at, core in enumerate(device.cores)}
         self._events, self._buffers = array("q"), array("q")
         self._parallel_spans: list[tuple[int, int]] = []
-        self.event_count = self._buffer_count = 0
+        self.event_count = self.buffer_count = 0
         self.no_cores = self.core_set(())
 
     def origin(self, origin: Origin) -> int:
@@ -35,8 +35,8 @@ class Recorder:
     ) -> int:
         """Numbers a buffer. It is live from its ALLOCATE event to its FREE event."""
         self._buffers.extend((origin, cores, data_cores, -1, -1, address, per_bank, total))
-        self._buffer_count += 1
-        return self._buffer_count - 1
+        self.buffer_count += 1
+        return self.buffer_count - 1
 
     def event(
         self,
@@ -64,7 +64,7 @@ class Recorder:
             places = np.flatnonzero(events["kind"] == kind)
             buffers[field] = len(events)
             buffers[field][events["buffer"][places]] = places
-        return Trace(self._device, tuple(self.origins), tuple(self._core_sets), events, buffers)
+        return Trace(self.device, tuple(self.origins), tuple(self._core_sets), events, buffers)
 
 
 def _rows(numbers: "array[int]", row: np.dtype[np.void]) -> np.typing.NDArray[np.void]:

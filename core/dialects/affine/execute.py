@@ -88,7 +88,7 @@ def _load(code: Code, op: Operation) -> None:
 def _store(code: Code, op: Operation) -> None:
     value, target, *operands = op.operands
     if op.name == "affine.store":
-        emit_store(code, code.name(value), target, _indices(code, op, operands))
+        emit_store(code, op, code.name(value), target, _indices(code, op, operands))
     else:
         emit_write(code, op, target, _indices(code, op, operands))
 

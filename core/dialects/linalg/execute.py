@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.records.trace import NO_BUFFER, EventKind
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, Scalar, element_of
@@ -31,9 +31,15 @@ def _index(code: Code, op: Operation) -> None:
     code.line(f"{code.name(op.results[0])} = {points}[-1][{numbers(attribute(op, 'dim')):d}]")
 
 
-def _into_destination(code: Code, op: Operation, compute: Callable[..., Array], extra: list[str]) -> None:
-    """For an op whose operands start with a source and a destination, which it replaces whole."""
-    machine, origin = code.machine, code.machine.origin(op)
+def _into_destination(
+    code: Code, op: Operation, compute: Callable[..., Array], extra: list[str], flops: int = 0
+) -> None:
+    """For an op whose operands start with a source and a destination, which it replaces whole.
+
+    `flops` are those for each element.
+    """
+    machine, computed = code.machine, code.machine.state(Activity).computation(op)
+    width = element_of(op.operands[0].type).bytes
 
     def run(source: Shaped, target: Shaped, *rest: object) -> Array:
         given, old = contents(source), target.write() if isinstance(target, MemRef) else target
@@ -45,8 +51,7 @@ def _into_destination(code: Code, op: Operation, compute: Callable[..., Array], 
             raise Stop("out of bounds", cause)
         if isinstance(target, MemRef) and machine.values:
             old[...] = result
-        buffer = target.allocation.index if isinstance(target, MemRef) else NO_BUFFER
-        machine.recorder.event(EventKind.COMPUTE, origin, machine.core, buffer)
+        computed(flops * old.size, [(source, given.size * width)], [(target, old.size * width)])
         return result
 
     source, target = op.operands[:2]
@@ -64,7 +69,7 @@ def _softmax(code: Code, op: Operation) -> None:
         zeros = np.zeros_like(powers.take([0], axis))
         return element.array(powers / Combiner("add", element).reduce(zeros, powers, (axis,)))
 
-    _into_destination(code, op, softmax, [])
+    _into_destination(code, op, softmax, [], flops=5)  # maximum, difference, power, sum, quotient
 
 
 def _packed_order(op: Operation, rank: int) -> tuple[list[int], list[int]]:

@@ -7,7 +7,7 @@ from xdsl.dialects import builtin
 from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.directives import mixed
-from irlens.core.records.trace import EventKind
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups, result_sizes
 from irlens.core.simulator.calls import Calls
 from irlens.core.simulator.code import EXECUTION, START_UP, Code
@@ -27,21 +27,14 @@ KERNELS.register("memref.load")(gather)
 
 
 def copier(machine: Machine, op: Operation) -> Callable[[MemRef, MemRef], None]:
-    origin, event = machine.origin(op), machine.recorder.event
+    copied = machine.state(Activity).copy(op)
 
     def copy(source: MemRef, target: MemRef) -> None:
         given, written = source.read(), target.write()
         reshaping.check_same_shape(source.shape, target.shape)
         if machine.values:
             written[...] = given
-        event(
-            EventKind.COPY,
-            origin,
-            machine.core,
-            target.allocation.index,
-            source.allocation.index,
-            source.bytes,
-        )
+        copied(source, target)
 
     return copy
 
@@ -103,16 +96,16 @@ def _load(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("memref.store")
 def _store(code: Code, op: Operation) -> None:
-    emit_store(code, code.name(op.operands[0]), op.operands[1], code.names(op.operands[2:]))
+    emit_store(code, op, code.name(op.operands[0]), op.operands[1], code.names(op.operands[2:]))
 
 
 @EXECUTION.register("memref.atomic_rmw")
 def _atomic(code: Code, op: Operation) -> None:
     value, target, *indices = op.operands
     combiner = Combiner(ATOMIC_KINDS[numbers(attribute(op, "kind"))], element_of(target.type))
-    emit_load(code, op, target, code.names(indices))
+    emit_load(code, op, target, code.names(indices), is_atomic=True)
     combined = f"{code.bind(combiner.combine_scalars)}{code.tuple_of([op.results[0], value])}"
-    emit_store(code, combined, target, code.names(indices))
+    emit_store(code, op, combined, target, code.names(indices), is_atomic=True)
 
 
 @EXECUTION.register("memref.assume_alignment", "memref.distinct_objects", "memref.prefetch")

@@ -8,6 +8,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.ir.semantics.slices import padding_of
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.attributes import attribute, numbers, result_sizes
 from irlens.core.simulator.code import CALL_STEPS, EXECUTION, Code
 from irlens.core.simulator.elements import Array, Scalar, element_of, fixed_shape, is_scalar
@@ -93,12 +94,16 @@ def _insert_slice(code: Code, op: Operation) -> None:
     source, target = op.operands[:2]
     dropped, has_values = tuple(parts.dropped), code.machine.values
 
+    races, origin = code.machine.state(Activity).races, None if op.results else code.machine.origin(op)
+
     def insert(tile: Array, tensor: Array, offsets: Sizes, sizes: Sizes, strides: Sizes) -> Array:
         place = window(tensor, offsets, sizes, strides)
         reshaping.check_same_shape(
             tile.shape, [size for axis, size in enumerate(sizes) if axis not in dropped]
         )
         if has_values:
+            if origin is not None:
+                races.insert(origin, target, tensor, place, tile.reshape(sizes))
             tensor[place] = tile.reshape(sizes)
         return tensor
 

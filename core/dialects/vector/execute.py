@@ -15,7 +15,7 @@ from irlens.core.simulator.elements import Array, Element, Scalar, element_of, f
 from irlens.core.simulator.emitting.affine_maps import plain_dimension
 from irlens.core.simulator.emitting.combiners import Combiner
 from irlens.core.simulator.emitting.elementwise import Kernel, elementwise, float_kernel
-from irlens.core.simulator.emitting.transfers import emit_read, emit_write
+from irlens.core.simulator.emitting.transfers import emit_read, emit_write, lane_noter
 from irlens.core.simulator.memrefs import (
     MemRef,
     Shaped,
@@ -127,12 +127,14 @@ def _scattered(value: Shaped, start: Sizes, steps: Array, mask: Array) -> tuple[
 @EXECUTION.register("vector.gather")
 def _gather(code: Code, op: Operation) -> None:
     base, *indices, steps, mask, otherwise = op.operands
-    has_values = code.machine.values
+    has_values, note = code.machine.values, lane_noter(code, op, writes=False)
 
     def gather(value: Shaped, start: Sizes, lanes: Array, enabled: Array, filler: Array) -> Array:
         array, vector = contents(value), filler.copy()
         if has_values:
-            vector[enabled] = array[_scattered(value, start, lanes, enabled)]
+            places = _scattered(value, start, lanes, enabled)
+            vector[enabled] = array[places]
+            note(value, places)
         return vector
 
     code.call(op, gather, [code.name(base), code.tuple_of(indices), *code.names([steps, mask, otherwise])])
@@ -141,12 +143,14 @@ def _gather(code: Code, op: Operation) -> None:
 @EXECUTION.register("vector.scatter")
 def _scatter(code: Code, op: Operation) -> None:
     base, *indices, steps, mask, stored = op.operands
-    has_values = code.machine.values
+    has_values, note = code.machine.values, lane_noter(code, op, writes=True)
 
     def scatter(value: Shaped, start: Sizes, lanes: Array, enabled: Array, vector: Array) -> Array:
         array = value.write() if isinstance(value, MemRef) else value
         if has_values:
-            array[_scattered(value, start, lanes, enabled)] = vector[enabled]
+            places = _scattered(value, start, lanes, enabled)
+            array[places] = vector[enabled]
+            note(value, places)
         return array
 
     target = code.overwritten(op, base) if op.results and has_values else code.name(base)

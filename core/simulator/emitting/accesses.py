@@ -6,6 +6,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import Code, as_tuple
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.emitting.elementwise import Kernel
@@ -13,7 +14,9 @@ from irlens.core.simulator.memrefs import MemRef, Shaped, check_index_arrays, ch
 from irlens.core.simulator.stop import UNKNOWN
 
 
-def emit_load(code: Code, op: Operation, source: SSAValue, indices: Sequence[str]) -> None:
+def emit_load(
+    code: Code, op: Operation, source: SSAValue, indices: Sequence[str], is_atomic: bool = False
+) -> None:
     name, result = code.name(source), code.name(op.results[0])
     check = f"{code.bind(check_indices)}({name}, {as_tuple(indices)})"
     if not code.machine.values:
@@ -23,9 +26,12 @@ def emit_load(code: Code, op: Operation, source: SSAValue, indices: Sequence[str
         _guarded(code, access, [f"{name}.allocation.freed"], indices, check)
     else:
         _guarded(code, f"{result} = {name}.item({', '.join(indices)})", [], indices, check)
+    _note(code, op, source, indices, writes=False, is_atomic=is_atomic)
 
 
-def emit_store(code: Code, value: str, target: SSAValue, indices: Sequence[str]) -> None:
+def emit_store(
+    code: Code, op: Operation, value: str, target: SSAValue, indices: Sequence[str], is_atomic: bool = False
+) -> None:
     name = code.name(target)
     check = f"{code.bind(_check_store)}({name}, {as_tuple(indices)})"
     if code.machine.values:
@@ -33,6 +39,21 @@ def emit_store(code: Code, value: str, target: SSAValue, indices: Sequence[str])
         _guarded(code, f"{name}.array[{as_tuple(indices)}] = {value}", doubts, indices, check)
     else:
         code.line(check)
+    _note(code, op, target, indices, writes=True, is_atomic=is_atomic)
+
+
+def _note(
+    code: Code, op: Operation, value: SSAValue, indices: Sequence[str], writes: bool, is_atomic: bool
+) -> None:
+    """Logs an access that could race."""
+    activity, name = code.machine.state(Activity), code.name(value)
+    accessor = activity.element_access(op, writes)
+    if is_buffer(value.type) and not is_atomic and activity.may_be_parallel(op):
+        races, log = code.bind(activity.races), code.bind(activity.races.scalar_log(accessor, len(indices)))
+        is_shared = f"{name}.allocation.index < {races}.first_private"
+        if not writes:
+            is_shared = f"{name}.allocation not in {races}.read_only and {is_shared}"
+        code.line(f"if {is_shared}: {log}({as_tuple([name, f'{races}.iteration', *indices])})")
 
 
 def gather(op: Operation) -> Kernel:

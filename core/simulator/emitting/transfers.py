@@ -1,11 +1,12 @@
 """Vectors read from and written to memrefs and tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import Code, as_tuple
 from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, outside
@@ -36,6 +37,18 @@ def _lanes(
     return chosen, active
 
 
+def lane_noter(code: Code, op: Operation, writes: bool) -> Callable[[Shaped, Sequence[Array]], None]:
+    """What takes the indices of the lanes that an op accessed, to look for races."""
+    activity = code.machine.state(Activity)
+    accessor = activity.element_access(op, writes)
+
+    def note(value: Shaped, indices: Sequence[Array]) -> None:
+        if isinstance(value, MemRef):
+            activity.races.elements(accessor, value, indices)
+
+    return note
+
+
 def emit_read(
     code: Code,
     op: Operation,
@@ -51,7 +64,7 @@ def emit_read(
         [size or 0 for size in declared_shape(op.results[0].type)],
     )
     along = trailing_axes(len(shape), len(indices)) if axes is None else axes
-    has_values = code.machine.values
+    has_values, note = code.machine.values, lane_noter(code, op, writes=False)
 
     def read(value: Shaped, start: Sizes, enabled: Array | bool, filler: Array | Scalar) -> Array:
         array = contents(value)
@@ -60,6 +73,7 @@ def emit_read(
         chosen, active = _lanes(value, start, shape, along, in_bounds or [True] * len(shape), enabled)
         vector = np.full(shape, filler, element.dtype)
         vector[active] = array[tuple(chosen)]
+        note(value, chosen)
         return vector
 
     code.call(op, read, [code.name(source), as_tuple(indices), mask, otherwise])
@@ -76,7 +90,7 @@ def emit_write(
     vector: SSAValue | None = None,
 ) -> None:
     """The vector is the op's first operand unless another is given."""
-    has_values = code.machine.values
+    has_values, note = code.machine.values, lane_noter(code, op, writes=True)
 
     def write(lanes: Array, value: Shaped, start: Sizes, enabled: Array | bool) -> Array:
         array = value.write() if isinstance(value, MemRef) else value
@@ -87,6 +101,7 @@ def emit_write(
             )
             if active.any():
                 array[tuple(chosen)] = lanes[active] if chosen else lanes.reshape(())
+                note(value, chosen)
         return array
 
     destination = (

@@ -7,15 +7,14 @@ from math import prod
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.structured import Structured
 from irlens.core.ir.semantics.types import is_tensor
-from irlens.core.records.trace import NO_BUFFER, EventKind
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
-from irlens.core.simulator.elements import Array, Scalar, element_of, is_scalar
+from irlens.core.simulator.elements import Array, Scalar, element_of, is_array, is_scalar
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
-from irlens.core.simulator.structured.payload import is_vectorizable
+from irlens.core.simulator.structured.accounting import accountant
+from irlens.core.simulator.structured.payload import captured_values, is_vectorizable
 from irlens.core.simulator.structured.plan import Plan
 from irlens.core.simulator.structured.space import Access, loop_sizes
 
@@ -51,11 +50,12 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
         extra = [code.function(body)]
         compute, code.cost = _one_by_one(machine, accesses, first_output, code.cost), outer_cost
 
-    record = _recorder(machine, op, parts)
+    tables = [value for value in captured_values(body) if is_array(value.type)]
+    record = accountant(machine, op, parts, accesses, tables)
     tensors = [first_output + place for place, value in enumerate(parts.outputs) if is_tensor(value.type)]
     known_sizes: dict[tuple[Sizes, ...], Sizes] = {}
 
-    def run(operands: Sequence[Shaped], *rest: object) -> Array | list[Array]:
+    def run(operands: Sequence[Shaped], gathered: Sequence[Shaped], *rest: object) -> Array | list[Array]:
         arrays = [
             operand.write() if place >= first_output and isinstance(operand, MemRef) else contents(operand)
             for place, operand in enumerate(operands)
@@ -65,10 +65,10 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
             known_sizes[shapes] = loop_sizes(accesses, operands, loops)
         if compute and 0 not in known_sizes[shapes]:
             compute(operands, arrays, known_sizes[shapes], *rest)
-        record(operands)
+        record((*operands, *gathered), known_sizes[shapes])
         return arrays[tensors[0]] if len(tensors) == 1 else [arrays[place] for place in tensors]
 
-    code.call(op, run, [as_tuple(arguments), *extra])
+    code.call(op, run, [as_tuple(arguments), code.tuple_of(tables), *extra])
     code.cost += 10 * CALL_STEPS
 
 
@@ -129,18 +129,3 @@ def _one_by_one(
                 output[place] = result
 
     return compute
-
-
-def _recorder(machine: Machine, op: Operation, parts: Structured) -> Callable[[Sequence[Shaped]], None]:
-    origin, event, first_output = machine.origin(op), machine.recorder.event, len(parts.inputs)
-    is_copy = copy_ends(machine.program, op) is not None
-
-    def record(operands: Sequence[Shaped]) -> None:
-        target = operands[first_output] if parts.outputs else None
-        buffer = target.allocation.index if isinstance(target, MemRef) else NO_BUFFER
-        if is_copy and isinstance(source := operands[0], MemRef):
-            event(EventKind.COPY, origin, machine.core, buffer, source.allocation.index, source.bytes)
-        else:
-            event(EventKind.COMPUTE, origin, machine.core, buffer)
-
-    return record

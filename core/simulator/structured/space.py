@@ -1,6 +1,7 @@
 """Operands seen from the iteration space: an axis for each loop, of size 1 where they do not vary."""
 
 from collections.abc import Iterator, Sequence
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from xdsl.ir.affine import AffineMap
 
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.emitting.affine_maps import is_linear, map_function, plain_dimension
-from irlens.core.simulator.memrefs import Shaped, Sizes, check_index_arrays, outside
+from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, check_index_arrays, outside
 from irlens.core.simulator.stop import Stop, unsupported
 
 
@@ -46,6 +47,12 @@ class Access:
             low, high = start + sum(min(0, s) for s in spans), start + sum(max(0, s) for s in spans)
             if low < 0 or high >= operand.shape[axis]:
                 raise outside(operand, axis, low if low < 0 else high)
+
+    def footprint(self, memref: MemRef, sizes: Sizes) -> MemRef:
+        """The elements that a linear map reaches."""
+        strides = [sum(map(mul, self._moves[loop], memref.strides)) for loop in self.used]
+        offset = memref.offset + sum(map(mul, self._origin, memref.strides))
+        return memref.view([sizes[loop] for loop in self.used], strides, offset)
 
     def view(self, array: Array, sizes: Sizes) -> Array:
         """A copy if the map is not linear."""

@@ -30,7 +30,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     [
         ("rows", "row", 4, "did you mean 'rows'"),
         ("[l1]", "[L1]", 5, "unknown key 'L1'"),
-        ("version = 1", "version = 2", 1, "version 2"),
+        ("version = 1", "version = 3", 1, "version 3"),
         ("size = 4096", "size = '4k'", 6, "whole number"),
         ("size = 4096", "size = 4096\nreserved_base = 4096", 7, "leaves nothing"),
         ("columns = 2", "columns = 0", 3, "from 1 to"),

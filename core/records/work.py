@@ -1,0 +1,53 @@
+"""What each op of a run did, and the least time in which the device could do it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from irlens.core.records.device import Bound, Core
+from irlens.core.records.source import Site
+
+
+@dataclass(frozen=True, slots=True)
+class OpWork:
+    """One op as written, summed over its runs. None is not known, and `why_unknown` says why."""
+
+    name: str
+    site: Site | None
+    flops_by_core: tuple[tuple[Core, int], ...]  # of each core that ran it
+    flops: int | None
+    dram_bytes: int | None  # with those of the copies that stage its tiles
+    least_ns: float | None
+    bound: Bound | None
+    is_matrix: bool = False  # a product or a convolution, for the matrix unit
+    is_spread: bool = True  # whether it ran in a parallel loop, or as a program of the device's own
+    why_unknown: str = ""
+
+    @property
+    def line(self) -> int | None:
+        return self.site.line if self.site else None
+
+    @property
+    def cores(self) -> int:
+        return len(self.flops_by_core)
+
+
+@dataclass(frozen=True, slots=True)
+class TotalWork:
+    """Ops run one after another, so their least times add up."""
+
+    flops: int | None
+    dram_bytes: int | None
+    least_ns: float | None
+    why_unknown: str
+
+    @classmethod
+    def of(cls, ops: Sequence[OpWork]) -> "TotalWork":
+        flops, traffic, times = zip(
+            *[(op.flops, op.dram_bytes, op.least_ns) for op in ops], (0, 0, 0), strict=True
+        )
+        return cls(
+            None if None in flops else sum(filter(None, flops)),
+            None if None in traffic else sum(filter(None, traffic)),
+            None if None in times else sum(filter(None, times)),
+            next((op.why_unknown for op in ops if op.why_unknown), ""),
+        )
