@@ -18,7 +18,7 @@ from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
 from irlens.core.simulator.array_files import read_array, storable
 from irlens.core.simulator.device import load_device
-from irlens.core.simulator.queries import TraceQueries
+from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate
 from irlens.core.support.phrasing import counted, format_bytes, format_shape
 from irlens.core.support.writing import write_atomically
@@ -64,9 +64,9 @@ def run(arguments: Namespace) -> int:
         queries, name = TraceQueries(done.trace), subject.text_name(subject.index)
         diagnostics = [each.in_file(name) for each in done.findings]
         data = {"step": subject.index, **_data(done, queries)} if arguments.json else {}
+        diagnostics += [fault.diagnostic.in_file(name) for fault in done.faults]
         if done.fault:
-            diagnostics.append(done.fault.diagnostic.in_file(name))
-            data |= {"error": str(diagnostics[-1]), "fault": _fault_data(done.fault)}
+            data |= {"error": str(done.fault.diagnostic.in_file(name)), "fault": _fault_data(done.fault)}
         return Answer(data, _lines(done, queries), tuple(diagnostics))
 
     return answer_each(arguments.inputs, arguments, answer)
@@ -103,6 +103,11 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
             for core, peak in queries.peak_bytes.items()
         ],
         "buffers": [_buffer_data(trace.buffer(index)) for index in range(trace.buffer_count)],
+        "faults": list(map(_fault_data, done.faults)),
+        "unknown_scratch": [
+            {"op": each.op, "line": each.site.line if each.site else None, "reason": each.unknown}
+            for each in trace.unknown_scratch
+        ],
         "findings": [
             {"severity": each.severity, "line": each.line, "sentence": each.message} for each in done.findings
         ],
@@ -148,6 +153,7 @@ def _buffer_data(buffer: Buffer) -> dict[str, Any]:
         "bytes": buffer.total_bytes,
         "cores": buffer.data_cores,
         "circular": origin.circular,
+        "temporary": origin.temporary,
     }
 
 
@@ -155,6 +161,7 @@ def _fault_data(fault: Fault) -> dict[str, Any]:
     return {
         "kind": fault.kind,
         "op": fault.op,
+        "message": fault.message,
         "line": fault.site.line if fault.site else None,
         "cores": fault.cores,
         "buffers": fault.buffers,
@@ -169,7 +176,7 @@ def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
         if done.start_up.failure:
             return
     where = "" if done.start_up else f" on {device.name}"
-    yield f"@{done.function}{where}{', up to the fault' if done.fault else ''}"
+    yield f"@{done.function}{where}{', up to the fault' if done.stopped else ''}"
     for output in (*done.results, *done.written_arguments):
         yield f"  {output.key}: {_describe(output)}"
     if done.start_up:
@@ -185,8 +192,8 @@ def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
         for buffer in largest[:_MOST_SHOWN]:
             origin = buffer.origin
             line = f", line {origin.site.line}" if origin.site else ""
-            estimate = " (estimate)" if origin.circular else ""
-            yield f"  {buffer.bytes_per_bank:>11,}  {origin.name or origin.op}{line}: {origin.type}{estimate}"
+            kind = " (temporary)" if origin.temporary else ""
+            yield f"  {buffer.bytes_per_bank:>11,}  {origin.name or origin.op}{line}: {origin.type}{kind}"
         if len(largest) > _MOST_SHOWN:
             yield f"  and {counted(len(largest) - _MOST_SHOWN, 'smaller buffer')}"
         if any(each.reserved_only for each in queries.occupancy(peak.event).values()):
@@ -195,6 +202,10 @@ def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
         yield "L1 peak: 0 bytes"
     else:
         yield "No buffers: tensors take no device memory until they are bufferized or have a layout."
+    if unknown := done.trace.unknown_scratch:
+        is_full = any(fault.kind == "out of L1" for fault in done.faults)
+        verdict = "The peak may be higher" if is_full else "Whether it fits in L1 is not known"
+        yield f"{verdict}: {unknown_scratch_in_words(unknown)}."
     if dram := queries.dram_peak.bytes:
         yield f"DRAM peak: {dram:,} bytes in each of {counted(device.dram_banks, 'bank')}"
     if moved := sum(queries.bytes_moved().values()):

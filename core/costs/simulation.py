@@ -15,7 +15,7 @@ from irlens.core.reading.tokens import SYMBOL
 from irlens.core.records.source import InputError, Site
 from irlens.core.records.trace import Run
 from irlens.core.simulator.calls import has_body
-from irlens.core.simulator.queries import TraceQueries
+from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate_program
 from irlens.core.simulator.stop import Limits
 
@@ -53,7 +53,7 @@ def run_with_room(
 ) -> tuple[Run, bool]:
     """The run, and whether the device's own L1 was enough for it."""
     run = simulate_program(program, function, device, (), values, seed, _LIMITS)
-    if not run.fault or run.fault.kind != "out of L1":
+    if all(fault.kind != "out of L1" for fault in run.faults):
         return run, True
     real = run.trace.device
     roomy = replace(real, l1=replace(real.l1, size=_ROOMY_L1))
@@ -72,6 +72,8 @@ def l1_use(text: str, function: str | None, device: str | None) -> L1Use:
             if run.fault:
                 return L1Use(None, None if fits and fits_all else False, run.fault.message)
             peak, fits_all = TraceQueries(run.trace).l1_peak, fits_all and fits
+            if unknown := run.trace.unknown_scratch:
+                return L1Use(None, None if fits_all else False, unknown_scratch_in_words(unknown))
             if peak.bytes and any("dynamic sizes" in each.message for each in run.findings):
                 return L1Use(None, None, f"the arguments of @{name} have dynamic sizes")
             if peak.bytes > (worst.peak or 0):

@@ -55,7 +55,9 @@ class Origin:
     name: str = ""  # `%tile`, as written
     type: str = ""
     space: Space = "dram"
-    circular: bool = False  # an op's scratch queue, whose size is an estimate
+    circular: bool = False  # the circular buffers of one of the op's programs
+    temporary: bool = False  # a tensor that the op makes for itself, and frees before it ends
+    unknown: str = ""  # why what the op takes besides its operands and results is not known
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +108,11 @@ class Trace:
     def buffer_count(self) -> int:
         return len(self.buffer_rows)
 
+    @property
+    def unknown_scratch(self) -> list[Origin]:
+        """The ops that may take more L1 than the trace shows."""
+        return list(dict.fromkeys(origin for origin in self.origins if origin.unknown))
+
     def buffer(self, index: int) -> Buffer:
         origin, cores, data_cores, allocated_at, freed_at, address, per_bank, total = self.buffer_rows[
             index
@@ -132,7 +139,7 @@ class Trace:
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """Why a run stopped. `message` is a whole sentence with the op, the cores and the numbers in it."""
+    """What went wrong. `message` is a whole sentence with the op, the cores and the numbers in it."""
 
     kind: FaultKind
     message: str
@@ -141,6 +148,7 @@ class Fault:
     cores: tuple[Core, ...] = ()
     buffers: tuple[int, ...] = ()  # those misused or in the way, as indices into the trace
     numbers: tuple[tuple[str, int], ...] = ()  # such as ("needed", 1048576)
+    event: int = 0  # its place in the trace
 
     @property
     def diagnostic(self) -> Diagnostic:
@@ -165,6 +173,11 @@ class Run:
     results: tuple[Output, ...]
     written_arguments: tuple[Output, ...]
     trace: Trace
-    fault: Fault | None = None
+    faults: tuple[Fault, ...] = ()  # without values, a TTNN run goes on past those of memory
     findings: tuple[Diagnostic, ...] = ()
     start_up: StartUp | None = None  # for an IREE module with devices
+    stopped: bool = False  # at the last fault
+
+    @property
+    def fault(self) -> Fault | None:
+        return self.faults[0] if self.faults else None

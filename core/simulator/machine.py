@@ -13,14 +13,14 @@ from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.buffer_views import names_l1
 from irlens.core.records.device import Device
-from irlens.core.records.source import Diagnostic, Severity
-from irlens.core.records.trace import Origin, Space
+from irlens.core.records.source import Diagnostic, Severity, Site
+from irlens.core.records.trace import EventKind, Fault, Origin, Space
 from irlens.core.simulator.elements import Element, element_of
 from irlens.core.simulator.memory import DeviceMemory
 from irlens.core.simulator.memrefs import Allocation, MemRef, Sizes, check_sizes, reach, row_major
 from irlens.core.simulator.recorder import Recorder
 from irlens.core.simulator.stop import Limits, Stop
-from irlens.core.support.phrasing import format_shape
+from irlens.core.support.phrasing import counted, format_shape
 
 State = TypeVar("State")
 Allocator = Callable[[Sizes], MemRef]
@@ -37,6 +37,7 @@ class Machine:
         self.is_spread = False  # whether a parallel loop has the grid
         self.stack: list[Allocation] = []  # what `memref.alloca` made
         self.findings: dict[Diagnostic, None] = {}
+        self.faults: list[Fault] = []
         self._steps = 0
         self._states: dict[object, Any] = {}
 
@@ -49,6 +50,16 @@ class Machine:
 
     def report(self, op: Operation, message: str, severity: Severity = "note") -> None:
         self.findings[Diagnostic.at(self.program.site(op), message, severity)] = None
+
+    def record_fault(self, name: str, site: Site | None, stop: Stop) -> Fault:
+        cores = (self.device.cores[self.core],) if stop.cores is None else tuple(stop.cores)
+        where = f"core {cores[0]}" if len(cores) == 1 else counted(len(cores), "core")
+        message = f"{name} on {where} {stop.cause}" if cores else f"{name} {stop.cause}"
+        recorder = self.recorder
+        fault = Fault(stop.kind, message, name, site, cores, stop.buffers, stop.numbers, recorder.event_count)
+        recorder.event(EventKind.FAULT, recorder.origin(Origin(name, site)), recorder.core_set(cores))
+        self.faults.append(fault)
+        return fault
 
     def origin(self, op: Operation, name: str = "", type_: str = "", space: Space = "dram") -> int:
         """Registers an op that has events, with what describes its buffers. Call it when preparing."""

@@ -1,5 +1,6 @@
 """Questions about a trace. "At event N" means just after it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irlens.core.records.device import Core
-from irlens.core.records.trace import Buffer, EventKind, Space, Trace
-from irlens.core.support.phrasing import format_bytes
+from irlens.core.records.trace import Buffer, EventKind, Origin, Space, Trace
+from irlens.core.support.phrasing import counted, format_bytes
 
 Numbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -41,6 +42,13 @@ class Peak:
 class Gap:
     address: int
     bytes: int
+
+
+def unknown_scratch_in_words(origins: Sequence[Origin]) -> str:
+    first, rest = origins[0], len(origins) - 1
+    line = f" (line {first.site.line})" if first.site else ""
+    more = f" and {counted(rest, 'more op')}" if rest else ""
+    return f"irlens cannot tell the circular buffers and temporaries of {first.op}{line}{more}"
 
 
 class TraceQueries:

@@ -18,7 +18,7 @@ from irlens.core.reading.symbols import bare_symbol
 from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import Platform, StartUp
-from irlens.core.records.trace import EventKind, Fault, Output, Run
+from irlens.core.records.trace import Fault, Output, Run
 from irlens.core.simulator.arguments import handle_name, make_arguments
 from irlens.core.simulator.calls import Calls, result_types
 from irlens.core.simulator.code import START_UP, running_op
@@ -85,7 +85,8 @@ def simulate_program(
     fault = fault or _attempt(machine, entry, call)
     if runtime and started:
         started = replace(started, created_later=runtime.creation_count - len(started.creations))
-    return Run(function, results, written, machine.recorder.finish(), fault, tuple(machine.findings), started)
+    trace, faults = machine.recorder.finish(), tuple(machine.faults)
+    return Run(function, results, written, trace, faults, tuple(machine.findings), started, fault is not None)
 
 
 def simulate_start_up(program: Program, platform: Platform | None = None) -> tuple[StartUp, Fault | None]:
@@ -123,7 +124,8 @@ def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault
     except InputError:
         raise
     except Exception as error:  # IR that no verifier has seen can upset an op in any way
-        return _fault(machine, running_op(error.__traceback__) or op, _as_stop(error))
+        op = running_op(error.__traceback__) or op
+        return machine.record_fault(op_name(op), machine.program.site(op), _as_stop(error))
     return None
 
 
@@ -183,11 +185,3 @@ def _as_stop(error: Exception) -> Stop:
     return unsupported(
         f"its operands, types or attributes are not as expected ({type(error).__name__}: {error})"
     )
-
-
-def _fault(machine: Machine, op: Operation, stop: Stop) -> Fault:
-    cores = (machine.device.cores[machine.core],) if stop.cores is None else tuple(stop.cores)
-    where = f"core {cores[0]}" if len(cores) == 1 else counted(len(cores), "core")
-    machine.recorder.event(EventKind.FAULT, machine.origin(op), machine.recorder.core_set(cores))
-    message = f"{op_name(op)} on {where} {stop.cause}" if cores else f"{op_name(op)} {stop.cause}"
-    return Fault(stop.kind, message, op_name(op), machine.program.site(op), cores, stop.buffers, stop.numbers)

@@ -1,5 +1,7 @@
 """Runs written event by event, for what the device pictures have to show."""
 
+from dataclasses import replace
+
 from irlens.core.records.device import Device, Memory
 from irlens.core.records.source import Site
 from irlens.core.records.trace import EventKind, Fault, Origin, Run
@@ -32,7 +34,9 @@ class Script:
         self.recorder.event(kind, self.origin(f"test.{kind.name.lower()}", line), cores, buffer, size=size)
 
     def finish(self, fault=None):
-        return Run("main", (), (), self.recorder.finish(), fault)
+        trace = self.recorder.finish()
+        faults = (replace(fault, event=max(0, trace.event_count - 1)),) if fault else ()
+        return Run("main", (), (), trace, faults, stopped=bool(fault))
 
 
 def fragmented_run():

@@ -19,7 +19,7 @@ _PITCH = 5
 class Holding(Enum):
     DATA = "data", Role.COMPUTE
     RESERVED = "reserved only", Role.PLAIN
-    CIRCULAR = "circular (estimate)", Role.MEMORY
+    CIRCULAR = "circular buffers", Role.MEMORY
 
 
 def holding_of(buffer: Buffer, core: Core | None) -> Holding:

@@ -70,8 +70,9 @@ class Bank:
 
     def describe_peak(self) -> str:
         share = self.peak.bytes / self.memory.capacity
+        is_cut_short = self.overflow is not None and self.run.stopped and len(self.run.faults) == 1
         percent = "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
-        return f"{PEAK} peak {self.peak.bytes:,} B, {percent}{' before the fault' if self.overflow else ''}"
+        return f"{PEAK} peak {self.peak.bytes:,} B, {percent}{' before the fault' * is_cut_short}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Moment:
 
     @classmethod
     def most_telling(cls, run: Run) -> "Moment":
-        """Where the run stopped; else where L1, or failing that DRAM, was fullest."""
+        """At the first fault; else where L1, or failing that DRAM, was fullest."""
         queries, fault = TraceQueries(run.trace), run.fault
         peak = queries.l1_peak if queries.l1_peak.bytes else queries.dram_peak
         if fault is None:
@@ -93,7 +94,7 @@ class Moment:
             core = None
         elif fault.cores and (core or "l1" in spaces or fault.kind == "out of L1"):
             core = fault.cores[0]
-        return cls(Bank(run, queries, core), max(run.trace.event_count - 1, 0))
+        return cls(Bank(run, queries, core), fault.event)
 
     def on(self, core: Core | None) -> "Moment":
         return replace(self, bank=replace(self.bank, core=core))
@@ -125,7 +126,7 @@ class Moment:
         event = self.bank.trace.event(self.event)
         words = [event.origin.op]
         if event.kind is EventKind.FAULT:
-            words.append("stops the run")
+            words.append("has a fault")
         elif event.buffer:
             words += [_VERBS[event.kind], buffer_name(event.buffer)]
             words += [f"({format_bytes(event.bytes)})"] * bool(event.bytes)
@@ -157,12 +158,12 @@ def buffer_name(buffer: Buffer) -> str:
 
 def describe_buffer(buffer: Buffer) -> str:
     origin = buffer.origin
-    estimate = " (a circular buffer; its size is an estimate)" if origin.circular else ""
+    kind = ", a temporary of the op" if origin.temporary else ""
     freed = "never freed" if buffer.freed_at is None else f"freed at event {buffer.freed_at + 1:,}"
     rows = (
         f"{buffer_name(buffer)} from {origin.op}" + (f" on line {origin.site.line}" if origin.site else ""),
         origin.type,
-        f"{buffer.bytes_per_bank:,} B at {buffer.address:#x}{estimate}",
+        f"{buffer.bytes_per_bank:,} B at {buffer.address:#x}{kind}",
         f"allocated at event {buffer.allocated_at + 1:,}, {freed}",
     )
     return "\n".join(filter(None, rows))

@@ -18,7 +18,7 @@ _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
 _TOOLTIP, _INK = Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.ForegroundRole
-_REMARKS = {Holding.DATA: "", Holding.RESERVED: "reserved only: ", Holding.CIRCULAR: "circular, estimated: "}
+_REMARKS = {Holding.DATA: "", Holding.RESERVED: "reserved only: ", Holding.CIRCULAR: ""}
 
 
 def is_culprit(bank: Bank, buffer: Buffer) -> bool:

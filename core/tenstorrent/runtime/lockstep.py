@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from irlens.core.records.device import Core
-from irlens.core.records.trace import EventKind
+from irlens.core.records.trace import EventKind, Origin
 from irlens.core.simulator.allocator import FreeList
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import Allocation
@@ -12,7 +12,6 @@ from irlens.core.simulator.stop import Stop
 from irlens.core.support.phrasing import counted
 from irlens.core.tenstorrent.constraints import broken_by_tensor
 from irlens.core.tenstorrent.layout import Place, TensorSpec
-from irlens.core.tenstorrent.runtime.circular import Queues
 from irlens.core.tenstorrent.sizes import Footprint, footprint, shares
 
 _MOST_NAMED = 4
@@ -36,6 +35,8 @@ class LockstepMemory:
         self._in_dram: dict[int, Allocation] = {}
         self._placements: dict[TensorSpec, _Placement] = {}
         self._programs = 0
+        self._homeless: dict[int, tuple[Allocation, int]] = {}  # with their sets of cores
+        self._has_failed = False  # the op that is running
 
     @property
     def live(self) -> list[Allocation]:
@@ -53,33 +54,57 @@ class LockstepMemory:
         )
         address = self._l1.take(per_bank, from_top=True) if place.in_l1 else self._dram.take(per_bank)
         if address is None:
-            raise self._no_gap(origin.name, spec, place)
+            self._fail(origin, self._no_gap(origin.name, spec, place))
+        is_placed = address is not None
+        if address is None:
+            address = (self._device.l1 if place.in_l1 else self._device.dram).reserved_base
         index = recorder.buffer(origin_index, place.cores, place.data_cores, address, per_bank, total)
         recorder.event(EventKind.ALLOCATE, origin_index, place.cores, index, size=total)
         allocation = Allocation(index, origin, None, address, per_bank, total, owner)
-        (self._in_l1 if place.in_l1 else self._in_dram)[index] = allocation
+        if is_placed:
+            (self._in_l1 if place.in_l1 else self._in_dram)[index] = allocation
+        else:
+            self._homeless[index] = allocation, place.cores
         return allocation
 
     def free(self, allocation: Allocation, origin_index: int, spec: TensorSpec) -> None:
-        in_l1 = allocation.index in self._in_l1
+        index = allocation.index
+        if self._in_l1.pop(index, None):
+            self._l1.release(allocation.address, allocation.bytes_per_bank)
+        elif self._in_dram.pop(index, None):
+            self._dram.release(allocation.address, allocation.bytes_per_bank)
+        elif not self._homeless.pop(index, None):
+            return
         cores = self._placement(spec).cores
-        self._recorder.event(
-            EventKind.FREE, origin_index, cores, allocation.index, size=allocation.total_bytes
-        )
-        (self._l1 if in_l1 else self._dram).release(allocation.address, allocation.bytes_per_bank)
-        del (self._in_l1 if in_l1 else self._in_dram)[allocation.index]
+        self._recorder.event(EventKind.FREE, origin_index, cores, index, size=allocation.total_bytes)
 
-    def open_queues(self, origin_index: int, queues: Queues, cores: int) -> int:
-        """The buffer of an op's circular buffers, which the allocator knows nothing of."""
+    def open_circular(self, origin_index: int, size: int, cores: Sequence[Core], core_set: int) -> int:
+        """The buffer of a program's circular buffers, which the allocator knows nothing of."""
         self._programs += 1
         base = self._device.l1.reserved_base
-        if not self._l1.is_free(base + queues.bytes):
-            raise self._no_room_for_queues(queues)
-        index = self._recorder.buffer(
-            origin_index, cores, cores, base, queues.bytes, queues.bytes * len(queues.cores)
-        )
-        self._recorder.event(EventKind.ALLOCATE, origin_index, cores, index, size=queues.bytes)
+        if not self._l1.is_free(base + size):
+            self._fail(self._recorder.origins[origin_index], self._no_room_for_circular(size, cores))
+        index = self._recorder.buffer(origin_index, core_set, core_set, base, size, size * len(cores))
+        self._recorder.event(EventKind.ALLOCATE, origin_index, core_set, index, size=size)
         return index
+
+    def end_op(self) -> None:
+        """A tensor that found no gap counts while its op runs, and then takes no memory.
+
+        So each later fault is one that would remain if that tensor were put elsewhere.
+        """
+        self._has_failed = False
+        while self._homeless:
+            index, (allocation, cores) = self._homeless.popitem()
+            origin = self._recorder.origin(Origin(allocation.origin.op, allocation.origin.site))
+            self._recorder.event(EventKind.FREE, origin, cores, index, size=allocation.total_bytes)
+
+    def _fail(self, origin: Origin, stop: Stop) -> None:
+        if self._machine.values:
+            raise stop
+        if not self._has_failed:
+            self._machine.record_fault(origin.op, origin.site, stop)
+        self._has_failed = True
 
     def _placement(self, spec: TensorSpec) -> _Placement:
         if found := self._placements.get(spec):
@@ -130,14 +155,13 @@ class LockstepMemory:
             capacity=capacity,
         )
 
-    def _no_room_for_queues(self, queues: Queues) -> Stop:
+    def _no_room_for_circular(self, size: int, cores: Sequence[Core]) -> Stop:
         l1 = self._device.l1
-        end = l1.reserved_base + queues.bytes
+        end = l1.reserved_base + size
         cause = (
-            f"runs out of L1: its circular buffers (an estimated {queues.bytes:,} bytes on "
-            f"{_span(queues.cores)}) end at address {end:,}"
+            f"runs out of L1: its circular buffers ({size:,} bytes on {_span(cores)}) end at address {end:,}"
         )
-        numbers = {"needed": queues.bytes, "end": end, "l1_size": l1.size, "program": self._programs}
+        numbers = {"needed": size, "end": end, "l1_size": l1.size, "program": self._programs}
         hit = sorted((each for each in self._in_l1.values() if each.address < end), key=_end)
         if end > l1.size or not hit:
             cause += f", past the end of L1 at {l1.size:,}"
@@ -146,7 +170,7 @@ class LockstepMemory:
             cause += (
                 f", {end - lowest:,} bytes above the lowest tensor, at {lowest:,}. They hit {_listed(hit)}"
             )
-        return Stop("out of L1", cause, cores=queues.cores, buffers=[each.index for each in hit], **numbers)
+        return Stop("out of L1", cause, cores=cores, buffers=[each.index for each in hit], **numbers)
 
 
 def _end(allocation: Allocation) -> int:

@@ -1,8 +1,10 @@
 """TTIR and TTNN ops, prepared once: which operands they read, where their results go, what they compute."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from math import prod
+from typing import cast
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -31,15 +33,15 @@ from irlens.core.tenstorrent.ops import (
     reshape_is_view,
 )
 from irlens.core.tenstorrent.runtime.call import Call, kernel_for
-from irlens.core.tenstorrent.runtime.circular import TUNING, Work
 from irlens.core.tenstorrent.runtime.formats import narrowed, stored
 from irlens.core.tenstorrent.runtime.runtime import Runtime
+from irlens.core.tenstorrent.runtime.steps import RULES
 from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
+from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.state import compute, convert
 
 _UNMODELLED = re.compile(r"#tt(?!nn\.trace_id)")
 _REQUEST = ("layout", "dtype", "memory_config")
-_TUNED = frozenset({"ttnn.softmax", "ttnn.matmul", "ttnn.linear"})
 
 
 def _maker_name(value: SSAValue) -> str:
@@ -140,7 +142,9 @@ class Computation(_Prepared):
             cause = "irlens does not know what it computes; a run without values accounts for its memory"
             raise Stop("unsupported", f"cannot be simulated: {cause}", cores=())
         self._request = self.texts(_REQUEST) if self.name in CREATIONS else {}
-        self._tuning = tuple(self.texts(TUNING).items()) if self.name in _TUNED else ()
+        self._attributes = (
+            tuple(self.texts([*op.properties, *op.attributes]).items()) if self.name in RULES else ()
+        )
         self._conv_config = self.texts(["conv2d_config"]).get("conv2d_config") if ".conv" in self.name else ""
         self._passes_on = self.name in IN_PLACE or (
             self.name.endswith(".mesh_shard")
@@ -158,12 +162,16 @@ class Computation(_Prepared):
         if isinstance(source, Tensor) and spec and self._is_view(source.spec, spec):
             return runtime.view(self.maker, self.result_name(), source, spec)
         destination = given[-1] if self.has_destination else None
-        results = [
-            self.deliver(place, each, values, destination) if each else self.plain(place, values)
-            for place, each in enumerate(specs)
-        ]
-        if self.is_ttnn and self.name not in CREATIONS:
-            self._launch(states, inputs, results)
+
+        def deliver() -> list[object]:
+            return [
+                self.deliver(place, each, values, destination) if each else self.plain(place, values)
+                for place, each in enumerate(specs)
+            ]
+
+        work = self._work(states, spec)
+        results = runtime.launch(self.maker, work, source, deliver) if work else deliver()
+        runtime.memory.end_op()
         if self._conv_config and isinstance(source, Tensor) and frees_input(self._conv_config, source.spec):
             runtime.free_buffer(self.maker, source)
         return results[0] if len(results) == 1 else results
@@ -182,14 +190,11 @@ class Computation(_Prepared):
         )
         return spec if typed.encoding or not spec.on_host else None
 
-    def _launch(
-        self, states: Sequence[TensorSpec], inputs: Sequence[Held], results: Sequence[object]
-    ) -> None:
-        """An op without results is taken to work on its first operand."""
-        written = next((each for each in results or inputs[:1] if isinstance(each, Tensor)), None)
-        if written and not written.spec.on_host and (on_device := [s for s in states if not s.on_host]):
-            work = Work(self.name, tuple(on_device), written.spec, self._tuning)
-            self.runtime.launch(self.maker, work, written.buffer)
+    def _work(self, states: Sequence[TensorSpec], result: TensorSpec | None) -> Work | None:
+        """None if nothing runs on the device. An op without results is taken to work on its first operand."""
+        if not self.is_ttnn or self.name in CREATIONS or all(spec.on_host for spec in states):
+            return None
+        return Work(self.name, tuple(states), result or states[0], self._attributes)
 
     def _values(self, inputs: Sequence[Held], spec: TensorSpec | None) -> Array:
         shape = self.shape()
@@ -252,14 +257,19 @@ class Conversion(_Prepared):
         for number, step in enumerate(steps, 1):
             if number < len(steps) and step.result == state:
                 continue  # the runtime hands its operand back
+            make: Callable[[], Tensor] = partial(self.deliver, 0, step.result, values, destination)
             if number < len(steps):
-                made = runtime.create(self.maker, f"{self.result_name()} (step {number})", step.result, None)
-            else:
-                made = self.deliver(0, step.result, values, destination)
-            if step.name and not (state.on_host and step.result.on_host):
-                read = (held.buffer,) if isinstance(held, Tensor) else ()
-                runtime.launch(self.maker, Work(str(step.name), (state,), step.result), made.buffer, *read)
+                name = f"{self.result_name()} (step {number})"
+                make = partial(runtime.create, self.maker, name, step.result, None, temporary=True)
+            made = self._move(step, state, held, make)
             if held is not source and isinstance(held, Tensor):
                 runtime.release(self.maker, held)
             held, state = made, step.result
+        runtime.memory.end_op()
         return made
+
+    def _move(self, step: Step, state: TensorSpec, held: Held, make: Callable[[], Tensor]) -> Tensor:
+        if not step.name or (state.on_host and step.result.on_host):
+            return make()
+        work = Work(str(step.name), (state,), step.result)
+        return cast(Tensor, self.runtime.launch(self.maker, work, held, lambda: [make()])[0])

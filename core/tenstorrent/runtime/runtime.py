@@ -1,6 +1,6 @@
 """What a run keeps for TTIR and TTNN: the types that it has decoded, and the tensors that are live."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,10 +21,12 @@ from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.flow import mentions_tenstorrent
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.ops import Move
-from irlens.core.tenstorrent.runtime.circular import Queues, Work, queues_of
 from irlens.core.tenstorrent.runtime.formats import stored
 from irlens.core.tenstorrent.runtime.lockstep import LockstepMemory
+from irlens.core.tenstorrent.runtime.scratch import scratch_of
+from irlens.core.tenstorrent.runtime.steps import Allocate, Program, Value
 from irlens.core.tenstorrent.runtime.tensors import Handle, Held, Storage, Tensor
+from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.sizes import tensor_bytes
 from irlens.core.tenstorrent.syntax import Syntax, syntax_of
 
@@ -47,7 +49,7 @@ class Runtime:
         self._types: dict[Attribute, TensorType | None] = {}
         self._types_by_id: dict[int, TensorType | None] = {}
         self._descriptions: dict[TensorSpec, tuple[str, Space]] = {}
-        self._queues: dict[Work, tuple[Queues, int]] = {}
+        self._unknown: set[str] = set()
         self._has_freed = False
 
     @cached_property
@@ -79,12 +81,20 @@ class Runtime:
         if typed.is_guess and not mentions_tenstorrent(self.machine.program.outline.text):
             return values  # an undefined alias of some other dialect
         name, held = self.machine.program.value_name(parameter), values if self.machine.values else None
-        return self.create(self.maker(function), name, typed.spec, held, CALLER)
+        tensor = self.create(self.maker(function), name, typed.spec, held, CALLER)
+        self.memory.end_op()
+        return tensor
 
     def create(
-        self, maker: Maker, name: str, spec: TensorSpec, values: Array | None, owner: str = ""
+        self,
+        maker: Maker,
+        name: str,
+        spec: TensorSpec,
+        values: Array | None,
+        owner: str = "",
+        temporary: bool = False,
     ) -> Tensor:
-        origin = self._origin(maker, name, spec)
+        origin = self._origin(maker, name, spec, temporary)
         allocation = None if spec.on_host else self.memory.allocate(origin, spec, owner)
         storage = Storage(None if values is None else stored(values, spec.dtype), allocation)
         return Tensor(spec, Handle(storage, self._recorder.origins[origin]))
@@ -97,22 +107,52 @@ class Runtime:
         destination.handle.storage.values = None if values is None else stored(values, spec.dtype)
         return Tensor(spec.with_memory(destination.spec.memory), destination.handle)
 
-    def launch(self, maker: Maker, work: Work, result: int, source: int = NO_BUFFER) -> None:
-        """Accounts for an op while it runs. `result` and `source` are buffers of the trace."""
-        if work not in self._queues:
-            found = queues_of(work, self.machine.device)
-            self._queues[work] = found, self._recorder.core_set(found.cores)
-        recorder, (queues, cores) = self._recorder, self._queues[work]
-        origin = recorder.origin(Origin(maker.op, maker.site, "circular buffers", work.name, "l1", True))
-        scratch = self.memory.open_queues(origin, queues, cores) if queues.bytes else None
+    def launch(
+        self, maker: Maker, work: Work, source: Held | None, deliver: Callable[[], Sequence[object]]
+    ) -> Sequence[object]:
+        """Accounts for an op while it runs. `deliver` makes its results, at the moment when ttnn does."""
+        scratch, recorder = scratch_of(work, self.machine.device), self._recorder
+        results: Sequence[object] = ()
+        temporaries: dict[Value, Allocation] = {}
+        written = read = source.buffer if isinstance(source, Tensor) else NO_BUFFER
+        for step in scratch.steps:
+            if isinstance(step, Program):
+                self._run_program(maker, step, scratch.unknown, work, written, read)
+            elif step.value is scratch.result:
+                results = deliver()
+                written = next((each.buffer for each in results if isinstance(each, Tensor)), written)
+            elif isinstance(step, Allocate):
+                origin = self._origin(maker, step.value.label, step.value.spec, temporary=True)
+                temporaries[step.value] = allocation = self.memory.allocate(origin, step.value.spec)
+                written = allocation.index
+            elif step.value in temporaries:
+                freer = recorder.origin(Origin(maker.op, maker.site))
+                self.memory.free(temporaries.pop(step.value), freer, step.value.spec)
+            elif step.value is scratch.input and isinstance(source, Tensor):
+                self.free_buffer(maker, source)
+        if scratch.unknown and scratch.unknown not in self._unknown:
+            self._unknown.add(scratch.unknown)
+            message = f"its circular buffers and temporaries are not known: {scratch.unknown}"
+            self.machine.findings[Diagnostic.at(maker.site, message, "warning")] = None
+        return results
+
+    def _run_program(
+        self, maker: Maker, program: Program, unknown: str, work: Work, written: int, read: int
+    ) -> None:
+        recorder, size = self._recorder, sum(program.circular)
+        cores = recorder.core_set(program.cores)
+        origin = recorder.origin(
+            Origin(maker.op, maker.site, "circular buffers", program.name, "l1", bool(size), unknown=unknown)
+        )
+        buffer = self.memory.open_circular(origin, size, program.cores, cores) if size else None
         if work.name in _COPIES:
             end = work.inputs[0] if work.result.on_host else work.result
-            movers = cores if queues.cores else self.memory.data_cores(end)
-            recorder.event(EventKind.COPY, origin, movers, result, source, tensor_bytes(work.result))
+            movers = cores if program.cores else self.memory.data_cores(end)
+            recorder.event(EventKind.COPY, origin, movers, written, read, tensor_bytes(work.result))
         else:
-            recorder.event(EventKind.COMPUTE, origin, cores, result)
-        if scratch is not None:
-            recorder.event(EventKind.FREE, origin, cores, scratch, size=queues.bytes)
+            recorder.event(EventKind.COMPUTE, origin, cores, written)
+        if buffer is not None:
+            recorder.event(EventKind.FREE, origin, cores, buffer, size=size)
 
     def release(self, maker: Maker, tensor: Tensor, force: bool = False) -> None:
         """Gives up a handle. The buffer goes with the last one, or at once if forced."""
@@ -171,8 +211,8 @@ class Runtime:
                 each.origin.site, f"leak: {each.origin.name} is never freed ({size})", "warning"
             )
 
-    def _origin(self, maker: Maker, name: str, spec: TensorSpec) -> int:
+    def _origin(self, maker: Maker, name: str, spec: TensorSpec, temporary: bool = False) -> int:
         if not (found := self._descriptions.get(spec)):
             words = f"{format_shape(spec.shape)} {spec.dtype}, {spec.layout}, {spec.memory.sharding}"
             found = self._descriptions[spec] = words.strip(" ,"), _SPACES[spec.place]
-        return self._recorder.origin(Origin(maker.op, maker.site, name, *found))
+        return self._recorder.origin(Origin(maker.op, maker.site, name, *found, temporary=temporary))

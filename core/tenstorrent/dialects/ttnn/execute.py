@@ -5,7 +5,7 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
-from irlens.core.tenstorrent.dialects.ttnn import values  # noqa: F401
+from irlens.core.tenstorrent.dialects.ttnn import memory, values  # noqa: F401
 from irlens.core.tenstorrent.ops import DEALLOCATIONS, LAYOUT_OPS
 from irlens.core.tenstorrent.runtime.operations import Computation, Conversion
 from irlens.core.tenstorrent.runtime.runtime import Runtime

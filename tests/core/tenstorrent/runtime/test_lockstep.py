@@ -189,7 +189,6 @@ BLOCKS = "matmul_program_config = #ttnn.config<in0_block_w = 2, per_core_m = 4, 
         ("matmul", [WIDE, dram(1024, 512)], dram(512, 512), "", 73_728),
         ("matmul", [dram(64, 128), dram(128, 96)], dram(64, 96), "", 10_240),
         ("matmul", [dram(4096, 4096)] * 2, dram(4096, 4096), "", 1_179_648),
-        ("never_heard_of", [WIDE] * 3, WIDE, "", 8 * TILE),
     ],
     ids=lambda each: each if isinstance(each, int) or (isinstance(each, str) and len(each) < 20) else "",
 )
@@ -227,7 +226,7 @@ def test_dram_fills_upwards_and_runs_out():
     program.empty((32, 32), buf="dram")
     program.empty((131_072, 65_536), buf="dram")
     run = simulate(program.text(), values=False)
-    assert run.trace.buffer_rows["address"].tolist() == [32, 32 + TILE, 32]
+    assert run.trace.buffer_rows["address"].tolist() == [32, 32 + TILE, 32, 32]
     assert (run.fault.kind, dict(run.fault.numbers)["capacity"]) == ("out of DRAM", 1_073_741_792)
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
 
 from irlens.core.records.device import Core, Device
 from irlens.core.support.rounding import ceil_div
 from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 from irlens.core.tenstorrent.ops import BINARY, CREATIONS, UNARY
+from irlens.core.tenstorrent.runtime.steps import RULES, Launcher, Value
+from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.sizes import shares
 
 _SPLIT_FROM_TILES, _SPLIT_ROW_TILES = 128, 18  # a row this wide is tilized in pieces of that many tiles
@@ -17,37 +17,6 @@ _STREAMING_SOFTMAX_TILES = 263
 _SHARD_WRITER_BYTES = 128
 _MOST_AUTOMATIC_MATMUL_BYTES = 1_179_648  # with no config, larger products are cut into smaller blocks
 _BLOCKING = ("per_core_m", "per_core_n", "in0_block_w")
-
-# The attributes that an estimate may depend on.
-TUNING = ("dimension", "numericStable", "matmul_program_config", "transpose_a")
-
-
-@dataclass(frozen=True, slots=True)
-class Work:
-    """One op on the device."""
-
-    name: str
-    inputs: tuple[TensorSpec, ...]
-    result: TensorSpec
-    tuning: tuple[tuple[str, str], ...] = ()  # attributes as text
-
-    def setting(self, key: str) -> str:
-        return dict(self.tuning).get(key, "")
-
-
-@dataclass(frozen=True, slots=True)
-class Queues:
-    bytes: int  # on each core
-    cores: tuple[Core, ...]
-
-
-@lru_cache(maxsize=4096)
-def queues_of(work: Work, device: Device) -> Queues:
-    """An op runs on the cores of its sharded result or input; failing that, on as many as it has work for."""
-    size, cores = _ESTIMATES.get(work.name, _two_tiles_each)(work, device)
-    sharded = _leading_shards(work)
-    return Queues(size, tuple(share.core for share in shares(sharded, device)) if sharded else cores)
-
 
 Estimate = tuple[int, tuple[Core, ...]]
 
@@ -113,12 +82,12 @@ def _move(work: Work, device: Device) -> Estimate:
 
 def _softmax(work: Work, device: Device) -> Estimate:
     result = work.result
-    if work.setting("dimension").partition(" ")[0] not in ("", "-1", str(len(result.shape) - 1)):
+    if work.text("dimension").partition(" ")[0] not in ("", "-1", str(len(result.shape) - 1)):
         return _two_tiles_each(work, device)
     rows, width = _tiles(result)
     block = next(size for size in (8, 6, 4, 3, 2, 1) if width % size == 0)
     tiles = width + 4 * block + 3
-    if work.setting("numericStable") == "true":
+    if work.text("numericStable") == "true":
         tiles = 3 * width + 2 * block + 4
         if tiles * _tile(result) > device.l1.capacity:
             tiles = _STREAMING_SOFTMAX_TILES
@@ -131,8 +100,8 @@ def _matmul(work: Work, device: Device) -> Estimate:
         return _two_tiles_each(work, device)
     (left, right, *_), result = work.inputs, work.result
     rows, columns = (max(1, ceil_div(size, TILE)) for size in result.extent)
-    inner = max(1, ceil_div((1, 1, *left.shape)[-2 if work.setting("transpose_a") == "true" else -1], TILE))
-    config = dict(re.findall(r"(\w+)\s*=\s*([1-9]\d{0,8})\b", work.setting("matmul_program_config").lower()))
+    inner = max(1, ceil_div((1, 1, *left.shape)[-2 if work.text("transpose_a") == "true" else -1], TILE))
+    config = dict(re.findall(r"(\w+)\s*=\s*([1-9]\d{0,8})\b", work.text("matmul_program_config").lower()))
     is_configured = all(key in config for key in _BLOCKING)
     if is_configured:
         m, n, k = (int(config[key]) for key in _BLOCKING)
@@ -156,9 +125,20 @@ def _matmul(work: Work, device: Device) -> Estimate:
 _ESTIMATES: dict[str, Callable[[Work, Device], Estimate]] = {
     **dict.fromkeys((*CREATIONS, "ttnn.to_device", "ttnn.from_device"), _nothing),
     **{f"ttnn.{name}": _elementwise for name in (*UNARY, *BINARY, "where", "typecast")},
+    **dict.fromkeys(("ttnn.reshape", "ttnn.permute", "ttnn.transpose", "ttnn.slice_static"), _two_tiles_each),
     "ttnn.to_layout": _retile,
     "ttnn.to_memory_config": _move,
     "ttnn.softmax": _softmax,
     "ttnn.matmul": _matmul,
     "ttnn.linear": _matmul,
 }
+
+
+def _estimated(run: Launcher, work: Work, *operands: Value) -> Value:
+    size, cores = _ESTIMATES[work.name](work, run.device)
+    sharded, result = _leading_shards(work), run.new(work.result, "result")
+    run.program(work.name, [share.core for share in shares(sharded, run.device)] if sharded else cores, size)
+    return result
+
+
+RULES.update(dict.fromkeys(_ESTIMATES, _estimated))

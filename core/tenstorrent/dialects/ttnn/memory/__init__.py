@@ -1,0 +1,6 @@
+"""The rules for what each op takes on the device. Importing this registers them."""
+
+from irlens.core.tenstorrent.dialects.ttnn.memory import estimates  # noqa: F401
+from irlens.core.tenstorrent.runtime.scratch import scratch_of
+
+__all__ = ["scratch_of"]

@@ -1,0 +1,122 @@
+"""What an op does on the device, in order, and how a rule writes that down."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from irlens.core.records.device import Core, Device
+from irlens.core.tenstorrent.layout import TensorSpec
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Value:
+    """A tensor within one op: an operand, a temporary or the result."""
+
+    spec: TensorSpec
+    label: str = ""
+    viewed: "Value | None" = None
+
+    @property
+    def owner(self) -> "Value":
+        """The one whose buffer this is."""
+        return self.viewed or self
+
+    def seen_as(self, spec: TensorSpec) -> "Value":
+        return Value(spec, self.label, self.owner)
+
+    def reshaped(self, *shape: int) -> "Value":
+        return self.seen_as(self.spec.with_shape(shape).with_shard(self.spec.own_shard))
+
+
+@dataclass(frozen=True, slots=True)
+class Allocate:
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Free:
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    name: str
+    cores: tuple[Core, ...]
+    circular: tuple[int, ...]  # bytes on its fullest core, without those that lie over a sharded tensor
+
+
+Step = Allocate | Free | Program
+
+
+@dataclass(frozen=True, slots=True)
+class Scratch:
+    """Sizes are in bytes on one core."""
+
+    steps: tuple[Step, ...]
+    result: Value  # it is allocated once, at its place among the steps
+    input: Value | None = None  # the first operand, which a step may free
+    temporary_bytes: int = 0  # in L1, at the moment when these two together are most
+    circular_bytes: int = 0
+    peak_bytes: int = 0  # the most of those two and the result in L1; operands are not counted
+    small_bytes: int = 0  # of the `l1_small` pool, kept for as long as the op's programs are cached
+    unknown: str = ""  # why not even these figures are known; they are then 0
+
+    @property
+    def programs(self) -> list[Program]:
+        return [step for step in self.steps if isinstance(step, Program)]
+
+    @property
+    def cores(self) -> tuple[Core, ...]:
+        """Those that any of its programs runs on."""
+        return tuple(dict.fromkeys(core for program in self.programs for core in program.cores))
+
+
+class NoRule(Exception):
+    """The rules do not cover this form of the op. The text says which form, as in `on sharded operands`."""
+
+
+class Launcher:
+    """Takes down an op's steps. Temporaries that a rule does not free go when the op ends."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self.steps: list[Step] = []
+        self.live: list[Value] = []
+        self.small_bytes = 0
+
+    def new(self, spec: TensorSpec, label: str) -> Value:
+        value = Value(spec, label)
+        self.steps.append(Allocate(value))
+        self.live.append(value)
+        return value
+
+    def program(self, name: str, cores: int | Sequence[Core], *circular: int) -> None:
+        """A count of cores stands for the first so many, or all if there are fewer."""
+        chosen = self.device.cores[: max(1, cores)] if isinstance(cores, int) else tuple(cores)
+        self.steps.append(Program(name, chosen, tuple(filter(None, circular))))
+
+    def drop(self, *values: Value, keep: Value | None = None) -> None:
+        """Frees those that are temporaries."""
+        for value in values:
+            if value.owner in self.live and not (keep and keep.owner is value.owner):
+                self.free(value)
+
+    def free(self, value: Value) -> None:
+        """Even an operand."""
+        self.steps.append(Free(value.owner))
+        if value.owner in self.live:
+            self.live.remove(value.owner)
+
+
+# Given the op and its operands, a rule launches the programs and returns the result.
+Rule = Callable[..., Value]
+RULES: dict[str, Rule] = {}
+
+
+def rule(*names: str) -> Callable[[Rule], Rule]:
+    """For TTNN ops, named without the dialect. The rule is called as `(launcher, work, *operands)`."""
+
+    def register(function: Rule) -> Rule:
+        RULES.update({f"ttnn.{name}": function for name in names})
+        return function
+
+    return register
