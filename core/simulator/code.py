@@ -19,6 +19,7 @@ from irlens.core.simulator.endless import TURNS_BETWEEN_LOOKS, Cycle, branch_cyc
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import Uses, shared, writable
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
+from irlens.core.simulator.unwritten import watch
 from irlens.core.support.op_table import OpTable
 
 Emitter = Callable[["Code", Operation], None]
@@ -272,6 +273,8 @@ class Code:
             raise unsupported(
                 op.reason if isinstance(op, OpaqueOp) else "irlens does not know what it computes"
             )
+        if self.machine.values:
+            watch(self, op)
         emitter(self, op)
 
     def leave_out(self, op: Operation, is_unknown: bool) -> bool:

@@ -141,6 +141,13 @@ def _element(type_: Attribute) -> Element:
     return Element(name, bits, np.dtype(code), is_float=False)
 
 
+def as_scalar(value: ArrayLike) -> Any:
+    """A NaN stays in its own type, since widening it to a Python float would change its bits."""
+    array = np.asarray(value)
+    number = array.item()
+    return number if number == number else array[()]
+
+
 def is_array(type_: Attribute) -> bool:
     return is_tensor(type_) or isinstance(type_, builtin.VectorType)
 
@@ -170,6 +177,11 @@ def read_constant(attribute: Attribute, program: Program | None = None) -> Any:
     if isinstance(attribute, builtin.IntegerAttr):
         return element_of(attribute.type).wrap(attribute.value.data).item()
     if isinstance(attribute, builtin.FloatAttr):
+        literal = program.source.literals.get(id(attribute), (None, ""))[1] if program else ""
+        if literal.startswith("0x"):
+            dtype = element_of(attribute.type).dtype
+            bits = int(literal, 16)
+            return as_scalar(np.array(bits, f"u{dtype.itemsize}").view(dtype))
         return np.asarray(attribute.value.data).astype(element_of(attribute.type).dtype).item()
     if not isinstance(attribute, builtin.DenseIntOrFPElementsAttr | builtin.DenseResourceAttr):
         raise unsupported("this kind of constant cannot be read")

@@ -9,6 +9,7 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, read_constant
+from irlens.core.simulator.emitting.combiners import maximum, minimum
 from irlens.core.simulator.emitting.elementwise import (
     KERNELS,
     Inline,
@@ -128,18 +129,6 @@ elementwise("arith.mului_extended")(_extended(np.multiply, Element.unsigned))
 elementwise("arith.mulsi_extended")(_extended(np.multiply, Element.signed))
 
 
-def _with_signed_zeros(choose: Kernel, negative_wins: bool) -> Kernel:
-    """NumPy takes -0 and +0 for equal; MLIR orders them."""
-
-    def run(left: Array, right: Array) -> Any:
-        chosen = choose(left, right)
-        if np.all(left) or np.all(right) or not (tied := (left == 0) & (right == 0)).any():
-            return chosen
-        return np.where(tied, np.where(np.signbit(left) == negative_wins, left, right), chosen)
-
-    return run
-
-
 def _float(name: str, function: Kernel, inline: Inline = None) -> None:
     elementwise(f"arith.{name}", inline=inline)(lambda op: float_kernel(op, function))
 
@@ -147,18 +136,18 @@ def _float(name: str, function: Kernel, inline: Inline = None) -> None:
 _float("addf", np.add, "{0} + {1}")
 _float("subf", np.subtract, "{0} - {1}")
 _float("mulf", np.multiply, "{0} * {1}")
-_float("negf", np.negative, "-{0}")
+elementwise("arith.negf", inline="-{0}", exact=True)(lambda op: np.negative)
 # Python refuses to divide by zero, and shows the sign of one only in its text.
 _float("divf", np.divide, "{0} / {1} if {1} else {0} * (-1e999 if str({1})[0] == '-' else 1e999)")
 _float("remf", np.fmod)
 _float(
     "maximumf",
-    _with_signed_zeros(np.maximum, negative_wins=False),
+    maximum,
     "{0} if {0} > {1} or {0} == {1} != 0 else {1} if {1} > {0} else {0} + {1}",  # the sum settles NaN and ±0
 )
 _float(
     "minimumf",
-    _with_signed_zeros(np.minimum, negative_wins=True),
+    minimum,
     "{0} if {0} < {1} or {0} == {1} != 0 else {1} if {1} < {0} else -(-{0} - {1})",
 )
 _float("maxnumf", np.fmax)

@@ -7,6 +7,7 @@ from irlens.core.reading.symbols import functions
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, Code
+from irlens.core.simulator.printing import emit_print, is_library_print
 from irlens.core.simulator.stop import unsupported
 
 
@@ -16,6 +17,9 @@ def call(code: Code, op: Operation) -> None:
     callee = calls.symbol(op, reference)
     given = code.kept(op, op.operands)
     if not has_body(callee):
+        if is_library_print(name := attribute(callee, "sym_name").data, op):
+            emit_print(code, op, unsigned=name.endswith("U64"))
+            return
         if not code.machine.values and code.leave_out(op, is_unknown=not _hoisted(code, callee)):
             return
         if (hoisted := _hoisted(code, callee)) is None:

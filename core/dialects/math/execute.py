@@ -15,6 +15,7 @@ from irlens.core.simulator.emitting.elementwise import (
     integer_kernel,
     types_of,
 )
+from irlens.core.simulator.emitting.fused import fused_multiply_add
 
 # erf on a grid, with its Taylor series between the points: NumPy has none, and a loop would be slow.
 _ERF_STEP, _ERF_END, _ERF_TERMS = 1 / 256, 6.0, 6
@@ -38,11 +39,6 @@ def erf(value: Array) -> Array:
 def _round_half_away(value: Array) -> Array:
     whole = np.trunc(value)
     return np.where(np.abs(value - whole) >= 0.5, whole + np.sign(value), whole)
-
-
-def fused_multiply_add(left: Array, right: Array, addend: Array) -> Array:
-    wide = np.longdouble if left.dtype == np.float64 else np.float64
-    return np.asarray(left.astype(wide) * right + addend, left.dtype)
 
 
 _FLOAT_FUNCTIONS: dict[str, Kernel] = {

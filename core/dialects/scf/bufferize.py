@@ -20,7 +20,8 @@ def _trip_counts(op: Operation) -> list[int | None]:
     assert loop is not None
     counts: list[int | None] = []
     for bounds in zip(loop.lower, loop.upper, loop.step, strict=True):
-        match tuple(folded(each) if isinstance(each, SSAValue) else each for each in bounds):
+        known = [folded(each) if isinstance(each, SSAValue) else each for each in bounds]
+        match [each % loop.modulus if loop.modulus and isinstance(each, int) else each for each in known]:
             case int(lower), int(upper), int(step) if step > 0:
                 counts.append(len(range(lower, upper, step)))
             case int(lower), int(upper), _:

@@ -5,7 +5,6 @@ from xdsl.ir import Operation
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import element_of
 from irlens.core.simulator.emitting.looping import bounds_of, branch, carrying_loop, counted_loop
 from irlens.core.simulator.endless import while_cycles
 
@@ -13,12 +12,18 @@ from irlens.core.simulator.endless import while_cycles
 @EXECUTION.register("scf.for")
 def _for(code: Code, op: Operation) -> None:
     loop = as_loop(op)
-    ((lower, upper, step),) = bounds_of(code, loop)
-    if attribute(op, "unsignedCmp") is not None:
-        # The variable stays signed, as all integers are; only the distance to the end changes.
-        modulus = 1 << element_of(op.operands[0].type).bits
-        upper = f"({lower} + {upper} % {modulus} - {lower} % {modulus})"
-    carrying_loop(code, loop, (lower, upper, step))
+    ((lower, upper, step),), modulus = bounds_of(code, loop), loop.modulus
+    if modulus is None:
+        carrying_loop(code, loop, (lower, upper, step))
+        return
+    carried, variable = code.names(loop.carried), code.name(loop.body.args[0])
+    code.assign(carried, code.kept(op, loop.inits))
+    bounds = f"{lower} % {modulus}", f"{upper} % {modulus}", f"{step} % {modulus}"
+    with counted_loop(code, op, loop.induction_variables, [bounds]):
+        if modulus > 2:  # integers are held sign-extended, but for i1
+            code.line(f"if {variable} >= {modulus // 2}: {variable} -= {modulus}")
+        code.region(op.regions[0], carried)
+    code.assign(code.names(op.results), carried)
 
 
 @EXECUTION.register("scf.forall")

@@ -24,8 +24,6 @@ from irlens.core.ir.semantics.windows import window_of
 def _few_trips(op: Any, folder: Folder) -> bool:
     """A parallel loop of one trip stays: the buffers that are allocated in it are in L1."""
     loop, trips = as_loop(op), trip_counts(op) or ()
-    if "unsignedCmp" in op.properties:
-        return False
     if any(each.most == 0 for each in trips):
         return folder.replace(op, *loop.inits)
     return op.name == "scf.for" and trips[0].exact == 1 and folder.inline(op, loop.body, op.lb, *loop.inits)

@@ -18,7 +18,7 @@ from xdsl.ir.affine import (
 )
 
 from irlens.core.ir.semantics.index_formulas import Formula, Unknown, combine
-from irlens.core.ir.semantics.loops import AffineBound, Bound, loop_of
+from irlens.core.ir.semantics.loops import AffineBound, Bound, Loop, loop_of
 from irlens.core.ir.semantics.slices import padding_of, slice_of
 from irlens.core.ir.semantics.structured import structured
 
@@ -76,13 +76,17 @@ def loop_ranges(op: Operation) -> list[Range]:
     if loop is None:
         return []
     rows = zip(loop.induction_variables, loop.lower, loop.upper, loop.step, strict=True)
-    return [Range(variable, *map(_bound_formula, bounds)) for variable, *bounds in rows]
+    return [Range(variable, *(_bound_formula(each, loop) for each in bounds)) for variable, *bounds in rows]
 
 
-def _bound_formula(bound: Bound) -> Formula:
+def _bound_formula(bound: Bound, loop: Loop) -> Formula:
     if isinstance(bound, AffineBound):
         return _Tracer().affine("max" if bound.is_lower else "min", bound.map, bound.operands)
-    return index_formula(bound)
+    return combine("mod", index_formula(bound), loop.modulus) if loop.modulus else index_formula(bound)
+
+
+def _signed(formula: Formula, modulus: int) -> Formula:
+    return combine("+", combine("mod", combine("+", formula, modulus // 2), modulus), -modulus // 2)
 
 
 def range_of(key: Hashable) -> Range | None:
@@ -116,7 +120,9 @@ class _Tracer:
             return value
         op = value.owner
         if isinstance(op, Block):
-            return Unknown(value)
+            # The range of an unsigned loop's variable is unsigned, and every formula is signed.
+            loop = loop_of(outer) if (outer := op.parent_op()) and value is op.args[0] else None
+            return _signed(Unknown(value), loop.modulus) if loop and loop.modulus else Unknown(value)
         attributes = {**op.attributes, **op.properties}
         if op.name in ("arith.constant", "index.constant") and isinstance(
             number := attributes.get("value"), IntegerAttr
@@ -131,8 +137,7 @@ class _Tracer:
             return Unknown(value)  # narrower integers wrap
         if op.name in _ARITHMETIC and op.name.endswith(("ui", "u")):
             unsigned = (combine("mod", self.index(operand), _WORD) for operand in op.operands)
-            shifted = combine("+", combine(_ARITHMETIC[op.name], *unsigned), _WORD // 2)
-            return combine("+", combine("mod", shifted, _WORD), -_WORD // 2)
+            return _signed(combine(_ARITHMETIC[op.name], *unsigned), _WORD)
         if op.name in _ARITHMETIC:
             return combine(_ARITHMETIC[op.name], *map(self.index, op.operands))
         if op.name in ("arith.subi", "index.sub"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
+from xdsl.dialects.builtin import IntegerType
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineMap, AffineSymExpr
 
@@ -33,6 +34,14 @@ class Loop:
     @property
     def body(self) -> Block:
         return self.op.regions[0].block
+
+    @property
+    def modulus(self) -> int | None:
+        """For a loop that reads its bounds and step as unsigned: what a negative one is short by."""
+        if "unsignedCmp" not in self.op.properties:
+            return None
+        counter = self.body.args[0].type
+        return 1 << (counter.bitwidth if isinstance(counter, IntegerType) else 64)
 
     @property
     def induction_variables(self) -> tuple[SSAValue, ...]:

@@ -1,5 +1,6 @@
 """The operations that reductions are made of, under the names that `#vector.kind` gives them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,23 @@ ATOMIC_KINDS = (
 )
 
 
+def _with_signed_zeros(choose: np.ufunc, negative_wins: bool) -> Callable[[Array, Array], Any]:
+    """NumPy takes -0 and +0 for equal; MLIR orders them."""
+
+    def run(left: Array, right: Array) -> Any:
+        chosen = choose(left, right)
+        if np.all(left) or np.all(right) or not (tied := (left == 0) & (right == 0)).any():
+            return chosen
+        return np.where(tied, np.where(np.signbit(left) == negative_wins, left, right), chosen)
+
+    return run
+
+
+maximum = _with_signed_zeros(np.maximum, negative_wins=False)
+minimum = _with_signed_zeros(np.minimum, negative_wins=True)
+_ORDERING_ZEROS = {"maximumf": maximum, "minimumf": minimum}
+
+
 @dataclass(frozen=True)
 class Combiner:
     kind: str
@@ -46,14 +64,16 @@ class Combiner:
     def identity(self) -> Array:
         element, kind = self.element, self.kind
         if element.is_float:
-            return element.array({"add": 0.0, "mul": 1.0}.get(kind, -np.inf if "max" in kind else np.inf))
+            known = {"add": -0.0, "mul": 1.0, "maximumf": -np.inf, "minimumf": np.inf}
+            return element.array(known.get(kind, np.nan))
         half = 1 << (element.bits - 1)
         return element.wrap(
             {"mul": 1, "and": -1, "minui": -1, "maxsi": -half, "minsi": half - 1}.get(kind, 0)
         )
 
     def combine(self, left: Array, right: Array) -> Array:
-        return self._narrow(_UFUNCS[self.kind](self._widen(left), self._widen(right)))
+        function = _ORDERING_ZEROS.get(self.kind, _UFUNCS[self.kind])
+        return self._narrow(function(self._widen(left), self._widen(right)))
 
     def combine_scalars(self, left: Any, right: Any) -> Any:
         if self.kind == "assign":
@@ -68,7 +88,12 @@ class Combiner:
             return start
         if not self.rounds_often:
             values = self._widen(values)
-            folded = _UFUNCS[self.kind].reduce(values, axes, dtype=values.dtype, keepdims=True)
+            first = {"initial": self.identity} if self.element.is_float else {}
+            folded = _UFUNCS[self.kind].reduce(values, axes, dtype=values.dtype, keepdims=True, **first)
+            if self.kind in _ORDERING_ZEROS and not folded.all():
+                winner = self.element.array(-0.0 if self.kind == "minimumf" else 0.0)
+                has_winner = (np.signbit(values) == np.signbit(winner)).any(axes, keepdims=True)
+                folded = np.where((folded == 0) & has_winner, winner, folded)
             return self.combine(start, self._narrow(folded))
         terms = np.moveaxis(values, axes, range(len(axes))).reshape(-1, *start.shape)
         return self._narrow(_UFUNCS[self.kind].accumulate(np.concatenate([start[None], terms]))[-1])

@@ -9,7 +9,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import Array, Element, Scalar, element_of, is_scalar
+from irlens.core.simulator.elements import Array, Element, Scalar, as_scalar, element_of, is_scalar
 from irlens.core.simulator.stop import UNKNOWN
 from irlens.core.support.op_table import OpTable
 
@@ -101,7 +101,7 @@ def _emit_on_scalars(code: Code, op: Operation, kernel: Kernel) -> None:
 
     def run(*scalars: Scalar) -> object:
         results = kernel(*map(Element.array, types, scalars))
-        return [np.asarray(each).item() for each in results] if is_many else np.asarray(results).item()
+        return list(map(as_scalar, results)) if is_many else as_scalar(results)
 
     is_many = len(op.results) > 1
     code.call(op, run)
