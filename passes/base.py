@@ -9,7 +9,7 @@ from irlens.core.ir.assembly.loader import Program
 from irlens.core.records.pass_options import option
 from irlens.core.records.source import Diagnostic
 
-__all__ = ["Notes", "Pass", "option"]
+__all__ = ["Notes", "Pass", "TextPass", "option"]
 
 
 class Notes:
@@ -35,3 +35,12 @@ class Pass(ABC):
     @abstractmethod
     def run(self, program: Program, notes: Notes) -> None:
         """Rewrites `program.module`. An `InputError` fails the step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextPass(ABC):
+    """As a `Pass`, for one that gives the text to another program, and so needs no module."""
+
+    @abstractmethod
+    def rewrite(self, text: str) -> str:
+        """The text itself if there is nothing to do. An `InputError` fails the step."""

@@ -11,7 +11,7 @@ from irlens.core.ir.assembly.printer import print_abridged
 from irlens.core.records.failures import diagnostic_of, print_traceback_if_asked
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step
-from irlens.passes.base import Notes
+from irlens.passes.base import Notes, TextPass
 from irlens.passes.registry import create_pass
 
 
@@ -38,6 +38,9 @@ def run_built_in_pass(text: str, spec: PassSpec, index: int) -> tuple[Step, str]
 
 def _apply(text: str, spec: PassSpec) -> tuple[bool, str, list[Diagnostic]]:
     chosen = create_pass(spec)
+    if isinstance(chosen, TextPass):
+        rewritten = chosen.rewrite(text)
+        return rewritten != text, rewritten, []
     program = load(text)
     before, notes = print_abridged(program), Notes(program)
     chosen.run(program, notes)

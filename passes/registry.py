@@ -12,7 +12,7 @@ from irlens.core.records.pass_options import configure, describe_options
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec
 from irlens.core.support.phrasing import suggestion
-from irlens.passes.base import Pass
+from irlens.passes.base import Pass, TextPass
 from irlens.passes.families import listed
 from irlens.passes.xdsl_pass import XdslPass
 
@@ -33,7 +33,7 @@ def is_built_in(name: str) -> bool:
     return name in listed("PASSES") or name in _xdsl_passes()
 
 
-def _pass_class(name: str) -> type[Pass] | type[ModulePass]:
+def _pass_class(name: str) -> type[Pass | TextPass | ModulePass]:
     if name in listed("PASSES"):
         found: type[Pass] = pkgutil.resolve_name(listed("PASSES")[name])
         return found
@@ -45,9 +45,9 @@ def _pass_class(name: str) -> type[Pass] | type[ModulePass]:
     raise InputError(f"there is no built-in pass '{name}'{hint}")
 
 
-def create_pass(spec: PassSpec) -> Pass:
+def create_pass(spec: PassSpec) -> Pass | TextPass:
     pass_class = _pass_class(spec.name.removeprefix(FORCE_BUILT_IN))
-    if issubclass(pass_class, Pass):
+    if issubclass(pass_class, Pass | TextPass):
         return configure(pass_class, spec)
     return XdslPass(configure(pass_class, spec))
 

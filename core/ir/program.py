@@ -1,7 +1,7 @@
 """An xDSL module together with what ties it to the text that it was loaded from."""
 
 import re
-from contextlib import suppress
+from binascii import a2b_hex
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -12,10 +12,12 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.context import know_dialect
 from irlens.core.reading.outline import Outline
+from irlens.core.reading.resources import resource_spans
 from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.reading.weights import Weights
-from irlens.core.records.source import Site
+from irlens.core.records.source import InputError, Site
 
+_ALIGNMENT_BYTES = 4  # before the elements of a blob
 _IREE_NAME = re.compile(r"(?<![\w.%@])(?:hal|flow|stream|util|iree_\w++)\.[a-z]")
 
 
@@ -73,14 +75,20 @@ class Program:
         self.source.aliases[name] = attribute
         return name
 
-    def resource(self, handle: str) -> bytes | None:
+    def resource(self, handle: str) -> memoryview | None:
         """The elements of `dense_resource<handle>`, if the text has them."""
-        entry = re.compile(rf'[\s{{,]"?{re.escape(handle)}"?\s*:\s*"(\w*+)"')
-        for start, end in self.outline.metadata:
-            if found := entry.search(self.outline.text, start, end):
-                with suppress(ValueError):  # after `0x`, four bytes give the alignment
-                    return bytes.fromhex(self.source.weights.restored(found[1])[10:])
-        return None
+        start, end = self._resources.get(handle, (0, 0))
+        digits = self.source.weights.restored(self.outline.text[start:end])
+        try:
+            data = memoryview(a2b_hex(digits[2:]))
+        except ValueError:
+            message = f"the resource '{handle}' is not a string of hexadecimal bytes"
+            raise InputError(message, *self.outline.position(start)) from None
+        return data[_ALIGNMENT_BYTES:] or None
+
+    @cached_property
+    def _resources(self) -> dict[str, tuple[int, int]]:
+        return resource_spans(self.outline)
 
     def verify(self) -> None:
         """Raises xDSL's `VerifyException`. Unlike `module.verify()`, it first loads newly used dialects."""

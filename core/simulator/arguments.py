@@ -1,21 +1,26 @@
 """The values that a run starts with: the user's arrays, and seeded random ones for the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from irlens.core.ir.semantics.domains import ANY, Domain
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.ir.verbatim import TextType
 from irlens.core.records.source import InputError
 from irlens.core.simulator.code import HANDLES
-from irlens.core.simulator.elements import Array, Element, declared_shape, element_of, is_scalar
+from irlens.core.simulator.elements import Array, declared_shape, element_of, is_scalar
 from irlens.core.simulator.machine import CALLER, Machine
-from irlens.core.simulator.memrefs import Sizes
+from irlens.core.simulator.random_values import random_values
+from irlens.core.simulator.weights import Weights
+from irlens.core.support.op_table import OpTable
 from irlens.core.support.phrasing import counted, format_shape
 from irlens.core.tenstorrent.runtime.runtime import Runtime
 
 DYNAMIC_SIZE = 16
+# By the name of a dialect's type: the tensor that a function makes of such an argument.
+HELD_TENSOR = OpTable[Callable[[SSAValue], SSAValue | None]]("execute")
 
 
 def make_arguments(
@@ -40,21 +45,30 @@ def handle_name(type_: Attribute) -> str:
     return name if HANDLES.get(name) else ""
 
 
-def random_values(element: Element, shape: Sizes, seed: Sequence[int]) -> Array:
-    """The same for a tensor and for a memref. Integers are small, and can be sizes and divisors."""
-    generator = np.random.default_rng(seed)
-    if element.is_float:
-        values = np.asarray(generator.random(shape, np.float32))
-        values *= 2
-        values -= 1
-        return element.array(values)
-    return element.wrap(generator.integers(1, 5 if element.name == "index" else 8, shape, np.int8))
+def random_input(parameter: SSAValue, seed: Sequence[int], restricted: Mapping[Hashable, Domain]) -> Array:
+    """Values that are valid for the program. `restricted` is what `domains` says of its module."""
+    type_ = data_type(parameter)
+    shape = tuple(DYNAMIC_SIZE if size is None else size for size in declared_shape(type_))
+    return random_values(element_of(type_), shape, seed, restricted.get(parameter, ANY))
+
+
+def data_type(parameter: SSAValue) -> Attribute:
+    """Its own, unless it is a handle that the function makes a tensor of."""
+    unwrap = HELD_TENSOR.get(handle_name(parameter.type))
+    return ((unwrap and unwrap(parameter)) or parameter).type
+
+
+def fits(declared: Sequence[int | None], shape: Sequence[int]) -> bool:
+    return len(declared) == len(shape) and all(
+        size in (None, real) for size, real in zip(declared, shape, strict=True)
+    )
 
 
 def _argument(
     machine: Machine, function: Operation, parameter: SSAValue, given: Array | None, seed: tuple[int, int]
 ) -> object:
-    if name := handle_name(parameter.type):
+    type_ = data_type(parameter)
+    if name := handle_name(type_):
         if given is not None:
             machine.report(
                 function, f"input {seed[1] + 1} is not used: a !{name} has no contents here", "warning"
@@ -62,10 +76,10 @@ def _argument(
         make = HANDLES.get(name)
         assert make is not None
         return make(machine, name)
-    type_, element = parameter.type, element_of(parameter.type)
+    element = element_of(type_)
     if given is not None:
         try:
-            given = _converted(np.asarray(given), parameter)
+            given = _converted(np.asarray(given), type_)
         except ValueError as error:
             name = machine.program.value_name(parameter)
             message = f"input {seed[1] + 1} does not fit {name} of type {type_}: {error}"
@@ -78,13 +92,12 @@ def _argument(
             machine.report(
                 function, f"dynamic sizes are taken to be {DYNAMIC_SIZE} where no input gives them"
             )
-    if is_scalar(type_):
-        return (random_values(element, (), seed) if given is None else given).item()
     machine.check_size(shape, element)
-    if not machine.values:
-        values = element.blank(shape)
-    else:
-        values = np.broadcast_to(random_values(element, shape, seed) if given is None else given, shape)
+    if given is None and (machine.values or is_scalar(type_)):
+        given = random_input(parameter, seed, machine.state(Weights).domains)
+    if given is not None and is_scalar(type_):
+        return given.item()
+    values = np.broadcast_to(given, shape) if given is not None and machine.values else element.blank(shape)
     if not is_buffer(type_):
         return machine.state(Runtime).argument(function, parameter, values)
     memref = machine.allocator(function, parameter, type_, CALLER)(shape)
@@ -93,16 +106,14 @@ def _argument(
     return memref
 
 
-def _converted(given: Array, parameter: SSAValue) -> Array:
-    """Raises ValueError where the array is not one of the parameter's type."""
-    type_, element = parameter.type, element_of(parameter.type)
+def _converted(given: Array, type_: Attribute) -> Array:
+    """Raises ValueError where the array is not one of the type."""
+    element = element_of(type_)
     if is_scalar(type_) and given.size == 1:
         given = given.reshape(())
     if not type_.name.startswith("unranked"):
         declared = declared_shape(type_)
-        if len(declared) != given.ndim or any(
-            size not in (None, real) for size, real in zip(declared, given.shape, strict=True)
-        ):
+        if not fits(declared, given.shape):
             raise ValueError(f"its shape is {format_shape(given.shape) or 'that of a scalar'}")
     dtype, wanted = given.dtype.newbyteorder("="), element.dtype
     if dtype == wanted and element.is_native:

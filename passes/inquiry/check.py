@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from irlens.core.costs.simulation import outermost_functions, run_with_room
 from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir.semantics.domains import domains
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.symbols import functions
 from irlens.core.records.comparison import Difference, Verdict
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import Timeline
 from irlens.core.records.trace import Run
-from irlens.core.simulator.arguments import DYNAMIC_SIZE, random_values
-from irlens.core.simulator.elements import declared_shape, element_of
+from irlens.core.simulator.arguments import random_input
 from irlens.core.support.narrow_floats import dtype_named
 from irlens.core.support.phrasing import format_shape
 from irlens.passes.inquiry.results import difference, is_float, tolerance_of
@@ -128,13 +128,12 @@ def _buffer_arguments(program: Program, run: Run, seed: int) -> dict[str, Array]
     written = {each.key: each.value for each in run.written_arguments if each.value is not None}
     loaded = (program.op_at(each.index) for each in functions(program.outline, run.function))
     body = next(op.regions[0].blocks[0] for op in loaded if op and op.regions and op.regions[0].blocks)
-    buffers = {}
+    buffers, restricted = {}, domains(program.module)
     for place, parameter in enumerate(body.args):
         if (key := f"arg{place}") in written:
             buffers[key] = written[key]
         elif is_buffer(parameter.type):
-            shape = tuple(DYNAMIC_SIZE if size is None else size for size in declared_shape(parameter.type))
-            buffers[key] = random_values(element_of(parameter.type), shape, (seed, place))
+            buffers[key] = random_input(parameter, (seed, place), restricted)
     return buffers
 
 

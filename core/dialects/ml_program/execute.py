@@ -5,10 +5,11 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import is_array, read_constant
+from irlens.core.simulator.elements import is_array
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import Stop, unsupported
+from irlens.core.simulator.weights import constant_value
 
 
 def _values(machine: Machine) -> dict[Operation, object]:
@@ -31,7 +32,7 @@ def _load(code: Code, op: Operation) -> None:
         if declared not in values:
             if (initial := attribute(declared, "value")) is None:
                 raise Stop("undefined", f"reads {attribute(op, 'global')} before anything is stored in it")
-            values[declared] = read_constant(initial, code.machine.program)
+            values[declared] = constant_value(code.machine, initial)
         return values[declared]
 
     # Without values, a load of a fixed shape needs no weights, so they may be external or elided.

@@ -1,18 +1,23 @@
 """IREE's hal dialect. Devices answer queries and create executables; work sent to them is not executed."""
 
+from math import prod
+
 from xdsl.ir import Operation
 
 from irlens.core.ir.opaque import op_name
+from irlens.core.iree.abi import dimension_asked, imported, is_buffer_view
 from irlens.core.iree.conditions import asked_by
 from irlens.core.iree.dialects.hal.ops import create_operands
 from irlens.core.iree.inventory import referenced
 from irlens.core.iree.platform import answer
 from irlens.core.iree.runtime import Runtime, physical
+from irlens.core.simulator.arguments import HELD_TENSOR, fits
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
-from irlens.core.simulator.elements import Scalar, element_of, is_scalar, read_constant
+from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of, is_scalar, read_constant
 from irlens.core.simulator.machine import Machine
-from irlens.core.simulator.stop import Unknown, unsupported
+from irlens.core.simulator.stop import Stop, Unknown, unsupported
+from irlens.core.support.phrasing import format_shape
 
 
 @EXECUTION.register("hal.devices.count")
@@ -55,6 +60,40 @@ def _lookup(code: Code, op: Operation) -> None:
     code.call(op, lambda device: runtime.look_up(op, device, name))
 
 
+@OPAQUE_EXECUTION.register("hal.tensor.import")
+def _import(code: Code, op: Operation) -> None:
+    """A buffer view is the array itself. Work runs in order, so there is no fence to wait for."""
+    view, type_ = next(filter(is_buffer_view, op.operands), None), op.results[0].type
+    if view is None:
+        raise unsupported("irlens imports only a !hal.buffer_view")
+    element, declared = element_of(type_), declared_shape(type_)
+
+    def import_(array: Array | Unknown) -> Array:
+        if isinstance(array, Unknown):
+            array.refuse()
+        if array.dtype.itemsize != element.dtype.itemsize:
+            raise Stop("assertion", f"is given elements of {array.dtype}, not of {element.name}")
+        if not fits(declared, array.shape):
+            if None in declared or prod(size or 0 for size in declared) != array.size:
+                raise Stop("assertion", f"is given a buffer view of {format_shape(array.shape)}")
+            array = array.reshape([size or 0 for size in declared])
+        return array.view(element.dtype)
+
+    code.call(op, import_, code.kept(op, [view]))
+
+
+@OPAQUE_EXECUTION.register("hal.tensor.export", "hal.tensor.barrier", "hal.tensor.alias")
+def _pass_on(code: Code, op: Operation) -> None:
+    tensors = [each for each in op.operands if not str(each.type).startswith("!hal.")]
+    code.assign(code.names(op.results), code.kept(op, tensors[: len(op.results)]))
+
+
+@OPAQUE_EXECUTION.register("hal.buffer_view.dim")
+def _dim(code: Code, op: Operation) -> None:
+    axis = dimension_asked(op)
+    code.call(op, lambda view: view if isinstance(view, Unknown) else view.shape[axis])
+
+
 @OPAQUE_EXECUTION.register("hal.*")
 def leave_out(code: Code, op: Operation) -> None:
     """Buffers, fences and command buffers. Their results can be passed around, but not looked at."""
@@ -65,6 +104,9 @@ def leave_out(code: Code, op: Operation) -> None:
         code.machine.report(code.machine.program.module, "dispatches are not executed")
     result = code.bind(Unknown(f"depends on the result of {name}, which irlens does not simulate"))
     code.assign(code.names(op.results), [result] * len(op.results))
+
+
+HELD_TENSOR.register("hal.buffer_view")(imported)
 
 
 @HANDLES.register("hal.*")

@@ -14,10 +14,11 @@ from irlens.core.records.source import Diagnostic
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, OPAQUE_EXECUTION, START_UP, Code, running_op
-from irlens.core.simulator.elements import element_of, is_scalar, read_constant
+from irlens.core.simulator.elements import element_of, is_scalar
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import Stop, Unknown, unsupported
+from irlens.core.simulator.weights import constant_value
 
 EXECUTION.register("util.call")(call)
 OPAQUE_EXECUTION.register("util.buffer.constant")(leave_out)
@@ -62,7 +63,7 @@ def _global(code: Code, op: Operation) -> Operation:
 def _initial_value(machine: Machine, declared: Operation) -> object:
     initial, type = attribute(declared, "initial_value"), attribute(declared, "type")
     if initial is not None:
-        return read_constant(initial, machine.program)
+        return constant_value(machine, initial, type)
     if isinstance(type, TextType):
         return None
     if not is_scalar(type):

@@ -1,0 +1,25 @@
+"""The dialects that exporters write, which `import-to-linalg` lowers."""
+
+from collections.abc import Iterable
+
+from irlens.core.reading.outline import Outline
+
+IMPORT_PASS = "import-to-linalg"
+_NAMES = {
+    "torch": "torch",
+    "tm_tensor": "torch",
+    "stablehlo": "StableHLO",
+    "chlo": "StableHLO",
+    "vhlo": "StableHLO",
+    "tosa": "TOSA",
+}
+
+
+def frontend_of(op_names: Iterable[str]) -> str | None:
+    return next(filter(None, (_NAMES.get(name.partition(".")[0]) for name in op_names)), None)
+
+
+def frontend_in(outline: Outline) -> str | None:
+    """The name of the exporter's dialect that the text holds, if any."""
+    found = frontend_of(op.name for op in outline.ops)
+    return "ONNX" if found == "torch" and '"onnx.' in outline.text else found

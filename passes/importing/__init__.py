@@ -1,0 +1,3 @@
+"""From what an exporter writes to the upstream dialects."""
+
+PASSES = {"import-to-linalg": "to_linalg:ImportToLinalg"}

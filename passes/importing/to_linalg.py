@@ -1,0 +1,34 @@
+"""`import-to-linalg`."""
+
+from dataclasses import dataclass
+
+from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.assembly.printer import print_abridged
+from irlens.core.ir.opaque import op_name
+from irlens.core.reading.frontends import frontend_in
+from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.weights import weights_of
+from irlens.core.records.source import InputError
+from irlens.passes.base import TextPass
+from irlens.passes.importing.iree import lower_with_iree
+from irlens.passes.importing.unwrap import name_entry_main, unwrap
+
+_IREES_OWN = ("hal.", "util.", "flow.", "stream.", "iree_", "vm.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportToLinalg(TextPass):
+    """Lowers an exported model (torch, ONNX, StableHLO, TOSA) to a `func.func @main` on tensors."""
+
+    def rewrite(self, text: str) -> str:
+        dialect = frontend_in(outline_of(weights_of(text).abridged))
+        program = load(lower_with_iree(text, dialect) if dialect else text)
+        before = None if dialect else print_abridged(program)
+        unwrap(program.module)
+        name_entry_main(program.module)
+        for op in program.module.walk():
+            if op_name(op).startswith(_IREES_OWN):
+                message = f"{op_name(op)} is IREE's own, and irlens knows no upstream ops for it"
+                raise InputError.at(None if dialect else program.site(op), message)
+        after = print_abridged(program)
+        return text if after == before else program.source.weights.restored(after)
