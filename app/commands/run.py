@@ -4,11 +4,13 @@ import io
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from irlens.app.commands.answers import Answer, answer_each
+from irlens.app.commands.ops import ops_data, ops_lines
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error, view_settings
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
@@ -18,6 +20,7 @@ from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
 from irlens.core.simulator.array_files import read_array, storable
 from irlens.core.simulator.device import load_device
+from irlens.core.simulator.ops_table import op_rows
 from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate
 from irlens.core.support.phrasing import counted, format_bytes, format_shape
@@ -41,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=_seed, default=0, metavar="N", help="for the random arguments (default: 0)")
     add("--output", metavar="OUT.npz", help="save the results, and the buffer arguments that were written")
     add("--no-values", action="store_true", help="account for memory only")
+    add("--ops", action="store_true", help="list every op's cores, L1, traffic and least time")
     add("--platform", metavar="FILE", help="for IREE modules: the physical devices present, as TOML")
 
 
@@ -63,11 +67,12 @@ def run(arguments: Namespace) -> int:
             saved.append(subject)
         queries, name = TraceQueries(done.trace), subject.text_name(subject.index)
         diagnostics = [each.in_file(name) for each in done.findings]
-        data = {"step": subject.index, **_data(done, queries)} if arguments.json else {}
+        rows = op_rows(done, queries)
+        data = {"step": subject.index, **_data(done, queries), **ops_data(rows)} if arguments.json else {}
         diagnostics += [fault.diagnostic.in_file(name) for fault in done.faults]
         if done.fault:
             data |= {"error": str(done.fault.diagnostic.in_file(name)), "fault": _fault_data(done.fault)}
-        return Answer(data, _lines(done, queries), tuple(diagnostics))
+        return Answer(data, chain(_lines(done, queries), ops_lines(rows, arguments.ops)), tuple(diagnostics))
 
     return answer_each(arguments.inputs, arguments, answer)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from irlens.core.records.device import Core, Device
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.start_up import StartUp
+from irlens.core.records.work import OpWork
 
 Space = Literal["l1", "dram", "host"]
 FaultKind = Literal[
@@ -20,6 +21,7 @@ FaultKind = Literal[
     "double free",
     "undefined",  # behaviour that MLIR leaves undefined, such as division by zero
     "assertion",
+    "race",
     "constraint",  # something that the device cannot do
     "unsupported",
     "limit",
@@ -177,6 +179,7 @@ class Run:
     findings: tuple[Diagnostic, ...] = ()
     start_up: StartUp | None = None  # for an IREE module with devices
     stopped: bool = False  # at the last fault
+    ops: tuple[OpWork, ...] = ()
 
     @property
     def fault(self) -> Fault | None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from irlens.core.records.device import Bound, Core
 from irlens.core.records.source import Site
 
+_TOO_SMALL_TO_SPREAD = 4096  # bytes of traffic: one tile of f32
+
 
 @dataclass(frozen=True, slots=True)
 class OpWork:
@@ -51,3 +53,10 @@ class TotalWork:
             None if None in times else sum(filter(None, times)),
             next((op.why_unknown for op in ops if op.why_unknown), ""),
         )
+
+
+def outside_the_cores(ops: Sequence[OpWork]) -> list[OpWork]:
+    """The ops that a program leaves on one core and in DRAM, while it spreads others."""
+    if not any(op.is_spread for op in ops):
+        return []
+    return [op for op in ops if not op.is_spread and (op.dram_bytes or 0) > _TOO_SMALL_TO_SPREAD]

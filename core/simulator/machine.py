@@ -54,7 +54,9 @@ class Machine:
     def record_fault(self, name: str, site: Site | None, stop: Stop) -> Fault:
         cores = (self.device.cores[self.core],) if stop.cores is None else tuple(stop.cores)
         where = f"core {cores[0]}" if len(cores) == 1 else counted(len(cores), "core")
-        message = f"{name} on {where} {stop.cause}" if cores else f"{name} {stop.cause}"
+        message = (
+            f"{name} on {where} {stop.cause}" if cores and stop.kind != "race" else f"{name} {stop.cause}"
+        )
         recorder = self.recorder
         fault = Fault(stop.kind, message, name, site, cores, stop.buffers, stop.numbers, recorder.event_count)
         recorder.event(EventKind.FAULT, recorder.origin(Origin(name, site)), recorder.core_set(cores))

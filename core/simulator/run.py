@@ -19,6 +19,7 @@ from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import Platform, StartUp
 from irlens.core.records.trace import Fault, Output, Run
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.arguments import handle_name, make_arguments
 from irlens.core.simulator.calls import Calls, result_types
 from irlens.core.simulator.code import START_UP, running_op
@@ -27,7 +28,9 @@ from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.entry import entry_function, find_entry
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, contents
+from irlens.core.simulator.races import Race
 from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
+from irlens.core.simulator.work import work_outside_the_cores
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import counted
 from irlens.core.tenstorrent.runtime import runtime as tenstorrent
@@ -85,8 +88,12 @@ def simulate_program(
     fault = fault or _attempt(machine, entry, call)
     if runtime and started:
         started = replace(started, created_later=runtime.creation_count - len(started.creations))
+    ops = machine.state(Activity).meter.finish()
+    machine.findings.update(dict.fromkeys(work_outside_the_cores(ops)))
     trace, faults = machine.recorder.finish(), tuple(machine.faults)
-    return Run(function, results, written, trace, faults, tuple(machine.findings), started, fault is not None)
+    return Run(
+        function, results, written, trace, faults, tuple(machine.findings), started, fault is not None, ops
+    )
 
 
 def simulate_start_up(program: Program, platform: Platform | None = None) -> tuple[StartUp, Fault | None]:
@@ -123,6 +130,8 @@ def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault
             work()
     except InputError:
         raise
+    except Race as race:
+        return machine.record_fault(race.origin.op, race.origin.site, race)
     except Exception as error:  # IR that no verifier has seen can upset an op in any way
         op = running_op(error.__traceback__) or op
         return machine.record_fault(op_name(op), machine.program.site(op), _as_stop(error))

@@ -1,13 +1,15 @@
 """Counts what each op computes and moves, and turns that into a lower bound on its time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
 
 from irlens.core.records.device import Bound, Device
+from irlens.core.records.source import Diagnostic
 from irlens.core.records.trace import Origin
-from irlens.core.records.work import OpWork
+from irlens.core.records.work import OpWork, TotalWork, outside_the_cores
 from irlens.core.simulator.memrefs import MemRef
+from irlens.core.support.phrasing import counted, format_bytes
 
 _Read = tuple[Hashable, int]  # a slice of DRAM, and its bytes
 
@@ -61,8 +63,9 @@ class Account:
             self.times[bound] += time
 
     def record(self, device: Device) -> OpWork:
-        why = self.flops_unknown or self.traffic_unknown
-        why = why or ("" if device.rates else f"the device file of {device.name} gives no rates")
+        why = self.traffic_unknown or (
+            "" if device.rates else f"the device file of {device.name} gives no rates"
+        )
         cores = device.cores
         return OpWork(
             self.origin.op,
@@ -74,7 +77,7 @@ class Account:
             None if why else max(self.times, key=self.times.__getitem__, default="compute"),
             self.is_matrix,
             self.is_spread,
-            why,
+            why or self.flops_unknown,
         )
 
 
@@ -161,6 +164,21 @@ class Meter:
         if self.is_spread:
             account.traffic_unknown = "where the tiles of tensors lie is decided by bufferization"
         account.write(core, size)
+
+
+def work_outside_the_cores(ops: Sequence[OpWork]) -> Iterator[Diagnostic]:
+    """Only of a program that spreads some of its work: any other is plainly not scheduled yet."""
+    left = outside_the_cores(ops)
+    if left:
+        worst = max(left, key=lambda op: (op.least_ns or 0, op.dram_bytes or 0))
+        traffic, total = sum(op.dram_bytes or 0 for op in left), TotalWork.of(ops).least_ns
+        share = f", {sum(op.least_ns or 0 for op in left) / total:.0%} of the least time" if total else ""
+        others = f" and {counted(len(left) - 1, 'more op')} run" if len(left) > 1 else " runs"
+        message = (
+            f"{worst.name}{others} outside the parallel loops, on one core and out of DRAM: "
+            f"{format_bytes(traffic)}{share}"
+        )
+        yield Diagnostic.at(worst.site, message, "warning")
 
 
 def _slice(memref: MemRef, size: int) -> _Read:

@@ -16,6 +16,20 @@ def format_bytes(count: int | None) -> str:
     return f"{size:.1f}".removesuffix(".0") + f" {unit}"
 
 
+def format_count(count: float, unit: str = "") -> str:
+    """A short number such as `3.63 G`."""
+    return _scaled(count, [prefix + unit for prefix in ("", *"kMGTP")])
+
+
+def format_time(nanoseconds: float) -> str:
+    return _scaled(nanoseconds, ("ns", "µs", "ms", "s"))
+
+
+def _scaled(amount: float, units: Sequence[str]) -> str:
+    power = next((at for at in range(len(units)) if abs(amount) < 999.5 * 1000**at), len(units) - 1)
+    return f"{float(f'{amount / 1000**power:.3g}'):g} {units[power]}".strip()
+
+
 def format_shape(shape: Iterable[int | None]) -> str:
     return "×".join("?" if size is None else str(size) for size in shape)
 

@@ -11,6 +11,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.elements import Array, device_element, element_of, fixed_shape
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
@@ -35,7 +36,6 @@ from irlens.core.tenstorrent.ops import (
 from irlens.core.tenstorrent.runtime.call import Call, kernel_for
 from irlens.core.tenstorrent.runtime.formats import narrowed, stored
 from irlens.core.tenstorrent.runtime.runtime import Runtime
-from irlens.core.tenstorrent.runtime.steps import RULES
 from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
 from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.state import compute, convert
@@ -141,10 +141,13 @@ class Computation(_Prepared):
         ):
             cause = "irlens does not know what it computes; a run without values accounts for its memory"
             raise Stop("unsupported", f"cannot be simulated: {cause}", cores=())
+        if self.name.startswith("ttir.") and self.name not in EMPTIES:
+            account = runtime.machine.state(Activity).account(op)
+            account.flops_unknown = account.traffic_unknown = (
+                "TTIR is not counted until it is lowered to TTNN"
+            )
         self._request = self.texts(_REQUEST) if self.name in CREATIONS else {}
-        self._attributes = (
-            tuple(self.texts([*op.properties, *op.attributes]).items()) if self.name in RULES else ()
-        )
+        self._attributes = tuple(self.texts([*op.properties, *op.attributes]).items()) if self.is_ttnn else ()
         self._conv_config = self.texts(["conv2d_config"]).get("conv2d_config") if ".conv" in self.name else ""
         self._passes_on = self.name in IN_PLACE or (
             self.name.endswith(".mesh_shard")

@@ -12,6 +12,7 @@ from irlens.core.ir.verbatim import TextAttr
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin, Space
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.machine import CALLER, MODULE, Machine
 from irlens.core.simulator.memrefs import Allocation, describe
@@ -23,9 +24,10 @@ from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.ops import Move
 from irlens.core.tenstorrent.runtime.formats import stored
 from irlens.core.tenstorrent.runtime.lockstep import LockstepMemory
-from irlens.core.tenstorrent.runtime.scratch import scratch_of
+from irlens.core.tenstorrent.runtime.scratch import Scratch, scratch_of
 from irlens.core.tenstorrent.runtime.steps import Allocate, Program, Value
 from irlens.core.tenstorrent.runtime.tensors import Handle, Held, Storage, Tensor
+from irlens.core.tenstorrent.runtime.traffic import traffic_of
 from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.sizes import tensor_bytes
 from irlens.core.tenstorrent.syntax import Syntax, syntax_of
@@ -130,11 +132,30 @@ class Runtime:
                 self.memory.free(temporaries.pop(step.value), freer, step.value.spec)
             elif step.value is scratch.input and isinstance(source, Tensor):
                 self.free_buffer(maker, source)
+        self._charge(maker, work, scratch)
         if scratch.unknown and scratch.unknown not in self._unknown:
             self._unknown.add(scratch.unknown)
             message = f"its circular buffers and temporaries are not known: {scratch.unknown}"
             self.machine.findings[Diagnostic.at(maker.site, message, "warning")] = None
         return results
+
+    def _charge(self, maker: Maker, work: Work, scratch: Scratch) -> None:
+        device, traffic = self.machine.device, traffic_of(work)
+        cores = [device.core_index(core) for core in scratch.cores]
+        if not cores and not scratch.unknown:
+            return  # a transfer between the host and the device, or a view
+        cores = cores or list(range(device.core_count))
+        origin = Origin(maker.op, maker.site)
+        account = self.machine.state(Activity).meter.account(origin, origin, traffic.is_matrix)
+        account.is_spread = True
+        if traffic.flops is None:
+            account.flops_unknown = f"irlens does not count the FLOP of {maker.op}"
+        flops, count = traffic.flops or 0, len(cores)
+        account.flops.update(dict.fromkeys(cores, flops // count))
+        account.flops[cores[0]] += flops % count
+        account.add_phase(
+            device, flops * traffic.passes / count, traffic.link_bytes / count, traffic.dram_bytes
+        )
 
     def _run_program(
         self, maker: Maker, program: Program, unknown: str, work: Work, written: int, read: int

@@ -1,0 +1,151 @@
+"""The Ops table: each op's work, with what is in L1 while it runs."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from irlens.core.records.device import Core
+from irlens.core.records.trace import EventKind, Run
+from irlens.core.records.work import OpWork, TotalWork
+from irlens.core.simulator.queries import Numbers, TraceQueries
+from irlens.core.support.phrasing import format_bytes, format_count, format_time
+
+
+@dataclass(frozen=True, slots=True)
+class L1Split:
+    """The bytes on the op's fullest core, at its fullest moment."""
+
+    tensors: int = 0
+    circular: int = 0
+    temporaries: int = 0
+    headroom: int | None = None  # above the circular buffers, if it has any; None where those are not known
+
+    @property
+    def total(self) -> int:
+        return self.tensors + self.circular + self.temporaries
+
+
+@dataclass(frozen=True, slots=True)
+class OpRow:
+    work: OpWork
+    l1: L1Split
+    is_l1_known: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    key: str  # in JSON and CSV
+    title: str
+    value: Callable[[OpRow], Any]
+    format: Callable[[Any], str] = "{:,}".format
+    is_text: bool = False
+
+    def text(self, row: OpRow) -> str:
+        value = self.value(row)
+        return "?" if value is None else value if self.is_text else self.format(value)
+
+
+def _scratch(part: str) -> Callable[[OpRow], int | None]:
+    return lambda row: getattr(row.l1, part) if row.is_l1_known else None
+
+
+COLUMNS = (
+    Column("line", "Line", lambda row: row.work.line, str),
+    Column("name", "Op", lambda row: row.work.name, is_text=True),
+    Column("cores", "Cores", lambda row: row.work.cores),
+    Column("peak_l1_bytes", "L1", lambda row: row.l1.total),
+    Column("tensor_bytes", "Tensors", lambda row: row.l1.tensors),
+    Column("circular_bytes", "Circular", _scratch("circular")),
+    Column("temporary_bytes", "Temporaries", _scratch("temporaries")),
+    Column("headroom_bytes", "Headroom", _scratch("headroom")),
+    Column("flops", "FLOP", lambda row: row.work.flops, format_count),
+    Column("dram_bytes", "DRAM", lambda row: row.work.dram_bytes, format_bytes),
+    Column("least_ns", "Least time", lambda row: row.work.least_ns, format_time),
+    Column("bound", "Bound", lambda row: row.work.bound, is_text=True),
+)
+
+
+def op_rows(run: Run, queries: TraceQueries) -> list[OpRow]:
+    splits, empty = _l1_by_op(queries), L1Split(headroom=run.trace.device.l1.capacity)
+    unknown = {each.site for each in run.trace.unknown_scratch}
+    return [
+        OpRow(op, splits.get(op.site.op, empty) if op.site else empty, op.site not in unknown)
+        for op in run.ops
+    ]
+
+
+def work_sentence(ops: Sequence[OpWork]) -> str:
+    total = TotalWork.of(ops)
+    flops = "" if total.flops is None else f"{format_count(total.flops, 'FLOP')}, "
+    if total.dram_bytes is None:
+        return f"Work: {flops}traffic and least time not known: {total.why_unknown}"
+    work = f"Work: {flops}{format_bytes(total.dram_bytes)} to and from DRAM"
+    if total.least_ns is None:
+        return f"{work}; the least time is not known: {total.why_unknown}"
+    return f"{work}; at least {format_time(total.least_ns)} (a lower bound)"
+
+
+def row_data(row: OpRow) -> dict[str, Any]:
+    return {column.key: column.value(row) for column in COLUMNS}
+
+
+def as_csv(rows: Sequence[OpRow]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(column.key for column in COLUMNS)
+    writer.writerows(map(_inert, row_data(row).values()) for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: Any) -> Any:
+    """A quoted op name can be any text, and a spreadsheet would run one that starts as a formula does."""
+    return f"'{cell}" if isinstance(cell, str) and not cell[:1].isalnum() else cell
+
+
+def _l1_by_op(queries: TraceQueries) -> dict[int, L1Split]:
+    trace = queries.trace
+    ops = np.array([each.site.op if each.site else -1 for each in trace.origins], np.int64)
+    kinds = np.array([each.circular + 2 * each.temporary for each in trace.origins], np.int64)
+    is_work = np.isin(trace.event_rows["kind"], (EventKind.COMPUTE, EventKind.COPY))
+    fullest: dict[int, tuple[int, ...]] = {}
+    moments: dict[int, tuple[Core, int]] = {}
+    for core in trace.device.cores:
+        events = queries.events_on(core)
+        events = events[is_work[events]]
+        rows = trace.buffer_rows[queries.buffer_indices(core)]
+        parts = [_held(rows[kinds[rows["origin"]] == kind], events) for kind in range(3)]
+        for op, at in _largest(ops[trace.event_rows["origin"][events]], parts[0] + parts[1] + parts[2]):
+            split = tuple(int(each[at]) for each in parts)
+            if sum(split) > sum(fullest.get(op, ())):
+                fullest[op], moments[op] = split, (core, int(events[at]))
+    tensors = trace.buffer_rows[queries.buffer_indices(trace.device.cores[0])]
+    tensors, l1 = tensors[kinds[tensors["origin"]] != 1], trace.device.l1
+    splits = {}
+    for op, (held, circular, temporaries) in fullest.items():
+        headroom, event = l1.capacity - held - circular - temporaries, moments[op][1]
+        if circular and held + temporaries:  # they rise from the base, and cannot use a gap between tensors
+            live = tensors["address"][(tensors["allocated_at"] <= event) & (event < tensors["freed_at"])]
+            headroom = min(headroom, int(live.min(initial=l1.size)) - l1.reserved_base - circular)
+        splits[op] = L1Split(held, circular, temporaries, headroom)
+    return splits
+
+
+def _held(buffers: Any, events: Numbers) -> Numbers:
+    """The bytes of those buffers that are live after each event."""
+    totals = []
+    for times in (buffers["allocated_at"], buffers["freed_at"]):
+        order = times.argsort(kind="stable")
+        sums = np.append(0, buffers["bytes_per_bank"][order].cumsum())
+        totals.append(sums[times[order].searchsorted(events, "right")])
+    return np.asarray(totals[0] - totals[1])
+
+
+def _largest(groups: Numbers, values: Numbers) -> Iterator[tuple[int, int]]:
+    """Each group, with the place of its largest value."""
+    order = np.lexsort((-values, groups))
+    found, firsts = np.unique(groups[order], return_index=True)
+    return zip(found.tolist(), order[firsts].tolist(), strict=True)
