@@ -63,15 +63,22 @@ def _run(words: list[str]) -> int:
     command.add_arguments(parser)
     try:
         arguments = parser.parse(words)
-        status: int = command.run(arguments) if name == "window" else _run_headless(command.run, arguments)
+        status: int = (
+            command.run(arguments) if name == "window" else _run_headless(name, command.run, arguments)
+        )
     except argparse.ArgumentError as error:
         parser.error(error.message)
     return status
 
 
-def _run_headless(run: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> int:
+def _run_headless(name: str, run: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> int:
     from irlens.app.session.arguments import run_with_sessions
 
+    if getattr(arguments, "output", None) not in (None, "-"):
+        from irlens.app.overwriting import check_output
+
+        is_session = name == "export" and arguments.view == "session"
+        check_output(arguments, "IR" if name == "opt" else "session" if is_session else "other")
     return run_with_sessions(run, arguments)
 
 

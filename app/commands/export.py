@@ -6,6 +6,7 @@ from pathlib import Path
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, usage_error
 from irlens.app.export.table import EXPORTS
+from irlens.app.overwriting import check_output
 from irlens.app.qt import start_qt
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
@@ -50,6 +51,8 @@ def run(arguments: Namespace) -> int:
     def write(subject: Subject) -> Answer:
         # The first module gets the name that was given, and the others `name.1.png` and so on.
         path = output.with_suffix(f".{subject.module}{output.suffix}") if subject.module else output
+        if subject.module and arguments.view != "session":
+            check_output(arguments, "other", str(path))
         diagnostics = export.write(subject, Namespace(**{**vars(arguments), "output": str(path)}))
         if subject.module:
             diagnostics += (

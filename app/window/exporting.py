@@ -15,7 +15,7 @@ from irlens.app.document.step_command import made_runnable
 from irlens.app.jobs.views import compare, pair_of_layouts, pair_of_runs
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
-from irlens.core.records.source import Diagnostic
+from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.support.writing import write_atomically
 from irlens.views.export.picture import Picture, message_picture, widget_picture
 
@@ -68,6 +68,11 @@ class Exporting:
             self._window.notices.complain(cause)
 
         self._window.notices.withdraw_complaint()
+        try:
+            self._window.files.check_target(path, "other")  # one step of one module is not the input either
+        except InputError as error:
+            failed(error.diagnostic)
+            return
         self._bench.remarked.emit(f"Writing {path}…")
         self._bench.errands.run(save, done, failed)
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from irlens.app.document.document import Options
 from irlens.app.document.pipeline import Pipeline
 from irlens.app.jobs.ops import first_named
+from irlens.app.overwriting import Kind, check_target
 from irlens.app.session.format import is_session
 from irlens.app.window.opening import Opening
 from irlens.core.explain.catalog import VIEWS
@@ -122,6 +123,9 @@ class Files:
         question, buttons = f"{os.path.basename(path)} exists. Replace it?", _Button.Save | _Button.Cancel
         return "" if os.path.exists(path) and self.ask(question, buttons) != _Button.Save else path
 
+    def check_target(self, path: str, kind: Kind) -> None:
+        check_target(path, kind, [self._input.path, self._window.bench.document.options.device])
+
     def may_discard(self) -> bool:
         sessions = self._window.sessions
         if sessions.has_unsaved_work:
@@ -168,6 +172,8 @@ class Files:
     def _write(self, path: str) -> bool:
         self._window.notices.withdraw_complaint()
         try:
+            if not (self._input.saves_in_place and path == self._input.path):
+                self.check_target(path, "IR")
             self._input.save(path)
         except InputError as error:
             self._window.notices.complain(error.diagnostic)

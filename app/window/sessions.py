@@ -101,6 +101,7 @@ class Sessions(QObject):
         try:
             if (content := self._wait_for_content()) is None:
                 return False
+            self._window.files.check_target(path, "session")
             write_session(path, self._session(content))
             self._input.settle_edits()
         except InputError as error:
