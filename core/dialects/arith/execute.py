@@ -21,6 +21,7 @@ from irlens.core.simulator.emitting.elementwise import (
     types_of,
 )
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
+from irlens.core.simulator.weights import constant_value
 
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 _FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()  # noqa: SIM905
@@ -37,7 +38,7 @@ _COMPARISONS: dict[str, tuple[Kernel, str]] = {
 
 @EXECUTION.register("arith.constant", "index.constant", "index.bool.constant")
 def _constant(code: Code, op: Operation) -> None:
-    value = read_constant(attribute(op, "value"), code.machine.program)
+    value = constant_value(code.machine, attribute(op, "value"))
     code.assign(code.names(op.results), [code.bind(value)])
 
 

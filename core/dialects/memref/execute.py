@@ -11,7 +11,7 @@ from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups, result_sizes
 from irlens.core.simulator.calls import Calls
 from irlens.core.simulator.code import EXECUTION, START_UP, Code
-from irlens.core.simulator.elements import element_of, fixed_shape, read_constant
+from irlens.core.simulator.elements import element_of, fixed_shape
 from irlens.core.simulator.emitting import reshaping
 from irlens.core.simulator.emitting.accesses import emit_load, emit_store, gather
 from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
@@ -19,6 +19,7 @@ from irlens.core.simulator.emitting.elementwise import KERNELS
 from irlens.core.simulator.machine import MODULE, SCOPE, Machine
 from irlens.core.simulator.memrefs import MemRef, Sizes, row_major, window
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
+from irlens.core.simulator.weights import constant_value
 
 EXECUTION.register("memref.cast", "memref.memory_space_cast")(reshaping.emit_cast)
 EXECUTION.register("memref.dim")(reshaping.emit_dim)
@@ -126,7 +127,7 @@ def _global(machine: Machine, op: Operation) -> None:
         if initial is None and machine.values:
             raise unsupported("the global is defined elsewhere")
         is_set = machine.values and not isinstance(initial, builtin.UnitAttr)
-        value = read_constant(initial, machine.program) if is_set else None
+        value = constant_value(machine, initial) if is_set else None
     except Stop as stop:
         machine.state(_globals)[op] = stop
         return
