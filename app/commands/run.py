@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _save(done: Run, path: str) -> None:
-    outputs = (*done.results, *done.written_arguments)
+    outputs = (*done.results, *done.written_arguments, *done.printed)
     arrays: dict[str, Any] = {each.key: storable(each.value) for each in outputs if each.value is not None}
     archive = io.BytesIO()
     np.savez(archive, **arrays)
@@ -94,6 +94,7 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
         **({"start_up": _start_up_data(done.start_up)} if done.start_up else {}),
         "results": list(map(_output_data, done.results)),
         "written_arguments": list(map(_output_data, done.written_arguments)),
+        "printed": list(map(_output_data, done.printed)),
         "peak_l1_bytes": max(queries.peak_bytes.values()),
         "peak_dram_bytes_per_bank": queries.dram_peak.bytes,
         "most_bytes_moved": max(moved.values()),

@@ -180,6 +180,7 @@ class Run:
     start_up: StartUp | None = None  # for an IREE module with devices
     stopped: bool = False  # at the last fault
     ops: tuple[OpWork, ...] = ()
+    printed: tuple[Output, ...] = ()  # each value that the program printed, in order
 
     @property
     def fault(self) -> Fault | None:

@@ -28,6 +28,7 @@ from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.entry import entry_function, find_entry
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, contents
+from irlens.core.simulator.printing import printed
 from irlens.core.simulator.races import Race
 from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
 from irlens.core.simulator.work import work_outside_the_cores
@@ -91,9 +92,8 @@ def simulate_program(
     ops = machine.state(Activity).meter.finish()
     machine.findings.update(dict.fromkeys(work_outside_the_cores(ops)))
     trace, faults = machine.recorder.finish(), tuple(machine.faults)
-    return Run(
-        function, results, written, trace, faults, tuple(machine.findings), started, fault is not None, ops
-    )
+    findings, prints = tuple(machine.findings), tuple(machine.state(printed))
+    return Run(function, results, written, trace, faults, findings, started, fault is not None, ops, prints)
 
 
 def simulate_start_up(program: Program, platform: Platform | None = None) -> tuple[StartUp, Fault | None]:

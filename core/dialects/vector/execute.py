@@ -6,15 +6,23 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.dialects.math.execute import fused_multiply_add
 from irlens.core.dialects.tensor.execute import from_elements
 from irlens.core.ir.assembly.directives import enum_case, mixed
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import Array, Element, Scalar, element_of, fixed_shape, is_scalar
+from irlens.core.simulator.elements import (
+    Array,
+    Element,
+    Scalar,
+    as_scalar,
+    element_of,
+    fixed_shape,
+    is_scalar,
+)
 from irlens.core.simulator.emitting.affine_maps import plain_dimension
 from irlens.core.simulator.emitting.combiners import Combiner
 from irlens.core.simulator.emitting.elementwise import Kernel, elementwise, float_kernel
+from irlens.core.simulator.emitting.fused import fused_multiply_add
 from irlens.core.simulator.emitting.transfers import emit_read, emit_write, lane_noter
 from irlens.core.simulator.memrefs import (
     MemRef,
@@ -26,6 +34,7 @@ from irlens.core.simulator.memrefs import (
     row_major,
     window,
 )
+from irlens.core.simulator.printing import emit_print
 from irlens.core.simulator.stop import UNKNOWN, unsupported
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.space import Access, loop_sizes
@@ -33,6 +42,7 @@ from irlens.core.simulator.structured.space import Access, loop_sizes
 Maker = Callable[[Operation, Element, Sizes], Kernel]
 
 EXECUTION.register("vector.from_elements")(from_elements)
+EXECUTION.register("vector.print")(emit_print)
 elementwise("vector.fma")(lambda op: float_kernel(op, fused_multiply_add))
 
 
@@ -47,7 +57,7 @@ def _on_values(*names: str) -> Callable[[Maker], Maker]:
 
             def run(*values: Array | Scalar) -> Array | Scalar:
                 computed = element.array(function(*values))
-                return computed.item() if is_one else computed
+                return as_scalar(computed) if is_one else computed
 
             mask = _mask_around(op)
             if code.machine.values:
@@ -69,9 +79,13 @@ def _mask_around(op: Operation) -> Sequence[SSAValue]:
 @EXECUTION.register("vector.mask")
 def _mask(code: Code, op: Operation) -> None:
     """The op inside finds the mask by itself."""
-    if len(op.operands) > 1:
-        raise unsupported("its pass-through value is not simulated")
     code.region(op.regions[0], code.names(op.results))
+    if len(op.operands) > 1 and code.machine.values:
+        code.call(op, np.where, code.names([op.operands[0], op.results[0], op.operands[1]]))
+
+
+def _enabled(code: Code, op: Operation, own: SSAValue) -> str:
+    return " & ".join(code.names([own, *_mask_around(op)])) if code.machine.values else code.name(own)
 
 
 @EXECUTION.register("vector.transfer_read", "vector.transfer_write")
@@ -137,7 +151,8 @@ def _gather(code: Code, op: Operation) -> None:
             note(value, places)
         return vector
 
-    code.call(op, gather, [code.name(base), code.tuple_of(indices), *code.names([steps, mask, otherwise])])
+    lanes = [code.name(steps), _enabled(code, op, mask), code.name(otherwise)]
+    code.call(op, gather, [code.name(base), code.tuple_of(indices), *lanes])
 
 
 @EXECUTION.register("vector.scatter")
@@ -154,14 +169,8 @@ def _scatter(code: Code, op: Operation) -> None:
         return array
 
     target = code.overwritten(op, base) if op.results and has_values else code.name(base)
-    code.call(op, scatter, [target, code.tuple_of(indices), *code.names([steps, mask, stored])])
-
-
-@EXECUTION.register("vector.print")
-def _print(code: Code, op: Operation) -> None:
-    machine = code.machine
-    if op.operands and machine.values:
-        code.call(op, lambda value: machine.report(op, f"prints {' '.join(str(value).split())}"))
+    lanes = [code.name(steps), _enabled(code, op, mask), code.name(stored)]
+    code.call(op, scatter, [target, code.tuple_of(indices), *lanes])
 
 
 @EXECUTION.register("vector.to_elements")
@@ -169,7 +178,7 @@ def _to_elements(code: Code, op: Operation) -> None:
     count, has_values = len(op.results), code.machine.values
     code.call_for_all(
         op,
-        lambda vector: vector.ravel().tolist() if has_values else [UNKNOWN] * count,
+        lambda vector: list(map(as_scalar, vector.ravel())) if has_values else [UNKNOWN] * count,
         code.names(op.operands),
     )
 
@@ -272,7 +281,8 @@ def _reduction(op: Operation, element: Element, shape: Sizes) -> Kernel:
     axes = (0,) if op.name == "vector.reduction" else tuple(numbers(attribute(op, "reduction_dims")))
 
     def reduce(vector: Array, *rest: Any) -> Array:
-        start = rest[0] if has_start else combiner.identity
+        # LLVM starts a sum at +0, where the identity is -0.
+        start = rest[0] if has_start else 0 if combiner.kind == "add" else combiner.identity
         return _fold(combiner, start, np.atleast_1d(vector), axes, rest[has_start:]).reshape(shape)
 
     return reduce

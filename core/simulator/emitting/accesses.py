@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import Code, as_tuple
-from irlens.core.simulator.elements import Array
+from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.elementwise import Kernel
 from irlens.core.simulator.memrefs import MemRef, Shaped, check_index_arrays, check_indices, contents
 from irlens.core.simulator.stop import UNKNOWN
@@ -26,7 +26,15 @@ def emit_load(
         _guarded(code, access, [f"{name}.allocation.freed"], indices, check)
     else:
         _guarded(code, f"{result} = {name}.item({', '.join(indices)})", [], indices, check)
+    if code.machine.values and _may_show_nan_bits(op.results[0]):
+        array = f"{name}.array" if is_buffer(source.type) else name
+        code.line(f"if {result} != {result}: {result} = {array}[{as_tuple(indices)}]")  # as `as_scalar` does
     _note(code, op, source, indices, writes=False, is_atomic=is_atomic)
+
+
+def _may_show_nan_bits(value: SSAValue) -> bool:
+    users = {use.operation.name for use in value.uses}
+    return element_of(value.type).is_float and not users <= {"arith.addf", "arith.subf", "arith.mulf"}
 
 
 def emit_store(
