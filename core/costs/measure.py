@@ -94,7 +94,7 @@ def _with_l1(costs: Costs, tally: Tally, text: str, function: str | None, device
 
 
 def _may_use_l1(tally: Tally, text: str) -> bool:
-    is_spread = tally.counts["allocations"] and not tally.names.isdisjoint(PARALLEL_LOOPS)
+    is_spread = tally.counts["allocations"] and any(name in PARALLEL_LOOPS for name in tally.names)
     written = {type_at(text, found.start()) for found in _MEMREF.finditer(text)}
     aliases = Aliases(text)
     types = (shaped_type(aliases.expand(each)) for each in written if each)

@@ -2,15 +2,16 @@
 
 from collections import Counter, OrderedDict
 from dataclasses import dataclass, field
+from functools import cache
 
-from irlens.core.costs.kinds import CANDIDATES, counts_of
+from irlens.core.costs.kinds import counts_of, may_count
 from irlens.core.costs.pieces import pieces_of
 from irlens.core.costs.volume import copied_bytes
-from irlens.core.reading.copies import BUFFER_COPIES
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of, scan
 from irlens.core.reading.statements import Aliases
 from irlens.core.reading.symbols import ops_in
+from irlens.core.reading.traits import TRAITS
 
 _CACHED_CHARACTERS = 32 << 20
 
@@ -69,7 +70,7 @@ def shares_of(text: str, cost: str, function: str | None = None) -> dict[int, in
     if cost == "ops":
         return {op.index: 1 for op in ops if not _is_top_module(op)}
     counted = "copies" if cost == "copied_bytes" else cost
-    chosen = [op for op in ops if op.name in CANDIDATES and counted in counts_of(outline, op)]
+    chosen = [op for op in ops if may_count(op.name) and counted in counts_of(outline, op)]
     amounts = copied_bytes(outline, chosen) if cost == "copied_bytes" else [1] * len(chosen)
     return {op.index: amount for op, amount in zip(chosen, amounts, strict=True)}
 
@@ -80,7 +81,7 @@ def _by_pieces(text: str) -> Tally | None:
     if any(value.count("<") > value.count(">") - value.count("->") for value in aliases.written.values()):
         return None  # an alias of several lines
     for piece in (*functions, rest):
-        if aliases.written and piece is not rest and any(name in piece for name in BUFFER_COPIES):
+        if aliases.written and piece is not rest and any(name in piece for name in _whole_copies()):
             piece = aliases.spelled_out(piece)
         if (part := _PIECES.tally(piece)) is None:
             return None
@@ -88,13 +89,19 @@ def _by_pieces(text: str) -> Tally | None:
     return total
 
 
+@cache
+def _whole_copies() -> list[str]:
+    """The ops whose costs depend on types and maps."""
+    return [name for name, traits in TRAITS.everything().items() if traits.copies_whole]
+
+
 def _tally(outline: Outline, ops: list[Op]) -> Tally:
     tally = Tally(names={op.name for op in ops})
     # A tool wraps its input in a module, which no pass added.
     tally.counts["ops"] = len(ops) - sum(map(_is_top_module, ops[:1]))
-    if tally.names.isdisjoint(CANDIDATES):
+    if not any(map(may_count, tally.names)):
         return tally
-    counted = [(op, name) for op in ops if op.name in CANDIDATES for name in counts_of(outline, op)]
+    counted = [(op, name) for op in ops if may_count(op.name) for name in counts_of(outline, op)]
     tally.counts.update(name for _, name in counted)
     copies = [op for op, name in counted if name == "copies"]
     for op, size in zip(copies, copied_bytes(outline, copies), strict=True):

@@ -17,8 +17,8 @@ from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.semantics.windows import Window, kept_dims, window_of
 from irlens.core.ir.tiling import UNCUT, Cut, Tile, tile_of
 from irlens.core.reading.kinds import LOOPS
+from irlens.core.reading.traits import traits_of
 
-_OPEN_REGIONS = (*LOOPS, "scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
 _MAX_DEPTH = 64
 
 
@@ -147,7 +147,7 @@ class _Judge:
         if self.tile is None:
             return f"{name} is neither a structured op nor a pad, so it cannot make a tile"
         for op in _regions_entered(self.producer, link.slice):
-            if op.name not in _OPEN_REGIONS:
+            if traits_of(op.name).flow is None:
                 return f"The slice is inside {mention(self.program, op)}, which irlens cannot move ops into"
         for at, span in enumerate(window):
             stride = fold_index(span.stride)

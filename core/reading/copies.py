@@ -4,23 +4,18 @@ import re
 
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases
+from irlens.core.reading.traits import Copy, traits_of
 from irlens.core.reading.types import split_list
 from irlens.core.reading.values import values_of
-
-TARGET_FIRST = "gpu.memcpy"
-# The two linalg ops are copies only in some uses.
-BUFFER_COPIES = ("memref.copy", "bufferization.clone", TARGET_FIRST, "linalg.copy", "linalg.generic")
 
 _MAPS = re.compile(r"indexing_maps\s*=\s*\[(.*?>)\s*\]", re.DOTALL)
 
 
 def is_buffer_copy(outline: Outline, op: Op) -> bool:
-    if op.dialect != "linalg":
-        return op.name in BUFFER_COPIES
-    is_on_buffers = op.start == op.name_start  # it has no results
-    return is_on_buffers and (
-        op.name == "linalg.copy" or (op.name in BUFFER_COPIES and _only_copies(outline, op))
-    )
+    traits = traits_of(op.name)
+    if traits.destination_style and op.start != op.name_start:  # it has results, so it is on tensors
+        return False
+    return _only_copies(outline, op) if traits.copy is Copy.IF_IDENTITY else traits.copies_whole
 
 
 def _only_copies(outline: Outline, op: Op) -> bool:

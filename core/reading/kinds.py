@@ -1,25 +1,23 @@
-"""What kind of thing an op is, judged by its name, so that it works for any dialect."""
+"""What kind of thing an op is, by its traits, or else by its name, so that it works for any dialect."""
 
 import re
 from functools import cache
 
 from irlens.core.reading.outline import Op
+from irlens.core.reading.traits import OpsThat, traits_of
 from irlens.core.records.diagram import Role
 
-PARALLEL_LOOPS = frozenset({"scf.forall", "scf.parallel", "affine.parallel", "scf.foreach_thread"})
-SEQUENTIAL_LOOPS = frozenset({"scf.for", "scf.while", "affine.for"})
-LOOPS = PARALLEL_LOOPS | SEQUENTIAL_LOOPS
+LOOPS = OpsThat(lambda traits: traits.is_loop)
+PARALLEL_LOOPS = OpsThat(lambda traits: traits.is_parallel)
 
 _TERMINATOR = re.compile(r"\.(\w*yield|return|condition|terminator|\w*_end)$")
 _CONSTANT = re.compile(r"\.(constant|const(\.\w+)*|poison|undef)$")
-_NOT_STRUCTURED = re.compile(r"linalg\.(yield|index|pack|unpack|softmax|winograd_\w+|init_tensor)$")
 _ROLES = (
     (_TERMINATOR, Role.BOUNDARY),
     (re.compile(r"\.(br|cond_br|switch)$"), Role.SEQUENTIAL),
     (
         re.compile(
             r"\.(\w*(?<!from_)slice|\w*subview|view|subspan|\w*cast|\w+_shape|reshape|to_(tensor|buffer|memref))$"
-            r"|^memref\.(transpose|assume_alignment)$"
         ),
         Role.VIEW,
     ),
@@ -43,8 +41,11 @@ _ROLES = (
 
 @cache
 def role_of(name: str) -> Role:
-    if name in LOOPS:
-        return Role.PARALLEL if name in PARALLEL_LOOPS else Role.SEQUENTIAL
+    traits = traits_of(name)
+    if traits.is_loop:
+        return Role.PARALLEL if traits.is_parallel else Role.SEQUENTIAL
+    if traits.view:
+        return Role.VIEW
     return next((role for pattern, role in _ROLES if pattern.search(name)), Role.PLAIN)
 
 
@@ -59,7 +60,7 @@ def is_terminator(op: Op) -> bool:
 
 
 def may_loop(op: Op) -> bool:
-    return op.name in LOOPS or (op.dialect == "linalg" and not _NOT_STRUCTURED.match(op.name))
+    return op.name in LOOPS or (traits_of(op.name).destination_style)
 
 
 def is_slice(op: Op) -> bool:

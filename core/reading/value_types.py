@@ -6,6 +6,7 @@ from functools import lru_cache
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases, location_start
 from irlens.core.reading.tokens import STRING, VALUE, without_comments
+from irlens.core.reading.traits import Flow, OpsThat
 from irlens.core.reading.types import shaped_type, split_list, top_level_separators
 from irlens.core.reading.values import Use, Value, values_of
 
@@ -39,7 +40,7 @@ _INDEX_OPS = re.compile(
 _VM_RESULT = re.compile(r"vm\.(?:const\.([if]\d+)|cmp\.)")
 _TIMEPOINT = re.compile(r"=>\s*+!stream\.timepoint\s*+\Z")
 _HELD_IN = re.compile(r"\s*+(?:\{[^{}]*+\})?+\s*+in\s++(?=!stream\.)")
-_LOOPS = ("scf.for", "scf.forall", "scf.parallel", "affine.for", "affine.parallel")
+_COUNTED_LOOPS = OpsThat(lambda traits: traits.is_loop and traits.flow is not Flow.WHILE)
 
 
 def type_of(outline: Outline, value: Value) -> str | None:
@@ -102,7 +103,7 @@ def _argument_type(outline: Outline, value: Value, op: Op, hops: int) -> str | N
     if _CAPTURED_AS.search(text, max(0, value.start - 8), value.start):
         source = next((use for use in reversed(operands) if use.start < value.start), None)
     found = source and _written_type(outline, source.value, hops - 1)
-    return found or ("index" if op.name in _LOOPS else None)
+    return found or ("index" if op.name in _COUNTED_LOOPS else None)
 
 
 def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | None:

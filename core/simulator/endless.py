@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.simulator.stop import Stop
@@ -71,8 +72,6 @@ def _deciding(
     blocks: Sequence[Block], conditions: Sequence[SSAValue], givers: Sequence[Operation]
 ) -> list[SSAValue] | None:
     """The blocks' values that the conditions come from. None if memory that may change has a say too."""
-    from irlens.core.ir.semantics.effects import own_effects  # late, since it defines the linalg dialect
-
     sources: dict[SSAValue, list[SSAValue]] = {}
     for handover in (each for op in givers for each in handovers(op)):
         sources.setdefault(handover.target, []).append(handover.source)

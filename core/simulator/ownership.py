@@ -9,11 +9,12 @@ from typing import TypeVar
 import numpy as np
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.reading.traits import Flow, OpsThat, traits_of
 from irlens.core.simulator.elements import Array
 
 Value = TypeVar("Value")
 
-_RUNS_ONE_REGION_ONCE = frozenset({"scf.if", "scf.index_switch", "affine.if"})
+_RUNS_ONE_REGION_ONCE = OpsThat(lambda traits: traits.flow is Flow.CONDITION)
 
 
 def shared(tensor: Value) -> Value:
@@ -34,7 +35,7 @@ class Uses:
         """Whether nothing can see the value once this op, which takes it once, has started."""
         home = value.owner if isinstance(value.owner, Block) else value.owner.parent
         holder = home.parent_op() if home else None
-        if value.owner is home and holder and holder.name == "scf.forall":
+        if value.owner is home and holder and traits_of(holder.name).flow is Flow.FORALL:
             return False  # a shared output lives on through all iterations
         path = {op.parent: op}
         while op.parent is not home:

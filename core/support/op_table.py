@@ -44,7 +44,14 @@ class OpTable(Generic[Entry]):
 
     def get(self, name: str) -> Entry | None:
         """The op's own entry, else the one registered for `<dialect>.*`."""
+        if (entry := self._entries.get(name)) is not None:
+            return entry
         dialect = name.partition(".")[0]
         dialect_module(dialect, self._concern)
-        entry = self._entries.get(name)
-        return self._entries.get(f"{dialect}.*") if entry is None else entry
+        return self._entries.get(name, self._entries.get(f"{dialect}.*"))
+
+    def everything(self) -> dict[str, Entry]:
+        """By name. It imports this concern's file of every dialect."""
+        for dialect in dialect_folders():
+            dialect_module(dialect, self._concern)
+        return self._entries

@@ -19,6 +19,7 @@ from irlens.core.ir.semantics.constants import integer_of
 from irlens.core.ir.semantics.nesting import returns_of
 from irlens.core.ir.semantics.regions import reachable_blocks
 from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.reading.traits import OpsThat, traits_of
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of
 
 PARTIAL = 1  # it may not start where its allocation does
@@ -26,7 +27,7 @@ FOREIGN = 2  # it may be a global, on the stack, or from an op that is not under
 SHIFTED = 4  # its address may not be its allocation's, so comparing addresses does not tell whose it is
 MARKS = PARTIAL | FOREIGN | SHIFTED
 FREES = ("memref.dealloc", "memref.realloc")
-_ALLOCATIONS = ("memref.alloc", "memref.realloc", "bufferization.clone")
+_ALLOCATIONS = OpsThat(lambda traits: traits.storage == "heap" and traits.effects)
 _CALLS = ("func.call", "func.call_indirect")
 _TAKES_OVER = re.compile(r"dealloc|free|global.store")
 
@@ -157,13 +158,13 @@ class Aliases:
             yield from ((x, self._made_by(step, x)) for x in step.results if may_hold_memory(x))
 
     def _made_by(self, op: Operation, result: SSAValue) -> int:
-        if is_buffer(result.type) and op.name in (*_ALLOCATIONS, *_CALLS):
+        if is_buffer(result.type) and (op.name in _ALLOCATIONS or op.name in _CALLS):
             self.fresh.add(result)
             is_plain = op.name in _ALLOCATIONS or isinstance(
                 getattr(result.type, "layout", NoneAttr()), NoneAttr
             )
             return self._site(result) | (0 if is_plain else PARTIAL)
-        if op.name in ("memref.cast", "arith.select"):
+        if traits_of(op.name).view == "same" or traits_of(op.name).selects:
             return self._union(op.operands)
         if root_of(result) is not result:
             is_shifted = op.name == "memref.view" and integer_of(op.operands[1]) != 0

@@ -8,10 +8,10 @@ from xdsl.dialects import cf
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.ir.building.editing import BRANCHES, branch_operands, set_branch_operands
-from irlens.core.ir.semantics.handovers import CHOICES
+from irlens.core.ir.semantics.handovers import leaving, region_successors, successor_inputs
+from irlens.core.reading.traits import PARENT, Flow, OpsThat, traits_of
 
-LOOPS = ("scf.for", "affine.for", "scf.while")
-_YIELDS = ("scf.yield", "affine.yield", "scf.condition", "memref.alloca_scope.return")
+LOOPS = OpsThat(lambda traits: traits.flow in (Flow.FOR, Flow.WHILE))
 
 Receiver = Block | Operation
 
@@ -39,16 +39,15 @@ def joins_of(op: Operation) -> Iterator[Join]:
         branches = [use.operation for use in block.uses]
         if branches and not only_continues(block) and all(each.name == "cf.br" for each in branches):
             yield Join(branches, [block], len(block.args))
-    ends = [block.last_op for block in blocks if block.last_op and not block.last_op.successors]
-    if not all(end.name in _YIELDS for end in ends):
+    ends = (end for number in range(len(op.regions)) for end in leaving(op, number))
+    if traits_of(op.name).is_parallel or not all(traits_of(end.name).yields for end in ends):
         return
-    if op.name == "scf.while":
-        yield Join([op, ends[1]], [blocks[0]], len(op.operands))
-        yield Join([ends[0]], [blocks[1], op], len(op.results))
-    elif op.name in LOOPS:
-        yield Join([op, *ends], [*blocks, op], len(op.results))
-    elif op.name in CHOICES:
-        yield Join(ends, [op], len(op.results))
+    senders: dict[tuple[int, ...], list[Operation]] = {}
+    for source, successors in region_successors(op).items():
+        senders.setdefault(successors, []).extend(leaving(op, source))
+    for successors, each in senders.items():
+        receivers: list[Receiver] = [op if to == PARENT else op.regions[to].block for to in successors]
+        yield Join(each, receivers, len(successor_inputs(op, successors[0])))
 
 
 def only_continues(block: Block) -> bool:

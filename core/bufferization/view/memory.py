@@ -17,15 +17,11 @@ from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
 from irlens.core.reading.symbols import is_function
+from irlens.core.reading.traits import traits_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
 
 Kind = Literal["heap", "stack", "argument", "global", "external"]
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("memref.alloc", "memref.realloc", "bufferization.clone", "gpu.alloc"), "heap"),
-    "memref.alloca": "stack",
-    "memref.get_global": "global",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +92,9 @@ class Memory:
     def _add_storage(
         self, value: SSAValue, op: Operation, site: Site, onward: dict[SSAValue, list[SSAValue]]
     ) -> None:
-        kind = "argument" if isinstance(value.owner, Block) else _KINDS.get(op_name(op), "external")
+        made = traits_of(op_name(op)).storage
+        kind: Kind = "external" if made is None or made == "tensor" else made
+        kind = "argument" if isinstance(value.owner, Block) else kind
         storage = Storage(value, site, kind, cost_of(op, value), last_use=site.line)
         reached, seen = [value], {value}
         for each in reached:
@@ -109,7 +107,7 @@ class Memory:
         self.storages.append(storage)
 
     def _add_uses(self, op: Operation, site: Site) -> None:
-        if ends := copy_ends(self._program, op):
+        if ends := copy_ends(op):
             self.copies.append(Copy(op, site, *ends, cost_of(op, *ends)))
         written = self._program.outline.ops[site.op]
         if is_terminator(written):
@@ -156,7 +154,7 @@ def _flows(op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:
     """Pairs of values of which the second may be the first, or a view of it."""
     if op.regions or op.successors:
         yield from ((each.source, each.target) for each in handovers(op))
-    elif op.name == "arith.select":
+    elif traits_of(op.name).selects:
         yield from ((each, op.results[0]) for each in op.operands[1:])
-    elif op.results and op_name(op) not in _KINDS and (not own_effects(op).unknown or _is_unknown_view(op)):
+    elif traits_of(op.name).view or _is_unknown_view(op):
         yield from ((source, op.results[0]) for source in op.operands[:1])

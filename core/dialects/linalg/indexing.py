@@ -5,11 +5,13 @@ from functools import lru_cache
 from typing import Any
 
 from xdsl.dialects.builtin import ShapedType
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS, Row
 from irlens.core.ir.assembly.syntax import InvalidOp, check_types, check_yields
+from irlens.core.ir.semantics.structured import STRUCTURES, Structured, loop_ranges
+from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.verbatim import holds
 
 STRUCTURED = frozenset(
@@ -25,9 +27,11 @@ def input_count(op: Any) -> int:
     return len(op.operands) // 2 if op.name == "linalg.reduce" else len(op.operands) - 1
 
 
-def shape_of(value: SSAValue) -> tuple[int, ...]:
-    """Empty for a scalar. Dynamic sizes are negative."""
-    return value.type.get_shape() if isinstance(value.type, ShapedType) else ()
+@STRUCTURES.register(*STRUCTURED)
+def _structure(op: Operation) -> Structured:
+    operands, count = tuple(op.operands), input_count(op)
+    inputs, outputs = operands[:count], operands[count:]
+    return Structured(op, inputs, outputs, indexing_maps(op), iterators(op), op.regions[0].block)
 
 
 def indexing_maps(op: Any) -> tuple[AffineMap, ...]:
@@ -61,15 +65,6 @@ def iterators(op: Any) -> tuple[str, ...]:
     return tuple("parallel" if n in written else "reduction" for n in range(output.num_dims))
 
 
-def loop_ranges(operands: Sequence[SSAValue], maps: Sequence[AffineMap]) -> tuple[int | None, ...]:
-    sizes: list[int | None] = [None] * (maps[0].num_dims if maps else 0)
-    for operand, map in zip(operands, maps, strict=True):
-        for size, result in zip(shape_of(operand), map.results, strict=False):
-            if size >= 0 and isinstance(result, AffineDimExpr) and sizes[result.position] is None:
-                sizes[result.position] = size
-    return tuple(sizes)
-
-
 def check_structured(op: Operation) -> None:
     if any(not isinstance(value.type, ShapedType) and holds(value.type) for value in op.operands):
         raise ValueError("the type of an operand is not known")
@@ -84,7 +79,7 @@ def check_structured(op: Operation) -> None:
                 op, f"needs rank {len(map.results)} for operand {number}, which is {operand.type}"
             )
         for size, result in zip(shape, map.results, strict=True):
-            if size >= 0 and isinstance(result, AffineDimExpr) and size != sizes[result.position]:
+            if isinstance(result, AffineDimExpr) and size not in (None, sizes[result.position]):
                 problem = f"has {size} in operand {number} where another operand has {sizes[result.position]}"
                 raise InvalidOp(op, f"has shapes that do not agree: it {problem}")
     outputs = op.operands[input_count(op) :]

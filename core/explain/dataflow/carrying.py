@@ -2,8 +2,9 @@
 
 import re
 
-from irlens.core.reading.kinds import LOOPS, is_terminator
+from irlens.core.reading.kinds import is_terminator
 from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.traits import PARENT, Flow, traits_of
 from irlens.core.reading.values import Value, values_of
 
 _BOUND_TO = re.compile(r"\s*+(?::[^=,()]*+)?+=\s*+")
@@ -19,9 +20,10 @@ def initial_values(outline: Outline, op: Op) -> dict[Value, Value]:
     """For each argument of the op's first region that starts as an operand, that operand."""
     values, arguments = values_of(outline), entry_arguments(outline, op)
     operands = values.operands[op.index]
-    if op.name in LOOPS:
-        count = len(arguments) if op.name == "scf.while" else len(values.results[op.index])
-        if op.name.endswith(".parallel") or not count:
+    traits = traits_of(op.name)
+    if traits.flow and traits.is_loop:
+        count = len(arguments) if traits.flow is Flow.WHILE else len(values.results[op.index])
+        if PARENT not in traits.flow.successors(len(op.regions)) or not count:
             return {}
         return dict(zip(arguments[-count:], (use.value for use in operands[-count:]), strict=False))
     if op.name == "flow.dispatch.workgroups":
@@ -45,13 +47,15 @@ def initial_values(outline: Outline, op: Op) -> dict[Value, Value]:
 def leaving_ops(outline: Outline, op: Op, number: int) -> list[Op]:
     """The ops inside `op` that give its result of that number."""
     values = values_of(outline)
-    regions = op.regions[:1] if op.name == "scf.while" else op.regions
+    flow = traits_of(op.name).flow
+    successors = flow.successors(len(op.regions)) if flow else {}
+    regions = [region for at, region in enumerate(op.regions) if PARENT in successors.get(at, (PARENT,))]
     last_ops = [block.ops[-1] for region in regions for block in region.blocks if block.ops]
-    if last_ops and last_ops[0].name.endswith(".in_parallel"):
+    if last_ops and flow is Flow.FORALL:
         shared = list(initial_values(outline, op))[number : number + 1]
         return [use.op for value in shared for use in value.uses if use.op.parent is last_ops[0]]
     return [
         last
         for last in last_ops
-        if values.operands[last.index] and (is_terminator(last) or last.name == "scf.reduce")
+        if values.operands[last.index] and (is_terminator(last) or traits_of(last.name).yields)
     ]

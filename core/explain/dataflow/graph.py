@@ -6,7 +6,7 @@ from dataclasses import replace
 from irlens.core.diagrams import op_wording as wording
 from irlens.core.explain.dataflow.carrying import entry_arguments, initial_values, leaving_ops
 from irlens.core.explain.dataflow.folding import folded_ops, has_scalar_body
-from irlens.core.explain.dataflow.memory import Memory, may_write
+from irlens.core.explain.dataflow.memory import Memory, may_write, only_inspects
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
 from irlens.core.reading.outline import Block, Op, Outline
 from irlens.core.reading.symbols import is_function
@@ -91,8 +91,8 @@ class GraphBuilder:
             f"line {op.line}: {op.name} {wording.plain_text(outline, op)}"[:_TOOLTIP_WIDTH],
         )
         self._covers[_op_id(op)] = [each.index for each in subtree[1:]]
-        buffers = [use for use in uses if self._is_buffer(use.value)]
-        self._flows += [(use.value, _op_id(op)) for use in uses if not self._is_buffer(use.value)]
+        buffers = [use for use in uses if self._is_buffer(use.value) and not only_inspects(outline, use.op)]
+        self._flows += [(use.value, _op_id(op)) for use in uses if use not in buffers]
         self._access_buffers(op, buffers)
 
     def _access_buffers(self, op: Op, uses: list[Use]) -> None:

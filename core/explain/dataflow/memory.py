@@ -1,28 +1,38 @@
-"""The order of reads and writes through buffers, judged from op names and `outs(…)`."""
+"""The order of reads and writes through buffers."""
 
 import re
 from dataclasses import dataclass
 
-from irlens.core.reading.kinds import LOOPS
+from irlens.core.reading.kinds import LOOPS, role_of
 from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.traits import PURE, is_among, traits_of
 from irlens.core.reading.values import Use, Value, values_of
+from irlens.core.records.diagram import Role
 
-_READS_ONLY = re.compile(r"\.(\w*load|transfer_read|gather|to_tensor|clone|return|\w*yield|br|cond_br)$")
+_READS_ONLY = re.compile(r"\.(\w*load|gather|clone|return|\w*yield|br|cond_br)$")  # for unknown ops
 _SEGMENTS = re.compile(r"operand_?[sS]egment_?[sS]izes\s*=\s*array<i32:\s*(\d{1,5})")
 _OUTS = re.compile(r"\bouts\s*\(")
 _LOOK_BACK = 32  # accesses of one buffer; keeps a long run of reads from costing quadratic time
 
 
+def only_inspects(outline: Outline, op: Op) -> bool:
+    """Whether it asks about a buffer, as `memref.dim` does, and needs nothing that is in it."""
+    is_query = traits_of(op.name) is PURE and role_of(op.name) is not Role.VIEW
+    return is_query and bool(values_of(outline).results[op.index])
+
+
 def may_write(outline: Outline, use: Use) -> bool:
     """Whether the op may change this buffer. An op that is not known may."""
     op, operands = use.op, values_of(outline).operands[use.op.index]
+    traits, position = traits_of(op.name), operands.index(use) if use in operands else -1
+    if (effects := traits.effects) and not traits.only_on_values:
+        changed = (effects.writes, effects.frees)
+        return any(isinstance(each, str) or is_among(position, len(operands), each) for each in changed)
     if _READS_ONLY.search(op.name):
         return False
-    if op.name == "memref.copy":
-        return use is operands[-1]
     if outs := _OUTS.search(outline.text, op.name_end, op.regions[0].start if op.regions else op.end):
         return use.start > outs.start()
-    if op.dialect == "linalg" and operands:
+    if traits.destination_style and operands:
         inputs = _SEGMENTS.search(outline.own_text(op))
         return use not in operands[: int(inputs[1]) if inputs else -1]
     return True

@@ -2,25 +2,14 @@
 
 import re
 
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from irlens.core.ir.semantics.index_formulas import combine, difference
 from irlens.core.ir.semantics.windows import Span, kept_dims, same_window, window_of
 from irlens.core.ir.verbatim import TextAttr
+from irlens.core.reading.traits import Traits, traits_of
 
 _L1_SPACE = re.compile(r"^1(?: : \w+)?$|(?<![a-z0-9])(?:l1|workgroup)(?![a-z0-9])", re.IGNORECASE)
-_SAME_VIEW = ("memref.cast", "memref.assume_alignment")
-_OTHER_VIEW = (
-    "memref.subview",
-    "memref.view",
-    "memref.reinterpret_cast",
-    "memref.reshape",
-    "memref.collapse_shape",
-    "memref.expand_shape",
-    "memref.transpose",
-    "memref.memory_space_cast",
-)
-_OWN_MEMORY = ("memref.alloc", "memref.alloca", "memref.get_global")
 
 
 def names_l1(memory_space: Attribute) -> bool:
@@ -31,7 +20,7 @@ def names_l1(memory_space: Attribute) -> bool:
 
 def root_of(buffer: SSAValue) -> SSAValue:
     """The buffer that this one is a view of."""
-    while isinstance(buffer.owner, Operation) and buffer.owner.name in (*_SAME_VIEW, *_OTHER_VIEW):
+    while isinstance(buffer, OpResult) and not buffer.index and traits_of(buffer.op.name).view:
         buffer = buffer.owner.operands[0]
     return buffer
 
@@ -49,7 +38,7 @@ def may_overlap(first: SSAValue, second: SSAValue) -> bool:
     roots = root_of(first), root_of(second)
     if roots[0] is not roots[1]:
         owners = [root.owner for root in roots]
-        if all(isinstance(op, Operation) and op.name == "memref.get_global" for op in owners):
+        if all(isinstance(op, Operation) and traits_of(op.name).storage == "global" for op in owners):
             return len({str(op.properties) for op in owners if isinstance(op, Operation)}) == 1
         return not all(map(_has_own_memory, roots))
     for a in _subviews_behind(first):
@@ -75,11 +64,16 @@ def _has_own_memory(root: SSAValue) -> bool:
     if isinstance(root.owner, Block):
         function = root.owner.parent_op()
         return bool(function and function.name == "func.func" and root.owner.prev_block is None)
-    return root.owner.name in _OWN_MEMORY
+    return _is_own(traits_of(root.owner.name))
+
+
+def _is_own(traits: Traits) -> bool:
+    """An op that frees a buffer, as a `realloc` does, may give the same memory back."""
+    return traits.storage is not None and traits.effects is not None and not traits.effects.frees
 
 
 def _uncast(buffer: SSAValue) -> SSAValue:
-    while isinstance(buffer.owner, Operation) and buffer.owner.name in _SAME_VIEW:
+    while isinstance(buffer.owner, Operation) and traits_of(buffer.owner.name).view == "same":
         buffer = buffer.owner.operands[0]
     return buffer
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from irlens.core.ir.semantics.loops import loop_of
-
-CHOICES = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if", "memref.alloca_scope")
+from irlens.core.reading.traits import PARENT, Flow, traits_of
 
 
 class Handover(NamedTuple):
@@ -23,28 +21,36 @@ class Handover(NamedTuple):
 
 def handovers(op: Operation) -> Iterator[Handover]:
     """Those into and out of the op's regions, or to its successors."""
-    if loop := loop_of(op):
-        yield from _last_operands(op, loop.carried)
-        yield from _ending(loop.body, op.results)
-        yield from _ending(loop.body, loop.carried, is_round=True)
-    elif op.name == "scf.while":
-        before, after = (region.block for region in op.regions)
-        yield from _last_operands(op, before.args)
-        yield from _ending(before, after.args)
-        yield from _ending(before, op.results)
-        yield from _ending(after, before.args, is_round=True)
-    elif op.name in CHOICES:
-        for block in (block for region in op.regions for block in region.blocks):
-            yield from _ending(block, op.results)
-    elif op.successors:
-        yield from _last_operands(op, [each for block in op.successors for each in block.args])
+    if op.successors:
+        yield from _last_operands(op, [each for block in op.successors for each in block.args], False)
+    for source, successors in region_successors(op).items():
+        for target in sorted(successors):
+            for giver in leaving(op, source) if (source, target) != (PARENT, PARENT) else ():
+                yield from _last_operands(giver, successor_inputs(op, target), PARENT < target <= source)
 
 
-def _ending(block: Block, targets: Sequence[SSAValue], is_round: bool = False) -> Iterator[Handover]:
-    if (end := block.last_op) and not end.successors:
-        yield from (each._replace(is_round=is_round) for each in _last_operands(end, targets))
+def region_successors(op: Operation) -> dict[int, tuple[int, ...]]:
+    flow = traits_of(op.name).flow
+    return flow.successors(len(op.regions)) if flow else {}
 
 
-def _last_operands(op: Operation, targets: Sequence[SSAValue]) -> Iterator[Handover]:
+def leaving(op: Operation, region: int) -> list[Operation]:
+    """The ops through which control leaves that region, or enters the op."""
+    if region == PARENT:
+        return [op]
+    return [end for block in op.regions[region].blocks if (end := block.last_op) and not end.successors]
+
+
+def successor_inputs(op: Operation, region: int) -> Sequence[SSAValue]:
+    """The results or block arguments that receive what is passed on. Induction variables do not."""
+    if region == PARENT:
+        return op.results
+    arguments = op.regions[region].block.args
+    return (
+        arguments if traits_of(op.name).flow is Flow.WHILE else arguments[len(arguments) - len(op.results) :]
+    )
+
+
+def _last_operands(op: Operation, targets: Sequence[SSAValue], is_round: bool) -> Iterator[Handover]:
     first = len(op.operands) - len(targets)
-    return (Handover(op, first + number, each) for number, each in enumerate(targets) if first >= 0)
+    return (Handover(op, first + n, each, is_round) for n, each in enumerate(targets) if first >= 0)

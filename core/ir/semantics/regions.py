@@ -7,6 +7,7 @@ from xdsl.traits import IsolatedFromAbove, IsTerminator
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.structured import structured
+from irlens.core.reading.traits import Flow, traits_of
 
 
 def control_flow(region: Region) -> "networkx.DiGraph[Block]":
@@ -47,6 +48,6 @@ def is_removable(op: Operation) -> bool:
         return False
     for each in op.walk():
         effects = own_effects(each)
-        if effects.unknown or effects.writes or effects.frees or each.name == "scf.while":
+        if effects.unknown or effects.writes or effects.frees or traits_of(each.name).flow is Flow.WHILE:
             return False
     return True

@@ -1,14 +1,15 @@
 """One view of every structured linalg op, named or generic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Block, Operation, SSAValue
-from xdsl.ir.affine import AffineMap
+from xdsl.ir.affine import AffineDimExpr, AffineMap
 
-from irlens.core.dialects.linalg import indexing
 from irlens.core.ir.assembly.syntax import segment_sizes
+from irlens.core.ir.semantics.types import shape_of
+from irlens.core.support.op_table import OpTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,15 +23,24 @@ class Structured:
 
     def loop_ranges(self) -> tuple[int | None, ...]:
         """The size of each loop, or None where no operand fixes it."""
-        return indexing.loop_ranges((*self.inputs, *self.outputs), self.indexing_maps)
+        return loop_ranges((*self.inputs, *self.outputs), self.indexing_maps)
+
+
+STRUCTURES: OpTable[Callable[[Operation], Structured]] = OpTable("indexing")
 
 
 def structured(op: Operation) -> Structured | None:
-    if op.name not in indexing.STRUCTURED:
-        return None
-    operands, count = tuple(op.operands), indexing.input_count(op)
-    maps, iterators = indexing.indexing_maps(op), indexing.iterators(op)
-    return Structured(op, operands[:count], operands[count:], maps, iterators, op.regions[0].block)
+    describe = STRUCTURES.get(op.name) if op.regions else None
+    return describe(op) if describe else None
+
+
+def loop_ranges(operands: Sequence[SSAValue], maps: Sequence[AffineMap]) -> tuple[int | None, ...]:
+    sizes: list[int | None] = [None] * (maps[0].num_dims if maps else 0)
+    for operand, map in zip(operands, maps, strict=True):
+        for size, result in zip(shape_of(operand), map.results, strict=False):
+            if isinstance(result, AffineDimExpr) and sizes[result.position] is None:
+                sizes[result.position] = size
+    return tuple(sizes)
 
 
 def clone_with(op: Operation, inputs: Sequence[SSAValue], outputs: Sequence[SSAValue]) -> Operation:

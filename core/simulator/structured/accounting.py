@@ -22,7 +22,7 @@ def accountant(
     machine: Machine, op: Operation, parts: Structured, accesses: Sequence[Access], tables: Sequence[SSAValue]
 ) -> Record:
     """The function takes the op's operands, then the `tables` that its body gathers from."""
-    if copy_ends(machine.program, op) is not None and is_buffer(parts.inputs[0].type):
+    if copy_ends(op) is not None and is_buffer(parts.inputs[0].type):
         copied: Callable[..., None] = machine.state(Activity).copy(op)
         return lambda operands, _: copied(*operands[:2])
     work = machine.state(Activity).computation(op, is_contraction(parts))

@@ -1,0 +1,5 @@
+"""What the `complex` ops do."""
+
+from irlens.core.reading.traits import PURE, declare
+
+declare("complex", {"*": PURE})

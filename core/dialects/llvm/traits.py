@@ -1,0 +1,5 @@
+"""What the `llvm` ops do."""
+
+from irlens.core.reading.traits import Copy, Traits, declare
+
+declare("llvm", {"alloca": Traits(storage="stack"), "intr.memcpy intr.memmove": Traits(copy=Copy.RANGE)})

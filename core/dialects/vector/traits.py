@@ -1,0 +1,15 @@
+"""What the `vector` ops do."""
+
+from irlens.core.reading.traits import NO_EFFECT, PURE, Traits, declare, reads, writes
+
+declare(
+    "vector",
+    {
+        "*": Traits(NO_EFFECT, only_on_values=True),
+        "mask yield": PURE,
+        "load maskedload expandload gather transfer_read": reads(0),
+        "maskedstore compressstore scatter": writes(0),
+        "store transfer_write": writes(1),
+        "type_cast": Traits(NO_EFFECT, view="other"),
+    },
+)

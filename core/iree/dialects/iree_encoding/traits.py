@@ -1,0 +1,5 @@
+"""What the `iree_encoding` ops do."""
+
+from irlens.core.reading.traits import Traits, declare
+
+declare("iree_encoding", {"set_encoding unset_encoding": Traits(converts_layout=True)})

@@ -1,0 +1,5 @@
+"""What the `util` ops do."""
+
+from irlens.core.reading.traits import PURE, declare
+
+declare("util", {"cmp.eq cmp.ne null": PURE})
