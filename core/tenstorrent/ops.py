@@ -1,6 +1,7 @@
 """What the layout model needs to know about ops, by name."""
 
 import re
+from collections.abc import Mapping
 from enum import StrEnum
 
 from irlens.core.tenstorrent.dialects.ttir.facts import TTIR
@@ -39,7 +40,7 @@ CREATIONS = frozenset(f"ttnn.{name}" for name in _of_kind(Kind.CREATION))
 IN_PLACE = frozenset(f"{dialect}.{name}" for dialect in ("ttir", "ttnn") for name in _of_kind(Kind.IN_PLACE))
 # These three are without the dialect. COMPUTE are the ops that do nothing but compute their results.
 UNARY, BINARY = _of_kind(Kind.UNARY), _of_kind(Kind.BINARY)
-COMPUTE = frozenset(_ROWS) - _of_kind(Kind.IN_PLACE) - {"empty", "rand", "view"}
+COMPUTE = frozenset(_ROWS) - _of_kind(Kind.IN_PLACE, Kind.COLLECTIVE) - {"empty", "rand", "view"}
 # The result is the operand's buffer, or may be: see `reshape_is_view`.
 RESHAPES = frozenset({"ttnn.reshape", "ttnn.view"})
 CPU_CALL_MARK = "cpu_hoist"  # in the name of an attribute of a call that runs on the host
@@ -50,6 +51,13 @@ def facts_of(name: str) -> Facts | None:
     """The row of a TTIR or TTNN op."""
     dialect, _, short = name.partition(".")
     return _ROWS.get(short) if dialect in ("ttir", "ttnn") else None
+
+
+def needs_several_chips(name: str, attributes: Mapping[str, str]) -> bool:
+    """A `mesh_shard` that only marks a tensor, or copies it to every chip, works on one chip too."""
+    facts = facts_of(name)
+    is_whole = re.search(r"identity|replicate|maximal", attributes.get("shard_type", ""))
+    return facts is not None and facts.kind is Kind.COLLECTIVE and not is_whole
 
 
 def has_destination(name: str, tensor_operands: int, last_is_empty: bool) -> bool:

@@ -28,6 +28,7 @@ def device_in(outline: Outline) -> Device | None:
     given = {key: int(number) for key, number, _ in fields}
     grid = next(((int(rows), int(columns or 0)) for key, rows, columns in fields if key == "grid"), None)
     rows, columns = grid or (base.rows, base.columns)
+    dram_size = given.get("dram_channel_size", base.dram.size)
     device = replace(
         base,
         name=f"{chip[1]} (from the IR)",
@@ -39,7 +40,7 @@ def device_in(outline: Outline) -> Device | None:
             given.get("noc_l1_address_align_bytes", base.l1.alignment),
         ),
         dram=Memory(
-            given.get("dram_channel_size", base.dram.size),
+            min(dram_size, given.get("dram_unreserved_end", dram_size)),  # firmware keeps the rest
             given.get("dram_unreserved_base", base.dram.reserved_base),
             given.get("noc_dram_address_align_bytes", base.dram.alignment),
         ),

@@ -15,21 +15,23 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import bare_symbol, expand_aliases, functions
 from irlens.core.reading.types import split_list
+from irlens.core.reading.values import Value
 from irlens.core.records.source import InputError
 from irlens.core.support.rounding import ceil_div
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.dialects.ttir.ops import CustomToLayoutOp, EmptyOp, ToLayoutOp
+from irlens.core.tenstorrent.dialects.ttnn.facts import Facts
 from irlens.core.tenstorrent.dtypes import DTYPES
-from irlens.core.tenstorrent.flow import flow_of, runs_on_cpu
+from irlens.core.tenstorrent.flow import Flow, flow_of, runs_on_cpu
 from irlens.core.tenstorrent.layout import DRAM, HOST, L1, TILE, MemoryConfig, Place, TensorSpec
-from irlens.core.tenstorrent.ops import CALLS, EMPTIES, IN_PLACE
+from irlens.core.tenstorrent.ops import CALLS, EMPTIES, IN_PLACE, facts_of
 from irlens.core.tenstorrent.sizes import default_core_ranges
+from irlens.core.tenstorrent.weights import host_weights
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tenstorrent.emitter import Emitter
 
 Memory = Literal["dram", "l1", "height-sharded", "width-sharded", "block-sharded"]
 _SHARDINGS: tuple[Memory, ...] = ("block-sharded", "height-sharded", "width-sharded")
-_INDICES = {"ttir.embedding": 0, "ttir.gather": 1}  # which operand they are
 _STRUCTURE = ("func.return", *CALLS)
 
 
@@ -75,12 +77,25 @@ class AssignLayouts(Pass):
 
 
 def _form_of(argument: SSAValue, marks: str) -> _Form:
-    """Weights that only convolutions read stay on the host, and a cache is kept as its ops need it."""
+    """A cache is kept as its ops need it."""
     uses = {(op_name(use.operation), use.index) for use in argument.uses}
-    if re.search(r"argument_type<(?:parameter|constant)>", marks) and uses == {("ttir.conv2d", 1)}:
-        return _ON_HOST
     is_cache = "kv_cache" in marks or any(name in IN_PLACE and number == 0 for name, number in uses)
     return _Form(is_cache or "argument_type<input>" not in marks, DRAM)
+
+
+def _facts(op: Op, flow: Flow) -> Facts:
+    """StableHLO's gather will be an embedding."""
+    if op.name == "ttir.gather" and "dim" not in flow.attributes(op):
+        return Facts(2, row_major=(0, 1), unsigned=(1,))
+    return facts_of(op.name) or Facts()
+
+
+def _in_rows(spec: TensorSpec) -> TensorSpec:
+    return spec.with_tiling(spec.dtype.is_block_float).with_memory(DRAM)
+
+
+def _on_host(spec: TensorSpec) -> TensorSpec:
+    return spec.with_tiling(spec.dtype.is_block_float).with_memory(HOST)
 
 
 class _Assigner:
@@ -92,6 +107,7 @@ class _Assigner:
             raise InputError(f"'grid' is larger than the device, which has {device.rows},{device.columns}")
         self._typed: dict[Attribute, TensorType | None] = {}
         self._signatures: dict[str, FunctionType] = {}
+        self._weights: set[Value] = set()
         self._made: dict[tuple[SSAValue, Attribute], SSAValue] = {}
 
     def takes(self, function: Op) -> bool:
@@ -129,6 +145,12 @@ class _Assigner:
         arguments = op.body.blocks[0].args if op.body.blocks else ()
         usual = _TILED_IN_DRAM if op.body.blocks else _ON_HOST  # what is only declared runs on the CPU
         forms = dict(enumerate(map(_form_of, arguments, marks)))
+        written = self._flow.values.arguments(function.regions[0].blocks[0]) if arguments else []
+        marked = {
+            value for value, mark in zip(written, marks, strict=False) if "argument_type<input>" in mark
+        }
+        self._weights |= host_weights(self._flow, function, marked)
+        forms |= {number: _ON_HOST for number, value in enumerate(written) if value in self._weights}
         inputs = [
             self._at_boundary(type, op, forms.get(n, usual)) for n, type in enumerate(op.function_type.inputs)
         ]
@@ -185,12 +207,19 @@ class _Assigner:
         memories = [self._allowed(each) for each in constraints] + [self._memory] * (len(op.operands) + 1)
         has_destination = self._flow.destination(written) is not None
         last = len(op.operands) - has_destination
+        facts = _facts(written, self._flow)
+        is_weight = not self._weights.isdisjoint(self._flow.values.results[written.index])
         for number, each in enumerate(typed[:last]):
             if each and not (number == 0 and written.name in IN_PLACE) and written.name != "ttir.to_layout":
-                wanted = self._for_operand(written.name, number, each.spec, memories[number])
+                wanted = self._for_operand(facts, number, each.spec, memories[number])
+                wanted = _on_host(wanted) if is_weight else wanted
                 self._convert(op, number, self._type(wanted, op.operands[number].type))
         if written.name in IN_PLACE and op.results:
             self._retype(op.results[0], op.operands[0].type)
+        for result, each in zip(op.results, typed[len(op.operands) :], strict=True):
+            if each and (is_weight or facts.row_major_result):
+                spec = _on_host(each.spec) if is_weight else _in_rows(each.spec)
+                self._retype(result, self._type(spec, result.type))
         self._type_results(op, memories[last])
         if has_destination:  # it only lends its buffer, so its contents need no conversion
             maker = op.operands[last].owner
@@ -216,16 +245,13 @@ class _Assigner:
         asked = (each for each in _SHARDINGS if any(each.replace("-", "_") in flag for flag in flags))
         return next(asked, "l1")
 
-    def _for_operand(self, name: str, number: int, spec: TensorSpec, memory: Memory) -> TensorSpec:
-        if name in _INDICES:  # it looks rows up, by unsigned index
-            is_index = number == _INDICES[name] and not spec.dtype.is_float
-            return (
-                spec.with_dtype(DTYPES["u32"] if is_index else spec.dtype)
-                .with_tiling(False)
-                .with_memory(DRAM)
-            )
-        if name == "ttir.conv2d" and number > 0:  # it prepares its weights itself, on the host
-            return spec.with_tiling(False).with_memory(HOST)
+    def _for_operand(self, facts: Facts, number: int, spec: TensorSpec, memory: Memory) -> TensorSpec:
+        if number in facts.unsigned and not spec.dtype.is_float:
+            spec = spec.with_dtype(DTYPES["u32"])
+        if number in facts.row_major:
+            return _in_rows(spec)
+        if number in facts.on_host:
+            return _on_host(spec)
         return self._placed(spec, memory)
 
     def _placed(self, spec: TensorSpec, memory: Memory) -> TensorSpec:

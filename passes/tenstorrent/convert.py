@@ -6,12 +6,13 @@ from xdsl.rewriter import Rewriter
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.records.source import InputError
+from irlens.core.tenstorrent.attributes import Malformed
 from irlens.core.tenstorrent.flow import runs_on_cpu
-from irlens.core.tenstorrent.ops import EMPTIES
+from irlens.core.tenstorrent.ops import EMPTIES, needs_several_chips
 from irlens.passes.base import Notes, Pass
 from irlens.passes.tenstorrent.emitter import Emitter
-from irlens.passes.tenstorrent.lowering import Declined, Lowering
-from irlens.passes.tenstorrent.lowerings import LOWERINGS
+from irlens.passes.tenstorrent.lowering import Lowering, Operand
+from irlens.passes.tenstorrent.lowerings import lower
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,14 +41,18 @@ class ConvertTtirToTtnn(Pass):
             if op.name in EMPTIES and old.results and not old.results[0].first_use:
                 Rewriter.erase_op(old)
                 continue
+            if needs_several_chips(op.name, flow.attributes(op)):
+                notes.decline(old, f"'{op.name}' needs several chips, and irlens models one")
+            previous = old.prev_op
             try:
-                lower = LOWERINGS.get(op.name.partition(".")[2])
-                if lower is None:
-                    raise Declined("irlens has no lowering for it")
                 made = lower(Lowering(emitter, op))
-            except Declined as reason:
+            except Malformed as reason:
+                while (new := old.prev_op) and new is not previous and new.name != "ttnn.get_device":
+                    Rewriter.erase_op(new)
                 notes.decline(old, f"'{op.name}' stays as it is: {reason}")
                 continue
-            for result in old.results:
-                emitter.replace(result, made)
+            for result, value in zip(
+                old.results, [made.value] if isinstance(made, Operand) else made, strict=False
+            ):
+                emitter.replace(result, value)
             Rewriter.erase_op(old)

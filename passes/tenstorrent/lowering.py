@@ -1,7 +1,6 @@
 """One TTIR op on its way to TTNN: what it has, and ways to make the ops that replace it."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from xdsl.ir import Attribute, SSAValue
 from irlens.core.ir.opaque import FORM
 from irlens.core.reading.outline import Op
 from irlens.core.records.source import InputError
+from irlens.core.tenstorrent.attributes import Malformed, axes_of, integer, integers
 from irlens.core.tenstorrent.layout import DRAM, L1, Place, TensorSpec
 from irlens.core.tenstorrent.ops import BINARY, IN_PLACE, UNARY
 from irlens.passes.tenstorrent.emitter import Emitter, Properties, i32_list
@@ -17,12 +17,7 @@ from irlens.passes.tenstorrent.emitter import Emitter, Properties, i32_list
 _ELEMENTWISE = UNARY | BINARY | {"where"}
 _TAKE_DESTINATIONS = _ELEMENTWISE | {"matmul", "linear", "concat", "slice", "conv2d", "max_pool2d"}
 _END_IN_DEVICE = ("conv2d", "max_pool2d")
-_TTIR_ONLY = (FORM, "operand_constraints", "operandSegmentSizes")
-_NUMBER = re.compile(r"(?<![\w.])-?\d+(?![\w.])")
-
-
-class Declined(Exception):
-    """Why an op cannot be lowered. It is raised before anything has been changed."""
+_TTIR_ONLY = (FORM, "operand_constraints", "operandSegmentSizes", "channel_last", "conservative_folding")
 
 
 class Operand(NamedTuple):
@@ -31,14 +26,16 @@ class Operand(NamedTuple):
 
 
 class Lowering:
+    """What cannot be lowered raises `Malformed`, and the ops made until then are taken back."""
+
     def __init__(self, emitter: Emitter, written: Op) -> None:
         self.emitter, self.syntax, self.op = emitter, emitter.syntax, emitter.operation(written)
         flow = emitter.flow
         inputs, results = flow.inputs(written), flow.results(written)
         is_modelled = (len(inputs), len(results)) == (len(self.op.operands), len(self.op.results))
         results = results or (inputs[:1] if written.name in IN_PLACE else [])
-        if not is_modelled or len(results) != 1:
-            raise Declined("it needs one result, and static tensors in layouts that irlens models")
+        if not is_modelled or not results:
+            raise Malformed("it needs a result, and static tensors in layouts that irlens models")
         self.name, self.result = written.name.partition(".")[2], results[0].real
         self.inputs = [
             Operand(value, tensor.real) for value, tensor in zip(self.op.operands, inputs, strict=True)
@@ -49,11 +46,11 @@ class Lowering:
         self.first_is_read_later = bool(inputs) and any(
             user.index > written.index for user in flow.users(inputs[0])
         )
-        self._texts = flow.attributes(written)
+        self.texts = flow.attributes(written)
 
     def take(self, count: int) -> list[Operand]:
         if len(self.inputs) < count:
-            raise Declined(f"it has {len(self.inputs)} of its {count} inputs")
+            raise Malformed(f"it has {len(self.inputs)} of its {count} inputs")
         return self.inputs[:count]
 
     def properties(self, *without: str) -> dict[str, Attribute | str]:
@@ -66,17 +63,23 @@ class Lowering:
         }
 
     def numbers(self, key: str, default: Sequence[int] | None = None) -> list[int]:
-        """An attribute that is one integer or a list of them."""
-        if key not in self._texts and default is None:
-            raise Declined(f"it has no '{key}'")
-        return (
-            [int(each) for each in _NUMBER.findall(self._texts[key])]
-            if key in self._texts
-            else list(default or ())
-        )
+        return integers(self.texts, key, default)
+
+    def number(self, key: str, default: int | None = None) -> int:
+        return integer(self.texts, key, default)
+
+    def axis(self, key: str, default: int | None = None) -> int:
+        """Of the first operand."""
+        return axes_of([self.number(key, default)], len(self.take(1)[0].spec.shape))[0]
+
+    def segments(self) -> dict[str, str]:
+        """Which optional operands it has, as TTNN says that."""
+        sizes = self.numbers("operandSegmentSizes", [])
+        sizes = sizes[:-1] if self.has_destination else sizes
+        return {"operandSegmentSizes": i32_array(sizes)} if sizes else {}
 
     def has(self, key: str) -> bool:
-        return key in self._texts
+        return key in self.texts
 
     def shaped(self, shape: Sequence[int], like: TensorSpec | None = None) -> TensorSpec:
         """For a tensor on the way to the result. It is interleaved, since a shard grid suits one shape."""
@@ -101,9 +104,42 @@ class Lowering:
                 properties["operandSegmentSizes"] = f"array<i32: {len(values)}, 1>"
             destination = self.create("empty", {"shape": spell_shape(spec)}, spec).value
             values.insert(len(values) - (name in _END_IN_DEVICE), destination)
-        op = self.emitter.add(self.op, f"ttnn.{name}", values, [type], properties)
+        return Operand(self.add(name, values, [type], properties)[0], spec)
+
+    def add(
+        self, name: str, operands: Sequence[SSAValue], types: Sequence[Attribute], properties: Properties
+    ) -> Sequence[SSAValue]:
+        op = self.emitter.add(self.op, f"ttnn.{name}", operands, types, properties)
         op.attributes.update({key: each for key, each in self.op.attributes.items() if "." in key})
-        return Operand(op.results[0], spec)
+        return op.results
+
+    def convert(self, source: Operand, spec: TensorSpec) -> Operand:
+        """With an all-in-one layout op, even where that changes nothing."""
+        needs_device = self.syntax.has_destinations and not spec.on_host
+        operands = [source.value, *([self.emitter.device_value(self.op)] if needs_device else [])]
+        return self.emit(
+            self.syntax.all_in_one.removeprefix("ttnn."), operands, self.emitter.request(spec), spec
+        )
+
+    def converted(self, source: Operand, spec: TensorSpec) -> Operand:
+        return source if source.spec == spec else self.convert(source, spec)
+
+    def viewed(self, source: Operand, shape: Sequence[int]) -> Operand:
+        """Reshaped on the way to the result."""
+        is_same = tuple(shape) == source.spec.shape
+        return source if is_same else self.reshape(source, self.shaped(shape, source.spec))
+
+    def permuted(self, source: Operand, order: Sequence[int], spec: TensorSpec | None = None) -> Operand:
+        """Into `spec`, or on the way to the result. The host cannot permute, so the device does."""
+        if list(order) == sorted(order):
+            return self.reshape(source, spec) if spec else source
+        spec = spec or self.shaped([source.spec.shape[axis] for axis in order], source.spec)
+        if spec.on_host:
+            source = self.converted(source, source.spec.with_memory(DRAM))
+            return self.convert(self.permuted(source, order, spec.with_memory(DRAM)), spec)
+        return self.emit(
+            "permute", [source], {"permutation": f"array<i64: {', '.join(map(str, order))}>"}, spec
+        )
 
     def create(self, name: str, properties: Properties, spec: TensorSpec | None = None) -> Operand:
         spec = spec or self.result
@@ -122,3 +158,20 @@ class Lowering:
 
 def spell_shape(spec: TensorSpec) -> str:
     return f"#ttnn.shape<{'x'.join(map(str, spec.shape))}>"
+
+
+def i32_array(numbers: Sequence[int]) -> str:
+    return f"array<i32: {', '.join(str(int(number)) for number in numbers)}>"
+
+
+Made = Operand | Sequence[SSAValue]  # what stands for the op's result, or for each of several
+Lower = Callable[[Lowering], Made]
+LOWERINGS: dict[str, Lower] = {}  # by the op's name without its dialect
+
+
+def lowers(*names: str) -> Callable[[Lower], Lower]:
+    def register(lower: Lower) -> Lower:
+        LOWERINGS.update(dict.fromkeys(names, lower))
+        return lower
+
+    return register

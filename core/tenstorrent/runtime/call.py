@@ -15,7 +15,7 @@ from irlens.core.simulator.elements import Array, read_constant
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
 
-Kernel = Callable[..., Any]  # of a `Call` and the input arrays
+Kernel = Callable[..., Any]  # of a `Call` and the input arrays; it gives an array, or one for each result
 KERNELS: dict[str, Kernel] = {}  # by the op's name without its dialect
 
 
@@ -35,13 +35,18 @@ def kernel_for(name: str) -> Kernel | None:
 class Call:
     op: Operation
     name: str
-    shape: tuple[int, ...]  # of the result
+    shape: tuple[int, ...]  # of the first result, or of the operand that it changes
     machine: Machine
     text_of: Callable[[Attribute], str]
 
     @property
     def is_ttnn(self) -> bool:
         return self.name.startswith("ttnn.")
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """All its attributes."""
+        return {key: self.text(key) for key in (*self.op.properties, *self.op.attributes)}
 
     def has(self, key: str) -> bool:
         return attribute(self.op, key) is not None
@@ -70,8 +75,8 @@ class Call:
             return [int(each) for each in re.findall(r"-?\d+", self.text(key).partition("<")[2])]
         return [int(each) for each in np.ravel(numbers(found))]
 
-    def optional_inputs(self, given: Sequence[Array], count: int) -> list[Array | None]:
-        """Those after the first, with None for each that is left out."""
-        sizes = self.integers("operandSegmentSizes", [])[1:] or [1] * len(given)
+    def optional_inputs(self, given: Sequence[Array], count: int, required: int = 1) -> list[Array | None]:
+        """Those after the required ones, with None for each that is left out."""
+        sizes = self.integers("operandSegmentSizes", [])[required:] or [1] * len(given)
         rest = iter(given)
         return [next(rest, None) if size else None for size in (*sizes, *[0] * count)[:count]]

@@ -15,7 +15,8 @@ from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.elements import Array, device_element, element_of, fixed_shape
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
-from irlens.core.support.phrasing import format_shape
+from irlens.core.support.phrasing import counted, format_shape
+from irlens.core.tenstorrent.attributes import Malformed
 from irlens.core.tenstorrent.constraints import broken_by_compute, broken_by_move
 from irlens.core.tenstorrent.decoding import TensorType
 from irlens.core.tenstorrent.decomposition import RULE_SETS, Request, Step, decompose
@@ -31,6 +32,7 @@ from irlens.core.tenstorrent.ops import (
     Move,
     frees_input,
     has_destination,
+    needs_several_chips,
     reshape_is_view,
 )
 from irlens.core.tenstorrent.runtime.call import Call, kernel_for
@@ -134,11 +136,11 @@ class Computation(_Prepared):
     def __init__(self, runtime: Runtime, op: Operation) -> None:
         super().__init__(runtime, op)
         self._kernel = None if is_opaque(op) else kernel_for(self.name)
-        if (
-            runtime.machine.values
-            and self.name not in EMPTIES
-            and not (self._kernel and len(op.results) == 1)
-        ):
+        if needs_several_chips(self.name, self.texts(["shard_type"])):
+            if runtime.machine.values:
+                raise unsupported("it needs several chips, and irlens models one")
+            runtime.machine.report(op, "this op needs several chips; only one chip's tensors are counted")
+        if runtime.machine.values and self.name not in EMPTIES and not self._kernel:
             cause = "irlens does not know what it computes; a run without values accounts for its memory"
             raise Stop("unsupported", f"cannot be simulated: {cause}", cores=())
         if self.name.startswith("ttir.") and self.name not in EMPTIES:
@@ -149,7 +151,8 @@ class Computation(_Prepared):
         self._request = self.texts(_REQUEST) if self.name in CREATIONS else {}
         self._attributes = tuple(self.texts([*op.properties, *op.attributes]).items()) if self.is_ttnn else ()
         self._conv_config = self.texts(["conv2d_config"]).get("conv2d_config") if ".conv" in self.name else ""
-        self._passes_on = self.name in IN_PLACE or (
+        self._changes_first = self.name in IN_PLACE and not (op.results and _is_read_after(op))
+        self._passes_on = self._changes_first or (
             self.name.endswith(".mesh_shard")
             and "identity" in self.texts(["shard_type"]).get("shard_type", "")
         )
@@ -160,15 +163,21 @@ class Computation(_Prepared):
         if why := broken_by_compute(self.name, states):
             raise Stop("constraint", f"breaks a constraint of the device: {why}", cores=())
         specs = [self._result_state(typed, states) for typed in self.results]
-        values = self._values(inputs, specs[0]) if runtime.machine.values else None
+        values = self._values(inputs, specs) if runtime.machine.values else [None] * max(1, len(specs))
         source, spec = inputs[0] if inputs else None, specs[0] if specs else None
+        if self._changes_first and isinstance(source, Tensor):
+            runtime.occupy(source, source.spec, values[0])
+        elif self._changes_first and not specs:
+            return source if values[0] is None else values[0]  # `tensor_op` gives the operand this value
         if isinstance(source, Tensor) and spec and self._is_view(source.spec, spec):
             return runtime.view(self.maker, self.result_name(), source, spec)
         destination = given[-1] if self.has_destination else None
 
         def deliver() -> list[object]:
             return [
-                self.deliver(place, each, values, destination) if each else self.plain(place, values)
+                self.deliver(place, each, values[place], destination)
+                if each
+                else self.plain(place, values[place])
                 for place, each in enumerate(specs)
             ]
 
@@ -177,7 +186,7 @@ class Computation(_Prepared):
         runtime.memory.end_op()
         if self._conv_config and isinstance(source, Tensor) and frees_input(self._conv_config, source.spec):
             runtime.free_buffer(self.maker, source)
-        return results[0] if len(results) == 1 else results
+        return source if self._changes_first and not specs else results[0] if len(results) == 1 else results
 
     def _is_view(self, source: TensorSpec, result: TensorSpec) -> bool:
         if self.name not in RESHAPES:
@@ -199,18 +208,34 @@ class Computation(_Prepared):
             return None
         return Work(self.name, tuple(states), result or states[0], self._attributes)
 
-    def _values(self, inputs: Sequence[Held], spec: TensorSpec | None) -> Array:
-        shape = self.shape()
+    def _values(self, inputs: Sequence[Held], specs: Sequence[TensorSpec | None]) -> Sequence[Array | None]:
+        """Of each result. An op without any gives the new contents of its first operand."""
+        shapes = [self.shape(place) for place in range(len(specs))] or [np.shape(inputs[0])]
         if self._kernel is None:
-            return (device_element(spec.dtype) if spec else element_of(self.op.results[0].type)).blank(shape)
-        call = Call(self.op, self.name, shape, self.runtime.machine, self.runtime.text_of)
-        values = np.asarray(self._kernel(call, *map(np.asarray, inputs)))
-        if [size for size in values.shape if size != 1] != [size for size in shape if size != 1]:
-            cause = (
-                f"makes {format_shape(values.shape) or 'a scalar'}, but its type says {format_shape(shape)}"
-            )
-            raise Stop("out of bounds", cause, cores=())
-        return shared(values.reshape(shape))
+            element = device_element(specs[0].dtype) if specs[0] else element_of(self.op.results[0].type)
+            return [element.blank(shapes[0])]
+        call = Call(self.op, self.name, shapes[0], self.runtime.machine, self.runtime.text_of)
+        try:
+            made = self._kernel(call, *map(np.asarray, inputs))
+        except Malformed as reason:
+            raise unsupported(str(reason)) from None
+        arrays = made if isinstance(made, tuple) else (made,)
+        if len(arrays) != len(shapes):
+            raise unsupported(f"it has {counted(len(shapes), 'result')}, not {len(arrays)}")
+        return [_shaped(np.asarray(each), shape) for each, shape in zip(arrays, shapes, strict=True)]
+
+
+def _shaped(values: Array, shape: tuple[int, ...]) -> Array:
+    if [size for size in values.shape if size != 1] != [size for size in shape if size != 1]:
+        cause = f"makes {format_shape(values.shape) or 'a scalar'}, but its type says {format_shape(shape)}"
+        raise Stop("out of bounds", cause, cores=())
+    return shared(values.reshape(shape))
+
+
+def _is_read_after(op: Operation) -> bool:
+    """Whether its first operand may be."""
+    users = (use.operation for use in op.operands[0].uses if use.operation.name not in DEALLOCATIONS)
+    return any(user.parent is not op.parent or op.is_before_in_block(user) for user in users)
 
 
 class Conversion(_Prepared):

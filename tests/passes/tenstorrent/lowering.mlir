@@ -28,7 +28,7 @@ func.func @sharded(%x: tensor<128x160xbf16> {ttcore.argument_type = #ttcore.argu
 // CHECK-NEXT: "ttnn.pow_tensor"
 // CHECK-NEXT: "ttnn.rms_norm"({{.*}}) <{epsilon = {{(1.0+e-05|9.9+[0-9]*[eE]-0?6)}} : f32, operandSegmentSizes = array<i32: 1, 0, 0>}>
 // CHECK-NEXT: "ttir.mystery"
-// CHECK-NEXT: "ttnn.argmax"({{.*}}) <{dim = 1 : i32, keep_dim = false, use_multicore = false}> {{.*}} -> tensor<8xi32,
+// CHECK-NEXT: "ttnn.argmax"({{.*}}) <{dim = 1 : si32, keep_dim = false}> {{.*}} -> tensor<8xi32,
 func.func @renamed(%a: tensor<8x16xf32>, %b: tensor<1x16xf32>) -> tensor<8xi32> {
   %0 = "ttir.broadcast"(%b) <{broadcast_dimensions = array<i64: 8, 1>}> : (tensor<1x16xf32>) -> tensor<8x16xf32>
   %1 = "ttir.div"(%a, %0) : (tensor<8x16xf32>, tensor<8x16xf32>) -> tensor<8x16xf32>

@@ -126,10 +126,10 @@ def test_the_result_of_an_op_that_stays_ttir_is_freed(has_destination):
     type = "tensor<32x32xbf16>"
     model = Builder(type, dialect="ttir")
     destination = [model.op("empty", [], type)] if has_destination else []
-    unknown = model.op("reverse", ["%arg0", *destination], type)
+    unknown = model.op("mystery", ["%arg0", *destination], type)
     lowered = optimized(model.text(model.op("exp", [unknown], type)), BACKEND)
     run = simulate(lowered, values=False)
-    assert '"ttir.reverse"' in lowered and run.fault is None
+    assert '"ttir.mystery"' in lowered and run.fault is None
     assert not [each for each in run.findings if "leak" in each.message]
 
 

@@ -6,7 +6,7 @@ from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
 from irlens.core.tenstorrent.dialects.ttnn import memory, values  # noqa: F401
-from irlens.core.tenstorrent.ops import DEALLOCATIONS, LAYOUT_OPS
+from irlens.core.tenstorrent.ops import DEALLOCATIONS, IN_PLACE, LAYOUT_OPS
 from irlens.core.tenstorrent.runtime.operations import Computation, Conversion
 from irlens.core.tenstorrent.runtime.runtime import Runtime
 from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
@@ -18,7 +18,11 @@ HANDLES.register("ttnn.device")(lambda machine, _: machine.device)
 @OPAQUE_EXECUTION.register("ttnn.*")
 def tensor_op(code: Code, op: Operation) -> None:
     prepared = (Conversion if op.name in LAYOUT_OPS else Computation)(code.machine.state(Runtime), op)
-    code.call(op, prepared, code.names(prepared.operands))
+    operands = code.names(prepared.operands)
+    if op.name in IN_PLACE and operands and not op.results:  # a plain array cannot be changed in place
+        code.line(f"{operands[0]} = {code.bind(prepared)}({', '.join(operands)})")
+    else:
+        code.call(op, prepared, operands)
 
 
 @EXECUTION.register("ttnn.get_device")

@@ -152,7 +152,7 @@ def test_ops_that_are_not_lowered(name, properties, expected):
 
 
 def test_every_op_that_is_lowered_has_a_kernel():
-    assert [name for name in COMPUTE if not kernel_for(f"ttir.{name}") and name != "gather"] == []
+    assert [name for name in COMPUTE if not kernel_for(f"ttir.{name}")] == []
 
 
 def test_fused_activations_are_applied_or_refused():

@@ -3,6 +3,14 @@
 A TTIR op has the kernel of its name, so those that only TTIR has are here too, beside their kin.
 """
 
-from irlens.core.tenstorrent.dialects.ttnn.values import elementwise, products, reductions, shapes
+from irlens.core.tenstorrent.dialects.ttnn.values import (
+    attention,
+    elementwise,
+    lookups,
+    products,
+    reductions,
+    shapes,
+    windows,
+)
 
-__all__ = ["elementwise", "products", "reductions", "shapes"]
+__all__ = ["attention", "elementwise", "lookups", "products", "reductions", "shapes", "windows"]

@@ -28,7 +28,7 @@ def _power(a: Array, b: Array) -> Array:
 _UNARY: dict[str, Callable[[Array], Any]] = {
     **{name: getattr(np, name) for name in ("abs", "cbrt", "ceil", "floor", "sign", "sqrt", "isfinite")},
     **{name: getattr(np, name) for name in ("exp", "expm1", "log", "log1p", "sin", "cos", "tan", "tanh")},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan")},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh")},
     "erf": erf,
     "erfc": lambda x: 1 - erf(x.astype(np.float64)),
     "gelu": lambda x: x * (1 + erf(x.astype(np.float64) / math.sqrt(2))) / 2,
@@ -51,6 +51,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
         for kind in ("and", "or", "xor")
         for name in (f"bitwise_{kind}", f"logical_{kind}")
     },
+    "logical_left_shift": np.left_shift,
     "atan2": np.arctan2,
     "div": np.divide,
     "eq": np.equal,
@@ -84,6 +85,11 @@ def _bitwise_not(call: Call, x: Array) -> Array:
     return np.invert(x)
 
 
+@kernel("logical_right_shift")
+def _shift_right(call: Call, x: Array, places: Array) -> Array:
+    return np.asarray(np.right_shift(x.view(f"u{x.itemsize}"), places.astype(f"u{x.itemsize}")).view(x.dtype))
+
+
 @kernel("leaky_relu")
 def _leaky_relu(call: Call, x: Array) -> Array:
     x = widened(x)
@@ -100,8 +106,8 @@ def _pow_scalar(call: Call, x: Array) -> Array:
     return np.power(widened(x), float(call.value("rhs")))
 
 
-@kernel("typecast")
-def _typecast(call: Call, x: Array) -> Array:
+@kernel("typecast", "mesh_shard")
+def _unchanged(call: Call, x: Array) -> Array:
     return x
 
 

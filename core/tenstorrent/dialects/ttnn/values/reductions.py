@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from irlens.core.simulator.elements import Array
+from irlens.core.simulator.stop import unsupported
 from irlens.core.tenstorrent.runtime.call import Call, kernel
 from irlens.core.tenstorrent.runtime.formats import widened
 
@@ -55,3 +56,32 @@ def _normalize(call: Call, x: Array, *rest: Array) -> Any:
     weight, bias = call.optional_inputs(rest, 2)
     x = x if weight is None else x * widened(weight)
     return x if bias is None else x + widened(bias)
+
+
+@kernel("batch_norm", "batch_norm_inference")
+def _batch_norm(call: Call, x: Array, *rest: Array) -> Any:
+    if call.value("training", 0):
+        raise unsupported("irlens computes batch norm for inference alone")
+    axis = call.value("dimension", 1) % x.ndim
+    given = call.optional_inputs(rest, 4) if call.is_ttnn else (*rest[2:], *rest[:2])
+    mean, variance, scale, offset = (
+        np.float32(default) if each is None else widened(each).reshape(-1, *[1] * (x.ndim - axis - 1))
+        for each, default in zip(given, (0, 1, 1, 0), strict=True)
+    )
+    return (widened(x) - mean) / np.sqrt(variance + np.float32(call.value("epsilon", 1e-5))) * scale + offset
+
+
+@kernel("group_norm")
+def _group_norm(call: Call, x: Array, *rest: Array) -> Any:
+    """Its mask only tells the device's kernel where the groups lie."""
+    axis = call.value("channel_dim", -1)
+    x = np.moveaxis(widened(x), axis, -1)
+    groups = x.reshape(len(x), -1, call.value("num_groups"), x.shape[-1] // call.value("num_groups"))
+    groups = groups - groups.mean((1, 3), keepdims=True)
+    spread = np.sqrt(np.square(groups).mean((1, 3), keepdims=True) + np.float32(call.value("epsilon", 1e-12)))
+    x = (groups / spread).reshape(x.shape)
+    weight, bias = call.optional_inputs(rest, 3 if len(call.integers("operandSegmentSizes", [])) > 3 else 2)[
+        -2:
+    ]
+    x = x if weight is None else x * widened(weight).ravel()
+    return np.moveaxis(x if bias is None else x + widened(bias).ravel(), -1, axis)

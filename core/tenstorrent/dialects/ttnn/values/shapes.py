@@ -3,7 +3,6 @@
 import numpy as np
 
 from irlens.core.simulator.elements import Array
-from irlens.core.simulator.memrefs import check_index_arrays
 from irlens.core.simulator.stop import unsupported
 from irlens.core.tenstorrent.runtime.call import Call, kernel
 from irlens.core.tenstorrent.runtime.formats import widened
@@ -83,8 +82,33 @@ def _pad(call: Call, x: Array) -> Array:
     return np.pad(widened(x), widths, constant_values=call.value("value", 0))
 
 
-@kernel("embedding")
-def _embedding(call: Call, indices: Array, table: Array) -> Array:
-    rows, table = widened(indices).astype(np.int64), table.reshape(-1, table.shape[-1])
-    check_index_arrays(table[:, 0], [rows])
-    return table[rows]
+@kernel("slice_dynamic")
+def _slice_dynamic(call: Call, x: Array, begins: Array, ends: Array) -> Array:
+    bounds = zip(
+        widened(begins).tolist(), widened(ends).tolist(), call.integers("step", [1] * x.ndim), strict=True
+    )
+    return x[tuple(slice(*map(int, each)) for each in bounds)]
+
+
+@kernel("index")
+def _index(call: Call, x: Array) -> Array:
+    axis = call.value("dim")
+    return x.take(range(x.shape[axis])[call.value("begin") : call.value("end") : call.value("step", 1)], axis)
+
+
+@kernel("index_select")
+def _index_select(call: Call, x: Array) -> Array:
+    """Runs of `length` from `begin` on, one every `stride`; a stride of 0 gives one run."""
+    axis, length = call.value("dim"), call.value("length")
+    starts = range(call.value("begin"), x.shape[axis], call.value("stride", 0) or x.shape[axis])
+    return x.take([at for start in starts for at in range(start, min(start + length, x.shape[axis]))], axis)
+
+
+@kernel("reverse")
+def _reverse(call: Call, x: Array) -> Array:
+    return np.flip(x, call.integers("dimensions"))
+
+
+@kernel("get_dimension_size")
+def _dimension_size(call: Call, x: Array) -> Array:
+    return np.full(call.shape, x.shape[call.value("dimension")])

@@ -1,0 +1,33 @@
+"""An op's attributes as text, read alike by its lowering and by its kernel."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+_INTEGER = re.compile(r"(?<![\w.])-?\d+(?![\w.])")
+
+
+class Malformed(ValueError):
+    """What is wrong with an op, or is beyond irlens, as a phrase about "it"."""
+
+
+def integers(attributes: Mapping[str, str], key: str, default: Sequence[int] | None = None) -> list[int]:
+    """One integer, or a list of them in any spelling."""
+    if key not in attributes:
+        if default is None:
+            raise Malformed(f"it has no '{key}'")
+        return list(default)
+    text = attributes[key]
+    return [int(each) for each in _INTEGER.findall(text.partition(":")[0] if "dense<" in text else text)]
+
+
+def integer(attributes: Mapping[str, str], key: str, default: int | None = None) -> int:
+    found = integers(attributes, key, None if default is None else [default])
+    if not found:
+        raise Malformed(f"its '{key}' is no integer")
+    return found[0]
+
+
+def axes_of(written: Sequence[int], rank: int) -> list[int]:
+    if not all(-rank <= axis < rank for axis in written):
+        raise Malformed(f"it names an axis that a tensor of rank {rank} lacks")
+    return [axis % rank for axis in written]
