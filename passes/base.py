@@ -1,6 +1,7 @@
 """What a built-in pass is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.ir import Operation
@@ -8,15 +9,17 @@ from xdsl.ir import Operation
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.records.pass_options import option
 from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import PassSpec
 
-__all__ = ["Notes", "Pass", "TextPass", "option"]
+__all__ = ["Notes", "Pass", "Planner", "TextPass", "option"]
 
 
 class Notes:
     """What a pass declined to do, and why. Lines are those of the text that the pass was given."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, device: str | None = None) -> None:
         self._program = program
+        self.device = device  # the one chosen for the run, by name or file; None leaves it to the IR
         self.diagnostics: list[Diagnostic] = []
 
     def decline(self, op: Operation | None, reason: str) -> None:
@@ -44,3 +47,12 @@ class TextPass(ABC):
     @abstractmethod
     def rewrite(self, text: str) -> str:
         """The text itself if there is nothing to do. An `InputError` fails the step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Planner(ABC):
+    """As a `Pass`, for one that stands for ordinary passes which depend on the program and the device."""
+
+    @abstractmethod
+    def expand(self, program: Program, notes: Notes) -> Sequence[PassSpec]:
+        """Only reads the program. A planner among the passes is expanded in its turn, on the IR by then."""

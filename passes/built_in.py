@@ -5,21 +5,23 @@ import shlex
 import warnings
 from contextlib import redirect_stdout
 
+from irlens.core.ir import live
 from irlens.core.ir.assembly.causes import XDSL_FAILURES, stated_cause
-from irlens.core.ir.assembly.loader import load
-from irlens.core.ir.assembly.printer import print_abridged
+from irlens.core.ir.assembly.printer import print_program, reprinted
+from irlens.core.ir.snapshot import Snapshot
 from irlens.core.records.failures import diagnostic_of, print_traceback_if_asked
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step
+from irlens.core.support.collector import collector_paused
 from irlens.passes.base import Notes, TextPass
 from irlens.passes.registry import create_pass
 
 
-def run_built_in_pass(text: str, spec: PassSpec, index: int) -> tuple[Step, str]:
+def run_built_in_pass(text: str, spec: PassSpec, index: int, keep: bool = False) -> tuple[Step, str]:
     printed = io.StringIO()  # some of xDSL's passes print, which must not end up among the IR
     try:
-        with redirect_stdout(printed), warnings.catch_warnings(record=True) as warned:
-            changed, after, diagnostics = _apply(text, spec)
+        with redirect_stdout(printed), warnings.catch_warnings(record=True) as warned, collector_paused():
+            changed, after, diagnostics = _apply(text, spec, keep)
         printed.writelines(f"warning: {each.message}\n" for each in warned)
     except Exception as error:
         changed, after, diagnostics = False, text, [diagnostic_of(error)]
@@ -36,20 +38,27 @@ def run_built_in_pass(text: str, spec: PassSpec, index: int) -> tuple[Step, str]
     return step, after
 
 
-def _apply(text: str, spec: PassSpec) -> tuple[bool, str, list[Diagnostic]]:
+def _apply(text: str, spec: PassSpec, keep: bool) -> tuple[bool, str, list[Diagnostic]]:
     chosen = create_pass(spec)
     if isinstance(chosen, TextPass):
         rewritten = chosen.rewrite(text)
         return rewritten != text, rewritten, []
-    program = load(text)
-    before, notes = print_abridged(program), Notes(program)
+    program = live.private(text) if keep else live.take(text)
+    before, notes = Snapshot(program), Notes(program)
     chosen.run(program, notes)
+    after = Snapshot(program)
+    touched, was_printed, made = after.touched_since(before), program.source.is_printed, text
     try:
-        program.verify()
-        after = print_abridged(program)
+        after.verify(program, touched, before)
+        if touched or not was_printed:
+            given, program = program.outline.text, reprinted(program)
+            made = text if program.outline.text == given else program.text
     except XDSL_FAILURES as error:
         print_traceback_if_asked(error)
         cause = stated_cause(error)
         raise InputError(f"'{spec.name}' made invalid IR{f': {cause}' if cause else ''}") from None
-    whole = text if after == program.outline.text else program.source.weights.restored(after)
-    return after != before, whole, notes.diagnostics
+    # Text that the printer did not write differs in its spelling too, which is no change.
+    is_new = was_printed or before.op_names != after.op_names
+    changed = bool(touched) and made != text and (is_new or made != print_program(live.shared(text)))
+    live.publish(made, program)
+    return changed, made, notes.diagnostics

@@ -19,6 +19,7 @@ class Engine:
 
     tool: str | None = None
     timeout: float = DEFAULT_TIMEOUT  # seconds for each run of the tool
+    keeps_steps: bool = False  # each step's module stays alive, for work that reads them all
 
 
 @dataclass(slots=True)
@@ -63,7 +64,7 @@ def run_stage(text: str, spec: PassSpec, index: int, engine: Engine) -> list[tup
         from irlens.passes.built_in import run_built_in_pass
 
         start = time.perf_counter()  # importing xDSL is no part of the first pass
-        inner, (step, after) = [], run_built_in_pass(text, spec, index)
+        inner, (step, after) = [], run_built_in_pass(text, spec, index, engine.keeps_steps)
     return [*inner, (replace(step, seconds=time.perf_counter() - start), after)]
 
 

@@ -87,7 +87,7 @@ def session_data(session: Session) -> Table:
         "notes": session.notes,
         "pipeline": [{"pass": _spelling(each), "enabled": each.enabled} for each in session.passes],
         "start": session.start,
-        "engine": asdict(session.engine),
+        "engine": {"tool": session.engine.tool, "timeout": session.engine.timeout},
         "device": session.device and asdict(session.device),
         "module": session.module,
         "function": session.function,

@@ -7,8 +7,8 @@ from functools import lru_cache
 from irlens.core.bufferization.options import WHOLE_PROGRAM, Options, options_of
 from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.rewrite.module import bufferize
-from irlens.core.ir.assembly.loader import load
-from irlens.core.ir.assembly.printer import print_program
+from irlens.core.ir import live
+from irlens.core.ir.assembly.printer import reprinted
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 
@@ -31,6 +31,7 @@ def predict(text: str, function: str | None, next_passes: Sequence[PassSpec]) ->
 
 @lru_cache(maxsize=16)
 def bufferized(text: str, function: str | None, options: Options) -> Prediction:
-    program = load(text, function)
+    program = live.private(text, function)
     causes = bufferize(program, options)
-    return Prediction(print_program(program), tuple(causes.values()))
+    live.publish(later := (printed := reprinted(program)).text, printed)
+    return Prediction(later, tuple(causes.values()))

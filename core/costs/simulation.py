@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from xdsl.rewriter import Rewriter
 
-from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir import live
 from irlens.core.ir.opaque import is_opaque, op_name
+from irlens.core.ir.program import Program
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
@@ -65,7 +66,7 @@ def l1_use(text: str, function: str | None, device: str | None) -> L1Use:
     """That of the fullest core, in the function that needs most."""
     worst, fits_all = L1Use(0, True), True
     try:
-        program = load(text, function)
+        program = live.private(text, function)
         _drop_loops_without_buffers(program)
         for name in outermost_functions(program, function):
             run, fits = run_with_room(program, name, device, values=False)

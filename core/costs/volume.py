@@ -39,13 +39,13 @@ def _runs_once(op: Op) -> bool:
 
 
 def _with_trip_counts(outline: Outline, widths: dict[Op, int]) -> dict[Op, int | None]:
-    from irlens.core.ir.assembly.loader import load
+    from irlens.core.ir import live
     from irlens.core.ir.semantics.index_sources import extent_formula
     from irlens.core.ir.semantics.index_values import run_count
     from irlens.core.ir.semantics.types import static_shape
 
     try:
-        program = load(outline.text)
+        program = live.shared(outline.text)
     except InputError:
         return {}
     sizes: dict[Op, int | None] = {}

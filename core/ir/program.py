@@ -1,4 +1,4 @@
-"""An xDSL module together with what ties it to the text that it was loaded from."""
+"""An xDSL module together with what ties it to the text that it was loaded from or printed as."""
 
 import re
 from binascii import a2b_hex
@@ -10,7 +10,6 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from irlens.core.ir.context import know_dialect
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.resources import resource_spans
 from irlens.core.reading.tokens import COMMENT, STRING
@@ -34,6 +33,7 @@ class Source:
     generic: set[str] = field(default_factory=set)  # ops that are only safe to print in generic form
     # How the text writes a property, by op and property: empty if in the dictionary, as MLIR 22 does.
     spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+    is_printed: bool = False  # the text is the printer's own, so printing the module would give it again
 
     @cached_property
     def may_be_newer(self) -> bool:
@@ -48,7 +48,7 @@ class Program:
 
     @property
     def text(self) -> str:
-        """What it was loaded from."""
+        """As it was before the pass at work."""
         return self.source.weights.restored(self.outline.text)
 
     def site(self, op: Operation) -> Site | None:
@@ -89,9 +89,3 @@ class Program:
     @cached_property
     def _resources(self) -> dict[str, tuple[int, int]]:
         return resource_spans(self.outline)
-
-    def verify(self) -> None:
-        """Raises xDSL's `VerifyException`. Unlike `module.verify()`, it first loads newly used dialects."""
-        for dialect in {op.name.partition(".")[0] for op in self.module.walk()} - {"irlens"}:
-            know_dialect(self.context, dialect)
-        self.module.verify()

@@ -39,7 +39,7 @@ class Canonicalize(Pass):
         for name in (*self.disable_patterns, *self.enable_patterns):
             if "." not in name:
                 notes.decline(None, f"'{name}' selects nothing: the built-in patterns go by the names of ops")
-        if '"ttnn.' in program.outline.text:  # first, since it works from the text
+        if any(op.dialect == "ttnn" for op in program.outline.ops):  # first, while the outline still holds
             from irlens.passes.tenstorrent.fold import FoldLayouts
 
             FoldLayouts().run(program, Notes(program))

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from irlens.core.ir.assembly.loader import load
-from irlens.core.ir.assembly.printer import print_abridged
+from irlens.core.ir import live
+from irlens.core.ir.assembly.printer import print_program
 from irlens.core.ir.opaque import op_name
 from irlens.core.reading.frontends import frontend_in
 from irlens.core.reading.scanner import outline_of
@@ -22,13 +22,13 @@ class ImportToLinalg(TextPass):
 
     def rewrite(self, text: str) -> str:
         dialect = frontend_in(outline_of(weights_of(text).abridged))
-        program = load(lower_with_iree(text, dialect) if dialect else text)
-        before = None if dialect else print_abridged(program)
+        program = live.take(lower_with_iree(text, dialect) if dialect else text)
+        before = None if dialect else print_program(program)
         unwrap(program.module)
         name_entry_main(program.module)
         for op in program.module.walk():
             if op_name(op).startswith(_IREES_OWN):
                 message = f"{op_name(op)} is IREE's own, and irlens knows no upstream ops for it"
                 raise InputError.at(None if dialect else program.site(op), message)
-        after = print_abridged(program)
-        return text if after == before else program.source.weights.restored(after)
+        after = print_program(program)
+        return text if after == before else after

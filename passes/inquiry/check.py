@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irlens.core.costs.simulation import outermost_functions, run_with_room
-from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir import live
+from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.domains import domains
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.symbols import functions
@@ -74,7 +75,7 @@ def check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> tuple
     """Never raises. A function that cannot run keeps its reference for a later step."""
     known, verdicts = {each.function: each for each in baseline}, []
     try:
-        program = load(text, setup.function, kernels=False)
+        program = live.shared(text, setup.function, kernels=False)
         names = outermost_functions(program, setup.function)
     except InputError as error:
         return Verdict(index, "skipped", error.diagnostic.message), baseline

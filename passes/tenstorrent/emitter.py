@@ -35,6 +35,7 @@ class Emitter:
         self.program, self.flow = program, flow_of(program.outline)
         self.syntax, self.device = self.flow.syntax, device_for(program.outline)
         self._parser = AttributeParser(program.context, program.outline)
+        self._parser.source.aliases = program.source.aliases
         self._encodings: dict[TensorSpec, Attribute] = {}
         self._parsed: dict[str, Attribute] = {}
         self._devices: dict[Block, SSAValue] = {}

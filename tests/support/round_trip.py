@@ -18,7 +18,7 @@ def assert_round_trip(text):
     """No op is opaque, mlir-opt sees the same program in our output, and printing is stable."""
     program = load(text)
     assert opaque_ops(program) == []
-    program.verify()
+    program.module.verify()
     printed = print_program(program)
     assert generic_form(printed) == generic_form(text)
     assert print_program(load(printed)) == printed

@@ -9,7 +9,7 @@ from irlens.core.bufferization.view.history import BUFFERIZE
 from irlens.core.bufferization.view.memory import Memory
 from irlens.core.bufferization.view.origins import Origin, Origins
 from irlens.core.bufferization.view.tensors import Tensors
-from irlens.core.ir.assembly.loader import load
+from irlens.core.ir import live
 from irlens.core.ir.semantics.nesting import nearest_site, owner_of
 from irlens.core.reading.symbols import function_around, is_function, ops_in, symbol_of
 from irlens.core.reading.types import short_type
@@ -25,7 +25,9 @@ class Survey:
         options = options_of(self.spec) if self.spec else WHOLE_PROGRAM
         # The filter may name functions that the chosen one does not need.
         loaded = None if options.no_analysis_func_filter else request.function
-        self.program = load(request.text, loaded)
+        self.program = (live.private if options.init_tensor_elimination else live.shared)(
+            request.text, loaded
+        )
         self.outline = self.program.outline
         self.shown = {op.index for op in ops_in(self.outline, request.function)}
         self.memory = Memory(self.program, self.shown)

@@ -13,7 +13,8 @@ from irlens.core.bufferization.placement import Shared, placed_operands, shared_
 from irlens.core.bufferization.records import CopyCause, Decision
 from irlens.core.bufferization.rewrite.module import bufferize
 from irlens.core.bufferization.view.cost import Cost, cost_of
-from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir import live
+from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.nesting import nearest_site, owner_of
 from irlens.core.records.source import Diagnostic, InputError, Site
@@ -76,7 +77,7 @@ class Tensors:
     def rehearse(self, function: str | None, options: Options, shown: set[int]) -> None:
         """Some copies and errors come from the rewrite and not from a decision, so a twin is rewritten."""
         try:
-            causes = bufferize(load(self._program.text, function), options)
+            causes = bufferize(live.private(self._program.text, function), options)
         except InputError as error:
             self.rewrite_error = error.diagnostic
             return

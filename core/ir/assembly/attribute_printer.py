@@ -45,21 +45,21 @@ class AttributePrinter(Printer):
     def __init__(self, literals: Mapping[int, tuple[Attribute, str]], aliases: Aliases | None) -> None:
         super().__init__()
         self._literals, self._aliases = literals, aliases
-        self._pieces: list[str] = []
+        self.pieces: list[str] = []
         # It holds the attribute, so that its id stays its own.
         self._texts: dict[int, tuple[Attribute, str]] = {}
 
     def text(self) -> str:
-        return "".join(self._pieces)
+        return "".join(self.pieces)
 
     def _write(self, content: str) -> None:
-        self._pieces.append(content)
+        self.pieces.append(content)
 
     def write(self, *texts: str) -> None:
-        self._pieces += texts
+        self.pieces += texts
 
     def print_attribute(self, attribute: Attribute) -> None:
-        self._pieces.append(self.spell(attribute))
+        self.pieces.append(self.spell(attribute))
 
     def spell(self, attribute: Attribute) -> str:
         known = self._texts.get(id(attribute))
@@ -90,9 +90,9 @@ class AttributePrinter(Printer):
                 return f"[{', '.join(self.spell_short(each) for each in attribute.data)}]"
             case builtin.MemRefType() | builtin.UnrankedMemRefType():
                 return self._spell_memref(attribute)
-        outer, self._pieces = self._pieces, []
+        outer, self.pieces = self.pieces, []
         super().print_attribute(attribute)
-        text, self._pieces = self.text(), outer
+        text, self.pieces = self.text(), outer
         return text
 
     def _aliased(self, attribute: Data[Any], stem: str, definition: str) -> str:

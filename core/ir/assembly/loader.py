@@ -39,9 +39,7 @@ def load(text: str, function: str | None = None, *, kernels: bool = True) -> Pro
     # Not restored: whoever walks, clones or prints the module goes as deep.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_FOR_EACH_LEVEL))
     screen(outline)
-    skipped = _not_needed(outline, function) if function is not None else set()
-    if not kernels:
-        skipped |= _kernels(outline, function)
+    skipped = left_out(text, function, kernels)
     reasons: dict[int, str] = {}
     with collector_paused():
         while True:
@@ -51,10 +49,17 @@ def load(text: str, function: str | None = None, *, kernels: bool = True) -> Pro
             reasons |= rejected
 
 
-def _parse(outline: Outline, weights: Weights, skipped: set[int], reasons: dict[int, str]) -> Program:
+def left_out(text: str, function: str | None, kernels: bool) -> frozenset[int]:
+    """The ops that `load` skips, by their indices."""
+    outline = outline_of(weights_of(text).abridged)
+    unneeded = _not_needed(outline, function) if function is not None and not outline.faults else ()
+    return frozenset([*unneeded, *(() if kernels else _kernels(outline, function))])
+
+
+def _parse(outline: Outline, weights: Weights, skipped: frozenset[int], reasons: dict[int, str]) -> Program:
     context = new_context()
     try:
-        parser = OpParser(context, outline, weights, skipped, reasons)
+        parser = OpParser(context, outline, weights, set(skipped), reasons)
         ops = parser.parse_top()
     except ParseError as error:
         raise InputError(cause_of(error), *outline.position(error.span.start)) from None

@@ -26,6 +26,8 @@ class OpPrinter(AttributePrinter):
     def __init__(self, top: Operation, source: Source, aliases: Aliases | None) -> None:
         super().__init__(source.literals, aliases)
         self.source, self.names = source, Names(top, source.names)
+        self.starts: dict[Operation, int] = {}  # the first piece of each op that has been printed
+        self.blocks: list[Block] = []  # those that have been printed
         self._unspelled: Operation | None = None  # the last op whose custom form the user's tool may refuse
 
     def name(self, value: SSAValue) -> str:
@@ -120,6 +122,7 @@ class OpPrinter(AttributePrinter):
     def print_block(
         self, block: Block, print_block_args: bool = True, print_block_terminator: bool = True
     ) -> None:
+        self.blocks.append(block)
         if print_block_args:
             self._print_new_line()
             self.print_block_name(block)
@@ -136,16 +139,17 @@ class OpPrinter(AttributePrinter):
         self._indent -= 1
 
     def print_op(self, op: Operation) -> None:
+        self.starts[op] = len(self.pieces)
         if op.results:
             self.write(self.names.results[op], " = ")
         if isinstance(op, OpaqueOp):
             self._print_opaque(op)
         elif syntax := SYNTAX.get(op.name):
-            start = len(self._pieces)
+            start = len(self.pieces)
             self.write(_short_name(op))
             syntax.print(self, op)
             if self._unspelled is op:
-                del self._pieces[start:]
+                del self.pieces[start:]
                 self._print_generic(op, op.name)
         elif type(op).print is Operation.print or op.name in self.source.generic:
             self._print_generic(op, op.name)

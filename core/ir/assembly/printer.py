@@ -1,23 +1,43 @@
 """A program as text that reads like mlir-opt's output, and that the tool it came from accepts."""
 
 import re
+from dataclasses import replace
+from itertools import accumulate
 
 from irlens.core.ir.assembly.attribute_printer import Aliases
 from irlens.core.ir.assembly.op_printer import OpPrinter
 from irlens.core.ir.program import Program
 from irlens.core.ir.verbatim import on_one_line
 from irlens.core.reading.outline import Alias, Outline
+from irlens.core.reading.scanner import outline_of
 from irlens.core.support.collector import collector_paused
 
 _ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$.]*+(?:-(?!>)[\w$.]*+)*+")
 
 
 def print_program(program: Program) -> str:
-    return program.source.weights.restored(print_abridged(program))
+    return program.source.weights.restored(_print(program)[0])
 
 
-def print_abridged(program: Program) -> str:
-    """With the stand-ins for long literals left in, which is enough to compare two states of a program."""
+def reprinted(program: Program) -> Program:
+    """The same module, tied to its printed text as if it had been loaded from that. `program` is spent."""
+    text, printer, aliases, body_start = _print(program)
+    outline, offsets = outline_of(text), list(accumulate(map(len, printer.pieces), initial=body_start))
+    at_offset = {offsets[piece]: op for op, piece in printer.starts.items()}
+    ops = {node.index: at_offset[node.start] for node in outline.ops if node.start in at_offset}
+    values = [value for op in ops.values() for value in op.results]
+    values += [value for block in printer.blocks for value in block.args]
+    names = {value: printer.name(value) for value in values}
+    for value, name in names.items():
+        value._name = None if name[1].isdigit() else name[1:].partition("#")[0]
+    known = program.source.aliases | {name: each for each, name in aliases.names.items()}
+    kept = {name: known[name] for name in outline.aliases if name in known}
+    source = replace(program.source, text=text, ops=ops, names=names, aliases=kept, is_printed=True)
+    return Program(program.module, program.context, outline, source)
+
+
+def _print(program: Program) -> tuple[str, OpPrinter, Aliases, int]:
+    """The text, with the stand-ins for long literals left in; what made it; and where its ops start."""
     module, outline = program.module, program.outline
     aliases = Aliases(program.source.aliases, outline.text)
     with collector_paused():
@@ -34,9 +54,9 @@ def print_abridged(program: Program) -> str:
         value = on_one_line(outline.text[alias.value_start : alias.end])
         is_late = value.startswith("loc(") and outline.ops and alias.start > outline.ops[0].start
         (foot if is_late else head).append(f"{alias.name} = {value}\n")
-    head += [f"{name} = {definition}\n" for name, definition in aliases.added.items()]
+    head += [*(f"{name} = {definition}\n" for name, definition in aliases.added.items()), *added]
     foot += [f"\n{outline.text[start:end]}\n" for start, end in outline.metadata]
-    return "".join([*head, *added, body, *foot])
+    return "".join([*head, body, *foot]), printer, aliases, sum(map(len, head))
 
 
 def _added_aliases(program: Program, printer: OpPrinter, body: str) -> list[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.ir.assembly.loader import load
+from irlens.core.ir import live
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.index_values import Count, trip_counts
 from irlens.core.ir.semantics.structured import structured
@@ -40,7 +40,9 @@ class Nest:
         self._program = None
         candidates = [op for op in self.ops if may_loop(op)]
         try:
-            self._program = load(text, function) if candidates or any(map(is_slice, self.ops)) else None
+            self._program = (
+                live.shared(text, function) if candidates or any(map(is_slice, self.ops)) else None
+            )
         except InputError as error:
             self.failure = error.diagnostic
         for op in candidates:

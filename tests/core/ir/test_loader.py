@@ -37,7 +37,7 @@ def test_unknown_ops_and_newer_spellings_print_as_they_came():
     assert (program.site(added).line, program.value_name(added.operands[1])) == (4, "%0#1")
     assert effects_of(find(program, "my.pair")).unknown
     program.module = program.module.clone()
-    program.verify()
+    program.module.verify()
     assert print_program(program) == FOREIGN
 
 

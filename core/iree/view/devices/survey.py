@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from xdsl.ir import Operation
 
-from irlens.core.ir.assembly.loader import load
+from irlens.core.ir import live
 from irlens.core.iree.caches import materialize_caches, no_variant_message
 from irlens.core.iree.default_platform import default_platform, default_platform_text
 from irlens.core.iree.inventory import DeviceGlobal, Inventory, Variant, top_level
@@ -44,7 +44,7 @@ class Outcome:
 class Survey:
     def __init__(self, text: str, platform_text: str) -> None:
         given = parse_platform(platform_text) if platform_text.strip() else None
-        self.program = load(text)
+        self.program = live.shared(text)
         self.inventory = inventory = Inventory(self.program)
         self.needs = Needs(inventory)
         self.stage = self._stage()
@@ -128,7 +128,7 @@ class Survey:
     def _start(self) -> None:
         started = self.program
         if self.stage is Stage.LOOKUPS and not self.problems:
-            started = load(self.program.text)  # the ops above have to stay as they are
+            started = live.private(self.program.text)  # the ops above have to stay as they are
             materialize_caches(Needs(Inventory(started)))
         self.start_up, self.fault = simulate_start_up(started, self.start_up.platform)
 

@@ -1,0 +1,95 @@
+"""The modules that are alive in this process, by their text, so that a text is parsed at most once.
+
+Analyses read a `shared` program. A pass gets one of its own, and `publish`es it under the text that it made.
+"""
+
+from dataclasses import dataclass, replace
+
+from cachetools import LRUCache
+from xdsl.ir import Block, Operation, SSAValue
+
+from irlens.core.ir.assembly.loader import left_out, load
+from irlens.core.ir.program import Program
+from irlens.core.support.collector import collector_paused
+
+_MOST_BYTES, _BYTES_PER_OP = 100_000_000, 2_500
+
+
+@dataclass(slots=True)
+class _Alive:
+    program: Program
+    size: int
+    is_shared: bool  # someone may still be reading it
+
+
+_alive = LRUCache[tuple[str, frozenset[int]], _Alive](_MOST_BYTES, lambda each: min(each.size, _MOST_BYTES))
+
+
+def shared(text: str, function: str | None = None, *, kernels: bool = True) -> Program:
+    """As `load`, but for reading only."""
+    key = text, left_out(text, function, kernels)
+    if key not in _alive:
+        _keep(key, load(text, function, kernels=kernels))
+    _alive[key].is_shared = True
+    return _alive[key].program
+
+
+def private(text: str, function: str | None = None) -> Program:
+    """As `load`: a program to rewrite."""
+    return _copy(shared(text, function))
+
+
+def take(text: str) -> Program:
+    """A program to rewrite, at no cost if it was published and nobody has read it since."""
+    found = _alive.get(key := (text, frozenset[int]()))
+    if found is None:
+        return load(text)
+    return _copy(found.program) if found.is_shared else _alive.pop(key).program
+
+
+def publish(text: str, program: Program) -> None:
+    _order_uses(program.module)
+    _keep((text, frozenset()), program)
+
+
+def forget_programs() -> None:
+    _alive.clear()
+
+
+def _keep(key: tuple[str, frozenset[int]], program: Program) -> None:
+    _alive[key] = _Alive(program, len(key[0]) + _BYTES_PER_OP * len(program.source.ops), is_shared=False)
+
+
+def _copy(program: Program) -> Program:
+    values: dict[SSAValue, SSAValue] = {}
+    blocks: dict[Block, Block] = {}
+    with collector_paused():
+        module = program.module.clone(values, blocks, clone_name_hints=False)
+        for old, new in (*values.items(), *blocks.items()):
+            new._name = old._name  # the setter would drop a suffix such as `_0`
+        _order_uses(module)
+        ops, source = dict(zip(program.module.walk(), module.walk(), strict=True)), program.source
+        copied = replace(
+            source,
+            ops={index: ops[op] for index, op in source.ops.items() if op in ops},
+            names={values[value]: name for value, name in source.names.items() if value in values},
+            aliases=dict(source.aliases),
+        )
+    return Program(module, program.context, program.outline, copied)
+
+
+def _order_uses(module: Operation) -> None:
+    """Lists uses as the parser does, so that what a pass makes does not depend on how the module came about.
+
+    This also drops the uses by ops that a pass has built or detached, and then left behind.
+    """
+    ops = list(module.walk(region_first=True))
+    for op in ops:
+        for value in (
+            *op.results,
+            *(x for region in op.regions for each in region.blocks for x in each.args),
+        ):
+            value.first_use = None
+    for op in ops:
+        for value, use in zip(op._operands, op._operand_uses, strict=True):
+            value.add_use(use)

@@ -1,0 +1,108 @@
+"""A module that stays alive from pass to pass behaves as if each step had been read from its text."""
+
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from irlens.core.ir import live
+from irlens.core.ir.assembly.printer import print_program
+from irlens.core.reading.files import split_modules
+from irlens.core.records.examples import examples
+from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.runner import Engine, run_pipeline
+from support.buffer_programs import buffer_program
+from support.foldable_programs import foldable_program
+from support.tensor_programs import random_program
+
+BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries}"
+TO_BUFFERS = f"linalg-fuse-elementwise-ops,canonicalize,cse,{BUFFERIZE},canonicalize,cse,buffer-deallocation"
+
+
+def written_cases():
+    for path in sorted(Path(__file__).parent.rglob("*.mlir")):
+        text = path.read_text()
+        for line in re.findall(r"// RUN: irlens opt %s -p (.*?) \|", text)[:1]:
+            yield pytest.param(
+                split_modules(text)[0], f"{shlex.split(line)[0]},canonicalize,cse", id=path.stem
+            )
+
+
+def ops_of(program):
+    return {
+        index: (op.name, [*map(program.value_name, op.results)]) for index, op in program.source.ops.items()
+    }
+
+
+@pytest.fixture(autouse=True)
+def parsed(monkeypatch):
+    """The texts that have been parsed."""
+    texts, load = [], live.load
+    monkeypatch.setattr(
+        live, "load", lambda text, *rest, **more: texts.append(text) or load(text, *rest, **more)
+    )
+    live.forget_programs()
+    return texts
+
+
+@pytest.mark.parametrize(
+    ("text", "pipeline"),
+    [
+        *written_cases(),
+        *(pytest.param(each.text, each.pipeline, id=each.name) for each in examples()),
+        *(pytest.param(random_program(seed), TO_BUFFERS, id=f"tensors-{seed}") for seed in range(6)),
+        *(
+            pytest.param(foldable_program(seed), "cse,canonicalize,dce", id=f"folds-{seed}")
+            for seed in range(4)
+        ),
+        *(
+            pytest.param(buffer_program(n), "buffer-deallocation,canonicalize", id=f"frees-{n}")
+            for n in range(4)
+        ),
+    ],
+)
+def test_one_go_equals_step_by_step_through_text(text, pipeline):
+    whole = run_pipeline(text, parse_pipeline(pipeline))
+    for step in whole.steps[1:]:
+        live.forget_programs()
+        alone = run_pipeline(whole.text(step.index - 1), [step.spec])
+        assert alone.text(1) == whole.text(step.index), step.name
+        assert (alone.steps[1].changed, alone.steps[1].diagnostics) == (step.changed, step.diagnostics)
+        if not step.failed:
+            assert ops_of(live.shared(alone.text(1))) == ops_of(live.load(alone.text(1)))
+
+
+def test_a_pipeline_parses_its_input_and_nothing_else(irlens, tmp_path, parsed):
+    (path := tmp_path / "a.mlir").write_text(random_program(1))
+    assert irlens("opt", path, "-p", TO_BUFFERS).status == 0
+    assert len(parsed) == 1
+
+
+def test_a_pass_leaves_alone_a_module_that_is_being_read():
+    text = run_pipeline(random_program(2), parse_pipeline("cse")).text(1)
+    reading = live.shared(text)
+    assert run_pipeline(text, parse_pipeline(BUFFERIZE)).steps[1].changed
+    assert print_program(reading) == text
+
+
+def test_steps_that_are_kept_are_never_parsed(parsed):
+    run = run_pipeline(random_program(3), parse_pipeline(TO_BUFFERS), replace(Engine(), keeps_steps=True))
+    for step in run.steps[1:]:
+        assert print_program(live.shared(run.text(step.index))) == run.text(step.index)
+    assert parsed == [run.text(0)]
+
+
+def test_a_message_names_the_line_in_the_step_before():
+    text = """func.func @f(%t: tensor<4xf32>) -> tensor<4xf32> {
+      // These three lines are gone by the time of the error.
+      %dead = arith.constant 1 : index
+
+      %r = "my.op"(%t) : (tensor<4xf32>) -> tensor<4xf32>
+      return %r : tensor<4xf32>
+    }"""
+    run = run_pipeline(text, parse_pipeline(f"dce,{BUFFERIZE}"))
+    error = run.steps[2].error
+    assert error.line == 2
+    assert run.text(1).splitlines()[1][error.column - 1 :].startswith('"my.op"')
