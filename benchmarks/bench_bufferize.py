@@ -9,8 +9,8 @@ from xdsl.dialects import builtin, func, tensor
 from xdsl.parser import Parser
 
 from irlens.core.bufferization.analysis import analyse
-from irlens.core.bufferization.options import WHOLE_PROGRAM
 from irlens.core.ir.assembly.loader import load
+from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM
 
 OPS = 2000
 LONG, SHORT = "tensor<8xf32>", "tensor<4xf32>"

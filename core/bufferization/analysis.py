@@ -5,26 +5,28 @@ from dataclasses import dataclass, replace
 
 from xdsl.ir import Operation
 
-from irlens.core.bufferization.flow import Flow, Operand, is_left_out
-from irlens.core.bufferization.functions import CallGraph, callee_name, summarise, worst_case
-from irlens.core.bufferization.groups import position_of
-from irlens.core.bufferization.handover import changed_carries, loop_copies, returned_copies
-from irlens.core.bufferization.options import Options
+from irlens.core.bufferization.alias_sets import position_of
+from irlens.core.bufferization.flow import Flow, Operand
+from irlens.core.bufferization.functions import CallGraph, summarise, worst_case
 from irlens.core.bufferization.recording import Recorder
-from irlens.core.bufferization.records import Analysis, Assumption, Call, Cause, Decision, Function
 from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
+from irlens.core.bufferization.terminators import changed_carries, loop_copies, returned_copies
+from irlens.core.dialects.func.bufferize import callee_name
+from irlens.core.ir.bufferizable.model import is_left_out
+from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import returns_of
+from irlens.core.records.bufferization import Analysis, Assumption, Call, Cause, Decision, Function
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import suggestion
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class AnalysisState:
     """The records, and the way to them from the ops of the program."""
 
     analysis: Analysis
@@ -35,15 +37,15 @@ class Plan:
 
 def analyse(program: Program, options: Options) -> Analysis:
     """What the analysis cannot follow goes into `errors`; only a wrong option raises `InputError`."""
-    return make_plan(program, options).analysis
+    return analysis_state(program, options).analysis
 
 
-def make_plan(program: Program, options: Options) -> Plan:
+def analysis_state(program: Program, options: Options) -> AnalysisState:
     with collector_paused():
-        return _Planner(program, options).plan()
+        return _ModuleAnalysis(program, options).run()
 
 
-class _Planner:
+class _ModuleAnalysis:
     def __init__(self, program: Program, options: Options) -> None:
         self._program, self._options = program, options
         self._graph = CallGraph(program)
@@ -54,7 +56,7 @@ class _Planner:
                 hint = suggestion(name, known)
                 raise InputError(f"'no-analysis-func-filter' names '{name}', which is no function here{hint}")
 
-    def plan(self) -> Plan:
+    def run(self) -> AnalysisState:
         graph = self._graph
         sharings = {function: self._share(function) for function in graph.callees_first}
         decisions: dict[Slot, Decision] = {}
@@ -69,7 +71,7 @@ class _Planner:
         functions = tuple(self._describe(function, sharings[function]) for function in graph.names)
         errors.sort(key=lambda error: error.line)
         analysis = Analysis(tuple(decisions.values()), functions, tuple(errors))
-        return Plan(analysis, decisions, sharings, graph)
+        return AnalysisState(analysis, decisions, sharings, graph)
 
     def _handovers(self, sharing: Sharing) -> dict[Operand, Cause]:
         function = sharing.flow.root

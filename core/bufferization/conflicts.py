@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.bufferization.alias_sets import Read
 from irlens.core.bufferization.flow import Flow, Operand, search
-from irlens.core.bufferization.groups import Read
 from irlens.core.bufferization.order import Place, block_within, exclude_each_other, happens_before
 
 
 @dataclass(frozen=True, slots=True)
-class Clash:
+class RawConflict:
     definition: SSAValue
     write: Operand
     read: Operand
     loop: Place | None = None  # set if the read is spoilt only in a later iteration
 
 
-def find_clash(flow: Flow, read: Read, write: Operand) -> Clash | None:
+def find_conflict(flow: Flow, read: Read, write: Operand) -> RawConflict | None:
     reading = read.operand
     spoilt = next((each for each in read.definitions if _overwrites(flow, write, each, reading)), None)
     if spoilt is None:
@@ -27,7 +27,7 @@ def find_clash(flow: Flow, read: Read, write: Operand) -> Clash | None:
         loop = next(filter(None, (_repeater(flow, each, reading, write) for each in read.definitions)), None)
         if loop is None:
             return None
-    return None if _are_matching_parts(flow, reading, write) else Clash(spoilt, write, reading, loop)
+    return None if _are_matching_parts(flow, reading, write) else RawConflict(spoilt, write, reading, loop)
 
 
 def _overwrites(flow: Flow, write: Operand, definition: SSAValue, read: Operand) -> bool:

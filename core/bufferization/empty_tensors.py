@@ -10,22 +10,21 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import Rewriter as Edits
 
-from irlens.core.bufferization.analysis import make_plan
+from irlens.core.bufferization.analysis import analysis_state
 from irlens.core.bufferization.flow import Operand
-from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.order import Order, block_within, happens_before
-from irlens.core.bufferization.rewrite.builder import Builder, Ledger, segments
-from irlens.core.bufferization.rewrite.rewriter import WRAPPER
 from irlens.core.bufferization.sharing import Sharing
+from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger, segments
+from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_tensor
 
 
 def eliminate_empty_tensors(program: Program, options: Options) -> list[tuple[Operation, str]]:
     """Returns each `tensor.empty` that has to stay although it ends up in a slice, and why."""
-    plan = make_plan(program, replace(options, copy_before_write=False, no_analysis_func_filter=()))
+    state = analysis_state(program, replace(options, copy_before_write=False, no_analysis_func_filter=()))
     ledger = Ledger(program, options)
-    return [declined for sharing in plan.sharings.values() for declined in _eliminate(ledger, sharing)]
+    return [declined for sharing in state.sharings.values() for declined in _eliminate(ledger, sharing)]
 
 
 def _eliminate(ledger: Ledger, sharing: Sharing) -> Iterator[tuple[Operation, str]]:

@@ -8,21 +8,12 @@ from functools import cached_property
 from xdsl.dialects.builtin import TensorType, UnrankedTensorType
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.order import Order, Place
 from irlens.core.bufferization.relevance import Slot, irrelevant_operands
 from irlens.core.bufferization.summaries import Summary
-from irlens.core.ir.bufferizable.model import UNKNOWN, Access, Alias, Model, model_of
-from irlens.core.ir.opaque import op_name
+from irlens.core.ir.bufferizable.model import UNKNOWN, Access, Alias, Model, is_left_out, model_of
+from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.semantics.types import is_tensor
-
-
-def is_left_out(op: Operation, options: Options) -> bool:
-    """Whether the options keep the op on tensors."""
-    dialect = op_name(op).partition(".")[0]
-    if dialect == "func" and not options.bufferize_function_boundaries:
-        return True
-    return bool(options.dialect_filter) and dialect not in options.dialect_filter
 
 
 @dataclass(eq=False, slots=True)

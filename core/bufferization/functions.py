@@ -3,19 +3,19 @@
 from itertools import combinations
 
 import networkx
-from xdsl.dialects.builtin import FunctionType, StringAttr, SymbolRefAttr
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
-from irlens.core.bufferization.handover import holds_constant
 from irlens.core.bufferization.order import is_function
-from irlens.core.bufferization.records import Argument
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
-from irlens.core.dialects.func.bufferize import argument_attribute
+from irlens.core.bufferization.terminators import holds_constant
+from irlens.core.dialects.func.bufferize import argument_attribute, callee_name, signature
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import ancestors, returns_of
 from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.reading.symbols import symbol_of
+from irlens.core.records.bufferization import Argument
 
 _DECLARED_ACCESS = {"none": (False, False), "read": (True, False), "write": (False, True)}
 
@@ -59,17 +59,6 @@ def _name(program: Program, function: Operation) -> str:
     return (site and symbol_of(program.outline, program.outline.ops[site.op])) or ""
 
 
-def callee_name(call: Operation) -> str:
-    callee = call.get_attr_or_prop("callee")
-    return callee.root_reference.data if isinstance(callee, SymbolRefAttr) else ""
-
-
-def signature(function: Operation) -> FunctionType:
-    found = function.get_attr_or_prop("function_type")
-    assert isinstance(found, FunctionType)
-    return found
-
-
 def _declared_access(function: Operation, index: int) -> tuple[bool, bool] | None:
     declared = argument_attribute(function, index, "bufferization.access")
     return _DECLARED_ACCESS.get(declared.data, (True, True)) if isinstance(declared, StringAttr) else None
@@ -89,7 +78,7 @@ def worst_case(program: Program, function: Operation, as_declared: bool) -> Summ
 
 
 def summarise(program: Program, sharing: Sharing) -> Summary:
-    function, groups = sharing.flow.root, sharing.groups
+    function, alias_sets = sharing.flow.root, sharing.alias_sets
     returns = [op.operands for op in returns_of(function)]
     results = [index for index, each in enumerate(signature(function).outputs) if is_tensor(each)]
     arguments = {}
@@ -97,14 +86,20 @@ def summarise(program: Program, sharing: Sharing) -> Summary:
         if is_tensor(value.type):
             found = value in sharing.flow.read_values, sharing.is_written(value)
             read, written = _declared_access(function, value.index) or found
-            shared = tuple(n for n in results if any(groups[each[n]] is groups[value] for each in returns))
+            shared = tuple(
+                n for n in results if any(alias_sets[each[n]] is alias_sets[value] for each in returns)
+            )
             same = tuple(n for n in shared if all(sharing.are_equivalent(each[n], value) for each in returns))
             name = program.value_name(value)
             arguments[value.index] = Argument(value.index, name, read, written, shared, same)
     pairs = list(combinations(results, 2))
     return Summary(
         arguments,
-        frozenset(n for n in results if any(holds_constant(sharing, groups[each[n]]) for each in returns)),
-        tuple((a, b) for a, b in pairs if any(groups[each[a]] is groups[each[b]] for each in returns)),
+        frozenset(
+            n for n in results if any(holds_constant(sharing, alias_sets[each[n]]) for each in returns)
+        ),
+        tuple(
+            (a, b) for a, b in pairs if any(alias_sets[each[a]] is alias_sets[each[b]] for each in returns)
+        ),
         tuple((a, b) for a, b in pairs if all(each[a] is each[b] for each in returns)),
     )

@@ -1,4 +1,4 @@
-"""Where a plan puts each operand and each tensor, in the terms of the program's own ops and values."""
+"""Where the analysis puts each operand and each tensor, in the terms of the program's own ops and values."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from typing import NamedTuple
 from networkx.utils import UnionFind
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.bufferization.analysis import Plan
-from irlens.core.bufferization.groups import Group, position_of
-from irlens.core.bufferization.records import Decision
+from irlens.core.bufferization.alias_sets import AliasSet, position_of
+from irlens.core.bufferization.analysis import AnalysisState
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.records.bufferization import Decision
 
 
 class Placed(NamedTuple):
@@ -29,36 +29,36 @@ class Shared(NamedTuple):
     writable: bool
 
 
-def placed_operands(plan: Plan) -> Iterator[Placed]:
-    for function in plan.graph.calls:
-        flow = plan.sharings[function].flow
+def placed_operands(state: AnalysisState) -> Iterator[Placed]:
+    for function in state.graph.calls:
+        flow = state.sharings[function].flow
         for each in sorted(flow.all_operands(), key=position_of):
             aliases = tuple(alias.value for alias in each.access.aliases)
             sized_like = flow.copied_result(each) or each.value
-            yield Placed(each.op, plan.decisions[each.op, each.index], aliases, sized_like)
+            yield Placed(each.op, state.decisions[each.op, each.index], aliases, sized_like)
 
 
-def shared_buffers(plan: Plan) -> Iterator[Shared]:
-    for function in plan.graph.calls:
-        for values, writable in _shared(plan, plan.sharings[function]):
-            yield Shared(plan.graph.names.get(function, ""), values, writable)
+def shared_buffers(state: AnalysisState) -> Iterator[Shared]:
+    for function in state.graph.calls:
+        for values, writable in _shared(state, state.sharings[function]):
+            yield Shared(state.graph.names.get(function, ""), values, writable)
 
 
-def _shared(plan: Plan, sharing: Sharing) -> Iterator[tuple[tuple[SSAValue, ...], bool]]:
+def _shared(state: AnalysisState, sharing: Sharing) -> Iterator[tuple[tuple[SSAValue, ...], bool]]:
     """The analysis keeps a loop's arguments apart from what they start as, though the buffer is the same."""
-    groups, order = sharing.groups, sharing.flow.order
-    joined: UnionFind[Group] = UnionFind(groups.values())
+    alias_sets, order = sharing.alias_sets, sharing.flow.order
+    joined: UnionFind[AliasSet] = UnionFind(alias_sets.values())
     for op in order.places:
         loop = loop_of(op)
         pairs: list[tuple[SSAValue, SSAValue]] = (
             list(zip(loop.carried, op.results, strict=False)) if loop else []
         )
         for each in handovers(op) if loop or op.name == "scf.while" else ():
-            decision = plan.decisions.get((each.giver, each.operand))
+            decision = state.decisions.get((each.giver, each.operand))
             if decision and not decision.cause and isinstance(each.target.owner, Block) and not each.is_round:
                 pairs.append((each.target, each.source))
         for pair in pairs:
-            joined.union(*(groups[value] for value in pair if value in groups))
+            joined.union(*(alias_sets[value] for value in pair if value in alias_sets))
     for parts in sorted(joined.to_sets(), key=lambda parts: min(part.first for part in parts)):
         values = sorted((value for part in parts for value in part.values), key=order.position)
         yield tuple(values), all(part.read_only is None for part in parts)

@@ -1,6 +1,6 @@
 """The sentence that goes with each decision."""
 
-from irlens.core.bufferization.records import Cause, Conflict, Use, Value
+from irlens.core.records.bufferization import Cause, Conflict, Use, Value
 from irlens.core.records.source import on_line
 
 

@@ -4,10 +4,10 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization import reasons
 from irlens.core.bufferization.flow import Operand
-from irlens.core.bufferization.records import Cause, Conflict, Decision, NewBuffer, Use, Value
 from irlens.core.bufferization.sharing import Refusal, Sharing
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
+from irlens.core.records.bufferization import Cause, Conflict, Decision, NewBuffer, Use, Value
 
 
 class Recorder:
@@ -45,11 +45,13 @@ class Recorder:
         return "copy" if is_needed else "allocation"
 
     def _conflict(self, refusal: Refusal) -> Conflict | None:
-        clash = refusal.clash
-        if clash is None:
+        conflict = refusal.conflict
+        if conflict is None:
             return None
-        loop = self._program.site(clash.loop.op) if clash.loop else None
-        return Conflict(self._value(clash.definition), self._use(clash.write), self._use(clash.read), loop)
+        loop = self._program.site(conflict.loop.op) if conflict.loop else None
+        return Conflict(
+            self._value(conflict.definition), self._use(conflict.write), self._use(conflict.read), loop
+        )
 
     def _use(self, operand: Operand) -> Use:
         op, site = operand.op, self._program.site(operand.op)

@@ -8,12 +8,12 @@ from itertools import combinations
 from networkx.utils import UnionFind
 from xdsl.ir import SSAValue
 
-from irlens.core.bufferization.conflicts import Clash, find_clash
+from irlens.core.bufferization.alias_sets import AliasSet, Read, position_of
+from irlens.core.bufferization.conflicts import RawConflict, find_conflict
 from irlens.core.bufferization.flow import Flow, Operand
-from irlens.core.bufferization.groups import Group, Read, position_of
-from irlens.core.bufferization.options import Options
-from irlens.core.bufferization.records import Cause
 from irlens.core.bufferization.schedule import decision_order
+from irlens.core.ir.bufferizable.options import Options
+from irlens.core.records.bufferization import Cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,23 +21,23 @@ class Refusal:
     """Why an operand cannot use its own buffer."""
 
     cause: Cause
-    clash: Clash | None = None
+    conflict: RawConflict | None = None
     culprit: SSAValue | None = None
     write: Operand | None = None
 
 
 class Sharing:
-    """No group ever holds a conflict, so joining two only has to check one against the other."""
+    """No alias set ever holds a conflict, so joining two only has to check one against the other."""
 
     def __init__(self, flow: Flow, options: Options, analysed: bool) -> None:
         self.flow = flow
         self.analysed = analysed
         self.refusals: dict[Operand, Refusal] = {}
         self._checks_parallel = options.check_parallel_regions
-        self.groups = {value: self._new_group(value) for value in flow.values}
+        self.alias_sets = {value: self._new_alias_set(value) for value in flow.values}
         for call, summary in flow.summaries.items():
             for pair in summary.shared_results:
-                self._join([self.groups[call.results[index]] for index in pair])
+                self._join([self.alias_sets[call.results[index]] for index in pair])
         for operand in flow.all_operands():
             if operand.access.pinned:
                 self._decide(operand)
@@ -49,7 +49,7 @@ class Sharing:
             if operand.access.deferred and not operand.access.pinned:
                 self._decide(operand)
 
-    def _new_group(self, value: SSAValue) -> Group:
+    def _new_alias_set(self, value: SSAValue) -> AliasSet:
         flow, reads = self.flow, []
         if self.analysed and (uses := list(filter(flow.needs_contents, flow.uses.get(value, ())))):
             definitions = flow.definitions(value)
@@ -57,46 +57,48 @@ class Sharing:
                 spans = {span for each in definitions for span in flow.order.may_lie_between(each, use.place)}
                 reads.append(Read(use, definitions, sorted(spans)))
         position = flow.order.position(value)
-        return Group([value], reads, position, position, None if flow.is_writable(value) else value)
+        return AliasSet([value], reads, position, position, None if flow.is_writable(value) else value)
 
     def _decide(self, operand: Operand) -> None:
         values = [operand.value, *(alias.value for alias in operand.access.aliases)]
-        groups = list(dict.fromkeys(self.groups[value] for value in values))
+        alias_sets = list(dict.fromkeys(self.alias_sets[value] for value in values))
         writes, by_nature = operand.access.writes, operand.access.always_writes_in_place
         if self.analysed:
-            refusal = self._objection(operand, groups)
+            refusal = self._objection(operand, alias_sets)
         else:
             refusal = Refusal("not analysed") if writes and not by_nature else None
         if refusal:
             self.refusals[operand] = refusal
         if not refusal or by_nature:
-            group = self._join(groups)
+            alias_set = self._join(alias_sets)
             if writes:
-                group.add_write(operand)
+                alias_set.add_write(operand)
                 if self._shared_origin(operand):
-                    group.parallel_write = operand
+                    alias_set.parallel_write = operand
 
-    def _join(self, groups: list[Group]) -> Group:
-        largest = max(groups, key=lambda group: group.weight)
-        for group in groups:
-            if group is not largest:
-                largest.absorb(group)
-                self.groups.update(dict.fromkeys(group.values, largest))
+    def _join(self, alias_sets: list[AliasSet]) -> AliasSet:
+        largest = max(alias_sets, key=lambda alias_set: alias_set.weight)
+        for alias_set in alias_sets:
+            if alias_set is not largest:
+                largest.absorb(alias_set)
+                self.alias_sets.update(dict.fromkeys(alias_set.values, largest))
         return largest
 
-    def _objection(self, operand: Operand, groups: list[Group]) -> Refusal | None:
+    def _objection(self, operand: Operand, alias_sets: list[AliasSet]) -> Refusal | None:
         own = [operand] if operand.access.writes else []
-        write = next(iter(own + [group.writes[0] for group in groups if group.writes]), None)
+        write = next(iter(own + [alias_set.writes[0] for alias_set in alias_sets if alias_set.writes]), None)
         if write is None:
             return None
-        if read_only := next((group.read_only for group in groups if group.read_only), None):
+        if read_only := next((alias_set.read_only for alias_set in alias_sets if alias_set.read_only), None):
             return Refusal("not writable", culprit=read_only, write=write)
-        if any(group.reads for group in groups):
-            for each in own + [group.parallel_write for group in groups if group.parallel_write]:
+        if any(alias_set.reads for alias_set in alias_sets):
+            for each in own + [
+                alias_set.parallel_write for alias_set in alias_sets if alias_set.parallel_write
+            ]:
                 if origin := self._shared_origin(each):
                     return Refusal("parallel", culprit=origin, write=each)
-        clash = next(filter(None, self._clashes(own, groups)), None)
-        return Refusal("conflict", clash) if clash else None
+        conflict = next(filter(None, self._conflicts(own, alias_sets)), None)
+        return Refusal("conflict", conflict) if conflict else None
 
     def _shared_origin(self, write: Operand) -> SSAValue | None:
         """The written tensor's origin, if that lies outside the parallel loop that the write is in."""
@@ -104,26 +106,28 @@ class Sharing:
         origins = self.flow.origins(write.value) if region else ()
         return next((each for each in origins if self.flow.order.block_of(each).parallel is not region), None)
 
-    def _clashes(self, own: list[Operand], groups: list[Group]) -> Iterator[Clash | None]:
+    def _conflicts(self, own: list[Operand], alias_sets: list[AliasSet]) -> Iterator[RawConflict | None]:
         for write in own:
-            for group in groups:
-                yield from self._clashes_of_write(write, group)
-        for pair in combinations(groups, 2):
-            small, large = sorted(pair, key=lambda group: group.weight)
+            for alias_set in alias_sets:
+                yield from self._conflicts_of_write(write, alias_set)
+        for pair in combinations(alias_sets, 2):
+            small, large = sorted(pair, key=lambda alias_set: alias_set.weight)
             for write in small.writes:
-                yield from self._clashes_of_write(write, large)
+                yield from self._conflicts_of_write(write, large)
             for read in small.reads:
                 for span in read.spans:
-                    yield from (find_clash(self.flow, read, write) for write in large.writes_in(span))
+                    yield from (find_conflict(self.flow, read, write) for write in large.writes_in(span))
 
-    def _clashes_of_write(self, write: Operand, group: Group) -> Iterator[Clash | None]:
+    def _conflicts_of_write(self, write: Operand, alias_set: AliasSet) -> Iterator[RawConflict | None]:
         position = position_of(write)
-        yield from (find_clash(self.flow, read, write) for read in group.reads_around(position))
+        yield from (find_conflict(self.flow, read, write) for read in alias_set.reads_around(position))
         if write.place.model.separate_writes:
-            yield from (Clash(other.value, write, other) for other in group.writes_in((position, position)))
+            yield from (
+                RawConflict(other.value, write, other) for other in alias_set.writes_in((position, position))
+            )
 
     def is_written(self, value: SSAValue) -> bool:
-        return bool(self.groups[value].writes)
+        return bool(self.alias_sets[value].writes)
 
     def are_equivalent(self, one: SSAValue, other: SSAValue) -> bool:
         """Whether they are sure to be the same buffer, whole."""

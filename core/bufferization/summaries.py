@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from irlens.core.bufferization.records import Argument
 from irlens.core.ir.bufferizable.model import Access, Alias
+from irlens.core.records.bufferization import Argument
 
 
 @dataclass(frozen=True, slots=True)

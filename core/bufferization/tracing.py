@@ -1,11 +1,11 @@
 """Leads each copy in a bufferized step back to its cause, by doing the rewrite once more."""
 
-from irlens.core.bufferization.options import options_of
-from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.rewrite.module import bufferize
 from irlens.core.ir import live
 from irlens.core.ir.assembly.printer import reprinted
+from irlens.core.ir.bufferizable.options import options_of
 from irlens.core.reading.changes.matching import match_ops
+from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.steps import PassSpec
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from irlens.core.bufferization.options import WHOLE_PROGRAM, Options, options_of
-from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.rewrite.module import bufferize
 from irlens.core.ir import live
 from irlens.core.ir.assembly.printer import reprinted
+from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM, Options, options_of
+from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
-from irlens.core.bufferization.options import WHOLE_PROGRAM
+from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM
 from irlens.core.ir.program import Program
 from irlens.passes.base import Notes, Pass
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from irlens.core.bufferization.options import Options
-from irlens.core.bufferization.rewrite.module import bufferize, checked_plan
+from irlens.core.bufferization.rewrite.module import bufferize, checked_analysis
+from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.program import Program
 from irlens.core.records.steps import PassSpec
 from irlens.passes.base import Notes, Pass
@@ -17,7 +17,7 @@ class OneShotBufferize(Options, Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         if self.test_analysis_only:
-            annotate(program, checked_plan(program, self), self)
+            annotate(program, checked_analysis(program, self), self)
             return
         bufferize(program, self)
         if self.create_deallocs:

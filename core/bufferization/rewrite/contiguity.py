@@ -4,15 +4,17 @@ from collections.abc import Container
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.bufferization.analysis import Plan
+from irlens.core.bufferization.analysis import AnalysisState
 from irlens.core.bufferization.flow import Flow, Operand, search
 
 
-def will_be_contiguous(plan: Plan, flow: Flow, operand: Operand, trusted: Container[SSAValue]) -> bool:
+def will_be_contiguous(
+    state: AnalysisState, flow: Flow, operand: Operand, trusted: Container[SSAValue]
+) -> bool:
     """Whether its buffer is sure to have the identity layout, given that the `trusted` tensors' have."""
 
     def is_new(each: Operand) -> bool:
-        return plan.decisions[each.op, each.index].new_buffer != "none"
+        return state.decisions[each.op, each.index].new_buffer != "none"
 
     def onwards(value: SSAValue) -> list[SSAValue]:
         feeders = () if value in trusted else flow.feeders.get(value, ())

@@ -4,54 +4,50 @@ from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import Rewriter as Edits
 
-from irlens.core.bufferization.analysis import Plan, make_plan
+from irlens.core.bufferization.analysis import AnalysisState, analysis_state
 from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
-from irlens.core.bufferization.flow import is_left_out
-from irlens.core.bufferization.options import Options
-from irlens.core.bufferization.records import CopyCause
-from irlens.core.bufferization.rewrite.builder import Builder, Ledger
-from irlens.core.bufferization.rewrite.rewriter import WRAPPER, Rewriter
-from irlens.core.dialects.func.rewrite import convert_signature, rewrite_body
-from irlens.core.ir.bufferizable.model import UNKNOWN, touches_tensors
+from irlens.core.bufferization.rewrite.rewriter import FunctionRewriter
+from irlens.core.dialects.func.bufferize import convert_signature, rewrite_body
+from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger
+from irlens.core.ir.bufferizable.model import UNKNOWN, is_left_out, touches_tensors
+from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.opaque import OpaqueOp, op_name
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_buffer, is_tensor
+from irlens.core.reading.traits import traits_of
+from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
 
-_VIEWS = ("memref.cast", "memref.subview", "memref.expand_shape", "memref.collapse_shape", "memref.reshape")
-_REMOVABLE = {
-    *_VIEWS,
-    *(WRAPPER, "bufferization.to_buffer", "arith.constant", "arith.addi"),
-    *("memref.alloc", "memref.dim", "memref.get_global"),
-}
+_HELPERS = {WRAPPER, "bufferization.to_buffer", "arith.constant", "arith.addi"}
+_HELPERS |= {"memref.alloc", "memref.dim", "memref.get_global"}
 
 
-def checked_plan(program: Program, options: Options) -> Plan:
+def checked_analysis(program: Program, options: Options) -> AnalysisState:
     """Raises the first error of the analysis."""
     if options.init_tensor_elimination:
         eliminate_empty_tensors(program, options)
-    plan = make_plan(program, options)
-    for error in plan.analysis.errors[:1]:
+    state = analysis_state(program, options)
+    for error in state.analysis.errors[:1]:
         raise InputError(error.message, error.line, error.column)
-    return plan
+    return state
 
 
 def bufferize(program: Program, options: Options) -> dict[Operation, CopyCause]:
     """Rewrites the program, and returns why each copy is there."""
-    plan, ledger = checked_plan(program, options), Ledger(program, options)
+    state, ledger = checked_analysis(program, options), Ledger(program, options)
     if not options.allow_unknown_ops:
-        _reject_unknown_ops(program, plan, options)
-    functions = {op for op in plan.graph.names if op.name == "func.func" and not is_left_out(op, options)}
+        _reject_unknown_ops(program, state, options)
+    functions = {op for op in state.graph.names if op.name == "func.func" and not is_left_out(op, options)}
     if functions:
         _reject_function_values(program)
     with collector_paused():
         for function in functions:
             convert_signature(Builder(ledger, function), function)
-        for function in plan.graph.callees_first:
-            rewriter = Rewriter(ledger, plan, function)
+        for function in state.graph.callees_first:
+            rewriter = FunctionRewriter(ledger, state, function)
             if function in functions and function.regions[0].first_block:
-                rewrite_body(rewriter, function)
+                rewrite_body(rewriter, ledger, function)
             else:
                 for region in function.regions:
                     rewriter.rewrite_region(region)
@@ -61,9 +57,9 @@ def bufferize(program: Program, options: Options) -> dict[Operation, CopyCause]:
     return ledger.copies
 
 
-def _reject_unknown_ops(program: Program, plan: Plan, options: Options) -> None:
-    for function in plan.graph.calls:
-        for op, place in plan.sharings[function].flow.order.places.items():
+def _reject_unknown_ops(program: Program, state: AnalysisState, options: Options) -> None:
+    for function in state.graph.calls:
+        for op, place in state.sharings[function].flow.order.places.items():
             if place.model is UNKNOWN and touches_tensors(op) and not is_left_out(op, options):
                 raise InputError.at(
                     program.site(op),
@@ -96,7 +92,7 @@ def _remove_unused(made: list[Operation]) -> None:
     ours, pending = set(made), list(made)
     while pending:
         op = pending.pop()
-        if op.parent and op.name in _REMOVABLE and not op.results[0].first_use:
+        if op.parent and (op.name in _HELPERS or traits_of(op.name).view) and not op.results[0].first_use:
             pending += (
                 each.owner for each in op.operands if isinstance(each.owner, Operation) and each.owner in ours
             )

@@ -5,44 +5,36 @@ no special care. The wrappers that nothing uses in the end are removed.
 """
 
 from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter as Edits
 
-from irlens.core.bufferization.analysis import Plan
-from irlens.core.bufferization.flow import Operand
-from irlens.core.bufferization.groups import Group
+from irlens.core.bufferization.analysis import AnalysisState
 from irlens.core.bufferization.relevance import Slot
-from irlens.core.bufferization.rewrite.builder import Builder, Ledger, without_casts
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
 from irlens.core.dialects.cf.bufferize import receiving_arguments
-from irlens.core.ir.bufferizable.model import UNKNOWN
+from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger, without_casts
+from irlens.core.ir.bufferizable.model import UNKNOWN, Access
+from irlens.core.ir.bufferizable.rewriting import RULES
 from irlens.core.ir.semantics.memref_layouts import Layout, common_layout
 from irlens.core.ir.semantics.regions import reachable_blocks
 from irlens.core.ir.semantics.types import is_tensor
-from irlens.core.support.op_table import OpTable
 
-Values = Sequence[SSAValue]
-# Given the op's operands, with buffers for tensors, a rule returns what takes the place of its results.
-Rule = Callable[["Rewriter", Builder, Operation, Values], Values]
-RULES: OpTable[Rule] = OpTable("rewrite")
-
-WRAPPER = "bufferization.to_tensor"
+_TO_BUFFER = "bufferization.to_buffer"
 _TENSOR_NAMES = ("extracted", "inserted", "cast", "collapsed", "expanded", "padded", "generated", "cst")
 
 
-class Rewriter:
+class FunctionRewriter:
     """Rewrites one function, or the ops of a module that are in none."""
 
-    def __init__(self, ledger: Ledger, plan: Plan, function: Operation) -> None:
-        self.ledger, self.plan, self.options = ledger, plan, ledger.options
-        self.sharing = plan.sharings[function]
+    def __init__(self, ledger: Ledger, state: AnalysisState, function: Operation) -> None:
+        self.ledger, self.state, self.options = ledger, state, ledger.options
+        self.sharing = state.sharings[function]
         self.flow = self.sharing.flow
-        self.same_as: dict[SSAValue, SSAValue] = {}  # results of calls that return an argument
-        # By terminator of a parallel loop: where its copies start, and the buffers that they write.
-        self.parallel_writes: dict[Operation, tuple[Operation, set[Group]]] = {}
+        self.same_as: dict[SSAValue, SSAValue] = {}
+        self.parallel_writes: dict[Operation, tuple[Operation, set[Hashable]]] = {}
         self._contiguous: dict[SSAValue, None] = {}  # tensor arguments that got the identity layout
         self._taken: dict[SSAValue, SSAValue] = {}  # the buffers of tensors that stay
 
@@ -81,14 +73,50 @@ class Rewriter:
         if not done:
             return self.builder(slots[0][0]).default_layout(argument.type).dynamic()
         layout = self.agreed_layout(done)
-        later = [self.flow.operands[op][index] for op, index in slots if (op, index) not in done]
-        is_plain = layout.is_contiguous and all(self.expects_contiguous(each, argument) for each in later)
+        later = [slot for slot in slots if slot not in done]
+        is_plain = layout.is_contiguous and all(self.expects_contiguous(*each, argument) for each in later)
         return layout if is_plain or not later else layout.dynamic()
 
-    def expects_contiguous(self, operand: Operand, *trusted: SSAValue) -> bool:
-        return will_be_contiguous(
-            self.plan, self.flow, operand, ChainMap(dict.fromkeys(trusted), self._contiguous)
+    def accesses(self, op: Operation) -> dict[int, Access]:
+        """For each tensor operand, by its position."""
+        return {index: each.access for index, each in self.flow.operands.get(op, {}).items()}
+
+    def alias_set(self, op: Operation, index: int) -> Hashable:
+        return self.sharing.alias_sets[self.flow.operands[op][index].value]
+
+    def gets_new_buffer(self, op: Operation, index: int) -> bool:
+        return self.state.decisions[op, index].new_buffer != "none"
+
+    def keeps_buffer(self, loop: Operation, position: int) -> bool:
+        """Whether the loop carries one and the same buffer at that position."""
+        carries = self.flow.order.places[loop].model.carries(loop, position)
+        passed = [self.flow.operands.get(each.terminator, {}).get(each.operand) for each in carries]
+        return len(carries) == len(loop.regions) and all(
+            operand and self.sharing.are_equivalent(carry.argument, operand.value)
+            for carry, operand in zip(carries, passed, strict=True)
         )
+
+    def expects_contiguous(self, op: Operation, index: int, *trusted: SSAValue) -> bool:
+        known = ChainMap(dict.fromkeys(trusted), self._contiguous)
+        return will_be_contiguous(self.state, self.flow, self.flow.operands[op][index], known)
+
+    def may_outlast(self, tensor: SSAValue, changes_it: Callable[[Operation], bool]) -> bool:
+        """Whether its buffer may be needed after such an op, or where the analysis does not look."""
+        flow = self.flow
+        uses = [use for value in self.sharing.alias_sets[tensor].values for use in flow.uses.get(value, ())]
+        if any(use.is_assumed or use.is_of_terminator or use.op.name == _TO_BUFFER for use in uses):
+            return True
+        spans = [span for use in uses for span in flow.order.may_lie_between(tensor, use.place)]
+        return any(
+            any(low <= place.start <= high for low, high in spans) and changes_it(place.op)
+            for place in flow.order.places.values()
+        )
+
+    def callee(self, call: Operation) -> Operation | None:
+        return self.state.graph.callees.get(call)
+
+    def is_recursive(self, function: Operation) -> bool:
+        return function in self.state.graph.recursive
 
     def agreed_layout(self, slots: Sequence[Slot]) -> Layout:
         layout = common_layout([Layout.of(op.operands[index].type) for op, index in slots])
@@ -128,15 +156,13 @@ class Rewriter:
             layout = builder.default_layout(tensor.type)
             if self.options.unknown_type_conversion != "identity-layout-map":
                 layout = layout.dynamic()
-            self._taken[tensor] = builder.value(
-                "bufferization.to_buffer", [tensor], layout.type, read_only=UnitAttr()
-            )
+            self._taken[tensor] = builder.value(_TO_BUFFER, [tensor], layout.type, read_only=UnitAttr())
         return self._taken[tensor]
 
     def _operands(self, builder: Builder, op: Operation) -> list[SSAValue]:
         operands = [self._buffer(each, op) if is_tensor(each.type) else each for each in op.operands]
         for index, operand in self.flow.operands.get(op, {}).items():
-            decision = self.plan.decisions[op, index]
+            decision = self.state.decisions[op, index]
             if decision.new_buffer != "none" and not self.flow.copied_result(operand):
                 operands[index] = builder.duplicate(operands[index], decision)
         return operands
@@ -158,7 +184,7 @@ class Rewriter:
 
     def _replace(self, builder: Builder, op: Operation, results: list[SSAValue]) -> None:
         for index, operand in self.flow.operands.get(op, {}).items():
-            decision = self.plan.decisions[op, index]
+            decision = self.state.decisions[op, index]
             if decision.new_buffer != "none" and self.flow.copied_result(operand):
                 position = op.results.index(operand.access.aliases[0].value)
                 results[position] = builder.duplicate(results[position], decision)

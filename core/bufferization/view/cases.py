@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from irlens.core.bufferization.records import Decision
 from irlens.core.bufferization.view.cost import Cost
 from irlens.core.bufferization.view.memory import Copy
 from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
 from irlens.core.ir.bufferizable.model import UNKNOWN, model_of
+from irlens.core.records.bufferization import Decision
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
 

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from irlens.core.bufferization.records import Conflict
 from irlens.core.bufferization.view.cost import size_of
 from irlens.core.bufferization.view.memory import Copy, Storage
 from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
+from irlens.core.records.bufferization import Conflict
 from irlens.core.records.source import Site
 
 Data = dict[str, Any]

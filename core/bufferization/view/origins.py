@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from irlens.core.bufferization.records import CopyCause
 from irlens.core.bufferization.tracing import trace_copies
 from irlens.core.bufferization.view.history import BUFFERIZE
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
+from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
 

@@ -3,10 +3,10 @@
 import textwrap
 from collections import defaultdict
 
-from irlens.core.bufferization.records import Function
 from irlens.core.bufferization.view import wording
 from irlens.core.bufferization.view.cases import Case
 from irlens.core.bufferization.view.sketch import Sketch, line_badge
+from irlens.core.records.bufferization import Function
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
 _MOST_CARDS = 6

@@ -4,12 +4,12 @@ from functools import cached_property, lru_cache
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.bufferization.options import WHOLE_PROGRAM, options_of
 from irlens.core.bufferization.view.history import BUFFERIZE
 from irlens.core.bufferization.view.memory import Memory
 from irlens.core.bufferization.view.origins import Origin, Origins
 from irlens.core.bufferization.view.tensors import Tensors
 from irlens.core.ir import live
+from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM, options_of
 from irlens.core.ir.semantics.nesting import nearest_site, owner_of
 from irlens.core.reading.symbols import function_around, is_function, ops_in, symbol_of
 from irlens.core.reading.types import short_type

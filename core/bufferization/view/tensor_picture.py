@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
-from irlens.core.bufferization.functions import callee_name
 from irlens.core.bufferization.placement import Shared
 from irlens.core.bufferization.view.cases import OUTCOME_ROLES
 from irlens.core.bufferization.view.cost import format_size, size_of
 from irlens.core.bufferization.view.sketch import Sketch, line_badge
 from irlens.core.bufferization.view.tensors import Operand
+from irlens.core.dialects.func.bufferize import callee_name
 from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.semantics.handovers import Handover, handovers
 from irlens.core.ir.semantics.nesting import owner_of

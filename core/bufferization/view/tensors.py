@@ -6,17 +6,17 @@ from typing import Literal
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.bufferization.analysis import make_plan
+from irlens.core.bufferization.analysis import analysis_state
 from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
-from irlens.core.bufferization.options import Options
 from irlens.core.bufferization.placement import Shared, placed_operands, shared_buffers
-from irlens.core.bufferization.records import CopyCause, Decision
 from irlens.core.bufferization.rewrite.module import bufferize
 from irlens.core.bufferization.view.cost import Cost, cost_of
 from irlens.core.ir import live
+from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.nesting import nearest_site, owner_of
+from irlens.core.records.bufferization import CopyCause, Decision
 from irlens.core.records.source import Diagnostic, InputError, Site
 
 
@@ -56,18 +56,18 @@ class Tensors:
         self._program = program
         if options.init_tensor_elimination:
             eliminate_empty_tensors(program, options)
-        plan = make_plan(program, options)
-        self.functions = [each for each in plan.analysis.functions if each.site]
+        state = analysis_state(program, options)
+        self.functions = [each for each in state.analysis.functions if each.site]
         lines = {program.outline.ops[index].line for index in shown}
-        self.errors = [error for error in plan.analysis.errors if error.line in lines]
+        self.errors = [error for error in state.analysis.errors if error.line in lines]
         self.operands: list[Operand] = []
-        for op, decision, aliases, sized_like in placed_operands(plan):
+        for op, decision, aliases, sized_like in placed_operands(state):
             if (site := nearest_site(program, op)) and site.op in shown:
                 cost = cost_of(op, sized_like) if decision.cause else None
                 self.operands.append(Operand(op, site, decision, aliases, cost))
         self.buffers: list[Shared] = [
             each
-            for each in shared_buffers(plan)
+            for each in shared_buffers(state)
             if (site := nearest_site(program, owner_of(each.values[0]))) and site.op in shown
         ]
         self.operands.sort(key=lambda each: each.site.op)

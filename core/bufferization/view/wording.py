@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from irlens.core.bufferization.records import Argument, Function
 from irlens.core.bufferization.view.cases import Case
 from irlens.core.bufferization.view.cost import format_size, format_sum
 from irlens.core.bufferization.view.memory import Storage, Touch
@@ -11,6 +10,7 @@ from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
 from irlens.core.ir.bufferizable.model import UNKNOWN, model_of
 from irlens.core.ir.opaque import op_name
+from irlens.core.records.bufferization import Argument, Function
 from irlens.core.support.phrasing import counted
 
 _ASSUMPTIONS = {

@@ -1,9 +1,13 @@
-"""One model for all structured ops, and one for the others that fill their output."""
+"""One model for all structured ops, and one for the others that fill their output. On buffers, they have
+no results.
+"""
 
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineMap
 
+from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, Access, Model, destination
+from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.types import is_tensor, sizes_of
 
@@ -54,3 +58,12 @@ class Overwriting(Model):
     def access(self, op: Operation, index: int) -> Access:
         is_output = index == len(op.operands) - 1
         return destination(op.results[0], reads=False) if is_output else Access(reads=True)
+
+
+@RULES.register("linalg.*")
+def on_buffers(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
+    """The same op without results, each of which is now in the buffer of its destination."""
+    for region in op.regions:
+        rewriter.rewrite_region(region)
+    builder.remake(operands, [])
+    return [operands[index] for index, access in rewriter.accesses(op).items() if access.writes]

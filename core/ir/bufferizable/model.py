@@ -6,6 +6,8 @@ from typing import Literal
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
+from irlens.core.ir.bufferizable.options import Options
+from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.support.op_table import OpTable
 
@@ -13,6 +15,14 @@ from irlens.core.support.op_table import OpTable
 def touches_tensors(op: Operation) -> bool:
     arguments = (each for region in op.regions for block in region.blocks for each in block.args)
     return any(is_tensor(value.type) for value in (*op.operands, *op.results, *arguments))
+
+
+def is_left_out(op: Operation, options: Options) -> bool:
+    """Whether the options keep the op on tensors."""
+    dialect = op_name(op).partition(".")[0]
+    if dialect == "func" and not options.bufferize_function_boundaries:
+        return True
+    return bool(options.dialect_filter) and dialect not in options.dialect_filter
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +48,7 @@ class Access:
     pinned: Literal["", "nature", "promises"] = ""
     reads_if_read: SSAValue | None = None  # it reads only if this block argument is read
     writes_if_written: tuple[SSAValue, ...] = ()  # the block arguments through which a loop writes it
-    deferred: bool = False  # decided after all others, and copied if it clashes with what they chose
+    deferred: bool = False  # decided after all others, and copied if it conflicts with what they chose
 
     @property
     def always_writes_in_place(self) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.bufferization.alias_sets import AliasSet
 from irlens.core.bufferization.flow import Operand
-from irlens.core.bufferization.groups import Group
 from irlens.core.bufferization.order import Place
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.ir.bufferizable.model import UNKNOWN
@@ -52,29 +52,33 @@ def _is_shared(sharing: Sharing, loop: Place, operand: Operand) -> bool:
     if loop.op.name == "scf.for":
         rivals: list[SSAValue] = [each for each in arguments if each.index != operand.index + 1]
         rivals += (each.value for each in yielded if each.index < operand.index)
-    elif any(each in sharing.groups and sharing.is_written(each) for each in arguments):
+    elif any(each in sharing.alias_sets and sharing.is_written(each) for each in arguments):
         rivals = [each.value for each in yielded if each is not operand]
     else:
         return False  # the condition copies it before anything writes it
-    group = sharing.groups[operand.value]
-    is_external = group.first <= loop.start or group.last > loop.end
-    return bool(group.read_only) or is_external or any(sharing.groups.get(each) is group for each in rivals)
+    alias_set = sharing.alias_sets[operand.value]
+    is_external = alias_set.first <= loop.start or alias_set.last > loop.end
+    return (
+        bool(alias_set.read_only)
+        or is_external
+        or any(sharing.alias_sets.get(each) is alias_set for each in rivals)
+    )
 
 
 def returned_copies(sharing: Sharing, returns: list[Operation]) -> Iterator[Operand]:
     """Callers that have no summary expect results that they may write, in buffers apart from each other."""
     for op in returns:
-        seen: set[Group] = set()
+        seen: set[AliasSet] = set()
         for operand in sharing.flow.operands.get(op, {}).values():
-            group = sharing.groups[operand.value]
-            if group in seen or holds_constant(sharing, group):
+            alias_set = sharing.alias_sets[operand.value]
+            if alias_set in seen or holds_constant(sharing, alias_set):
                 yield operand
-            seen.add(group)
+            seen.add(alias_set)
 
 
-def holds_constant(sharing: Sharing, group: Group) -> bool:
+def holds_constant(sharing: Sharing, alias_set: AliasSet) -> bool:
     """Whether it is read-only for another reason than being an argument."""
     flow, entry = sharing.flow, sharing.flow.root.regions[0].first_block
-    return bool(group.read_only) and any(
-        v.owner is not entry and not flow.is_writable(v) for v in group.values
+    return bool(alias_set.read_only) and any(
+        v.owner is not entry and not flow.is_writable(v) for v in alias_set.values
     )

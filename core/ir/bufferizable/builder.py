@@ -21,10 +21,8 @@ from xdsl.dialects.linalg.attrs import IteratorTypeAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
-from irlens.core.bufferization.options import Options
-from irlens.core.bufferization.records import CopyCause, Decision
-from irlens.core.dialects.linalg.payloads import payload_of
 from irlens.core.ir.assembly.syntax import segment_sizes
+from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.building.generic import create_slice
 from irlens.core.ir.building.types import subview_type
 from irlens.core.ir.opaque import op_name
@@ -33,7 +31,10 @@ from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.nesting import nearest_site
 from irlens.core.ir.semantics.slices import slice_of
 from irlens.core.ir.semantics.windows import Index, Span
+from irlens.core.records.bufferization import CopyCause, Decision
 from irlens.core.records.source import InputError, on_line
+
+WRAPPER = "bufferization.to_tensor"  # stands for a tensor that has been replaced
 
 
 @dataclass
@@ -200,8 +201,9 @@ class Builder:
         if not isinstance(element.type, IntegerType | IndexType | AnyFloat):
             self.elementwise([], buffer, Block(arg_types=[element.type]), element)
             return
-        body = payload_of("linalg.fill", [element, buffer], {})
-        self.insert(self.create("linalg.fill", [element, buffer], [], segments(1, 1), [body]))
+        body = Block(arg_types=[element.type] * 2)
+        body.add_op(self.create("linalg.yield", body.args[:1]))
+        self.insert(self.create("linalg.fill", [element, buffer], [], segments(1, 1), [Region(body)]))
 
     def elementwise(
         self, inputs: Sequence[SSAValue], output: SSAValue, body: Block, element: SSAValue

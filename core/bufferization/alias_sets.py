@@ -1,7 +1,7 @@
 """Tensors that share a buffer, with their reads and writes indexed by position.
 
-A read can clash only with writes in a few spans of the text. Looking those up, and always from the smaller
-of two groups, keeps a long in-place chain close to linear.
+A read can conflict only with writes in a few spans of the text. Looking those up, and always from the smaller
+of two sets, keeps a long in-place chain close to linear.
 """
 
 from bisect import bisect_left, insort
@@ -29,7 +29,7 @@ def position_of(operand: Operand) -> int:
 
 
 @dataclass(eq=False, slots=True)
-class Group:
+class AliasSet:
     values: list[SSAValue]
     reads: list[Read]
     first: int  # the positions of its first and last tensor
@@ -48,7 +48,7 @@ class Group:
     def add_write(self, write: Operand) -> None:
         insort(self.writes, write, key=position_of)
 
-    def absorb(self, other: "Group") -> None:
+    def absorb(self, other: "AliasSet") -> None:
         self.values += other.values
         self.reads += other.reads
         for write in other.writes:
