@@ -15,7 +15,10 @@ from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_er
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.iree.platform import parse_platform
-from irlens.core.records.source import InputError
+from irlens.core.reading.weights import weights_of
+from irlens.core.records.agreement import Agreement
+from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
 from irlens.core.simulator.array_files import read_array, storable
@@ -25,6 +28,7 @@ from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate
 from irlens.core.support.phrasing import counted, format_bytes, format_shape
 from irlens.core.support.writing import write_atomically
+from irlens.passes.inquiry.expect import agreements
 
 _MOST_SHOWN = 8
 
@@ -41,7 +45,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="A.npy",
         help="once for each argument, in order; the rest are random",
     )
-    add("--seed", type=_seed, default=0, metavar="N", help="for the random arguments (default: 0)")
+    add(
+        "--expect",
+        action="append",
+        default=[],
+        metavar="Y.npy",
+        help="once for each result, in order; exit status 1 on a difference",
+    )
+    add("--tolerance", type=_tolerance, metavar="R", help="for --expect, relative (default: by the types)")
+    add(
+        "--seed",
+        type=_seed,
+        default=0,
+        metavar="N",
+        help="for random arguments and stand-in weights (default: 0)",
+    )
     add("--output", metavar="OUT.npz", help="save the results, and the buffer arguments that were written")
     add("--no-values", action="store_true", help="account for memory only")
     add("--ops", action="store_true", help="list every op's cores, L1, traffic and least time")
@@ -51,11 +69,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.output and (arguments.no_values or len(arguments.inputs) > 1):
         raise usage_error("--output needs one input, and a run with values")
+    if arguments.expect and arguments.no_values:
+        raise usage_error("--expect needs a run with values")
     saved: list[Subject] = []
 
     def answer(subject: Subject) -> Answer:
         device = load_device(arguments.device) if arguments.device else None
         arrays = [read_array(path) for path in arguments.arrays]
+        expected = [read_array(path) for path in arguments.expect]
         described = dict(view_settings(VIEWS["devices"], arguments)).get("platform")
         platform = parse_platform(described, arguments.platform or "platform") if described else None
         values, seed = not arguments.no_values, arguments.seed
@@ -72,7 +93,15 @@ def run(arguments: Namespace) -> int:
         diagnostics += [fault.diagnostic.in_file(name) for fault in done.faults]
         if done.fault:
             data |= {"error": str(done.fault.diagnostic.in_file(name)), "fault": _fault_data(done.fault)}
-        return Answer(data, chain(_lines(done, queries), ops_lines(rows, arguments.ops)), tuple(diagnostics))
+        compared = []
+        if expected and not done.stopped:
+            compared = agreements(done, expected, weights_of(subject.text).abridged, arguments.tolerance)
+            data |= {"expected": list(map(_agreement_data, compared))}
+            diagnostics += [
+                Diagnostic(each.sentence, file=name) for each in compared if each.status != "same"
+            ]
+        lines = chain(_lines(done, queries, compared), ops_lines(rows, arguments.ops))
+        return Answer(data, lines, tuple(diagnostics))
 
     return answer_each(arguments.inputs, arguments, answer)
 
@@ -95,6 +124,7 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
         "results": list(map(_output_data, done.results)),
         "written_arguments": list(map(_output_data, done.written_arguments)),
         "printed": list(map(_output_data, done.printed)),
+        "stand_ins": list(map(str, done.stand_ins)),
         "peak_l1_bytes": max(queries.peak_bytes.values()),
         "peak_dram_bytes_per_bank": queries.dram_peak.bytes,
         "most_bytes_moved": max(moved.values()),
@@ -118,6 +148,11 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
             {"severity": each.severity, "line": each.line, "sentence": each.message} for each in done.findings
         ],
     }
+
+
+def _agreement_data(found: Agreement) -> dict[str, Any]:
+    is_infinite = found.largest_error == np.inf  # JSON has no word for it
+    return asdict(found) | ({"largest_error": "inf"} if is_infinite else {})
 
 
 def _start_up_data(start_up: StartUp) -> dict[str, Any]:
@@ -175,16 +210,18 @@ def _fault_data(fault: Fault) -> dict[str, Any]:
     }
 
 
-def _lines(done: Run, queries: TraceQueries) -> Iterator[str]:
+def _lines(done: Run, queries: TraceQueries, compared: list[Agreement]) -> Iterator[str]:
     device, peak = done.trace.device, queries.l1_peak
     if done.start_up:
         yield from _start_up_lines(done.start_up)
         if done.start_up.failure:
             return
     where = "" if done.start_up else f" on {device.name}"
+    where += f", {RESTS_ON_STAND_INS}" if done.stand_ins else ""
     yield f"@{done.function}{where}{', up to the fault' if done.stopped else ''}"
     for output in (*done.results, *done.written_arguments):
         yield f"  {output.key}: {_describe(output)}"
+    yield from (f"  {each.sentence}" for each in compared)
     if done.start_up:
         yield f"Executables created after start-up: {done.start_up.created_later:,}"
         if not done.trace.buffer_count:
@@ -240,3 +277,9 @@ def _seed(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError("it has to be a whole number from 0 up")
     return int(text)
+
+
+def _tolerance(text: str) -> float:
+    if not 0 <= float(text) < np.inf:
+        raise ArgumentTypeError("it has to be a number from 0 up")
+    return float(text)

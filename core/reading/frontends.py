@@ -23,3 +23,9 @@ def frontend_in(outline: Outline) -> str | None:
     """The name of the exporter's dialect that the text holds, if any."""
     found = frontend_of(op.name for op in outline.ops)
     return "ONNX" if found == "torch" and '"onnx.' in outline.text else found
+
+
+def import_offer(outline: Outline) -> str:
+    """What a view or a run says when it meets an exporter's dialect; nothing for other IR."""
+    dialect = frontend_in(outline)
+    return f"this is {dialect} as exported; the pass {IMPORT_PASS} lowers it" if dialect else ""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from irlens.core.records.device import Core, Device
 from irlens.core.records.source import Diagnostic, Site
+from irlens.core.records.stand_ins import StandIn
 from irlens.core.records.start_up import StartUp
 from irlens.core.records.work import OpWork
 
@@ -181,6 +182,7 @@ class Run:
     stopped: bool = False  # at the last fault
     ops: tuple[OpWork, ...] = ()
     printed: tuple[Output, ...] = ()  # each value that the program printed, in order
+    stand_ins: tuple[StandIn, ...] = ()  # for the weights that are not in the text
 
     @property
     def fault(self) -> Fault | None:

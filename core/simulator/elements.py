@@ -148,6 +148,14 @@ def as_scalar(value: ArrayLike) -> Any:
     return number if number == number else array[()]
 
 
+def element_holding(array: Array) -> Element:
+    """That of an array which has no type in the IR, such as the contents of a buffer view."""
+    dtype = array.dtype
+    name = next((name for name, held in _FLOATS.items() if held == dtype.name), None)
+    bits = 1 if dtype.kind == "b" else 8 * dtype.itemsize
+    return Element(name or f"{'ui' if dtype.kind == 'u' else 'i'}{bits}", bits, dtype, bool(name))
+
+
 def is_array(type_: Attribute) -> bool:
     return is_tensor(type_) or isinstance(type_, builtin.VectorType)
 
@@ -183,15 +191,10 @@ def read_constant(attribute: Attribute, program: Program | None = None) -> Any:
             bits = int(literal, 16)
             return as_scalar(np.array(bits, f"u{dtype.itemsize}").view(dtype))
         return np.asarray(attribute.value.data).astype(element_of(attribute.type).dtype).item()
-    if not isinstance(attribute, builtin.DenseIntOrFPElementsAttr | builtin.DenseResourceAttr):
+    if not isinstance(attribute, builtin.DenseIntOrFPElementsAttr):
         raise unsupported("this kind of constant cannot be read")
     element, shape = element_of(attribute.type), tuple(attribute.type.get_shape())
-    if isinstance(attribute, builtin.DenseResourceAttr):
-        data = program.resource(attribute.resource_handle.data) if program else None
-        if data is None:
-            raise unsupported("the elements of this constant are not in the text; try a run without values")
-        flat = np.frombuffer(data, element.dtype)
-    elif element.is_native:
+    if element.is_native:
         flat = np.frombuffer(attribute.data.data, element.dtype)
     else:
         flat = element.wrap(np.array(attribute.get_values(), object))

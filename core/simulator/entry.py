@@ -15,7 +15,11 @@ def entry_function(outline: Outline) -> str:
     def rank(op: Op) -> tuple[bool, ...]:
         text = outline.own_text(op)
         is_private = '"private"' in text if outline.is_generic(op) else "private" in text.partition("@")[0]
-        is_helper = "const_eval" in text or any(each.name.endswith(".cpu_module") for each in op.ancestors())
+        is_helper = (
+            "const_eval" in text
+            or "$async(" in text
+            or any(each.name.endswith(".cpu_module") for each in op.ancestors())
+        )
         return symbol_of(outline, op) != "main", is_private, is_helper
 
     defined = [op for op in functions(outline) if op.name.endswith(".func") and any(op.children())]

@@ -12,11 +12,13 @@ from xdsl.ir import Attribute, Operation
 from irlens.core.ir.assembly.loader import Program, load
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.nesting import children
+from irlens.core.reading.frontends import import_offer
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol
 from irlens.core.records.device import Device
 from irlens.core.records.source import InputError
+from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.start_up import Platform, StartUp
 from irlens.core.records.trace import Fault, Output, Run
 from irlens.core.simulator.activity import Activity
@@ -24,13 +26,14 @@ from irlens.core.simulator.arguments import handle_name, make_arguments
 from irlens.core.simulator.calls import Calls, result_types
 from irlens.core.simulator.code import START_UP, running_op
 from irlens.core.simulator.device import load_device
-from irlens.core.simulator.elements import Array, element_of
+from irlens.core.simulator.elements import Array, element_holding, element_of
 from irlens.core.simulator.entry import entry_function, find_entry
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, contents
 from irlens.core.simulator.printing import printed
 from irlens.core.simulator.races import Race
 from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
+from irlens.core.simulator.weights import Weights
 from irlens.core.simulator.work import work_outside_the_cores
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import counted
@@ -74,6 +77,8 @@ def simulate_program(
     entry = find_entry(program, function)
     device, remark = _choose_device(program.outline, device)
     machine = Machine(program, device, values, limits)
+    weights = machine.state(Weights)
+    weights.seed = seed
     if remark:
         machine.report(entry, remark)
     results: tuple[Output, ...] = ()
@@ -89,11 +94,18 @@ def simulate_program(
     fault = fault or _attempt(machine, entry, call)
     if runtime and started:
         started = replace(started, created_later=runtime.creation_count - len(started.creations))
+        if not (started.devices or runtime.creation_count or started.failure):
+            started = None  # an imported model names a device only to make its fences
+    if not fault and (offer := import_offer(program.outline)):
+        machine.report(entry, offer)
+    if weights.stand_ins:
+        machine.report(entry, f"the results rest {RESTS_ON_STAND_INS}, and are not the model's own")
     ops = machine.state(Activity).meter.finish()
     machine.findings.update(dict.fromkeys(work_outside_the_cores(ops)))
     trace, faults = machine.recorder.finish(), tuple(machine.faults)
     findings, prints = tuple(machine.findings), tuple(machine.state(printed))
-    return Run(function, results, written, trace, faults, findings, started, fault is not None, ops, prints)
+    run = Run(function, results, written, trace, faults, findings, started, fault is not None, ops, prints)
+    return replace(run, stand_ins=tuple(weights.stand_ins))
 
 
 def simulate_start_up(program: Program, platform: Platform | None = None) -> tuple[StartUp, Fault | None]:
@@ -134,7 +146,10 @@ def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault
         return machine.record_fault(race.origin.op, race.origin.site, race)
     except Exception as error:  # IR that no verifier has seen can upset an op in any way
         op = running_op(error.__traceback__) or op
-        return machine.record_fault(op_name(op), machine.program.site(op), _as_stop(error))
+        stop = _as_stop(error)
+        if stop.kind == "unsupported" and (offer := import_offer(machine.program.outline)):
+            stop = unsupported(offer)
+        return machine.record_fault(op_name(op), machine.program.site(op), stop)
     return None
 
 
@@ -168,10 +183,11 @@ def _call(machine: Machine, entry: Operation, arguments: Sequence[object]) -> tu
 
 
 def _output(machine: Machine, entry: Operation, key: str, value: Any, type_: Attribute) -> Output:
-    if name := handle_name(type_):
+    name = handle_name(type_)
+    if name and not isinstance(value, np.ndarray):
         words = "not simulated" if isinstance(value, Unknown) else str(value or "null")
         return Output(key, (), f"!{name}", None, words)
-    element, value = element_of(type_), contents(value)
+    element, value = element_holding(value) if name else element_of(type_), contents(value)
     if not machine.values:
         return Output(key, np.shape(value), element.name, None)
     array = element.array(value)

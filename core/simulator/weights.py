@@ -34,7 +34,7 @@ def constant_value(machine: Machine, attribute: Attribute, type_: Attribute | No
         return machine.state(Weights).read(attribute, attribute.resource_handle.data, attribute.type)
     if type_ is not None and (name := parameter_name(attribute)):
         return machine.state(Weights).read(attribute, name, type_)
-    return read_constant(attribute)
+    return read_constant(attribute, machine.program)
 
 
 class Weights:
