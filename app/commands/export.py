@@ -22,10 +22,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--output",
         required=True,
         metavar="FILE",
-        help=".png, .svg or .pdf; .html for a report; .irlens",
+        help=".png, .svg or .pdf; .csv for ops; .html for a report; .irlens",
     )
     add("--theme", choices=("light", "dark"), default="light", help="default: light")
-    add("--no-values", action="store_true", help="for l1: account for memory without computing values")
+    add(
+        "--no-values",
+        action="store_true",
+        help="for l1, roofline and ops: account for memory without computing values",
+    )
     add("--before", type=int, metavar="N", help="set the same view of step N beside it")
     add("--notes", default="", metavar="TEXT", help="for report and session: your own words")
     add(
@@ -45,7 +49,7 @@ def run(arguments: Namespace) -> int:
     if output.suffix.lower() not in export.extensions:
         raise usage_error(f"cannot write '{output}': its name has to end in {' or '.join(export.extensions)}")
     if arguments.before is not None and not export.has_before:
-        raise usage_error(f"--before is for the graphs and l1, not for {arguments.view}")
+        raise usage_error(f"--before is for the graphs, l1 and roofline, not for {arguments.view}")
     start_qt(offscreen=True, theme=arguments.theme)
 
     def write(subject: Subject) -> Answer:

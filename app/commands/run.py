@@ -23,7 +23,7 @@ from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
 from irlens.core.simulator.array_files import read_array, storable
 from irlens.core.simulator.device import load_device
-from irlens.core.simulator.ops_table import op_rows
+from irlens.core.simulator.ops_table import with_l1_use
 from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate
 from irlens.core.support.phrasing import counted, format_bytes, format_shape
@@ -88,7 +88,7 @@ def run(arguments: Namespace) -> int:
             saved.append(subject)
         queries, name = TraceQueries(done.trace), subject.text_name(subject.index)
         diagnostics = [each.in_file(name) for each in done.findings]
-        rows = op_rows(done, queries)
+        rows = with_l1_use(done, queries).ops
         data = {"step": subject.index, **_data(done, queries), **ops_data(rows)} if arguments.json else {}
         diagnostics += [fault.diagnostic.in_file(name) for fault in done.faults]
         if done.fault:

@@ -11,8 +11,10 @@ from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.support.writing import write_atomically
 
 if TYPE_CHECKING:
+    from irlens.core.records.trace import Run
     from irlens.views.export.picture import Picture
 
 Drawn = tuple["Picture", tuple[Diagnostic, ...]]
@@ -74,13 +76,34 @@ def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
     return message_picture(layout.title, why), (Diagnostic(why, severity="note"),)
 
 
-def _l1(subject: Subject, arguments: Namespace) -> Drawn:
+def _simulated(subject: Subject, arguments: Namespace) -> tuple["Run", tuple[Diagnostic, ...]]:
     from irlens.core.simulator.run import simulate
+
+    run = simulate(subject.text, arguments.function, arguments.device, values=not arguments.no_values)
+    return run, tuple(fault.diagnostic for fault in run.faults)
+
+
+def _l1(subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.views.device.moment import Moment
     from irlens.views.device.poster import poster
 
-    run = simulate(subject.text, arguments.function, arguments.device, values=not arguments.no_values)
-    return poster(Moment.most_telling(run)), (run.fault.diagnostic,) if run.fault else ()
+    run, faults = _simulated(subject, arguments)
+    return poster(Moment.most_telling(run)), faults
+
+
+def _roofline(subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.views.device.roofline import roofline_picture
+
+    run, faults = _simulated(subject, arguments)
+    return roofline_picture(run), faults
+
+
+def _ops(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
+    from irlens.core.simulator.ops_table import as_csv, with_l1_use
+
+    run, faults = _simulated(subject, arguments)
+    write_atomically(arguments.output, as_csv(with_l1_use(run).ops))
+    return tuple(each.in_file(subject.text_name(subject.index)) for each in faults)
 
 
 def _diff(subject: Subject, arguments: Namespace) -> Drawn:
@@ -147,6 +170,8 @@ def _window(subject: Subject, arguments: Namespace) -> Drawn:
 EXPORTS = {
     **{name: _picture(partial(_graph, view), has_before=True) for name, view in VIEWS.items()},
     "l1": _picture(_l1, has_before=True),
+    "roofline": _picture(_roofline, has_before=True),
+    "ops": Export(_ops, (".csv",)),
     "diff": _picture(_diff),
     "costs": _picture(_costs),
     "check": _picture(_check),

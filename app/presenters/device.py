@@ -7,6 +7,7 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from irlens.app.document.findings import finding_of
@@ -27,6 +28,8 @@ _STEPPING_PAUSE_MS = 200
 
 class DevicePresenter(Presenter):
     """The pane is made for the first run, since it needs NumPy, which is imported in a thread meanwhile."""
+
+    csv_requested = Signal(object)  # the ops
 
     def __init__(self, bench: Workbench, holder: QWidget) -> None:
         super().__init__(bench)
@@ -79,6 +82,7 @@ class DevicePresenter(Presenter):
             self.pane = DevicePane()
             self._pages.setCurrentIndex(self._pages.addWidget(self.pane))
             self.pane.site_selected.connect(self._clicked)
+            self.pane.ops.csv_requested.connect(self.csv_requested)
             self.pane.run_requested.connect(self.simulate_again)
         return self.pane
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from irlens.app.window.main_window import MainWindow
     from irlens.core.records.diff import Diff
     from irlens.core.records.trace import Run
+    from irlens.core.records.work import OpWork
 
 _NO_PICTURE = "That pane has no picture yet"
 Side = TypeVar("Side")
@@ -95,6 +96,12 @@ class Exporting:
         page, suggested = self._bench.document.page, self.suggest("ir") + ".mlir"
         if page and (path := QFileDialog.getSaveFileName(self._window, "Export the IR", suggested)[0]):
             self.write(path, partial(write_atomically, path, page.text.lstrip("\n")))
+
+    def save_ops(self, ops: Sequence[OpWork]) -> None:
+        from irlens.core.simulator.ops_table import as_csv
+
+        if path := self._window.files.choose_target("Export", self.suggest("ops"), "CSV (*.csv)", (".csv",)):
+            self.write(path, partial(write_atomically, path, as_csv(ops)))
 
     def copy_command(self) -> None:
         def put(command: str) -> None:

@@ -66,6 +66,7 @@ def _add_presenters(window: MainWindow) -> None:
     window.pipeline = PipelinePresenter(bench, panes.toolbar.pipeline, panes.steps.list)
     window.graphs = GraphsPresenter(bench, panes.graph_tabs, panes.views, lambda: diff.earlier)
     window.device = DevicePresenter(bench, panes.device)
+    window.device.csv_requested.connect(window.exporting.save_ops)
     window.costs = CostsPresenter(bench, panes.costs)
     window.check = CheckPresenter(bench, panes.check, panes.steps.list)
     window.compare = ComparePresenter(bench, panes.compare, diff)

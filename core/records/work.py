@@ -1,12 +1,27 @@
 """What each op of a run did, and the least time in which the device could do it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from irlens.core.records.device import Bound, Core
 from irlens.core.records.source import Site
 
 _TOO_SMALL_TO_SPREAD = 4096  # bytes of traffic: one tile of f32
+
+
+@dataclass(frozen=True, slots=True)
+class L1Split:
+    """The bytes on the op's fullest core, at its fullest moment."""
+
+    tensors: int = 0
+    circular: int = 0
+    temporaries: int = 0
+    headroom: int = 0  # above its circular buffers, if it has any
+    is_whole: bool = True  # else its circular buffers and temporaries are not known
+
+    @property
+    def total(self) -> int:
+        return self.tensors + self.circular + self.temporaries
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +38,7 @@ class OpWork:
     is_matrix: bool = False  # a product or a convolution, for the matrix unit
     is_spread: bool = True  # whether it ran in a parallel loop, or as a program of the device's own
     why_unknown: str = ""
+    l1: L1Split = field(default_factory=L1Split)  # `with_l1_use` fills this in
 
     @property
     def line(self) -> int | None:
@@ -60,3 +76,12 @@ def outside_the_cores(ops: Sequence[OpWork]) -> list[OpWork]:
     if not any(op.is_spread for op in ops):
         return []
     return [op for op in ops if not op.is_spread and (op.dram_bytes or 0) > _TOO_SMALL_TO_SPREAD]
+
+
+def flops_by_core(ops: Sequence[OpWork]) -> dict[Core, int]:
+    """Of each core that runs any of the ops."""
+    totals: dict[Core, int] = {}
+    for op in ops:
+        for core, flops in op.flops_by_core:
+            totals[core] = totals.get(core, 0) + flops
+    return totals

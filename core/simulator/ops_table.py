@@ -3,79 +3,74 @@
 import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from irlens.core.records.device import Core
 from irlens.core.records.trace import EventKind, Run
-from irlens.core.records.work import OpWork, TotalWork
+from irlens.core.records.work import L1Split, OpWork, TotalWork
 from irlens.core.simulator.queries import Numbers, TraceQueries
 from irlens.core.support.phrasing import format_bytes, format_count, format_time
-
-
-@dataclass(frozen=True, slots=True)
-class L1Split:
-    """The bytes on the op's fullest core, at its fullest moment."""
-
-    tensors: int = 0
-    circular: int = 0
-    temporaries: int = 0
-    headroom: int | None = None  # above the circular buffers, if it has any; None where those are not known
-
-    @property
-    def total(self) -> int:
-        return self.tensors + self.circular + self.temporaries
-
-
-@dataclass(frozen=True, slots=True)
-class OpRow:
-    work: OpWork
-    l1: L1Split
-    is_l1_known: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
     key: str  # in JSON and CSV
     title: str
-    value: Callable[[OpRow], Any]
+    value: Callable[[OpWork], Any]
     format: Callable[[Any], str] = "{:,}".format
     is_text: bool = False
 
-    def text(self, row: OpRow) -> str:
+    def text(self, row: OpWork) -> str:
         value = self.value(row)
-        return "?" if value is None else value if self.is_text else self.format(value)
+        at_least = "≥ " * (self.key == "peak_l1_bytes" and not row.l1.is_whole)
+        return "?" if value is None else value if self.is_text else at_least + self.format(value)
 
 
-def _scratch(part: str) -> Callable[[OpRow], int | None]:
-    return lambda row: getattr(row.l1, part) if row.is_l1_known else None
+def _scratch(part: str) -> Callable[[OpWork], int | None]:
+    return lambda row: getattr(row.l1, part) if row.l1.is_whole else None
 
 
 COLUMNS = (
-    Column("line", "Line", lambda row: row.work.line, str),
-    Column("name", "Op", lambda row: row.work.name, is_text=True),
-    Column("cores", "Cores", lambda row: row.work.cores),
+    Column("line", "Line", lambda row: row.line, str),
+    Column("name", "Op", lambda row: row.name, is_text=True),
+    Column("cores", "Cores", lambda row: row.cores),
     Column("peak_l1_bytes", "L1", lambda row: row.l1.total),
     Column("tensor_bytes", "Tensors", lambda row: row.l1.tensors),
     Column("circular_bytes", "Circular", _scratch("circular")),
     Column("temporary_bytes", "Temporaries", _scratch("temporaries")),
     Column("headroom_bytes", "Headroom", _scratch("headroom")),
-    Column("flops", "FLOP", lambda row: row.work.flops, format_count),
-    Column("dram_bytes", "DRAM", lambda row: row.work.dram_bytes, format_bytes),
-    Column("least_ns", "Least time", lambda row: row.work.least_ns, format_time),
-    Column("bound", "Bound", lambda row: row.work.bound, is_text=True),
+    Column("flops", "FLOP", lambda row: row.flops, format_count),
+    Column("dram_bytes", "DRAM", lambda row: row.dram_bytes, format_bytes),
+    Column("least_ns", "Least time", lambda row: row.least_ns, format_time),
+    Column("bound", "Bound", lambda row: row.bound, is_text=True),
 )
 
 
-def op_rows(run: Run, queries: TraceQueries) -> list[OpRow]:
-    splits, empty = _l1_by_op(queries), L1Split(headroom=run.trace.device.l1.capacity)
+def columns_for(ops: Sequence[OpWork]) -> list[Column]:
+    """Without those that have nothing to say."""
+    idle = set()
+    if all(op.l1.is_whole and op.l1.total == op.l1.tensors for op in ops):
+        idle = {"tensor_bytes", "circular_bytes", "temporary_bytes"}
+        idle |= set() if any(op.l1.total for op in ops) else {"peak_l1_bytes", "headroom_bytes"}
+    return [column for column in COLUMNS if column.key not in idle]
+
+
+def with_l1_use(run: Run, queries: TraceQueries | None = None) -> Run:
+    """Not part of every run, since it looks at each event on each core."""
+    splits, empty = (
+        _l1_by_op(queries or TraceQueries(run.trace)),
+        L1Split(headroom=run.trace.device.l1.capacity),
+    )
     unknown = {each.site for each in run.trace.unknown_scratch}
-    return [
-        OpRow(op, splits.get(op.site.op, empty) if op.site else empty, op.site not in unknown)
-        for op in run.ops
-    ]
+
+    def filled(op: OpWork) -> OpWork:
+        l1 = splits.get(op.site.op, empty) if op.site else empty
+        return replace(op, l1=replace(l1, is_whole=False) if op.site in unknown else l1)
+
+    return replace(run, ops=tuple(map(filled, run.ops)))
 
 
 def work_sentence(ops: Sequence[OpWork]) -> str:
@@ -89,11 +84,11 @@ def work_sentence(ops: Sequence[OpWork]) -> str:
     return f"{work}; at least {format_time(total.least_ns)} (a lower bound)"
 
 
-def row_data(row: OpRow) -> dict[str, Any]:
+def row_data(row: OpWork) -> dict[str, Any]:
     return {column.key: column.value(row) for column in COLUMNS}
 
 
-def as_csv(rows: Sequence[OpRow]) -> str:
+def as_csv(rows: Sequence[OpWork]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(column.key for column in COLUMNS)

@@ -1,12 +1,15 @@
-"""The core grid. Each core is a gauge of its L1."""
+"""The core grid. Each core is a gauge of its L1, or of its work."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.records.device import Core, Device
 from irlens.core.records.diagram import Role
-from irlens.core.support.phrasing import format_bytes
+from irlens.core.records.work import OpWork, flops_by_core
+from irlens.core.support.phrasing import format_bytes, format_count
 from irlens.views.device.holdings import Holding, draw_holding
 from irlens.views.device.moment import Moment
 from irlens.views.painting import draw_box, draw_text
@@ -37,8 +40,32 @@ class Grid:
         y = int((point.y() - self.rect.y() - _TOP) // self.height)
         return Core(x, y) if 0 <= x < self.device.columns and 0 <= y < self.device.rows else None
 
-    def draw(self, painter: QPainter, moment: Moment) -> None:
-        theme, fault = current(), moment.bank.run.fault
+    def draw_work(self, painter: QPainter, ops: Sequence[OpWork]) -> None:
+        """Each core as a gauge of its FLOP, beside the busiest core's."""
+        theme, flops = current(), flops_by_core(ops)
+        most, swatch = max(flops.values(), default=0), theme.role(Role.COMPUTE)
+        self._draw_scales(painter)
+        for core in self.device.cores:
+            cell = self.cell(core)
+            has_room = self._has_room(cell)
+            painter.fillRect(cell, swatch.fill if core in flops else mix(theme.surface, theme.raised, 0.6))
+            bar = cell.adjusted(0, cell.height() * 0.55, 0, 0) if has_room else cell
+            if flops.get(core):
+                bar.setWidth(max(_THINNEST, bar.width() * flops[core] / most))
+                painter.fillRect(bar, mix(swatch.fill, swatch.stroke, 0.75))
+            if has_room and core in flops:
+                self._draw_label(painter, cell, format_count(flops[core]).replace(" ", ""), theme.text)
+
+    def _has_room(self, cell: QRectF) -> bool:
+        return cell.height() >= 26 and cell.width() >= text_width("1000.0K", 10) + 2
+
+    def _draw_label(self, painter: QPainter, cell: QRectF, label: str, colour: QColor) -> None:
+        draw_text(
+            painter, QRectF(cell.x() + 3, cell.y(), cell.width() - 3, cell.height() * 0.55), label, colour, 10
+        )
+
+    def _draw_scales(self, painter: QPainter) -> None:
+        theme = current()
         for x in range(0, self.device.columns, 1 + int(12 / self.width)):
             cell = self.cell(Core(x, 0))
             room = QRectF(cell.center().x() - 12, self.rect.y(), 24, _TOP - 2)
@@ -47,6 +74,10 @@ class Grid:
             cell = self.cell(Core(0, y))
             room = QRectF(self.rect.x() - 6, cell.y(), _LEFT + 2, cell.height())
             draw_text(painter, room, str(y), theme.faint, 9, align=1)
+
+    def draw(self, painter: QPainter, moment: Moment) -> None:
+        theme, fault = current(), moment.bank.run.fault
+        self._draw_scales(painter)
         for core in self.device.cores:
             self._draw_gauge(painter, moment, core)
         bad = theme.role(Role.BAD)
@@ -60,7 +91,7 @@ class Grid:
 
     def _draw_gauge(self, painter: QPainter, moment: Moment, core: Core) -> None:
         theme, cell, used = current(), self.cell(core), moment.occupancy[core]
-        has_room = cell.height() >= 26 and cell.width() >= text_width("1000.0K", 10) + 2
+        has_room = self._has_room(cell)
         own = used.data + used.circular  # all cores reserve alike, so this is what tells them apart
         ground = theme.raised if own else mix(theme.surface, theme.raised, 0.6)
         if moment.most_data and has_room:  # in a small cell the tint would pass for a part of the bar
@@ -79,13 +110,7 @@ class Grid:
         if has_room and (used.total or copied):
             size = own or copied
             label = format_bytes(size).replace(" ", "").removesuffix("iB") if size else "idle"
-            draw_text(
-                painter,
-                QRectF(cell.x() + 3, cell.y(), cell.width() - 3, cell.height() * 0.55),
-                label,
-                theme.text if size else theme.muted,
-                10,
-            )
+            self._draw_label(painter, cell, label, theme.text if size else theme.muted)
 
 
 def describe_core(moment: Moment, core: Core) -> str:

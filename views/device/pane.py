@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QSplitter,
     QStackedLayout,
     QTabBar,
-    QTableView,
+    QTabWidget,
     QToolButton,
     QWidget,
 )
@@ -23,15 +23,16 @@ from irlens.core.records.trace import Buffer, Run
 from irlens.views.controls import BusyTag, icon_button
 from irlens.views.device.holdings import device_keys
 from irlens.views.device.moment import Moment, nothing_to_draw
+from irlens.views.device.ops_page import OpsPage
 from irlens.views.device.poster import poster
-from irlens.views.device.table import BufferTable, largest_first
+from irlens.views.device.roofline import roofline_picture
+from irlens.views.device.table import BufferTable, compact_table, largest_first
 from irlens.views.device.widgets import GridPanel, PlotPanel
 from irlens.views.export.picture import Picture
 from irlens.views.legend import Legend
 from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
 from irlens.views.style import icon
-from irlens.views.theme import mono_font
 from irlens.views.widgets import layouts
 
 _PLAY_MS, _QUICKEST_TICK_MS, _SLOWEST_TICK_MS = 15000, 50, 450
@@ -49,12 +50,20 @@ class DevicePane(QWidget):
         self.placeholder, self.legend = Placeholder(), Legend()
         self.grid, self.plot = GridPanel(), PlotPanel()
         self.slider, self.status, self.fault = QSlider(Qt.Orientation.Horizontal), QLabel(), QLabel()
-        self.lists, self.table, self.buffers = QTabBar(), QTableView(), BufferTable()
+        self.lists, self.buffers = QTabBar(), BufferTable()
+        self.table = compact_table(self.buffers)
+        self.sections, self.ops, memory = QTabWidget(), OpsPage(), QWidget()
         self.play_button = icon_button("play", "Play", self.toggle_play)
         self.dram_button = QToolButton()
         self._timer = QTimer(self)
         self._content = self._assemble()
-        self._pages = QStackedLayout(self)
+        self.sections.setTabPosition(QTabWidget.TabPosition.West)
+        self.sections.setObjectName("sections")
+        self.sections.addTab(memory, "Memory")
+        self.sections.addTab(self.ops, "Ops")
+        self.setLayout(layouts.column(self.sections))
+        self.ops.site_selected.connect(self.site_selected)
+        self._pages = QStackedLayout(memory)
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._content)
         self._busy = BusyTag(self.plot)
@@ -98,7 +107,7 @@ class DevicePane(QWidget):
         self.legend.setContentsMargins(10, 0, 0, 0)
         panels = QSplitter()
         panels.setChildrenCollapsible(False)
-        for panel in (self.grid, _column(self.plot, self.legend), self._assemble_table()):
+        for panel in (self.grid, layouts.stacked(self.plot, self.legend), self._assemble_table()):
             panels.addWidget(panel)
         panels.setSizes([2100, 4100, 3800])
         content = QWidget()
@@ -112,27 +121,17 @@ class DevicePane(QWidget):
             self.lists.addTab(name)
         self.lists.setExpanding(False)
         table = self.table
-        table.setModel(self.buffers)
-        table.setFont(mono_font(0.92))
-        table.setShowGrid(False)
-        table.setWordWrap(False)
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        table.setMinimumHeight(40)
-        table.verticalHeader().hide()
-        table.verticalHeader().setMinimumSectionSize(10)
-        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 4)
-        table.horizontalHeader().setStretchLastSection(True)
-        table.horizontalHeader().setHighlightSections(False)
         for column, sample in enumerate(("%subview_10", "1000", "1,000,000", "Of peak", "0x100000", "")):
             table.setColumnWidth(column, table.fontMetrics().horizontalAdvance(sample) + 13)
-        return _column(self.lists, table)
+        return layouts.stacked(self.lists, table)
 
     def show_run(self, run: Run) -> None:
         self._stop()
+        self.ops.show_run(run)
+        self._offer_ops(bool(run.ops))
         if why := nothing_to_draw(run):
             if run.fault:
-                self.show_error(run.fault.diagnostic)
+                self._show_failure(run.fault.diagnostic)
             else:
                 self._show_placeholder(f"@{run.function} ran without any buffers", why)
             return
@@ -145,9 +144,17 @@ class DevicePane(QWidget):
         self._pages.setCurrentWidget(self._content)
 
     def show_empty(self, why: str) -> None:
+        self._offer_ops(False)
         self._show_placeholder("Nothing simulated yet", why, button="Simulate")
 
     def show_error(self, diagnostic: Diagnostic) -> None:
+        self._offer_ops(False)
+        self._show_failure(diagnostic)
+
+    def _offer_ops(self, has_ops: bool) -> None:
+        self.sections.setTabEnabled(self.sections.indexOf(self.ops), has_ops)
+
+    def _show_failure(self, diagnostic: Diagnostic) -> None:
         self._show_placeholder("This step cannot be simulated", str(diagnostic), True, "Try again")
 
     def show_busy(self, text: str = "") -> None:
@@ -158,6 +165,7 @@ class DevicePane(QWidget):
 
     def select(self, site: Site | None) -> None:
         """Stresses the op's buffers, and goes to its next event unless the scrubber is on one."""
+        self.ops.select(site)
         if self.moment is None or (site and site.op == self.moment.op):
             return
         event = self.moment.event
@@ -168,6 +176,8 @@ class DevicePane(QWidget):
         self._show(replace(self.moment, event=event, op=site.op if site else None))
 
     def picture(self) -> Picture | None:
+        if self.sections.currentWidget() is self.ops and self.ops.run:
+            return roofline_picture(self.ops.run, self.ops.selected)
         return poster(self.moment) if self.moment else None
 
     def go_to(self, event: int) -> None:
@@ -240,8 +250,8 @@ class DevicePane(QWidget):
         self.slider.blockSignals(False)
         self.status.setText(f"Event {moment.event + 1:,} of {count:,}  ·  {moment.describe()}")
         self.dram_button.setChecked(moment.bank.core is None)
-        self.grid.show_moment(moment)
-        self.plot.show_moment(moment)
+        self.grid.show_this(moment)
+        self.plot.show_this(moment)
         self._list_buffers()
 
     def _list_buffers(self) -> None:
@@ -265,9 +275,3 @@ class DevicePane(QWidget):
         if self.moment and (site := buffer.origin.site):
             self._show(replace(self.moment, op=site.op))
             self.site_selected.emit(site)
-
-
-def _column(*widgets: QWidget) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(layouts.column(*widgets))
-    return holder

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QTableView
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.trace import Buffer
@@ -12,7 +13,7 @@ from irlens.core.simulator.queries import Numbers
 from irlens.views.device.holdings import Holding, holding_of
 from irlens.views.device.moment import Bank, buffer_name, describe_buffer
 from irlens.views.painting import plain_tooltip
-from irlens.views.theme import current
+from irlens.views.theme import current, mono_font
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -90,3 +91,20 @@ class BufferTable(QAbstractTableModel):
 def _alignment(column: int) -> Qt.AlignmentFlag:
     side = Qt.AlignmentFlag.AlignRight if _TITLES[column] in NUMERIC else Qt.AlignmentFlag.AlignLeft
     return side | Qt.AlignmentFlag.AlignVCenter
+
+
+def compact_table(model: QAbstractTableModel) -> QTableView:
+    table = QTableView()
+    table.setModel(model)
+    table.setFont(mono_font(0.92))
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    table.setMinimumHeight(40)
+    table.verticalHeader().hide()
+    table.verticalHeader().setMinimumSectionSize(10)
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 4)
+    table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setHighlightSections(False)
+    return table

@@ -1,5 +1,7 @@
 """The grid and the plot as widgets."""
 
+from typing import Generic, TypeVar
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -12,6 +14,8 @@ from irlens.views.device.plot import Plot
 from irlens.views.painting import draw_text, plain_tooltip
 from irlens.views.theme import Theme, current
 
+Shown = TypeVar("Shown")
+
 _HEADING = 20
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -21,47 +25,47 @@ _ARROWS = {
 }
 
 
-class _Panel(QWidget):
-    """A heading over a drawing of the moment."""
+class Panel(QWidget, Generic[Shown]):
+    """A heading over a drawing."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.moment: Moment | None = None
+        self.shown: Shown | None = None
         self.setMinimumSize(150, 90)
 
-    def show_moment(self, moment: Moment) -> None:
-        self.moment = moment
+    def show_this(self, shown: Shown) -> None:
+        self.shown = shown
         self.update()
 
     @property
     def body(self) -> QRectF:
         return QRectF(self.rect()).adjusted(8, _HEADING + 2, -8, -1)
 
-    def draw(self, painter: QPainter, moment: Moment) -> tuple[str, str]:
+    def draw(self, painter: QPainter, shown: Shown) -> tuple[str, str]:
         """Gives the heading, and a remark to follow it."""
         raise NotImplementedError
 
-    def tooltip_at(self, moment: Moment, point: QPointF) -> str:
+    def tooltip_at(self, shown: Shown, point: QPointF) -> str:
         raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.moment:
+        if self.shown:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                heading, remark = self.draw(painter, self.moment)
+                heading, remark = self.draw(painter, self.shown)
                 room = QRectF(10, 0, self.width() - 14, _HEADING)
                 used = draw_text(painter, room, heading, current().text, bold=True)
                 draw_text(painter, room.adjusted(used + 10, 0, 0, 0), remark, current().muted)
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self.moment:
-            text = self.tooltip_at(self.moment, QPointF(event.pos()))
+        if isinstance(event, QHelpEvent) and self.shown:
+            text = self.tooltip_at(self.shown, QPointF(event.pos()))
             QToolTip.showText(event.globalPos(), plain_tooltip(text), self)
             return True
         return super().event(event)
 
 
-class GridPanel(_Panel):
+class GridPanel(Panel[Moment]):
     core_chosen = Signal(object)
 
     def __init__(self) -> None:
@@ -83,19 +87,19 @@ class GridPanel(_Panel):
         return "" if core is None else describe_core(moment, core)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.moment and (core := self.grid(self.moment).core_at(event.position())) is not None:
+        if self.shown and (core := self.grid(self.shown).core_at(event.position())) is not None:
             self.core_chosen.emit(core)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.moment or event.key() not in _ARROWS:
+        if not self.shown or event.key() not in _ARROWS:
             super().keyPressEvent(event)
             return
-        (x, y), (dx, dy) = self.moment.bank.core or (0, 0), _ARROWS[Qt.Key(event.key())]
-        device = self.moment.bank.trace.device
+        (x, y), (dx, dy) = self.shown.bank.core or (0, 0), _ARROWS[Qt.Key(event.key())]
+        device = self.shown.bank.trace.device
         self.core_chosen.emit(Core((x + dx) % device.columns, (y + dy) % device.rows))
 
 
-class PlotPanel(_Panel):
+class PlotPanel(Panel[Moment]):
     event_chosen = Signal(int)
     buffer_chosen = Signal(object)
 
@@ -131,9 +135,9 @@ class PlotPanel(_Panel):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
-        if self.moment and (buffer := self.plot(self.moment).buffer_at(event.position())):
+        if self.shown and (buffer := self.plot(self.shown).buffer_at(event.position())):
             self.buffer_chosen.emit(buffer)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.moment and event.buttons():
-            self.event_chosen.emit(self.plot(self.moment).event_at(event.position().x()))
+        if self.shown and event.buttons():
+            self.event_chosen.emit(self.plot(self.shown).event_at(event.position().x()))

@@ -14,6 +14,12 @@ def column(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 0, grow
     return _fill(QVBoxLayout(), parts, margins, spacing, grow)
 
 
+def stacked(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(column(*widgets))
+    return holder
+
+
 def _fill(
     layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int, grow: Part
 ) -> QBoxLayout:

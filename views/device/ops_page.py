@@ -1,0 +1,203 @@
+"""The Ops page of the device pane: work on each core, the roofline, and the table of ops."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPalette
+from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QTableView, QToolButton, QWidget
+
+from irlens.core.records.diagram import Role
+from irlens.core.records.source import Site
+from irlens.core.records.trace import Run
+from irlens.core.records.work import OpWork, flops_by_core, outside_the_cores
+from irlens.core.simulator.ops_table import Column, columns_for, work_sentence
+from irlens.core.support.phrasing import counted, format_count
+from irlens.views.device.grid import Grid
+from irlens.views.device.roofline import (
+    Roofline,
+    describe_op,
+    roofline_keys,
+    why_no_roofline,
+)
+from irlens.views.device.table import compact_table
+from irlens.views.device.widgets import Panel
+from irlens.views.legend import Legend
+from irlens.views.painting import plain_tooltip
+from irlens.views.theme import current
+from irlens.views.widgets import layouts
+
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
+Shown = tuple[Run, OpWork | None]  # and the selected op
+
+
+class OpsModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ops: list[OpWork] = []
+        self.columns: list[Column] = []
+        self._sorted_by: dict[int, str] = {}
+        self._flagged: set[Site | None] = set()
+
+    def show(self, ops: Sequence[OpWork]) -> None:
+        self.beginResetModel()
+        self.ops, self.columns = list(ops), columns_for(ops)
+        self._flagged = {op.site for op in ops if op.l1.headroom < 0} | {
+            op.site for op in outside_the_cores(ops)
+        }
+        self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self.columns):
+            value = self.columns[column].value
+            self._sorted_by = {column: "▴" if order == Qt.SortOrder.AscendingOrder else "▾"}
+            known = sorted(
+                (op for op in self.ops if value(op) is not None),
+                key=value,
+                reverse=order == Qt.SortOrder.DescendingOrder,
+            )
+            self.show([*known, *(op for op in self.ops if value(op) is None)])
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.ops)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation is Qt.Orientation.Vertical:
+            return None
+        column = self.columns[section]
+        title = column.title + self._sorted_by.get(section, "")
+        return {_ROLE.DisplayRole: title, _ROLE.TextAlignmentRole: _alignment(column)}.get(_ROLE(role))
+
+    def data(self, index: _Index, role: int = 0) -> Any:
+        op, column = self.ops[index.row()], self.columns[index.column()]
+        is_flagged = op.site in self._flagged and column.key == "name"
+        if role == _ROLE.DisplayRole:
+            return "▲ " * is_flagged + column.text(op)
+        if role == _ROLE.ToolTipRole:
+            return plain_tooltip(describe_op(op))
+        if role == _ROLE.ForegroundRole and is_flagged:
+            return current().role(Role.WARNING).ink
+        return _alignment(column) if role == _ROLE.TextAlignmentRole else None
+
+
+def _alignment(column: Column) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignLeft if column.is_text else Qt.AlignmentFlag.AlignRight
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class WorkPanel(Panel[Shown]):
+    def draw(self, painter: QPainter, shown: Shown) -> tuple[str, str]:
+        run, op = shown
+        ops = [op] if op else run.ops
+        Grid(run.trace.device, self.body).draw_work(painter, ops)
+        return f"Line {op.line}" if op else "All ops", f"FLOP on {counted(len(flops_by_core(ops)), 'core')}"
+
+    def tooltip_at(self, shown: Shown, point: QPointF) -> str:
+        run, op = shown
+        core = Grid(run.trace.device, self.body).core_at(point)
+        if core is None:
+            return ""
+        return f"core {core}\n{format_count(flops_by_core([op] if op else run.ops).get(core, 0), 'FLOP')}"
+
+
+class RooflinePanel(Panel[Shown]):
+    op_chosen = Signal(object)
+
+    def roofline(self, run: Run) -> Roofline | None:
+        device = run.trace.device
+        return (
+            Roofline(device, device.rates, run.ops, self.body)
+            if device.rates and not why_no_roofline(run)
+            else None
+        )
+
+    def draw(self, painter: QPainter, shown: Shown) -> tuple[str, str]:
+        if not (roofline := self.roofline(shown[0])):
+            return "No roofline", why_no_roofline(shown[0])
+        roofline.draw(painter, shown[1])
+        return "Roofline", "most FLOP/s, by FLOP per DRAM byte"
+
+    def op_at(self, point: QPointF) -> OpWork | None:
+        roofline = self.roofline(self.shown[0]) if self.shown else None
+        return roofline.op_at(point) if roofline else None
+
+    def tooltip_at(self, shown: Shown, point: QPointF) -> str:
+        return describe_op(op) if (op := self.op_at(point)) else ""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if op := self.op_at(event.position()):
+            self.op_chosen.emit(op)
+
+
+class OpsPage(QWidget):
+    site_selected = Signal(object)  # Site
+    csv_requested = Signal(object)  # the ops, in the order shown
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.run: Run | None = None
+        self.selected: OpWork | None = None
+        self.model, self.grid, self.roofline = OpsModel(), WorkPanel(), RooflinePanel()
+        self.table, self.summary, self.export_button = compact_table(self.model), QLabel(), QToolButton()
+        self.summary.setTextFormat(Qt.TextFormat.PlainText)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.export_button.setText("Export CSV…")
+        header = self.table.horizontalHeader()
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        self.table.setSortingEnabled(True)
+        header.setSortIndicatorShown(False)  # it would cover titles that end at the right
+        self.table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        legend, panels = Legend(), QSplitter()
+        legend.setContentsMargins(10, 0, 0, 0)
+        legend.set_keys(roofline_keys())
+        panels.setChildrenCollapsible(False)
+        for panel in (self.grid, layouts.stacked(self.roofline, legend), self.table):
+            panels.addWidget(panel)
+        panels.setSizes([1500, 2400, 6100])
+        bar = layouts.row(self.summary, self.export_button, margins=(10, 2, 8, 0), grow=self.summary)
+        self.setLayout(layouts.column(bar, panels, grow=panels))
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        self.export_button.clicked.connect(lambda: self.csv_requested.emit(self.model.ops))
+        self.roofline.op_chosen.connect(self._choose)
+        self.model.modelReset.connect(self._mark_row)
+        for signal in (self.table.clicked, self.table.activated):
+            signal.connect(lambda index: self._choose(self.model.ops[index.row()]))
+
+    def show_run(self, run: Run) -> None:
+        self.run, header = run, self.table.horizontalHeader()
+        self.summary.setText(work_sentence(run.ops) + (", up to the fault" if run.stopped else ""))
+        self.model.show(run.ops)
+        self.model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+        for at, column in enumerate(self.model.columns):
+            longest = max(map(column.text, run.ops), key=len, default="")
+            width = self.table.fontMetrics().horizontalAdvance(f"▲ {longest}" if column.is_text else longest)
+            self.table.setColumnWidth(
+                at, max(width, header.fontMetrics().horizontalAdvance(f"{column.title}▾")) + 16
+            )
+        self.select(None)
+
+    def select(self, site: Site | None) -> None:
+        if self.run:
+            self.selected = next(
+                (op for op in self.run.ops if site and op.site and op.site.op == site.op), None
+            )
+            self.grid.show_this((self.run, self.selected))
+            self.roofline.show_this((self.run, self.selected))
+            self._mark_row()
+
+    def _mark_row(self) -> None:
+        row = next((at for at, op in enumerate(self.model.ops) if op is self.selected), None)
+        if row is None:
+            self.table.clearSelection()
+        else:
+            self.table.selectRow(row)
+
+    def _choose(self, op: OpWork) -> None:
+        if op.site:
+            self.select(op.site)
+            self.site_selected.emit(op.site)
