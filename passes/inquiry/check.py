@@ -14,15 +14,18 @@ from irlens.core.ir import live
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.domains import domains
 from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.reading.logs.log import Log
 from irlens.core.reading.symbols import functions
 from irlens.core.records.comparison import Difference, Verdict
 from irlens.core.records.source import InputError
+from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.steps import Timeline
 from irlens.core.records.trace import Run
 from irlens.core.simulator.arguments import random_input
 from irlens.core.support.narrow_floats import dtype_named
 from irlens.core.support.phrasing import format_shape
 from irlens.passes.inquiry.results import difference, is_float, tolerance_of
+from irlens.passes.inquiry.stand_ins import Footing, footing_of, why_not_comparable
 
 Array = NDArray[Any]
 
@@ -37,6 +40,7 @@ class Setup:
     device: str | None = None
     seed: int = 0
     tolerance: float | None = None  # relative; None follows the types
+    is_log: bool = False  # whose passes had the weights that its text leaves out
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,6 +51,7 @@ class Reference:
     step: int
     outputs: dict[str, Array]
     tolerance: float  # for the 16-bit floats that it computes with
+    footing: Footing
 
 
 Baseline = tuple[Reference, ...]
@@ -56,6 +61,7 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
     """A step that changed nothing is not run again."""
     baseline: Baseline = ()
     verdict = None
+    setup = replace(setup, is_log=isinstance(timeline, Log))
     for step in timeline.steps[: None if last_step is None else last_step + 1]:
         if step.failed:
             yield Verdict(step.index, "skipped", "the pass failed")
@@ -68,7 +74,8 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
             baseline = tuple(
                 replace(each, step=step.index) if each.step == step.index - 1 else each for each in baseline
             )
-            yield Verdict(step.index, "same", against=step.index - 1)
+            rests = any(each.footing.stand_ins for each in baseline)
+            yield Verdict(step.index, "same", RESTS_ON_STAND_INS if rests else "", step.index - 1)
 
 
 def check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> tuple[Verdict, Baseline]:
@@ -92,6 +99,8 @@ def check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> tuple
     elif verdict.status != "differs" and not verdict.sentence:
         skipped = [each.sentence for each in verdicts if each.status == "skipped"]
         verdict = replace(verdict, sentence=f"but for {skipped[0]}" if skipped else "")
+    if verdict.status != "skipped" and any(each.footing.stand_ins for each in known.values()):
+        verdict = replace(verdict, sentence=", ".join(filter(None, [verdict.sentence, RESTS_ON_STAND_INS])))
     return verdict, tuple(known.values())
 
 
@@ -102,9 +111,11 @@ def _check_function(
         run, _ = run_with_room(program, name, setup.device, values=True, seed=setup.seed)
     except InputError as error:
         return Verdict(index, "skipped", error.diagnostic.message), None
+    footing = footing_of(program, run)
+    doubt = why_not_comparable(earlier.footing, footing, setup.is_log) if earlier else ""
     if run.fault:
         sentence = run.fault.message + (f" (line {run.fault.site.line})" if run.fault.site else "")
-        if earlier and run.fault.kind in _MISTAKES:
+        if earlier and run.fault.kind in _MISTAKES and not doubt:
             return Verdict(index, "differs", sentence, earlier.step), None
         return Verdict(index, "skipped", sentence), None
     results = [each.value for each in run.results if each.value is not None]
@@ -117,11 +128,14 @@ def _check_function(
         outputs = {f"result{place}": value for place, value in enumerate(results)} | buffers
         if not outputs:
             return Verdict(index, "skipped", "it has no results and no buffer arguments"), None
-        return Verdict(index, "reference"), Reference(name, index, outputs, tolerance)
+        return Verdict(index, "reference"), Reference(name, index, outputs, tolerance, footing)
     outputs = _paired(earlier, results, buffers, setup)
     if lost := [key for key in earlier.outputs if key not in outputs]:
         return Verdict(index, "skipped", f"its signature has changed, and nothing stands for {lost[0]}"), None
-    return _judge(index, earlier, outputs, setup), Reference(name, index, outputs, tolerance)
+    verdict = _judge(index, earlier, outputs, setup)
+    if doubt and verdict.status == "differs":
+        verdict = Verdict(index, "skipped", doubt)
+    return verdict, Reference(name, index, outputs, tolerance, footing)
 
 
 def _buffer_arguments(program: Program, run: Run, seed: int) -> dict[str, Array]:
