@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
-from irlens.core.dialects.linalg.tile import cut_obstacle, plain_loops
+from irlens.core.dialects.linalg.tile import cut_obstacle, output_loops
 from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of
 from irlens.core.fusion.figures import largest_tile, tile_figures
 from irlens.core.fusion.updates import (
@@ -24,7 +24,7 @@ from irlens.core.ir.assembly.affine_syntax import format_expr
 from irlens.core.ir.building.loops import terminator
 from irlens.core.ir.building.motion import inputs_of, makers_of
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.effects import is_pure
+from irlens.core.ir.semantics.assertions import first_effect
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Span
@@ -145,7 +145,7 @@ def _enter(
     model = structured(consumer)
     if model is None:
         raise _RefusalError(f"`{consumer.name}` is not a structured op, so it cannot work on a tile")
-    if not is_pure(consumer) or not all(isinstance(output.type, TensorType) for output in model.outputs):
+    if first_effect(consumer) or not all(isinstance(output.type, TensorType) for output in model.outputs):
         raise _RefusalError(f"`{consumer.name}` touches memory, so it cannot be moved")
     updates = {at: _update(program, value) for at, value in operands.items() if value.owner is loop}
     nests = {
@@ -192,9 +192,15 @@ def _check_available(program: Program, loop: Operation, values: list[SSAValue], 
         raise _RefusalError(f"Its body reads the whole result of the {mention(program, loop)}")
     for op in ops_to_move(loop, values, end):
         needs_result = op.name != "tensor.dim" and any(value.owner is loop for value in inputs_of(op))
-        if needs_result or op.name in TILED_LOOPS or not is_pure(op):
-            cause = "needs the loop's whole result" if needs_result else "cannot be moved above the loop"
-            raise _RefusalError(f"It also depends on {mention(program, op)}, which {cause}")
+        if needs_result:
+            cause = "needs the loop's whole result"
+        elif (effect := first_effect(op)) and effect is not op:
+            cause = f"cannot be moved above the loop for the {mention(program, effect)} in it"
+        elif effect or op.name in TILED_LOOPS:
+            cause = "cannot be moved above the loop"
+        else:
+            continue
+        raise _RefusalError(f"It also depends on {mention(program, op)}, which {cause}")
 
 
 def _spans(
@@ -224,7 +230,7 @@ def _spans(
                 raise _RefusalError(f"{name} reads several different tiles at once")
     if any(spans.keys() - model.indexing_maps[position].used_dims() for position in updates):
         raise _RefusalError(f"{name} combines each tile with the others")
-    outputs = [plain_loops(indexing) for indexing in model.indexing_maps[len(model.inputs) :]]
+    outputs = [output_loops(model, number) for number in range(len(model.outputs))]
     for loop in spans:
         if model.iterators[loop] == "reduction":
             raise _RefusalError(f"{name} reduces along a dimension of which one tile holds only a part")

@@ -1,7 +1,7 @@
 """Proves that the tiles of a loop nest cover a tensor exactly once, or says how they do not."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
@@ -108,7 +108,16 @@ class _Dimension:
         return self.offset, self.size, self.stride, self.extent
 
 
+def reaches_all(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> bool:
+    """Whether the tiles are proved to hold each element at least once."""
+    return all(flaw is Flaw.OVERLAPPING for flaw in _flaws(whole, window, loops))
+
+
 def _flaw(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Flaw | None:
+    return next(_flaws(whole, window, loops), None)
+
+
+def _flaws(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Iterator[Flaw]:
     """Dimensions that share no loop are tiled independently, so each such group is checked alone."""
     ranges = [each for loop in loops for each in loop_ranges(loop)]
     dims = [_Dimension(*span.formulas(), extent_formula(whole, n)) for n, span in enumerate(window)]
@@ -122,9 +131,8 @@ def _flaw(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Flaw |
         is_known = len(group_dims) == 1 and any(
             is_pattern(group_dims[0], group_ranges) for is_pattern in (_is_regular, _is_shared_out)
         )
-        if not is_known and (flaw := _try_each_tile(group_dims, group_ranges)):
-            return flaw
-    return None
+        if not is_known:
+            yield from _try_each_tile(group_dims, group_ranges)
 
 
 def _is_regular(dim: _Dimension, ranges: list[Range]) -> bool:
@@ -161,37 +169,35 @@ def _is_shared_out(dim: _Dimension, ranges: list[Range]) -> bool:
     return any(same_formula(dim.offset, offset) for offset in offsets) and same_formula(dim.size, size)
 
 
-def _try_each_tile(dims: list[_Dimension], ranges: list[Range]) -> Flaw | None:
+def _try_each_tile(dims: list[_Dimension], ranges: list[Range]) -> Iterator[Flaw]:
     own = {each.variable for each in ranges}
     formulas = [*(formula for dim in dims for formula in dim.formulas), *map(Unknown, own)]
     outer = [each for each in loop_variables(formulas) if each.variable not in own]
     budget = _MAX_TILES
     for around in iterations(outer):
         if around is None:
-            return Flaw.UNPROVEN
+            yield Flaw.UNPROVEN
+            return
         if outer and not around:
             continue  # an enclosing loop that does not run
         tried = list(islice(iterations(ranges, around), budget + 1))
         budget -= len(tried)
         if budget < 0 or None in tried:
-            return Flaw.UNPROVEN
-        if flaw := _check_tiles(
-            dims, around, [known for known in tried if known or (known == {} and not ranges)]
-        ):
-            return flaw
-    return None
+            yield Flaw.UNPROVEN
+            return
+        yield from _check_tiles(dims, around, [each for each in tried if each or (each == {} and not ranges)])
 
 
 def _check_tiles(
     dims: list[_Dimension], around: dict[Hashable, int], tried: list[dict[Hashable, int]]
-) -> Flaw | None:
+) -> list[Flaw]:
     extents = [evaluate(dim.extent, around) for dim in dims]
     tiles = [[[evaluate(each, known) for each in dim.formulas[:3]] for dim in dims] for known in tried]
     if None in extents or any(None in span for tile in tiles for span in tile):
-        return Flaw.UNPROVEN
+        return [Flaw.UNPROVEN]
     shape = [extent or 0 for extent in extents]
     if math.prod(shape) > _MAX_CELLS:
-        return Flaw.UNPROVEN
+        return [Flaw.UNPROVEN]
     visits = np.zeros(shape, np.int32)
     for spans in np.array(tiles, np.int64).reshape(len(tiles), len(dims), 3).tolist():
         if any(size <= 0 for _, size, _ in spans):
@@ -200,6 +206,8 @@ def _check_tiles(
             step <= 0 or o < 0 or o + (n - 1) * step >= end
             for (o, n, step), end in zip(spans, shape, strict=True)
         ):
-            return Flaw.UNPROVEN
+            return [Flaw.UNPROVEN]
         visits[tuple(slice(offset, offset + size * step, step) for offset, size, step in spans)] += 1
-    return Flaw.OVERLAPPING if (visits > 1).any() else Flaw.PARTIAL if (visits == 0).any() else None
+    return [
+        flaw for flaw, cells in ((Flaw.OVERLAPPING, visits > 1), (Flaw.PARTIAL, visits == 0)) if cells.any()
+    ]

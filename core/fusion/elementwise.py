@@ -8,6 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from irlens.core.dialects.linalg.tile import plain_loops
+from irlens.core.dialects.tensor.reshapes import RESHAPES
 from irlens.core.fusion.figures import largest_shape
 from irlens.core.fusion.producers import is_producer
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
@@ -31,8 +32,13 @@ class Pair:
 
 def pairs_into(program: Program, consumer: Operation) -> Iterator[Pair]:
     """One for each operand of a linalg op or pad that another one produces."""
-    for position, value in enumerate(consumer.operands if is_producer(consumer) else ()):
-        if isinstance(producer := value.owner, Operation) and is_producer(producer) and producer.operands:
+    for position, value in enumerate(
+        consumer.operands if is_producer(consumer) and consumer.name not in RESHAPES else ()
+    ):
+        producer = value.owner
+        if not isinstance(producer, Operation) or producer.name in RESHAPES:
+            continue
+        if is_producer(producer) and producer.operands:
             yield Pair(value, producer, consumer, position, _judge(program, producer, consumer, position))
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.dialects.linalg.tile import output_loops
 from irlens.core.fusion.verdicts import Figures
 from irlens.core.ir.semantics.index_formulas import Formula, combine, evaluate
 from irlens.core.ir.semantics.index_sources import index_formula, loop_ranges
@@ -15,6 +16,7 @@ from irlens.core.ir.semantics.index_values import (
     trip_counts,
     upper_bound,
 )
+from irlens.core.ir.semantics.structured import Structured
 from irlens.core.ir.semantics.types import bytes_of, element_count
 from irlens.core.ir.semantics.windows import Window
 
@@ -67,3 +69,17 @@ def _elements_computed(window: Window, loops: Sequence[Operation]) -> tuple[int 
         if len(terms) <= _MAX_TILES and None not in terms:
             return sum(each or 0 for each in terms), False
     return element_count([*largest_tile(window), *(count.most for _, count in dimensions)]), True
+
+
+def operand_tile_bytes(model: Structured, result: int, shape: Sequence[int | None]) -> int | None:
+    """What all operands weigh when a tile of that result has this shape."""
+    cut = dict(zip(output_loops(model, result) or (), shape, strict=False))
+    sizes = [cut.get(loop, size) for loop, size in enumerate(model.loop_ranges())]
+    if None in sizes:
+        return None
+    first, last = [0] * len(sizes), [(size or 1) - 1 for size in sizes]
+    return sum(
+        bytes_of([abs(at.eval(last, []) - at.eval(first, [])) + 1 for at in indexing.results], operand.type)
+        or 0
+        for operand, indexing in zip(model.op.operands, model.indexing_maps, strict=True)
+    )

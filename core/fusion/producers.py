@@ -6,15 +6,26 @@ from itertools import takewhile
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.fusion.coverage import Flaw, coverage_of, repeating_loops, window_formulas
-from irlens.core.fusion.figures import largest_tile, tile_figures
-from irlens.core.fusion.updates import Carry, carry_started_by, element_uses, is_unchanged, update_of
+from irlens.core.dialects.tensor.reshapes import RESHAPES, before_reshapes
+from irlens.core.fusion.coverage import Flaw, coverage_of, reaches_all, repeating_loops, window_formulas
+from irlens.core.fusion.figures import largest_tile, operand_tile_bytes, tile_figures
+from irlens.core.fusion.updates import (
+    TILED_LOOPS,
+    Carry,
+    carry_started_by,
+    element_uses,
+    is_unchanged,
+    update_of,
+)
 from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
 from irlens.core.ir.building.builder import fold_index
 from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.assertions import has_assertion
 from irlens.core.ir.semantics.index_formulas import Formula
 from irlens.core.ir.semantics.nesting import ancestors
-from irlens.core.ir.semantics.windows import Window, kept_dims, window_of
+from irlens.core.ir.semantics.structured import structured
+from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.semantics.windows import Window, kept_dims, result_number, window_of
 from irlens.core.ir.tiling import UNCUT, Cut, Tile, tile_of
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.traits import traits_of
@@ -49,17 +60,30 @@ class Chain:
         return self.value.owner
 
     @property
-    def default(self) -> Level | None:
-        """The deepest legal level that repeats no work, else the outermost legal one inside a loop."""
-        inside = [
-            level for level in self.levels if level.is_legal and _loops_entered(self.producer, level.place)
-        ]
+    def options(self) -> list[Level]:
+        """The legal levels inside a loop."""
+        return [each for each in self.levels if each.is_legal and _loops_entered(self.producer, each.place)]
+
+    def default(self, l1_bytes: int) -> Level | None:
+        """Of the levels whose tiles fit, the deepest that repeats no work, else the outermost."""
+        inside = [level for level in self.options if (level.figures.tile_bytes or 0) <= l1_bytes]
+        inside = [level for level in inside if self._staged_bytes(level) <= l1_bytes] or inside[-1:]
         worthwhile = [level for level in inside if level.verdict is Verdict.LEGAL]
         return worthwhile[-1] if worthwhile else next(iter(inside), None)
+
+    def _staged_bytes(self, level: Level) -> int:
+        """The tile with those of its operands. Tiling the fused op further can still make these smaller."""
+        model = structured(self.producer)
+        is_full_rank = len(level.shape) == len(shape_of(self.value))
+        staged = model and is_full_rank and operand_tile_bytes(model, result_number(self.value), level.shape)
+        return staged or level.figures.tile_bytes or 0
 
 
 def is_producer(op: Operation) -> bool:
     """Whether its results are worth a verdict. Of these, only those with a `Tile` can be fused."""
+    if op.name in RESHAPES:  # it moves no data, so it matters only on the way to an op that does
+        source = before_reshapes(op.results[0]).owner
+        return isinstance(source, Operation) and is_producer(source)
     return bool(op.results) and (op.name.startswith("linalg.") or op.name == "tensor.pad")
 
 
@@ -124,7 +148,7 @@ class _Judge:
         for link in self.chain.links:
             window = window_of(link.slice)
             self.formulas += window_formulas(window)
-            obstacle = self._obstacle(link, window, dims) or self._left_out(link)
+            obstacle = self._obstacle(link, window, dims) or self._left_out(link) or self._unchecked(link)
             self.reads = (link.slice,)
             dims = [dims[dim] for dim in kept_dims(link.slice)]
             if not link.is_destination:
@@ -145,7 +169,9 @@ class _Judge:
     def _obstacle(self, link: Link, window: Window, dims: list[int]) -> str | None:
         name = f"`{self.producer.name}`"
         if self.tile is None:
-            return f"{name} is neither a structured op nor a pad, so it cannot make a tile"
+            return f"{name} has no indexing maps or other rule by which to make a tile"
+        if link.is_destination and self.producer.name in RESHAPES:
+            return f"{name} is a view of its source, so it has no destination for the loop to start from"
         for op in _regions_entered(self.producer, link.slice):
             if traits_of(op.name).flow is None:
                 return f"The slice is inside {mention(self.program, op)}, which irlens cannot move ops into"
@@ -169,6 +195,16 @@ class _Judge:
             return None
         user = mention(self.program, users[0])
         return f"The {user} needs the tile of the level above, which would not be made"
+
+    def _unchecked(self, link: Link) -> str | None:
+        """An op that asserts has to see every element in its tiles too."""
+        if not has_assertion(self.producer):
+            return None
+        around = _regions_entered(self.reads[0] if self.reads else self.producer, link.slice)
+        loops = [op for op in around if op.name in TILED_LOOPS]
+        if loops == around and reaches_all(link.slice.operands[0], window_of(link.slice), loops):
+            return None
+        return f"The `cf.assert` in `{self.producer.name}` would miss the elements that no tile holds"
 
     def _irregular(self, link: Link) -> str:
         loop = mention(self.program, link.carries[0].loop)

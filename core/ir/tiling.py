@@ -20,13 +20,15 @@ class Cut:
     multiple: int = 1  # every tile starts at a multiple of it
     stride: int = 1
     is_even: bool = False  # all tiles have the same, constant size
+    size: int | None = None  # that of the last cut, if it is a constant
 
     def narrowed(self, span: Span) -> "Cut":
         """After a further cut to this span, whose stride is a constant."""
         offset, size, stride = span.formulas()
         assert isinstance(stride, int)
         multiple = gcd(self.multiple, divisor_of(offset))
-        return Cut(multiple, self.stride * stride, self.is_even and isinstance(size, int))
+        constant = size if isinstance(size, int) else None
+        return Cut(multiple, self.stride * stride, self.is_even and constant is not None, constant)
 
 
 UNCUT = Cut(multiple=0, is_even=True)

@@ -15,8 +15,9 @@ from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.ir.semantics.windows import kept_dims, result_number, window_of
 from irlens.passes.base import Notes, Pass, option
-from irlens.passes.fusion.choice import NAMED_BY, check_level, level_at, ops_named
+from irlens.passes.fusion.choice import check_level, level_at
 from irlens.passes.fusion.hoisting import hoist_tile
+from irlens.passes.targets import NAMED_BY, ops_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +85,7 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
             result = target[0].result
         consumer.results[number].replace_all_uses_with(result)
     inputs = {value for value in consumer.operands if value.owner is nest[0]}
-    erase_if_dead(consumer, with_inputs=False)
+    remove(consumer)
     _drop_unused(nest[0], set(map(result_number, inputs)))
     return tiled
 

@@ -18,7 +18,7 @@ from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.windows import result_number
 from irlens.passes.base import Notes, Pass, option
-from irlens.passes.fusion.choice import NAMED_BY, ops_named
+from irlens.passes.targets import NAMED_BY, ops_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,7 @@ class FuseElementwiseOps(Pass):
 
     producer: str | None = option(None, help=f"Only this producer, even if that repeats work, {NAMED_BY}")
     consumer: str | None = option(None, help=f"Only into this op, {NAMED_BY}")
+    no_recompute: bool = option(False, help="Leave arithmetic whose result is broadcast where it is")
 
     def run(self, program: Program, notes: Notes) -> None:
         ops = [op for op in program.module.walk() if is_producer(op)]
@@ -34,7 +35,7 @@ class FuseElementwiseOps(Pass):
 
         def is_wanted(pair: Pair) -> bool:
             if chosen is None:
-                return pair.level.verdict is Verdict.LEGAL
+                return pair.level.verdict is Verdict.LEGAL and not (self.no_recompute and _repeats(pair))
             return pair.producer in chosen and pair.level.is_legal
 
         # From the last op backwards, so that each body is copied only once.
@@ -44,6 +45,11 @@ class FuseElementwiseOps(Pass):
             for pair in pairs_into(program, consumer) if chosen and consumer.parent else ():
                 if chosen and pair.producer in chosen:
                     notes.decline(pair.producer, f"`{pair.producer.name}` is not merged. {pair.level.reason}")
+
+
+def _repeats(pair: Pair) -> bool:
+    model = structured(pair.producer)
+    return (pair.level.figures.recompute or 1) > 1 and model is not None and len(model.body.ops) > 1
 
 
 def _merge(pair: Pair) -> Operation:

@@ -8,14 +8,20 @@ from irlens.core.fusion.producers import Chain, Link, chains_from, is_producer
 from irlens.core.fusion.updates import is_size_cast, update_of
 from irlens.core.fusion.verdicts import Level
 from irlens.core.ir.building.builder import Builder
+from irlens.core.ir.building.editing import remove
 from irlens.core.ir.building.loops import set_init
 from irlens.core.ir.building.motion import erase_if_dead
 from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.assertions import has_assertion
 from irlens.core.ir.semantics.windows import Span, Window, kept_dims, same_window, window_of
 from irlens.core.ir.tiling import Tile, tile_of
+from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
+from irlens.core.support.phrasing import format_bytes
 from irlens.passes.base import Notes, Pass, option
-from irlens.passes.fusion.choice import NAMED_BY, check_level, is_named, level_at, ops_named
+from irlens.passes.fusion.choice import check_level, level_at
 from irlens.passes.fusion.hoisting import hoist_tile
+from irlens.passes.fusion.placing import follow_group, use_carried_destination
+from irlens.passes.targets import NAMED_BY, is_named, ops_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,14 +37,17 @@ class FuseProducers(Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         producers = [op for op in program.module.walk() if is_producer(op)]
+        l1_bytes = load_device(DEFAULT_DEVICE).l1.capacity
         # Users first: a fused tile slices its own operands, which gives their producers a chain.
         for producer in reversed(ops_named(program, self.producer, producers, "producer")):
-            fused = [result for result in producer.results if self._fuse_all(program, result, notes)]
+            fused = [each for each in producer.results if self._fuse_all(program, each, l1_bytes, notes)]
             if fused:
-                erase_if_dead(producer)
+                _erase_if_replaced(producer)
+            if producer.parent and self.consumer is None:
+                follow_group(producer)
 
-    def _fuse_all(self, program: Program, value: SSAValue, notes: Notes) -> bool:
-        if self.consumer is None and self.producer is None:
+    def _fuse_all(self, program: Program, value: SSAValue, l1_bytes: int, notes: Notes) -> bool:
+        if self.consumer is None:
             _merge_equal_slices(value)
         has_fused = False
         while True:
@@ -47,7 +56,7 @@ class FuseProducers(Pass):
                 for chain in chains_from(program, value)
                 if self.consumer is None or is_named(program, chain.consumer, self.consumer)
             ]
-            chosen = [(chain, level) for chain in chains if (level := self._level(chain))]
+            chosen = [(chain, level) for chain in chains if (level := self._level(chain, l1_bytes))]
             if not chosen:
                 break
             # An outer level serves every chain that passes through it.
@@ -57,13 +66,30 @@ class FuseProducers(Pass):
             refused = level_at(chain.levels, self.level or 1)
             if not refused.is_legal:
                 notes.decline(chain.producer, f"`{chain.producer.name}` is not fused. {refused.reason}")
+            elif chain.options:
+                size = min(level.figures.tile_bytes or 0 for level in chain.options)
+                notes.decline(
+                    chain.producer,
+                    f"`{chain.producer.name}` is not fused. Its smallest tile takes {format_bytes(size)}, "
+                    f"more than the L1 of {format_bytes(l1_bytes)}; tile further, or give `level`.",
+                )
         return has_fused
 
-    def _level(self, chain: Chain) -> Level | None:
+    def _level(self, chain: Chain, l1_bytes: int) -> Level | None:
         if self.level is None:
-            return chain.default
+            return chain.default(l1_bytes)
         level = level_at(chain.levels, self.level)
         return level if level.is_legal else None
+
+
+def _erase_if_replaced(producer: Operation) -> None:
+    """An op that asserts is fused only where its tiles check every element, so it can go too."""
+    if has_assertion(producer) and not any(result.first_use for result in producer.results):
+        makers = [value.owner for value in producer.operands if isinstance(value.owner, Operation)]
+        remove(producer)
+        for maker in makers:
+            erase_if_dead(maker)
+    erase_if_dead(producer)
 
 
 def _merge_equal_slices(value: SSAValue) -> None:
@@ -105,6 +131,7 @@ def _fuse(chain: Chain, level: Level) -> None:
         part = _Part(part.tile.narrowed(build, window, into), window, dims)
         passed += reads
     made = part.tile.emit(build)
+    use_carried_destination(made)
     fitted = {wanted: part.fit(build, made, wanted) for wanted in {wanted for _, wanted in users}}
     for use, wanted in users:
         use.operation.operands[use.index] = fitted[wanted]

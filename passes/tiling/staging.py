@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from xdsl.dialects.arith import CMPI_COMPARISON_OPERATIONS
 from xdsl.dialects.builtin import MemRefType, NoneAttr
 from xdsl.ir import Block, Operation, SSAValue
-from xdsl.ir.affine import AffineMap
 
-from irlens.core.dialects.linalg.tile import overwrites, plain_loops
+from irlens.core.dialects.linalg.tile import output_loops, overwrites
 from irlens.core.ir.building.motion import is_inside, is_invariant
 from irlens.core.ir.semantics.buffer_views import names_l1, root_of, same_view
 from irlens.core.ir.semantics.constants import made_by
@@ -37,7 +36,7 @@ class Staging:
 
     @property
     def copies_back(self) -> bool:
-        return bool(_output_maps(self.uses))
+        return bool(_outputs(self.uses))
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,18 +171,18 @@ def _uses_in(ops: Iterable[Operation], view: SSAValue) -> list[Operand]:
     return uses
 
 
-def _output_maps(uses: Iterable[Operand]) -> list[AffineMap]:
+def _outputs(uses: Iterable[Operand]) -> list[tuple[Structured, int]]:
     models = [(structured(op), position) for op, position in uses]
-    return [model.indexing_maps[n] for model, n in models if model and n >= len(model.inputs)]
+    return [(model, n - len(model.inputs)) for model, n in models if model and n >= len(model.inputs)]
 
 
 def _obstacle(ops: list[Operation], view: SSAValue, uses: list[Operand], overlap: Overlap) -> str | None:
-    written = _output_maps(uses)
+    written = _outputs(uses)
     if _interferes(ops, view, uses, overlap, is_changed=bool(written)):
         return "the op may reach the same memory in another way too"
     if written and overlaps_itself(view):
         return "its strides let two indices name one element"
-    if _is_spread(ops[0]) and any(plain_loops(indexing) is None for indexing in written):
+    if _is_spread(ops[0]) and any(output_loops(*each) is None for each in written):
         return "the op writes only some of it, and copying all of it back could undo another core's work"
     return None
 
@@ -195,6 +194,8 @@ def _interferes(
     for op in (inner for outer in ops for inner in outer.walk()):
         if op.name == "memref.copy" and same_view(*op.operands):
             continue  # what bufferization leaves of an `insert_slice`
+        if op.name == "cf.assert":
+            continue
         effects = own_effects(op)
         ours = [value for position, value in enumerate(op.operands) if (op, position) in uses]
         touched = [*effects.writes, *effects.frees, *(effects.reads if is_changed else ())]

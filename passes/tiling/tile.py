@@ -1,5 +1,6 @@
 """`tile-linalg`."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,7 +10,7 @@ from xdsl.dialects.builtin import MemRefType, TensorType
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.dialects.linalg.reordering import order_obstacle
-from irlens.core.dialects.linalg.tile import StructuredTile, cut_obstacle, plain_loops
+from irlens.core.dialects.linalg.tile import StructuredTile, cut_obstacle, tiles_are_disjoint
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import remove
@@ -18,6 +19,7 @@ from irlens.core.ir.building.motion import erase_if_dead, hoist, is_invariant
 from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.index_values import constant_value
+from irlens.core.ir.semantics.labels import label_of
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
 from irlens.core.ir.semantics.structured import Structured, structured
@@ -26,6 +28,7 @@ from irlens.core.ir.tiling import Cut
 from irlens.core.records.source import InputError
 from irlens.core.support.phrasing import counted, suggestion
 from irlens.passes.base import Notes, Pass, option
+from irlens.passes.targets import NAMED_BY, is_named
 
 _LARGEST_SIZE = 2**62
 
@@ -36,7 +39,7 @@ class TileLinalg(Pass):
 
     sizes: tuple[int, ...] = option(help="The tile size for each loop of the op; 0 leaves it whole")
     loop: Literal["for", "forall"] = option("for", help="forall spreads the tiles over the cores")
-    op: str | None = option(None, help="Only ops of this name; else each with as many loops as sizes")
+    op: str | None = option(None, help=f"Only this op, {NAMED_BY}; else each with as many loops as sizes")
 
     def __post_init__(self) -> None:
         if not self.sizes or not all(0 <= size < _LARGEST_SIZE for size in self.sizes):
@@ -71,17 +74,18 @@ class TileLinalg(Pass):
             chosen = [(op, model) for op, model in found if len(model.iterators) == len(self.sizes)]
             wanted = f"has {counted(len(self.sizes), 'loop')}, as many as there are sizes"
         else:
-            name = self.op if "." in self.op else f"linalg.{self.op}"
-            chosen = [
-                (op, model) for op, model in found if op.name == name and len(model.iterators) >= needed
-            ]
-            names = {op.name for op, _ in found}
-            if name in names:
-                wanted = f"is a `{name}` with at least {counted(needed, 'loop')}"
-            elif any(op.name == name for op in program.module.walk()):
-                wanted = f"is a `{name}`; that op has no indexing maps to tile by"
+            named = [(op, model) for op, model in found if is_named(program, op, self.op)]
+            chosen = [(op, model) for op, model in named if len(model.iterators) >= needed]
+            name = f"linalg.{self.op}" if re.fullmatch(r"[a-z]\w*[a-z]", self.op) else self.op
+            wanted = (
+                f"is on line {name}" if name[:1].isdigit() else f"is {'a ' * ('linalg.' in name)}`{name}`"
+            )
+            if named:
+                wanted += f" with at least {counted(needed, 'loop')}"
+            elif any(is_named(program, op, self.op) for op in program.module.walk()):
+                wanted += "; that op has no indexing maps to tile by"
             else:
-                wanted = f"is a `{name}`{suggestion(name, names)}"
+                wanted += suggestion(name, {each for op, _ in found for each in (op.name, label_of(op))})
         if not chosen:
             notes.decline(None, f"nothing is tiled: no structured op {wanted}")
         for op in program.module.walk():
@@ -91,11 +95,10 @@ class TileLinalg(Pass):
 
     def _race(self, op: Operation, model: Structured, sizes: Mapping[int, int]) -> str | None:
         """Why the tiles of a `forall` would write the same elements."""
-        outputs = [plain_loops(indexing) or [] for indexing in model.indexing_maps[len(model.inputs) :]]
         for loop in sizes if self.loop == "forall" else ():
             if model.iterators[loop] == "reduction":
                 cause = f"loop {loop} is a reduction, and the cores would overwrite each other's sums"
-            elif not all(loop in loops for loops in outputs):
+            elif not tiles_are_disjoint(model, loop, sizes):
                 cause = f"tiles along loop {loop} may write the same elements"
             else:
                 continue

@@ -21,7 +21,7 @@ from irlens.core.ir.assembly.affine_syntax import format_expr
 from irlens.core.ir.building.builder import Builder, fold_index
 from irlens.core.ir.building.types import is_strided
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.effects import is_pure
+from irlens.core.ir.semantics.assertions import first_effect
 from irlens.core.ir.semantics.structured import Structured, clone_with, structured
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
@@ -31,8 +31,9 @@ from irlens.core.ir.tiling import TILES, Cut
 def cut_obstacle(model: Structured, cuts: Mapping[int, Cut]) -> str | None:
     """Why tiles of these loops cannot be expressed as the same op on slices; as a clause."""
     for inner in model.body.ops:
-        if inner is not model.body.last_op and not is_pure(inner) and inner.name != "memref.load":
-            return f"its body holds `{op_name(inner)}`, which may have side effects"
+        effect = None if inner is model.body.last_op or inner.name == "memref.load" else first_effect(inner)
+        if effect:
+            return f"its body holds `{op_name(effect)}`, which may have side effects"
     for operand, indexing in zip((*model.inputs, *model.outputs), model.indexing_maps, strict=True):
         is_cut = bool(cuts.keys() & indexing.used_dims())
         if is_cut and not isinstance(operand.type, TensorType) and not is_strided(operand.type):
@@ -59,11 +60,16 @@ def _index_obstacle(model: Structured, index: AffineExpr, cuts: Mapping[int, Cut
 
 def _falling_loops(index: AffineExpr, count: int) -> list[int]:
     """The loops along which a linear index falls. Any other index has none."""
+    return [loop for loop in range(count) if step_along(index, loop, count) < 0] if is_linear(index) else []
+
+
+def is_linear(index: AffineExpr) -> bool:
     kinds = {part.kind for part in index.dfs() if isinstance(part, AffineBinaryOpExpr)}
-    if kinds - {AffineBinaryOpKind.Add, AffineBinaryOpKind.Mul}:
-        return []
-    start = index.eval([0] * count, [])
-    return [loop for loop in range(count) if index.eval([int(n == loop) for n in range(count)], []) < start]
+    return kinds <= {AffineBinaryOpKind.Add, AffineBinaryOpKind.Mul}
+
+
+def step_along(index: AffineExpr, loop: int, count: int) -> int:
+    return index.eval([int(n == loop) for n in range(count)], []) - index.eval([0] * count, [])
 
 
 def _is_aligned(index: AffineExpr, kind: AffineBinaryOpKind, cuts: Mapping[int, Cut]) -> bool:
@@ -97,13 +103,44 @@ def plain_loops(indexing: AffineMap) -> list[int] | None:
     return loops if len(set(loops)) == len(indexing.results) else None
 
 
+def output_loops(model: Structured, number: int) -> list[int | None] | None:
+    """The loop of each dimension of an output that is written all over. One kept at size 1 has none."""
+    indices, shape = model.indexing_maps[len(model.inputs) + number].results, shape_of(model.outputs[number])
+    loops = [index.position if isinstance(index, AffineDimExpr) else None for index in indices]
+    kept = sum(
+        index == AffineConstantExpr(0) and size == 1 for index, size in zip(indices, shape, strict=True)
+    )
+    return loops if len(set(loops) - {None}) + kept == len(loops) else None
+
+
+def tiles_are_disjoint(model: Structured, loop: int, sizes: Mapping[int, int]) -> bool:
+    """Whether tiles that differ along this loop have slices of each output that do not meet."""
+    ranges, count = model.loop_ranges(), len(model.iterators)
+
+    def separates(index: AffineExpr) -> bool:
+        if isinstance(index, AffineDimExpr):
+            return index.position == loop
+        if not is_linear(index) or loop not in index.used_dims() or index.eval([0] * count, []):
+            return False
+        # As with the digits of a number, each step has to pass all that the lower ones reach.
+        reach = 0
+        for step, each in sorted((step_along(index, each, count), each) for each in index.used_dims()):
+            is_higher = step > step_along(index, loop, count)
+            if step <= reach or (is_higher and 1 not in (sizes.get(each), ranges[each])):
+                return False
+            reach += step * ((ranges[each] or 2**62) - 1)
+        return True
+
+    return all(any(map(separates, each.results)) for each in model.indexing_maps[len(model.inputs) :])
+
+
 def overwrites(model: Structured, number: int) -> bool:
     """Whether the op writes all of that output without reading it."""
     position = len(model.inputs) + number
     is_read = position < len(model.body.args) and model.body.args[position].first_use is not None
-    loops = plain_loops(model.indexing_maps[position])
+    loops = output_loops(model, number)
     # A further loop might run no iteration, and then nothing is written.
-    return not is_read and loops is not None and len(loops) == len(model.iterators)
+    return not is_read and loops is not None and len(set(loops) - {None}) == len(model.iterators)
 
 
 @dataclass(frozen=True)
@@ -231,19 +268,25 @@ class StructuredTile:
     # As a `Tile`:
 
     def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
-        if any(isinstance(operand.type, MemRefType) for operand in self.operands) or not is_pure(self.op):
+        if any(isinstance(operand.type, MemRefType) for operand in self.operands) or first_effect(self.op):
             return "it touches memory, so it cannot be moved"
-        indices = self.model.indexing_maps[self._output].results
-        for output in self.model.indexing_maps[len(self.model.inputs) :]:
-            if plain_loops(output) is None:
+        for number, output in enumerate(self.model.indexing_maps[len(self.model.inputs) :]):
+            if output_loops(self.model, number) is None:
                 place = ", ".join(map(format_expr, output.results))
                 return f"it writes at `[{place}]`, so a slice of its result is no tile of its loops"
-        loops = {indices[dim].used_dims().pop(): cut for dim, cut in cuts.items()}
+        written = output_loops(self.model, self.result) or []
+        if any(written[dim] is None and cut.size != 1 for dim, cut in cuts.items()):
+            return "the tile might be empty along a dimension of size 1"
+        loops = {loop: cut for dim, cut in cuts.items() if (loop := written[dim]) is not None}
         return cut_obstacle(self.model, loops) or partial_value_obstacle(self.model, self.result, loops)
 
     def narrowed(self, build: Builder, window: Window, into: SSAValue | None = None) -> "StructuredTile":
-        output, loops = self.operands[self._output], plain_loops(self.model.indexing_maps[self._output]) or []
-        spans = {loops[dim]: span for dim, span in enumerate(window) if not span.is_all_of(output, dim)}
+        output, loops = self.operands[self._output], output_loops(self.model, self.result) or []
+        spans = {
+            loop: span
+            for dim, (loop, span) in enumerate(zip(loops, window, strict=True))
+            if loop is not None and not span.is_all_of(output, dim)
+        }
         if (
             into is None
             and overwrites(self.model, self.result)

@@ -1,4 +1,4 @@
-"""Tiles of `tensor.pad`: a smaller pad of the part of the source that falls in the tile."""
+"""Tiles of reshapes, and of `tensor.pad`: a smaller pad of the part of the source that is in the tile."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from xdsl.dialects import tensor
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.dialects.tensor.reshapes import RESHAPES, Reshape, ReshapeTile
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.generic import create_mixed
 from irlens.core.ir.building.types import resized
@@ -95,6 +96,11 @@ class PadTile:
 
     def _is_unpadded(self, dim: int) -> bool:
         return self.low[dim] == 0 and self.high[dim] == 0
+
+
+@TILES.register(*RESHAPES)
+def _reshape_tile(op: Operation, result: int) -> ReshapeTile:
+    return ReshapeTile(Reshape(op), op.operands[0])
 
 
 @TILES.register("tensor.pad")

@@ -66,7 +66,7 @@ class Candidates:
 
 
 @lru_cache(maxsize=2)
-def candidates_in(text: str, function: str | None) -> Candidates:
+def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
     program = load(text, function)
     ops = [op for each in ops_in(program.outline, function) if (op := program.op_at(each.index))]
     routes: list[Route] = []
@@ -79,15 +79,15 @@ def candidates_in(text: str, function: str | None) -> Candidates:
             else:
                 default = pair.level if pair.level.verdict is Verdict.LEGAL else None
                 routes.append(Route("elementwise", pair.producer, op, (pair.level,), default))
-        routes += _tiled_routes(program, op)
+        routes += _tiled_routes(program, op, l1_bytes)
     return Candidates(program, tuple(routes), tuple(joined))
 
 
-def _tiled_routes(program: Program, op: Operation) -> Iterator[Route]:
+def _tiled_routes(program: Program, op: Operation, l1_bytes: int) -> Iterator[Route]:
     if found := follower(program, op):
         yield Route("consumer", found.loop, op, found.levels, found.default)
     for result in op.results:
         for chain in chains_from(program, result):
             # A slice outside all loops, such as one that only drops a dimension, is no case of tiling.
-            if chain.default or not all(level.is_legal for level in chain.levels):
-                yield Route("producer", op, chain.consumer, chain.levels, chain.default)
+            if chain.options or not all(level.is_legal for level in chain.levels):
+                yield Route("producer", op, chain.consumer, chain.levels, chain.default(l1_bytes))

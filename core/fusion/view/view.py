@@ -25,8 +25,8 @@ _EMPTY = (
 
 
 def explain(request: ViewRequest) -> Explanation:
-    candidates = candidates_in(request.text, request.function)
     device = load_device(request.device or DEFAULT_DEVICE)
+    candidates = candidates_in(request.text, request.function, device.l1.capacity)
     rows = [(route, level) for route in candidates.routes for level in route.levels]
     data = {"candidates": [_data(candidates, device, *row) for row in rows], "note": _OWN_VERDICTS}
     lines = (_note(request) if rows else _EMPTY,)
@@ -36,10 +36,11 @@ def explain(request: ViewRequest) -> Explanation:
 
 
 def draw(request: ViewRequest) -> Diagram:
-    candidates = candidates_in(request.text, request.function)
+    device = load_device(request.device or DEFAULT_DEVICE)
+    candidates = candidates_in(request.text, request.function, device.l1.capacity)
     if not candidates.routes and not candidates.joined:
         return Diagram("Fusion", empty=_EMPTY)
-    picture = FusionPicture(candidates, load_device(request.device or DEFAULT_DEVICE))
+    picture = FusionPicture(candidates, device)
     nodes, boxes = tuple(picture.nodes.values()), tuple(picture.boxes.values())
     return Diagram("Fusion", nodes, boxes, tuple(picture.edges), _LEGEND, note=_note(request))
 
