@@ -12,7 +12,7 @@ from xdsl.printer import Printer
 from irlens.core.reading.tokens import COMMENT, STRING
 
 _SPACING = re.compile(rf"({STRING})|(?:\s|{COMMENT})+")
-_LINE_BREAK = re.compile(rf"({STRING})|(?:(?<![ \t])[ \t]++)?+(?:{COMMENT})?+\r?\n(?:\s|{COMMENT})*+")
+_LINE_BREAK = re.compile(rf"({STRING})|(?>(?<![ \t])[ \t]++|)(?>{COMMENT}|)\r?\n(?>(?:\s|{COMMENT})*)")
 
 
 def without_spacing(text: str) -> str:

@@ -21,7 +21,7 @@ _SPLIT = re.compile(r"^[ \t]*// -----+[ \t]*$", re.MULTILINE)
 _CODE = re.compile(r"^[ \t]*+(?!//)\S", re.MULTILINE)
 _LINE_END = re.compile(r"\r++\n|\r")
 _COLOUR = re.compile(r"\x1b(?:\[[0-9;:?]*+[A-Za-z]|\(B)")
-_CLOCK = r"(?:\d{4}-\d\d-\d\d[T ])?+\d\d:\d\d:\d\d(?:[.,]\d++)?+(?:Z|[+-]\d\d:?\d\d)?+"
+_CLOCK = r"(?>\d{4}-\d\d-\d\d[T ]|)\d\d:\d\d:\d\d(?>[.,]\d++|)(?>Z|[+-]\d\d:?\d\d|)"
 # A time, after the job and step where `gh run view` adds those; or the prefix of `docker build` or CTest.
 _STAMP = re.compile(
     rf"^\ufeff?(?:(?:[^\t\n]++\t[^\t\n]++\t)?(?:\[{_CLOCK}\]|{_CLOCK})|#\d++ \d++\.\d++|\d++:(?= |$))[ \t]?",

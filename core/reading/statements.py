@@ -16,15 +16,17 @@ NAME = re.compile(r"[%^][\w$.\-]*+")
 _VALUE = re.compile(r"(%[\w$.\-]*+)")
 _BLOCK = re.compile(r"\^[\w$.\-]*+")
 _SPELLING = re.compile(r"func\.(?=return\b|call\b)|builtin\.(?=module\b)|#(?<=\(#)[\w.]++(?=<)")
-_AFFINE = re.compile(r"(?<=affine_(?:map|set)<)\(([\w\s,]*+)\)\s*+(?:\[([\w\s,]*+)\])?(?:->|>=|<=|[^<>])*+")
+_AFFINE = re.compile(
+    r"(?<=affine_(?:map|set)<)\(([\w\s,]*+)\)\s*+(?:\[([\w\s,]*+)\])?(?>(?:->|>=|<=|[^<>])*)"
+)
 _WORD = re.compile(r"[A-Za-z_]\w*+")
-_FLOAT = re.compile(r'"[^"]*+"|(?<![\w.])\d++\.\d*+(?:[eE][-+]?\d++)?+')
-_TOKEN = re.compile(r'"[^"\n]*+"|[%^][\w$.\-]++|[#!@]?[\w$.]++(?:(?<=\de)[-+]\d++)?+|\S')
+_FLOAT = re.compile(r'"[^"]*+"|(?<![\w.])\d++\.\d*+(?>[eE][-+]?\d++|)')
+_TOKEN = re.compile(r'"[^"\n]*+"|[%^][\w$.\-]++|[#!@]?[\w$.]++(?>(?<=\de)[-+]\d++|)|\S')
 _STARTS = re.compile(
     r'%[%,:\d\s]*+=\s*+[A-Za-z_"]|\^|\}|\{-#|"[^"]*+"\s*+\(|[A-Za-z_][\w$]*+\.[\w$]'
     r"|(?:return|module|func|call|yield|br|cond_br)\b"
 )
-_ASSIGNED = re.compile(r"(?::\d++)?+(?:\s*+,\s*+%(?::\d++)?+)*+\s*+(?:\)\s*+(?:=|in\b)|=(?!=))")
+_ASSIGNED = re.compile(r"(?>:\d++|)(?>(?:\s*+,\s*+%(?>:\d++|))*)\s*+(?:\)\s*+(?:=|in\b)|=(?!=))")
 _FUNCTION = rf'"?[\w.]+(?:{"|".join(map(re.escape, FUNCTION_ENDINGS))})\b'
 _IS_FUNCTION = re.compile(_FUNCTION)
 FUNCTION_START = re.compile(rf"\n(?=[ \t]*+{_FUNCTION})")
@@ -32,7 +34,7 @@ FUNCTION_START = re.compile(rf"\n(?=[ \t]*+{_FUNCTION})")
 
 def _parentheses(depth: int) -> str:
     inside = rf"[^()\n]++|{_parentheses(depth - 1)}" if depth else r"[^()\n]++"
-    return rf"\((?:{inside})*+\)"
+    return rf"\((?>(?:{inside})*)\)"
 
 
 LOCATION = re.compile(rf"loc(?<![\w.$%#@]loc){_parentheses(40)}")

@@ -7,7 +7,7 @@ from irlens.core.reading.tokens import ALIAS_USE, FUNCTION_ENDINGS, STRING, SYMB
 from irlens.core.records.source import InputError
 from irlens.core.support.phrasing import suggestion
 
-_DEFINED_SYMBOL = re.compile(rf"\s*+(?:[a-z_]++\s++|{STRING}\s++)*+({SYMBOL})")
+_DEFINED_SYMBOL = re.compile(rf"\s*+(?>(?:[a-z_]++\s++|{STRING}\s++)*)({SYMBOL})")
 _SYM_NAME = re.compile(rf"\bsym_name\s*=\s*({STRING})")
 _ALIAS_USE = re.compile(rf"{STRING}|{ALIAS_USE}")
 _PARENS = re.compile(rf"{STRING}|\bloc\(|[()]")

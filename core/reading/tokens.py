@@ -5,9 +5,9 @@ import re
 # Weights come first: `re` runs to one given character several times faster than through a class of them.
 _HEX_WEIGHTS = r'0x[0-9A-Fa-f]{1000}[^"]*+(?<=[0-9A-Fa-f])"(?![\w.])'
 # It never starts at an escaped quote, or a search would read an unclosed string again from each.
-STRING = rf'(?:"(?<!\\")(?:{_HEX_WEIGHTS}|(?:[^"\\\n]++|\\.)*+"))'
+STRING = rf'(?:"(?<!\\")(?:{_HEX_WEIGHTS}|(?>(?:[^"\\\n]++|\\.)*)"))'
 COMMENT = r"//[^\n]*+"
-GAP = rf"(?:\s++|{COMMENT})*+"
+GAP = rf"(?>(?:\s++|{COMMENT})*)"
 VALUE = r"%[\w$.\-]++"
 SYMBOL = rf"@(?:{STRING}|[\w$.]++)"
 ALIAS_USE = r"[#!][A-Za-z_][\w$]*+(?![.<])"

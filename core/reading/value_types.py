@@ -20,7 +20,7 @@ _COLON = re.compile(r"\s*:(?!:)")
 _TIED = re.compile(rf"\s*{VALUE}(?:#\d+)?(\s+as\b)?")
 _INITIAL_VALUE = re.compile(rf"\s*=\s*(?={VALUE})")
 _CAPTURED_AS = re.compile(r"\bas\s*$")
-_OPERAND_GROUP = re.compile(rf"((?:{VALUE}(?:#\d+)?\s*,?\s*)++):")
+_OPERAND_GROUP = re.compile(rf"((?>(?:{VALUE}(?:#\d+)?\s*,?\s*)+)):")
 _ELEMENT_READS = ("memref.load", "affine.load", "tensor.extract")
 _COMPARISONS = (
     "arith.cmpi",
@@ -39,7 +39,7 @@ _INDEX_OPS = re.compile(
 )
 _VM_RESULT = re.compile(r"vm\.(?:const\.([if]\d+)|cmp\.)")
 _TIMEPOINT = re.compile(r"=>\s*+!stream\.timepoint\s*+\Z")
-_HELD_IN = re.compile(r"\s*+(?:\{[^{}]*+\})?+\s*+in\s++(?=!stream\.)")
+_HELD_IN = re.compile(r"\s*+(?>\{[^{}]*+\}|)\s*+in\s++(?=!stream\.)")
 _COUNTED_LOOPS = OpsThat(lambda traits: traits.is_loop and traits.flow is not Flow.WHILE)
 
 

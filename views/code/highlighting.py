@@ -21,7 +21,7 @@ _TOKEN = re.compile(
             "value": rf"{VALUE}(?:#\d++)?",
             "symbol": SYMBOL,
             "block": r"\^[\w$.]++",
-            "type": r"![\w.$]++|(?:tensor|memref|vector|complex|tuple)(?=<)|(?:[\d?]++x)++\w*+"
+            "type": r"![\w.$]++|(?:tensor|memref|vector|complex|tuple)(?=<)|(?>(?:[\d?]++x)+)\w*+"
             r"|(?:[su]?i\d++|b?f\d\w*+|index)\b",
             "attribute": r"#[\w.$]++|(?:affine_map|affine_set|dense\w*+|array|strided)(?=<)",
             "keyword": rf"(?:{_KEYWORDS})\b",

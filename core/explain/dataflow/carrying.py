@@ -7,7 +7,7 @@ from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.traits import PARENT, Flow, traits_of
 from irlens.core.reading.values import Value, values_of
 
-_BOUND_TO = re.compile(r"\s*+(?::[^=,()]*+)?+=\s*+")
+_BOUND_TO = re.compile(r"\s*+(?>:[^=,()]*+|)=\s*+")
 _CAPTURED_AS = re.compile(r"\s++as\s++")
 
 

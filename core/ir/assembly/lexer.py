@@ -12,7 +12,7 @@ _KINDS = {
     r"[A-Za-z_][\w$.]*+": MLIRTokenKind.BARE_IDENT,
     f"%{_SUFFIX}": MLIRTokenKind.PERCENT_IDENT,
     r"->|\.\.\.|\{-#|#-\}|[:,=<>(){}\[\]\-+?/*|]": None,
-    r"\d++\.\d*+(?:[eE][+\-]?\d++)?+": MLIRTokenKind.FLOAT_LIT,
+    r"\d++\.\d*+(?>[eE][+\-]?\d++|)": MLIRTokenKind.FLOAT_LIT,
     r"0x[0-9a-fA-F]++|\d++": MLIRTokenKind.INTEGER_LIT,
     f"#{_SUFFIX}": MLIRTokenKind.HASH_IDENT,
     f"!{_SUFFIX}": MLIRTokenKind.EXCLAMATION_IDENT,
@@ -25,7 +25,7 @@ _TOKEN = re.compile(GAP + "(?:" + "|".join(f"({pattern})" for pattern in _KINDS)
 _KIND_OF_GROUP = (None, *_KINDS.values())
 # What lies between brackets is taken in the same match, since a constant may hold megabytes of it.
 _BRACKET = re.compile(
-    rf'(?:[^"/\-<>(){{}}\[\]]++|{STRING}|//[^\n]*+|->|[<>]=|["/\-])*+(?:([<({{\[])|[>)}}\]])'
+    rf'(?>(?:[^"/\-<>(){{}}\[\]]++|{STRING}|//[^\n]*+|->|[<>]=|["/\-])*)(?:([<({{\[])|[>)}}\]])'
 )
 MAX_BRACKETS = 256  # open at once; each level reads those inside it again
 

@@ -12,7 +12,7 @@ from irlens.core.reading.outline import Alias, Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.support.collector import collector_paused
 
-_ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$.]*+(?:-(?!>)[\w$.]*+)*+")
+_ALIAS_USE = re.compile(r"[#!][A-Za-z_][\w$.]*+(?>(?:-(?!>)[\w$.]*+)*)")
 
 
 def print_program(program: Program) -> str:

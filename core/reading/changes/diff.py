@@ -15,7 +15,7 @@ from irlens.core.reading.weights import Weights, weights_of
 from irlens.core.records.diff import Diff, Row, Run, Span
 from irlens.core.support.collector import collector_paused
 
-_HEAD = re.compile(r'(?:%[%,:\d]*+=)?+"?+([\w$.]*+|.)')
+_HEAD = re.compile(r'(?>%[%,:\d]*+=|)"?+([\w$.]*+|.)')
 _MAX_SECOND_TRY = 30_000  # statements
 _MAX_COMPARED = 2000  # characters of a statement that decide whether it resembles another
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from irlens.core.records.source import Diagnostic, Severity
 
 _MAX_OUTPUT = 50_000  # characters kept for one step
-_ALIASES = re.compile(r"(?:\n*+[#!][\w$.\-]++ = [^\n]*+\n)*+")
+_ALIASES = re.compile(r"(?>(?:\n*+[#!][\w$.\-]++ = [^\n]*+\n)*)")
 _METADATA = re.compile(r"\n*+\{-#\n")
-_OP = re.compile(r'(?:%[^=\n]*+= )?+(?:"[\w$.]++"\(|(?:module|func|[A-Za-z_]\w*+\.[\w$.]++)(?=[ (\n]))')
+_OP = re.compile(r'(?>%[^=\n]*+= |)(?:"[\w$.]++"\(|(?:module|func|[A-Za-z_]\w*+\.[\w$.]++)(?=[ (\n]))')
 _UNINDENTED = re.compile(r"\n(?=[^\s^])([^\n]*+)")
 _STILL_IR = re.compile(r"return\b|//")
 _MESSAGE = re.compile(

@@ -15,7 +15,7 @@ from irlens.core.reading.tokens import FUNCTION_ENDINGS, SYMBOL
 NO_DUMP = -1  # stands for the top module while the log has not shown it
 EMPTY_MODULE = Dump("", "module {\n}", "", "", True, 2)
 _MAX_DEPTH = 30
-_HEAD = re.compile(rf'\s*+(?:"([\w$.]++)"|([\w$.]++)(?:(?: [a-z_]++| "\w++")*+ ({SYMBOL}))?)')
+_HEAD = re.compile(rf'\s*+(?:"([\w$.]++)"|([\w$.]++)(?:(?>(?: [a-z_]++| "\w++")*) ({SYMBOL}))?)')
 _SYM_NAME = re.compile(r'sym_name = "([^"\n]*+)"')
 _SHORT_MODULE = re.compile(r"\A( *+)(?=module\b)")
 
