@@ -14,7 +14,7 @@ from irlens.core.records.steps import PassInfo, PassSpec
 from irlens.core.support.phrasing import suggestion
 from irlens.passes.base import Pass, TextPass
 from irlens.passes.families import listed
-from irlens.passes.xdsl_pass import XdslPass
+from irlens.passes.xdsl.adapter import XdslPass
 
 FORCE_BUILT_IN = "irlens."  # before a name, it picks the built-in pass although the tool has one too
 

@@ -2,6 +2,8 @@
 
 PASSES = {
     "canonicalize": "canonicalize:Canonicalize",
+    "control-flow-hoist": "hoisting:ControlFlowHoist",
     "cse": "subexpressions:EliminateCommonSubexpressions",
     "dce": "dead_code:EliminateDeadCode",
+    "licm": "hoisting:LoopInvariantCodeMotion",
 }

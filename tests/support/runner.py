@@ -48,7 +48,7 @@ def run_with_mlir(text, function, inputs):
     module = mlir_opt(text, "--mlir-print-local-scope").rstrip().removesuffix("}") + "\n".join(wrapper)
     passes = f"{BUFFERIZE},{LOWERING}" if "tensor<" in module else LOWERING
     lowered = mlir_opt(module, f"--pass-pipeline=builtin.module({passes})")
-    flags = "-e", "oracle", "--entry-point-result=void", f"--shared-libs={_runner_library()}"
+    flags = "-e", "oracle", "--entry-point-result=void", f"--shared-libs={runner_library()}"
     numbers = map(int, run_tool("mlir-runner-22", lowered, *flags).split())
     return {key: _read(numbers, type_) for key, type_ in outputs.items()}
 
@@ -173,7 +173,7 @@ def _read(numbers, type_):
     return bits.astype(f"i{dtype.itemsize}").view(dtype) if element in _FLOATS else bits.astype(dtype)
 
 
-def _runner_library():
+def runner_library():
     folder = Path(tool("mlir-runner-22")).resolve().parents[1] / "lib"
     return next(folder.glob("libmlir_c_runner_utils.*"), None) or pytest.skip(
         "mlir-runner's library is absent"

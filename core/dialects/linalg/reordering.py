@@ -1,12 +1,16 @@
 """Whether a structured op gives the same result when tiles change the order of its iterations."""
 
 from collections.abc import Collection, Mapping
+from itertools import combinations
 
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
 from irlens.core.ir.building.motion import inputs_of
+from irlens.core.ir.semantics.buffer_views import same_view
+from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
 from irlens.core.ir.semantics.structured import Structured
+from irlens.core.ir.semantics.types import is_buffer
 
 # Ops of one family may update an accumulator in any order. Float sums and products count, as in MLIR.
 _FAMILIES = {
@@ -36,6 +40,29 @@ def order_obstacle(model: Structured, sizes: Mapping[int, int]) -> str | None:
                 f"the tiles would update output {number} in another order, and its combiner is not known "
                 "to be associative and commutative; tile only the first reduction loop"
             )
+    return None
+
+
+def overlap_obstacle(model: Structured, overlap: Overlap) -> str | None:
+    """Tiling reorders iterations, which matters where one reads what another writes."""
+    operands = zip((*model.inputs, *model.outputs), model.indexing_maps, strict=True)
+    buffers = [(n, value, indexing) for n, (value, indexing) in enumerate(operands) if is_buffer(value.type)]
+    for (_, first, first_map), (position, second, second_map) in combinations(buffers, 2):
+        # Where an element is revisited, the other operand shows its running value.
+        is_once = first_map.is_projected_permutation() and len(first_map.results) == first_map.num_dims
+        in_step = is_once and first_map == second_map and same_view(first, second)
+        if position >= len(model.inputs) and not in_step and overlap.possible(first, second):
+            return "an output may overlap another operand, so the order of iterations could matter"
+    if any(map(overlaps_itself, model.outputs)):
+        return "the strides of an output let two indices name one element"
+    loaded = [value for inner in model.body.walk() for value in inner.operands if is_buffer(value.type)]
+    if any(
+        overlap.possible(value, output)
+        for value in loaded
+        for output in model.outputs
+        if is_buffer(output.type)
+    ):
+        return "its body loads from a buffer that it may write"
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
@@ -72,8 +72,11 @@ def overlaps_itself(buffer: SSAValue) -> bool:
     """Whether its strides show that two indices may name one element, as in a broadcast view."""
     if not isinstance(buffer.type, MemRefType) or not isinstance(buffer.type.layout, StridedLayoutAttr):
         return False
-    axes = zip(buffer.type.layout.get_strides(), shape_of(buffer), strict=True)
-    reach = 0
+    return strides_overlap(buffer.type.layout.get_strides(), shape_of(buffer))
+
+
+def strides_overlap(strides: Sequence[int | None], shape: Sequence[int | None]) -> bool:
+    axes, reach = zip(strides, shape, strict=True), 0
     for stride, size in sorted((abs(s), n or 2) for s, n in axes if s is not None and n not in (0, 1)):
         if stride <= reach:
             return True

@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.ir.semantics.overlap import strides_overlap
 from irlens.core.ir.semantics.structured import Structured
 from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
@@ -88,25 +89,31 @@ def _all_at_once(
 ) -> Callable[..., None]:
     def compute(operands: Sequence[Shaped], arrays: Sequence[Array], sizes: Sizes, *captured: Shaped) -> None:
         views = [access.view(array, sizes) for access, array in zip(accesses, arrays, strict=True)]
-        read = [*zip(operands[:first_output], views, strict=False), *((each, None) for each in captured)]
-        overlaps = any(
-            _overlap(source, source_view, target, target_view)
-            for target, target_view in zip(operands[first_output:], views[first_output:], strict=True)
-            if isinstance(target, MemRef)
-            for source, source_view in read
-        )
-        plan.run(views, captured, sizes, machine.spend, overlaps)
+        if any(
+            isinstance(operands[place], MemRef) and _is_shared(place, [*operands, *captured], views, sizes)
+            for place in range(first_output, len(operands))
+        ):
+            plan.run_in_order(arrays, captured, sizes, machine.spend)
+        else:
+            plan.run(views, captured, sizes, machine.spend)
 
     return compute
 
 
-def _overlap(source: Shaped, source_view: Array | None, target: MemRef, target_view: Array) -> bool:
-    """Whether one iteration may read what another writes."""
-    if not isinstance(source, MemRef) or source.allocation is not target.allocation:
-        return False
-    if source_view is not None and source_view.__array_interface__ == target_view.__array_interface__:
-        return False
-    return bool(np.shares_memory(source.array, target.array))
+def _is_shared(place: int, values: Sequence[Shaped], views: Sequence[Array], sizes: Sizes) -> bool:
+    """Whether one iteration may reach, by another way, what another writes to that output."""
+    target, view = values[place], views[place]
+    assert isinstance(target, MemRef)
+    if strides_overlap(target.strides, target.shape):
+        return True
+    for number, other in enumerate(values):
+        if number == place or not isinstance(other, MemRef) or other.allocation is not target.allocation:
+            continue
+        is_in_step = number < len(views) and views[number].__array_interface__ == view.__array_interface__
+        is_written_once = view.shape == tuple(sizes) and not strides_overlap(view.strides, view.shape)
+        if not (is_in_step and is_written_once) and np.shares_memory(other.array, target.array):
+            return True
+    return False
 
 
 def _one_by_one(

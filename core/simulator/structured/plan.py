@@ -35,7 +35,7 @@ class _Reduction:
 class Plan:
     def __init__(self, body: Block, accesses: Sequence[Access], outputs: int, loops: int) -> None:
         assert body.last_op is not None
-        self._body, self._loops = body, loops
+        self._body, self._accesses, self._loops = body, accesses, loops
         self._outputs = range(len(accesses) - outputs, len(accesses))
         self.captured = captured_values(body)
         index_ops = [op for op in body.ops if op.name == "linalg.index"]
@@ -58,14 +58,12 @@ class Plan:
         captured: Sequence[Shaped],
         sizes: Sizes,
         spend: Callable[[int], None],
-        overlaps: bool,
     ) -> None:
-        """With `overlaps`, an output shares memory with something that is read, so order matters."""
         if self._indexed:
             indices = loop_indices(sizes)
             views = [*views, *(indices[loop] for loop in self._indexed)]
-        in_turn = range(self._loops) if overlaps else self._in_turn
-        if self._reductions and not overlaps:
+        in_turn = self._in_turn
+        if self._reductions:
             spend(prod(sizes) // (_PRODUCTS_PER_STEP if self._is_contraction else _ITERATIONS_PER_STEP))
             self._reduce(views, captured)
             return
@@ -75,6 +73,15 @@ class Plan:
             for loop, index in zip(in_turn, point, strict=True):
                 cut = [part(view, loop, index, index + 1) for view in cut]
             self._map(cut, captured)
+
+    def run_in_order(
+        self, arrays: Sequence[Array], captured: Sequence[Shaped], sizes: Sizes, spend: Callable[[int], None]
+    ) -> None:
+        """One iteration at a time, for an output that shares memory with something else."""
+        spend(prod(sizes) * _STEPS_PER_TURN)
+        for point in product(*map(range, sizes)):
+            views = [array[*each.at(*point), ...] for each, array in zip(self._accesses, arrays, strict=True)]
+            self._map([*views, *(np.array(point[loop]) for loop in self._indexed)], captured)
 
     def _map(self, views: Sequence[Array], captured: Sequence[Shaped]) -> None:
         for piece in pieces(views, _PIECE, together=False):

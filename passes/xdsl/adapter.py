@@ -18,6 +18,8 @@ from irlens.core.records.failures import print_traceback_if_asked
 from irlens.core.records.source import InputError
 from irlens.core.support.rounding import ceil_div
 from irlens.passes.base import Notes, Pass
+from irlens.passes.xdsl import linalg, loops  # noqa: F401 (they register their mends)
+from irlens.passes.xdsl.mending import mended
 
 _MOST_OPS_MADE = 200_000
 
@@ -33,7 +35,8 @@ class XdslPass(Pass):
                 if reason := obstacle(op):
                     raise InputError.at(program.site(op), f"'{name}' cannot take this {op.name}: {reason}")
         try:
-            self.inner.apply(program.context, program.module)
+            with mended(self.inner, program, notes):
+                self.inner.apply(program.context, program.module)
         except (InputError, MemoryError):
             raise
         except Exception as error:
@@ -88,8 +91,14 @@ def _allocation_in_loop(op: Operation) -> str | None:
     return "it would move the allocation out of the loop and leave this behind" if is_freed_in_loop else None
 
 
+def _unsigned_loop(op: Operation) -> str | None:
+    return "it would take its bounds as signed" if op.name == "scf.for" and loops.needs_unsigned(op) else None
+
+
 _OBSTACLES: dict[str, Callable[[Operation], str | None]] = {
     "test-vectorize-matmul": _unusual_matmul,
     "scf-for-loop-unroll": _long_loop,
+    "convert-scf-to-riscv-scf": _unsigned_loop,
+    "convert-scf-to-x86-scf": _unsigned_loop,
     "dmp-to-mpi": _allocation_in_loop,
 }

@@ -1,0 +1,1 @@
+"""xDSL's passes, kept from changing what a program computes."""

@@ -1,0 +1,60 @@
+"""Steps in between one of xDSL's rewrite patterns and each op that it is offered."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+
+from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.overlap import Overlap
+from irlens.passes.base import Notes
+
+
+@dataclass(frozen=True)
+class Attempt:
+    op: Any
+    rewrite: Callable[[], None]  # as xDSL would
+    overlap: Overlap
+
+
+# It rewrites the op and repairs the outcome, or gives a clause that says why the op is left alone.
+Mend = Callable[[Attempt], str | None]
+_MENDS: dict[str, list[tuple[str, str, Mend]]] = {}
+
+
+def mends(pass_name: str, pattern: str, op_name: str) -> Callable[[Mend], Mend]:
+    """`pattern` is a class in the pass's module, and `op_name` the start of the names of its ops."""
+
+    def register(mend: Mend) -> Mend:
+        _MENDS.setdefault(pass_name, []).append((pattern, op_name, mend))
+        return mend
+
+    return register
+
+
+@contextmanager
+def mended(inner: ModulePass, program: Program, notes: Notes) -> Iterator[None]:
+    """The patterns are swapped in place, so that the pass keeps its own options and order of work."""
+    overlap, declined = Overlap(program.module), dict[Operation, str]()
+
+    def intercept(original: Any, op_name: str, mend: Mend) -> Any:
+        def match_and_rewrite(pattern: object, op: Operation, rewriter: object) -> None:
+            attempt = Attempt(op, partial(original, pattern, op, rewriter), overlap)
+            if op.name.startswith(op_name) and (cause := mend(attempt)):
+                declined[op] = f"`{op.name}` is left alone: {cause}"
+
+        return match_and_rewrite
+
+    with ExitStack() as stack:
+        for pattern, op_name, mend in _MENDS.get(inner.name, ()):
+            kind = getattr(import_module(type(inner).__module__), pattern)
+            stack.callback(setattr, kind, "match_and_rewrite", kind.match_and_rewrite)
+            kind.match_and_rewrite = intercept(kind.match_and_rewrite, op_name, mend)
+        yield
+    for op, message in (*declined.items(), *overlap.assumptions()):
+        notes.decline(op, message)
