@@ -37,7 +37,7 @@ class FuseProducers(Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         producers = [op for op in program.module.walk() if is_producer(op)]
-        l1_bytes = load_device(DEFAULT_DEVICE).l1.capacity
+        l1_bytes = load_device(notes.device or DEFAULT_DEVICE).l1.capacity
         # Users first: a fused tile slices its own operands, which gives their producers a chain.
         for producer in reversed(ops_named(program, self.producer, producers, "producer")):
             fused = [each for each in producer.results if self._fuse_all(program, each, l1_bytes, notes)]

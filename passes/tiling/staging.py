@@ -12,12 +12,10 @@ from irlens.core.ir.building.motion import is_inside, is_invariant
 from irlens.core.ir.semantics.buffer_views import names_l1, root_of, same_view
 from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.index_formulas import difference
-from irlens.core.ir.semantics.index_sources import loop_ranges
-from irlens.core.ir.semantics.index_values import count_of
 from irlens.core.ir.semantics.loops import Loop, loop_of
 from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
+from irlens.core.ir.semantics.speculation import always_runs
 from irlens.core.ir.semantics.structured import Structured, structured
 
 Operand = tuple[Operation, int]
@@ -122,9 +120,7 @@ def _loops_around(op: Operation) -> list[Loop]:
 
 
 def _always_runs(loop: Operation) -> bool:
-    (steps,) = loop_ranges(loop)
-    shortfall = count_of(difference(steps.lower, steps.upper)).most
-    if shortfall is not None and shortfall < 0:
+    if always_runs(loop):
         return True
     guard = loop.parent_op()
     if guard is None or guard.name != "scf.if" or loop.parent_region() is not guard.regions[0]:

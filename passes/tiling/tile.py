@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Literal
 
-from xdsl.dialects.builtin import MemRefType, TensorType
+from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.dialects.linalg.reordering import order_obstacle
+from irlens.core.dialects.linalg.reordering import order_obstacle, overlap_obstacle
 from irlens.core.dialects.linalg.tile import StructuredTile, cut_obstacle, tiles_are_disjoint
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.builder import Builder
@@ -17,11 +16,10 @@ from irlens.core.ir.building.editing import remove
 from irlens.core.ir.building.loops import hand_on, new_for, new_forall, store_tile, terminator
 from irlens.core.ir.building.motion import erase_if_dead, hoist, is_invariant
 from irlens.core.ir.opaque import is_opaque, op_name
-from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.index_values import constant_value
 from irlens.core.ir.semantics.labels import label_of
 from irlens.core.ir.semantics.loops import as_loop
-from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
+from irlens.core.ir.semantics.overlap import Overlap
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.windows import Index, Span
 from irlens.core.ir.tiling import Cut
@@ -59,7 +57,9 @@ class TileLinalg(Pass):
             if op in races:
                 notes.decline(op, races[op])
             elif (
-                cause := cut_obstacle(model, cuts) or order_obstacle(model, sizes) or _overlap(model, overlap)
+                cause := cut_obstacle(model, cuts)
+                or order_obstacle(model, sizes)
+                or overlap_obstacle(model, overlap)
             ):
                 notes.decline(op, f"`{op.name}` is not tiled: {cause}")
             else:
@@ -104,28 +104,6 @@ class TileLinalg(Pass):
                 continue
             return f"`{op.name}` is not spread over `forall`: {cause}; give that loop size 0, or use loop=for"
         return None
-
-
-def _overlap(model: Structured, overlap: Overlap) -> str | None:
-    """Tiling reorders iterations, which matters where one reads what another writes."""
-    operands = zip((*model.inputs, *model.outputs), model.indexing_maps, strict=True)
-    buffers = [(n, value, indexing) for n, (value, indexing) in enumerate(operands) if _is_buffer(value)]
-    for (_, first, first_map), (position, second, second_map) in combinations(buffers, 2):
-        in_step = first_map == second_map and same_view(first, second)
-        if position >= len(model.inputs) and not in_step and overlap.possible(first, second):
-            return "an output may overlap another operand, so the order of iterations could matter"
-    if any(map(overlaps_itself, model.outputs)):
-        return "the strides of an output let two indices name one element"
-    loaded = [value for inner in model.body.walk() for value in inner.operands if _is_buffer(value)]
-    if any(
-        overlap.possible(value, output) for value in loaded for output in model.outputs if _is_buffer(output)
-    ):
-        return "its body loads from a buffer that it may write"
-    return None
-
-
-def _is_buffer(value: SSAValue) -> bool:
-    return isinstance(value.type, MemRefType)
 
 
 def _tile(op: Operation, model: Structured, sizes: Mapping[int, int], is_parallel: bool) -> None:
