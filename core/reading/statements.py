@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from irlens.core.reading.tokens import ALIAS_USE, FUNCTION_ENDINGS, STRING_OR_COMMENT
+from irlens.core.reading.tokens import ALIAS_USE, ANGLES, FUNCTION_ENDINGS, STRING_OR_COMMENT
 from irlens.core.reading.weights import Weights
 
-_MAX_ALIAS = 20_000  # characters; a longer expansion is known by its hash
+_MAX_ALIAS = 20_000  # characters; an alias that grows by more when spelled out is known by its hash
 _HIDDEN = str.maketrans("%^#!() \t{}", "\1\2\3\4\5\6\7\16\17\20")
-_ALIAS_LINE = re.compile(r"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+([^\n]*+)")
+_ALIAS_LINE = re.compile(
+    rf"\n[ \t]*+([#!][\w$.\-]++)[ \t]*+=[ \t]*+((?>[#!][\w$.]++{ANGLES}|)[^\n]*+)",
+)
 _ALIAS_USE = re.compile(ALIAS_USE)
 NAME = re.compile(r"[%^][\w$.\-]*+")
 _VALUE = re.compile(r"(%[\w$.\-]*+)")
@@ -57,10 +59,10 @@ class Token(NamedTuple):
 
 
 class Aliases:
-    """The one-line aliases of a text, each spelled out when it is first used."""
+    """The aliases of a text, each spelled out when it is first used."""
 
     def __init__(self, text: str) -> None:
-        self.written = dict(_ALIAS_LINE.findall("\n" + text))
+        self.written = {name: value.replace("\n", " ") for name, value in _ALIAS_LINE.findall("\n" + text)}
         self._spelled: dict[str, str] = {}
         self._depth = 0
 
@@ -89,7 +91,8 @@ class Aliases:
             self._depth += 1
             value = self.expand(self.written[name])
             self._depth -= 1
-            self._spelled[name] = value if len(value) < _MAX_ALIAS else f"<{hash(value)}>"
+            is_short = len(value) < len(self.written[name]) + _MAX_ALIAS
+            self._spelled[name] = value if is_short else f"<{hash(value)}>"
         return self._spelled.get(name, name)
 
 
@@ -128,7 +131,7 @@ class Statements:
 def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Statements:
     plain = _hide_strings(text)
     if aliases.written:
-        plain = _ALIAS_LINE.sub("\n", "\n" + plain)[1:]
+        plain = _ALIAS_LINE.sub(lambda alias: "\n" * alias[0].count("\n"), "\n" + plain)[1:]
     plain = aliases.expand(LOCATION.sub("", plain), hidden=True)
     if "^" in plain:
         names, masked = NAME.findall(plain), _BLOCK.sub("^", _VALUE.sub("%", plain))

@@ -13,6 +13,13 @@ SYMBOL = rf"@(?:{STRING}|[\w$.]++)"
 ALIAS_USE = r"[#!][A-Za-z_][\w$]*+(?![.<])"
 FUNCTION_ENDINGS = (".func", ".initializer", ".named_sequence")  # of the names of ops that are functions
 
+
+def _angles(depth: int) -> str:
+    inside = rf'[^<>"\-\n]++|\n(?!\n)|->?+|<=|(?<= )>=|{STRING}'
+    return rf"<(?>(?:{inside}{'|' + _angles(depth - 1) if depth else ''})*)>"
+
+
+ANGLES = _angles(10)  # the `<…>` of an attribute or a type, which may span lines, though no empty one
 STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
 
 

@@ -1,12 +1,15 @@
 """Cuts what follows a header into IR and other output. It relies on the printer's layout."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from irlens.core.reading.tokens import ANGLES
 from irlens.core.records.source import Diagnostic, Severity
 
 _MAX_OUTPUT = 50_000  # characters kept for one step
 _ALIASES = re.compile(r"(?>(?:\n*+[#!][\w$.\-]++ = [^\n]*+\n)*)")
+_DIALECT_ATTRIBUTE = re.compile(rf"[#!][\w$.]++{ANGLES}")
+_INNER_BREAK = "\v"
 _METADATA = re.compile(r"\n*+\{-#\n")
 _OP = re.compile(r'(?>%[^=\n]*+= |)(?:"[\w$.]++"\(|(?:module|func|[A-Za-z_]\w*+\.[\w$.]++)(?=[ (\n]))')
 _UNINDENTED = re.compile(r"\n(?=[^\s^])([^\n]*+)")
@@ -35,6 +38,23 @@ class Dump:
 
 def read_dump(text: str) -> Dump:
     """`text` runs from one header up to the next."""
+    dump = _cut(text)
+    if dump.is_complete and not dump.output:
+        return dump
+    # What looks like other output may be the rest of an attribute, whose printer indents as it likes.
+    joined = _DIALECT_ATTRIBUTE.sub(lambda found: found[0].replace("\n", _INNER_BREAK), text)
+    if joined == text:
+        return dump
+    dump = _cut(joined)
+    return replace(dump, output=as_printed(dump.output))
+
+
+def as_printed(text: str) -> str:
+    """In a `Dump`, an attribute is on one line. This gives it its line breaks back."""
+    return text.replace(_INNER_BREAK, "\n")
+
+
+def _cut(text: str) -> Dump:
     noise: list[str] = []
     prologue = []
     start = text.find("\n") + 1 or len(text)

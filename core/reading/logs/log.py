@@ -18,7 +18,7 @@ from irlens.core.reading.files import (
     tidy,
     unreadable,
 )
-from irlens.core.reading.logs.dump import Dump, messages_in, read_dump, without_middle
+from irlens.core.reading.logs.dump import Dump, as_printed, messages_in, read_dump, without_middle
 from irlens.core.reading.logs.headers import Header, find_headers
 from irlens.core.reading.logs.packed import PackedLog
 from irlens.core.reading.logs.placement import Placed, Placer
@@ -64,7 +64,7 @@ class Log:
     def text(self, index: int) -> str:
         """The whole program at that step."""
         with self._lock:
-            return self._tree.program(self._steps[index].index)
+            return as_printed(self._tree.program(self._steps[index].index))
 
     def packed(self) -> PackedLog:
         """As far as it has been read."""
@@ -75,7 +75,7 @@ class Log:
         """The dump alone, as the compiler printed it."""
         with self._lock:
             dump = self._dump(self._steps[index].index)
-        return f"{dump.prologue}{dump.body}\n{dump.epilogue}"
+        return as_printed(f"{dump.prologue}{dump.body}\n{dump.epilogue}")
 
     def distinct_steps(self) -> list[int]:
         """The first step, and each whose program differs from the one before."""
