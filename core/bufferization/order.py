@@ -9,8 +9,8 @@ import networkx
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.bufferizable.model import Model
+from irlens.core.ir.control_flow import control_flow
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.regions import control_flow
 
 Span = tuple[int, int]  # positions, both ends included
 

@@ -8,6 +8,7 @@ optional, are added to xDSL's own and replace those with the same names. Its opt
 from collections.abc import Callable
 from functools import cache, partial
 from importlib.metadata import entry_points
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
@@ -51,6 +52,12 @@ def find_op(context: Context, name: str) -> type[Operation] | None:
         fallback = getattr(dialect_module(dialect, "ops"), "fallback_op", None)
         found = fallback(name) if fallback else None
     return found
+
+
+@cache
+def op_class(name: str) -> Any:
+    """For making an op that is known to exist, without importing its dialect."""
+    return new_context().get_op(name)
 
 
 @cache

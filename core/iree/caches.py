@@ -21,7 +21,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from irlens.core.ir.assembly.directives import integers
 from irlens.core.iree.dialects.hal import ops as hal
 from irlens.core.iree.dialects.util import ops as util
-from irlens.core.iree.inventory import DeviceGlobal, Variant
+from irlens.core.iree.inventory import DEVICE, EXECUTABLE, DeviceGlobal, Variant
 from irlens.core.iree.needs import Need, Needs
 from irlens.core.iree.platform import FORMAT_QUERY
 from irlens.core.records.source import InputError
@@ -41,7 +41,7 @@ def materialize_caches(needs: Needs, queue_affinity: bool = True) -> None:
             Rewriter.insert_op(ops, InsertPoint.after(device.op))
     for need in needs:
         for lookup in need.uses:
-            load = _load(need.cache, hal.EXECUTABLE)
+            load = _load(need.cache, EXECUTABLE)
             load.location = lookup.location
             Rewriter.replace_op(lookup, load)
     for executable in inventory.executables.values():
@@ -61,7 +61,7 @@ class _Initializer:
                 properties={
                     "sym_name": StringAttr(need.cache),
                     "sym_visibility": _PRIVATE,
-                    "type": hal.EXECUTABLE,
+                    "type": EXECUTABLE,
                 }
             )
             for need in self._own
@@ -70,7 +70,7 @@ class _Initializer:
         self.ops.append(
             util.InitializerOp.create(properties={"function_type": util.NO_SIGNATURE}, regions=[Region(body)])
         )
-        self._device = _add(body, _load(device.name, hal.DEVICE))
+        self._device = _add(body, _load(device.name, DEVICE))
         self._affinity = [_constant(body, -1, i64)] if queue_affinity else []
         if device.fallbacks:
             self._share_or_create(body, device.fallbacks)
@@ -83,12 +83,12 @@ class _Initializer:
     def _share_or_create(self, block: Block, fallbacks: Sequence[str]) -> None:
         same, cases, default = [], [], Block()
         for fallback in fallbacks:
-            operands = [self._device, _add(block, _load(fallback, hal.DEVICE))]
+            operands = [self._device, _add(block, _load(fallback, DEVICE))]
             same.append(_add(block, util.CmpEqOp.create(operands=operands, result_types=[i1])))
             cases.append(case := Block())
             for need in self._own:
                 theirs = self._needs.by_device[fallback][need.executable]
-                _store(case, _add(case, _load(theirs.cache, hal.EXECUTABLE)), need)
+                _store(case, _add(case, _load(theirs.cache, EXECUTABLE)), need)
             case.add_op(scf.YieldOp())
         self._create_all(default)
         default.add_op(scf.YieldOp())
@@ -101,7 +101,7 @@ class _Initializer:
             names = (f"{need.cache}_constant_block_{number}" for number in count())
             fitting = [self._fits(block, variant) for variant in variants]
             cases = [self._create(need, x, [next(names) for _ in x.constant_blocks]) for x in variants]
-            switch = _switch(block, fitting, cases, self._fail(need, variants), [hal.EXECUTABLE])
+            switch = _switch(block, fitting, cases, self._fail(need, variants), [EXECUTABLE])
             _store(block, switch.results[0], need)
 
     def _fits(self, block: Block, variant: Variant) -> SSAValue:
@@ -139,7 +139,7 @@ class _Initializer:
             block.add_op(call)
             operands += call.results
         target = {"executable_target": SymbolRefAttr(need.executable, [variant.name])}
-        create = hal.CreateOp.create(operands=operands, result_types=[hal.EXECUTABLE], properties=target)
+        create = hal.CreateOp.create(operands=operands, result_types=[EXECUTABLE], properties=target)
         create.result.name_hint = "executable"
         block.add_ops([create, scf.YieldOp(create)])
         return block
@@ -148,7 +148,7 @@ class _Initializer:
         block, formats = Block(), ", ".join(variant.format for variant in variants)
         message = StringAttr(f"{no_variant_message(need)} available formats: [{formats}]")
         status = _constant(block, _UNAVAILABLE, i32)
-        null = util.NullOp.create(result_types=[hal.EXECUTABLE])
+        null = util.NullOp.create(result_types=[EXECUTABLE])
         check = util.CheckOkOp.create(operands=[status], properties={"message": message})
         block.add_ops([check, null, scf.YieldOp(null)])
         return block

@@ -8,16 +8,19 @@ from typing import Any
 
 from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation
+from xdsl.traits import IsolatedFromAbove, NoTerminator
 
 from irlens.core.ir.assembly.lexer import bracket_end
 from irlens.core.ir.opaque import FORM, OpaqueOp, op_name
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import children
+from irlens.core.ir.verbatim import TextType
 from irlens.core.iree.choices import Choice, read_choices, read_executable_targets
-from irlens.core.iree.dialects.hal.ops import DEVICE, EXECUTABLE
 from irlens.core.reading.symbols import bare_symbol, expand_aliases
 from irlens.core.reading.tokens import STRING, SYMBOL
 
+DEVICE, EXECUTABLE = TextType.of("!hal.device"), TextType.of("!hal.executable")
+FUNCTION_TRAITS = (IsolatedFromAbove(), NoTerminator())  # a terminator may be an opaque op
 _EXECUTABLES = ("hal.executable", "hal.executable.source", "stream.executable", "flow.executable")
 _VARIANTS = ("hal.executable.variant", "hal.executable.binary")
 _SYMBOL = re.compile(SYMBOL)

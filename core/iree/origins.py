@@ -10,8 +10,7 @@ from irlens.core.ir.building.editing import BRANCHES
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.loops import loop_of
-from irlens.core.iree.dialects.hal.ops import DEVICE
-from irlens.core.iree.inventory import Inventory, referenced, symbol_name
+from irlens.core.iree.inventory import DEVICE, Inventory, referenced, symbol_name
 
 Sources = Sequence[SSAValue] | None  # None where the trail ends
 

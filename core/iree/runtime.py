@@ -85,10 +85,6 @@ class Runtime:
                 return self.create(op, device, name, variant.name, constants)
         raise Stop("assertion", f"finds no variant of @{name} that {device} supports", cores=())
 
-    @property
-    def creation_count(self) -> int:
-        return len(self._creations)
-
     def record(self) -> StartUp:
         """The state so far."""
         named = {symbol_name(op): value for op, value in self.globals.items()}

@@ -62,6 +62,7 @@ class Traits:
     flow: Flow | None = None
     yields: bool = False  # a terminator that passes its last operands to its region's successors
     selects: bool = False  # its result is one of its operands after the first
+    is_arithmetic: bool = False  # it computes with its operands' values, and does not just move them
     is_empty: bool = False  # its result is a tensor with no contents yet
     is_loop_index: bool = False  # the index of one of the implicit loops of the structured op around it
     converts_layout: bool = False
@@ -91,6 +92,7 @@ class Traits:
 
 NO_EFFECT = MemoryEffects()
 UNKNOWN, PURE = Traits(), Traits(NO_EFFECT)
+ARITHMETIC = Traits(NO_EFFECT, is_arithmetic=True)
 YIELD = Traits(NO_EFFECT, yields=True)
 TRAITS: OpTable[Traits] = OpTable("traits")
 

@@ -13,10 +13,10 @@ from irlens.core.simulator.code import HANDLES
 from irlens.core.simulator.elements import Array, declared_shape, element_of, is_scalar
 from irlens.core.simulator.machine import CALLER, Machine
 from irlens.core.simulator.random_values import random_values
+from irlens.core.simulator.vendors import vendors
 from irlens.core.simulator.weights import Weights
 from irlens.core.support.op_table import OpTable
 from irlens.core.support.phrasing import counted, format_shape
-from irlens.core.tenstorrent.runtime.runtime import Runtime
 
 DYNAMIC_SIZE = 16
 # By the name of a dialect's type: the tensor that a function makes of such an argument.
@@ -99,7 +99,10 @@ def _argument(
         return given.item()
     values = np.broadcast_to(given, shape) if given is not None and machine.values else element.blank(shape)
     if not is_buffer(type_):
-        return machine.state(Runtime).argument(function, parameter, values)
+        held: object = values
+        for vendor in vendors():
+            held = vendor.argument(machine, function, parameter, held)
+        return held
     memref = machine.allocator(function, parameter, type_, CALLER)(shape)
     if machine.values:
         memref.array[...] = values

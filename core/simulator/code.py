@@ -14,6 +14,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.opaque import OpaqueOp, op_name
 from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar
 from irlens.core.simulator.endless import TURNS_BETWEEN_LOOKS, Cycle, branch_cycles, look
 from irlens.core.simulator.machine import Machine
@@ -32,12 +33,15 @@ OPAQUE_EXECUTION = OpTable[Emitter]("execute")
 HANDLES = OpTable[Callable[[Machine, str], object]]("execute")
 # For ops outside functions, such as globals: run in order before the entry function.
 START_UP = OpTable[Callable[[Machine, Operation], None]]("execute")
+# Whether a run without values may skip the op, if all its results are arrays.
+ONLY_MAKES_VALUES = OpTable[bool]("execute")
+# Whether the op's result hides which NaN it was given.
+QUIETS_NAN = OpTable[bool]("execute")
 
 CALL_STEPS = 50  # an op that calls into NumPy, beside one that is a line of Python
 _MOST_BLOCKS = 12  # Python allows 20 nested blocks in a function, and 100 levels of indentation
 _MOST_INDENT = 90
 _LINE_OPS = "__line_ops__"
-_SHAPE_ONLY_DIALECTS = frozenset({"arith", "math", "tensor", "vector"})
 
 
 class Code:
@@ -163,8 +167,8 @@ class Code:
 
     @contextmanager
     def scope(self, op: Operation) -> Iterator[None]:
-        """Frees, at its end, what `memref.alloca` made inside."""
-        if not any(inner.name == "memref.alloca" for inner in op.walk()):
+        """Frees, at its end, what was allocated on the stack inside."""
+        if not any(traits_of(inner.name).storage == "stack" for inner in op.walk()):
             yield
             return
         depth, machine = self.temporary(), self.bind(self.machine)
@@ -317,12 +321,7 @@ def leaves_region(terminator: Operation | None) -> bool:
 
 
 def _only_makes_arrays(op: Operation) -> bool:
-    return (
-        op.name.partition(".")[0] in _SHAPE_ONLY_DIALECTS
-        and not op.name.endswith("_slice")  # these still have their bounds checked
-        and bool(op.results)
-        and all(is_array(result.type) for result in op.results)
-    )
+    return bool(ONLY_MAKES_VALUES.get(op.name) and op.results) and all(map(is_array, op.result_types))
 
 
 def _last_users(block: Block) -> dict[Operation, list[SSAValue]]:

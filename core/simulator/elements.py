@@ -3,7 +3,7 @@
 A scalar is a Python int or float. Signless integers are kept sign-extended, apart from i1, which is 0 or 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import prod
@@ -19,13 +19,12 @@ from irlens.core.ir.semantics.types import is_buffer, is_tensor, static_shape
 from irlens.core.ir.verbatim import TextType
 from irlens.core.simulator.stop import unsupported
 from irlens.core.support.narrow_floats import dtype_named
-from irlens.core.tenstorrent.decoding import decode_type
-from irlens.core.tenstorrent.dtypes import DType
+from irlens.core.support.op_table import OpTable
 
 Array = NDArray[Any]
 Scalar = int | float
 
-_FLOATS = {
+FLOATS = {
     "f64": "float64",
     "f32": "float32",
     "f16": "float16",
@@ -111,25 +110,18 @@ def element_of(type_: Attribute) -> Element:
     return _element(type_.get_element_type() if isinstance(type_, builtin.ContainerType) else type_)
 
 
-@cache
-def device_element(dtype: DType) -> Element:
-    """That of a Tenstorrent dtype. A block float is held as an f32."""
-    if dtype.is_float:
-        held = dtype_named(_FLOATS[dtype.scalar or "f32"])
-    else:
-        held = np.dtype("?" if dtype.name == "i1" else f"{'i' if dtype.signed else 'u'}{dtype.element_bytes}")
-    return Element(
-        dtype.scalar or dtype.name, 1 if held.kind == "b" else 8 * held.itemsize, held, dtype.is_float
-    )
+# By the name of a dialect's type, such as `ttcore.tile`: the element that it holds, given its text.
+ELEMENTS = OpTable[Callable[[str], Element | None]]("execute")
 
 
 @cache
 def _element(type_: Attribute) -> Element:
     name = str(type_)
-    if isinstance(type_, TextType) and (tiles := decode_type(f"tensor<{type_.data.meaning}>")):
-        return device_element(tiles.spec.dtype)
-    if name in _FLOATS:
-        dtype = dtype_named(_FLOATS[name])
+    text = type_.data.meaning if isinstance(type_, TextType) else ""
+    if (decode := ELEMENTS.get(text.removeprefix("!").partition("<")[0])) and (element := decode(text)):
+        return element
+    if name in FLOATS:
+        dtype = dtype_named(FLOATS[name])
         return Element(name, 8 * dtype.itemsize, dtype, is_float=True)
     if name == "index":
         return Element(name, 64, np.dtype(np.int64), is_float=False)
@@ -151,7 +143,7 @@ def as_scalar(value: ArrayLike) -> Any:
 def element_holding(array: Array) -> Element:
     """That of an array which has no type in the IR, such as the contents of a buffer view."""
     dtype = array.dtype
-    name = next((name for name, held in _FLOATS.items() if held == dtype.name), None)
+    name = next((name for name, held in FLOATS.items() if held == dtype.name), None)
     bits = 1 if dtype.kind == "b" else 8 * dtype.itemsize
     return Element(name or f"{'ui' if dtype.kind == 'u' else 'i'}{bits}", bits, dtype, bool(name))
 

@@ -36,7 +36,7 @@ def branch_cycles(region: Region) -> Iterator[Cycle]:
     places = {block: place for place, block in enumerate(region.blocks)}
     if all(places[target] > places[block] for block in places for target in end_of(block).successors):
         return
-    from irlens.core.ir.semantics.regions import loops_in  # late, since networkx is slow to import
+    from irlens.core.ir.control_flow import loops_in  # late, since networkx is slow to import
 
     for blocks in loops_in(region):
         ends = [end_of(block) for block in blocks]

@@ -12,6 +12,7 @@ from irlens.core.ir.assembly.attribute_printer import spelled
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.buffer_views import names_l1
+from irlens.core.reading.traits import Copy, traits_of
 from irlens.core.records.device import Device
 from irlens.core.records.source import Diagnostic, Severity, Site
 from irlens.core.records.trace import EventKind, Fault, Origin, Space
@@ -134,7 +135,12 @@ class Machine:
 def _is_overwritten_at_once(op: Operation, buffer: SSAValue) -> bool:
     """As each tile that is brought into L1 is. Marking those takes a tenth of a tiled matmul's time."""
     then = op.next_op
-    if op.name != "memref.alloc" or then is None or then.name != "memref.copy":
+    if (
+        then is None
+        or then.results
+        or traits_of(then.name).copy is not Copy.WHOLE
+        or not traits_of(op.name).allocates
+    ):
         return False
     return then.operands[1] is buffer and then.operands[0] is not buffer
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from xdsl.ir import Attribute, Operation
@@ -33,18 +33,13 @@ from irlens.core.simulator.memrefs import MemRef, contents
 from irlens.core.simulator.printing import printed
 from irlens.core.simulator.races import Race
 from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
+from irlens.core.simulator.vendors import vendors
 from irlens.core.simulator.weights import Weights
 from irlens.core.simulator.work import work_outside_the_cores
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import counted
-from irlens.core.tenstorrent.runtime import runtime as tenstorrent
-from irlens.core.tenstorrent.runtime.described import described_device
-
-if TYPE_CHECKING:
-    from irlens.core.iree.runtime import Runtime
 
 _DEFAULT_LIMITS = Limits()
-_START_UP_LIMITS = Limits(steps=20_000_000)
 
 
 def simulate(
@@ -60,7 +55,7 @@ def simulate(
     """Raises InputError if the run cannot start. What goes wrong after that is the run's `fault`."""
     name = bare_symbol(function) if function else entry_function(outline_of(text))
     with nullcontext() if values else collector_paused():  # without values, a cycle can hold no large array
-        program = load(text, None if _has_devices(text) else name)  # start-up looks for every device
+        program = load(text, None if any(each.needs_whole_module(text) for each in vendors()) else name)
         return simulate_program(program, name, device, inputs, values, seed, limits, platform)
 
 
@@ -88,14 +83,10 @@ def simulate_program(
         nonlocal results, written
         results, written = _call(machine, entry, make_arguments(machine, entry, inputs, seed))
 
-    runtime = _runtime(machine, platform) if _has_devices(program.outline.text) else None
-    fault = _start(machine)
-    started = runtime.record() if runtime else None
+    fault = start(machine, platform)
+    started = _start_up(machine, None)
     fault = fault or _attempt(machine, entry, call)
-    if runtime and started:
-        started = replace(started, created_later=runtime.creation_count - len(started.creations))
-        if not (started.devices or runtime.creation_count or started.failure):
-            started = None  # an imported model names a device only to make its fences
+    started = _start_up(machine, started)
     if not fault and (offer := import_offer(program.outline)):
         machine.report(entry, offer)
     if weights.stand_ins:
@@ -108,32 +99,20 @@ def simulate_program(
     return replace(run, stand_ins=tuple(weights.stand_ins))
 
 
-def simulate_start_up(program: Program, platform: Platform | None = None) -> tuple[StartUp, Fault | None]:
-    """Runs only an IREE module's initializers, and leaves out their tensors."""
-    machine = Machine(program, load_device(), False, _START_UP_LIMITS)
-    runtime = _runtime(machine, platform)
-    fault = _start(machine)
-    return runtime.record(), fault
-
-
-def _has_devices(text: str) -> bool:
-    return "!hal.device" in text
-
-
-def _runtime(machine: Machine, platform: Platform | None) -> "Runtime":
-    from irlens.core.iree.runtime import Runtime  # late, since it defines two dialects
-
-    runtime = machine.state(Runtime)
-    if platform is not None:
-        runtime.platform = platform
-    return runtime
-
-
-def _start(machine: Machine) -> Fault | None:
+def start(machine: Machine, platform: Platform | None) -> Fault | None:
+    """Runs the ops outside functions."""
+    for vendor in vendors():
+        vendor.begin(machine, platform)
     for op in _outside_functions(machine.program.module):
-        if (start := START_UP.get(op.name)) and (fault := _attempt(machine, op, partial(start, machine, op))):
+        if (run := START_UP.get(op.name)) and (fault := _attempt(machine, op, partial(run, machine, op))):
             return fault
     return None
+
+
+def _start_up(machine: Machine, record: StartUp | None) -> StartUp | None:
+    for vendor in vendors():
+        record = vendor.start_up(machine, record)
+    return record
 
 
 def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault | None:
@@ -155,7 +134,7 @@ def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault
 
 def _choose_device(outline: Outline, device: Device | str | None) -> tuple[Device, str]:
     if device is None:
-        return described_device(outline)
+        return next(filter(None, (each.device(outline) for each in vendors())), (load_device(), ""))
     return load_device(device) if isinstance(device, str) else device, ""
 
 
@@ -167,7 +146,9 @@ def _outside_functions(module: Operation) -> Iterator[Operation]:
 
 
 def _call(machine: Machine, entry: Operation, arguments: Sequence[object]) -> tuple[tuple[Output, ...], ...]:
-    returned = machine.state(tenstorrent.Runtime).hand_back(machine.state(Calls).call(entry, *arguments))
+    returned: Sequence[object] = machine.state(Calls).call(entry, *arguments)
+    for vendor in vendors():
+        returned = vendor.results(machine, returned)
     results = [
         _output(machine, entry, f"result{place}", value, type_)
         for place, (value, type_) in enumerate(zip(returned, result_types(entry), strict=True))

@@ -10,20 +10,13 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.utils.type import get_element_type_or_self as element_type
 
 from irlens.core.ir.semantics.structured import structured
+from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import Element, element_of, is_scalar
 from irlens.core.simulator.memrefs import MemRef, Shaped
 
 if TYPE_CHECKING:
     from irlens.core.simulator.code import Code
 
-_ARITHMETIC = (
-    "arith.",
-    "math.",
-    "vector.contract",
-    "vector.outerproduct",
-    "vector.reduction",
-    "vector.multi_",
-)
 _RARE_BITS = 32  # so many bits of the mark are no accident
 
 
@@ -44,13 +37,14 @@ def watch(code: "Code", op: Operation) -> None:
 
 
 def _computed_with(op: Operation) -> Iterator[SSAValue]:
-    if op.name.startswith(_ARITHMETIC) and op.name != "arith.select":
+    if traits_of(op.name).is_arithmetic:
         for value in op.operands:
-            if not isinstance(value.owner, Operation) or not value.owner.name.startswith(_ARITHMETIC):
+            if not isinstance(value.owner, Operation) or not traits_of(value.owner.name).is_arithmetic:
                 yield value
     elif model := structured(op):
         for value, argument in zip(op.operands, model.body.args, strict=True):
-            if any(use.operation.name not in ("linalg.yield", "arith.select") for use in argument.uses):
+            users = (use.operation for use in argument.uses)
+            if any(each is not model.body.last_op and not traits_of(each.name).selects for each in users):
                 yield value
 
 

@@ -9,13 +9,13 @@ from typing import Generic, TypeVar
 
 Entry = TypeVar("Entry")
 
-_CORE = Path(__file__).parent.parent
+CORE = Path(__file__).parent.parent
 
 
 @cache
 def dialect_folders() -> dict[str, Path]:
     """Upstream dialects are in `core/dialects`, and a vendor's in `core/<subject>/dialects`."""
-    found = (*_CORE.glob("dialects/*/__init__.py"), *_CORE.glob("*/dialects/*/__init__.py"))
+    found = (*CORE.glob("dialects/*/__init__.py"), *CORE.glob("*/dialects/*/__init__.py"))
     return {file.parent.name: file.parent for file in found}
 
 
@@ -25,7 +25,7 @@ def dialect_module(dialect: str, concern: str) -> ModuleType | None:
     folder = dialect_folders().get(dialect)
     if folder is None or not (folder / f"{concern}.py").exists():
         return None
-    return import_module(".".join(("irlens.core", *folder.relative_to(_CORE).parts, concern)))
+    return import_module(".".join(("irlens.core", *folder.relative_to(CORE).parts, concern)))
 
 
 class OpTable(Generic[Entry]):

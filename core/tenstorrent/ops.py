@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import StrEnum
 
-from irlens.core.tenstorrent.dialects.ttir.facts import TTIR
-from irlens.core.tenstorrent.dialects.ttnn.facts import TTNN, Facts, Kind
+from irlens.core.tenstorrent.facts import Facts, Kind, rows_of
 from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 
 
@@ -29,7 +28,7 @@ LAYOUT_OPS = {move.value: move for move in Move if move is not Move.ALL_IN_ONE} 
 DEALLOCATIONS = frozenset({"ttnn.dealloc", "ttnn.deallocate"})
 EMPTIES = frozenset({"tensor.empty", "ttir.empty", "ttnn.empty"})
 CALLS = frozenset({"func.call", "ttcore.load_cached", "tt.load_cached"})
-_ROWS = TTNN | TTIR
+_ROWS = rows_of("ttnn") | rows_of("ttir")
 
 
 def _of_kind(*kinds: Kind) -> frozenset[str]:

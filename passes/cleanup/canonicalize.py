@@ -10,9 +10,10 @@ from xdsl.pattern_rewriter import GreedyRewritePatternApplier, PatternRewriter
 from xdsl.transforms.canonicalize import CanonicalizationRewritePattern
 
 from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.folding.folder import FOLDS, TRIMS, Folder
 from irlens.core.ir.semantics.constants import CONSTANTS
-from irlens.core.ir.semantics.regions import has_fixed_body, reachable_blocks
+from irlens.core.ir.semantics.regions import has_fixed_body
 from irlens.core.records.source import InputError
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_dead_code

@@ -13,7 +13,8 @@ from irlens.core.ir.building.editing import (
     remove,
     set_branch_operands,
 )
-from irlens.core.ir.semantics.regions import has_fixed_body, is_removable, reachable_blocks
+from irlens.core.ir.control_flow import reachable_blocks
+from irlens.core.ir.semantics.regions import has_fixed_body, is_removable
 from irlens.passes.base import Notes, Pass
 
 # The operand that is the buffer, of the ops that do not keep an allocation alive.

@@ -10,8 +10,9 @@ from xdsl.traits import Commutative, IsTerminator
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.control_flow import control_flow, reachable_blocks
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.regions import control_flow, has_fixed_body, may_be_isolated, reachable_blocks
+from irlens.core.ir.semantics.regions import has_fixed_body, may_be_isolated
 from irlens.passes.base import Notes, Pass
 from irlens.passes.cleanup.dead_code import remove_dead_code
 

@@ -13,11 +13,11 @@ from operator import or_
 from xdsl.dialects.builtin import AnyFloat, ComplexType, IndexType, IntegerType, NoneAttr, VectorType
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.constants import integer_of
 from irlens.core.ir.semantics.nesting import returns_of
-from irlens.core.ir.semantics.regions import reachable_blocks
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.traits import OpsThat, traits_of
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from irlens.core.ir.semantics.regions import reachable_blocks
+from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.passes.deallocation.aliases import FREES, SHIFTED, Aliases
 from irlens.passes.deallocation.flags import Both, Either, Flag, Not, Received, Same, Slot

@@ -20,8 +20,8 @@ from irlens.core.records.source import InputError
 from irlens.core.support.rounding import ceil_div
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.dialects.ttir.ops import CustomToLayoutOp, EmptyOp, ToLayoutOp
-from irlens.core.tenstorrent.dialects.ttnn.facts import Facts
 from irlens.core.tenstorrent.dtypes import DTYPES
+from irlens.core.tenstorrent.facts import Facts
 from irlens.core.tenstorrent.flow import Flow, flow_of, runs_on_cpu
 from irlens.core.tenstorrent.layout import DRAM, HOST, L1, TILE, MemoryConfig, Place, TensorSpec
 from irlens.core.tenstorrent.ops import CALLS, EMPTIES, IN_PLACE, facts_of

@@ -18,8 +18,8 @@ from irlens.core.dialects.cf.bufferize import receiving_arguments
 from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger, without_casts
 from irlens.core.ir.bufferizable.model import UNKNOWN, Access
 from irlens.core.ir.bufferizable.rewriting import RULES
+from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.semantics.memref_layouts import Layout, common_layout
-from irlens.core.ir.semantics.regions import reachable_blocks
 from irlens.core.ir.semantics.types import is_tensor
 
 _TO_BUFFER = "bufferization.to_buffer"

@@ -7,7 +7,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.simulator.attributes import attribute, numbers
-from irlens.core.simulator.code import EXECUTION, Code
+from irlens.core.simulator.code import EXECUTION, ONLY_MAKES_VALUES, QUIETS_NAN, Code
 from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, read_constant
 from irlens.core.simulator.emitting.combiners import maximum, minimum
 from irlens.core.simulator.emitting.elementwise import (
@@ -22,6 +22,9 @@ from irlens.core.simulator.emitting.elementwise import (
 )
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
 from irlens.core.simulator.weights import constant_value
+
+ONLY_MAKES_VALUES.register("arith.*")(True)
+QUIETS_NAN.register("arith.addf", "arith.subf", "arith.mulf")(True)
 
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 _FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()  # noqa: SIM905

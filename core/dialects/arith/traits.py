@@ -1,5 +1,5 @@
 """What the `arith` ops do."""
 
-from irlens.core.reading.traits import NO_EFFECT, PURE, Traits, declare
+from irlens.core.reading.traits import ARITHMETIC, NO_EFFECT, Traits, declare
 
-declare("arith", {"*": PURE, "select": Traits(NO_EFFECT, selects=True)})
+declare("arith", {"*": ARITHMETIC, "select": Traits(NO_EFFECT, selects=True)})

@@ -1,17 +1,15 @@
 """The scalar bodies that named structured ops leave unwritten."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
-from xdsl.context import Context
 from xdsl.dialects import builtin
 from xdsl.dialects.linalg.ops import YieldOp
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS
 from irlens.core.ir.assembly.directives import enum_case
-from irlens.core.ir.context import new_context
+from irlens.core.ir.context import op_class
 
 # For floats, for integers and for i1.
 _BINARY = {
@@ -32,11 +30,6 @@ def element_or_self(type: Any) -> Attribute:
     return type.element_type if isinstance(type, builtin.TensorType | builtin.MemRefType) else type  # type: ignore[no-any-return]
 
 
-@cache
-def _context() -> Context:
-    return new_context()
-
-
 class Payload:
     """Builds a body whose arguments are the elements of the given operands."""
 
@@ -46,7 +39,7 @@ class Payload:
     def emit(
         self, name: str, operands: Sequence[SSAValue], type: Attribute, **properties: Attribute
     ) -> SSAValue:
-        op = _context().get_op(name).create(operands=operands, result_types=[type], properties=properties)
+        op: Operation = op_class(name).create(operands=operands, result_types=[type], properties=properties)
         self.block.add_op(op)
         return op.results[0]
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
+from irlens.core.simulator.code import ONLY_MAKES_VALUES
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.emitting.elementwise import (
     Kernel,
@@ -16,6 +17,8 @@ from irlens.core.simulator.emitting.elementwise import (
     types_of,
 )
 from irlens.core.simulator.emitting.fused import fused_multiply_add
+
+ONLY_MAKES_VALUES.register("math.*")(True)
 
 # erf on a grid, with its Taylor series between the points: NumPy has none, and a loop would be slow.
 _ERF_STEP, _ERF_END, _ERF_TERMS = 1 / 256, 6.0, 6

@@ -1,5 +1,5 @@
 """What the `math` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import ARITHMETIC, declare
 
-declare("math", {"*": PURE})
+declare("math", {"*": ARITHMETIC})

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 from irlens.core.ir.semantics.slices import padding_of
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.attributes import attribute, numbers, result_sizes
-from irlens.core.simulator.code import CALL_STEPS, EXECUTION, Code
+from irlens.core.simulator.code import CALL_STEPS, EXECUTION, ONLY_MAKES_VALUES, Code
 from irlens.core.simulator.elements import Array, Scalar, element_of, fixed_shape, is_scalar
 from irlens.core.simulator.emitting import reshaping
 from irlens.core.simulator.emitting.accesses import emit_load, gather
@@ -20,6 +20,9 @@ from irlens.core.simulator.ownership import writable
 from irlens.core.simulator.stop import UNKNOWN
 from irlens.core.simulator.structured.payload import Payload, captured_values, is_vectorizable
 from irlens.core.simulator.structured.space import loop_indices
+
+ONLY_MAKES_VALUES.register("tensor.*")(True)
+ONLY_MAKES_VALUES.register("tensor.extract_slice", "tensor.insert_slice")(False)  # their bounds are checked
 
 EXECUTION.register("tensor.cast")(reshaping.emit_cast)
 EXECUTION.register("tensor.dim")(reshaping.emit_dim)

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.dialects.tensor.execute import from_elements
 from irlens.core.ir.assembly.directives import enum_case, mixed
 from irlens.core.simulator.attributes import attribute, numbers, operand_groups
-from irlens.core.simulator.code import EXECUTION, Code
+from irlens.core.simulator.code import EXECUTION, ONLY_MAKES_VALUES, Code
 from irlens.core.simulator.elements import (
     Array,
     Element,
@@ -38,6 +38,8 @@ from irlens.core.simulator.printing import emit_print
 from irlens.core.simulator.stop import UNKNOWN, unsupported
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.space import Access, loop_sizes
+
+ONLY_MAKES_VALUES.register("vector.*")(True)
 
 Maker = Callable[[Operation, Element, Sizes], Kernel]
 

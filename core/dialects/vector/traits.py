@@ -1,11 +1,12 @@
 """What the `vector` ops do."""
 
-from irlens.core.reading.traits import NO_EFFECT, PURE, Traits, declare, reads, writes
+from irlens.core.reading.traits import ARITHMETIC, NO_EFFECT, PURE, Traits, declare, reads, writes
 
 declare(
     "vector",
     {
         "*": Traits(NO_EFFECT, only_on_values=True),
+        "contract outerproduct reduction multi_reduction": ARITHMETIC,
         "mask yield": PURE,
         "load maskedload expandload gather transfer_read": reads(0),
         "maskedstore compressstore scatter": writes(0),

@@ -27,8 +27,6 @@ def is_used_too_early(value: SSAValue, user: Operation) -> bool:
 
 
 def _is_reachable(block: Block) -> bool:
-    from irlens.core.ir.semantics.regions import (
-        reachable_blocks,  # slow to import; only broken text gets here
-    )
+    from irlens.core.ir.control_flow import reachable_blocks  # slow to import; only broken text gets here
 
     return block.parent is None or block in reachable_blocks(block.parent)

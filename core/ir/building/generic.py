@@ -2,26 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from xdsl.dialects import affine
 from xdsl.dialects.builtin import AffineMapAttr, IndexType
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
-from irlens.core.dialects.affine.ops import MaxOp
+from irlens.core.ir import context
 from irlens.core.ir.assembly.directives import split_mixed
 from irlens.core.ir.assembly.syntax import assemble
 from irlens.core.ir.semantics.windows import Index, Window
 
-_AFFINE_OPS: dict[str, type[Operation]] = {
-    "affine.apply": affine.ApplyOp,
-    "affine.min": affine.MinOp,
-    "affine.max": MaxOp,
-}
-
 
 def create_affine(name: str, mapping: AffineMap, operands: Sequence[SSAValue]) -> Operation:
     properties = {"map": AffineMapAttr(mapping)}
-    return _AFFINE_OPS[name].create(operands=operands, result_types=[IndexType()], properties=properties)
+    kind: type[Operation] = context.op_class(name)
+    return kind.create(operands=operands, result_types=[IndexType()], properties=properties)
 
 
 def create_mixed(

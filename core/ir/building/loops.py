@@ -6,8 +6,6 @@ from xdsl.dialects import scf
 from xdsl.dialects.builtin import IndexType
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from irlens.core.dialects.scf.ops import ForallOp, InParallelOp
-from irlens.core.dialects.tensor.ops import ParallelInsertSliceOp
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import (
     add_result,
@@ -18,6 +16,7 @@ from irlens.core.ir.building.editing import (
 )
 from irlens.core.ir.building.generic import create_slice
 from irlens.core.ir.building.types import resized
+from irlens.core.ir.context import op_class
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.ir.semantics.types import shape_of
@@ -38,8 +37,12 @@ def new_for(build: Builder, upper: Index, step: int, inits: Sequence[SSAValue]) 
 def new_forall(
     build: Builder, upper: Sequence[Index], steps: Sequence[int], inits: Sequence[SSAValue]
 ) -> Operation:
-    body = Block([InParallelOp()], arg_types=[*(IndexType() for _ in upper), *(init.type for init in inits)])
-    return build.add(ForallOp([0] * len(upper), upper, steps, inits, Region(body)))
+    body = Block(
+        [op_class("scf.forall.in_parallel")()],
+        arg_types=[*(IndexType() for _ in upper), *(init.type for init in inits)],
+    )
+    loop: Operation = op_class("scf.forall")([0] * len(upper), upper, steps, inits, Region(body))
+    return build.add(loop)
 
 
 def hand_on(loop: Operation, number: int, value: SSAValue) -> None:
@@ -53,8 +56,8 @@ def store_tile(loop: Operation, number: int, tile: SSAValue, window: Window) -> 
     build = Builder.before(end, loop)
     if len(shape_of(tile)) == len(window):
         tile = build.cast(tile, resized(tile.type, [span.size for span in window]))
-    if isinstance(loop, ForallOp):
-        insert = create_slice(ParallelInsertSliceOp, [tile, carried], window, None)
+    if as_loop(loop).is_parallel:
+        insert = create_slice(op_class("tensor.parallel_insert_slice"), [tile, carried], window, None)
         insert.location = loop.location
         end.regions[0].block.add_op(insert)
     elif tile.type == carried.type and all(span.is_all_of(carried, n) for n, span in enumerate(window)):

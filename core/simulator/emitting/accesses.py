@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.simulator.activity import Activity
-from irlens.core.simulator.code import Code, as_tuple
+from irlens.core.simulator.code import QUIETS_NAN, Code, as_tuple
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.elementwise import Kernel
 from irlens.core.simulator.memrefs import MemRef, Shaped, check_index_arrays, check_indices, contents
@@ -33,8 +33,9 @@ def emit_load(
 
 
 def _may_show_nan_bits(value: SSAValue) -> bool:
-    users = {use.operation.name for use in value.uses}
-    return element_of(value.type).is_float and not users <= {"arith.addf", "arith.subf", "arith.mulf"}
+    return element_of(value.type).is_float and not all(
+        QUIETS_NAN.get(use.operation.name) for use in value.uses
+    )
 
 
 def emit_store(

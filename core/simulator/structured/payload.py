@@ -5,6 +5,7 @@ from typing import Any
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
+from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import element_of, is_array, is_scalar
 from irlens.core.simulator.emitting.elementwise import KERNELS, Kernel
 from irlens.core.simulator.memrefs import Shaped
@@ -19,7 +20,8 @@ def captured_values(body: Block) -> list[SSAValue]:
 def is_vectorizable(body: Block) -> bool:
     *ops, _ = body.ops
     return all(
-        (op.name == "linalg.index" or KERNELS.get(op.name)) and all(is_scalar(r.type) for r in op.results)
+        (traits_of(op.name).is_loop_index or KERNELS.get(op.name))
+        and all(is_scalar(r.type) for r in op.results)
         for op in ops
     ) and not any(is_array(argument.type) for argument in body.args)
 

@@ -1,11 +1,26 @@
 """Values as the device's data types hold them. A block float is kept as the f32 that it stands for."""
 
+from functools import cache
+
 import numpy as np
 
-from irlens.core.simulator.elements import Array, Element, device_element
+from irlens.core.simulator.elements import FLOATS, Array, Element
+from irlens.core.support.narrow_floats import dtype_named
 from irlens.core.tenstorrent.dtypes import DType
 
 _BLOCK = 16  # the neighbours in a row that share an exponent
+
+
+@cache
+def device_element(dtype: DType) -> Element:
+    """A block float is held as an f32."""
+    if dtype.is_float:
+        held = dtype_named(FLOATS[dtype.scalar or "f32"])
+    else:
+        held = np.dtype("?" if dtype.name == "i1" else f"{'i' if dtype.signed else 'u'}{dtype.element_bytes}")
+    return Element(
+        dtype.scalar or dtype.name, 1 if held.kind == "b" else 8 * held.itemsize, held, dtype.is_float
+    )
 
 
 def widened(values: Array) -> Array:

@@ -12,7 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.simulator.activity import Activity
-from irlens.core.simulator.elements import Array, device_element, element_of, fixed_shape
+from irlens.core.simulator.elements import Array, element_of, fixed_shape
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
 from irlens.core.support.phrasing import counted, format_shape
@@ -36,7 +36,7 @@ from irlens.core.tenstorrent.ops import (
     reshape_is_view,
 )
 from irlens.core.tenstorrent.runtime.call import Call, kernel_for
-from irlens.core.tenstorrent.runtime.formats import narrowed, stored
+from irlens.core.tenstorrent.runtime.formats import device_element, narrowed, stored
 from irlens.core.tenstorrent.runtime.runtime import Runtime
 from irlens.core.tenstorrent.runtime.tensors import Held, Tensor
 from irlens.core.tenstorrent.runtime.work import Work

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
 
-from irlens.core.tenstorrent.dialects.ttnn.facts import TTNN, Kind
+from irlens.core.tenstorrent.facts import Kind, rows_of
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.ops import LAYOUT_OPS
 from irlens.core.tenstorrent.runtime.work import Work
@@ -43,7 +43,7 @@ class Traffic:
 def traffic_of(work: Work) -> Traffic:
     """Each operand and the result move once."""
     name = work.name.removeprefix("ttnn.")
-    facts = TTNN.get(name)
+    facts = rows_of("ttnn").get(name)
     moved = [(spec, tensor_bytes(spec)) for spec in (*work.inputs, work.result)]
     if facts and facts.kind is Kind.IN_PLACE:  # only the update is written, and nothing else is read
         moved = [*moved[1:-1], *((work.result, size) for _, size in moved[1:2])]
@@ -69,7 +69,7 @@ def _is_interleaved(spec: TensorSpec) -> bool:
 
 
 def _vector_flops(name: str, work: Work) -> int | None:
-    facts = TTNN.get(name)
+    facts = rows_of("ttnn").get(name)
     if name in _FLOPS_PER_INPUT:
         return _FLOPS_PER_INPUT[name] * prod(work.inputs[0].shape)
     if name.endswith("pool2d"):

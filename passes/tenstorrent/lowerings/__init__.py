@@ -1,7 +1,8 @@
 """How each TTIR op becomes TTNN ops."""
 
 from irlens.core.tenstorrent.attributes import Malformed
-from irlens.core.tenstorrent.dialects.ttnn.facts import TTNN, Kind
+from irlens.core.tenstorrent.dialects.ttnn.facts import TTNN
+from irlens.core.tenstorrent.facts import Kind
 from irlens.passes.tenstorrent.lowering import LOWERINGS, Lowering, Made, spell_shape
 from irlens.passes.tenstorrent.lowerings import lookups, reductions, shapes, windows
 

@@ -6,10 +6,11 @@ from irlens.core.ir.assembly.loader import load
 from irlens.core.iree.default_platform import default_platform, default_platform_text
 from irlens.core.iree.inventory import Inventory
 from irlens.core.iree.platform import parse_platform
+from irlens.core.iree.vendor import simulate_start_up
 from irlens.core.records.examples import example
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import PhysicalDevice
-from irlens.core.simulator.run import simulate, simulate_start_up
+from irlens.core.simulator.run import simulate
 from tests.support import iree_programs as programs
 from tests.support.iree_programs import PASS
 from tests.support.pipelines import after

@@ -19,11 +19,7 @@ from irlens.core.ir.assembly.signatures import (
 )
 from irlens.core.ir.assembly.symbol_syntax import SYMBOL, parse_symbol, print_symbol
 from irlens.core.ir.assembly.syntax import Custom, InvalidOp, adopt, assemble, define
-from irlens.core.ir.verbatim import TextType
-from irlens.core.iree.dialects.util.ops import FUNCTION_TRAITS
-
-DEVICE = TextType.of("!hal.device")
-EXECUTABLE = TextType.of("!hal.executable")
+from irlens.core.iree.inventory import DEVICE, FUNCTION_TRAITS
 
 _VARIANT_CLAUSES = ("target", "objects", "sources")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import FunctionType, i1, i32
 from xdsl.ir import Attribute, Operation
-from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, Pure
+from xdsl.traits import IsTerminator, Pure
 
 from irlens.core.ir.assembly import signatures
 from irlens.core.ir.assembly.formats import Format
@@ -13,11 +13,11 @@ from irlens.core.ir.assembly.parser import OpParser
 from irlens.core.ir.assembly.symbol_syntax import parse_symbol, print_symbol
 from irlens.core.ir.assembly.syntax import Custom, adopt, assemble, define
 from irlens.core.ir.verbatim import TextAttr, without_spacing
+from irlens.core.iree.inventory import FUNCTION_TRAITS
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.reading.types import top_level_separators
 
 NO_SIGNATURE = FunctionType.from_lists([], [])
-FUNCTION_TRAITS = (IsolatedFromAbove(), NoTerminator())  # a terminator may be an opaque op
 
 _POLICY = "inlining_policy"
 

@@ -13,11 +13,11 @@ from irlens.core.iree.inventory import DeviceGlobal, Inventory, Variant, top_lev
 from irlens.core.iree.needs import Need, Needs
 from irlens.core.iree.platform import parse_platform
 from irlens.core.iree.runtime import find_physical, not_found_message
+from irlens.core.iree.vendor import simulate_start_up
 from irlens.core.iree.view.devices import evidence
 from irlens.core.records.source import Site
 from irlens.core.records.start_up import Creation, PhysicalDevice, StartUp
 from irlens.core.records.trace import Fault
-from irlens.core.simulator.run import simulate_start_up
 
 
 class Stage(StrEnum):

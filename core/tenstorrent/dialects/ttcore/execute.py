@@ -7,10 +7,19 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, Code
+from irlens.core.simulator.elements import ELEMENTS, Element
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
+from irlens.core.tenstorrent.decoding import decode_type
+from irlens.core.tenstorrent.runtime.formats import device_element
 from irlens.core.tenstorrent.runtime.runtime import Runtime
 from irlens.core.tenstorrent.runtime.tensors import Held
+
+
+@ELEMENTS.register("ttcore.tile", "tt.tile")
+def _tile(text: str) -> Element | None:
+    tiles = decode_type(f"tensor<{text}>")
+    return device_element(tiles.spec.dtype) if tiles else None
 
 
 class _Cache:

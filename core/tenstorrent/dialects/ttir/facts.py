@@ -1,6 +1,7 @@
 """One row for each op that only TTIR has. The others have the row of the TTNN op of their name."""
 
-from irlens.core.tenstorrent.dialects.ttnn.facts import TTNN, Facts, rows
+from irlens.core.tenstorrent.dialects.ttnn.facts import TTNN
+from irlens.core.tenstorrent.facts import Facts, rows
 
 TTIR: dict[str, Facts] = {
     **rows("broadcast reduce_and reduce_or squeeze unsqueeze", Facts(1)),
