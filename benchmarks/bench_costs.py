@@ -7,7 +7,7 @@ from measure import Ratio, best_time
 
 from irlens.core.costs import prediction, simulation
 from irlens.core.costs.measure import timeline_costs
-from irlens.core.costs.tally import forget_pieces
+from irlens.core.costs.tally import tally_of_piece
 from irlens.core.reading.logs.log import Log, open_log
 from irlens.core.reading.scanner import outline_of, scan
 
@@ -23,7 +23,6 @@ def measure() -> Iterator[Ratio]:
 
 
 def _cost_afresh(log: Log) -> None:
-    forget_pieces()
-    for cached in (outline_of, simulation.l1_use, prediction.bufferized):
+    for cached in (tally_of_piece, outline_of, simulation.l1_use, prediction.bufferized):
         cached.cache_clear()
     list(timeline_costs(log))

@@ -1,8 +1,11 @@
 """The costs that stand in the text, added up function by function."""
 
-from collections import Counter, OrderedDict
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
+
+from cachetools import LRUCache, cached
 
 from irlens.core.costs.kinds import counts_of, may_count
 from irlens.core.costs.pieces import pieces_of
@@ -28,32 +31,11 @@ class Tally:
         self.names |= other.names
 
 
-class _Pieces:
-    """The tallies of recent functions. Most steps of a log change one function out of many."""
-
-    def __init__(self) -> None:
-        self.known: OrderedDict[str, Tally | None] = OrderedDict()
-        self.characters = 0
-
-    def tally(self, piece: str) -> Tally | None:
-        """None if the piece was cut wrongly."""
-        if piece in self.known:
-            self.known.move_to_end(piece)
-            return self.known[piece]
-        outline = scan(piece)
-        found = self.known[piece] = None if outline.faults else _tally(outline, outline.ops)
-        self.characters += len(piece)
-        while self.characters > _CACHED_CHARACTERS:
-            self.characters -= len(self.known.popitem(last=False)[0])
-        return found
-
-
-_PIECES = _Pieces()
-
-
-def forget_pieces() -> None:
-    _PIECES.known.clear()
-    _PIECES.characters = 0
+@cached(LRUCache(_CACHED_CHARACTERS, itemgetter(1)))
+def tally_of_piece(piece: str) -> tuple[Tally | None, int]:
+    """None if the piece was cut wrongly; and its size. Most steps of a log change one function of many."""
+    outline = scan(piece)
+    return None if outline.faults else _tally(outline, outline.ops), len(piece)
 
 
 def tally_of(text: str, function: str | None = None) -> Tally:
@@ -83,7 +65,7 @@ def _by_pieces(text: str) -> Tally | None:
     for piece in (*functions, rest):
         if aliases.written and piece is not rest and any(name in piece for name in _whole_copies()):
             piece = aliases.spelled_out(piece)
-        if (part := _PIECES.tally(piece)) is None:
+        if (part := tally_of_piece(piece)[0]) is None:
             return None
         total.add(part)
     return total

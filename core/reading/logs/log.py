@@ -4,10 +4,11 @@ import io
 import os
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
+
+from cachetools import LRUCache
 
 from irlens.core.reading.files import (
     MAX_TEXT_BYTES,
@@ -48,8 +49,7 @@ class Log:
         self.edition = time.time_ns()  # a log that was rewritten gets another
         self._steps: list[Step] = []
         self._spans: list[tuple[int, int]] = []
-        self._dumps: OrderedDict[int, Dump] = OrderedDict()
-        self._cached_bytes = 0
+        self._dumps = LRUCache[int, Dump](_CACHED_BYTES, _cache_share)
         self._tree = Tree(self._dump)
         self._placer = Placer(self._tree)
         self._last_alone: Step | None = None  # the last step, without what follows its dump
@@ -142,7 +142,7 @@ class Log:
         """`output` came before the header. A pass writes after its Before dump and before its After dump."""
         index = len(self._steps)
         self._spans.append(span)
-        self._remember(index, dump)
+        self._dumps[index] = dump
         if dump.is_complete or not index:
             placed = self._placer.place(index, header, dump, self._source.folders.get(span[0], ()))
         else:
@@ -171,17 +171,9 @@ class Log:
     def _dump(self, index: int) -> Dump:
         if index == NO_DUMP:
             return EMPTY_MODULE
-        if index in self._dumps:
-            self._dumps.move_to_end(index)
-        else:
-            self._remember(index, self._parse(*self._spans[index]))
+        if index not in self._dumps:
+            self._dumps[index] = self._parse(*self._spans[index])
         return self._dumps[index]
-
-    def _remember(self, index: int, dump: Dump) -> None:
-        self._dumps[index] = dump
-        self._cached_bytes += len(dump.body)
-        while self._cached_bytes > _CACHED_BYTES and len(self._dumps) > 3:
-            self._cached_bytes -= len(self._dumps.popitem(last=False)[1].body)
 
     def _parse(self, start: int, end: int) -> Dump:
         dump = read_dump(self._text(start, min(end, start + MAX_TEXT_BYTES)))
@@ -254,3 +246,8 @@ def _with_output(step: Step, output: str) -> Step:
         return step
     text = without_middle("\n".join(filter(None, [step.tool_output, output])))
     return replace(step, tool_output=text, diagnostics=step.diagnostics + messages_in(output))
+
+
+def _cache_share(dump: Dump) -> int:
+    """Three dumps stay, however large they are."""
+    return min(len(dump.body), _CACHED_BYTES // 3)
