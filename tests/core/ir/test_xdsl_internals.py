@@ -1,0 +1,46 @@
+"""What irlens needs of xDSL beyond its public names. These fail first when a new xDSL moves something."""
+
+import re
+from pathlib import Path
+
+import pytest
+from xdsl.context import Context
+from xdsl.dialects import arith, builtin, func
+from xdsl.ir import Block, Operation
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+import irlens.core
+import irlens.passes
+
+_VALUE = Block(arg_types=[builtin.i32]).args[0]
+PRIVATE = {
+    "parser": (
+        Parser(Context(), "x"),
+        "_consume_token _current_token _get_block_from_name _parse_block _parse_block_body _parser_state "
+        "_parse_extended_type_or_attribute _parse_memref_attrs _parse_op_result_list _resume_from "
+        "_parse_optional_builtin_parametrized_type _register_ssa_definition",
+    ),
+    "printer": (Printer(), "_indent _print_new_line _print_op_properties _write"),
+    "value": (_VALUE, "_name _type"),
+    "op": (arith.AddiOp(_VALUE, _VALUE), "_operands _operand_uses _successors"),
+    "dialect": (func.Func, "_interfaces"),
+}
+
+
+@pytest.mark.parametrize("owner", PRIVATE)
+def test_the_private_names_are_there(owner):
+    example, names = PRIVATE[owner]
+    assert [name for name in names.split() if not hasattr(example, name)] == []
+
+
+def test_no_other_private_name_of_the_ir_is_used():
+    listed = {name for _, names in PRIVATE.values() for name in names.split()}
+    ir = {name for each in (_VALUE, PRIVATE["op"][0], Block(), Operation) for name in dir(each)}
+    sources = (
+        file for top in (irlens.core, irlens.passes) for file in Path(top.__file__).parent.rglob("*.py")
+    )
+    used = {
+        name for file in sources for name in re.findall(r"(?<!self)\.(_[a-z]\w*)", file.read_text("utf-8"))
+    }
+    assert (used & ir) - listed == set()
