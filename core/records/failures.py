@@ -2,14 +2,18 @@
 
 import os
 import traceback
+from collections.abc import Callable
+from typing import TypeVar
 
 from irlens.core.records.source import Diagnostic, InputError
+
+Result = TypeVar("Result")
 
 _TRACEBACK_VARIABLE = "IRLENS_TRACEBACK"
 _LONGEST_CAUSE = 200
 
 
-def diagnostic_of(error: Exception) -> Diagnostic:
+def diagnostic_of(error: BaseException) -> Diagnostic:
     if isinstance(error, InputError):
         return error.diagnostic
     if isinstance(error, RecursionError):
@@ -26,6 +30,23 @@ def diagnostic_of(error: Exception) -> Diagnostic:
     )
 
 
-def print_traceback_if_asked(error: Exception) -> None:
+def is_internal(error: BaseException) -> bool:
+    """Whether irlens's own code slipped, as against input that upset a library."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    module = frames[-1][0].f_globals.get("__name__", "") if frames else ""
+    return isinstance(error, AttributeError | TypeError | NameError) and module.startswith("irlens.")
+
+
+def call_with_operands(rule: Callable[..., Result], *arguments: object) -> Result:
+    """For a rule with a parameter for each operand: another count is the op's fault, and no slip of ours."""
+    try:
+        return rule(*arguments)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next is None:
+            raise ValueError("it has too few or too many operands") from None
+        raise
+
+
+def print_traceback_if_asked(error: BaseException) -> None:
     if os.environ.get(_TRACEBACK_VARIABLE):
         traceback.print_exception(error)

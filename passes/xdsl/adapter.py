@@ -14,7 +14,7 @@ from irlens.core.ir.assembly.causes import root_of, stated_cause
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.constants import integer_of
-from irlens.core.records.failures import print_traceback_if_asked
+from irlens.core.records.failures import is_internal, print_traceback_if_asked
 from irlens.core.records.source import InputError
 from irlens.core.support.rounding import ceil_div
 from irlens.passes.base import Notes, Pass
@@ -40,6 +40,8 @@ class XdslPass(Pass):
         except (InputError, MemoryError):
             raise
         except Exception as error:
+            if is_internal(root_of(error)):
+                raise root_of(error) from None
             print_traceback_if_asked(error)
             culprit, cause = _op_being_rewritten(error, program), stated_cause(error)
             what = f"this {op_name(culprit)}" if culprit else "this IR"

@@ -7,6 +7,8 @@ import traceback
 
 from xdsl.utils.exceptions import DiagnosticException, ParseError, VerifyException
 
+from irlens.core.records.failures import diagnostic_of, is_internal
+
 # xDSL's parsers and constructors report what they cannot take in all of these ways.
 XDSL_FAILURES = (
     *(ParseError, VerifyException, NotImplementedError, AssertionError, struct.error),
@@ -24,7 +26,8 @@ def cause_of(error: BaseException) -> str:
 
 def stated_cause(error: BaseException) -> str | None:
     """The first line of the first cause, if someone wrote it for a user. Some quote a whole module."""
-    error = root_of(error)
+    if is_internal(error := root_of(error)):
+        return diagnostic_of(error).message
     message = error.msg if isinstance(error, ParseError) else _QUOTED_MODULE.sub("the module", str(error))
     line = message.strip().partition("\n")[0][:_LONGEST]
     is_stated = isinstance(error, ParseError | DiagnosticException) or _is_deliberate(error)

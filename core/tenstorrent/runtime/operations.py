@@ -11,6 +11,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.records.failures import call_with_operands
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.elements import Array, element_of, fixed_shape
 from irlens.core.simulator.ownership import shared
@@ -216,7 +217,7 @@ class Computation(_Prepared):
             return [element.blank(shapes[0])]
         call = Call(self.op, self.name, shapes[0], self.runtime.machine, self.runtime.text_of)
         try:
-            made = self._kernel(call, *map(np.asarray, inputs))
+            made = call_with_operands(self._kernel, call, *map(np.asarray, inputs))
         except Malformed as reason:
             raise unsupported(str(reason)) from None
         arrays = made if isinstance(made, tuple) else (made,)

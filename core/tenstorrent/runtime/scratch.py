@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from irlens.core.records.device import Device
+from irlens.core.records.failures import call_with_operands
 from irlens.core.tenstorrent.layout import Place
 from irlens.core.tenstorrent.runtime.steps import (
     RULES,
@@ -24,10 +25,10 @@ def scratch_of(work: Work, device: Device) -> Scratch:
         return _unknown(work, device, f"there is no rule for {work.name}")
     launcher, operands = Launcher(device), [Value(spec) for spec in work.inputs]
     try:
-        result = RULES[work.name](launcher, work, *operands).owner
+        result = call_with_operands(RULES[work.name], launcher, work, *operands).owner
     except NoRule as form:
         return _unknown(work, device, f"there is no rule for {work.name} {form}")
-    except (LookupError, ValueError, TypeError, ArithmeticError):  # no verifier has seen this IR
+    except (LookupError, ValueError, ArithmeticError):  # no verifier has seen this IR
         return _unknown(work, device, f"the operands or attributes of {work.name} are not as ttnn takes them")
     if result not in launcher.live:  # ttnn hands its operand back
         result = launcher.new(work.result, "result")
