@@ -1,8 +1,9 @@
 """Runs that go on past a full L1, to learn how much they would need."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from xdsl.rewriter import Rewriter
 
@@ -16,6 +17,8 @@ from irlens.core.reading.tokens import SYMBOL
 from irlens.core.records.source import InputError, Site
 from irlens.core.records.trace import Run
 from irlens.core.simulator.calls import has_body
+from irlens.core.simulator.elements import Array
+from irlens.core.simulator.observer import Observer
 from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate_program
 from irlens.core.simulator.stop import Limits
@@ -50,15 +53,33 @@ def outermost_functions(program: Program, function: str | None) -> list[str]:
 
 
 def run_with_room(
-    program: Program, function: str, device: str | None, values: bool, seed: int = 0
+    program: Program,
+    function: str,
+    device: str | None,
+    values: bool,
+    seed: int = 0,
+    inputs: Sequence[Array | None] = (),
+    most_steps: int | None = None,
+    observer: Observer | None = None,
 ) -> tuple[Run, bool]:
     """The run, and whether the device's own L1 was enough for it."""
-    run = simulate_program(program, function, device, (), values, seed, _LIMITS)
+    limits = replace(_LIMITS, steps=min(most_steps or _LIMITS.steps, _LIMITS.steps))
+    run_on = partial(
+        simulate_program,
+        program,
+        function,
+        inputs=inputs,
+        values=values,
+        seed=seed,
+        limits=limits,
+        observer=observer,
+    )
+    run = run_on(device)
     if all(fault.kind != "out of L1" for fault in run.faults):
         return run, True
     real = run.trace.device
     roomy = replace(real, l1=replace(real.l1, size=_ROOMY_L1))
-    return simulate_program(program, function, roomy, (), values, seed, _LIMITS), False
+    return run_on(roomy), False
 
 
 @lru_cache(maxsize=16)

@@ -7,7 +7,7 @@ from irlens.core.records.comparison import Comparison, Trial, Verdict
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.pass_values import passes_into_l1
 from irlens.core.records.steps import PassSpec, Step
-from irlens.core.support.phrasing import counted
+from irlens.core.support.phrasing import at_most, counted
 
 SIDE_BY_SIDE = ("ops", "copies", "copied_bytes", "peak_l1_bytes")
 _SHORT = {"allocations": "alloc", "layout_conversions": "conversion"}
@@ -107,11 +107,28 @@ def check_sentence(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:
         else:
             who = f"{maker_of(steps, wrong.step).name} (step {wrong.step})"
         return f"{who} changes the result of {wrong.sentence}"
-    skipped = [each for each in verdicts if each.status == "skipped"]
-    if not any(each.status == "same" for each in verdicts):
-        return f"Nothing was compared: {skipped[0].sentence if skipped else 'there is only one step'}"
-    left_out = f"; {counted(len(skipped), 'step')} could not be run" if skipped else ""
-    return f"{counted(len(verdicts) - len(skipped), 'step')} give the same result{left_out}."
+    left_out = uncompared(steps, verdicts)
+    numbers = at_most(12, (f"{each.step} ({maker_of(steps, each.step).name})" for each in left_out))
+    named = f"step{'s' * (len(left_out) > 1)} {', '.join(numbers)}"
+    agreeing = [each for each in verdicts if each.status == "same"]
+    if not any(steps[each.step].changed or not left_out for each in agreeing):
+        why = next((each.sentence for each in verdicts if each.status == "skipped"), "there is only one step")
+        return f"Nothing was compared{f' in {named}' if left_out else ''}: {why}"
+    if left_out:
+        extent = " in full" * any(each.is_partial for each in left_out)
+        return f"No difference was found, but {named} could not be compared{extent}."
+    return f"{counted(len(agreeing) + 1, 'step')} give the same result."
+
+
+def uncompared(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Those of steps that changed the IR, and were not compared in full."""
+    return [
+        each
+        for each in verdicts
+        if each.step
+        and steps[each.step].changed
+        and (each.is_partial or each.status in ("skipped", "reference"))
+    ]
 
 
 def maker_of(steps: Sequence[Step], index: int) -> Step:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from irlens.core.records.costs import Costs
+from irlens.core.records.source import Site
 from irlens.core.records.steps import PassSpec, Step
 
 if TYPE_CHECKING:  # the window starts without NumPy
@@ -28,6 +29,7 @@ class Difference:
     # The output as a matrix, its last dimension across: each cell is the largest error in a block, else 0.
     errors: "NDArray[np.float64]"
     block: tuple[int, int]
+    bias: float = 0  # the share by which the whole output is off, where no single element is off enough
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,8 @@ class Verdict:
     sentence: str = ""
     against: int | None = None
     difference: Difference | None = None  # None where the step differs by faulting or in shape
+    op: Site | None = None  # the first whose values differ, or the one that faults
+    is_partial: bool = False  # some of its functions could not be compared
 
 
 @dataclass(frozen=True, slots=True)

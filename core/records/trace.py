@@ -183,6 +183,7 @@ class Run:
     ops: tuple[OpWork, ...] = ()
     printed: tuple[Output, ...] = ()  # each value that the program printed, in order
     stand_ins: tuple[StandIn, ...] = ()  # for the weights that are not in the text
+    steps: int = 0  # as `Limits` counts them
 
     @property
     def fault(self) -> Fault | None:

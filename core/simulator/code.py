@@ -279,7 +279,12 @@ class Code:
             )
         if self.machine.values:
             watch(self, op)
+        watching = self.machine.observer(op) if self.machine.observer else None
+        if watching and watching.before:
+            self.line(f"{self.bind(watching.before)}({self.tuple_of(op.operands)})")
         emitter(self, op)
+        if watching and watching.after:
+            self.line(f"{self.bind(watching.after)}({self.tuple_of(watching.values)})")
 
     def leave_out(self, op: Operation, is_unknown: bool) -> bool:
         """In a run without values, an op on values alone needs only the types of its results."""

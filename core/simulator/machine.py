@@ -19,6 +19,7 @@ from irlens.core.records.trace import EventKind, Fault, Origin, Space
 from irlens.core.simulator.elements import Element, element_of
 from irlens.core.simulator.memory import DeviceMemory
 from irlens.core.simulator.memrefs import Allocation, MemRef, Sizes, check_sizes, reach, row_major
+from irlens.core.simulator.observer import Observer
 from irlens.core.simulator.recorder import Recorder
 from irlens.core.simulator.stop import Limits, Stop
 from irlens.core.support.phrasing import counted, format_shape
@@ -39,7 +40,8 @@ class Machine:
         self.stack: list[Allocation] = []  # what `memref.alloca` made
         self.findings: dict[Diagnostic, None] = {}
         self.faults: list[Fault] = []
-        self._steps = 0
+        self.observer: Observer | None = None
+        self.steps = 0
         self._states: dict[object, Any] = {}
 
     def state(self, kind: Callable[["Machine"], State]) -> State:
@@ -69,10 +71,10 @@ class Machine:
         return self.recorder.origin(Origin(op_name(op), self.program.site(op), name, type_, space))
 
     def spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > self.limits.steps:
-            cause = f"takes the run to {self._steps:,} steps, past the limit of {self.limits.steps:,}"
-            raise Stop("limit", cause, steps=self._steps, limit=self.limits.steps)
+        self.steps += steps
+        if self.steps > self.limits.steps:
+            cause = f"takes the run to {self.steps:,} steps, past the limit of {self.limits.steps:,}"
+            raise Stop("limit", cause, steps=self.steps, limit=self.limits.steps)
 
     def check_size(self, shape: Sizes, element: Element) -> None:
         """Call it before making an array whose size no operand bounds."""

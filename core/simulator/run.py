@@ -30,6 +30,7 @@ from irlens.core.simulator.elements import Array, element_holding, element_of
 from irlens.core.simulator.entry import entry_function, find_entry
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, contents
+from irlens.core.simulator.observer import Observer
 from irlens.core.simulator.printing import printed
 from irlens.core.simulator.races import Race
 from irlens.core.simulator.stop import Limits, Stop, Unknown, unsupported
@@ -68,10 +69,12 @@ def simulate_program(
     seed: int = 0,
     limits: Limits = _DEFAULT_LIMITS,
     platform: Platform | None = None,
+    observer: Observer | None = None,
 ) -> Run:
     entry = find_entry(program, function)
     device, remark = _choose_device(program.outline, device)
     machine = Machine(program, device, values, limits)
+    machine.observer = observer
     weights = machine.state(Weights)
     weights.seed = seed
     if remark:
@@ -96,7 +99,7 @@ def simulate_program(
     trace, faults = machine.recorder.finish(), tuple(machine.faults)
     findings, prints = tuple(machine.findings), tuple(machine.state(printed))
     run = Run(function, results, written, trace, faults, findings, started, fault is not None, ops, prints)
-    return replace(run, stand_ins=tuple(weights.stand_ins))
+    return replace(run, stand_ins=tuple(weights.stand_ins), steps=machine.steps)
 
 
 def start(machine: Machine, platform: Platform | None) -> Fault | None:

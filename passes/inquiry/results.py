@@ -10,6 +10,7 @@ from irlens.core.records.comparison import Difference
 from irlens.core.support.narrow_floats import epsilon_of
 
 _MOST_CELLS = 128  # along each side of the picture
+_FEWEST_FOR_BIAS, _SIGMAS = 8, 4
 
 
 def is_float(values: NDArray[Any]) -> bool:
@@ -55,6 +56,21 @@ def difference(
         pooled,
         block,
     )
+
+
+def bias_of(expected: NDArray[Any], actual: NDArray[Any]) -> float:
+    """By what share all elements are too large, or shifted one way. 0 if chance explains it."""
+    old, new = expected.astype(np.float64).ravel(), actual.astype(np.float64).ravel()
+    known = np.isfinite(old) & np.isfinite(new)
+    old, errors = old[known], new[known] - old[known]
+    if old.size < _FEWEST_FOR_BIAS or not (total := np.abs(old).sum()):
+        return 0.0
+    sums = [
+        terms.sum()
+        for terms in (errors * np.sign(old), errors)
+        if abs(terms.sum()) > _SIGMAS * terms.std() * sqrt(terms.size)
+    ]
+    return float(max(sums, key=abs, default=0) / total)
 
 
 def _pooled(matrix: NDArray[np.float64]) -> tuple[NDArray[np.float64], tuple[int, int]]:

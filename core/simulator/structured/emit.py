@@ -43,7 +43,7 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
     compute: Callable[..., None] | None = None
     extra: list[str] = []
     if machine.values and is_vectorizable(body) and all(each.is_linear for each in accesses[first_output:]):
-        plan = Plan(body, accesses, len(parts.outputs), loops)
+        plan = Plan(body, accesses, len(parts.outputs), loops, machine.observer)
         compute = _all_at_once(machine, plan, accesses, first_output)
         extra = [_as_array(code, value) for value in plan.captured]
     elif machine.values:

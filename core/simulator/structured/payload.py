@@ -9,6 +9,7 @@ from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import element_of, is_array, is_scalar
 from irlens.core.simulator.emitting.elementwise import KERNELS, Kernel
 from irlens.core.simulator.memrefs import Shaped
+from irlens.core.simulator.observer import Observer
 
 
 def captured_values(body: Block) -> list[SSAValue]:
@@ -43,12 +44,20 @@ def producer(value: SSAValue, body: Block) -> Operation | None:
 class Payload:
     """Computes the `wanted` values of a body from the `given` ones."""
 
-    def __init__(self, body: Block, given: Sequence[SSAValue], wanted: Sequence[SSAValue]) -> None:
+    def __init__(
+        self,
+        body: Block,
+        given: Sequence[SSAValue],
+        wanted: Sequence[SSAValue],
+        observer: Observer | None = None,
+    ) -> None:
         slots = {value: slot for slot, value in enumerate(given)}
         self._steps: list[tuple[Kernel, list[int], bool]] = []
         for op in needed_ops(body, wanted)[0]:
             if op.results[0] not in slots and (make := KERNELS.get(op.name)):
-                self._steps.append((make(op), [slots[each] for each in op.operands], len(op.results) > 1))
+                watch = observer(op) if observer else None
+                kernel = watch.around(make(op)) if watch else make(op)
+                self._steps.append((kernel, [slots[each] for each in op.operands], len(op.results) > 1))
                 slots.update({result: len(slots) + place for place, result in enumerate(op.results)})
         self._types = [element_of(value.type) for value in list(slots)[len(given) :]]
         self._wanted = [slots[value] for value in wanted]

@@ -12,6 +12,7 @@ from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.combiners import KIND_OF_OP, Combiner
 from irlens.core.simulator.memrefs import Shaped, Sizes
+from irlens.core.simulator.observer import Observer
 from irlens.core.simulator.structured.contraction import contract
 from irlens.core.simulator.structured.payload import Payload, captured_values, needed_ops, producer
 from irlens.core.simulator.structured.space import Access, loop_indices, part, pieces
@@ -33,7 +34,9 @@ class _Reduction:
 
 
 class Plan:
-    def __init__(self, body: Block, accesses: Sequence[Access], outputs: int, loops: int) -> None:
+    def __init__(
+        self, body: Block, accesses: Sequence[Access], outputs: int, loops: int, observer: Observer | None
+    ) -> None:
         assert body.last_op is not None
         self._body, self._accesses, self._loops = body, accesses, loops
         self._outputs = range(len(accesses) - outputs, len(accesses))
@@ -42,14 +45,16 @@ class Plan:
         self._indexed = [numbers(attribute(op, "dim")) for op in index_ops]
         given = [*body.args, *(op.results[0] for op in index_ops), *self.captured]
         yielded = list(body.last_op.operands)
-        self._payload = Payload(body, given, yielded)
+        self._payload = Payload(body, given, yielded, observer)
         written = [accesses[place] for place in self._outputs]
         self._in_turn = [
             loop for loop in range(loops) if any(loop not in each.separating for each in written)
         ]
         found = [self._reduction(*each) for each in zip(self._outputs, written, yielded, strict=True)]
         self._reductions = [each for each in found if each] if self._in_turn and all(found) else []
-        self._terms = Payload(body, given, [factor for each in self._reductions for factor in each.factors])
+        self._terms = Payload(
+            body, given, [factor for each in self._reductions for factor in each.factors], observer
+        )
         self._is_contraction = [len(each.factors) for each in self._reductions] == [2]
 
     def run(

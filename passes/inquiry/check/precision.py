@@ -1,0 +1,82 @@
+"""Which outputs of a function have been through a float of 16 bits or fewer."""
+
+from collections import defaultdict
+
+from xdsl.ir import Operation, SSAValue
+
+from irlens.core.ir.semantics.buffer_views import root_of
+from irlens.core.ir.semantics.effects import own_effects
+from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.simulator.elements import element_of
+from irlens.core.simulator.stop import Stop
+from irlens.passes.inquiry.results import tolerance_of
+
+PRINTED = "printed"
+_COARSEST = 2**-3.5  # that of bf16; an f8 is only stored, and computed with in something wider
+
+
+def narrow_tolerances(module: Operation, function: Operation) -> dict[str, float]:
+    """By the output's key, the tolerance of the coarsest such float that it depends on."""
+    ops = list(module.walk())
+    own = {value: tolerance for op in ops for value in op.results if (tolerance := _tolerance(value))}
+    body = function.regions[0].blocks
+    own |= {value: tolerance for value in body[0].args if (tolerance := _tolerance(value))}
+    if not own:
+        return {}
+    users = _users(ops, function)
+    reached: dict[object, float] = {}
+    for start, tolerance in sorted(own.items(), key=lambda pair: -pair[1]):
+        waiting: list[object] = [start]
+        while waiting:
+            if (value := waiting.pop()) not in reached:
+                reached[value] = tolerance
+                waiting += users.get(value, ())
+    found = {f"arg{each.index}": reached.get(each, 0) for each in body[0].args}
+    for end in (block.last_op for block in body if block.last_op and not block.last_op.successors):
+        for place, value in enumerate(end.operands):
+            found[f"result{place}"] = max(
+                found.get(f"result{place}", 0), reached.get(value, 0), reached.get(root_of(value), 0)
+            )
+    return found | {PRINTED: reached.get(PRINTED, 0)}
+
+
+def _tolerance(value: SSAValue) -> float:
+    try:
+        element = element_of(value.type)
+    except Stop:
+        return 0
+    return min(tolerance_of(element.dtype), _COARSEST) if element.is_float and element.bits <= 16 else 0
+
+
+def _users(ops: list[Operation], entry: Operation) -> dict[object, list[object]]:
+    """What each value may flow into. An op stands for all that it computes, and a name for a symbol."""
+    users: dict[object, list[object]] = defaultdict(list)
+    for op in ops:
+        effects, parent = own_effects(op), op.parent_op()
+        for operand in op.operands:
+            users[operand].append(op)
+            if is_buffer(operand.type):
+                users[root_of(operand)].append(op)
+        users[op] += [*op.results, *effects.writes, *map(root_of, effects.writes)]
+        users[op] += [each for block in op.successors for each in block.args]
+        if "print" in f"{op.name} {op.get_attr_or_prop('callee')}":
+            users[op].append(PRINTED)
+        if name := op.get_attr_or_prop("sym_name"):
+            users[_symbol(name)].append(op)
+            users[op].append(_symbol(name))
+        for key in ("callee", "global", "name"):
+            if symbol := op.get_attr_or_prop(key):
+                users[op].append(_symbol(symbol))
+                users[_symbol(symbol)].append(op)
+        if op is not entry:
+            users[op] += [each for region in op.regions for block in region.blocks for each in block.args]
+        if parent is not None and op.next_op is None:
+            users[op].append(parent)
+        for result in op.results:
+            if is_buffer(result.type) and op.regions:
+                users[result] += [each for each in op.operands if is_buffer(each.type)]
+    return users
+
+
+def _symbol(attribute: object) -> str:
+    return str(attribute).strip('@"')

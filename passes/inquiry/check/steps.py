@@ -1,0 +1,80 @@
+"""A verdict for each step: all its functions, against the last step in which each of them ran."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from irlens.core.costs.simulation import outermost_functions
+from irlens.core.ir import live
+from irlens.core.reading.logs.log import Log
+from irlens.core.reading.symbols import functions, symbol_of
+from irlens.core.records.comparison import Verdict
+from irlens.core.records.source import InputError
+from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
+from irlens.core.records.steps import Timeline
+from irlens.core.simulator.entry import entry_function
+from irlens.passes.inquiry.check.outcome import Function, Setup
+from irlens.passes.inquiry.check.reference import Reference, compare, first_reference
+
+Baseline = dict[str, Reference]
+
+
+def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) -> Iterator[Verdict]:
+    """A step that changed nothing is not run again. Raises InputError if the user's inputs do not fit."""
+    baseline: Baseline = {}
+    verdict = None
+    setup = replace(setup, is_log=isinstance(timeline, Log))
+    for step in timeline.steps[: None if last_step is None else last_step + 1]:
+        if step.failed:
+            yield Verdict(step.index, "skipped", "the pass failed")
+        elif verdict is None or step.changed:
+            verdict = _check_step(timeline.text(step.index), step.index, baseline, setup)
+            yield verdict
+        elif verdict.status == "skipped":
+            yield replace(verdict, step=step.index)
+        else:
+            for name, each in baseline.items():
+                baseline[name] = replace(each, step=step.index) if each.step == step.index - 1 else each
+            yield Verdict(step.index, "same", RESTS_ON_STAND_INS * _has_stand_ins(baseline), step.index - 1)
+
+
+def _check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> Verdict:
+    """Updates the baseline. A function that cannot run keeps its reference for a later step."""
+    had_baseline, verdicts = bool(baseline), []
+    try:
+        program = live.shared(text, setup.function, kernels=False)
+        names = outermost_functions(program, setup.function)
+        entry = entry_function(program.outline) if setup.inputs and len(names) > 1 else None
+        chosen = [
+            Function(program, name, replace(setup, inputs=()) if entry not in (None, name) else setup)
+            for name in names
+        ]
+    except InputError as error:
+        return Verdict(index, "skipped", error.diagnostic.message)
+    for function in chosen:
+        earlier = baseline.get(function.name)
+        verdict, reference = (
+            compare(earlier, function, index) if earlier else first_reference(function, index)
+        )
+        verdicts.append(
+            replace(verdict, sentence=verdict.sentence and f"@{function.name}: {verdict.sentence}")
+        )
+        baseline |= {function.name: reference} if reference else {}
+    if not verdicts:
+        return Verdict(index, "skipped", "there is no function with a body to run")
+    defined = {symbol_of(program.outline, op) for op in functions(program.outline)}
+    for name in [name for name in baseline if name not in defined]:
+        if baseline.pop(name).is_public:
+            verdicts.append(Verdict(index, "skipped", f"@{name}: it is gone"))
+    order = ("differs", "same", "reference", "skipped")
+    verdict = min(verdicts, key=lambda each: (order.index(each.status), not each.sentence))
+    if verdict.status == "reference" and had_baseline:
+        return Verdict(index, "skipped", "none of the functions that ran before could be compared")
+    remarks = [verdict.sentence]
+    if verdict.status in ("same", "reference") and (left := [e for e in verdicts if e.status == "skipped"]):
+        verdict, remarks = replace(verdict, is_partial=True), [f"but for {left[0].sentence}"]
+    remarks.append(RESTS_ON_STAND_INS * (verdict.status != "skipped" and _has_stand_ins(baseline)))
+    return replace(verdict, sentence=", ".join(filter(None, remarks)))
+
+
+def _has_stand_ins(baseline: Baseline) -> bool:
+    return any(each.samples[0].footing.stand_ins for each in baseline.values())
