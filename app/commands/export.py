@@ -31,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for l1, roofline and ops: account for memory without computing values",
     )
     add("--before", type=int, metavar="N", help="set the same view of step N beside it")
+    add("--layer", metavar="NAME", help="for a graph: that layer of the model alone, opened")
     add("--notes", default="", metavar="TEXT", help="for report and session: your own words")
     add(
         "--view",
@@ -50,6 +51,8 @@ def run(arguments: Namespace) -> int:
         raise usage_error(f"cannot write '{output}': its name has to end in {' or '.join(export.extensions)}")
     if arguments.before is not None and not export.has_before:
         raise usage_error(f"--before is for the graphs, l1 and roofline, not for {arguments.view}")
+    if arguments.layer is not None and arguments.view not in VIEWS:
+        raise usage_error(f"--layer is for the graphs, not for {arguments.view}")
     start_qt(offscreen=True, theme=arguments.theme)
 
     def write(subject: Subject) -> Answer:

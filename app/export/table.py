@@ -10,6 +10,7 @@ from irlens.app.commands.options import view_settings
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
+from irlens.core.records.layout import Focus
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.support.writing import write_atomically
 
@@ -62,11 +63,12 @@ def _beside_earlier(
 
 def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.core.diagrams.layout import lay_out
+    from irlens.core.explain.pictures import diagram_of
     from irlens.views.export.picture import message_picture
     from irlens.views.graph.scene import GraphScene
 
     request = subject.request(view_settings(view, arguments))
-    layout = lay_out(view.load().draw(request))
+    layout = lay_out(diagram_of(view.name, request, Focus(layer=arguments.layer)))
     faults = tuple(outline_of(request.text).faults[:3])
     if layout.cards:
         return GraphScene(layout).picture(), faults

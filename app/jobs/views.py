@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from irlens.app.jobs.opening import TextSource, text_of
@@ -25,24 +24,20 @@ class Drawing:
     marks: dict[int, str]  # ops that were "added" or "changed"
 
 
-@lru_cache(maxsize=4)
-def _diagram(view: str, request: ViewRequest) -> Diagram:
-    return VIEWS[view].load().draw(request)
-
-
 def draw(view: str, request: ViewRequest, focus: Focus, earlier: TextSource | None) -> Drawing:
     """With `earlier`, what has changed since that text is marked."""
     from irlens.core.diagrams.changes import change_marks, with_removed
     from irlens.core.diagrams.layout import lay_out
+    from irlens.core.explain.pictures import diagram_of
     from irlens.core.reading.changes.matching import match_ops
 
-    diagram = _diagram(view, request)
+    diagram = diagram_of(view, request, focus)
     if earlier is None:
         return Drawing(lay_out(diagram, focus), {})
     before = text_of(earlier)
     matching = match_ops(before, request.text)
     try:
-        previous = _diagram(view, replace(request, text=before, previous_text=None, made_by=None))
+        previous = diagram_of(view, replace(request, text=before, previous_text=None, made_by=None), focus)
     except InputError:  # the earlier step may lack the function
         previous = Diagram("")
     return Drawing(lay_out(with_removed(diagram, previous, matching), focus), change_marks(matching))
@@ -75,10 +70,11 @@ def run_on_device(text: str, function: str | None, device: str | None) -> Run:
 def pair_of_layouts(view: str, sources: list[TextSource], requests: list[ViewRequest]) -> list[Layout | str]:
     """A side that has nothing to draw says why."""
     from irlens.core.diagrams.layout import lay_out
+    from irlens.core.explain.pictures import diagram_of
 
     def side(source: TextSource, request: ViewRequest) -> Layout | str:
         try:
-            layout = lay_out(_diagram(view, replace(request, text=text_of(source))))
+            layout = lay_out(diagram_of(view, replace(request, text=text_of(source))))
         except InputError as error:
             return error.diagnostic.message
         return layout if layout.cards else layout.empty

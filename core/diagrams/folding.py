@@ -29,7 +29,9 @@ class Folded:
     edges_left_out: int = 0
 
     def is_collapsed(self, id: str) -> bool:
-        return id not in self.open and bool(self.tree.children.get(id))
+        item = self.tree.items[id]
+        is_closed = isinstance(item, Box) and item.is_closed
+        return is_closed or (id not in self.open and bool(self.tree.children.get(id)))
 
 
 def fold(diagram: Diagram, focus: Focus) -> Folded:
@@ -65,6 +67,8 @@ def summarised(tree: Tree, id: str) -> Node | Box:
     titles = Counter(item.title for item in hidden if isinstance(item, Node) or item.site)
     common = [Line(f"{count:,} × {title}") for title, count in titles.most_common(2) if count > 1]
     box = tree.items[id]
+    if not hidden:
+        return box
     return replace(box, lines=(*box.lines, Line(f"{titles.total():,} inside", stressed=True), *common))
 
 
@@ -72,16 +76,13 @@ def _chunk(tree: Tree, parent: str | None) -> list[str]:
     """Gathers a long run of siblings into boxes, and those into boxes in turn."""
     made: list[str] = []
     members, size = tree.children[parent], _CHUNK_SIZE
-    spans = {id: (site.line, site.line) for id in members if (site := tree.items[id].site)}
     while len(members) > 2 * _CHUNKS_PER_GROUP:
         size = ceil(len(members) / ceil(len(members) / size))  # even parts, with no runt at the end
         groups: list[str] = []
         for start in range(0, len(members), size):
             id, inside = f"\0{parent}:{len(made)}", members[start : start + size]
-            title = f"part {len(groups) + 1}"
-            if lines := [line for each in inside for line in spans.get(each, ())]:
-                spans[id] = min(lines), max(lines)
-                title = f"lines {min(lines)}–{max(lines)}"
+            first, last = (tree.items[each].title.split(" … ") for each in (inside[0], inside[-1]))
+            title = f"{first[0]} … {last[-1]}"
             tree.items[id], tree.children[id], tree.parent[id] = Box(id, title), inside, parent
             tree.parent.update(dict.fromkeys(inside, id))
             groups.append(id)

@@ -19,6 +19,7 @@ from irlens.core.diagrams.isolation import isolate
 from irlens.core.diagrams.lanes import place_in_lanes
 from irlens.core.diagrams.metrics import BOX_PAD, face_of
 from irlens.core.diagrams.tree import Tree
+from irlens.core.diagrams.wrapping import wrapped
 from irlens.core.records.diagram import Diagram, Edge, Node
 from irlens.core.records.layout import Card, Focus, Layout, Rect
 from irlens.core.support.phrasing import counted
@@ -62,7 +63,9 @@ def _in_columns(diagram: Diagram, folded: Folded, cards: dict[str, Card]) -> Blo
 
 def _note(diagram: Diagram, folded: Folded) -> str:
     sentences = [diagram.note]
-    if collapsed := sum(map(folded.is_collapsed, folded.visible)):
+    if collapsed := sum(
+        folded.is_collapsed(id) and bool(folded.tree.children.get(id)) for id in folded.visible
+    ):
         sentences.append(f"{counted(collapsed, 'box is', 'boxes are')} collapsed.")
     if folded.edges_left_out:
         sentences.append("Those of their edges that a longer path implies are left out.")
@@ -72,20 +75,22 @@ def _note(diagram: Diagram, folded: Folded) -> str:
 def _card(folded: Folded, id: str) -> Card:
     tree, item = folded.tree, folded.tree.items[id]
     kind: Literal["node", "empty", "open", "collapsed"] = "open" if id in folded.open else "empty"
-    covers: tuple[int, ...] = ()
+    covers = item.covers
     if isinstance(item, Node):
-        kind, covers = "node", item.covers
+        kind = "node"
     elif folded.is_collapsed(id):
         kind, item = "collapsed", summarised(tree, id)
-        covers = tuple(op for hidden in tree.descendants(id) for op in tree.ops(hidden))
+        covers += tuple(op for hidden in tree.descendants(id) for op in tree.ops(hidden))
     face = face_of(item, has_toggle=kind in ("open", "collapsed"))
     tooltip = item.tooltip
     if not tooltip and (face.title, face.rows) != (item.title, item.lines):
         tooltip = "\n".join([item.title, *(line.text for line in item.lines)])
-    action = item.action if isinstance(item, Node) else None
-    return Card(
-        id, kind, Rect(0, 0, face.width, face.height), face, item.role, item.site, covers, tooltip, action
+    card = Card(
+        id, kind, Rect(0, 0, face.width, face.height), face, item.role, item.site, covers, tooltip, None
     )
+    if isinstance(item, Node):
+        return replace(card, action=item.action)
+    return replace(card, layer=item.layer, heat=item.heat)
 
 
 class _Arranger:
@@ -138,7 +143,7 @@ class _Arranger:
         for id in everything:
             if id not in clusters:
                 block.place(alone[id], *block.rects[id][:2])
-        return block
+        return wrapped(block) if self.diagram.wraps else block
 
     def _lane(self, id: str) -> str:
         item = self.tree.items[id]

@@ -3,10 +3,12 @@
 import re
 
 from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
+from irlens.core.reading.layers.actions import Kind, action_of, written_name
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import location_start, symbol_of
 from irlens.core.reading.tokens import STRING, SYMBOL, without_comments
-from irlens.core.reading.types import top_level_separators
+from irlens.core.reading.types import shaped_type, top_level_separators
+from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value, values_of
 
 _LOOKED_AT = 2000  # characters of one op; a constant may hold megabytes
@@ -18,8 +20,38 @@ _REFERENCE = re.compile(rf"{STRING}|((?:{SYMBOL}(?:::)?+)++)")
 _VALUE_NAME = re.compile(r"%[\w$.\-#]++")
 _CARRIED = re.compile(r"\s*+(?:\b(?:iter_args|shared_outs|init)\b|->|\{\}|:\s)")
 _PAYLOAD = re.compile(r"\{\s*+\w++\.(\w++)\s*+[{}]")
+_SAYS_NOTHING = re.compile(r"linalg\.(generic|map|reduce|elementwise)|\w*hlo\.reduce(_window)?")
+_ITERATOR = re.compile(r"\b(parallel|reduction)\b")
+_DIMENSIONS = re.compile(r"dimensions = (?:array<i64:)?([^\]>]*)")
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _MAX_FORMULA = 48
+
+
+def argument_id(op: Op, offset: int) -> str:
+    """That of the node for the argument whose name starts there."""
+    return f"op{op.index}a{offset - op.start}"
+
+
+def title_of(outline: Outline, op: Op) -> str:
+    """The op's name, unless that hides what it does: then "relu", "sum over d2" or `onnx.MatMul`."""
+    if not _SAYS_NOTHING.fullmatch(op.name):
+        return written_name(outline, op)
+    kind, word = action_of(outline, op, inner := outline.subtree(op)[1:])
+    operands = values_of(outline).operands
+    if (kind, word) == (Kind.ARITHMETIC, "max"):
+        literals = {literal_of(outline, use.value) for each in inner for use in operands[each.index]}
+        return "relu" if "0" in literals else word
+    text = plain_text(outline, op)
+    if kind is Kind.REDUCTION:
+        iterators = [f"d{n}" for n, each in enumerate(_ITERATOR.findall(text)) if each == "reduction"]
+        listed = _DIMENSIONS.search(text)
+        dims = iterators or [f"d{each}" for each in re.findall(r"\d+", listed[1] if listed else "")]
+        return f"{word} over {', '.join(dims)}" if dims else word
+    if word == "copy" and len(operands[op.index]) == 2:
+        source, target = (shaped_type(type_of(outline, use.value) or "") for use in operands[op.index])
+        if source and target and source.shape != target.shape:
+            return "transpose" if source.bytes == target.bytes else "broadcast"
+    return word
 
 
 def plain_text(outline: Outline, op: Op) -> str:

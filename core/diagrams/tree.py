@@ -40,5 +40,4 @@ class Tree:
     def ops(self, id: str) -> tuple[int, ...]:
         """The ops that one item stands for."""
         item = self.items[id]
-        own = (item.site.op,) if item.site else ()
-        return own + item.covers if isinstance(item, Node) else own
+        return ((item.site.op,) if item.site else ()) + item.covers

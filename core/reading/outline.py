@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from irlens.core.records.source import Diagnostic, Site
@@ -80,6 +80,7 @@ class Outline:
     aliases: dict[str, Alias]
     metadata: list[tuple[int, int]]  # each `{-# … #-}`
     faults: list[Diagnostic]  # what the scanner recovered from
+    only: Container[int] | None = None  # if given, values are resolved only for the ops of these indices
 
     @property
     def top_ops(self) -> list[Op]:

@@ -13,6 +13,7 @@ from irlens.core.support.rounding import ceil_div
 # A list of numbers goes in one piece, since a constant may hold millions.
 _NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
 _SHAPED = re.compile(r"(tensor|memref|vector)<\s*+((?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*+)(.*)>", re.S)
+_TORCH = re.compile(r"!torch\.v?tensor<\s*+(?:\[([\d?, ]*+)\]|\*)\s*+,\s*+(.++)", re.S)
 _WIDTH = re.compile(r"(?:[su]?i|f|bf|tf)(\d{1,8})\w*")
 _LAYOUTS = ("strided<", "affine_map<", "#map", "#ttcore.shard<", "#ttcore.view<", "#ttcore.interleaved<")
 _ACCESSED_TENSOR = re.compile(r"![\w.]++<(\w++):(tensor<.*>)>")  # IREE's dispatch tensors
@@ -65,7 +66,10 @@ def split_list(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def shaped_type(text: str) -> ShapedType | None:
-    """Decodes a tensor, memref or vector type whose aliases are spelled out."""
+    """Decodes a tensor, memref or vector type whose aliases are spelled out. Torch's tensors count."""
+    if torch := _TORCH.fullmatch(text.strip()):
+        sizes = ["*"] if torch[1] is None else torch[1].replace(",", " ").split()
+        text = f"tensor<{'x'.join([*sizes, torch[2]])}"
     found = _SHAPED.fullmatch(text.strip())
     parts = split_list(found[3]) if found else []
     if not found or not parts:

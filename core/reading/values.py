@@ -120,7 +120,8 @@ class _Resolver:
             self.open_blocks[outer_count:] = [(block, last_starts)] if last_starts else []
             for argument in self._read_label(block):
                 define(argument.name, [argument])
-            for op in block.ops:
+            only = self.outline.only
+            for op in block.ops if only is None else [op for op in block.ops if op.index in only]:
                 self._read_operands(op)
                 yield from op.regions
                 for name, group in self._read_results(op):

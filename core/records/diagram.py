@@ -67,6 +67,10 @@ class Box:
     parent: str | None = None
     badge: str = ""
     tooltip: str = ""
+    layer: str | None = None  # the path of the layer that it stands for
+    is_closed: bool = False  # whether what it holds is left out of the diagram until it is expanded
+    covers: tuple[int, ...] = ()  # outline indices of the ops that are left out
+    heat: float | None = None  # from 0 to 1, where boxes are coloured by a figure
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,5 +95,6 @@ class Diagram:
     direction: Literal["down", "right"] = "down"
     lanes: tuple[str, ...] = ()  # bands along the direction of flow; each node then names its lane
     columns: tuple[tuple[str, ...], ...] = ()  # if given, the outermost nodes and boxes from left to right
+    wraps: bool = False  # whether a tall graph may be broken into columns
     note: str = ""  # a caveat to show with the picture
     empty: str = ""  # with nothing to draw: why, and what would fill it

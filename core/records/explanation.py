@@ -22,6 +22,7 @@ class ViewRequest:
     settings: tuple[tuple[str, str], ...] = ()  # values for the view's own settings
     # With `made_by`: each pass from the last built-in bufferization to this step, and the text it was given.
     history: tuple[tuple[str, PassSpec], ...] = ()
+    in_sight: frozenset[int] | None = None  # if given, a picture needs only the ops of these indices
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,8 @@ class Focus:
     collapsed: frozenset[str] = frozenset()
     expanded: frozenset[str] = frozenset()
     isolate: int | None = None
+    layer: str | None = None  # the path of a layer that stands alone
+    figure: str | None = None  # by which layers are coloured
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +66,8 @@ class Card:
     covers: tuple[int, ...]  # the other ops that it stands for
     tooltip: str
     action: AddPass | None
+    layer: str | None = None
+    heat: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

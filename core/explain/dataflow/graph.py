@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 from irlens.core.diagrams import op_wording as wording
 from irlens.core.explain.dataflow.carrying import entry_arguments, initial_values, leaving_ops
-from irlens.core.explain.dataflow.folding import folded_ops, has_scalar_body
-from irlens.core.explain.dataflow.memory import Memory, may_write, only_inspects
+from irlens.core.explain.dataflow.folding import Quiet, folded_ops, has_scalar_body
+from irlens.core.reading.accesses import Memory, may_write, only_inspects
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
+from irlens.core.reading.layers.actions import Kind, action_named
 from irlens.core.reading.outline import Block, Op, Outline
 from irlens.core.reading.symbols import is_function
 from irlens.core.reading.types import short_type
@@ -29,12 +31,13 @@ def _op_id(op: Op) -> str:
 class GraphBuilder:
     """Walks the ops in the order of the text. Edges come last, as a use may precede its definition."""
 
-    def __init__(self, outline: Outline, ops: list[Op]) -> None:
+    def __init__(self, outline: Outline, ops: list[Op], quiet: Quiet) -> None:
         self.outline, self.values = outline, values_of(outline)
         self.nodes: dict[str, Node] = {}
         self.boxes: list[Box] = []
         self.edges: dict[tuple[str, str], Edge] = {}
-        self._folded = folded_ops(outline, ops)
+        self._quiet = quiet
+        self._folded = folded_ops(outline, ops) | quiet.ops
         self._memory = Memory()
         self._box_of: dict[Block, str | None] = {}
         self._argument_ids: dict[Value, str] = {}
@@ -55,6 +58,7 @@ class GraphBuilder:
                 continue
             if op in self._folded:
                 self._fold(op)
+                skip_until = self.outline.subtree(op)[-1].index
             elif has_scalar_body(op) or not op.regions:
                 inner = self.outline.subtree(op)
                 skip_until = inner[-1].index
@@ -63,7 +67,11 @@ class GraphBuilder:
                 self._add_box(op)
 
     def _fold(self, op: Op) -> None:
-        uses = [] if op.name.endswith((".dim", ".rank")) else self.values.operands[op.index]
+        uses = (
+            []
+            if op in self._quiet.ops or op.name.endswith((".dim", ".rank"))
+            else self.values.operands[op.index]
+        )
         origins = dict.fromkeys(each for use in uses for each in self._origins.get(use.value, [use.value]))
         for result in self.values.results[op.index]:
             self._origins[result] = list(origins)[:_MAX_ORIGINS]
@@ -76,15 +84,21 @@ class GraphBuilder:
         uses = [
             use for each in subtree for use in self.values.operands[each.index] if use.value.op not in inside
         ]
-        lines = wording.details(outline, op, [use.value for use in own_uses if self._is_hidden(use.value)])
-        if op.regions:
-            lines.insert(0, wording.body_summary(outline, op))
+        hidden = [
+            use.value for use in own_uses if self._is_hidden(use.value) and self._is_worth_naming(use.value)
+        ]
+        title = wording.title_of(outline, op)
+        lines = [*wording.details(outline, op, hidden), *self._quiet.lines(op)]
+        if op.regions and (formula := wording.body_summary(outline, op)) not in ("a", title):
+            lines.insert(0, formula)
         names = wording.result_names(outline, op)
         self.nodes[_op_id(op)] = Node(
             _op_id(op),
-            op.name,
+            title,
             tuple(Line(line) for line in lines if line),
-            role_of(op.name),
+            Role.VIEW
+            if title.startswith("onnx.") and action_named(title).kind is Kind.MOVE
+            else role_of(op.name),
             outline.site(op),
             self._box_of.get(op.block),
             names if len(names) <= _MAX_BADGE else "",
@@ -128,7 +142,8 @@ class GraphBuilder:
         if not is_whole_text and not op.name.endswith(".in_parallel"):
             title, bounds = wording.box_heading(outline, op)
             role = role_of(op.name) if op.name in LOOPS else Role.PLAIN
-            lines, badge = (Line(bounds),) if bounds else (), wording.result_names(outline, op)
+            lines = tuple(Line(line) for line in (bounds, *self._quiet.lines(op)) if line)
+            badge = wording.result_names(outline, op)
             self.boxes.append(Box(_op_id(op), title, lines, role, outline.site(op), parent, badge))
             parent = _op_id(op)
         self._add_blocks(op, parent)
@@ -158,18 +173,23 @@ class GraphBuilder:
                     title = block.label or "entry"
                     self.boxes.append(Box(block_box, title, role=Role.MUTED, site=site, parent=region_box))
                 for argument in self.values.arguments(block):
-                    if argument in carried or (argument.uses and argument not in induction):
+                    is_used = argument.uses or argument.start in self._quiet.arguments
+                    if argument in carried or (is_used and argument not in induction):
                         self._add_argument(op, argument, self._box_of[block])
             if len(region.blocks) > 1:
                 self._add_branches(region.blocks)
 
     def _add_argument(self, op: Op, argument: Value, box: str | None) -> None:
-        if is_function(op) and all(use.op in self._folded for use in argument.uses):
+        is_quiet = self._quiet.arguments.get(argument.start)
+        if is_quiet is None:
+            is_quiet = is_function(op) and all(use.op in self._folded for use in argument.uses)
+        if is_quiet:
             self._origins[argument] = []
             return
-        self._argument_ids[argument] = node = f"{_op_id(op)}a{argument.start - op.start}"
+        self._argument_ids[argument] = node = wording.argument_id(op, argument.start)
         site, tooltip = self.outline.site(op), self._type(argument)[:_TOOLTIP_WIDTH]
-        self.nodes[node] = Node(node, argument.name, role=Role.BOUNDARY, site=site, box=box, tooltip=tooltip)
+        lines = tuple(map(Line, self._quiet.argument_lines.get(argument.start, ())))
+        self.nodes[node] = Node(node, argument.name, lines, Role.BOUNDARY, site, box, tooltip=tooltip)
 
     def _add_carried(self, op: Op, argument: Value, start: Value) -> None:
         node = self._argument_ids[argument]
@@ -232,13 +252,20 @@ class GraphBuilder:
         served: dict[Op, str] = {}
         for op in sorted(self._folded, key=lambda op: -op.index):
             users = (use.op for value in self.values.results[op.index] for use in value.uses)
-            nodes = (served.get(user, _op_id(user)) for user in users)
+            nodes = (served.get(user, _op_id(user)) for user in chain(self._quiet.owner(op), users))
             if node := next((node for node in nodes if node in self.nodes), None):
                 served[op] = node
-                self._covers[node].append(op.index)
+                self._covers[node] += (each.index for each in self.outline.subtree(op))
         for node, indices in self._covers.items():
             if indices:
                 self.nodes[node] = replace(self.nodes[node], covers=tuple(indices))
+
+    def _is_worth_naming(self, value: Value) -> bool:
+        """Weights have their own lines, and an empty tensor says nothing."""
+        if value.is_argument:
+            return value.start not in self._quiet.arguments
+        literal = wording.literal_of(self.outline, value)
+        return value.op not in self._quiet.ops or not (literal is None or literal.startswith("dense"))
 
     def _is_hidden(self, value: Value) -> bool:
         return value in self._origins or (value.is_argument and value not in self._argument_ids)

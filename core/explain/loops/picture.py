@@ -5,9 +5,9 @@ from itertools import groupby, pairwise
 
 from irlens.core.diagrams import op_wording as wording
 from irlens.core.explain.dataflow.carrying import initial_values
-from irlens.core.explain.dataflow.memory import may_write
 from irlens.core.explain.loops.footprints import footprint, how_often
 from irlens.core.ir.semantics.nest import Nest, NestedLoop, format_counts
+from irlens.core.reading.accesses import may_write
 from irlens.core.reading.kinds import role_of
 from irlens.core.reading.outline import Op
 from irlens.core.reading.values import values_of

@@ -3,12 +3,12 @@
 import pytest
 
 from irlens.core.explain.dataflow.graph import GraphBuilder
-from irlens.core.explain.dataflow.memory import may_write
 from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.assembly.printer import print_program
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.effects import own_effects
+from irlens.core.reading.accesses import may_write
 from irlens.core.reading.copies import is_buffer_copy
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.values import values_of

@@ -46,7 +46,7 @@ def test_a_carried_value_flows_through_its_loop():
 def test_bodies_constants_and_index_arithmetic_fold_into_their_users():
     nodes = {node.title: node for node in draw(ViewRequest(CARRIED)).nodes}
     assert not any(title.startswith("arith.") for title in nodes)
-    assert nodes["linalg.generic"].lines[0].text == "out + (a * a)"
+    assert nodes["mul, add"].lines[0].text == "out + (a * a)"
     assert 3 in nodes["tensor.extract_slice"].covers
 
 

@@ -1,0 +1,176 @@
+"""Which layers are open, and which repeat of each run is the one that is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from irlens.core.reading.layers.graph import FEWEST_OPS, Vertex
+from irlens.core.reading.layers.hierarchy import Layers, Model
+from irlens.core.reading.layers.layer import Layer
+from irlens.core.reading.outline import Op
+from irlens.core.records.layout import Focus
+
+OTHERS = "layer others"  # the box of all that stands beside a model's functions
+_MOST_AT_FIRST = 20  # boxes, beyond which none opens by itself
+_FEW_BOXES = 6
+
+
+def layer_id(layer: Layer) -> str:
+    """It stays the same from step to step."""
+    root = layer
+    while root.parent:
+        root = root.parent
+    return f"layer {root.name}/{layer.path}"
+
+
+def drawn_in_layers(layers: Layers, function: str | None = None) -> list[Model]:
+    """A small helper beside a larger function is no model of its own."""
+    models = [model for model in layers.models_of(function) if model.root.children]
+    largest = max((len(model.graph.data) for model in models), default=0)
+    least = min(largest, max(largest // 4, 2 * FEWEST_OPS))
+    return [
+        model
+        for model in models
+        if len(model.graph.data) >= least and (len(model.graph.data) > FEWEST_OPS or model.has_names)
+    ]
+
+
+def revealing(layers: Layers, focus: Focus, op: int) -> Focus:
+    """Opens the boxes on the way to an op."""
+    found = layers.vertex_of(op)
+    if found and found[0] in drawn_in_layers(layers):
+        return opening(layers, focus, layers.around(op))
+    return replace(focus, expanded=focus.expanded | {OTHERS}, collapsed=focus.collapsed - {OTHERS})
+
+
+def opening(layers: Layers, focus: Focus, path: list[Layer]) -> Focus:
+    """Opens these layers, each in place of the other repeats of its run."""
+    ids = set(map(layer_id, path))
+    others = {layer_id(each) for run in path if run.repeats > 1 for each in run.children}
+    is_inside = focus.layer is None or any(layer.path == focus.layer for layer in path)
+    return replace(
+        focus,
+        expanded=(focus.expanded - others) | ids,
+        collapsed=focus.collapsed - ids,
+        layer=focus.layer if is_inside else None,
+    )
+
+
+class Sight:
+    """`costs` are by op; of a run, the costliest repeat is drawn unless the user has chosen one."""
+
+    def __init__(
+        self, layers: Layers, focus: Focus, function: str | None, costs: Mapping[Vertex, int] | None = None
+    ) -> None:
+        self.layers, self.focus, self._costs = layers, focus, costs or {}
+        self.top = layers.named(focus.layer, function) if focus.layer else None
+        self.models = [layers.model_of(self.top)] if self.top else drawn_in_layers(layers, function)
+        self.boxes: dict[Layer, Layer | None] = {}  # each with the box that it is in
+        self.open: set[Layer] = set()
+        self.homes: dict[Vertex, Layer | None] = {}  # for each op that is not in a repeat left out
+        self.left_out: dict[Vertex, tuple[Layer, Layer]] = {}  # for the others, their run and their repeat
+        for model in self.models:
+            self._at_first = self._open_at_first(self.top or model.root)
+            if self.top:
+                self._add_box(self.top, None)
+            else:
+                self.homes.update(dict.fromkeys(model.graph.vertices))
+                self._add_children(model.root, None)
+
+    def shown_repeat(self, layer: Layer) -> Layer:
+        """The layer itself, unless it is a run."""
+        if layer.repeats == 1:
+            return layer
+        chosen = (each for each in layer.children if layer_id(each) in self.focus.expanded)
+        return next(chosen, None) or (
+            max(layer.children, key=self._cost) if self._costs else layer.children[0]
+        )
+
+    def _cost(self, layer: Layer) -> int:
+        return sum([self._costs.get(vertex, 0) for vertex in layer.vertices])
+
+    def _open_at_first(self, top: Layer) -> set[Layer]:
+        """The bulk of a model is opened one level, and a small model all the way."""
+        if top.size <= FEWEST_OPS:
+            return {top, *top.walk()}
+        opened, count = {top}, self._parts(top)
+        for layer in sorted(self.shown_repeat(top).children, key=lambda layer: -layer.size):
+            is_bulk = 2 * layer.size > top.size or (count < _FEW_BOXES and layer.repeats > 1)
+            has_layers = (layer.is_block or layer.is_named) and bool(self.shown_repeat(layer).children)
+            if is_bulk and has_layers and count + self._parts(layer) <= _MOST_AT_FIRST:
+                opened.add(layer)
+                count += self._parts(layer)
+        return opened if top.parent is None or top.repeats > 1 or count < _FEW_BOXES else {top}
+
+    def _parts(self, layer: Layer) -> int:
+        shown = self.shown_repeat(layer)
+        return len(shown.children) + shown.size - sum(child.size for child in shown.children)
+
+    def _add_box(self, layer: Layer, parent: Layer | None) -> None:
+        self.boxes[layer], id = parent, layer_id(layer)
+        is_wanted = layer in self._at_first or id in self.focus.expanded
+        if not (layer is self.top or (is_wanted and id not in self.focus.collapsed)):
+            self.homes.update(dict.fromkeys(layer.vertices, layer))
+            return
+        self.open.add(layer)
+        shown = self.shown_repeat(layer)
+        for repeat in layer.children if shown is not layer else ():
+            if repeat is not shown:
+                self.left_out.update(dict.fromkeys(repeat.vertices, (layer, repeat)))
+        self.homes.update(dict.fromkeys(shown.vertices, layer))
+        self._add_children(shown, layer)
+
+    def _add_children(self, layer: Layer, box: Layer | None) -> None:
+        for child in layer.children:
+            self._add_box(child, box)
+
+    def is_drawn(self, vertex: Vertex) -> bool:
+        """Whether the op stands for itself. A quiet op goes where the op that it serves goes."""
+        vertex = vertex.owner or vertex
+        if vertex in self.left_out or vertex not in self.homes:
+            return False
+        return (home := self.homes[vertex]) is None or home in self.open
+
+    @property
+    def shows_others(self) -> bool:
+        return self.top is None and OTHERS in self.focus.expanded
+
+    @cached_property
+    def holders(self) -> set[Op]:
+        """The models' functions, and the modules around them."""
+        functions = [model.graph.function for model in self.models if model.graph.function]
+        return {op for function in functions for op in (function, *function.ancestors())}
+
+    def others(self) -> Iterator[Op]:
+        """What stands beside the models' functions."""
+        for holder in sorted(self.holders, key=lambda op: op.index):
+            beside = [op for op in holder.block.ops if op not in self.holders]
+            if next(op for op in holder.block.ops if op in self.holders) is holder:
+                yield from beside
+
+    def ops(self) -> frozenset[int]:
+        """The outline indices of all the ops that a picture may show."""
+        indices = {op.index for op in self.holders}
+        for model in self.models:
+            for vertex in filter(self.is_drawn, model.graph.vertices):
+                indices.update(range(vertex.op.index, vertex.last + 1))
+        for op in self.others() if self.shows_others else ():
+            indices.update(each.index for each in self.layers.outline.subtree(op))
+        return frozenset(indices)
+
+    def counterpart(self, vertex: Vertex) -> Vertex:
+        """For an op of a repeat that is left out, the same op of the repeat that is drawn."""
+        while vertex in self.left_out:
+            run, repeat = self.left_out[vertex]
+            own, shown = (
+                [unit for unit in each.units if unit.signature] or each.units
+                for each in (repeat, self.shown_repeat(run))
+            )
+            place = next((n for n, unit in enumerate(own) if vertex in unit.vertices + unit.extras), 0)
+            ours, theirs = (units[min(place, len(units) - 1)] for units in (own, shown))
+            ours_all, theirs_all = ours.extras + ours.vertices, theirs.extras + theirs.vertices
+            is_alike = len(ours_all) == len(theirs_all) and vertex in ours_all
+            vertex = theirs_all[ours_all.index(vertex) if is_alike else -1 if vertex is ours_all[-1] else 0]
+        return vertex

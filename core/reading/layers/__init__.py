@@ -1,0 +1,1 @@
+"""A model's layers, found from the outline. Start at `hierarchy.layers_of`."""

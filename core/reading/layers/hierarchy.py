@@ -1,0 +1,153 @@
+"""The layers of a text: from names where the exporter left any, and else from the graph.
+
+layers = layers_of(outline)
+layers.around(op.index)  # the layers that hold an op, outermost first
+layers.ops_in(layers.named("encoder.layer.2"))
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache, partial
+
+from irlens.core.reading.layers.graph import Graph, Vertex, graphs_of
+from irlens.core.reading.layers.layer import Layer
+from irlens.core.reading.layers.named import by_paths, gather_loose, place_by_weights, scopes_of
+from irlens.core.reading.layers.paths import Weight, weights_of
+from irlens.core.reading.layers.structure import arrange, leaf, name_projections
+from irlens.core.reading.layers.units import find_units
+from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.symbols import bare_symbol, symbol_of
+from irlens.core.records.source import InputError
+from irlens.core.support.collector import collector_paused
+from irlens.core.support.phrasing import suggestion
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+
+
+class Model:
+    """One function's layers. `root` stands for the function."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        scopes = scopes_of(graph)
+        units, side = find_units(graph, scopes)
+        name_projections(units)
+        self.has_names = bool(scopes) or place_by_weights(graph, units)
+        if self.has_names:
+            parts = by_paths(units)
+        else:
+            parts = arrange(list(map(leaf, units)), partial(gather_loose, graph))
+        name = symbol_of(graph.outline, graph.function) if graph.function else None
+        self.root = Layer(f"@{name}" if name else "", side + units, lambda: [*map(leaf, side), *parts])
+        self._holders: dict[Layer, dict[Vertex, Layer]] = {}
+
+    def around(self, vertex: Vertex) -> list[Layer]:
+        """The layers that hold an op or the op that it serves, outermost first."""
+        vertex, layer = vertex.owner or vertex, self.root
+        found: list[Layer] = []
+        while True:
+            if layer not in self._holders:
+                self._holders[layer] = {each: child for child in layer.children for each in child.vertices}
+            if (child := self._holders[layer].get(vertex)) is None:
+                return found
+            found.append(layer := child)
+
+    @cached_property
+    def quiet(self) -> dict[Vertex, list[Vertex]]:
+        """For an op that computes, those that serve it first."""
+        served: dict[Vertex, list[Vertex]] = {}
+        for vertex in self.graph.vertices:
+            if vertex.owner:
+                served.setdefault(vertex.owner, []).append(vertex)
+        return served
+
+    @cached_property
+    def weights(self) -> dict[Vertex, list[Weight]]:
+        users = [vertex for vertex in self.graph.data if len(vertex.operands) > len(vertex.inputs)]
+        return {vertex: weights_of(self.graph, vertex) for vertex in users}
+
+    def weight_bytes(self, layer: Layer) -> int:
+        """A weight that several of its ops share counts once."""
+        used = {each.vertex: each for vertex in layer.vertices for each in self.weights.get(vertex, ())}
+        return sum([each.type.bytes or 0 for each in used.values()])
+
+    def own_vertices(self, layer: Layer) -> list[Vertex]:
+        """With the quiet ops that serve nothing else."""
+        quiet = [
+            each for vertex in layer.vertices for each in self.quiet.get(vertex, ()) if not each.is_shared
+        ]
+        return sorted(layer.vertices + quiet, key=lambda vertex: vertex.start)
+
+
+class Layers:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.graphs = list(graphs_of(outline).values())
+        self.models = [Model(graph) for graph in self.graphs if len(graph.data) > 1]
+
+    @cached_property
+    def _vertices(self) -> dict[Op, tuple[Model, Vertex]]:
+        return {vertex.op: (model, vertex) for model in self.models for vertex in model.graph.vertices}
+
+    def vertex_of(self, op: int) -> tuple[Model, Vertex] | None:
+        """For an op at any depth, the op directly in its function that holds it."""
+        inner = self.outline.ops[op] if 0 <= op < len(self.outline.ops) else None
+        while inner and inner not in self._vertices:
+            inner = inner.parent
+        return self._vertices[inner] if inner else None
+
+    def around(self, op: int) -> list[Layer]:
+        """The layers that hold the op of this outline index, outermost first. A run precedes its repeat."""
+        found = self.vertex_of(op)
+        return found[0].around(found[1]) if found else []
+
+    def model_of(self, layer: Layer) -> Model:
+        while layer.parent:
+            layer = layer.parent
+        return next(model for model in self.models if model.root is layer)
+
+    def ops_in(self, layer: Layer) -> set[int]:
+        """The outline indices of its ops at any depth, with the quiet ones that serve nothing else."""
+        vertices = self.model_of(layer).own_vertices(layer)
+        return {index for vertex in vertices for index in range(vertex.op.index, vertex.last + 1)}
+
+    def walk(self, function: str | None = None) -> Iterator[Layer]:
+        return (layer for model in self.models_of(function) for layer in model.root.walk())
+
+    def models_of(self, function: str | None) -> list[Model]:
+        return [
+            each for each in self.models if function is None or each.root.name[1:] == bare_symbol(function)
+        ]
+
+    def named(self, name: str, function: str | None = None) -> Layer:
+        """The layer with this path, or else the outermost whose path ends in these words and numbers."""
+        wanted = words_in(name)
+        everything = list(self.walk(function))
+        for matches in (
+            lambda layer: name in (layer.path, layer.label),
+            lambda layer: words_in(layer.path)[-len(wanted) :] == wanted,
+            lambda layer: words_in(layer.name) == wanted,
+            lambda layer: words_in(layer.path)[-1:] == wanted[-1:] and in_order(wanted, words_in(layer.path)),
+        ):
+            if found := list(filter(matches, everything)):
+                return min(found, key=lambda layer: layer.path.count("/"))
+        names = list(dict.fromkeys(layer.label for layer in everything))
+        hint = suggestion(name, names) or ("; `irlens explain dataflow` lists them" if names else "")
+        raise InputError(f"there is no layer named '{name}'{hint}")
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def in_order(wanted: list[str], words: list[str]) -> bool:
+    rest = iter(words)
+    return all(word in rest for word in wanted)
+
+
+@lru_cache(maxsize=4)
+def layers_of(outline: Outline) -> Layers:
+    with collector_paused():
+        return Layers(outline)

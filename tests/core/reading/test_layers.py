@@ -1,0 +1,147 @@
+import json
+import random
+
+import pytest
+
+from irlens.core.reading.layers.hierarchy import layers_of
+from irlens.core.reading.scanner import outline_of
+from irlens.core.records.source import InputError
+from support.models import Writer, residual_chain, transformer
+from support.tools import case
+
+
+def layers_in(text):
+    return layers_of(outline_of(text))
+
+
+def top(text):
+    return [(each.name, each.repeats) for each in layers_in(text).models[0].root.children]
+
+
+def names(layer):
+    return [each.name for each in layer.split()]
+
+
+@pytest.mark.parametrize("evidence", ["", "stacks"])
+def test_a_transformer_is_found_from_its_graph(evidence):
+    text = transformer(5, evidence)
+    assert top(text) == [("mask", 1), ("layer", 5), ("head", 1)]
+    third = layers_in(text).named("layer.2")
+    assert names(third) == ["norm", "attention", "add", "norm", "feed-forward", "add"]
+    assert names(third.children[0])[:3] == ["query", "key", "value"]
+
+
+@pytest.mark.parametrize("evidence", ["scopes", "weights"])
+def test_the_exporters_names_come_first(evidence):
+    text = transformer(3, evidence)
+    assert ("blocks", 3) in top(text)
+    assert names(layers_in(text).named("blocks.1")) == ["norm1", "attn", "add", "norm2", "mlp", "add"]
+
+
+@pytest.mark.parametrize("evidence", ["", "weights"])
+@pytest.mark.parametrize(("odd", "repeats"), [(0, [1, 6]), (3, [3, 1, 3]), (6, [6, 1])])
+def test_a_block_that_differs_stands_out(evidence, odd, repeats):
+    layers = layers_in(transformer(7, evidence, odd))
+    blocks = [each for each in layers.models[0].root.children if each.size > 10]
+    assert [each.repeats for each in blocks] == repeats
+    assert [(each.name[-1], each.differs) for each in blocks if each.differs] == [
+        (str(odd), "tanh in place of gelu")
+    ]
+
+
+def test_equal_ops_with_other_edges_are_no_repeat():
+    model, x = Writer(), "%x"
+    for skips_both in (True, True, True, False):
+        first = model.weighted("conv2d", x, "a")
+        second = model.weighted("conv2d", first, "b")
+        x = model.op("add", model.op("mul", second, first if skips_both else x), x)
+    found = layers_in(model.function(x)).models[0].root.children
+    assert [(each.repeats, each.differs) for each in found] == [(3, ""), (1, "is wired differently")]
+
+
+def test_call_stacks_gather_ops_that_do_not_repeat():
+    model, x = Writer("stacks"), "%x"
+    for function, ops in (("smooth", "abc"), ("sharpen", "de")):
+        for name in ops:
+            model.scope = [f"call_{function}", function]
+            x = model.op(name, x)
+    assert top(model.function(x)) == [("smooth", 1), ("sharpen", 1)]
+
+
+def test_weights_that_are_arguments_are_told_from_the_input():
+    model, x = Writer(), "%x"
+    for number in range(6):
+        x = model.op("relu", model.op("matmul", x, model.op("transpose", f"%w{number}")))
+    text = model.function(x, [*(f"%w{number}" for number in range(6)), "%x"])
+    assert top(text) == [("linear, relu", 6)]
+    assert [each.is_data for each in layers_in(text).graphs[0].arguments] == [False] * 6 + [True]
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    ["cse", "tile-linalg{sizes=8,8}", "tile-linalg{sizes=8,8},one-shot-bufferize,buffer-deallocation"],
+)
+def test_the_layers_outlast_lowering(irlens, tmp_path, pipeline):
+    (path := tmp_path / "in.mlir").write_text(residual_chain(6))
+    found = json.loads(irlens("explain", "dataflow", path, "-p", pipeline, "--json").out)["layers"]
+    assert [(each["name"], each["repeats"]) for each in found if each["parent"] is None] == [
+        ("residual block", 6)
+    ]
+
+
+def test_a_run_is_one_entry_that_counts_one_repeat(irlens, tmp_path):
+    (path := tmp_path / "in.mlir").write_text(residual_chain(3))
+    run, inner = json.loads(irlens("explain", "dataflow", path, "--json").out)["layers"]
+    assert (run["repeats"], run["first_line"], run["last_line"]) == (3, 6, 30)
+    assert (inner["name"], inner["parent"], inner["first_line"], inner["last_line"]) == (
+        "linear, relu",
+        0,
+        6,
+        11,
+    )
+
+
+def test_an_op_has_its_layers_and_a_name_its_ops():
+    layers = layers_in(transformer(3))
+    query = layers.named("layer 2 query")
+    weight, product = sorted(layers.ops_in(query))
+    assert [each.name for each in layers.around(weight)] == ["layer", "layer.2", "attention", "query"]
+    assert layers.outline.ops[product].name == "nn.matmul"
+    with pytest.raises(InputError, match="did you mean 'attention'"):
+        layers.named("atention")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_op_of_any_graph_is_in_one_place(seed):
+    chance = random.Random(seed)
+    model, values = Writer(chance.choice(["", "scopes", "weights", "stacks"])), ["%x"]
+    for number in range(chance.randrange(2, 150)):
+        model.scope = [f"m.{number // 9}", f"part{chance.randrange(2)}"]
+        near = [chance.choice(values[-chance.choice([1, 1, 3, 50]) :]) for _ in range(2)]
+        name = chance.choice(
+            ["matmul", "conv2d", "add", "mul", "relu", "softmax", "reshape", "sum", "cos", "odd"]
+        )
+        is_weighted = name in ("matmul", "conv2d") and chance.random() < 0.7
+        operands = near if name in ("add", "mul", "matmul") else near[:1]
+        values.append(model.weighted(name, near[0], "w") if is_weighted else model.op(name, *operands))
+    layers = layers_in(model.function(values[-1]))
+    root = layers.models[0].root
+    assert root.vertices == layers.graphs[0].data
+    for layer in (root, *root.walk()):
+        inside = [vertex for child in layer.children for vertex in child.vertices]
+        assert len(set(inside)) == len(inside)
+        assert set(inside) <= set(layer.vertices)
+    paths = [layer.path for layer in root.walk()]
+    assert len(set(paths)) == len(paths)
+
+
+@pytest.mark.parametrize(
+    ("name", "repeats"),
+    [
+        *((f"bert.{kind}", 4) for kind in ("torch", "linalg")),
+        *((f"llama.{kind}", 3) for kind in ("torch", "linalg")),
+        *((f"minilm-full.{kind}", 6) for kind in ("onnx", "linalg")),
+    ],
+)
+def test_real_transformers_show_one_block(name, repeats):
+    assert [count for _, count in top(case(f"models/{name}.mlir").read_text()) if count > 1] == [repeats]
