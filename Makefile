@@ -1,6 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# An editable install goes through the links in .dev. A checkout without links is copied, again after each change.
+LINKED := $(wildcard .dev/irlens/core/__init__.py)
+INSTALL := $(BIN)/python -m pip install --quiet $(if $(LINKED),--editable)
+COPIED := $(if $(LINKED),,$(shell find app core passes views resources -type f ! -name '*.pyc'))
 
 .PHONY: run test lint bench screenshots
 
@@ -26,10 +30,10 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "irlens needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+$(VENV)/.installed: pyproject.toml $(COPIED) | $(BIN)/python
+	$(INSTALL) .
 	@touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+$(VENV)/.installed-dev: pyproject.toml $(COPIED) | $(BIN)/python
+	$(INSTALL) '.[dev]'
 	@touch $@ $(VENV)/.installed

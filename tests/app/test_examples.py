@@ -8,7 +8,7 @@ from irlens.core.simulator.queries import TraceQueries
 from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
-from support.tools import mlir_opt
+from support.tools import assert_valid_for_mlir
 
 
 def perceptron(x, w, bias):
@@ -62,4 +62,4 @@ def test_whole_story_equals_numpy_with_no_full_size_intermediate(reference, shap
     queries = TraceQueries(run.trace)
     assert len(queries.buffers(None)) == len(inputs) + 1  # in DRAM: the arguments and the result
     assert all(queries.peak_bytes.values())
-    mlir_opt(text)
+    assert_valid_for_mlir(text)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 
 from irlens.core.records.examples import example
 from irlens.views.theme import LIGHT
-from support.tools import case, tool
+from support.tools import INPUTS, tool
 
 MARKUP = "</pre></svg><script>document.title = 1</script><img src=x> & 'x'"
 PIPELINE = example("shared-fill").pipeline
@@ -101,10 +101,7 @@ def test_a_failed_pipeline_still_gets_its_report(irlens, source, tmp_path):
 
 
 def test_a_log_has_a_report(irlens, qapp, tmp_path):
-    assert (
-        irlens("export", "report", case("logs/iree-after-change.log"), "-o", tmp_path / "out.html").status
-        == 0
-    )
+    assert irlens("export", "report", INPUTS / "nested.log", "-o", tmp_path / "out.html").status == 0
     assert Page((tmp_path / "out.html").read_text()).tags.count("details") > 5
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tools import find_tool, mlir_opt
+from support.tools import assert_valid_for_mlir
 
 HERE = Path(__file__).parent
 RUNS = [
@@ -35,5 +35,5 @@ def test_ir_file(irlens, path, line):
         [sys.executable, "-m", "filecheck", *check[1:]], input=seen, capture_output=True, text=True
     )
     assert checked.returncode == 0, f"{checked.stdout}{checked.stderr}\n{seen}"
-    if "opt" in command and find_tool("mlir-opt-22") and not re.search(r"\b(hal|util|tt\w*)\.", done.out):
-        mlir_opt(done.out, "--split-input-file")
+    if "opt" in command and not re.search(r"\b(hal|util|tt\w*)\.", done.out):
+        assert_valid_for_mlir(done.out, "--split-input-file")

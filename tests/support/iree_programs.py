@@ -5,7 +5,7 @@ import subprocess
 from functools import cache
 
 from irlens.core.records.start_up import PhysicalDevice
-from tests.support.tools import tool
+from support.tools import tool
 
 PASS = "iree-hal-materialize-resource-caches"
 FORMATS = ("fa", "fb", "fc")

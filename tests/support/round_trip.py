@@ -3,7 +3,7 @@
 from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.assembly.printer import print_program
 from irlens.core.ir.opaque import is_opaque, op_name
-from support.tools import mlir_opt
+from support.tools import conformance, mlir_opt
 
 
 def generic_form(text):
@@ -20,5 +20,6 @@ def assert_round_trip(text):
     assert opaque_ops(program) == []
     program.module.verify()
     printed = print_program(program)
-    assert generic_form(printed) == generic_form(text)
+    with conformance():
+        assert generic_form(printed) == generic_form(text)
     assert print_program(load(printed)) == printed

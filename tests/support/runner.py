@@ -8,7 +8,9 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from support.tools import mlir_opt, run_tool, tool
+from irlens.core.ir.assembly.loader import load
+from irlens.core.simulator.entry import find_entry
+from support.tools import conformance, mlir_opt, run_tool, tool
 
 BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"
 LOWERING = (
@@ -74,8 +76,8 @@ def signature(text, function):
 def small_inputs(text, function, seed=0, dynamic_size=8):
     """Whole numbers from -3 to 3, whose sums are exact in any order."""
     generator, inputs = np.random.default_rng(seed), []
-    for type_ in signature(text, function)[0]:
-        _, sizes, element = _parts(type_)
+    for argument in find_entry(load(text), function).regions[0].blocks[0].args:
+        _, sizes, element = _parts(str(argument.type))
         shape = [dynamic_size if size == "?" else int(size) for size in sizes]
         low, end = (0, 2) if element in ("i1", "index") else (-3, 4)
         inputs.append(np.asarray(generator.integers(low, end, shape)).astype(dtype_of(element)))
@@ -87,7 +89,12 @@ def assert_same_as_mlir(text, function="main", inputs=None, *, reference=None, r
     from irlens.core.simulator.run import simulate
 
     inputs = small_inputs(text, function) if inputs is None else inputs
-    expected = run_with_mlir(reference or text, function, inputs)
+    expected = {}
+    if reference:  # which leaves something to compare with where there is no mlir-runner
+        before = simulate(reference, function, inputs=inputs)
+        expected = {each.key: np.asarray(each.value) for each in before.results}
+    with conformance():
+        expected = run_with_mlir(reference or text, function, inputs)
     run = simulate(text, function, inputs=inputs)
     assert run.fault is None, f"{run.fault.diagnostic}\n{text}"
     found = {f"arg{place}": value for place, value in enumerate(inputs)}

@@ -1,14 +1,20 @@
-"""The real tools and the shared cases, with skips where they are absent."""
+"""The tests' own inputs; and the real tools and the conformance cases, with skips where those are absent."""
 
+import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-CASES = ROOT.parent / "shared" / "cases"
+INPUTS = ROOT / "tests" / "inputs"
+TWO_FILLS = INPUTS / "two-fills.mlir"
+CASES = Path(os.environ["IRLENS_CASES"]).resolve() if os.environ.get("IRLENS_CASES") else None
+_NO_CASES = "IRLENS_CASES names no folder of conformance cases"
+running = []  # the `subtests` of the test that runs
 
 
 def find_tool(name):
@@ -34,15 +40,28 @@ def iree_opt(text, *arguments):
     return run_tool("iree-opt", text, *arguments)
 
 
+@contextmanager
+def conformance():
+    """The part of a test that needs a tool. Without it the test goes on, and the part counts as skipped."""
+    try:
+        yield
+    except pytest.skip.Exception as skipped:
+        with running[-1].test("conformance"):
+            pytest.skip(skipped.msg)
+
+
+def assert_valid_for_mlir(text, *arguments):
+    with conformance():
+        mlir_opt(text, *arguments)
+
+
 def case(relative):
-    """One shared case, or a skip."""
-    if not CASES.is_dir():
-        pytest.skip("../shared/cases is absent")
-    return CASES / relative
+    """One conformance case, or a skip."""
+    return CASES / relative if CASES and CASES.is_dir() else pytest.skip(_NO_CASES)
 
 
 def cases(pattern):
-    """Parameters for each shared case that matches, or one that skips."""
-    if not CASES.is_dir():
-        return [pytest.param(None, marks=pytest.mark.skip(reason="../shared/cases is absent"))]
-    return [pytest.param(path, id=str(path.relative_to(CASES))) for path in sorted(CASES.glob(pattern))]
+    """Parameters for each conformance case that matches, or one that skips."""
+    paths = sorted(CASES.glob(pattern)) if CASES else []
+    absent = pytest.param(None, marks=pytest.mark.skip(reason=_NO_CASES))
+    return [pytest.param(path, id=str(path.relative_to(CASES))) for path in paths] or [absent]

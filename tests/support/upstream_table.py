@@ -80,7 +80,7 @@ def compare(text, options, is_runnable):
 
 
 def inputs(size):
-    shared = sorted(CASES.glob("bufferize/*.mlir"))
+    shared = sorted(CASES.glob("bufferize/*.mlir")) if CASES else []
     options = (json.loads(path.with_suffix(".json").read_text())["options"] for path in shared)
     yield (
         "LLVM's tests",

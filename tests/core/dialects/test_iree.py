@@ -4,8 +4,8 @@ from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.assembly.printer import print_program
 from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.records.source import InputError
-from tests.support import iree_programs as programs
-from tests.support.tools import iree_opt
+from support import iree_programs as programs
+from support.tools import iree_opt
 
 EVERY_FORM = """
 util.global private mutable @count <inlining_policy = #util.inline.never> {note = 1} = 1 : i32

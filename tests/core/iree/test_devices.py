@@ -6,11 +6,11 @@ from irlens.core.records.diagram import Role
 from irlens.core.records.examples import example
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.layout import Focus
-from tests.support import iree_programs as programs
-from tests.support.diagrams import flaws
-from tests.support.iree_programs import PASS, fallback, load, lookup, module, ordinal
-from tests.support.pipelines import after
-from tests.support.tools import case, cases, run_tool
+from support import iree_programs as programs
+from support.diagrams import flaws
+from support.iree_programs import PASS, fallback, load, lookup, module, ordinal
+from support.pipelines import after
+from support.tools import cases, run_tool
 
 EXAMPLE = example("executable-caches").text
 BEFORE_AND_AFTER = pytest.mark.parametrize("text", [EXAMPLE, after(EXAMPLE, PASS)], ids=["before", "after"])
@@ -87,9 +87,9 @@ def test_after_the_pass_it_shows_the_globals_and_initializers():
 
 
 def test_what_would_fail_the_pass_is_a_finding():
-    text = case("resource-caches/error-device-argument.in.mlir").read_text()
+    text = module({"d": ordinal(0)}, [load("d"), lookup("%e", "%d", "missing")])
     (finding,) = explain(ViewRequest(text)).findings
-    assert (finding.role, finding.marks[0].site.line) == (Role.BAD, 32)
+    assert (finding.role, finding.marks[0].site.line) == (Role.BAD, 5)
 
 
 def test_a_cycle_is_found_and_drawn():

@@ -11,10 +11,10 @@ from irlens.core.records.examples import example
 from irlens.core.records.source import InputError
 from irlens.core.records.start_up import PhysicalDevice
 from irlens.core.simulator.run import simulate
-from tests.support import iree_programs as programs
-from tests.support.iree_programs import PASS
-from tests.support.pipelines import after
-from tests.support.tools import case, iree_opt
+from support import iree_programs as programs
+from support.iree_programs import PASS
+from support.pipelines import after
+from support.tools import case, iree_opt
 
 CPU = PhysicalDevice(0, "local-task", ("embedded-elf-x86_64",))
 GPU = PhysicalDevice(1, "vulkan", ("vulkan-spirv-fb",), (("hal.dispatch::f16", True),))

@@ -17,7 +17,7 @@ from irlens.core.reading.logs.log import is_log, log_from_text, open_input, open
 from irlens.core.reading.scanner import scan
 from irlens.core.reading.values import faults_of
 from irlens.core.records.source import InputError
-from support.tools import ROOT, case, cases, mlir_opt, tool
+from support.tools import INPUTS, ROOT, assert_valid_for_mlir, case, cases, mlir_opt, tool
 
 BODY = """(%a: index) -> index {
   %0 = affine.apply affine_map<(d0) -> (d0 * N)>(%a)
@@ -33,10 +33,18 @@ func.func private @unused()
 NESTED = "func.func(cse,cse,lower-affine)"
 PIPELINE = f"--pass-pipeline=builtin.module(sccp,{NESTED},builtin.module({NESTED},cse),symbol-dce)"
 AFTER, SERIAL = "--mlir-print-ir-after-all", "--mlir-disable-threading"
+# What mlir-opt 22 prints for PROGRAM with these flags.
+RECORDED = {
+    (AFTER, SERIAL): "nested.log",
+    (AFTER, SERIAL, "--mlir-print-ir-module-scope"): "nested-module-scope.log",
+    (AFTER, SERIAL, "--mlir-print-ir-after-change"): "nested-after-change.log",
+}
 
 
 @cache
 def dumped(*flags):
+    if flags in RECORDED:
+        return (INPUTS / RECORDED[flags]).read_text()
     command = [tool("mlir-opt-22"), PIPELINE, *flags]
     return subprocess.run(command, input=PROGRAM, capture_output=True, text=True, check=True).stderr
 
@@ -64,7 +72,7 @@ def test_rebuilt_steps_equal_the_module_scope_dumps(flags):
     ]
     for step in log.steps:
         assert diff_texts(log.text(step.index), whole.fragment(step.index)).rows == []
-    mlir_opt("// -----\n".join(texts(log)), "--split-input-file")
+    assert_valid_for_mlir("// -----\n".join(texts(log)), "--split-input-file")
 
 
 def test_interleaved_threads_end_in_the_same_program():
@@ -87,6 +95,16 @@ def test_a_dump_folder_equals_the_log(tmp_path):
     assert sorted(summary(folder)[0]) == sorted(summary(plain)[0])
     assert folder.text(-1) == plain.text(-1)
     assert not any(step.uncertain for step in folder.steps)
+
+
+def test_a_dump_folder_is_read_in_the_order_of_its_numbers(tmp_path):
+    (folder := tmp_path / "builtin_module_no-symbol-name").mkdir()
+    for number in range(12):
+        module = f"module {{\n  func.func private @f{number}()\n}}\n\n\n"
+        (folder / f"{number}_p{number}.mlir").write_text(header(f"After P (p{number})") + module)
+    log = open_log(tmp_path)
+    assert [step.name for step in log.steps] == [f"p{number}" for number in range(12)]
+    assert "@f11" in log.text(-1)
 
 
 FORMS = {
@@ -222,7 +240,7 @@ def test_a_fresh_iree_log_is_rebuilt(tmp_path):
     st.lists(st.tuples(st.floats(0, 1), st.integers(0, 300), st.text('{}"\n #%@^', max_size=4)), max_size=6)
 )
 def test_a_damaged_log_never_crashes(edits):
-    text = dumped(AFTER, SERIAL, "--mlir-print-debuginfo")
+    text = dumped(AFTER, SERIAL).replace(": index\n", ': index loc("a {.mlir":1:2)\n')
     for place, removed, inserted in edits:
         at = int(place * len(text))
         text = text[:at] + inserted + text[at + removed :]

@@ -16,7 +16,6 @@ from irlens.core.tenstorrent.syntax import CURRENT, OCTOBER_2024, syntax_of
 from irlens.core.tenstorrent.system import device_in
 from irlens.core.tenstorrent.system_spelling import spell_system
 from support.tenstorrent import spell_type
-from support.tools import case
 
 DEVICE = load_device()
 OLD = replace(OCTOBER_2024, encoding="ttnn_layout", memory_config="shard shape")
@@ -76,10 +75,15 @@ def test_the_period_is_told_by_code_and_not_by_comments():
 
 
 def test_a_system_description_gives_the_device():
-    text = case("tenstorrent/2024/test_grid_set.mlir").read_text()
+    text = f"\n#d = {spell_system(load_device(), OCTOBER_2024)}"
     device = device_in(outline_of(text.replace("grid = 8x8", "grid = 7x8")))
-    assert (device.columns, device.rows, device.l1.reserved_base, device.dram_banks) == (8, 7, 1024, 12)
-    with pytest.raises(InputError, match=r"5:\d+: error: this system description has no usable L1"):
+    assert (device.columns, device.rows, device.l1.reserved_base, device.dram_banks) == (
+        8,
+        7,
+        load_device().l1.reserved_base,
+        12,
+    )
+    with pytest.raises(InputError, match=r"2:\d+: error: this system description has no usable L1"):
         device_in(outline_of(text.replace("l1_size = 1499136", "l1_size = 16")))
 
 

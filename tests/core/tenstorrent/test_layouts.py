@@ -21,6 +21,19 @@ def found(text):
     return [(f.kind, f.marks[0].site.line) for f in explain(ViewRequest(text)).findings]
 
 
+def test_tilizing_on_the_host_under_a_type_that_says_otherwise():
+    host, rows = (tensor_type(State(memory, False, "bf16"), "2024") for memory in ("host", "dram"))
+    device = "!tt.device<#device>"
+    ops = [
+        f'%d = "ttnn.get_device"() : () -> {device}',
+        f'%t = "ttnn.to_layout"(%x, %d) <{{layout = #ttnn.layout<tile>}}> : ({host}, {device}) -> {rows}',
+        '%y = "ttnn.to_device"(%t, %d) <{memory_config = #ttnn.memory_config<<interleaved>, <dram>>}>'
+        f" : ({rows}, {device}) -> {rows}",
+    ]
+    text = "\n".join([f"func.func @f(%x: {host}) -> {rows} {{", *ops, f"return %y : {rows} }}"])
+    assert {("host tilize", 3), ("untrue type", 3)} <= set(found(text))
+
+
 def test_the_listing_before_pr840_tilizes_on_the_host_under_an_untrue_type():
     findings = found(case("tenstorrent/pr840-before.mlir").read_text())
     assert {("host tilize", 6), ("untrue type", 6), ("undefined alias", 3)} <= set(findings)

@@ -10,7 +10,7 @@ from irlens.core.records.source import InputError
 from support.programs import linalg_program, tiled
 from support.runner import assert_same_as_mlir
 from support.tensor_programs import random_program
-from support.tools import case, cases, mlir_opt, run_tool
+from support.tools import TWO_FILLS, assert_valid_for_mlir, case, cases, mlir_opt, run_tool
 from support.upstream_decisions import (
     WHOLE,
     checksum_on_runner,
@@ -44,14 +44,14 @@ def test_recorded_decisions(path):
     expected = {(each["line"], each["operand"]) for each in recorded["out_of_place"]}
     assert out_of_place(text, recorded["options"]) == expected
     buffers = ours(text, recorded["options"])
-    mlir_opt(buffers)
+    assert_valid_for_mlir(buffers)
     allocations, copies = counts(buffers)
     assert allocations == recorded["allocations"] + path.stem.endswith(NEEDS_MORE)
     assert copies <= recorded["copies"] + path.stem.endswith(NEEDS_MORE)
 
 
 def test_a_shared_fill_is_copied_only_after_cse():
-    text = case("shared-fill.mlir").read_text()
+    text = TWO_FILLS.read_text()
     assert counts(ours(text))[1] == 0
     assert counts(ours(run(text, "cse")))[1] == 1
 

@@ -7,7 +7,7 @@ from irlens.core.diagrams.layout import lay_out
 from irlens.core.fusion.view import view
 from irlens.core.records.explanation import ViewRequest
 from support.pipelines import after, assert_same_results, depths
-from support.tools import case, mlir_opt
+from support.tools import assert_valid_for_mlir, case
 
 MATRIX, ROWS = "tensor<8x6xf32>", "tensor<8xf32>"
 
@@ -39,7 +39,7 @@ def candidates(text, kind):
 def checked(text, pipeline):
     fused = after(text, pipeline)
     assert_same_results(text, fused)
-    mlir_opt(fused)
+    assert_valid_for_mlir(fused)
     return fused
 
 

@@ -7,7 +7,7 @@ from irlens.core.records.explanation import ViewRequest
 from support.nests import tiled_by_mlir
 from support.pipelines import after, assert_same_results, depths
 from support.runner import assert_same_as_mlir, small_inputs
-from support.tools import mlir_opt
+from support.tools import assert_valid_for_mlir
 
 T8, T4, T2, ANY = (f"tensor<{size}xf32>" for size in (8, 4, 2, "?"))
 
@@ -45,7 +45,7 @@ def doubling(source, tile=T4):
 def fused(text, pipeline):
     changed = after(text, pipeline)
     assert_same_results(text, changed, small_inputs(text, "main"))
-    mlir_opt(changed)
+    assert_valid_for_mlir(changed)
     return changed
 
 

@@ -11,7 +11,7 @@ from support.nests import layer, levels, tiled_by_mlir, tiling_pipeline
 from support.pipelines import after, assert_same_results, depths
 from support.programs import linalg_program
 from support.runner import assert_same_as_mlir, small_inputs
-from support.tools import cases, mlir_opt
+from support.tools import assert_valid_for_mlir, cases, mlir_opt
 
 SEEDS = range(int(os.environ.get("IRLENS_SEEDS", "12")))
 PRODUCER_DEPTHS = {
@@ -80,7 +80,7 @@ def test_nests_tiled_by_irlens_with_consumers_first(seed):
     )
     assert min(depths(fused, "{bias}")) > 0, fused
     assert_same_results(made.text, fused, made.inputs)
-    mlir_opt(fused)
+    assert_valid_for_mlir(fused)
 
 
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
@@ -105,4 +105,4 @@ def test_chains_of_any_structured_ops(seed):
     sizes = ",".join("2" if kind == "p" else "0" for kind in program.iterators)
     fused = after(merged, f"tile-linalg{{sizes={sizes}}},fuse-producers,fuse-consumers")
     assert_same_results(program.text, fused, inputs)
-    mlir_opt(fused)
+    assert_valid_for_mlir(fused)

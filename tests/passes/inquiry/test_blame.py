@@ -5,7 +5,7 @@ import pytest
 
 from irlens.core.records.examples import example
 from irlens.passes.inquiry.insertion import lasting_rises
-from support.tools import case, tool
+from support.tools import TWO_FILLS, tool
 
 BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries}"
 # The first copy is needed as written; the second only once the fills are merged.
@@ -45,9 +45,7 @@ def ask(irlens, tmp_path):
 
 @pytest.mark.parametrize("cost", ["copies", "copied_bytes"])
 def test_merged_fills_cause_the_copy(ask, engine, cost):
-    found = ask(
-        case("shared-fill.mlir"), "-p", f"canonicalize,cse,{BUFFERIZE},canonicalize", "--cost", cost, *engine
-    )
+    found = ask(TWO_FILLS, "-p", f"canonicalize,cse,{BUFFERIZE},canonicalize", "--cost", cost, *engine)
     assert (found["inserted_by"], found["caused_by"], found["enabled_by"]) == (
         "one-shot-bufferize",
         ["cse"],
@@ -59,14 +57,14 @@ def test_merged_fills_cause_the_copy(ask, engine, cost):
 
 
 def test_two_passes_that_each_suffice(ask, engine):
-    found = ask(case("shared-fill.mlir"), "-p", f"cse,canonicalize,cse,{BUFFERIZE}", *engine)
+    found = ask(TWO_FILLS, "-p", f"cse,canonicalize,cse,{BUFFERIZE}", *engine)
     assert found["caused_by"] == ["cse"]
     assert [cause["steps"] for cause in found["causes"]] == [[1, 3]]
 
 
 def test_two_different_passes_that_each_suffice(ask):
     arguments = ["-p", f"irlens.cse,canonicalize,cse,{BUFFERIZE}", "--tool", tool("mlir-opt-22")]
-    assert ask(case("shared-fill.mlir"), *arguments)["caused_by"] == ["irlens.cse", "cse"]
+    assert ask(TWO_FILLS, *arguments)["caused_by"] == ["irlens.cse", "cse"]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +106,7 @@ def test_without_bufferization_the_copy_is_only_predicted(ask):
 @pytest.mark.parametrize("when", ["after", "before"])
 def test_a_log_gives_the_inserter_and_asks_for_a_rerun(ask, tmp_path, when):
     flags = ["--cse", "--one-shot-bufferize=bufferize-function-boundaries", "--canonicalize"]
-    command = [tool("mlir-opt-22"), case("shared-fill.mlir"), *flags, f"--mlir-print-ir-{when}-all"]
+    command = [tool("mlir-opt-22"), TWO_FILLS, *flags, f"--mlir-print-ir-{when}-all"]
     (tmp_path / "run.log").write_bytes(subprocess.run(command, capture_output=True, check=True).stderr)
     found = ask(tmp_path / "run.log")
     assert (found["inserted_by"], found["caused_by"], found["reruns"]) == ("one-shot-bufferize", [], 0)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from irlens.core.records.examples import example
 from irlens.core.records.steps import Step
 from irlens.passes.inquiry.compare import align_steps
-from support.tools import case, tool
+from support.tools import INPUTS, TWO_FILLS, tool
 
 BUFFERIZE = "one-shot-bufferize{bufferize-function-boundaries}"
 NAMES = st.lists(st.sampled_from("abc"), max_size=8)
@@ -48,15 +48,15 @@ def test_a_pass_that_changes_nothing_is_no_divergence(irlens, tmp_path):
 
 
 def test_another_printer_is_no_divergence(irlens):
-    done = irlens("compare", case("shared-fill.mlir"), "-p", "cse", "--against-tool", tool("mlir-opt-22"))
+    done = irlens("compare", TWO_FILLS, "-p", "cse", "--against-tool", tool("mlir-opt-22"))
     assert "the same at every step" in done.out
 
 
 def test_two_logs(irlens, tmp_path):
-    log = case("logs/mlir22-after-all.log")
+    log = INPUTS / "nested.log"
     assert json.loads(irlens("compare", log, log, "--json").out)["first_divergence"] is None
-    head, _, tail = log.read_text().rpartition("f32")
-    (tmp_path / "other.log").write_text(f"{head}f16{tail}")
+    head, _, tail = log.read_text().rpartition("arith.addi")
+    (tmp_path / "other.log").write_text(f"{head}arith.subi{tail}")
     found = json.loads(irlens("compare", log, tmp_path / "other.log", "--json").out)
     assert found["first_divergence"] == len(found["rows"]) - 1
 

@@ -2,9 +2,9 @@ import pytest
 
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
-from support.pipelines import after, assert_same_results
+from support.pipelines import after, assert_same_results, op_counts
 from support.programs import linalg_program
-from support.tools import mlir_opt
+from support.tools import assert_valid_for_mlir, conformance, mlir_opt
 
 AFFINE = """func.func @main(%m: memref<8x8xf32>, %x: f32) -> f32 {
   %n = arith.constant 5 : index
@@ -34,12 +34,12 @@ AFFINE = """func.func @main(%m: memref<8x8xf32>, %x: f32) -> f32 {
 
 
 def test_lower_affine_computes_what_mlir_lowers_it_to():
-    lowered = mlir_opt(after(AFFINE, "lower-affine"))
-    assert "affine" not in lowered
+    lowered = after(AFFINE, "lower-affine")
+    assert not any(name.startswith("affine.") for name in op_counts(lowered))
     assert_same_results(AFFINE, lowered)
-    assert_same_results(
-        mlir_opt(AFFINE.replace("() = () to ()", "(%u) = (0) to (1)"), "--lower-affine"), lowered
-    )
+    with conformance():
+        theirs = mlir_opt(AFFINE.replace("() = () to ()", "(%u) = (0) to (1)"), "--lower-affine")
+        assert_same_results(theirs, mlir_opt(lowered))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -50,7 +50,8 @@ def test_tiles_lower_to_branches(seed):
         text,
         f"tile-linalg{{sizes=3,2}},{bufferize},convert-linalg-to-loops,lower-affine,licm,convert-scf-to-cf",
     )
-    assert_same_results(text, mlir_opt(lowered))
+    assert_same_results(text, lowered)
+    assert_valid_for_mlir(lowered)
 
 
 DYNAMIC_MATMUL = """func.func @f(%a: memref<?x4xf32>, %b: memref<4x4xf32>) {

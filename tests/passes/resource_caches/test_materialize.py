@@ -4,10 +4,10 @@ import pytest
 
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
-from tests.support import iree_programs as programs
-from tests.support.iree_programs import DEVICE, PASS, fallback, load, lookup, module, ordinal, select
-from tests.support.pipelines import after
-from tests.support.tools import case, cases, iree_opt
+from support import iree_programs as programs
+from support.iree_programs import DEVICE, PASS, fallback, load, lookup, module, ordinal, select
+from support.pipelines import after
+from support.tools import case, cases, conformance, iree_opt
 
 
 def assert_same_as_iree(text):
@@ -75,7 +75,7 @@ def test_constant_blocks_of_several_variants_get_names_of_their_own():
     text = module(
         {"d": ordinal(0)}, [load("d"), lookup("%e", "%d", "b")], f"hal.executable @b {{\n{variants}}}"
     )
-    assert re.findall(r"util.func private @(\w+)", iree_opt(after(text, PASS))) == [
+    assert re.findall(r"util.func private @(\w+)", after(text, PASS)) == [
         "__d_executable_0_b_constant_block_0",
         "__d_executable_0_b_constant_block_1",
     ]
@@ -100,7 +100,9 @@ def test_the_device_is_followed_through(route):
       %x = arith.select %c, %r, %d : {DEVICE}
       util.return %x : {DEVICE} }}"""
     body = [load("o"), load("d"), route, lookup("%e", "%x")]
-    text = iree_opt(after(module({"o": ordinal(0), "d": ordinal(1)}, body, again, "%c: i1, %k: i32"), PASS))
+    text = after(module({"o": ordinal(0), "d": ordinal(1)}, body, again, "%c: i1, %k: i32"), PASS)
+    with conformance():
+        iree_opt(text)
     assert re.findall(r"global private @(__\w+)", text) == ["__d_executable_0_a"]
 
 

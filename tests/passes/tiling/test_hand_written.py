@@ -5,7 +5,7 @@ import pytest
 
 from support.pipelines import after, assert_same_results, depths
 from support.runner import assert_same_as_mlir
-from support.tools import mlir_opt
+from support.tools import assert_valid_for_mlir
 
 WHOLE, PART = "memref<8xf32>", "memref<2xf32, strided<[1], offset: ?>>"
 
@@ -33,7 +33,7 @@ def test_an_index_that_runs_backwards(text):
     tiled = after(text, "tile-linalg{sizes=4,0},tile-linalg{sizes=2,2}")
     assert depths(tiled, "linalg.generic") == [3]
     assert_same_as_mlir(tiled, reference=text)
-    mlir_opt(tiled)
+    assert_valid_for_mlir(tiled)
 
 
 def test_only_the_loop_that_runs_backwards_needs_even_tiles():
@@ -83,7 +83,7 @@ def test_hand_written_loops_through_l1(name):
     staged = after(text, "promote-to-l1{double-buffer}")
     assert ", 1>" in staged
     assert_same_results(text, staged, [np.arange(8, dtype=np.float32) + n for n in (1, 2)])
-    mlir_opt(staged)
+    assert_valid_for_mlir(staged)
 
 
 @pytest.mark.parametrize("layout", ["#map_from_elsewhere", "affine_map<(i) -> (i * 2)>"])

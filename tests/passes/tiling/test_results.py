@@ -13,7 +13,7 @@ from support.nests import layer, levels, tiling_pipeline
 from support.pipelines import after, assert_same_results, depths
 from support.programs import bufferized, linalg_program
 from support.runner import assert_same_as_mlir, small_inputs
-from support.tools import mlir_opt
+from support.tools import assert_valid_for_mlir
 
 SEEDS = range(int(os.environ.get("IRLENS_SEEDS", "12")))
 MATMUL = example("matmul-l1")
@@ -32,7 +32,7 @@ def test_any_structured_op_on_tensors(seed):
     tiled = after(program.text, two_rounds(seed, program.iterators))
     assert min(depths(tiled, "{root}")) > 0
     assert_same_as_mlir(tiled, reference=program.text)
-    mlir_opt(tiled)
+    assert_valid_for_mlir(tiled)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -43,7 +43,7 @@ def test_any_structured_op_on_buffers_through_l1(seed):
     staged = after(buffers, f"{two_rounds(seed, program.iterators)},{promote}")
     assert ", 1>" in staged
     assert_same_results(buffers, staged, small_inputs(program.text, "main"))
-    mlir_opt(staged)
+    assert_valid_for_mlir(staged)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -53,7 +53,7 @@ def test_fused_nests_with_dynamic_sizes_through_l1(seed):
     buffers = bufferized(after(made.text, f"{tiling},fuse-producers,fuse-consumers"))
     staged = after(buffers, "promote-to-l1{double-buffer}" if seed % 3 else "promote-to-l1")
     assert_same_results(made.text, staged, made.inputs)
-    mlir_opt(staged)
+    assert_valid_for_mlir(staged)
 
 
 @pytest.mark.parametrize(("option", "peak"), [("", 196_608), ("{double-buffer}", 327_680)])
