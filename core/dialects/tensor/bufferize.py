@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from xdsl.dialects.builtin import ArrayAttr, IndexType, IntegerAttr, i64
+from xdsl.dialects.builtin import IndexType, IntegerAttr, i64
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.ir.assembly.directives import mixed
@@ -20,7 +20,7 @@ from irlens.core.ir.bufferizable.model import (
 )
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.memref_layouts import Layout
-from irlens.core.ir.semantics.slices import slice_of
+from irlens.core.ir.semantics.slices import reassociation, slice_of
 from irlens.core.ir.semantics.types import sizes_of
 from irlens.core.ir.semantics.windows import Index, same_window, window_of
 
@@ -167,21 +167,15 @@ def _is_there_already(rewriter: Rewriter, op: Operation, source: SSAValue, desti
     )
 
 
-def _groups(op: Operation) -> list[list[int]]:
-    groups = op.properties["reassociation"]
-    assert isinstance(groups, ArrayAttr)
-    return [[dim.value.data for dim in group] for group in groups]
-
-
 @RULES.register("tensor.expand_shape")
 def expand(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
-    layout = Layout.of(operands[0].type).expanded(sizes_of(op.results[0].type), _groups(op))
+    layout = Layout.of(operands[0].type).expanded(sizes_of(op.results[0].type), reassociation(op))
     return [builder.value("memref.expand_shape", operands, layout.type, **op.properties)]
 
 
 @RULES.register("tensor.collapse_shape")
 def collapse(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
-    source, shape, groups = operands[0], sizes_of(op.results[0].type), _groups(op)
+    source, shape, groups = operands[0], sizes_of(op.results[0].type), reassociation(op)
     layout = Layout.of(source.type).collapsed(shape, groups)
     if layout is None:
         source = builder.duplicate(source, "merges dimensions that may not lie end to end in its buffer")

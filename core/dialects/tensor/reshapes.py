@@ -5,26 +5,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 
-from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineExpr
 
 from irlens.core.ir.assembly.directives import split_mixed
 from irlens.core.ir.building.builder import Builder, fold_index
 from irlens.core.ir.building.types import resized
+from irlens.core.ir.semantics.slices import reassociation
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
 from irlens.core.ir.tiling import Cut
 
 RESHAPES = ("tensor.expand_shape", "tensor.collapse_shape")
 Shape = Sequence[int | None]
-
-
-def reassociation(op: Operation) -> list[list[int]]:
-    """For each dimension of the tensor of lower rank, those of the other that it stands for."""
-    groups = op.properties["reassociation"]
-    assert isinstance(groups, ArrayAttr)
-    return [[dim.value.data for dim in group] for group in groups]
 
 
 def before_reshapes(value: SSAValue) -> SSAValue:

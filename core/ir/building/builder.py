@@ -1,6 +1,7 @@
 """Builds index arithmetic and slices, folding what is already known."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import reduce
 from typing import TypeVar
 
 from xdsl.dialects import arith, memref, tensor
@@ -19,7 +20,7 @@ from irlens.core.ir.building.types import resized, subview_type
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.index_formulas import Unknown
 from irlens.core.ir.semantics.index_sources import extent_formula, index_formula, updated_value
-from irlens.core.ir.semantics.slices import padding_of
+from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window, kept_dims, window_of
 
@@ -108,6 +109,11 @@ class Builder:
             return window_of(op)[kept_dims(op)[dim]].size
         if isinstance(op, tensor.EmptyOp):
             return op.operands[shape_of(shaped)[:dim].count(None)]
+        if isinstance(op, tensor.ExpandShapeOp) and len(op.operands) > 1:
+            return op.operands[1 + shape_of(shaped)[:dim].count(None)]
+        if isinstance(op, tensor.CollapseShapeOp):
+            sizes = [self.extent(op.operands[0], each) for each in reassociation(op)[dim]]
+            return reduce(self._product, sizes)
         if isinstance(op, tensor.PadOp):
             low, high = padding_of(op)
             return self.apply(lambda a, n, b: a + n + b, low[dim], self.extent(op.source, dim), high[dim])
@@ -118,6 +124,11 @@ class Builder:
             dim_op = tensor.DimOp if isinstance(shaped.type, TensorType) else memref.DimOp
             self._built[shaped, dim] = self.add(dim_op(shaped, self.value(dim)), "dim").results[0]
         return self._built[shaped, dim]
+
+    def _product(self, first: Index, second: Index) -> Index:
+        if isinstance(first, int) or isinstance(second, int):
+            return self.apply(lambda a, b: a * b, first, second)
+        return self.add(arith.MuliOp(first, second)).result
 
     def whole(self, shaped: SSAValue, dim: int) -> Span:
         return Span(0, self.extent(shaped, dim))

@@ -19,8 +19,9 @@ from xdsl.ir.affine import (
 
 from irlens.core.ir.semantics.index_formulas import Formula, Unknown, combine
 from irlens.core.ir.semantics.loops import AffineBound, Bound, Loop, loop_of
-from irlens.core.ir.semantics.slices import padding_of, slice_of
+from irlens.core.ir.semantics.slices import padding_of, reassociation, slice_of
 from irlens.core.ir.semantics.structured import structured
+from irlens.core.ir.semantics.types import shape_of
 
 _ARITHMETIC = {
     **dict.fromkeys(("arith.addi", "index.add"), "+"),
@@ -177,6 +178,10 @@ class _Tracer:
         op = value.owner
         if not isinstance(op, Block) and (cut := slice_of(op)):
             return self.index([size for at, size in enumerate(cut.sizes) if at not in cut.dropped][dim])
+        if not isinstance(op, Block) and op.name == "tensor.expand_shape" and len(op.operands) > 1:
+            return self.index(op.operands[1 + shape_of(value)[:dim].count(None)])
+        if not isinstance(op, Block) and op.name == "tensor.collapse_shape":
+            return combine("*", 1, *(self.extent(op.operands[0], each) for each in reassociation(op)[dim]))
         if not isinstance(op, Block) and op.name == "tensor.pad":
             added = (self.index(side[dim]) for side in padding_of(op))
             return combine("+", self.extent(op.operands[0], dim), *added)

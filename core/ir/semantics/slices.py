@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.assembly.directives import mixed
@@ -25,6 +26,13 @@ class Slice:
 def padding_of(pad: Any) -> tuple[tuple[int | SSAValue, ...], tuple[int | SSAValue, ...]]:
     """What a `tensor.pad` adds before and after each dimension."""
     return mixed(pad.static_low, pad.low), mixed(pad.static_high, pad.high)
+
+
+def reassociation(op: Operation) -> list[list[int]]:
+    """For each dimension on a reshape's side of lower rank, those of the other that it stands for."""
+    groups = op.properties["reassociation"]
+    assert isinstance(groups, ArrayAttr)
+    return [[dim.value.data for dim in group] for group in groups]
 
 
 def slice_of(op: Operation) -> Slice | None:
