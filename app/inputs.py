@@ -6,6 +6,7 @@ from irlens.core.reading.files import BytecodeError, has_code, split_modules
 from irlens.core.reading.logs.log import Log, open_input
 from irlens.core.records.source import InputError
 from irlens.passes.external.process import find_tools, run_tool
+from irlens.passes.importing.onnx_file import is_onnx, read_onnx
 from irlens.passes.runner import Engine
 
 
@@ -26,6 +27,8 @@ def read_input(name: str, engine: Engine) -> Log | str:
     """A log, or IR text. Bytecode is printed by the chosen tool, or else by the first that can read it."""
     if is_session(name):
         return _input_of_session(name)
+    if is_onnx(name):
+        return read_onnx(name)
     try:
         source = open_input(name)
     except BytecodeError as error:

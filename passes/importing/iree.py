@@ -9,7 +9,7 @@ from pathlib import Path
 from irlens.core.records.source import InputError
 from irlens.passes.external.process import locate, run_tool
 
-_TIMEOUT = 900.0
+TIMEOUT = 900.0
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):(\d+): |.*?: )?error: (.*)", re.MULTILINE)
 _TO_INPUT = (
     "--compile-to=input",
@@ -36,7 +36,7 @@ def _run(name: str, arguments: Sequence[str], given: str, dialect: str) -> str:
     tool = locate(str(Path(sys.executable).with_name(name))) or locate(name)
     if tool is None:
         raise missing_extra(f"lowering {dialect}")
-    run = run_tool(tool, arguments, given.encode(), _TIMEOUT)
+    run = run_tool(tool, arguments, given.encode(), TIMEOUT)
     if not run.failure:
         return run.output
     found = _ERROR.search(run.messages)

@@ -11,6 +11,7 @@ from irlens.core.reading.weights import weights_of
 from irlens.core.records.source import InputError
 from irlens.passes.base import TextPass
 from irlens.passes.importing.iree import lower_with_iree
+from irlens.passes.importing.linalg_ext import expand_linalg_ext
 from irlens.passes.importing.unwrap import name_entry_main, unwrap
 
 _IREES_OWN = ("hal.", "util.", "flow.", "stream.", "iree_", "vm.")
@@ -25,6 +26,7 @@ class ImportToLinalg(TextPass):
         program = live.take(lower_with_iree(text, dialect) if dialect else text)
         before = None if dialect else print_program(program)
         unwrap(program.module)
+        expand_linalg_ext(program)
         name_entry_main(program.module)
         for op in program.module.walk():
             if op_name(op).startswith(_IREES_OWN):
