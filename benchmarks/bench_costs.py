@@ -1,5 +1,6 @@
 """The costs of every step of an IREE log, against outlining each of its distinct dumps once."""
 
+import re
 from collections.abc import Iterator
 
 from make_logs import kept_log
@@ -8,13 +9,14 @@ from measure import Ratio, best_time
 from irlens.core.costs import prediction, simulation
 from irlens.core.costs.measure import timeline_costs
 from irlens.core.costs.tally import tally_of_piece
-from irlens.core.reading.logs.log import Log, open_log
+from irlens.core.reading.logs.log import Log, log_from_text
 from irlens.core.reading.scanner import outline_of, scan
 
 
 def measure() -> Iterator[Ratio]:
-    log = open_log(kept_log("two.log", 2))
-    dumps = list(dict.fromkeys(log.fragment(step.index) for step in log.steps))
+    text = kept_log("two.log", 2).read_text()
+    log = log_from_text(text)
+    dumps = list(dict.fromkeys(re.split(r"// -----// IR Dump .*\n", text)[1:]))
     outlining = best_time(lambda: [len(scan(dump).ops) for dump in dumps], repeats=5)
     costing = best_time(lambda: _cost_afresh(log), repeats=5)
     yield Ratio(

@@ -10,7 +10,7 @@ from make_logs import kept_log
 from measure import IRLENS, Ratio, best_time, command_time, peak_megabytes
 
 from irlens.core.reading.changes.diff import diff_texts
-from irlens.core.reading.logs.log import open_log
+from irlens.core.reading.logs.log import open_input
 
 
 def measure() -> Iterator[Ratio]:
@@ -32,8 +32,8 @@ def _steps(log: Path) -> list[str]:
 
 
 def _median_step(path: Path) -> float:
-    log, times = open_log(path), []
-    for index in random.Random(0).sample(log.distinct_steps()[1:], 100):
+    log, times = open_input(str(path)), []
+    for index in random.Random(0).sample([step.index for step in log.steps[1:] if step.changed], 100):
         start = time.perf_counter()
         diff_texts(log.text(index - 1), log.text(index))
         times.append(time.perf_counter() - start)

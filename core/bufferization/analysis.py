@@ -64,16 +64,16 @@ class _ModuleAnalysis:
         for function in graph.calls:
             sharing = sharings[function]
             recorder = Recorder(self._program, sharing, graph.names.get(function, ""))
-            handovers = self._handovers(sharing)
+            forced_copies = self._forced_copies(sharing)
             for operand in sorted(sharing.flow.all_operands(), key=position_of):
-                decisions[operand.op, operand.index] = recorder.decision(operand, handovers.get(operand))
+                decisions[operand.op, operand.index] = recorder.decision(operand, forced_copies.get(operand))
             errors += self._errors(sharing, recorder) if sharing.analysed else ()
         functions = tuple(self._describe(function, sharings[function]) for function in graph.names)
         errors.sort(key=lambda error: error.line)
         analysis = Analysis(tuple(decisions.values()), functions, tuple(errors))
         return AnalysisState(analysis, decisions, sharings, graph)
 
-    def _handovers(self, sharing: Sharing) -> dict[Operand, Cause]:
+    def _forced_copies(self, sharing: Sharing) -> dict[Operand, Cause]:
         function = sharing.flow.root
         causes: dict[Operand, Cause] = dict.fromkeys(
             loop_copies(sharing) if sharing.analysed else (), "loop-carried"

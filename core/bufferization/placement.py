@@ -9,8 +9,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from irlens.core.bufferization.alias_sets import AliasSet, position_of
 from irlens.core.bufferization.analysis import AnalysisState
 from irlens.core.bufferization.sharing import Sharing
-from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.records.bufferization import Decision
 
 
@@ -53,9 +53,14 @@ def _shared(state: AnalysisState, sharing: Sharing) -> Iterator[tuple[tuple[SSAV
         pairs: list[tuple[SSAValue, SSAValue]] = (
             list(zip(loop.carried, op.results, strict=False)) if loop else []
         )
-        for each in handovers(op) if loop or op.name == "scf.while" else ():
+        for each in forwarded_operands(op) if loop or op.name == "scf.while" else ():
             decision = state.decisions.get((each.giver, each.operand))
-            if decision and not decision.cause and isinstance(each.target.owner, Block) and not each.is_round:
+            if (
+                decision
+                and not decision.cause
+                and isinstance(each.target.owner, Block)
+                and not each.is_back_edge
+            ):
                 pairs.append((each.target, each.source))
         for pair in pairs:
             joined.union(*(alias_sets[value] for value in pair if value in alias_sets))

@@ -16,10 +16,10 @@ class Recorder:
         self._flow = sharing.flow
         self._values: dict[SSAValue, Value] = {}
 
-    def decision(self, operand: Operand, handover: Cause | None) -> Decision:
+    def decision(self, operand: Operand, forced: Cause | None) -> Decision:
         use, refusal = self._use(operand), self._sharing.refusals.get(operand)
-        if handover and not refusal:
-            refusal = Refusal(handover)
+        if forced and not refusal:
+            refusal = Refusal(forced)
         reads, writes = operand.reads, operand.access.writes
         if refusal is None:
             return Decision(use, reads, writes, True, "none", reasons.in_place(use, reads, writes))
@@ -31,7 +31,7 @@ class Recorder:
             reads,
             writes,
             in_place=operand.access.deferred or operand not in self._sharing.refusals,
-            new_buffer="copy" if handover else self._new_buffer(operand),
+            new_buffer="copy" if forced else self._new_buffer(operand),
             reason=reasons.refusal(refusal.cause, self._function, use, write, conflict, culprit),
             cause=refusal.cause,
             conflict=conflict,

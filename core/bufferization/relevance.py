@@ -8,9 +8,9 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.utils.type import get_element_type_or_self
 
 from irlens.core.ir.semantics.effects import is_pure
-from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.region_flow import forwarded_operands
 
 Slot = tuple[Operation, int]  # an op and the number of one of its operands
 
@@ -37,7 +37,7 @@ def irrelevant_operands(ops: Iterable[Operation]) -> set[Slot]:
 
 def _flows(op: Operation) -> Iterator[tuple[Slot, SSAValue]]:
     """Each operand that does nothing but go into other values, with each of those."""
-    for each in handovers(op):
+    for each in forwarded_operands(op):
         yield (each.giver, each.operand), each.target
     if (loop := loop_of(op)) and loop.carried:  # what no iteration overwrites is in the result
         first = len(op.operands) - len(op.results)

@@ -8,8 +8,8 @@ from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from irlens.core.ir.building.editing import BRANCHES
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.iree.inventory import DEVICE, Inventory, referenced, symbol_name
 
 Sources = Sequence[SSAValue] | None  # None where the trail ends
@@ -94,7 +94,7 @@ def _passed(ops: Sequence[Operation], index: int) -> Sources:
 
 
 def _handed_to(target: SSAValue, givers: Iterable[Operation]) -> list[SSAValue]:
-    return [each.source for op in givers for each in handovers(op) if each.target is target]
+    return [each.source for op in givers for each in forwarded_operands(op) if each.target is target]
 
 
 def _device_operands(op: Operation, _: int) -> Sources:

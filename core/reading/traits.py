@@ -4,7 +4,6 @@ Each dialect declares its ops in its `traits.py`. Operands are given by position
 op's text and in the loaded op; a negative one counts from the end.
 """
 
-import sys
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,7 +12,6 @@ from typing import Literal
 
 from irlens.core.support.op_table import OpTable
 
-ALL = range(sys.maxsize)
 PARENT = -1  # in place of a region's number: the op's operands as a source, its results as a successor
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.handovers import handovers
 from irlens.core.ir.semantics.nesting import end_of
+from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.simulator.stop import Stop
 
 TURNS_BETWEEN_LOOKS = 64
@@ -73,8 +73,8 @@ def _deciding(
 ) -> list[SSAValue] | None:
     """The blocks' values that the conditions come from. None if memory that may change has a say too."""
     sources: dict[SSAValue, list[SSAValue]] = {}
-    for handover in (each for op in givers for each in handovers(op)):
-        sources.setdefault(handover.target, []).append(handover.source)
+    for passed in (each for op in givers for each in forwarded_operands(op)):
+        sources.setdefault(passed.target, []).append(passed.source)
     inside, waiting, found = set(blocks), list(conditions), dict[SSAValue, None]()
     reads_memory = False
     while waiting:

@@ -17,6 +17,7 @@ from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol
 from irlens.core.records.device import Device
+from irlens.core.records.failures import is_internal
 from irlens.core.records.source import InputError
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.start_up import Platform, StartUp
@@ -127,6 +128,8 @@ def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault
     except Race as race:
         return machine.record_fault(race.origin.op, race.origin.site, race)
     except Exception as error:  # IR that no verifier has seen can upset an op in any way
+        if is_internal(error):
+            raise
         op = running_op(error.__traceback__) or op
         stop = _as_stop(error)
         if stop.kind == "unsupported" and (offer := import_offer(machine.program.outline)):

@@ -18,7 +18,7 @@ from irlens.core.ir.semantics.types import is_buffer
 from irlens.passes.deallocation.aliases import FREES, SHIFTED, Aliases
 from irlens.passes.deallocation.flags import Both, Either, Flag, Not, Received, Same, Slot
 from irlens.passes.deallocation.joins import LOOPS, Join, Receiver, only_continues
-from irlens.passes.deallocation.life import Life
+from irlens.passes.deallocation.liveness import Liveness
 
 Owners: TypeAlias = dict[SSAValue, Flag]
 Roots: TypeAlias = dict[SSAValue, None]  # a set with an order, so that the output is always the same
@@ -118,30 +118,30 @@ class Ownership:
         last = {root: op for op in block.ops for root in self._uses(op)} | dict.fromkeys(
             self._live_out(block), end
         )
-        life = Life(
+        liveness = Liveness(
             self.aliases, {root for root in last if _home(root) is not block or root.owner is block}, owners
         )
         for op in block.ops:
-            self.frees += (Free(root, owners.pop(root), op) for root in life.unneeded())
-            life.end(root for root in self._uses(op) if last[root] is op and op is not end)
+            self.frees += (Free(root, owners.pop(root), op) for root in liveness.unneeded())
+            liveness.end(root for root in self._uses(op) if last[root] is op and op is not end)
             if op.regions:
-                self._plan_inside(op, owners, life)
+                self._plan_inside(op, owners, liveness)
             if op.name in FREES:
                 root = self.aliases.root(op.operands[0])
                 self.given.append(Free(op.operands[0], owners.pop(root, False), op))
             arriving = self._arriving(op) if op.results else {}
             owners |= arriving
-            life.begin([result for result in op.results if result in last], arriving)
+            liveness.begin([result for result in op.results if result in last], arriving)
         self._leave(end, owners)
 
-    def _plan_inside(self, op: Operation, owners: Owners, life: Life) -> None:
+    def _plan_inside(self, op: Operation, owners: Owners, liveness: Liveness) -> None:
         moved: Owners = {}
         if op.name in LOOPS and (join := self._joins.get(op)):
             inside = self._used_inside(op)
-            needed = life.shared() | self.aliases.shared_by(inside)
+            needed = liveness.shared() | self.aliases.shared_by(inside)
             for key, slot in self._slots_of(join).items():
                 root = self.aliases.root(join.sent(op)[key]) if isinstance(key, int) else key
-                if root in owners and root not in inside and not life.needs(root, needed):
+                if root in owners and root not in inside and not liveness.needs(root, needed):
                     slot.sent[op] = owners.pop(root)
         elif op.name not in LOOPS and (join := self.aliases.joins.get(op)):
             wanted = self.aliases.shared_by(
@@ -150,13 +150,15 @@ class Ownership:
             wanted |= reduce(
                 or_, (self.aliases.sites_of(x.operands[0]) for x in op.walk() if x.name in FREES), 0
             )
-            needed = life.shared() | self.aliases.shared_by(x for x in op.results if not is_buffer(x.type))
+            needed = liveness.shared() | self.aliases.shared_by(
+                x for x in op.results if not is_buffer(x.type)
+            )
             handed_back = {self.aliases.root(result) for result in op.results}
             for root in list(owners) if wanted else ():
                 if (
                     self.aliases.sites_of(root) & wanted
                     and root not in handed_back
-                    and not life.needs(root, needed)
+                    and not liveness.needs(root, needed)
                 ):
                     moved[root] = owners.pop(root)
         for region in op.regions:

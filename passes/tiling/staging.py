@@ -38,13 +38,13 @@ class Staging:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class Stagings:
     stagings: list[Staging]
     refusals: list[tuple[Operation, str]]
     unguarded: list[Operation]  # loops that a staging would leave if they were known to run
 
 
-def plan_staging(root: Operation, overlap: Overlap) -> Plan:
+def plan_staging(root: Operation, overlap: Overlap) -> Stagings:
     planner = _Planner(overlap)
     for op in root.walk():
         if (model := structured(op)) and _loops_around(op):
@@ -58,7 +58,7 @@ def is_written(view: SSAValue, op: Operation, overlap: Overlap) -> bool:
 
 class _Planner:
     def __init__(self, overlap: Overlap) -> None:
-        self.plan, self.overlap = Plan([], [], []), overlap
+        self.plan, self.overlap = Stagings([], [], []), overlap
         self.taken: set[Operand] = set()
         self.by_block: dict[Block | None, list[Staging]] = {}
 

@@ -13,10 +13,9 @@ from irlens.core.dialects.linalg.indexing import default_maps, indexing_maps
 from irlens.core.ir.assembly.causes import root_of, stated_cause
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.constants import integer_of
+from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.records.failures import is_internal, print_traceback_if_asked
 from irlens.core.records.source import InputError
-from irlens.core.support.rounding import ceil_div
 from irlens.passes.base import Notes, Pass
 from irlens.passes.xdsl import linalg, loops  # noqa: F401 (they register their mends)
 from irlens.passes.xdsl.mending import mended
@@ -81,10 +80,8 @@ def _unrolled_size(op: Operation) -> int:
     )
     if op.name != "scf.for":
         return size
-    lower, upper, step = map(integer_of, op.operands[:3])
-    return (
-        size if lower is None or upper is None or not step else size * max(ceil_div(upper - lower, step), 1)
-    )
+    (trips,) = trip_counts(op) or ()
+    return size * (trips.exact or 1)
 
 
 def _allocation_in_loop(op: Operation) -> str | None:

@@ -13,7 +13,7 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.handovers import handovers
+from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
 from irlens.core.reading.symbols import is_function
@@ -153,7 +153,7 @@ def _is_unknown_view(op: Operation) -> bool:
 def _flows(op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:
     """Pairs of values of which the second may be the first, or a view of it."""
     if op.regions or op.successors:
-        yield from ((each.source, each.target) for each in handovers(op))
+        yield from ((each.source, each.target) for each in forwarded_operands(op))
     elif traits_of(op.name).selects:
         yield from ((each, op.results[0]) for each in op.operands[1:])
     elif traits_of(op.name).view or _is_unknown_view(op):

@@ -12,8 +12,8 @@ from irlens.core.bufferization.view.sketch import Sketch, line_badge
 from irlens.core.bufferization.view.tensors import Operand
 from irlens.core.dialects.func.bufferize import callee_name
 from irlens.core.ir.opaque import is_opaque, op_name
-from irlens.core.ir.semantics.handovers import Handover, handovers
 from irlens.core.ir.semantics.nesting import owner_of
+from irlens.core.ir.semantics.region_flow import Forwarded, forwarded_operands
 from irlens.core.reading.kinds import LOOPS, role_of
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
@@ -28,8 +28,8 @@ class _Painter:
     def __init__(self, sketch: Sketch) -> None:
         self.sketch, self.survey = sketch, sketch.survey
         self.ids = sketch.ids
-        self.handed: defaultdict[tuple[Operation, int], list[Handover]] = defaultdict(list)
-        for each in (each for op in self.survey.program.module.walk() for each in handovers(op)):
+        self.handed: defaultdict[tuple[Operation, int], list[Forwarded]] = defaultdict(list)
+        for each in (each for op in self.survey.program.module.walk() for each in forwarded_operands(op)):
             self.handed[each.giver, each.operand].append(each)
         tensors = self.survey.tensors
         self.own_copies: dict[int, list[Line]] = {}
@@ -94,7 +94,7 @@ class _Painter:
         handed = self.handed.get((operand.op, decision.use.operand), [])
         if source is None or not (decision.reads or decision.writes or operand.aliases or handed):
             return  # undefined, or only asked for its shape
-        edge = Edge(source, source, ranks=not handed or not all(each.is_round for each in handed))
+        edge = Edge(source, source, ranks=not handed or not all(each.is_back_edge for each in handed))
         if operand.cost:
             size = "" if operand.outcome == "out of place" else f"\n{operand.cost}"
             edge = replace(edge, label=operand.outcome + size, role=OUTCOME_ROLES[operand.outcome])
@@ -110,11 +110,11 @@ class _Painter:
             if source != target:
                 self.sketch.join(replace(edge, target=target))
 
-    def _targets(self, operand: Operand, handed: list[Handover]) -> list[str]:
+    def _targets(self, operand: Operand, handed: list[Forwarded]) -> list[str]:
         """Where an operand leads: to what receives it, else to what goes on in its buffer, else to its op."""
         op, use = operand.op, operand.decision.use
         choices = (
-            [each.target for each in handed if not each.is_round],
+            [each.target for each in handed if not each.is_back_edge],
             [each.target for each in handed],
             [] if use.assumed else operand.aliases,
             [each for each in op.results if each in self.ids][:1],

@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, ONLY_MAKES_VALUES, QUIETS_NAN, Code
 from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, read_constant
-from irlens.core.simulator.emitting.combiners import maximum, minimum
+from irlens.core.simulator.emitting.combiners import KIND_OF_OP, maximum, minimum
 from irlens.core.simulator.emitting.elementwise import (
     KERNELS,
     Inline,
@@ -24,6 +24,10 @@ from irlens.core.simulator.stop import UNKNOWN, Stop, unsupported
 from irlens.core.simulator.weights import constant_value
 
 ONLY_MAKES_VALUES.register("arith.*")(True)
+for _name in ("addf", "addi", "mulf", "muli", "andi", "ori", "xori"):
+    KIND_OF_OP.register(f"arith.{_name}")(_name[:-1])
+for _name in (extreme + how for extreme in ("min", "max") for how in ("si", "ui", "numf", "imumf")):
+    KIND_OF_OP.register(f"arith.{_name}")(_name)
 QUIETS_NAN.register("arith.addf", "arith.subf", "arith.mulf")(True)
 
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")

@@ -49,33 +49,33 @@ class Format:
         self, template: str, types: Mapping[str, Rule] | None = None, **directives: Directive
     ) -> None:
         self._template, self._types, self._directives = template, types or {}, directives
-        self._plans: dict[type, _Plan] = {}
+        self._by_class: dict[type, _Compiled] = {}
 
-    def _plan(self, kind: Any) -> _Plan:
-        if kind not in self._plans:
-            self._plans[kind] = _Plan(
+    def _compiled(self, kind: Any) -> _Compiled:
+        if kind not in self._by_class:
+            self._by_class[kind] = _Compiled(
                 kind.get_irdl_definition(), self._template, self._types, self._directives
             )
-        return self._plans[kind]
+        return self._by_class[kind]
 
     def parse(self, parser: OpParser, kind: Any) -> Operation:
-        plan, draft = self._plan(kind), Draft(kind)
-        _parse_parts(parser, plan.parts, draft)
-        return plan.build(parser, kind, draft)
+        compiled, draft = self._compiled(kind), Draft(kind)
+        _parse_parts(parser, compiled.parts, draft)
+        return compiled.build(parser, kind, draft)
 
     def print(self, printer: OpPrinter, op: Operation) -> None:
-        plan = self._plan(type(op))
-        _print_parts(printer, plan.parts, op, plan.shown)
+        compiled = self._compiled(type(op))
+        _print_parts(printer, compiled.parts, op, compiled.shown)
 
     def check(self, op: Operation) -> None:
-        for name, rule in self._plan(type(op)).rules.items():
+        for name, rule in self._compiled(type(op)).rules.items():
             for value in _values(op, name):
                 expected = _apply(rule, lambda source: _values(op, source)[0].type)
                 if expected is not None and differ(value.type, expected):
                     raise InvalidOp(op, f"has {value.type} for its {name}, but {expected} is expected")
 
 
-class _Plan:
+class _Compiled:
     """A template resolved against one op's definition."""
 
     def __init__(

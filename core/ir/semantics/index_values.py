@@ -8,6 +8,7 @@ from itertools import islice
 
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.index_formulas import (
     UNBOUNDED,
     Binary,
@@ -29,10 +30,10 @@ from irlens.core.ir.semantics.index_sources import (
 )
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.structured import structured
+from irlens.core.reading.traits import Flow, traits_of
 
 _MAX_ITERATIONS = 2048  # tried one by one; beyond that, bounds come from intervals
 _MAX_VARIABLES = 24
-_RUN_ONCE = ("scf.execute_region", "scf.forall.in_parallel", "memref.alloca_scope", "flow.dispatch.region")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +75,7 @@ def extents(shaped: SSAValue) -> tuple[Count, ...]:
 
 def trip_counts(op: Operation) -> tuple[Count, ...] | None:
     """One for each dimension of a loop or structured op; None for any other op."""
-    if op.name == "scf.while":
+    if traits_of(op.name).flow is Flow.WHILE:
         return (Count(),)
     if loop_of(op) is None and structured(op) is None:
         return None
@@ -90,8 +91,8 @@ def run_count(op: Operation, weights: Sequence[Formula] = ()) -> Count:
     variables: list[Hashable] = [None] * len(weights)
     is_certain, inner = True, op
     while (outer := inner.parent_op()) is not None:
-        region = inner.parent_region()
-        if outer.name == "scf.while" or (region and len(region.blocks) > 1):
+        region, flow = inner.parent_region(), traits_of(op_name(outer)).flow
+        if flow is Flow.WHILE or (region and len(region.blocks) > 1):
             return Count()
         if outer.name.endswith((".func", ".module", ".initializer")):
             break
@@ -99,9 +100,9 @@ def run_count(op: Operation, weights: Sequence[Formula] = ()) -> Count:
             ranges = loop_ranges(outer)
             trips += map(_trips, ranges)
             variables += (each.variable for each in ranges if each.variable)
-        elif outer.name in ("scf.if", "affine.if", "scf.index_switch"):
+        elif flow is Flow.CONDITION:
             is_certain = False
-        elif outer.name not in _RUN_ONCE:
+        elif flow is not Flow.ONCE:
             return Count()
         inner = outer
     total = _total(trips, variables)

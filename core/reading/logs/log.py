@@ -71,16 +71,6 @@ class Log:
         with self._lock:
             return PackedLog.of(self._source)
 
-    def fragment(self, index: int) -> str:
-        """The dump alone, as the compiler printed it."""
-        with self._lock:
-            dump = self._dump(self._steps[index].index)
-        return as_printed(f"{dump.prologue}{dump.body}\n{dump.epilogue}")
-
-    def distinct_steps(self) -> list[int]:
-        """The first step, and each whose program differs from the one before."""
-        return [step.index for step in self._steps if step.changed or not step.index]
-
     def refresh(self) -> bool:
         """Follows a log that has grown, or starts over on one that was rewritten. True if anything is new."""
         with self._lock:
@@ -197,13 +187,6 @@ def is_log(path: str | os.PathLike[str]) -> bool:
         return _has_dump(open_source(os.fspath(path)))
     except (OSError, InputError):
         return False
-
-
-def open_log(path: str | os.PathLike[str]) -> Log:
-    try:
-        return Log(open_source(os.fspath(path)))
-    except OSError as error:
-        raise unreadable(error, os.fspath(path)) from None
 
 
 def log_from_text(text: str) -> Log | None:

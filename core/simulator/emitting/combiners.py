@@ -8,6 +8,7 @@ import numpy as np
 
 from irlens.core.simulator.elements import Array, Element
 from irlens.core.simulator.stop import UNKNOWN
+from irlens.core.support.op_table import OpTable
 
 _UFUNCS: dict[str, np.ufunc] = {
     "add": np.add,
@@ -21,12 +22,8 @@ _UFUNCS: dict[str, np.ufunc] = {
     **dict.fromkeys(("minsi", "minui", "minimumf"), np.minimum),
 }
 
-# arith's op for each kind, and the kinds in the order of its AtomicRMWKind.
-KIND_OF_OP = {
-    **{f"arith.{kind}{letter}": kind for kind in ("add", "mul") for letter in "if"},
-    **{f"arith.{kind}i": kind for kind in ("and", "or", "xor")},
-    **{f"arith.{kind}": kind for kind in _UFUNCS if kind.startswith(("min", "max"))},
-}
+KIND_OF_OP = OpTable[str]("execute")
+# In the order of arith's AtomicRMWKind.
 ATOMIC_KINDS = (
     *("add", "add", "and", "assign", "maximumf", "maxnumf", "maxsi", "maxui"),
     *("minimumf", "minnumf", "minsi", "minui", "mul", "mul", "or", "xor"),

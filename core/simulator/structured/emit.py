@@ -16,8 +16,8 @@ from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
 from irlens.core.simulator.structured.accounting import accountant
 from irlens.core.simulator.structured.payload import captured_values, is_vectorizable
-from irlens.core.simulator.structured.plan import Plan
 from irlens.core.simulator.structured.space import Access, loop_sizes
+from irlens.core.simulator.structured.vectorized import VectorizedBody
 
 
 def loop_points(machine: Machine) -> list[tuple[int, ...]]:
@@ -43,9 +43,9 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
     compute: Callable[..., None] | None = None
     extra: list[str] = []
     if machine.values and is_vectorizable(body) and all(each.is_linear for each in accesses[first_output:]):
-        plan = Plan(body, accesses, len(parts.outputs), loops, machine.observer)
-        compute = _all_at_once(machine, plan, accesses, first_output)
-        extra = [_as_array(code, value) for value in plan.captured]
+        vectorized = VectorizedBody(body, accesses, len(parts.outputs), loops, machine.observer)
+        compute = _all_at_once(machine, vectorized, accesses, first_output)
+        extra = [_as_array(code, value) for value in vectorized.captured]
     elif machine.values:
         outer_cost, code.cost = code.cost, CALL_STEPS
         extra = [code.function(body)]
@@ -85,7 +85,7 @@ def _as_array(code: Code, value: SSAValue) -> str:
 
 
 def _all_at_once(
-    machine: Machine, plan: Plan, accesses: Sequence[Access], first_output: int
+    machine: Machine, vectorized: VectorizedBody, accesses: Sequence[Access], first_output: int
 ) -> Callable[..., None]:
     def compute(operands: Sequence[Shaped], arrays: Sequence[Array], sizes: Sizes, *captured: Shaped) -> None:
         views = [access.view(array, sizes) for access, array in zip(accesses, arrays, strict=True)]
@@ -93,9 +93,9 @@ def _all_at_once(
             isinstance(operands[place], MemRef) and _is_shared(place, [*operands, *captured], views, sizes)
             for place in range(first_output, len(operands))
         ):
-            plan.run_in_order(arrays, captured, sizes, machine.spend)
+            vectorized.run_in_order(arrays, captured, sizes, machine.spend)
         else:
-            plan.run(views, captured, sizes, machine.spend)
+            vectorized.run(views, captured, sizes, machine.spend)
 
     return compute
 

@@ -8,7 +8,7 @@ from irlens.core.costs.jumps import ops_behind
 from irlens.core.costs.measure import measure_costs, timeline_costs
 from irlens.core.costs.tally import shares_of
 from irlens.core.costs.wording import change_summary
-from irlens.core.reading.logs.log import open_log
+from irlens.core.reading.logs.log import open_input
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.examples import example
 from irlens.core.simulator.queries import TraceQueries
@@ -129,9 +129,9 @@ def test_a_missing_function_is_unknown():
 
 @pytest.mark.parametrize("path", cases("logs/*.log"))
 def test_counting_by_function_agrees_with_reading_each_step_whole(path):
-    log = open_log(path)
+    log = open_input(str(path))
     series = list(timeline_costs(log))
-    for index in log.distinct_steps():
+    for index in (step.index for step in log.steps if step.changed or not step.index):
         for name in ("ops", "allocations", "copies"):
             assert series[index].actual[name] == len(shares_of(log.text(index), name))
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irlens.core.reading.changes.diff import diff_texts
-from irlens.core.reading.logs.log import is_log, log_from_text, open_input, open_log
+from irlens.core.reading.logs.log import is_log, log_from_text, open_input
 from irlens.core.reading.scanner import scan
 from irlens.core.reading.values import faults_of
 from irlens.core.records.source import InputError
@@ -53,6 +53,10 @@ def header(title):
     return f"// -----// IR Dump {title} //----- //\n"
 
 
+def dumps_in(text):
+    return re.split(r"// -----// IR Dump .*\n", text)[1:]
+
+
 def texts(log):
     return [log.text(step.index) for step in log.steps]
 
@@ -66,12 +70,13 @@ def summary(log):
 )
 def test_rebuilt_steps_equal_the_module_scope_dumps(flags):
     log = log_from_text(dumped(AFTER, SERIAL, *flags))
-    whole = log_from_text(dumped(AFTER, SERIAL, "--mlir-print-ir-module-scope", *flags))
+    scoped = dumped(AFTER, SERIAL, "--mlir-print-ir-module-scope", *flags)
+    whole, dumps = log_from_text(scoped), dumps_in(scoped)
     assert [(s.name, s.changed, s.function) for s in log.steps] == [
         (s.name, s.changed, s.function) for s in whole.steps
     ]
     for step in log.steps:
-        assert diff_texts(log.text(step.index), whole.fragment(step.index)).rows == []
+        assert diff_texts(log.text(step.index), dumps[step.index]).rows == []
     assert_valid_for_mlir("// -----\n".join(texts(log)), "--split-input-file")
 
 
@@ -91,7 +96,7 @@ def test_a_dump_folder_equals_the_log(tmp_path):
     command = [tool("mlir-opt-22"), PIPELINE, AFTER, SERIAL]
     subprocess.run([*command, f"--mlir-print-ir-tree-dir={tmp_path}"], input=named.encode(), check=True)
     plain = log_from_text(subprocess.run(command, input=named, capture_output=True, text=True).stderr)
-    folder = open_log(tmp_path)
+    folder = open_input(str(tmp_path))
     assert sorted(summary(folder)[0]) == sorted(summary(plain)[0])
     assert folder.text(-1) == plain.text(-1)
     assert not any(step.uncertain for step in folder.steps)
@@ -102,7 +107,7 @@ def test_a_dump_folder_is_read_in_the_order_of_its_numbers(tmp_path):
     for number in range(12):
         module = f"module {{\n  func.func private @f{number}()\n}}\n\n\n"
         (folder / f"{number}_p{number}.mlir").write_text(header(f"After P (p{number})") + module)
-    log = open_log(tmp_path)
+    log = open_input(str(tmp_path))
     assert [step.name for step in log.steps] == [f"p{number}" for number in range(12)]
     assert "@f11" in log.text(-1)
 
@@ -123,7 +128,7 @@ FORMS = {
 def test_each_form_reads_as_the_clean_one(tmp_path, form):
     text = dumped(AFTER, SERIAL)
     (tmp_path / "a log").write_bytes(FORMS[form](text))
-    log, clean = open_log(tmp_path / "a log"), log_from_text(text)
+    log, clean = open_input(str(tmp_path / "a log")), log_from_text(text)
     assert summary(log) == summary(clean)
 
 
@@ -137,7 +142,7 @@ def test_a_pipe(tmp_path):
 def test_a_growing_log_is_followed(tmp_path):
     text, path = dumped(AFTER, SERIAL) + "x.mlir:3:4: warning: late\n", tmp_path / "log"
     path.write_text(text[:1500])
-    log = open_log(path)
+    log = open_input(str(path))
     assert not log.refresh()
     for start in range(1500, len(text), 97):
         with path.open("a") as file:
@@ -211,11 +216,11 @@ def test_a_test_that_checks_for_headers_is_not_a_log(tmp_path):
 def test_shared_logs(path, irlens):
     steps = json.loads(irlens("steps", path, "--json").out)["steps"]
     assert len(steps) == path.read_text().count("IR Dump")
-    assert not any(faults_of(scan(text)) for text in texts(open_log(path)))
+    assert not any(faults_of(scan(text)) for text in texts(open_input(str(path))))
 
 
 def test_the_failure_of_an_iree_log():
-    (step,) = open_log(case("logs/iree-failure.log")).steps
+    (step,) = open_input(str(case("logs/iree-failure.log"))).steps
     assert (step.name, step.failed) == ("transform-interpreter", True)
     assert "__transform_main" in step.diagnostics[0].message
 
@@ -226,12 +231,10 @@ def test_a_fresh_iree_log_is_rebuilt(tmp_path):
     for name, flags in (("fragments", []), ("whole", ["--mlir-print-ir-module-scope"])):
         maker = [sys.executable, ROOT / "benchmarks" / "make_logs.py", tmp_path / name, "2", SERIAL, *flags]
         subprocess.run(maker, check=True)
-        logs.append(open_log(tmp_path / name))
+        logs.append(open_input(str(tmp_path / name)))
     names = re.compile(r"^ *(?:%[^=\n]*= )?(?:builtin\.)?([a-z][\w.]*)", re.MULTILINE)
-    same = [
-        names.findall(logs[0].text(s.index)) == names.findall(logs[1].fragment(s.index))
-        for s in logs[1].steps
-    ]
+    dumps = dumps_in((tmp_path / "whole").read_text())
+    same = [names.findall(logs[0].text(at)) == names.findall(dump) for at, dump in enumerate(dumps)]
     assert sum(same) >= 0.99 * len(same)
 
 

@@ -7,7 +7,7 @@ from xdsl.ir import SSAValue
 from irlens.passes.deallocation.aliases import Aliases
 
 
-class Life:
+class Liveness:
     """The roots that a block still has a use for, as its ops go by."""
 
     def __init__(self, aliases: Aliases, live: set[SSAValue], owners: Collection[SSAValue]) -> None:

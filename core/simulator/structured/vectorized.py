@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 from xdsl.ir import Block, SSAValue
 
+from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.combiners import KIND_OF_OP, Combiner
@@ -33,7 +34,7 @@ class _Reduction:
     factors: tuple[SSAValue, ...]
 
 
-class Plan:
+class VectorizedBody:
     def __init__(
         self, body: Block, accesses: Sequence[Access], outputs: int, loops: int, observer: Observer | None
     ) -> None:
@@ -41,7 +42,7 @@ class Plan:
         self._body, self._accesses, self._loops = body, accesses, loops
         self._outputs = range(len(accesses) - outputs, len(accesses))
         self.captured = captured_values(body)
-        index_ops = [op for op in body.ops if op.name == "linalg.index"]
+        index_ops = [op for op in body.ops if traits_of(op.name).is_loop_index]
         self._indexed = [numbers(attribute(op, "dim")) for op in index_ops]
         given = [*body.args, *(op.results[0] for op in index_ops), *self.captured]
         yielded = list(body.last_op.operands)
@@ -118,7 +119,7 @@ class Plan:
         op = producer(yielded, body)
         if (
             op is None
-            or op.name not in KIND_OF_OP
+            or not (kind := KIND_OF_OP.get(op.name))
             or total not in op.operands
             or access.used != access.separating
         ):
@@ -126,7 +127,7 @@ class Plan:
         term = op.operands[1] if op.operands[0] is total else op.operands[0]
         if needed_ops(body, [term])[1].intersection(body.args[place] for place in self._outputs):
             return None
-        combiner = Combiner(KIND_OF_OP[op.name], element_of(total.type))
+        combiner = Combiner(kind, element_of(total.type))
         axes = tuple(loop for loop in range(self._loops) if loop not in access.used)
         inner = producer(term, body)
         if inner and combiner.kind == "add" and KIND_OF_OP.get(inner.name) == "mul":

@@ -8,18 +8,18 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.reading.traits import PARENT, Flow, traits_of
 
 
-class Handover(NamedTuple):
+class Forwarded(NamedTuple):
     giver: Operation
     operand: int
     target: SSAValue
-    is_round: bool = False  # back to the top of a loop
+    is_back_edge: bool = False
 
     @property
     def source(self) -> SSAValue:
         return self.giver.operands[self.operand]
 
 
-def handovers(op: Operation) -> Iterator[Handover]:
+def forwarded_operands(op: Operation) -> Iterator[Forwarded]:
     """Those into and out of the op's regions, or to its successors."""
     if op.successors:
         yield from _last_operands(op, [each for block in op.successors for each in block.args], False)
@@ -51,6 +51,6 @@ def successor_inputs(op: Operation, region: int) -> Sequence[SSAValue]:
     )
 
 
-def _last_operands(op: Operation, targets: Sequence[SSAValue], is_round: bool) -> Iterator[Handover]:
+def _last_operands(op: Operation, targets: Sequence[SSAValue], is_back_edge: bool) -> Iterator[Forwarded]:
     first = len(op.operands) - len(targets)
-    return (Handover(op, first + n, each, is_round) for n, each in enumerate(targets) if first >= 0)
+    return (Forwarded(op, first + n, each, is_back_edge) for n, each in enumerate(targets) if first >= 0)
