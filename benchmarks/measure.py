@@ -44,6 +44,10 @@ def command_time(*command: str | Path) -> float:
     return best_time(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
 
+def output_of(*command: str | Path, given: str = "") -> str:
+    return subprocess.run(command, input=given, text=True, check=True, stdout=subprocess.PIPE).stdout
+
+
 def peak_megabytes(*command: str | Path) -> float:
     """A child's peak counts its parent's memory at the fork, so a small process starts it."""
     child = "os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])"

@@ -19,14 +19,14 @@ _TRAITS = ("doc", "indexing_maps", "iterator_types", "library_call")
 _LISTS = ("dimensions", "permutation")
 
 
-def parse_ins_outs(parser: OpParser) -> list[list[SSAValue]]:
+def parse_ins_outs(parser: OpParser, needs_outs: bool = True) -> list[list[SSAValue]]:
     groups: list[list[SSAValue]] = [[], []]
     for group, word in zip(groups, ("ins", "outs"), strict=True):
         if parser.accept(word):
             parser.require("(")
             group += parser.parse_typed_operands()
             parser.require(")")
-    if not groups[1]:
+    if needs_outs and not groups[1]:
         parser.raise_error("expected 'outs'")
     return groups
 
@@ -35,7 +35,8 @@ def print_ins_outs(printer: OpPrinter, op: Operation) -> None:
     count = input_count(op)
     if count:
         printer.write(f" ins({printer.typed(op.operands[:count])})")
-    printer.write(f" outs({printer.typed(op.operands[count:])})")
+    if count < len(op.operands):
+        printer.write(f" outs({printer.typed(op.operands[count:])})")
 
 
 def _parse_generic(parser: OpParser, kind: Any) -> Operation:
@@ -48,7 +49,7 @@ def _parse_generic(parser: OpParser, kind: Any) -> Operation:
         for each in entries["iterator_types"]
     )
     entries |= parser.parse_optional_attr_dict()
-    operands = parse_ins_outs(parser)
+    operands = parse_ins_outs(parser, needs_outs=False)  # fusion leaves one that only asserts
     if parser.accept("attrs"):
         parser.require("=")
         entries |= parser.parse_optional_attr_dict()

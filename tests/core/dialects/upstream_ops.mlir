@@ -149,3 +149,12 @@ func.func @globals() -> tensor<2xf32> {
   ml_program.global_store @state = %1 : tensor<2xf32>
   return %0 : tensor<2xf32>
 }
+
+func.func @only_asserts(%x: tensor<4xi1>, %y: tensor<4xf32>) -> tensor<4xf32> {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} ins(%x : tensor<4xi1>) {
+  ^bb0(%in: i1):
+    cf.assert %in, "is set"
+    linalg.yield
+  }
+  return %y : tensor<4xf32>
+}
