@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from irlens.app.commands.answers import Answer, answer_each
+from irlens.app.commands.answers import Answer, answer_each, finding_data, finding_line
 from irlens.app.commands.ops import ops_data, ops_lines
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error, view_settings
 from irlens.app.subject import Subject
@@ -17,6 +17,7 @@ from irlens.core.explain.catalog import VIEWS
 from irlens.core.iree.platform import parse_platform
 from irlens.core.reading.weights import weights_of
 from irlens.core.records.agreement import Agreement
+from irlens.core.records.explanation import Finding
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.start_up import StartUp
@@ -28,6 +29,7 @@ from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate
 from irlens.core.support.phrasing import counted, format_bytes, format_shape
 from irlens.core.support.writing import write_atomically
+from irlens.core.tenstorrent.view.advice import with_advice
 from irlens.passes.inquiry.expect import agreements
 
 _MOST_SHOWN = 8
@@ -81,6 +83,7 @@ def run(arguments: Namespace) -> int:
         platform = parse_platform(described, arguments.platform or "platform") if described else None
         values, seed = not arguments.no_values, arguments.seed
         done = simulate(subject.text, arguments.function, device, arrays, values, seed, platform=platform)
+        done = with_advice(done, subject.text, arguments.function)
         if arguments.output and not done.fault:
             if saved:
                 raise InputError(f"{arguments.output} holds module {saved[0].module}; this one is not saved")
@@ -100,7 +103,8 @@ def run(arguments: Namespace) -> int:
             diagnostics += [
                 Diagnostic(each.sentence, file=name) for each in compared if each.status != "same"
             ]
-        lines = chain(_lines(done, queries, compared), ops_lines(rows, arguments.ops))
+        advice = (finding_line(each, name) for each in done.advice)
+        lines = chain(_lines(done, queries, compared), ops_lines(rows, arguments.ops), advice)
         return Answer(data, lines, tuple(diagnostics))
 
     return answer_each(arguments.inputs, arguments, answer)
@@ -145,9 +149,18 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
             for each in trace.unknown_scratch
         ],
         "findings": [
-            {"severity": each.severity, "line": each.line, "sentence": each.message} for each in done.findings
+            *(
+                {"severity": each.severity, "line": each.line, "sentence": each.message}
+                for each in done.findings
+            ),
+            *map(_advice_data, done.advice),
         ],
     }
+
+
+def _advice_data(finding: Finding) -> dict[str, Any]:
+    remedy = finding.action.spelling if finding.action else None
+    return {"severity": "note", "line": finding.marks[0].site.line, **finding_data(finding), "remedy": remedy}
 
 
 def _agreement_data(found: Agreement) -> dict[str, Any]:

@@ -35,12 +35,13 @@ class Findings(QObject):
             self._by_source[source] = findings
             # A fault of the text also stops passes, views and runs, which would each repeat it.
             faults = {each.sentence for each in self._by_source.get("text", ())}
-            self.all = tuple(
+            listed = (
                 each
                 for name in _SOURCES
                 for each in self._by_source.get(name, ())
                 if name == "text" or each.sentence not in faults
             )
+            self.all = tuple(dict.fromkeys(listed))  # a view and the run may find the same
             self.changed.emit()
 
     def about(self, site: Site) -> list[Finding]:

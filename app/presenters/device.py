@@ -95,7 +95,7 @@ class DevicePresenter(Presenter):
             if run.fault and run.fault.kind != "unsupported"
             else []
         )
-        self.bench.findings.post("device", [*stopped, *map(finding_of, run.findings)])
+        self.bench.findings.post("device", [*stopped, *run.advice, *map(finding_of, run.findings)])
         self._show_selection()
 
     def _failed(self, cause: Diagnostic) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irlens.core.records.device import Core, Device
+from irlens.core.records.explanation import Finding
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.stand_ins import StandIn
 from irlens.core.records.start_up import StartUp
@@ -184,6 +185,7 @@ class Run:
     printed: tuple[Output, ...] = ()  # each value that the program printed, in order
     stand_ins: tuple[StandIn, ...] = ()  # for the weights that are not in the text
     steps: int = 0  # as `Limits` counts them
+    advice: tuple[Finding, ...] = ()  # on memory, with remedies; `tenstorrent.view.advice` adds it
 
     @property
     def fault(self) -> Fault | None:

@@ -19,6 +19,7 @@ from irlens.core.tenstorrent.ops import (
     EMPTIES,
     IN_PLACE,
     LAYOUT_OPS,
+    TTIR_CAST,
     Move,
     frees_input,
     has_destination,
@@ -157,4 +158,14 @@ class Flow:
                 self.conversions[op] = Conversion(op, move, source, self.tensors[value])
             else:
                 real = compute(op.name, attributes, source.real if source else None, typed.spec, self.syntax)
-                self.tensors[value] = Tensor(value, typed, real)
+                self.tensors[value] = result = Tensor(value, typed, real)
+                if op.name == TTIR_CAST and source and _only_casts(source, result):
+                    self.conversions[op] = Conversion(op, Move.TYPECAST, source, result)
+
+
+def _only_casts(source: Tensor, result: Tensor) -> bool:
+    """Until it has a layout, a tensor of a type that the device lacks holds more than its dtype here says."""
+    is_exact = all(
+        each.has_layout or each.typed.element in (each.real.dtype.scalar, "i32") for each in (source, result)
+    )
+    return is_exact and source.real.with_dtype(result.real.dtype) == result.real

@@ -1,5 +1,7 @@
 """Which tensors share a buffer, and after which op each can be freed."""
 
+from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from networkx.utils import UnionFind
@@ -72,6 +74,26 @@ def releases(
             last = _last_use(group, block)
             found += [Release(value, last)] if last else []
     return found
+
+
+@dataclass(frozen=True, slots=True)
+class LateFree:
+    value: Value
+    free: Op
+    last_use: Op
+    work: tuple[Op, ...]  # the ops in between that make tensors
+
+
+def late_frees(flow: Flow, sharing: dict[Value, set[Value]], block: Block) -> Iterator[LateFree]:
+    """The block's frees that other work keeps apart from the last use of their buffer."""
+    working = [op for op in block.ops if op.name not in DEALLOCATIONS and flow.results(op)]
+    indices = [op.index for op in working]
+    for op in block.ops:
+        for use in flow.values.operands[op.index][:1] if op.name in DEALLOCATIONS else ():
+            last = _last_use(sharing.get(use.value) or {use.value}, block)
+            work = working[bisect(indices, last.index) : bisect(indices, op.index)] if last else ()
+            if last and work:
+                yield LateFree(use.value, op, last, tuple(work))
 
 
 def _makes_handles(flow: Flow, op: Op) -> bool:

@@ -25,6 +25,7 @@ LAYOUT_OPS = {move.value: move for move in Move if move is not Move.ALL_IN_ONE} 
     "ttnn.to_tensor_spec": Move.ALL_IN_ONE,
     "ttir.to_layout": Move.ALL_IN_ONE,
 }
+TTIR_CAST = "ttir.typecast"  # it computes like any TTIR op, but makes chains like a layout op
 DEALLOCATIONS = frozenset({"ttnn.dealloc", "ttnn.deallocate"})
 EMPTIES = frozenset({"tensor.empty", "ttir.empty", "ttnn.empty"})
 CALLS = frozenset({"func.call", "ttcore.load_cached", "tt.load_cached"})
@@ -43,6 +44,7 @@ COMPUTE = frozenset(_ROWS) - _of_kind(Kind.IN_PLACE, Kind.COLLECTIVE) - {"empty"
 # The result is the operand's buffer, or may be: see `reshape_is_view`.
 RESHAPES = frozenset({"ttnn.reshape", "ttnn.view"})
 CPU_CALL_MARK = "cpu_hoist"  # in the name of an attribute of a call that runs on the host
+AUTO_MARK = "irlens.auto_memory"  # on a function, from `ttir-layout{memory=auto}` until it is lowered
 RULE_ATTRIBUTE = "irlens.rule"  # on each op that decomposition emits
 
 

@@ -1,7 +1,7 @@
 """Pages, shards and bytes for each bank, as tt-metal's allocator counts them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
@@ -91,6 +91,21 @@ def default_core_ranges(memory: MemoryConfig, columns: int) -> tuple[CoreRange, 
     if rest:
         ranges.append(CoreRange(Core(0, full_rows), Core(rest - 1, full_rows)))
     return tuple(ranges)
+
+
+def sharded(spec: TensorSpec, most: MemoryConfig, columns: int | None) -> TensorSpec:
+    """On as few of the cores in `most.grid` as give shards of the same size, so that none is empty.
+
+    `columns` is the width of the grid of cores, where the cores have to be named.
+    """
+    cores = most.grid[0] * most.grid[1]
+    limits = {"height_sharded": (cores, 1), "width_sharded": (1, cores)}.get(most.kind, most.grid)
+    units = [max(1, size // TILE if spec.tiled else size) for size in spec.extent]
+    down, across = (ceil_div(n, ceil_div(n, limit)) for n, limit in zip(units, limits, strict=True))
+    memory = replace(most, grid=(down, across))
+    return spec.with_memory(
+        replace(memory, core_ranges=default_core_ranges(memory, columns) if columns else ())
+    )
 
 
 def core_ranges(spec: TensorSpec, device: Device) -> tuple[CoreRange, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from irlens.core.tenstorrent.decoding import decode_dtype, decode_memory_config, decode_tiling
 from irlens.core.tenstorrent.layout import DRAM, HOST, TensorSpec
-from irlens.core.tenstorrent.ops import CREATIONS, LAYOUT_OPS, Move
+from irlens.core.tenstorrent.ops import CREATIONS, LAYOUT_OPS, TTIR_CAST, Move
 from irlens.core.tenstorrent.syntax import Syntax
 
 Attributes = Mapping[str, str]  # as text, with aliases spelled out
@@ -27,7 +27,10 @@ def convert(
     name: str, attributes: Attributes, source: TensorSpec, typed: TensorSpec, syntax: Syntax
 ) -> tuple[Move, TensorSpec]:
     """What a layout op does, and the state of its result. `source` is the real state of its operand."""
-    move, wanted = LAYOUT_OPS[name], requested(typed, typed, attributes)
+    move, wanted = (
+        Move.TYPECAST if name == TTIR_CAST else LAYOUT_OPS[name],
+        requested(typed, typed, attributes),
+    )
     has_config = "memory_config" in attributes
     if move is Move.TO_LAYOUT:
         if syntax.core == "tt" and "layout" in attributes:

@@ -12,6 +12,7 @@ from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
 _DESCRIPTION = re.compile(r"^(?:(?!//).)*?(#tt(?:core)?\.system_desc<)", re.MULTILINE)
 _FIRST_CHIP = re.compile(r"\{\s*arch\s*=\s*<?(\w+)>?([^{}]*)")
 _NUMBER = re.compile(r"\b(\w++)\s*=\s*(\d{1,15})(?:\s*x\s*(\d{1,15}))?")
+_PLACEHOLDER_BASE = 1024  # in tt-mlir's default description of Wormhole
 _MOST_CORES_A_SIDE, _MOST_BANKS = 64, 4096
 
 
@@ -62,6 +63,19 @@ def _fault(device: Device) -> str | None:
     return None
 
 
+def described_device(outline: Outline) -> tuple[Device, str] | None:
+    """As `device_in`, with a remark if it had to be corrected."""
+    device, measured = device_in(outline), load_device()
+    if device is None or device.l1 != replace(measured.l1, reserved_base=_PLACEHOLDER_BASE):
+        return (device, "") if device else None
+    remark = (
+        f"l1_unreserved_base = {_PLACEHOLDER_BASE} in the system description is tt-mlir's placeholder; "
+        f"the measured {measured.l1.reserved_base:,} is used"
+    )
+    return replace(device, l1=measured.l1), remark
+
+
 def device_for(outline: Outline, chosen: str | None = None) -> Device:
     """The chosen device, else the one that the IR describes, else the default."""
-    return load_device(chosen) if chosen else device_in(outline) or load_device()
+    described = None if chosen else described_device(outline)
+    return described[0] if described else load_device(chosen or DEFAULT_DEVICE)

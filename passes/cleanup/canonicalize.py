@@ -40,7 +40,8 @@ class Canonicalize(Pass):
         for name in (*self.disable_patterns, *self.enable_patterns):
             if "." not in name:
                 notes.decline(None, f"'{name}' selects nothing: the built-in patterns go by the names of ops")
-        if any(op.dialect == "ttnn" for op in program.outline.ops):  # first, while the outline still holds
+        # First, while the outline still holds.
+        if any(op.dialect == "ttnn" or op.name == "ttir.typecast" for op in program.outline.ops):
             from irlens.passes.tenstorrent.fold import FoldLayouts
 
             FoldLayouts().run(program, Notes(program))

@@ -12,6 +12,8 @@ PASSES = {
     "ttnn-fold-layouts": "fold:FoldLayouts",
     "ttnn-decompose-layouts": "decompose:DecomposeLayouts",
     "ttnn-decompose-composite-layouts": "decompose:DecomposeLayouts",
+    "ttnn-optimizer": "optimize:Optimizer",
+    "name-lines": "setup:NameLines",
     "ttnn-deallocate": "deallocate:Deallocate",
 }
 PIPELINES = {"ttir-to-ttnn-backend-pipeline": "backend:backend_pipeline"}

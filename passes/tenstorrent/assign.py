@@ -1,11 +1,11 @@
 """`ttir-layout`: gives each TTIR tensor a layout, with a `ttir.to_layout` wherever one changes."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from xdsl.dialects import tensor
-from xdsl.dialects.builtin import FunctionType
+from xdsl.dialects.builtin import FunctionType, UnitAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
@@ -17,20 +17,19 @@ from irlens.core.reading.symbols import bare_symbol, expand_aliases, functions
 from irlens.core.reading.types import split_list
 from irlens.core.reading.values import Value
 from irlens.core.records.source import InputError
-from irlens.core.support.rounding import ceil_div
 from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.dialects.ttir.ops import CustomToLayoutOp, EmptyOp, ToLayoutOp
 from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.facts import Facts
 from irlens.core.tenstorrent.flow import Flow, flow_of, runs_on_cpu
-from irlens.core.tenstorrent.layout import DRAM, HOST, L1, TILE, MemoryConfig, Place, TensorSpec
-from irlens.core.tenstorrent.ops import CALLS, EMPTIES, IN_PLACE, facts_of
-from irlens.core.tenstorrent.sizes import default_core_ranges
+from irlens.core.tenstorrent.layout import DRAM, HOST, L1, MemoryConfig, Place, TensorSpec
+from irlens.core.tenstorrent.ops import AUTO_MARK, CALLS, EMPTIES, IN_PLACE, facts_of
+from irlens.core.tenstorrent.sizes import sharded
 from irlens.core.tenstorrent.weights import host_weights
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tenstorrent.emitter import Emitter
 
-Memory = Literal["dram", "l1", "height-sharded", "width-sharded", "block-sharded"]
+Memory = Literal["dram", "l1", "auto", "height-sharded", "width-sharded", "block-sharded"]
 _SHARDINGS: tuple[Memory, ...] = ("block-sharded", "height-sharded", "width-sharded")
 _STRUCTURE = ("func.return", *CALLS)
 
@@ -48,7 +47,8 @@ class AssignLayouts(Pass):
     """Gives TTIR tensors their layouts, converting wherever an op needs another."""
 
     memory: Memory = option(  # noqa: RUF009
-        "dram", help="Where ops read and write: interleaved in DRAM or L1, or sharded in L1"
+        "dram",
+        help="Where ops read and write: interleaved in DRAM or L1, in L1 where it fits, or sharded in L1",
     )
     grid: tuple[int, ...] = option(
         (), help="The most rows and columns of cores to shard over; by default all"
@@ -64,12 +64,15 @@ class AssignLayouts(Pass):
         if not any(op.dialect == "ttir" for function in on_device for op in outline.subtree(function)):
             notes.decline(None, "there is no function with TTIR ops")
             return
-        assigner = _Assigner(Emitter(program), self)
+        assigner = _Assigner(Emitter(program, notes.device), self)
         chosen = [function for function in on_device if assigner.takes(function)]
         for function in chosen:
             assigner.type_signature(function)
         for function in chosen:
             assigner.type_body(function)
+        if self.memory == "auto":  # only TTNN ops say what they need, so the choice waits for them
+            for function in chosen:
+                program.source.ops[function.index].attributes[AUTO_MARK] = UnitAttr()
         bare = (each.typed for each in flow_of(outline).tensors.values() if not each.has_layout)
         for element, dtype in {(typed.element, typed.spec.dtype): None for typed in bare}:
             if dtype.scalar and element not in (dtype.scalar, "i32"):
@@ -256,18 +259,10 @@ class _Assigner:
 
     def _placed(self, spec: TensorSpec, memory: Memory) -> TensorSpec:
         spec = spec.with_tiling(True)
-        if memory in ("dram", "l1"):
-            return spec.with_memory(DRAM if memory == "dram" else L1)
-        cores = self._rows * self._columns
-        limits = {"height-sharded": (cores, 1), "width-sharded": (1, cores)}.get(
-            memory, (self._rows, self._columns)
-        )
-        tiles = [max(1, size // TILE) for size in spec.extent]
-        # As few cores as give shards of the same size, so that none is empty.
-        rows, columns = (ceil_div(n, ceil_div(n, limit)) for n, limit in zip(tiles, limits, strict=True))
-        config = MemoryConfig("l1", memory.replace("-", "_"), (rows, columns))
-        ranges = default_core_ranges(config, self._columns) if self._emitter.syntax.has_core_ranges else ()
-        return spec.with_memory(replace(config, core_ranges=ranges))
+        if memory not in _SHARDINGS:
+            return spec.with_memory(L1 if memory == "l1" else DRAM)
+        most = MemoryConfig("l1", memory.replace("-", "_"), (self._rows, self._columns))
+        return sharded(spec, most, self._columns if self._emitter.syntax.has_core_ranges else None)
 
     def _convert_all(self, op: Operation, types: tuple[Attribute, ...]) -> None:
         for number, type in enumerate(types):

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from xdsl.rewriter import Rewriter
 
 from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.assembly.printer import reprinted
+from irlens.core.reading.symbols import functions
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.attributes import Malformed
 from irlens.core.tenstorrent.flow import runs_on_cpu
-from irlens.core.tenstorrent.ops import EMPTIES, needs_several_chips
+from irlens.core.tenstorrent.ops import AUTO_MARK, EMPTIES, needs_several_chips
 from irlens.passes.base import Notes, Pass
 from irlens.passes.tenstorrent.emitter import Emitter
 from irlens.passes.tenstorrent.lowering import Lowering, Operand
 from irlens.passes.tenstorrent.lowerings import lower
+from irlens.passes.tenstorrent.optimize import Optimizer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +23,7 @@ class ConvertTtirToTtnn(Pass):
     """Lowers TTIR ops to TTNN, each `ttir.to_layout` to one all-in-one layout op."""
 
     def run(self, program: Program, notes: Notes) -> None:
-        emitter = Emitter(program)
+        emitter = Emitter(program, notes.device)
         flow = emitter.flow
         ops = [
             op
@@ -56,3 +59,11 @@ class ConvertTtirToTtnn(Pass):
             ):
                 emitter.replace(result, value)
             Rewriter.erase_op(old)
+        holders = (emitter.operation(function) for function in functions(program.outline))
+        if [each.attributes.pop(AUTO_MARK) for each in holders if AUTO_MARK in each.attributes]:
+            lowered = reprinted(program)
+            remarks = Notes(lowered, notes.device)
+            Optimizer(memory="auto").run(lowered, remarks)
+            program.source.aliases.update(lowered.source.aliases)
+            for remark in remarks.diagnostics:  # their lines are those of no step
+                notes.decline(None, remark.message)

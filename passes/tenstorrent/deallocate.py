@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass
 from itertools import filterfalse
 
+from xdsl.rewriter import InsertPoint, Rewriter
+
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
 from irlens.core.reading.tokens import COMMENT, SYMBOL
 from irlens.core.tenstorrent.flow import Flow, runs_on_cpu
-from irlens.core.tenstorrent.lifetimes import releases, sharing_of
+from irlens.core.tenstorrent.lifetimes import late_frees, releases, sharing_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tenstorrent.emitter import Emitter
 
@@ -21,12 +23,12 @@ class Deallocate(Pass):
     """Frees each TTNN tensor after its last use."""
 
     arguments: bool | None = option(None, help="Free arguments too; by default only in current syntax")
+    early: bool = option(False, help="Also move each free that is there up to the last use")
 
     def run(self, program: Program, notes: Notes) -> None:
         emitter, outline = Emitter(program), program.outline
         flow, sharing, called = emitter.flow, sharing_of(emitter.flow), _called(emitter.flow)
         frees_arguments = emitter.syntax.rules == "current" if self.arguments is None else self.arguments
-        force = {} if emitter.syntax.deallocate == "ttnn.dealloc" else {"force": "false"}
         for function in filterfalse(runs_on_cpu, functions(outline)):
             blocks = [block for region in function.regions for block in region.blocks]
             ops = outline.subtree(function)
@@ -56,12 +58,11 @@ class Deallocate(Pass):
             for block in (*blocks, *inner):
                 # Each goes directly after the last use, so the newest tensor is freed first.
                 for release in releases(flow, sharing, block, owns_arguments and block is blocks[0]):
-                    user = emitter.operation(release.after)
-                    if user.next_op is not None:
-                        value = emitter.value(release.value)
-                        emitter.add(
-                            user.next_op, emitter.syntax.deallocate, [value], [], force
-                        ).location = user.location
+                    emitter.free(emitter.value(release.value), emitter.operation(release.after))
+                for late in late_frees(flow, sharing, block) if self.early else ():
+                    free = emitter.operation(late.free)
+                    free.detach()  # type: ignore[no-untyped-call]
+                    Rewriter.insert_op(free, InsertPoint.after(emitter.operation(late.last_use)))
 
 
 def _called(flow: Flow) -> set[str]:

@@ -31,9 +31,9 @@ Properties = Mapping[str, Attribute | str]  # a string is parsed
 
 
 class Emitter:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, device: str | None = None) -> None:
         self.program, self.flow = program, flow_of(program.outline)
-        self.syntax, self.device = self.flow.syntax, device_for(program.outline)
+        self.syntax, self.device = self.flow.syntax, device_for(program.outline, device)
         self._parser = AttributeParser(program.context, program.outline)
         self._parser.source.aliases = program.source.aliases
         self._encodings: dict[TensorSpec, Attribute] = {}
@@ -102,9 +102,13 @@ class Emitter:
         same = next((element for element in elements if dtype_named(str(element)) == dtype), None)
         return same or self.attribute(spell_element(dtype, self.syntax))
 
-    def request(self, spec: TensorSpec, *keys: str) -> dict[str, Attribute | str]:
+    def request(self, spec: TensorSpec, *keys: str) -> dict[str, Attribute]:
         """The attributes that ask for `spec`, in periods that have them: those named, or all three."""
-        texts = spell_request(spec, self.syntax, self.device) if self.syntax.has_attributes else {}
+        return self.requesting(spec, *keys) if self.syntax.has_attributes else {}
+
+    def requesting(self, spec: TensorSpec, *keys: str) -> dict[str, Attribute]:
+        """As `request`, in any period."""
+        texts = spell_request(spec, self.syntax, self.device)
         return {
             key: TextAttr(Spelling(self._with_buffer_alias(text, spec), without_spacing(text)))
             for key, text in texts.items()
@@ -167,21 +171,45 @@ class Emitter:
         for step in plan.steps:
             is_as_typed = step.result == conversion.result.typed.spec
             type = like[0] if is_as_typed else self.type(step.result, *like)
-            operands = [value]
-            if step.name == Move.TO_DEVICE:
-                given = old.operands[1:] if old.name.startswith("ttnn.") else ()
-                operands.append(given[0] if given else self.device_value(old))
-            properties = self._properties(step, state)
+            devices = old.operands[1:2] if old.name.startswith("ttnn.") else ()
+            value = self.step(old, plan, step, [value, *devices], state, type)
             config, asked = old.properties.get("memory_config"), conversion.result.real
             is_as_asked = (step.result.memory, step.result.shard) == (asked.memory, asked.shard)
+            assert isinstance(value.owner, Operation)
+            properties, state = value.owner.properties, step.result
             if config and "shard_spec" in str(config) and "memory_config" in properties and is_as_asked:
                 properties["memory_config"] = config  # it may name cores that the type does not
-            op = self.add(old, str(step.name), operands, [type], properties)
-            op.attributes[RULE_ATTRIBUTE] = StringAttr(plan.rule)
-            value, state = op.results[0], step.result
         return value
 
-    def _properties(self, step: Step, source: TensorSpec) -> dict[str, Attribute | str]:
+    def step(
+        self,
+        before: Operation,
+        plan: Plan,
+        step: Step,
+        given: Sequence[SSAValue],
+        state: TensorSpec,
+        type: Attribute,
+    ) -> SSAValue:
+        """One primitive op of a plan. `given` is its input, and the device if that is at hand."""
+        operands = [given[0]]
+        if step.name == Move.TO_DEVICE:
+            operands.append(given[1] if given[1:] else self.device_value(before))
+        op = self.add(before, str(step.name), operands, [type], self._properties(step, state))
+        op.attributes[RULE_ATTRIBUTE] = StringAttr(plan.rule)
+        return op.results[0]
+
+    def all_in_one(self, before: Operation, value: SSAValue, spec: TensorSpec, type: Attribute) -> SSAValue:
+        devices = [self.device_value(before)] if self.syntax.has_destinations and not spec.on_host else []
+        return self.add(
+            before, self.syntax.all_in_one, [value, *devices], [type], self.request(spec)
+        ).results[0]
+
+    def free(self, value: SSAValue, after: Operation | None) -> None:
+        if after is not None and after.next_op is not None:
+            force = {} if self.syntax.deallocate == "ttnn.dealloc" else {"force": "false"}
+            self.add(after.next_op, self.syntax.deallocate, [value], [], force).location = after.location
+
+    def _properties(self, step: Step, source: TensorSpec) -> Properties:
         shape = step.result.shape
         if step.name == PAD:
             padding = ", ".join(f"0, {new - old}" for old, new in zip(source.shape, shape, strict=True))

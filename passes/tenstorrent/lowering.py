@@ -97,8 +97,7 @@ class Lowering:
         """A TTNN op that makes `spec`, by default the result."""
         spec, properties = spec or self.result, dict(properties)
         values = [each.value if isinstance(each, Operand) else each for each in operands]
-        own = self.op.results[0].type
-        type = own if spec == self.result else self.emitter.type(spec, own, *self.op.operand_types)
+        type = self._type(spec)
         if self.syntax.has_destinations and name in _TAKE_DESTINATIONS:
             if name in _ELEMENTWISE:
                 properties["operandSegmentSizes"] = f"array<i32: {len(values)}, 1>"
@@ -115,11 +114,11 @@ class Lowering:
 
     def convert(self, source: Operand, spec: TensorSpec) -> Operand:
         """With an all-in-one layout op, even where that changes nothing."""
-        needs_device = self.syntax.has_destinations and not spec.on_host
-        operands = [source.value, *([self.emitter.device_value(self.op)] if needs_device else [])]
-        return self.emit(
-            self.syntax.all_in_one.removeprefix("ttnn."), operands, self.emitter.request(spec), spec
-        )
+        return Operand(self.emitter.all_in_one(self.op, source.value, spec, self._type(spec)), spec)
+
+    def _type(self, spec: TensorSpec) -> Attribute:
+        own = self.op.results[0].type
+        return own if spec == self.result else self.emitter.type(spec, own, *self.op.operand_types)
 
     def converted(self, source: Operand, spec: TensorSpec) -> Operand:
         return source if source.spec == spec else self.convert(source, spec)

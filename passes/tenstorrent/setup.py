@@ -1,5 +1,6 @@
 """The small passes with which tt-mlir's pipelines begin."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,12 +9,19 @@ from xdsl.dialects.func import FuncOp
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.verbatim import TextAttr
+from irlens.core.reading.symbols import location_of
 from irlens.core.records.device import Device
+from irlens.core.records.source import InputError
 from irlens.core.simulator.device import load_device
+from irlens.core.support.phrasing import suggestion
+from irlens.core.tenstorrent.placement.overrides import INPUT_LINE
 from irlens.core.tenstorrent.system import device_in
 from irlens.core.tenstorrent.system_spelling import spell_device, spell_system
 from irlens.passes.base import Notes, Pass, option
+from irlens.passes.tenstorrent.backend import IMPLEMENTED
 from irlens.passes.tenstorrent.emitter import Emitter
+
+_OPTIMIZING = re.compile(r"enable-optimizer|optimization-level|memory-layout-analysis")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +32,9 @@ class _Describing(Pass):
 
     def _describe(self, emitter: Emitter, path: str, notes: Notes) -> Device:
         program = emitter.program
-        device = device_in(program.outline) or load_device(self.mock_system_desc_arch.removesuffix("_b0"))
+        device = device_in(program.outline) or load_device(
+            notes.device or self.mock_system_desc_arch.removesuffix("_b0")
+        )
         if path and not path.startswith("%"):
             notes.decline(None, f"irlens does not read system descriptor files; the device is {device.name}")
         key = f"{emitter.syntax.core}.system_desc"
@@ -51,8 +61,14 @@ class RegisterDevice(_Describing):
 
     system_desc_path: str = option("", help="Accepted for tt-mlir's sake; the file is not read")
     mesh_shape: tuple[int, ...] = option((), help="Accepted for tt-mlir's sake; irlens models one chip")
+    not_implemented: tuple[str, ...] = option((), help="Options of tt-mlir's pipeline to report as ignored")
 
     def run(self, program: Program, notes: Notes) -> None:
+        for name in self.not_implemented:
+            hint = (
+                "; the nearest is memory=auto" if _OPTIMIZING.search(name) else suggestion(name, IMPLEMENTED)
+            )
+            notes.decline(None, f"irlens does not implement the option '{name}', so it is ignored{hint}")
         emitter = Emitter(program)
         syntax = emitter.syntax
         text = spell_device(self._describe(emitter, self.system_desc_path, notes), syntax)
@@ -84,3 +100,19 @@ class MarkFunctionsAsForward(Pass):
         for op in _device_module(program).ops:
             if isinstance(op, FuncOp) and op.sym_visibility != StringAttr("private"):
                 op.attributes.setdefault("tt.function_type", StringAttr("forward_device"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NameLines(Pass):
+    """Gives the ops on some lines a location such as "input-line12", by which later passes find them."""
+
+    lines: tuple[int, ...] = option(help="The lines on which the ops start")
+
+    def run(self, program: Program, notes: Notes) -> None:
+        for line in dict.fromkeys(self.lines):
+            ops = [op for op in program.outline.ops if op.line == line and op.dialect in ("ttir", "ttnn")]
+            if not ops:
+                raise InputError(f"no TTIR or TTNN op starts on line {line}")
+            for op in ops:
+                inner = (location_of(program.outline, op) or "").removeprefix("loc")
+                program.source.ops[op.index].location = TextAttr.of(f'loc("{INPUT_LINE}{line}"{inner})')  # type: ignore[assignment]

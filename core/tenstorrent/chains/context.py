@@ -13,12 +13,13 @@ from irlens.core.tenstorrent.ops import (
     EMPTIES,
     LAYOUT_OPS,
     RULE_ATTRIBUTE,
+    TTIR_CAST,
     Move,
 )
 from irlens.core.tenstorrent.sizes import tensor_bytes
 from irlens.core.tenstorrent.syntax import Rules
 
-_NOT_WORK = {*LAYOUT_OPS, *DEALLOCATIONS, *EMPTIES, "ttnn.get_device"}
+_NOT_WORK = {*LAYOUT_OPS, TTIR_CAST, *DEALLOCATIONS, *EMPTIES, "ttnn.get_device"}
 
 
 @dataclass(frozen=True, slots=True)

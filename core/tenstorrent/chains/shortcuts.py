@@ -98,7 +98,9 @@ class Shortcuts:
             yield Shortcut(source, last, 0, retypes_source=True, rounds_through=rounds, spill=spill)
         if len(skipped) > 1 and self._can_read(last, source):
             yield Shortcut(source, last, 1, rounds_through=detour, spill=spill)
-        elif len(skipped) > 1 and all(each.move is not Move.ALL_IN_ONE for each in skipped):
+        elif len(skipped) > 1 and all(
+            each.move is not Move.ALL_IN_ONE and each.op.dialect == "ttnn" for each in skipped
+        ):
             plan = self._context.plan(source, last.result)
             yield Shortcut(source, last, len(plan.steps), plan, rounds_through=detour, spill=spill)
 

@@ -42,6 +42,11 @@ class Chain:
         return self.conversions[-1].result
 
     @property
+    def has_layouts(self) -> bool:
+        """Casts in TTIR make chains before their tensors have any."""
+        return self.source.has_layout or self.result.has_layout
+
+    @property
     def function(self) -> Op | None:
         return function_around(self.conversions[0].op)
 

@@ -8,6 +8,10 @@ def short_name(op_name: str) -> str:
     return op_name.removeprefix("ttnn.")
 
 
+def in_words(spec: TensorSpec, has_layout: bool) -> str:
+    return str(spec if has_layout else spec.dtype)
+
+
 def changes(source: TensorSpec, result: TensorSpec) -> list[str]:
     """Verb phrases: `tilizes`, `casts f32 to bf16`."""
     found = []

@@ -10,7 +10,7 @@ from irlens.core.records.explanation import Finding
 from irlens.core.support.phrasing import counted, format_bytes, format_shape, joined
 from irlens.core.tenstorrent.chains.context import Context, Hop
 from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
-from irlens.core.tenstorrent.chains.wording import contrast, short_name
+from irlens.core.tenstorrent.chains.wording import contrast, in_words, short_name
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.view.findings import DECOMPOSE, FOLD, VERDICT_ROLES
 
@@ -32,6 +32,7 @@ _FLAGS = {
     "untrue type": "untrue type",
     "shard too small": "shard too small",
 }
+_NO_LANE = "no layout"
 _MOST_DRAWN_SINGLY = 12  # with more chains, those that look alike share a box
 
 
@@ -66,7 +67,7 @@ class Picture:
             tuple(self._edges),
             _LEGEND,
             direction="right",
-            lanes=tuple(place.value for place in Place),
+            lanes=tuple(dict.fromkeys(lane for chain in chains for lane in _lanes(chain))),
             note=note if chains else "",
             empty=empty,
         )
@@ -92,9 +93,9 @@ class Picture:
         self._boxes[box.id] = box
         maker = self._context.flow.producer(source)
         title = short_name(maker.name) if maker else source.value.name
-        site, state = self._outline.site(maker) if maker else None, _state(source.real, source.real)
+        site, state = self._outline.site(maker) if maker else None, _state(chain, source.real, source.real)
         self._nodes.append(
-            Node(f"{box.id}.0", title, state, Role.BOUNDARY, site, box.id, lane=source.real.place.value)
+            Node(f"{box.id}.0", title, state, Role.BOUNDARY, site, box.id, lane=_lane(chain, source.real))
         )
         for number, hop in enumerate(chain.hops):
             others = tuple(each.hops[number].conversion.op.index for each in group[1:])
@@ -133,7 +134,8 @@ class Picture:
         conversion, op = hop.conversion, hop.conversion.op
         is_first = number == 0 or chain.hops[number - 1].conversion is not conversion
         flags = self._flags[op.index] if is_first else []
-        tooltip = [f"{op.name}, line {op.line}", f"from {hop.source}", f"to {hop.result}"]
+        source, result = (in_words(spec, chain.has_layouts) for spec in (hop.source, hop.result))
+        tooltip = [f"{op.name}, line {op.line}", f"from {source}", f"to {result}"]
         role, badge, action = Role.PLAIN, "", None
         if hop.is_preview:
             plan = self._context.plan(conversion.source, conversion.result)
@@ -154,14 +156,17 @@ class Picture:
         return Node(
             f"{box}.{number + 1}",
             short_name(hop.name),
-            (*_state(hop.source, hop.result), *map(Line, dict.fromkeys(_flag_text(f, hop) for f in flags))),
+            (
+                *_state(chain, hop.source, hop.result),
+                *map(Line, dict.fromkeys(_flag_text(f, hop) for f in flags)),
+            ),
             role,
             self._outline.site(op),
             box,
             badge,
             "\n".join([*tooltip, *(flag.sentence.replace("`", "") for flag in flags)]),
             action,
-            hop.result.place.value,
+            _lane(chain, hop.result),
             covers,
         )
 
@@ -173,7 +178,15 @@ def _flag_text(flag: Finding, hop: Hop) -> str:
     return f"! {_FLAGS[flag.kind]}"
 
 
-def _state(before: TensorSpec, spec: TensorSpec) -> tuple[Line, ...]:
+def _lanes(chain: Chain) -> list[str]:
+    return [place.value for place in Place] if chain.has_layouts else [_NO_LANE]
+
+
+def _lane(chain: Chain, spec: TensorSpec) -> str:
+    return spec.place.value if chain.has_layouts else _NO_LANE
+
+
+def _state(chain: Chain, before: TensorSpec, spec: TensorSpec) -> tuple[Line, ...]:
     """With what changed stressed."""
     lines = [
         Line(str(spec.memory), spec.memory != before.memory),
@@ -182,4 +195,4 @@ def _state(before: TensorSpec, spec: TensorSpec) -> tuple[Line, ...]:
     ]
     if spec.shape != before.shape:
         lines.append(Line(format_shape(spec.shape), stressed=True))
-    return tuple(lines)
+    return tuple(lines if chain.has_layouts else lines[2:])

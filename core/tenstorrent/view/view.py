@@ -8,17 +8,18 @@ from functools import lru_cache
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import functions, ops_in, symbol_of
-from irlens.core.records.diagram import Diagram
+from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, ViewRequest
 from irlens.core.support.phrasing import counted, format_bytes
 from irlens.core.tenstorrent.chains.context import Context
 from irlens.core.tenstorrent.chains.verdicts import Chain, find_chains
-from irlens.core.tenstorrent.chains.wording import short_name
+from irlens.core.tenstorrent.chains.wording import in_words, short_name
 from irlens.core.tenstorrent.flow import flow_of, mentions_tenstorrent
 from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.syntax import Rules
 from irlens.core.tenstorrent.system import device_for
 from irlens.core.tenstorrent.view.findings import Checker
+from irlens.core.tenstorrent.view.memory import memory_findings
 from irlens.core.tenstorrent.view.picture import Picture
 
 _NOT_TENSTORRENT = "This view is for Tenstorrent's TTIR and TTNN dialects, and this step has neither."
@@ -73,7 +74,10 @@ def explain(request: ViewRequest) -> Explanation:
         return Explanation({"chains": []}, (_NOT_TENSTORRENT,))
     found = survey(request)
     data = {"rules": found.context.rules, "chains": [_data(found.context, chain) for chain in found.chains]}
-    return Explanation(data, tuple(_lines(found)), tuple(found.findings))
+    flow, will_free = found.context.flow, any(spec.name == "ttnn-deallocate" for spec in request.next_passes)
+    memory = memory_findings(flow, request.function, device_for(flow.outline, request.device), will_free)
+    findings = sorted([*found.findings, *memory], key=lambda finding: finding.role is not Role.BAD)
+    return Explanation(data, tuple(_lines(found)), tuple(findings))
 
 
 def _function_of(context: Context, chain: Chain) -> str | None:
@@ -89,21 +93,23 @@ def _data(context: Context, chain: Chain) -> dict[str, object]:
         "verdict": chain.verdict.value,
         "reason": chain.reason,
         "bytes_moved": chain.bytes_moved,
-        "from": _state(chain.source.real),
+        "from": _state(chain, chain.source.real),
         "steps": [
             {
                 "op": hop.name,
                 "line": hop.conversion.op.line,
                 "preview": hop.is_preview,
                 "bytes_moved": hop.bytes_moved,
-                **_state(hop.result),
+                **_state(chain, hop.result),
             }
             for hop in chain.hops
         ],
     }
 
 
-def _state(spec: TensorSpec) -> dict[str, str]:
+def _state(chain: Chain, spec: TensorSpec) -> dict[str, str]:
+    if not chain.has_layouts:
+        return {"place": "none", "layout": "none", "dtype": spec.dtype.name, "kind": "none"}
     layout = "tile" if spec.tiled else "row_major"
     return {
         "place": spec.place.lower(),
@@ -121,11 +127,12 @@ def _lines(found: Survey) -> Iterator[str]:
     for chain in found.chains:
         if (function := _function_of(context, chain)) != shown:
             yield f"@{(shown := function)}"
-        yield f"  {chain.source.value.name}, {chain.source.real} [{chain.verdict}]: {chain.reason}"
+        start = in_words(chain.source.real, chain.has_layouts)
+        yield f"  {chain.source.value.name}, {start} [{chain.verdict}]: {chain.reason}"
         for hop in chain.hops:
             name = f"({short_name(hop.name)})" if hop.is_preview else short_name(hop.name)
-            size = format_bytes(hop.bytes_moved)
-            yield f"    {hop.conversion.op.line:>5}  {name:<20}{size:>10}  {hop.result}"
+            size, state = format_bytes(hop.bytes_moved), in_words(hop.result, chain.has_layouts)
+            yield f"    {hop.conversion.op.line:>5}  {name:<20}{size:>10}  {state}"
     verdicts = ", ".join(
         f"{n:,} {verdict}" for verdict, n in Counter(c.verdict for c in found.chains).items()
     )

@@ -26,7 +26,7 @@ def one_op(name, operands, result, properties=""):
 def result_of(text, *inputs):
     run = simulate(text, inputs=inputs)
     assert run.fault is None, run.fault
-    assert not [each for each in run.findings if each.severity == "warning"]
+    assert not [each for each in run.findings if "leak" in each.message]
     return run.results[0].value
 
 

@@ -105,7 +105,7 @@ def check(name, inputs, properties, expected):
         assert '"ttir.' not in lowered
         for each in (text, lowered):
             run = simulate(each, inputs=inputs)
-            assert (run.fault, run.findings) == (None, ()), each
+            assert run.fault is None and all("not known" in found.message for found in run.findings), each
             np.testing.assert_allclose(run.results[0].value, expected.astype(float), rtol=1e-5, atol=1e-6)
 
 

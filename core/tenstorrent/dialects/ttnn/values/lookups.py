@@ -22,7 +22,7 @@ def _embedding(call: Call, indices: Array, table: Array) -> Array:
 
 def _along(call: Call, x: Array, indices: Array) -> tuple[Array, ...]:
     """The places that `indices` name along `dim`. On the other axes each keeps its own."""
-    places = list(np.indices(indices.shape, sparse=True))
+    places: list[Array] = list(np.indices(indices.shape, sparse=True))
     places[call.value("dim")] = widened(indices).astype(np.int64)
     check_index_arrays(x, places)
     return tuple(places)

@@ -106,7 +106,7 @@ def _index_select(call: Call, x: Array) -> Array:
 
 @kernel("reverse")
 def _reverse(call: Call, x: Array) -> Array:
-    return np.flip(x, call.integers("dimensions"))
+    return np.flip(x, tuple(call.integers("dimensions")))
 
 
 @kernel("get_dimension_size")
