@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
 from irlens.core.dialects.linalg.tile import cut_obstacle, output_loops
+from irlens.core.dialects.tensor.reshapes import RESHAPES
 from irlens.core.fusion.coverage import Coverage, Flaw, coverage_of
 from irlens.core.fusion.figures import largest_tile, tile_figures
 from irlens.core.fusion.updates import (
@@ -28,7 +28,7 @@ from irlens.core.ir.semantics.assertions import first_effect
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Span
-from irlens.core.ir.tiling import UNCUT
+from irlens.core.ir.tiling import UNCUT, ConsumerRule, as_follower
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +59,18 @@ class _RefusalError(Exception):
     """Holds the reason, as a sentence without its full stop."""
 
 
+def is_consumer(op: Operation) -> bool:
+    """A linalg op on tensors, or a reshape on the way to nothing but such ops."""
+    if op.name in RESHAPES:
+        users = [use.operation for use in element_uses(op.results[0])]
+        return bool(users) and all(map(is_consumer, users))
+    return op.name.startswith("linalg.") and bool(op.results)
+
+
 def follower(program: Program, consumer: Operation) -> Follower | None:
-    """None unless the op is a linalg op that uses the result of a tiled loop nest."""
+    """None unless the op is a consumer that uses the result of a tiled loop nest."""
     operands = _operands(consumer)
-    loop = (
-        _last_loop(operands, consumer) if consumer.name.startswith("linalg.") and consumer.results else None
-    )
+    loop = _last_loop(operands, consumer) if is_consumer(consumer) else None
     return Follower(loop, consumer, tuple(_levels(program, loop, consumer))) if loop else None
 
 
@@ -93,7 +99,7 @@ def _operands(consumer: Operation) -> dict[int, SSAValue]:
 
 def _past_casts(consumer: Operation, operands: Mapping[int, SSAValue]) -> dict[int, SSAValue]:
     """An input can do without a cast of a loop's result. An output cannot: it gives the result its type."""
-    inputs = len(consumer.operands) - len(consumer.results)
+    inputs = 1 if as_follower(consumer) else len(consumer.operands) - len(consumer.results)
     return {
         at: source if at < inputs and carry_ending_in(source := before_casts(value)) else value
         for at, value in operands.items()
@@ -142,10 +148,10 @@ def _levels(program: Program, first: Operation, consumer: Operation) -> Iterator
 def _enter(
     program: Program, loop: Operation, consumer: Operation, operands: Mapping[int, SSAValue], end: Operation
 ) -> Entry:
-    model = structured(consumer)
-    if model is None:
+    model, rule = structured(consumer), as_follower(consumer)
+    if model is None and rule is None:
         raise _RefusalError(f"`{consumer.name}` is not a structured op, so it cannot work on a tile")
-    if first_effect(consumer) or not all(isinstance(output.type, TensorType) for output in model.outputs):
+    if first_effect(consumer) or (model and len(model.outputs) != len(consumer.results)):
         raise _RefusalError(f"`{consumer.name}` touches memory, so it cannot be moved")
     updates = {at: _update(program, value) for at, value in operands.items() if value.owner is loop}
     nests = {
@@ -158,7 +164,24 @@ def _enter(
     captured = list(inputs_of(consumer))[len(consumer.operands) :]
     _check_available(program, loop, [*others, *captured], end)
     found = {at: update for at, (update, _) in updates.items()}
-    return Entry(found, updates[min(updates)][1], _spans(consumer, model, updates))
+    if rule:
+        _check_follows(consumer, rule, updates)
+    return Entry(found, updates[min(updates)][1], _spans(consumer, model, updates) if model else {})
+
+
+def _check_follows(
+    consumer: Operation, rule: ConsumerRule, updates: Mapping[int, tuple[Update, Coverage]]
+) -> None:
+    if list(updates) != [0]:
+        raise _RefusalError(f"`{consumer.name}` would write into the loop's result")
+    update, coverage = updates[0]
+    spans = {
+        d: span for d, span in enumerate(coverage.window) if not span.is_all_of(update.carries[0].init, d)
+    }
+    if any(span.formulas()[2] != 1 for span in spans.values()):
+        raise _RefusalError(f"The tiles are strided, and `{consumer.name}` can follow only contiguous ones")
+    if cause := rule.obstacle({dim: UNCUT.narrowed(span) for dim, span in spans.items()}):
+        raise _RefusalError(f"`{consumer.name}` cannot work on this tile: {cause}")
 
 
 def _update(program: Program, value: SSAValue) -> tuple[Update, Coverage]:

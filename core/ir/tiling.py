@@ -1,4 +1,4 @@
-"""What an op has to say to be fused as a producer."""
+"""What an op has to say to be fused as a producer, or as a consumer that has no indexing maps."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -50,6 +50,29 @@ class Tile(Protocol):
 
 
 TILES: OpTable[Callable[[Operation, int], Tile | None]] = OpTable("tile")
+
+
+class ConsumerRule(Protocol):
+    """An op that turns each tile of its first operand into one tile of its result."""
+
+    def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
+        """Why it cannot follow tiles that are cut along these dimensions of that operand; as a clause."""
+
+    def destination(self, build: Builder) -> SSAValue:
+        """The tensor in which its tiles are put together."""
+
+    def follow(
+        self, build: Builder, tile: SSAValue, window: Window, whole: SSAValue
+    ) -> tuple[SSAValue, Window]:
+        """Its own tile, and where that lies in `whole`, the destination as the loop carries it."""
+
+
+FOLLOWERS: OpTable[Callable[[Operation], ConsumerRule | None]] = OpTable("tile")
+
+
+def as_follower(op: Operation) -> ConsumerRule | None:
+    make = FOLLOWERS.get(op.name)
+    return make(op) if make else None
 
 
 def tile_of(value: SSAValue) -> Tile | None:

@@ -1,23 +1,25 @@
 """`fuse-consumers`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.dialects.linalg.tile import StructuredTile
-from irlens.core.fusion.consumers import Entry, entry_of, follower, ops_to_move
+from irlens.core.fusion.consumers import Entry, entry_of, follower, is_consumer, ops_to_move
 from irlens.core.fusion.updates import Carry, Update, update_of
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import remove
 from irlens.core.ir.building.loops import add_carried, drop_carried, hand_on, store_tile, terminator
 from irlens.core.ir.building.motion import ask_sizes_earlier, erase_if_dead, inputs_of, move_before
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.windows import kept_dims, result_number, window_of
+from irlens.core.ir.semantics.structured import Structured, structured
+from irlens.core.ir.semantics.windows import Span, Window, kept_dims, result_number, window_of
+from irlens.core.ir.tiling import as_follower
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import check_level, level_at
 from irlens.passes.fusion.hoisting import hoist_tile
-from irlens.passes.targets import NAMED_BY, ops_named
+from irlens.passes.targets import LAYER_HELP, NAMED_BY, ops_in_layer, ops_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +28,13 @@ class FuseConsumers(Pass):
 
     level: int | None = option(None, help="Counted from 1, outermost first; else the deepest legal one")
     consumer: str | None = option(None, help=f"Only this consumer, {NAMED_BY}")
+    layer: str | None = option(None, help=LAYER_HELP)
 
     def __post_init__(self) -> None:
         check_level(self.level)
 
     def run(self, program: Program, notes: Notes) -> None:
-        candidates = [op for op in program.module.walk() if op.name.startswith("linalg.") and op.results]
+        candidates = [op for op in ops_in_layer(program, self.layer) if is_consumer(op)]
         for op in ops_named(program, self.consumer, candidates, "consumer"):
             found = follower(program, op) if op.parent else None
             if found is None:
@@ -52,7 +55,6 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
         if isinstance(cast, Operation):
             erase_if_dead(cast)
     model, loop = structured(consumer), entry.update.carries[0].loop
-    assert model is not None
     for value in loop.results:
         ask_sizes_earlier(value)
     move_before(ops_to_move(loop, [v for v in inputs_of(consumer) if v.owner is not loop], consumer), loop)
@@ -62,6 +64,38 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
 
     build = Builder.before(terminator(nest[-1]), consumer)
     ready = {position: build.full_rank(update.tile, update.window) for position, update in updates.items()}
+    if model is None:
+        tiled = _follow(build, consumer, nest, ready[0], updates[0].window)
+    else:
+        tiled = _tile(build, model, nest, updates, entry.spans, ready)
+    inputs = {value for value in consumer.operands if value.owner is nest[0]}
+    remove(consumer)
+    _drop_unused(nest[0], set(map(result_number, inputs)))
+    return tiled
+
+
+def _follow(
+    build: Builder, consumer: Operation, nest: list[Operation], tile: SSAValue, window: Window
+) -> Operation:
+    rule = as_follower(consumer)
+    assert rule is not None
+    carries = _carry_through(nest, rule.destination(Builder.before(nest[0], consumer)))
+    made, part = rule.follow(build, tile, window, carries[-1].argument)
+    store_tile(nest[-1], carries[-1].number, made, part)
+    consumer.results[0].replace_all_uses_with(carries[0].result)
+    assert isinstance(made.owner, Operation)
+    return made.owner
+
+
+def _tile(
+    build: Builder,
+    model: Structured,
+    nest: list[Operation],
+    updates: Mapping[int, Update],
+    spans: Mapping[int, Span],
+    ready: Mapping[int, SSAValue],
+) -> Operation:
+    consumer = model.op
     # Inside the nest, a result's size has to be asked of the tensor that it starts from.
     operands = [updates[n].carries[0].init if n in updates else v for n, v in enumerate(consumer.operands)]
     targets: list[Update | list[Carry]] = []
@@ -73,20 +107,17 @@ def _enter(consumer: Operation, entry: Entry) -> Operation:
             operands[position] = carries[-1].argument
 
     whole = StructuredTile(consumer, model, tuple(operands), {})
-    tiled = whole.restricted(build, entry.spans, ready).emit_op(build)
+    tiled = whole.restricted(build, spans, ready).emit_op(build)
     for number, target in enumerate(targets):
         position = len(model.inputs) + number
         if isinstance(target, Update):
             _store_instead(build, target, tiled.results[number])
             result = consumer.operands[position]
         else:
-            window = whole.window(build, position, entry.spans)
+            window = whole.window(build, position, spans)
             store_tile(nest[-1], target[-1].number, tiled.results[number], window)
             result = target[0].result
         consumer.results[number].replace_all_uses_with(result)
-    inputs = {value for value in consumer.operands if value.owner is nest[0]}
-    remove(consumer)
-    _drop_unused(nest[0], set(map(result_number, inputs)))
     return tiled
 
 

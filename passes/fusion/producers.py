@@ -21,7 +21,7 @@ from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import check_level, level_at
 from irlens.passes.fusion.hoisting import hoist_tile
 from irlens.passes.fusion.placing import follow_group, use_carried_destination
-from irlens.passes.targets import NAMED_BY, is_named, ops_named
+from irlens.passes.targets import LAYER_HELP, NAMED_BY, is_named, ops_in_layer, ops_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,12 +31,13 @@ class FuseProducers(Pass):
     level: int | None = option(None, help="Counted from 1, outermost first; else the best one for each")
     producer: str | None = option(None, help=f"Only this producer, {NAMED_BY}")
     consumer: str | None = option(None, help=f"Only the chains that end in this op, {NAMED_BY}")
+    layer: str | None = option(None, help=LAYER_HELP)
 
     def __post_init__(self) -> None:
         check_level(self.level)
 
     def run(self, program: Program, notes: Notes) -> None:
-        producers = [op for op in program.module.walk() if is_producer(op)]
+        producers = [op for op in ops_in_layer(program, self.layer) if is_producer(op)]
         l1_bytes = load_device(notes.device or DEFAULT_DEVICE).l1.capacity
         # Users first: a fused tile slices its own operands, which gives their producers a chain.
         for producer in reversed(ops_named(program, self.producer, producers, "producer")):

@@ -1,6 +1,7 @@
 """Runs built-in pipelines in tests, and compares programs on the simulator."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -24,10 +25,12 @@ def outputs(text, inputs=(), function=None):
     return {output.key: output.value for output in (*run.results, *run.written_arguments)}
 
 
-def assert_same_results(before, changed, inputs=(), function=None):
+def assert_same_results(before, changed, inputs=(), function=None, tolerance=0):
     expected, found = outputs(before, inputs, function), outputs(changed, inputs, function)
     for key in (key for key in expected if key.startswith("result") or key in found):
-        np.testing.assert_array_equal(found[key], expected[key], err_msg=f"{key} of\n{changed}")
+        close = partial(np.testing.assert_allclose, rtol=tolerance, atol=tolerance)
+        compare = close if tolerance else np.testing.assert_array_equal
+        compare(found[key], expected[key], err_msg=f"{key} of\n{changed}")
     assert expected.keys() & found.keys()
 
 

@@ -2,12 +2,20 @@
 no results.
 """
 
-from xdsl.ir import Operation
-from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineMap
+from collections.abc import Sequence
 
+from xdsl.dialects import arith, memref
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
+from xdsl.dialects.linalg.ops import IndexOp
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, AffineMap
+
+from irlens.core.dialects.linalg.packing import PACKINGS, Packing
 from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, Access, Model, destination
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
+from irlens.core.ir.building.generic import create_affine
+from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.types import is_tensor, sizes_of
 
@@ -67,3 +75,67 @@ def on_buffers(rewriter: Rewriter, builder: Builder, op: Operation, operands: Va
         rewriter.rewrite_region(region)
     builder.remake(operands, [])
     return [operands[index] for index, access in rewriter.accesses(op).items() if access.writes]
+
+
+@MODELS.register(*PACKINGS)
+class Repacking(Model):
+    def applies(self, op: Operation) -> bool:
+        return Packing.of(op) is not None
+
+    def access(self, op: Operation, index: int) -> Access:
+        return destination(op.results[0], reads=False) if index == 1 else Access(reads=True)
+
+
+@RULES.register(*PACKINGS)
+def repack(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
+    """MLIR 22 has neither op on buffers, so each becomes a `linalg.generic` over its destination."""
+    packing, (source, target) = Packing.of(op), operands[:2]
+    assert packing is not None
+    loops = [AffineExpr.dimension(n) for n in range(len(sizes_of(target.type)))]
+    blocks, element = packing.blocks, Layout.of(target.type).element
+    if packing.packs:
+        within = dict(zip(blocks, loops[len(packing.order) :], strict=True))
+        outer = [loops[packing.order.index(dim)] for dim in range(len(packing.order))]
+        place = [at * blocks[dim] + within[dim] if dim in blocks else at for dim, at in enumerate(outer)]
+    else:
+        place = [loops[dim] // blocks[dim] if dim in blocks else loops[dim] for dim in packing.order]
+        place += [loops[dim] % size for dim, size in blocks.items()]
+    if packing.packs and packing.is_ragged:
+        body = Block(arg_types=[element])
+        builder.elementwise(
+            [], target, body, _load_or_pad(builder, body, source, place, len(loops), operands[2])
+        )
+    else:
+        body = Block(arg_types=[element] * 2)
+        maps = AffineMap(len(loops), 0, tuple(place)), AffineMap.identity(len(loops))
+        generic = builder.elementwise([source], target, body, body.args[0])
+        generic.properties["indexing_maps"] = ArrayAttr(map(AffineMapAttr, maps))
+    return [target]
+
+
+def _load_or_pad(
+    builder: Builder,
+    body: Block,
+    source: SSAValue,
+    place: Sequence[AffineExpr],
+    loops: int,
+    padding: SSAValue,
+) -> SSAValue:
+    """Past the source's end, it loads the first element and takes the padding instead."""
+
+    def add(op: Operation) -> SSAValue:
+        body.add_op(op)
+        return op.results[0]
+
+    at, zero = [add(IndexOp(loop)) for loop in range(loops)], builder.index(0)
+    indices, checks = [], []
+    for index, size in zip(place, builder.sizes(source), strict=True):
+        wanted = add(create_affine("affine.apply", AffineMap(loops, 0, (index,)), at))
+        checks.append(
+            add(arith.CmpiOp(wanted, builder.index(size) if isinstance(size, int) else size, "slt"))
+        )
+        indices.append(add(arith.SelectOp(checks[-1], wanted, zero)))
+    value = add(memref.LoadOp.get(source, indices))
+    for check in checks:
+        value = add(arith.SelectOp(check, value, padding))
+    return value

@@ -16,6 +16,7 @@ from xdsl.ir.affine import (
     AffineMap,
 )
 
+from irlens.core.dialects.linalg.packing import PACKINGS, Packing, PackingTile
 from irlens.core.dialects.linalg.reordering import partial_value_obstacle
 from irlens.core.ir.assembly.affine_syntax import format_expr
 from irlens.core.ir.building.builder import Builder, fold_index
@@ -25,7 +26,7 @@ from irlens.core.ir.semantics.assertions import first_effect
 from irlens.core.ir.semantics.structured import Structured, clone_with, structured
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
-from irlens.core.ir.tiling import TILES, Cut
+from irlens.core.ir.tiling import FOLLOWERS, TILES, Cut
 
 
 def cut_obstacle(model: Structured, cuts: Mapping[int, Cut]) -> str | None:
@@ -316,6 +317,15 @@ def _shifted(build: Builder, origin: tuple[Index, int], span: Span) -> tuple[Ind
 
 def _index_ops(op: Operation) -> list[IndexOp]:
     return [inner for inner in op.walk() if isinstance(inner, IndexOp)]
+
+
+FOLLOWERS.register(*PACKINGS)(Packing.of)
+
+
+@TILES.register(*PACKINGS)
+def _packing_tile(op: Operation, result: int) -> PackingTile | None:
+    packing = Packing.of(op)
+    return PackingTile(packing, op.operands[0], op.operands[1]) if packing else None
 
 
 @TILES.register("linalg.*")

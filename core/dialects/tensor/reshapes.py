@@ -1,6 +1,6 @@
 """Which parts of a tensor are still rectangles after `expand_shape` or `collapse_shape`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
@@ -12,6 +12,7 @@ from irlens.core.ir.assembly.directives import split_mixed
 from irlens.core.ir.building.builder import Builder, fold_index
 from irlens.core.ir.building.types import resized
 from irlens.core.ir.semantics.slices import reassociation
+from irlens.core.ir.semantics.structured import structured
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
 from irlens.core.ir.tiling import Cut
@@ -153,3 +154,48 @@ class ReshapeTile:
 
     def emit(self, build: Builder) -> SSAValue:
         return self.reshape.emit(build, self.source, self.sizes)
+
+
+@dataclass(frozen=True)
+class ReshapeFollower:
+    """A reshape joins a loop only to take the ops after it along."""
+
+    reshape: Reshape
+
+    def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
+        result = self.reshape.op.results[0]
+        if None in shape_of(result):
+            return "its result has a dynamic size"
+        if cause := self.reshape.obstacle(cuts, on_wide=not self.reshape.expands):
+            return cause
+        for use in result.uses:
+            model = structured(use.operation)
+            for dim in self._cut_dims(cuts) if model else ():
+                loops = model.indexing_maps[use.index].results[dim].used_dims() if model else ()
+                if model and (len(loops) > 1 or any(model.iterators[each] != "parallel" for each in loops)):
+                    return f"the `{model.op.name}` after it needs all of dimension {dim} at once"
+        return None
+
+    def _cut_dims(self, cuts: Mapping[int, Cut]) -> Iterator[int]:
+        for narrow, group in enumerate(reassociation(self.reshape.op)):
+            if not self.reshape.expands:
+                yield from [narrow] * bool(cuts.keys() & group)
+            elif cut := cuts.get(narrow):
+                extents = [self.reshape.wide[dim] or 0 for dim in group]
+                sizes = split_sizes(extents, cut.size or 1, 0) or extents
+                yield from (
+                    dim for dim, size, extent in zip(group, sizes, extents, strict=True) if size < extent
+                )
+
+    def destination(self, build: Builder) -> SSAValue:
+        return ReshapeTile(self.reshape, self.reshape.op.operands[0]).destination(build)
+
+    def follow(
+        self, build: Builder, tile: SSAValue, window: Window, whole: SSAValue
+    ) -> tuple[SSAValue, Window]:
+        reshape = self.reshape
+        part = (
+            reshape.split(build, window, reshape.wide) if reshape.expands else reshape.merged(build, window)
+        )
+        tile = build.cast(tile, resized(tile.type, [fold_index(span.size) for span in window]))
+        return reshape.emit(build, tile, [span.size for span in part]), part

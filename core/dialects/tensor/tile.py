@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from xdsl.dialects import tensor
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.dialects.tensor.reshapes import RESHAPES, Reshape, ReshapeTile
+from irlens.core.dialects.tensor.reshapes import RESHAPES, Reshape, ReshapeFollower, ReshapeTile
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.generic import create_mixed
 from irlens.core.ir.building.types import resized
@@ -14,7 +14,7 @@ from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.slices import padding_of
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
-from irlens.core.ir.tiling import TILES, Cut
+from irlens.core.ir.tiling import FOLLOWERS, TILES, Cut
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,11 @@ class PadTile:
 
     def _is_unpadded(self, dim: int) -> bool:
         return self.low[dim] == 0 and self.high[dim] == 0
+
+
+@FOLLOWERS.register(*RESHAPES)
+def _reshape_follower(op: Operation) -> ReshapeFollower:
+    return ReshapeFollower(Reshape(op))
 
 
 @TILES.register(*RESHAPES)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from xdsl.ir import Operation
 
-from irlens.core.fusion.consumers import follower
+from irlens.core.fusion.consumers import follower, is_consumer
 from irlens.core.fusion.elementwise import pairs_into
 from irlens.core.fusion.producers import chains_from, is_producer
 from irlens.core.fusion.verdicts import Level, Verdict
@@ -71,7 +71,7 @@ def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
     ops = [op for each in ops_in(program.outline, function) if (op := program.op_at(each.index))]
     routes: list[Route] = []
     joined: list[tuple[Operation, Operation]] = []
-    for op in filter(is_producer, ops):
+    for op in (op for op in ops if is_producer(op) or is_consumer(op)):
         is_tile = (outer := op.parent_op()) is not None and loop_of(outer) is not None
         for pair in {pair.value: pair for pair in reversed(list(pairs_into(program, op)))}.values():
             if is_tile and pair.producer.parent is op.parent and not pair.level.is_legal:
@@ -86,7 +86,7 @@ def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
 def _tiled_routes(program: Program, op: Operation, l1_bytes: int) -> Iterator[Route]:
     if found := follower(program, op):
         yield Route("consumer", found.loop, op, found.levels, found.default)
-    for result in op.results:
+    for result in op.results if is_producer(op) else ():
         for chain in chains_from(program, result):
             # A slice outside all loops, such as one that only drops a dimension, is no case of tiling.
             if chain.options or not all(level.is_legal for level in chain.levels):

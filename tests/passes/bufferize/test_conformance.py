@@ -93,8 +93,6 @@ def test_tiled_programs_keep_their_result(seed):
 
 
 WITHOUT_BUFFER_FORM = {
-    "linalg.pack": "%a inner_dims_pos = [0] inner_tiles = [4] into %b : tensor<8xf32> -> tensor<2x4xf32>",
-    "linalg.unpack": "%b inner_dims_pos = [0] inner_tiles = [4] into %a : tensor<2x4xf32> -> tensor<8xf32>",
     "tensor.bitcast": "%a : tensor<8xf32> to tensor<8xi32>",
     "tensor.gather": "%a[%i] gather_dims([0]) : (tensor<8xf32>, tensor<8x1xindex>) -> tensor<8xf32>",
     "tensor.scatter": "%a into %a[%i] scatter_dims([0]) unique"
@@ -104,7 +102,7 @@ WITHOUT_BUFFER_FORM = {
 
 @pytest.mark.parametrize("name", WITHOUT_BUFFER_FORM)
 def test_ops_that_mlir_opt_leaves_on_tensors(name):
-    text = f"""func.func @f(%a: tensor<8xf32>, %b: tensor<2x4xf32>, %i: tensor<8x1xindex>) {{
+    text = f"""func.func @f(%a: tensor<8xf32>, %i: tensor<8x1xindex>) {{
       %r = {name} {WITHOUT_BUFFER_FORM[name]}
       return
     }}"""
