@@ -84,9 +84,7 @@ def _pad(call: Call, x: Array) -> Array:
 
 @kernel("slice_dynamic")
 def _slice_dynamic(call: Call, x: Array, begins: Array, ends: Array) -> Array:
-    bounds = zip(
-        widened(begins).tolist(), widened(ends).tolist(), call.integers("step", [1] * x.ndim), strict=True
-    )
+    bounds = zip(widened(begins).flat, widened(ends).flat, call.integers("step", [1] * x.ndim), strict=True)
     return x[tuple(slice(*map(int, each)) for each in bounds)]
 
 
