@@ -1,7 +1,6 @@
 """An xDSL module together with what ties it to the text that it was loaded from or printed as."""
 
 import re
-from binascii import a2b_hex
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -78,9 +77,8 @@ class Program:
     def resource(self, handle: str) -> memoryview | None:
         """The elements of `dense_resource<handle>`, if the text has them."""
         start, end = self._resources.get(handle, (0, 0))
-        digits = self.source.weights.restored(self.outline.text[start:end])
         try:
-            data = memoryview(a2b_hex(digits[2:]))
+            data = memoryview(self.source.weights.hex_bytes(self.outline.text[start:end] or "0x"))
         except ValueError:
             message = f"the resource '{handle}' is not a string of hexadecimal bytes"
             raise InputError(message, *self.outline.position(start)) from None

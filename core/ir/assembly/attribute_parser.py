@@ -209,7 +209,7 @@ class AttributeParser(Parser):
                 found: Attribute = builtin.DenseResourceAttr.from_params(literal.strip('" '), type)
             else:
                 found = dense_attribute(
-                    self.source.weights.restored(literal), type, partial(self.broken, offset=start)
+                    literal, self.source.weights, type, partial(self.broken, offset=start)
                 )
         except XDSL_FAILURES:
             return self._as_text(TextAttr, f"{written} : {type}")

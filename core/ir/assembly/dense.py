@@ -16,7 +16,7 @@ from xdsl.dialects.builtin import (
 )
 
 from irlens.core.ir.assembly.causes import XDSL_FAILURES
-from irlens.core.reading.weights import LONG
+from irlens.core.reading.weights import LONG, Weights
 from irlens.core.records.source import InputError
 
 # A splat with more elements than this holds just one, so `len(attribute) == 1` marks a splat.
@@ -40,12 +40,15 @@ class _Extensible:
 class _UnreadBytes(_Extensible, BytesAttr):
     """The elements of a long literal, which few passes and views ever ask for."""
 
-    literal: str
+    literal: str  # abridged
+    weights: Weights
     type: Any
     broken: Callable[[str], InputError]
 
-    def __init__(self, literal: str, type: Any, broken: Callable[[str], InputError]) -> None:
-        vars(self).update(literal=literal, type=type, broken=broken)
+    def __init__(
+        self, literal: str, weights: Weights, type: Any, broken: Callable[[str], InputError]
+    ) -> None:
+        vars(self).update(literal=literal, weights=weights, type=type, broken=broken)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _UnreadBytes) and self.literal == other.literal
@@ -56,38 +59,46 @@ class _UnreadBytes(_Extensible, BytesAttr):
     @cached_property
     def data(self) -> bytes:
         try:
-            return _elements(self.literal, self.type, self.broken)
+            return _elements(self.literal, self.weights, self.type, self.broken)
         except XDSL_FAILURES:
             raise self.broken(
                 f"this constant holds something that is not an element of {self.type}"
             ) from None
 
 
-def dense_attribute(literal: str, type: Any, broken: Callable[[str], InputError]) -> DenseIntOrFPElementsAttr:
+def dense_attribute(
+    literal: str, weights: Weights, type: Any, broken: Callable[[str], InputError]
+) -> DenseIntOrFPElementsAttr:
     """From what stands in `dense<…>`. `broken` makes an error that points at it."""
     literal = literal.strip()
-    if len(literal) <= LONG or not _has_all_elements(literal, type):
-        return DenseIntOrFPElementsAttr(type, BytesAttr(_elements(literal, type, broken)))
+    if weights.restored_length(literal, len(literal)) <= LONG or not _has_all_elements(
+        literal, weights, type
+    ):
+        return DenseIntOrFPElementsAttr(type, BytesAttr(_elements(literal, weights, type, broken)))
     attribute = DenseIntOrFPElementsAttr(type, BytesAttr(b""))
-    vars(attribute)["data"] = _UnreadBytes(literal, type, broken)  # the constructor would read it
+    vars(attribute)["data"] = _UnreadBytes(literal, weights, type, broken)  # the constructor would read it
     return attribute
 
 
-def _has_all_elements(literal: str, type: Any) -> bool:
+def _has_all_elements(literal: str, weights: Weights, type: Any) -> bool:
     element, count = type.get_element_type(), prod(type.get_shape())
     if literal.startswith('"'):
-        return count > 1 and len(literal) == len('"0x"') + 2 * count * element.compile_time_size
-    return count > 1 and literal.count(",") + 1 == count * (2 if isinstance(element, ComplexType) else 1)
+        length = weights.restored_length(literal, len(literal))
+        return count > 1 and length == len('"0x"') + 2 * count * element.compile_time_size
+    return count > 1 and weights.restored(literal).count(",") + 1 == count * (
+        2 if isinstance(element, ComplexType) else 1
+    )
 
 
-def _elements(literal: str, type: Any, broken: Callable[[str], InputError]) -> bytes:
+def _elements(literal: str, weights: Weights, type: Any, broken: Callable[[str], InputError]) -> bytes:
     element, count = type.get_element_type(), prod(type.get_shape())
     size = element.compile_time_size
-    if literal.startswith('"0x'):
-        data = bytes.fromhex(literal[3:-1])
+    if literal.startswith('"'):
+        data = weights.hex_bytes(literal[1:-1])
         if element == i1:
             data = _unpack_booleans(data, count)
     else:
+        literal = weights.restored(literal)
         scalar = element.element_type if isinstance(element, ComplexType) else element
         quickly = _pack_long_list(literal, scalar) if len(literal) >= _LONG_LIST else None
         data = quickly or _pack(_ELEMENT.findall(literal), scalar)
