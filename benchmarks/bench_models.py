@@ -51,7 +51,8 @@ def _write_model(path: Path) -> None:
         for n in range(_LAYERS):
             file.write(
                 f"  %w{n} = arith.constant dense_resource<w{n}> : {square}\n"
-                f"  %p{n} = linalg.matmul ins(%x{n}, %w{n} : {rows}, {square}) outs(%zero : {rows}) -> {rows}\n"
+                f"  %p{n} = linalg.matmul ins(%x{n}, %w{n} : {rows}, {square})"
+                f" outs(%zero : {rows}) -> {rows}\n"
                 f"  %x{n + 1} = math.tanh %p{n} : {rows}\n"
             )
         file.write(f"  return %x{_LAYERS} : {rows}\n}}\n{{-#\n  dialect_resources: {{\n    builtin: {{\n")

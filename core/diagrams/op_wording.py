@@ -15,8 +15,8 @@ _LOOKED_AT = 2000  # characters of one op; a constant may hold megabytes
 _LITERAL = re.compile(
     r"dense<[^\[\"<>]*>|dense(?:_resource)?(?=<)|(?<![\w<.#])-?\d[\w.+\-]*|true|false|\"[^\"]{0,24}\""
 )
-_SUBSCRIPTS = re.compile(r"%[\w$.\-#]++\s*+(\[[^\[\]]*+\])(?:\s*+(\[[^\[\]]*+\]))?+")
-_REFERENCE = re.compile(rf"{STRING}|((?:{SYMBOL}(?:::)?+)++)")
+_SUBSCRIPTS = re.compile(r"%[\w$.\-#]++\s*+(\[[^\[\]]*+\])(?>\s*+(\[[^\[\]]*+\])|)")
+_REFERENCE = re.compile(rf"{STRING}|((?>(?:{SYMBOL}(?>::|))+))")
 _VALUE_NAME = re.compile(r"%[\w$.\-#]++")
 _CARRIED = re.compile(r"\s*+(?:\b(?:iter_args|shared_outs|init)\b|->|\{\}|:\s)")
 _PAYLOAD = re.compile(r"\{\s*+\w++\.(\w++)\s*+[{}]")

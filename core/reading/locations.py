@@ -9,7 +9,7 @@ from irlens.core.reading.symbols import expand_aliases
 from irlens.core.reading.tokens import STRING
 
 _PART = re.compile(rf"({STRING})(?::(\d{{1,9}})(?::(\d{{1,9}}))?)?(\((?={STRING}:\d))?")
-_FUSED = re.compile(rf"fused(?:<(?:{STRING}|[^>])*+>)?")
+_FUSED = re.compile(rf"fused(?:<(?>(?:{STRING}|[^>])*)>)?")
 
 
 @dataclass(frozen=True, slots=True)

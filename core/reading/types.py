@@ -12,7 +12,9 @@ from irlens.core.support.rounding import ceil_div
 
 # A list of numbers goes in one piece, since a constant may hold millions.
 _NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
-_SHAPED = re.compile(r"(tensor|memref|vector)<\s*+((?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*+)(.*)>", re.S)
+_SHAPED = re.compile(
+    r"(tensor|memref|vector)<\s*+((?>(?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*))(.*)>", re.S
+)
 _TORCH = re.compile(r"!torch\.v?tensor<\s*+(?:\[([\d?, ]*+)\]|\*)\s*+,\s*+(.++)", re.S)
 _WIDTH = re.compile(r"(?:[su]?i|f|bf|tf)(\d{1,8})\w*")
 _LAYOUTS = ("strided<", "affine_map<", "#map", "#ttcore.shard<", "#ttcore.view<", "#ttcore.interleaved<")

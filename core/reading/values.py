@@ -15,7 +15,7 @@ from irlens.core.support.collector import collector_paused
 
 _MENTION = re.compile(rf"{STRING}|{COMMENT}|({VALUE})(?:#(\d{{1,9}}))?")
 _RESULT = re.compile(rf"{COMMENT}|({VALUE})(?:\s*:\s*(\d{{1,5}}))?")
-_ASSIGNED = re.compile(rf"\s*(?:=(?![=>])|(?:,\s*{VALUE}\s*)*+\)\s*(?:=(?![=>])|in\b))")
+_ASSIGNED = re.compile(rf"\s*(?:=(?![=>])|(?>(?:,\s*{VALUE}\s*)*)\)\s*(?:=(?![=>])|in\b))")
 _USED_BEFORE = re.compile(r"(?:(?:=|\bto|\bstep|\bin)\s*\(?|\b(?:ins|outs)\s*\(|[\[{])\s*$")
 _EMPTY_REGION = re.compile(r"\{\s*+\}")
 # IREE's dispatch regions list their arguments as a function does, and these may hide outer names.
