@@ -113,7 +113,7 @@ LOOPS = """func.func @f(%m: memref<8xf32>, %x: f32) {
             "6:5: error: 'scf-for-loop-unroll' cannot take this scf.for: it would make 3,0",
         ),
         ("convert-func-to-x86-func", "1:1: error: 'convert-func-to-x86-func' failed: Cannot lower shaped"),
-        ("convert-scf-to-cf", "error: 'convert-scf-to-cf' made invalid IR"),
+        ("convert-scf-to-cf", "6:5: note: `scf.for` is left alone: the `scf.forall` around it cannot hold"),
     ],
 )
 def test_an_xdsl_pass_fails_in_plain_words(name, message):
@@ -122,10 +122,8 @@ def test_an_xdsl_pass_fails_in_plain_words(name, message):
 
 
 def test_a_slip_inside_an_xdsl_pass_names_the_op_and_not_the_exception(monkeypatch):
-    from xdsl.transforms.scf_for_loop_flatten import FlattenNestedLoopsPattern
+    from xdsl.transforms.lift_arith_to_linalg import LiftAddfPass
 
-    monkeypatch.setattr(
-        FlattenNestedLoopsPattern, "match_and_rewrite", lambda _, op, __: op.properties["none"]
-    )
-    (diagnostic,) = run_pipeline(LOOPS, parse_pipeline("scf-for-loop-flatten")).steps[-1].diagnostics
-    assert str(diagnostic) == "1:1: error: 'scf-for-loop-flatten' does not handle this func.func"
+    monkeypatch.setattr(LiftAddfPass, "match_and_rewrite", lambda _, op, __: op.properties["none"])
+    (diagnostic,) = run_pipeline(LOOPS, parse_pipeline("lift-arith-to-linalg")).steps[-1].diagnostics
+    assert str(diagnostic) == "1:1: error: 'lift-arith-to-linalg' does not handle this func.func"

@@ -1,5 +1,6 @@
 """MLIR's syntax for `arith`, with its flags and predicates."""
 
+import re
 from typing import Any
 
 from xdsl.dialects import arith, builtin
@@ -15,6 +16,7 @@ from irlens.core.ir.verbatim import TextAttr
 
 FASTMATH = "(? fastmath$fastmath:#arith.fastmath?)"
 _OVERFLOW = "(? overflow$overflowFlags:#arith.overflow?)"
+_WHOLE_NUMBER = re.compile(r"-?\d+\s*:")
 _EXACT = "(? exact$isExact:unit?)"
 _ROUNDING = "(? $roundingmode:rounding?)"
 _ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
@@ -54,7 +56,10 @@ def _check_integers(op: Operation) -> None:
 
 def _parse_constant(parser: OpParser, kind: Any) -> Operation:
     entries = parser.parse_rest(kind)
+    start = parser.pos
     value: Any = parser.parse_attribute()
+    if isinstance(value, builtin.FloatAttr) and _WHOLE_NUMBER.match(parser.lexer.input.content, start):
+        raise parser.broken(f"a constant of {value.type} needs a decimal point", start)
     if isinstance(value, TextAttr):
         raise ValueError("its value is of a kind that irlens does not read")
     return assemble(arith.ConstantOp, [], [value.type], entries | {"value": value})

@@ -1,6 +1,6 @@
 """Functions, calls and returns."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from xdsl.dialects import func
@@ -12,30 +12,14 @@ from irlens.core.ir.assembly.formats import Format
 from irlens.core.ir.assembly.op_printer import OpPrinter
 from irlens.core.ir.assembly.parser import OpParser
 from irlens.core.ir.assembly.signatures import check_function, function_syntax
+from irlens.core.ir.assembly.symbol_tables import symbol_named
 from irlens.core.ir.assembly.syntax import Custom, adopt, assemble, check_types, define
 
 
 def _check_call(op: Any) -> None:
-    """A callee that is absent is no error: the text may be a fragment."""
-    table = op.parent_op()
-    while table is not None and table.name != "builtin.module":
-        table = table.parent_op()
-    if callee := table and _function_named(table, op.callee.string_value()):
+    if isinstance(callee := symbol_named(op, op.callee.string_value()), func.FuncOp):
         check_types(op, "passes", op.operand_types, callee.function_type.inputs.data)
         check_types(op, "has the results", op.result_types, callee.function_type.outputs.data)
-
-
-@lru_cache(maxsize=1)
-def _functions_of(module: Operation) -> dict[str, func.FuncOp]:
-    return {op.sym_name.data: op for op in module.regions[0].ops if isinstance(op, func.FuncOp)}
-
-
-def _function_named(module: Operation, name: str) -> func.FuncOp | None:
-    """The table is made anew only when a pass has outdated it, and not for each of thousands of calls."""
-    known = _functions_of(module).get(name)
-    if known is None or known.parent_op() is not module or known.sym_name.data != name:
-        _functions_of.cache_clear()
-    return _functions_of(module).get(name)
 
 
 def _parse_indirect_call(parser: OpParser, kind: Any) -> Operation:

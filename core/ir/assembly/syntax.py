@@ -17,6 +17,7 @@ from xdsl.irdl.operations import verify_variadic_size
 from xdsl.traits import IsTerminator, OpTrait
 from xdsl.utils.exceptions import VerifyException
 
+from irlens.core.ir.assembly.verifying import problem_of
 from irlens.core.ir.verbatim import UndefinedAlias, differ, holds
 from irlens.core.support.op_table import OpTable
 
@@ -77,6 +78,7 @@ def adopt(
         definition.properties[name].default_value = (defaults or {})[name]
     required = {n for n, each in definition.properties.items() if not isinstance(each, irdl.OptionalDef)}
     checks = [each for each in (getattr(syntax, "check", None), check) if each]
+    is_terminator = kind.has_trait(IsTerminator)
 
     def verify(op: Operation) -> None:
         for construct in (
@@ -92,8 +94,12 @@ def adopt(
                 raise VerifyException(f"its property '{name}' is not known")
             if name != "function_type" and not hasattr(value, "type") and holds(value, UndefinedAlias):
                 raise VerifyException(f"its '{name}' uses an alias that the text does not define")
+        if is_terminator and op.next_op:
+            raise InvalidOp(op, "has to be the last op of its block")
         for each in checks:
             each(op)
+        if problem := problem_of(op):
+            raise InvalidOp(op, problem)
 
     kind.verify_ = verify  # type: ignore[method-assign,assignment]
     SYNTAX.register(kind.name)(syntax)

@@ -1,0 +1,59 @@
+"""Affine maps have to fit the operands and the memrefs that they are applied to."""
+
+from typing import Any
+
+from irlens.core.dialects.scf.verify import ends_with
+from irlens.core.ir.assembly.verifying import Problems, Type, numbers_of, rule, same_elements
+
+
+@rule("affine.apply affine.min affine.max", "index -> index")
+def _apply(op: Any, *_: Type) -> Problems:
+    mapping = op.properties["map"].data
+    if len(op.operands) != mapping.num_dims + mapping.num_symbols:
+        yield f"has {len(op.operands)} operands for a map of {mapping.num_dims + mapping.num_symbols}"
+    if not mapping.results or (op.name == "affine.apply" and len(mapping.results) > 1):
+        yield f"cannot take a map with {len(mapping.results)} results"
+
+
+def _access(op: Any, memref: Type, value: Type) -> Problems:
+    yield from same_elements(memref, value) if memref.number != "other" else ()
+    if "map" in op.properties and (count := len(op.properties["map"].data.results)) != memref.rank:
+        yield f"has {count} indices for {memref}"
+
+
+@rule("affine.load affine.vector_load", "memref index ->")
+def _load(op: Any, *types: Type) -> Problems:
+    return _access(op, types[0], types[-1])
+
+
+@rule("affine.store affine.vector_store", "_ memref index ->")
+def _store(op: Any, value: Type, memref: Type, *_: Type) -> Problems:
+    return _access(op, memref, value)
+
+
+@rule("affine.for", "->")
+def _for(op: Any, *_: Type) -> Problems:
+    if op.step.value.data <= 0:
+        yield f"needs a positive step, not {op.step.value.data}"
+    if not op.inits.types == op.result_types == tuple(op.body.block.arg_types[1:]):
+        yield "needs an initial value and a block argument for each result"
+    yield from ends_with(op, "affine.yield")
+
+
+@rule("affine.if", "index ->")
+def _if(op: Any, *_: Type) -> Problems:
+    condition = op.properties["condition"].data
+    if len(op.operands) != condition.num_dims + condition.num_symbols:
+        yield f"has {len(op.operands)} operands for a set of {condition.num_dims + condition.num_symbols}"
+    if op.results and not op.regions[1].blocks:
+        yield "needs an else region to have results"
+    yield from ends_with(op, "affine.yield")
+
+
+@rule("affine.delinearize_index affine.linearize_index", "indices -> indices")
+def _basis(op: Any, *_: Type) -> Problems:
+    count, basis = len(op.multi_index), numbers_of(op, "static_basis")
+    if count - len(basis) not in (0, 1):
+        yield f"has a basis of {len(basis)} for {count} indices"
+    if 0 in basis and op.name == "affine.delinearize_index":
+        yield "has a basis of size 0"
