@@ -46,7 +46,7 @@ def _while(op: Operation, *_: Type) -> Problems:
     yield from ends_with(op, "scf.condition", "scf.yield")
     for region, values in zip(op.regions, (op.operands, op.results), strict=True):
         if list(region.block.arg_types) != [each.type for each in values]:
-            yield "needs block arguments like its operands in its first region, and like its results in its second"
+            yield "needs arguments like its operands in its first region, and its results in its second"
 
 
 @rule("scf.forall", "-> tensor")
