@@ -6,12 +6,13 @@ from functools import cached_property
 from xdsl.ir import Operation
 
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.ir.semantics.loops import Loop, loop_of
 from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef
+from irlens.core.simulator.race_guards import RaceGuards, is_call
 from irlens.core.simulator.races import Accessor, Races
 from irlens.core.simulator.work import Account, Meter
 
@@ -24,6 +25,7 @@ class Activity:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self.meter, self.races = Meter(machine.device), Races(machine.recorder)
+        self.guards: dict[Operation, RaceGuards] = {}
 
     def account(self, op: Operation, is_matrix: bool = False) -> Account:
         return self.meter.account(op, Origin(op_name(op), self._machine.program.site(op)), is_matrix)
@@ -74,23 +76,18 @@ class Activity:
         return Accessor(self._machine.origin(op), writes)
 
     def may_be_parallel(self, op: Operation) -> bool:
-        return self._calls_in_parallel or _is_in_parallel_loop(op)
+        return self._calls_in_parallel or bool(parallel_loops_around(op))
 
     @cached_property
     def _calls_in_parallel(self) -> bool:
-        return any(is_call(op) and _is_in_parallel_loop(op) for op in self._machine.program.module.walk())
+        return any(is_call(op) and parallel_loops_around(op) for op in self._machine.program.module.walk())
 
-    def parallel(self, op: Operation, spread: bool) -> Callable[..., Iterator[tuple[int, ...]]]:
-        """The points of a parallel loop. The function also takes the memrefs that the loop only loads from,
-        and the others that it uses."""
+    def parallel(self, op: Operation, spread: bool) -> Callable[[Sequence[range]], Iterator[tuple[int, ...]]]:
+        """What gives the points of a parallel loop."""
         machine, meter, races = self._machine, self.meter, self.races
         origin, account = machine.origin(op), self.account(op)
 
-        def points(
-            ranges: Sequence[range], loaded: Sequence[MemRef], others: Sequence[MemRef]
-        ) -> Iterator[tuple[int, ...]]:
-            if not races.is_watching:
-                races.read_only = {each.allocation for each in loaded} - {each.allocation for each in others}
+        def points(ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
             takes_grid = spread and not machine.is_spread
             meter.is_spread |= takes_grid
             cores = yield from races.watch(origin, ranges, machine, spread)
@@ -104,9 +101,6 @@ class Activity:
         return points
 
 
-def is_call(op: Operation) -> bool:
-    return op.get_attr_or_prop("callee") is not None
-
-
-def _is_in_parallel_loop(op: Operation) -> bool:
-    return any(loop.is_parallel for loop in map(loop_of, ancestors(op)) if loop)
+def parallel_loops_around(op: Operation) -> list[Loop]:
+    """The innermost first."""
+    return [loop for loop in map(loop_of, ancestors(op)) if loop and loop.is_parallel]

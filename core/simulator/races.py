@@ -5,7 +5,7 @@ which part, and every access is held against that map.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
@@ -66,7 +66,6 @@ class Races:
         self._scalar_logs: list[tuple[Accessor, int, list[Any]]] = []
         self.iteration = 0  # of the innermost running loop
         self.first_private = 0  # buffers from this number on were made by that iteration
-        self.read_only: Collection[Allocation] = ()  # the outermost running loop cannot write these
 
     @property
     def is_watching(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.types import is_buffer
-from irlens.core.simulator.activity import Activity
+from irlens.core.simulator.activity import Activity, parallel_loops_around
 from irlens.core.simulator.code import QUIETS_NAN, Code, as_tuple
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.elementwise import Kernel
@@ -60,8 +60,11 @@ def _note(
     if is_buffer(value.type) and not is_atomic and activity.may_be_parallel(op):
         races, log = code.bind(activity.races), code.bind(activity.races.scalar_log(accessor, len(indices)))
         is_shared = f"{name}.allocation.index < {races}.first_private"
-        if not writes:
-            is_shared = f"{name}.allocation not in {races}.read_only and {is_shared}"
+        loops = parallel_loops_around(op)
+        if loops and value in (guards := activity.guards[loops[-1].op]).memrefs:
+            variables = [each for loop in loops for each in code.names(loop.induction_variables)]
+            guards.add(value, indices, variables, writes)
+            is_shared = f"{name}_races"
         code.line(f"if {is_shared}: {log}({as_tuple([name, f'{races}.iteration', *indices])})")
 
 

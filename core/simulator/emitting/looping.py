@@ -7,14 +7,12 @@ from math import prod
 
 from xdsl.ir import Operation, Region, SSAValue
 
-from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.constants import folded
 from irlens.core.ir.semantics.loops import AffineBound, Loop, as_loop
-from irlens.core.ir.semantics.types import is_buffer
-from irlens.core.simulator.activity import Activity, is_call
+from irlens.core.simulator.activity import Activity, parallel_loops_around
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
 from irlens.core.simulator.emitting.affine_maps import extreme_source
-from irlens.core.simulator.memrefs import MemRef
+from irlens.core.simulator.race_guards import RaceGuards
 from irlens.core.simulator.stop import Stop
 from irlens.core.support.rounding import ceil_div
 
@@ -68,21 +66,20 @@ def counted_loop(
     parallel = machine.state(Activity).parallel(op, spread) if as_loop(op).is_parallel else None
     is_prepaid = len(fixed) == len(bounds) == 1 and code.loop_depth > 0 and parallel is None
 
-    def points(
-        memrefs: Sequence[Sequence[MemRef]], *all_bounds: tuple[int, int, int]
-    ) -> range | Iterator[tuple[int, ...]]:
+    def points(*all_bounds: tuple[int, int, int]) -> range | Iterator[tuple[int, ...]]:
         ranges = [steps_between(*each) for each in all_bounds]
         trips = _trips(ranges)
         machine.spend(trips * body_cost[0])
         if not trips:
             return range(0)
         if parallel:
-            return parallel(ranges, *memrefs)
+            return parallel(ranges)
         return ranges[0] if len(ranges) == 1 else product(*ranges)
 
     targets = code.name(variables[0]) if len(bounds) == 1 and not parallel else code.tuple_of(variables)
-    memrefs = as_tuple(map(code.tuple_of, _memrefs_used(op) if parallel else ()))
-    arguments = ", ".join([memrefs, *(as_tuple(map(str, each)) for each in bounds)])
+    arguments = ", ".join(as_tuple(map(str, each)) for each in bounds)
+    if parallel:
+        _guard(code, op)
     source = code.bind(fixed[0]) if is_prepaid else f"{code.bind(points)}({arguments})"
     code.cost, code.loop_depth = 1, code.loop_depth + 1
     with code.under(f"for {targets} in {source}:"), code.scope(op):
@@ -91,17 +88,14 @@ def counted_loop(
     code.cost = outer_cost + (_trips(fixed) * code.cost if is_prepaid else CALL_STEPS)
 
 
-def _memrefs_used(loop: Operation) -> tuple[list[SSAValue], list[SSAValue]]:
-    """Those from outside that the loop only loads from, and the others. The first cannot race."""
-    inside, loaded, others = set[SSAValue](), dict[SSAValue, None](), dict[SSAValue, None]()
-    for op in loop.walk():
-        if is_call(op) or op_name(op).endswith(("get_global", "global.load")):
-            return [], []  # it may reach any global
-        inside.update(op.results, *(block.args for region in op.regions for block in region.blocks))
-        is_load = len(op.results) == 1 and not is_buffer(op.results[0].type) and op.name.endswith(".load")
-        used = (each for each in op.operands if is_buffer(each.type) and each not in inside)
-        (loaded if is_load else others).update(dict.fromkeys(used))
-    return list(loaded), list(others)
+def _guard(code: Code, loop: Operation) -> None:
+    """Sets a flag for each memref, which says whether its loads and stores are logged."""
+    activity = code.machine.state(Activity)
+    if not parallel_loops_around(loop):
+        guards = activity.guards[loop] = RaceGuards(loop)
+        flags = as_tuple(f"{name}_races" for name in code.names(guards.memrefs))
+        given = f"{code.tuple_of(guards.memrefs)}, {code.bind(activity.races)}.is_watching"
+        code.line(f"{flags} = {code.bind(guards.need_logs)}({given})")
 
 
 def carrying_loop(code: Code, loop: Loop, bounds: Bounds) -> None:

@@ -146,4 +146,4 @@ def paired(expected: Outputs, outcome: Outcome, count_wrong: Callable[[str, Arra
         if candidates:
             outputs[key] = candidates[0]
             left = left[1:] if left and left[0] is candidates[0] else left
-    return outputs
+    return {key: outputs[key] for key in (*expected, PRINTED) if key in outputs}

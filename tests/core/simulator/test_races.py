@@ -46,6 +46,7 @@ SPLAT = "%v = vector.broadcast %one : f32 to vector<2xf32>"
         ("func.call @put(%a, %one) : (memref<8xf32>, f32) -> ()", "scf.forall (%i) in (2)"),
         ("memref.copy %b, %a : memref<8xf32> to memref<8xf32>", "scf.forall (%i) in (2)"),
         (f"{SPLAT}\nvector.store %v, %a[%i] : memref<8xf32>, vector<2xf32>", "scf.forall (%i) in (2)"),
+        ("memref.store %one, %a[%i] : memref<8xf32>", "scf.forall (%i, %k) in (2, 2)"),
         ("scf.forall (%k) in (2) { memref.store %one, %a[%i] : memref<8xf32> }", "scf.forall (%i) in (4)"),
         ("scf.forall (%k) in (2) { memref.store %one, %a[%k] : memref<8xf32> }", "scf.forall (%i) in (4)"),
     ],
