@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from irlens.app.jobs.opening import TextSource, text_of
-from irlens.core.records.explanation import ViewRequest
+from irlens.core.records.explanation import Choice, ViewRequest
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.steps import Step
 
@@ -115,6 +115,12 @@ def inspect_op(request: ViewRequest, op: int) -> Inspection:
     from irlens.core.explain.inspection.inspect import inspect
 
     return inspect(request, op)
+
+
+def choices_for(request: ViewRequest, op: int) -> list[Choice]:
+    from irlens.core.explain.choices import choices
+
+    return choices(request, op)
 
 
 def mentions(text: str, op: int) -> Mentions:

@@ -50,6 +50,16 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class Choice:
+    """An entry in an op's menu. Without an action it only informs."""
+
+    label: str
+    action: AddPass | None = None
+    group: str = ""  # the submenu that it is in
+    is_current: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     """A view's answer: `data` for `--json`, `lines` for the terminal, findings for both and the window."""
 

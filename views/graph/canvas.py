@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QHelpEvent,
     QMouseEvent,
     QNativeGestureEvent,
@@ -208,6 +209,15 @@ class Canvas(QGraphicsView):
             {"action": self.action_clicked, "toggle": self.toggle_clicked, "": self.card_clicked}[part].emit(
                 card
             )
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Selects the op, and leaves its menu to the window. The menu key is for the one that is selected."""
+        self._pressed_at = None  # the menu will get the release
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        card = self.graph.card_at(self.mapToScene(event.pos())) if self.graph and by_mouse else None
+        if card:
+            self.card_clicked.emit(card)
+        event.setAccepted(by_mouse and card is None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         card, part = self._target(event)
