@@ -51,11 +51,16 @@ def stand_in(name, page, path, irlens):
         "laptop.toml": lambda: blocks(ROOT / "docs/iree-devices.md", "toml")[0],
         "compile.log": lambda: case("logs/iree-after-change.log").read_text(),
     }
-    shapes = {"x.npy": (512, 768), "w.npy": (768, 1024)}
+    shapes = {"x.npy": (512, 768), "w.npy": (768, 1024), "image.npy": 4, "logits.npy": 4}
     if name in texts:
         path.write_text(texts[name]())
     elif name in shapes:
         np.save(path, np.ones(shapes[name], np.float32))
+    elif name == "net.onnx":
+        onnx = pytest.importorskip("onnx")
+        x, y = (onnx.helper.make_tensor_value_info(each, onnx.TensorProto.FLOAT, [4]) for each in "xy")
+        graph = onnx.helper.make_graph([onnx.helper.make_node("Relu", ["x"], ["y"])], "net", [x], [y])
+        onnx.save(onnx.helper.make_model(graph), path)
     elif name.endswith(".irlens"):
         source = ROOT / "resources/examples/30-shared-fill.mlir"
         irlens("export", "session", source, "-p", example("shared-fill").pipeline, "-o", path)

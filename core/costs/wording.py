@@ -6,6 +6,7 @@ from typing import Any
 from irlens.core.records.comparison import Comparison, Trial, Verdict
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.pass_values import passes_into_l1
+from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.steps import PassSpec, Step
 from irlens.core.support.phrasing import at_most, counted
 
@@ -114,10 +115,11 @@ def check_sentence(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:
     if not any(steps[each.step].changed or not left_out for each in agreeing):
         why = next((each.sentence for each in verdicts if each.status == "skipped"), "there is only one step")
         return f"Nothing was compared{f' in {named}' if left_out else ''}: {why}"
+    rests = f", {RESTS_ON_STAND_INS}" * any(RESTS_ON_STAND_INS in each.sentence for each in agreeing)
     if left_out:
         extent = " in full" * any(each.is_partial for each in left_out)
-        return f"No difference was found, but {named} could not be compared{extent}."
-    return f"{counted(len(agreeing) + 1, 'step')} give the same result."
+        return f"No difference was found{rests}, but {named} could not be compared{extent}."
+    return f"{counted(len(agreeing) + 1, 'step')} give the same result{rests}."
 
 
 def uncompared(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> list[Verdict]:

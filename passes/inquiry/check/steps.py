@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from irlens.core.costs.simulation import outermost_functions
 from irlens.core.ir import live
-from irlens.core.reading.logs.log import Log
 from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.source import InputError
@@ -22,11 +21,11 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
     """A step that changed nothing is not run again. Raises InputError if the user's inputs do not fit."""
     baseline: Baseline = {}
     verdict = None
-    setup = replace(setup, is_log=isinstance(timeline, Log))
     for step in timeline.steps[: None if last_step is None else last_step + 1]:
         if step.failed:
             yield Verdict(step.index, "skipped", "the pass failed")
         elif verdict is None or step.changed:
+            setup = replace(setup, is_log=step.spec is None and not step.command)
             verdict = _check_step(timeline.text(step.index), step.index, baseline, setup)
             yield verdict
         elif verdict.status == "skipped":
