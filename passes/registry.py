@@ -8,6 +8,7 @@ from functools import cache
 from xdsl.passes import ModulePass
 from xdsl.transforms import get_all_passes
 
+from irlens.core.ir.context import adopt_all
 from irlens.core.records.pass_options import configure, describe_options
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec
@@ -46,6 +47,7 @@ def _pass_class(name: str) -> type[Pass | TextPass | ModulePass]:
 
 
 def create_pass(spec: PassSpec) -> Pass | TextPass:
+    adopt_all()
     pass_class = _pass_class(spec.name.removeprefix(FORCE_BUILT_IN))
     if issubclass(pass_class, Pass | TextPass):
         return configure(pass_class, spec)

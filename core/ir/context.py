@@ -55,6 +55,13 @@ def find_op(context: Context, name: str) -> type[Operation] | None:
 
 
 @cache
+def adopt_all() -> None:
+    """Parsing adopts only the dialects that a text uses, and a pass may build the ops of any."""
+    for name in sorted(_extensions() & _factories().keys()):
+        dialect_module(name, "ops")
+
+
+@cache
 def op_class(name: str) -> Any:
     """For making an op that is known to exist, without importing its dialect."""
     return new_context().get_op(name)

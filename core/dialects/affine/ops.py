@@ -7,7 +7,6 @@ from xdsl.dialects import affine, builtin
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
-from xdsl.traits import Pure
 
 from irlens.core.dialects.memref.ops import ATOMIC_KINDS, adopt_prefetch
 from irlens.core.dialects.scf.ops import (
@@ -265,16 +264,12 @@ _APPLY = Custom(_parse_apply, _print_apply)
 _ACCESS = Directive(_parse_access, _print_access, ("map",))
 _BASIS = mixed_list("static_basis", "()")
 _ELEMENT = ("memref", element_type)
-MaxOp = define("affine.max", "arguments*", "result", "map", traits=[Pure()])
+MaxOp = define("affine.max", "arguments*", "result", "map")
 DelinearizeIndexOp = define(
-    "affine.delinearize_index", "linear_index dynamic_basis*", "multi_index*", "static_basis", traits=[Pure()]
+    "affine.delinearize_index", "linear_index dynamic_basis*", "multi_index*", "static_basis"
 )
 LinearizeIndexOp = define(
-    "affine.linearize_index",
-    "multi_index* dynamic_basis*",
-    "linear_index",
-    "static_basis disjoint?",
-    traits=[Pure()],
+    "affine.linearize_index", "multi_index* dynamic_basis*", "linear_index", "static_basis disjoint?"
 )
 
 OPS = [

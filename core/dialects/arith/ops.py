@@ -5,7 +5,6 @@ from typing import Any
 
 from xdsl.dialects import arith, builtin
 from xdsl.ir import Attribute, Operation
-from xdsl.traits import Pure
 
 from irlens.core.ir.assembly.directives import keywords
 from irlens.core.ir.assembly.formats import Format
@@ -91,8 +90,8 @@ def _print_select(printer: OpPrinter, op: Operation) -> None:
 
 
 OPS = [
-    define("arith.remf", "lhs rhs", "result", traits=[Pure()]),
-    define("arith.index_castui", "input", "result", traits=[Pure()]),
+    define("arith.remf", "lhs rhs", "result"),
+    define("arith.index_castui", "input", "result"),
 ]
 _CLASSES: dict[str, Any] = {op.name.removeprefix("arith."): op for op in (*arith.Arith.operations, *OPS)}
 _NO_FLAGS: dict[str, Attribute] = {

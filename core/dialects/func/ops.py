@@ -5,7 +5,6 @@ from typing import Any
 
 from xdsl.dialects import func
 from xdsl.ir import Operation
-from xdsl.traits import Pure
 
 from irlens.core.ir.assembly.directives import signature
 from irlens.core.ir.assembly.formats import Format
@@ -51,7 +50,7 @@ adopt(
     _check_call,
 )
 OPS = [
-    adopt(define("func.constant", "", "result", "value", traits=[Pure()]), Format("{} $value : @r")),
+    adopt(define("func.constant", "", "result", "value"), Format("{} $value : @r")),
     adopt(
         define("func.call_indirect", "callee callee_operands*", "res*"),
         Custom(_parse_indirect_call, _print_indirect_call),

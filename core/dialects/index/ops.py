@@ -3,7 +3,6 @@
 from typing import Any
 
 from xdsl.dialects.builtin import BoolAttr, IntegerAttr, i1
-from xdsl.traits import Pure
 
 from irlens.core.ir.assembly.directives import enum_case, of_property
 from irlens.core.ir.assembly.formats import INDEX, Format
@@ -23,7 +22,7 @@ _PREDICATE = of_property(
 
 
 def _op(name: str, operands: str, properties: str, syntax: Format) -> Any:
-    return adopt(define(f"index.{name}", operands, "result", properties, traits=[Pure()]), syntax)
+    return adopt(define(f"index.{name}", operands, "result", properties), syntax)
 
 
 OPS = [

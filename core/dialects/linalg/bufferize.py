@@ -18,6 +18,7 @@ from irlens.core.ir.building.generic import create_affine
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.types import is_tensor, sizes_of
+from irlens.core.reading.traits import TRAITS, traits_of
 
 
 @MODELS.register("linalg.*")
@@ -61,7 +62,12 @@ def _covers(indexing: AffineMap, shape: tuple[int | None, ...]) -> bool:
     return all(isinstance(loop, AffineDimExpr) for loop in loops) and len(set(loops)) == len(loops)
 
 
-@MODELS.register("linalg.softmax", "linalg.fill_rng_2d")
+def _overwrites(name: str) -> bool:
+    effects = traits_of(name).effects
+    return name.startswith("linalg.") and bool(effects and effects.writes) and name not in PACKINGS
+
+
+@MODELS.register(*filter(_overwrites, list(TRAITS.everything())))
 class Overwriting(Model):
     def access(self, op: Operation, index: int) -> Access:
         is_output = index == len(op.operands) - 1

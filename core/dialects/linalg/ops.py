@@ -7,7 +7,6 @@ from xdsl.dialects.linalg import Linalg, ops
 from xdsl.dialects.linalg.abstract_ops import NamedOperation
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
 from xdsl.irdl import irdl_op_definition
-from xdsl.traits import Pure
 
 from irlens.core.dialects.linalg.indexing import (
     STRUCTURED,
@@ -48,13 +47,11 @@ def _named(name: str) -> Any:
     kind: Any = _XDSL.get(name)
     if kind is None:
         kind = irdl_op_definition(type(class_name(name), (NamedOperation,), {"name": name, **_NAMED_METHODS}))
-    for method, function in _NAMED_METHODS.items():
-        setattr(kind, method, function)
     is_windowed = name in ROWS and ROWS[name].window
     properties = (
         "strides dilations" if is_windowed else "cast kind fun" + " indexing_maps" * (name != "linalg.matmul")
     )
-    return adopt(kind, NAMED, properties, check_structured)
+    return adopt(kind, NAMED, properties, check_structured, methods=_NAMED_METHODS)
 
 
 def _parse_softmax(parser: Any, kind: Any) -> Any:
@@ -93,7 +90,7 @@ def _packing(name: str, padding: str) -> Any:
 
 
 def _winograd(part: str) -> Any:
-    kind = define(f"linalg.winograd_{part}_transform", "input output", "result", "fmr", traits=[Pure()])
+    kind = define(f"linalg.winograd_{part}_transform", "input output", "result", "fmr")
     template = "{} fmr($fmr:sizes) ins($0 : @0) outs($1 : @1) -> @r"
     return adopt(kind, Format(template, sizes=keywords(("F_2_3", "F_4_3", "F_2_5"), i32)))
 

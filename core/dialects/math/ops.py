@@ -3,7 +3,6 @@
 from typing import Any
 
 from xdsl.dialects import arith, math
-from xdsl.traits import Pure
 
 from irlens.core.dialects.arith.ops import FASTMATH, booleans_like, check_floats
 from irlens.core.ir.assembly.formats import Format
@@ -11,8 +10,8 @@ from irlens.core.ir.assembly.syntax import adopt, define
 
 _TESTS = ("math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
 OPS = [
-    define("math.erfc", "operand", "result", "fastmath?", traits=[Pure()]),
-    *(define(name, "operand", "result", "fastmath?", traits=[Pure()]) for name in _TESTS),
+    define("math.erfc", "operand", "result", "fastmath?"),
+    *(define(name, "operand", "result", "fastmath?") for name in _TESTS),
 ]
 
 

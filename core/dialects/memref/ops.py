@@ -5,7 +5,7 @@ from typing import Any
 from xdsl.dialects import memref
 from xdsl.dialects.builtin import BoolAttr, ShapedType, TensorType, UnitAttr
 from xdsl.ir import Operation
-from xdsl.traits import IsTerminator, Pure
+from xdsl.traits import IsTerminator
 
 from irlens.core.dialects.tensor.ops import (
     SLICE,
@@ -164,11 +164,11 @@ OPS = [
         Format(" $0(?($1)?){} : @0 to @r"),
     ),
     adopt(
-        define("memref.transpose", "source", "result", "permutation", traits=[Pure()]),
+        define("memref.transpose", "source", "result", "permutation"),
         Format(" $0 $permutation:map{} : @0 to @r", map=_PERMUTATION),
     ),
     adopt(
-        define("memref.reshape", "source shape", "result", traits=[Pure()]),
+        define("memref.reshape", "source shape", "result"),
         Format(" $0($1){} : (@0, @1) -> @r"),
     ),
     adopt(define("memref.atomic_yield", "value", traits=[IsTerminator()]), Format(" $0{} : @0")),

@@ -3,7 +3,6 @@
 from typing import Any
 
 from xdsl.ir import Operation
-from xdsl.traits import Pure
 
 from irlens.core.ir.assembly.formats import Format
 from irlens.core.ir.assembly.op_printer import OpPrinter
@@ -35,6 +34,6 @@ OPS = [
         Custom(_parse_global, _print_global),
     ),
     adopt(define("ml_program.global_load", "", "result", "global"), Format(_LOAD)),
-    adopt(define("ml_program.global_load_const", "", "result", "global", traits=[Pure()]), Format(_LOAD)),
+    adopt(define("ml_program.global_load_const", "", "result", "global"), Format(_LOAD)),
     adopt(define("ml_program.global_store", "value", "", "global"), Format(" $global = $value : @value{}")),
 ]

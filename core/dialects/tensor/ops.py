@@ -5,7 +5,6 @@ from typing import Any
 from xdsl.dialects import tensor
 from xdsl.dialects.builtin import DYNAMIC_INDEX, ShapedType
 from xdsl.ir import Operation
-from xdsl.traits import Pure
 
 from irlens.core.ir.assembly.directives import Directive, integers, mixed_list, parse_mixed, signature
 from irlens.core.ir.assembly.formats import Format
@@ -102,14 +101,14 @@ _CAST = Format(" $0{} : @0 to @r")
 OPS = [
     adopt(ParallelInsertSliceOp, _INSERT_SLICE, check=check_slice),
     adopt(GenerateOp, Format("(? $0?) $body{} : @r"), check=_check_payload),
-    adopt(define("tensor.rank", "tensor", "result", traits=[Pure()]), Format(" $0{} : @0")),
-    adopt(define("tensor.bitcast", "source", "dest", traits=[Pure()]), _CAST),
+    adopt(define("tensor.rank", "tensor", "result"), Format(" $0{} : @0")),
+    adopt(define("tensor.bitcast", "source", "dest"), _CAST),
     adopt(
-        define("tensor.gather", "source indices", "result", "gather_dims unique?", traits=[Pure()]),
+        define("tensor.gather", "source indices", "result", "gather_dims unique?"),
         Format(" $0[$1] gather_dims($gather_dims:integers)(? unique$unique:unit?){} : (@0, @1) -> @r"),
     ),
     adopt(
-        define("tensor.scatter", "source dest indices", "result", "scatter_dims unique?", traits=[Pure()]),
+        define("tensor.scatter", "source dest indices", "result", "scatter_dims unique?"),
         Format(
             " $0 into $1[$2] scatter_dims($scatter_dims:integers)(? unique$unique:unit?){}"
             " : (@0, @1, @2) -> @r"

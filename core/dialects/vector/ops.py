@@ -6,7 +6,7 @@ from xdsl.dialects import builtin, vector
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, VectorType
 from xdsl.ir import Attribute, Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
-from xdsl.traits import IsTerminator, Pure
+from xdsl.traits import IsTerminator
 
 from irlens.core.dialects.arith.ops import FASTMATH
 from irlens.core.dialects.scf.ops import print_body
@@ -127,7 +127,7 @@ def _outer_product_type(parser: OpParser, draft: Any, name: str) -> None:
 def _pure(
     name: str, operands: str, properties: str, template: str, types: Any = None, **directives: Directive
 ) -> Any:
-    kind = define(f"vector.{name}", operands, "result", properties, traits=[Pure()])
+    kind = define(f"vector.{name}", operands, "result", properties)
     return adopt(kind, Format(template, types, **directives))
 
 
@@ -135,7 +135,7 @@ _KIND = " $kind:#vector.kind,"
 _CAST = " $0{} : @0 to @r"
 _POSITION = mixed_list("static_position")
 _TRAITS = Directive(_parse_iterators, _print_iterators, ("indexing_maps", "iterator_types", "kind"))
-YieldOp = define("vector.yield", "arguments*", traits=[IsTerminator(), Pure()])
+YieldOp = define("vector.yield", "arguments*", traits=[IsTerminator()])
 
 OPS = [
     adopt(YieldOp, YIELD),
@@ -152,7 +152,7 @@ OPS = [
         Format(" $0[$1] [$2], $3, $4{} : @0, @2, @3, @4(? -> @r?)"),
     ),
     adopt(
-        define("vector.to_elements", "source", "elements*", traits=[Pure()]),
+        define("vector.to_elements", "source", "elements*"),
         Format(" $0{} : @0$elements:count", count=Directive(_count_elements, lambda *_: None, types=("r",))),
     ),
     _pure(

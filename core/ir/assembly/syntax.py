@@ -14,11 +14,12 @@ from xdsl import irdl
 from xdsl.dialects.builtin import DenseArrayBase, i32
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.irdl.operations import verify_variadic_size
-from xdsl.traits import IsTerminator, OpTrait
+from xdsl.traits import IsTerminator, OpTrait, Pure
 from xdsl.utils.exceptions import VerifyException
 
 from irlens.core.ir.assembly.verifying import problem_of
 from irlens.core.ir.verbatim import UndefinedAlias, differ, holds
+from irlens.core.reading.traits import NO_EFFECT, traits_of
 from irlens.core.support.op_table import OpTable
 
 if TYPE_CHECKING:
@@ -63,11 +64,12 @@ def adopt(
     properties: str = "",
     check: Check | None = None,
     defaults: Mapping[str, Attribute] | None = None,
+    methods: Mapping[str, object] | None = None,
 ) -> type[Built]:
     """Gives an op class its syntax, more optional properties, and `check` in place of its verifier.
 
-    xDSL's classes are changed in place and not subclassed, so that its passes and ours build and match the
-    same class. Its verifiers reject much that MLIR accepts.
+    Nothing else changes xDSL's classes. They are changed in place and not subclassed, so that its passes and
+    ours build and match the same class. Its verifiers reject much that MLIR accepts.
     """
     definition = kind.get_irdl_definition()
     for name in properties.split():
@@ -101,7 +103,8 @@ def adopt(
         if problem := problem_of(op):
             raise InvalidOp(op, problem)
 
-    kind.verify_ = verify  # type: ignore[method-assign,assignment]
+    for name, method in {**(methods or {}), "verify_": verify}.items():
+        setattr(kind, name, method)
     SYNTAX.register(kind.name)(syntax)
     return kind
 
@@ -122,6 +125,9 @@ def define(
         (properties, {"": partial(irdl.prop_def, Attribute), "?": partial(irdl.opt_prop_def, Attribute)}),
         (regions, {"": irdl.region_def}),
     ]
+    declared = traits_of(name)
+    if declared.effects is NO_EFFECT and not declared.storage and results and not regions:
+        traits = (*traits, Pure())  # for xDSL's own passes
     members: dict[str, Any] = {"name": name, "traits": irdl.traits_def(*traits)}
     for names, maker in makers:
         for word in names.split():

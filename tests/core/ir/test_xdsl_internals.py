@@ -1,6 +1,8 @@
 """What irlens needs of xDSL beyond its public names. These fail first when a new xDSL moves something."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -44,3 +46,14 @@ def test_no_other_private_name_of_the_ir_is_used():
         name for file in sources for name in re.findall(r"(?<!self)\.(_[a-z]\w*)", file.read_text("utf-8"))
     }
     assert (used & ir) - listed == set()
+
+
+def test_a_pass_finds_xdsls_classes_changed_whatever_was_read_before():
+    script = """
+from xdsl.dialects import memref, scf, vector
+from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.registry import create_pass
+create_pass(parse_pipeline("cse")[0])
+print(*{kind.verify_.__qualname__ for kind in (memref.SubviewOp, scf.ForOp, vector.LoadOp)})
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "adopt.<locals>.verify\n"

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, StringAttr, i1, i32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
-from xdsl.traits import IsTerminator, Pure
+from xdsl.traits import IsTerminator
 
 from irlens.core.ir.assembly.directives import Directive, Draft, of_property
 from irlens.core.ir.assembly.formats import Format
@@ -168,7 +168,7 @@ ConditionOp = _block("hal.executable.condition")
 ConstantBlockOp = _block("hal.executable.constant.block", "keys")
 ReturnOp = adopt(define("hal.return", "arguments*", traits=[IsTerminator()]), Format("(? $0 : @0?){}"))
 QueryOp = adopt(
-    define("hal.device.query", "device", "ok value", "category key default_value?", traits=[Pure()]),
+    define("hal.device.query", "device", "ok value", "category key default_value?"),
     Format(
         "<$device : @device> key($category:string :: $key:string)"
         " : @ok, @value(? = $default_value?)$rest:rest",
@@ -177,7 +177,7 @@ QueryOp = adopt(
     ),
 )
 LookupOp = adopt(
-    define("hal.executable.lookup", "device", "result", "executable", traits=[Pure()]),
+    define("hal.executable.lookup", "device", "result", "executable"),
     Format(
         " device($device : @device) executable($executable) : @r$rest:rest",
         rest=_attributes_after("executable"),
@@ -190,6 +190,6 @@ CreateOp = adopt(
 )
 OPS = [
     *(ExecutableOp, VariantOp, ConditionOp, ConstantBlockOp, ReturnOp, QueryOp, LookupOp, CreateOp),
-    adopt(define("hal.devices.count", "", "result", traits=[Pure()]), Format("{} : @r")),
-    adopt(define("hal.devices.get", "index", "result", traits=[Pure()]), Format(" $index{} : @r")),
+    adopt(define("hal.devices.count", "", "result"), Format("{} : @r")),
+    adopt(define("hal.devices.get", "index", "result"), Format(" $index{} : @r")),
 ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import FunctionType, i1, i32
 from xdsl.ir import Attribute, Operation
-from xdsl.traits import IsTerminator, Pure
+from xdsl.traits import IsTerminator
 
 from irlens.core.ir.assembly import signatures
 from irlens.core.ir.assembly.formats import Format
@@ -98,7 +98,7 @@ def _print_call(printer: OpPrinter, op: Any) -> None:
 
 
 def _comparison(name: str) -> Any:
-    kind = define(name, "lhs rhs", "result", traits=[Pure()])
+    kind = define(name, "lhs rhs", "result")
     return adopt(kind, Format(" $lhs, $rhs{} : @lhs", {"rhs": "lhs", "r": i1}))
 
 
@@ -137,7 +137,7 @@ CallOp = adopt(
     define("util.call", "arguments*", "res*", "callee tied_operands?"), Custom(_parse_call, _print_call)
 )
 ReturnOp = adopt(define("util.return", "arguments*", traits=[IsTerminator()]), Format("{}(? $0 : @0?)"))
-NullOp = adopt(define("util.null", "", "result", traits=[Pure()]), Format("{} : @r"))
+NullOp = adopt(define("util.null", "", "result"), Format("{} : @r"))
 CmpEqOp, CmpNeOp = _comparison("util.cmp.eq"), _comparison("util.cmp.ne")
 CheckOkOp = adopt(
     define("util.status.check_ok", "status", "", "message?"),
