@@ -1,15 +1,13 @@
 """What a command works on: one module of one input, with its steps."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from irlens.core.bufferization.view.history import since_bufferization
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step, Timeline
 from irlens.passes.pipeline import format_pipeline
-from irlens.passes.runner import Engine, PipelineRun, expand_pipeline, run_pipeline, runs_built_in
+from irlens.passes.runner import Engine, PipelineRun
 
 
 @dataclass(frozen=True)
@@ -21,23 +19,6 @@ class Choices:
     step: int | None = None
     function: str | None = None
     device: str | None = None
-
-
-@dataclass(frozen=True)
-class Branch:
-    """A log up to one of its steps, continued by a pipeline's steps."""
-
-    log: Timeline
-    at: int
-    run: Timeline
-
-    @cached_property
-    def steps(self) -> Sequence[Step]:
-        added = [replace(step, index=self.at + step.index) for step in self.run.steps[1:]]
-        return [*self.log.steps[: self.at + 1], *added]
-
-    def text(self, index: int) -> str:
-        return self.log.text(index) if index <= self.at else self.run.text(index - self.at)
 
 
 @dataclass
@@ -53,36 +34,25 @@ class Subject:
     choices: Choices
 
     @cached_property
-    def passes(self) -> tuple[PassSpec, ...]:
-        return expand_pipeline(self.choices.pipeline, self.choices.engine)
-
-    @cached_property
     def start(self) -> int:
         """The step that the pipeline starts from."""
         return 0 if isinstance(self.source, str) else self._chosen_among(len(self.source.steps))
 
     @cached_property
-    def timeline(self) -> Timeline:
-        engine = self.choices.engine
-        if isinstance(self.source, str):
-            chosen = self.choices.step
-            run = run_pipeline(
-                self.source, self.passes, engine, chosen if chosen is not None and chosen >= 0 else None
-            )
-            if run.steps[-1].failed:
-                return run
-            count = self._chosen_among(len(run.steps)) + 1
-            return PipelineRun(run.steps[:count], run.texts[:count])
-        if not self.passes:
-            return self.source
-        return Branch(
-            self.source, self.start, run_pipeline(self.source.text(self.start), self.passes, engine)
-        )
+    def timeline(self) -> PipelineRun:
+        source, chosen = self.source, self.choices.step
+        run = PipelineRun("", self.choices.pipeline, self.choices.engine, self.choices.device)
+        if isinstance(source, str):
+            run = replace(run, given=source).finished(chosen if chosen is not None and chosen >= 0 else None)
+            return run if run.steps[-1].failed else run.up_to(self._chosen_among(len(run.steps)))
+        if not run.coming:
+            return replace(run, log=source, start=len(source.steps) - 1)
+        return replace(run, given=source.text(self.start), log=source, start=self.start).finished()
 
-    @property
+    @cached_property
     def index(self) -> int:
         """The step to show."""
-        return len(self.timeline.steps) - 1 if self.passes else self.start
+        return self.timeline.last if self.choices.pipeline else self.start
 
     @property
     def failure(self) -> Step | None:
@@ -105,32 +75,12 @@ class Subject:
         return self.timeline.text(self.index)
 
     def at_step(self, index: int) -> "Subject":
-        if isinstance(self.source, str):
-            return replace(self, choices=replace(self.choices, step=index))
-        if not self.passes or index <= self.start:
-            return replace(self, choices=replace(self.choices, step=index, pipeline=()))
-        done = tuple(step.spec for step in self.timeline.steps[self.start + 1 : index + 1] if step.spec)
-        return replace(self, choices=replace(self.choices, pipeline=done))
+        earlier = replace(self)
+        earlier.timeline, earlier.index = self.timeline.up_to(index), index
+        return earlier
 
     def request(self, settings: tuple[tuple[str, str], ...] = ()) -> ViewRequest:
-        text, index, spec = self.text, self.index, self.timeline.steps[self.index].spec
-        made_by = spec if index > self.start and spec and runs_built_in(spec, self.choices.engine) else None
-        done = [step for step in self.timeline.steps[self.start + 1 : index + 1] if step.spec]
-        past = [
-            (self.timeline.text(step.index - 1), step.spec, runs_built_in(step.spec, self.choices.engine))
-            for step in done
-            if step.spec
-        ]
-        return ViewRequest(
-            text,
-            function=self.choices.function,
-            next_passes=self.passes[len(done) :],
-            previous_text=self.timeline.text(index - 1) if made_by else None,
-            made_by=made_by,
-            device=self.choices.device,
-            settings=settings,
-            history=since_bufferization(past),
-        )
+        return replace(self.timeline.request(self.index, self.text, self.choices.function), settings=settings)
 
     def caption(self) -> str:
         step = self.timeline.steps[self.index]

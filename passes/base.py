@@ -18,9 +18,15 @@ class Notes:
     """What a pass declined to do, and why. Lines are those of the text that the pass was given."""
 
     def __init__(self, program: Program, device: str | None = None) -> None:
-        self._program = program
-        self.device = device  # the one chosen for the run, by name or file; None leaves it to the IR
+        self._program, self._device = program, device
         self.diagnostics: list[Diagnostic] = []
+        self.reads_device = False
+
+    @property
+    def device(self) -> str | None:
+        """The one chosen for the run, by name or file. None leaves it to the IR, else the default."""
+        self.reads_device = True
+        return self._device
 
     def decline(self, op: Operation | None, reason: str) -> None:
         self.diagnostics.append(Diagnostic.at(self._program.site(op) if op else None, reason, "note"))
@@ -50,8 +56,11 @@ class TextPass(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Planner(ABC):
-    """As a `Pass`, for one that stands for ordinary passes which depend on the program and the device."""
+class Planner(Pass):
+    """A pass that stands for ordinary passes which depend on the program and the device."""
+
+    def run(self, program: Program, notes: Notes) -> None:
+        """It changes nothing itself."""
 
     @abstractmethod
     def expand(self, program: Program, notes: Notes) -> Sequence[PassSpec]:

@@ -3,48 +3,70 @@
 import io
 import shlex
 import warnings
+from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
+from typing import NamedTuple
 
 from irlens.core.ir import live
 from irlens.core.ir.assembly.causes import XDSL_FAILURES, stated_cause
 from irlens.core.ir.assembly.printer import print_program, reprinted
+from irlens.core.ir.program import Program
 from irlens.core.ir.snapshot import Snapshot
 from irlens.core.records.failures import diagnostic_of, print_traceback_if_asked
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import PassSpec, Step
 from irlens.core.support.collector import collector_paused
-from irlens.passes.base import Notes, TextPass
+from irlens.passes.base import Notes, Pass, Planner, TextPass
 from irlens.passes.registry import create_pass
 
 
-def run_built_in_pass(text: str, spec: PassSpec, index: int, keep: bool = False) -> tuple[Step, str]:
+class Outcome(NamedTuple):
+    text: str
+    changed: bool = False
+    diagnostics: Sequence[Diagnostic] = ()
+    passes: tuple[PassSpec, ...] = ()  # those that take a planner's place
+    reads_device: bool = False
+
+
+def run_built_in_pass(text: str, spec: PassSpec, device: str | None, keep: bool) -> tuple[Step, Outcome]:
     printed = io.StringIO()  # some of xDSL's passes print, which must not end up among the IR
     try:
-        with redirect_stdout(printed), warnings.catch_warnings(record=True) as warned, collector_paused():
-            changed, after, diagnostics = _apply(text, spec, keep)
+        with redirect_stdout(printed), warnings.catch_warnings(record=True) as warned:
+            outcome = _apply(text, spec, device, keep)
         printed.writelines(f"warning: {each.message}\n" for each in warned)
     except Exception as error:
-        changed, after, diagnostics = False, text, [diagnostic_of(error)]
+        outcome = Outcome(text, diagnostics=[diagnostic_of(error)])
     step = Step(
-        index,
+        0,
         spec.name,
-        changed=changed,
-        failed=any(each.severity == "error" for each in diagnostics),
+        changed=outcome.changed,
+        failed=any(each.severity == "error" for each in outcome.diagnostics),
         spec=spec,
-        diagnostics=tuple(diagnostics),
+        diagnostics=tuple(outcome.diagnostics),
         tool_output=printed.getvalue(),
-        command=shlex.join(["irlens", "opt", f"step{index - 1}.mlir", "-p", str(spec)]),
+        command=shlex.join(["irlens", "opt", "step0.mlir", "-p", str(spec)]),
     )
-    return step, after
+    if device and outcome.reads_device:
+        step = replace(step, command=f"{step.command} --device {shlex.quote(device)}")
+    return step, outcome
 
 
-def _apply(text: str, spec: PassSpec, keep: bool) -> tuple[bool, str, list[Diagnostic]]:
+def _apply(text: str, spec: PassSpec, device: str | None, keep: bool) -> Outcome:
     chosen = create_pass(spec)
     if isinstance(chosen, TextPass):
         rewritten = chosen.rewrite(text)
-        return rewritten != text, rewritten, []
-    program = live.private(text) if keep else live.take(text)
-    before, notes = Snapshot(program), Notes(program)
+        return Outcome(rewritten, rewritten != text)
+    if isinstance(chosen, Planner):
+        notes = Notes(program := live.shared(text), device)
+        passes = tuple(chosen.expand(program, notes))
+        return Outcome(text, False, notes.diagnostics, passes, notes.reads_device)
+    with collector_paused():
+        return _rewrite(chosen, spec.name, text, live.private(text) if keep else live.take(text), device)
+
+
+def _rewrite(chosen: Pass, name: str, text: str, program: Program, device: str | None) -> Outcome:
+    before, notes = Snapshot(program), Notes(program, device)
     chosen.run(program, notes)
     after = Snapshot(program)
     touched, was_printed, made = after.touched_since(before), program.source.is_printed, text
@@ -56,9 +78,9 @@ def _apply(text: str, spec: PassSpec, keep: bool) -> tuple[bool, str, list[Diagn
     except XDSL_FAILURES as error:
         print_traceback_if_asked(error)
         cause = stated_cause(error)
-        raise InputError(f"'{spec.name}' made invalid IR{f': {cause}' if cause else ''}") from None
+        raise InputError(f"'{name}' made invalid IR{f': {cause}' if cause else ''}") from None
     # Text that the printer did not write differs in its spelling too, which is no change.
     is_new = was_printed or before.op_names != after.op_names
     changed = bool(touched) and made != text and (is_new or made != print_program(live.shared(text)))
     live.publish(made, program)
-    return changed, made, notes.diagnostics
+    return Outcome(made, changed, notes.diagnostics, (), notes.reads_device)

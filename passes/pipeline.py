@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 
 from irlens.core.records.source import InputError
@@ -9,9 +10,10 @@ from irlens.core.records.steps import PassSpec
 
 _MAX_NESTING = 64
 _NAME = re.compile(r"-{0,2}(\w[\w.\-]*+)")
-_SEPARATORS = re.compile(r"(?:[\s,]|\\\n)*+")
+_SEPARATORS = re.compile(r"(?>(?:[\s,]|\\\n)*)")
 _SPACE = re.compile(r"\s*+")
 _LIST_GOES_ON = re.compile(r"\s*+,\s*+(?=[+-]?\d)")
+_ON_ANY_OP = re.compile(r"\W*+(?:pass-pipeline\W+)?any\s*+\(")
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 _QUOTES = "\"'"
 # What word processors and web pages make of quotes, dashes and spaces.
@@ -22,11 +24,18 @@ Option = tuple[str, str | None]
 
 def parse_pipeline(text: str) -> tuple[PassSpec, ...]:
     """Also takes what people paste from a shell: `--a --b="x=1"` and `--pass-pipeline='…'`."""
-    return tuple(_Reader(text.translate(_TYPOGRAPHY)).passes((), closer=""))
+    specs = tuple(_Reader(text := text.translate(_TYPOGRAPHY)).passes((), closer=""))
+    if _ON_ANY_OP.match(text) and all(spec.anchors[:1] == ("any",) for spec in specs):  # the top module
+        return tuple(replace(spec, anchors=spec.anchors[1:]) for spec in specs)
+    return specs
 
 
-def format_pipeline(specs: Iterable[PassSpec]) -> str:
-    return _format_nested(list(specs), 0)
+def format_pipeline(specs: Iterable[PassSpec], anchored: bool = False) -> str:
+    specs = list(specs)
+    text, outermost = _format_nested(specs, 0), {spec.anchors[:1] for spec in specs}
+    # These would be read as the top module, which is no anchor.
+    anchored |= outermost == {("any",)} or ("builtin.module",) in outermost
+    return f"builtin.module({text})" if anchored else text
 
 
 def _format_nested(specs: list[PassSpec], depth: int) -> str:

@@ -1,92 +1,172 @@
-"""Runs passes, leaving a step for each. xDSL is imported only once a built-in pass needs it."""
+"""The one driver of pipelines. The command line does each job at once, and the window in a worker."""
 
-import time
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import islice
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import takewhile
 
-from irlens.core.records.steps import PassSpec, Step
-from irlens.passes.external.catalog import catalog_of, expand_named_pipeline
-from irlens.passes.external.step import run_tool_stage
-from irlens.passes.families import named_pipeline
+from cachetools import LRUCache
 
-DEFAULT_TIMEOUT = 120.0
+from irlens.core.records.explanation import ViewRequest
+from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import BUFFERIZE, PassSpec, Step, Timeline
+from irlens.passes.families import listed
+from irlens.passes.stages import Engine, Made, Passes, Stage, expand_pipelines, run_pass, run_whole
 
+__all__ = ["STEP_FILE", "Engine", "Job", "PipelineRun", "StageCache", "input_step", "run_pipeline"]
 
-@dataclass(frozen=True, slots=True)
-class Engine:
-    """With a tool, a pass runs there unless only irlens has it or its name starts with `irlens.`."""
-
-    tool: str | None = None
-    timeout: float = DEFAULT_TIMEOUT  # seconds for each run of the tool
-    keeps_steps: bool = False  # each step's module stays alive, for work that reads them all
+Job = partial[Stage]
+STEP_FILE = re.compile(r"(?<= )step(-?\d+)\.mlir(?= |$)")  # how a step's command names its input
+_CACHED_CHARACTERS = 200_000_000
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True)
 class PipelineRun:
-    """A `Timeline` held in memory."""
+    """A `Timeline`: the input, or a log up to step `start`, and then what the passes have made so far."""
 
-    steps: list[Step] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    given: str  # the text of step `start`, which a log that no pass goes on from may leave out
+    coming: Passes = ()
+    engine: Engine = Engine()  # noqa: RUF009 (it is frozen)
+    device: str | None = None
+    log: Timeline | None = None
+    start: int = 0
+    made: tuple[Made, ...] = ()
+    tool_built: float | None = None  # None until the named pipelines have been spelled out
+    notes: tuple[Diagnostic, ...] = ()  # a planner's, which go on the next step
+    alone: Made | None = None  # what the tool made of the next pass by itself, to be confirmed
+
+    @cached_property
+    def steps(self) -> Sequence[Step]:
+        first = self.log.steps[: self.start + 1] if self.log else [Step(0, "input")]
+        return [*first, *(each.step for each in self.made)]
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.text(step.index) for step in self.steps]
+
+    @property
+    def last(self) -> int:
+        return self.start + len(self.made)
 
     def text(self, index: int) -> str:
-        return self.texts[index]
+        if index > self.start:
+            return self.made[index - self.start - 1].text
+        return self.log.text(index) if self.log and not (index == self.start and self.given) else self.given
+
+    def passes_after(self, index: int) -> Passes:
+        done = (each.step.spec for each in self.made[index - self.start :] if each.step.spec)
+        return (*done, *self.coming) if index >= self.start else ()
+
+    def up_to(self, index: int) -> "PipelineRun":
+        if index < self.start:
+            return PipelineRun("", (), self.engine, self.device, self.log, index)
+        made = self.made[: index - self.start]
+        return replace(self, made=made, coming=self.passes_after(index), notes=(), alone=None)
+
+    def request(self, index: int, text: str, function: str | None) -> ViewRequest:
+        """What a view needs to know of that step."""
+        request = ViewRequest(text, function, self.passes_after(index), device=self.device)
+        done = self.made[: max(index - self.start, 0)]
+        if not (done and done[-1].built_in and not done[-1].step.failed):
+            return request
+        starts = [at for at, each in enumerate(done) if each.built_in and each.step.name.endswith(BUFFERIZE)]
+        since = (each.step for each in (done[starts[-1] :] if starts else ()))
+        history = tuple((self.text(step.index - 1), _bare(step.spec)) for step in since if step.spec)
+        return replace(
+            request, previous_text=self.text(index - 1), made_by=done[-1].step.spec, history=history
+        )
+
+    def next_job(self) -> Job | None:
+        """None once every pass has run, or one has failed."""
+        if not self.coming or (self.made and self.made[-1].step.failed):
+            return None
+        if self.tool_built is None and (self.engine.tool or any(map(_is_named_pipeline, self.coming))):
+            return partial(expand_pipelines, self.coming, self.engine)
+        if self.alone:
+            first = self.last - len(earlier := self._by_the_tool())
+            specs = (*(each.step.spec for each in earlier if each.step.spec), self.coming[0])
+            return partial(run_whole, self.text(first), specs, self.engine, self.alone, len(earlier))
+        return partial(run_pass, self.text(self.last), self.coming[0], self.engine, device=self.device)
+
+    def after(self, stage: Stage) -> "PipelineRun":
+        """With the result of `next_job`."""
+        if not stage.made:
+            coming = sum(stage.expansions, ()) + self.coming[len(stage.expansions) :]
+            built = stage.tool_built or self.tool_built or 0.0
+            return replace(self, coming=coming, tool_built=built, notes=self.notes + stage.notes)
+        first, *others = stage.made
+        is_tools = bool(first.step.command) and not (first.built_in or others or self.alone)
+        if is_tools and (first.step.failed or len(self.coming) == 1) and self._by_the_tool():
+            return replace(self, alone=first)
+        first = replace(first, step=replace(first.step, diagnostics=self.notes + first.step.diagnostics))
+        made = (self._numbered(each, at) for at, each in enumerate([first, *others], self.last + 1))
+        return replace(self, made=(*self.made, *made), coming=self.coming[1:], notes=(), alone=None)
+
+    def finished(self, last_step: int | None = None, cache: "StageCache | None" = None) -> "PipelineRun":
+        """It ends with the first step that fails, or at `last_step`."""
+        run = self
+        while (job := run.next_job()) and (job.func is expand_pipelines or run.last != last_step):
+            stage = (cache and cache.get(run, job)) or job()
+            if cache:
+                cache.put(run, job, stage)
+            run = run.after(stage)
+            if last_step is not None and run.last > last_step:  # a tool's named pipeline makes many at once
+                return run.up_to(last_step)
+        return run
+
+    def _by_the_tool(self) -> list[Made]:
+        """The steps since the last built-in pass."""
+        return [*takewhile(lambda each: not each.built_in, reversed(self.made))][::-1]
+
+    def _numbered(self, made: Made, index: int) -> Made:
+        """A job counts from the step that its pass is given, so that its result holds at any place."""
+        command = STEP_FILE.sub(lambda found: f"step{self.last + int(found[1])}.mlir", made.step.command)
+        return replace(made, step=replace(made.step, index=index, command=command))
 
 
-def runs_built_in(spec: PassSpec, engine: Engine) -> bool:
-    if engine.tool is None:
-        return True
-    catalog = catalog_of(engine.tool, engine.timeout)
-    if spec.name in catalog:
-        return False
-    from irlens.passes.registry import FORCE_BUILT_IN, is_built_in
+class StageCache:
+    """The results of jobs, so that only what a change affects is run again."""
 
-    return spec.name.startswith(FORCE_BUILT_IN) or (bool(catalog.passes) and is_built_in(spec.name))
+    def __init__(self) -> None:
+        self._stages = LRUCache[Hashable, Stage](_CACHED_CHARACTERS, _size)
 
+    def get(self, run: PipelineRun, job: Job) -> Stage | None:
+        return next(filter(None, map(self._stages.get, self._keys(run, job))), None)
 
-def expand_pipeline(specs: Iterable[PassSpec], engine: Engine) -> tuple[PassSpec, ...]:
-    """Replaces each named pipeline by its passes, where they can be spelled out."""
-    expanded: list[PassSpec] = []
-    for spec in specs:
-        if engine.tool and spec.name in catalog_of(engine.tool, engine.timeout):
-            expanded += expand_named_pipeline(engine.tool, spec, engine.timeout)
-        else:
-            expanded += named_pipeline(spec) or [spec]
-    return tuple(expanded)
+    def put(self, run: PipelineRun, job: Job, stage: Stage) -> None:
+        if job.func is not expand_pipelines and not any(each.step.failed for each in stage.made):
+            self._stages[[*self._keys(run, job)][stage.reads_device]] = stage
 
-
-def run_stage(text: str, spec: PassSpec, index: int, engine: Engine) -> list[tuple[Step, str]]:
-    """The steps of one pass, with their texts; only the last has the `spec`. A failure is a failed step."""
-    start = time.perf_counter()
-    if engine.tool and not runs_built_in(spec, engine):
-        *inner, (step, after) = run_tool_stage(text, spec, index, engine.tool, engine.timeout)
-    else:
-        from irlens.passes.built_in import run_built_in_pass
-
-        start = time.perf_counter()  # importing xDSL is no part of the first pass
-        inner, (step, after) = [], run_built_in_pass(text, spec, index, engine.keeps_steps)
-    return [*inner, (replace(step, seconds=time.perf_counter() - start), after)]
+    @staticmethod
+    def _keys(run: PipelineRun, job: Job) -> Iterator[Hashable]:
+        """For any device, and for this one."""
+        yield (key := (job.func, job.args, run.tool_built or 0.0))
+        yield key, run.device
 
 
 def run_pipeline(
-    text: str, specs: Iterable[PassSpec], engine: Engine | None = None, last_step: int | None = None
+    text: str,
+    specs: Iterable[PassSpec],
+    engine: Engine | None = None,
+    last_step: int | None = None,
+    device: str | None = None,
 ) -> PipelineRun:
-    """Step 0 is the input. The run ends with the first step that fails, or at `last_step`."""
-    run = PipelineRun()
-    for step, after in islice(
-        _steps(text, specs, engine or Engine()), None if last_step is None else last_step + 1
-    ):
-        run.steps.append(step)
-        run.texts.append(after)
-    return run
+    return PipelineRun(text, tuple(specs), engine or Engine(), device).finished(last_step)
 
 
-def _steps(text: str, specs: Iterable[PassSpec], engine: Engine) -> Iterator[tuple[Step, str]]:
-    step = Step(0, "input")
-    yield step, text
-    for spec in expand_pipeline(specs, engine):
-        made = run_stage(text, spec, step.index + 1, engine)
-        yield from made
-        step, text = made[-1]
-        if step.failed:
-            return
+def input_step(command: str) -> int:
+    """The step whose text a step's command reads."""
+    return int(STEP_FILE.findall(command)[-1])
+
+
+def _bare(spec: PassSpec) -> PassSpec:
+    return replace(spec, name=spec.name.removeprefix("irlens."))
+
+
+def _is_named_pipeline(spec: PassSpec) -> bool:
+    return spec.name in listed("PIPELINES")
+
+
+def _size(stage: Stage) -> int:
+    return min(1 + sum(len(each.text) for each in stage.made), _CACHED_CHARACTERS)

@@ -14,8 +14,11 @@ from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.explanation import Finding
 from irlens.core.records.failures import diagnostic_of
 from irlens.core.records.source import Diagnostic
+from irlens.core.support.phrasing import counted, shortened
+from irlens.passes.runner import input_step
 
 MOST_FAULTS = 3
+_MOST_LINES, _LONGEST_LINE = 12, 400  # of a tool's error, which may quote the whole module
 _MOST_OPS_RESOLVED = 20_000  # looking for undefined values takes longer than the outline itself
 
 
@@ -69,7 +72,7 @@ def _attempt(answer: Callable[[Subject], Answer], subject: Subject, arguments: N
         subject.timeline  # noqa: B018 (an error in choosing the step has no step to be reported in)
     except Exception as error:
         return _failure(diagnostic_of(error).in_file(subject.file))
-    _report_pipeline(subject)
+    _report_pipeline(subject, arguments.full_errors)
     try:
         given = answer(subject)
         lines = () if getattr(arguments, "json", False) else list(given.lines)  # making them can fail too
@@ -109,17 +112,23 @@ def _check_device(device: str | None) -> None:
         load_device(device)
 
 
-def _report_pipeline(subject: Subject) -> None:
+def _report_pipeline(subject: Subject, in_full: bool) -> None:
     """What the passes that have just run had to say, apart from the error that the answer will give."""
     for step in subject.timeline.steps[subject.start + 1 : subject.index + 1]:
-        if step.tool_output:
-            print(
-                step.tool_output.replace("<stdin>", subject.text_name(step.index - 1)).rstrip(),
-                file=sys.stderr,
-            )
+        if said := step.tool_output.rstrip():
+            given = subject.text_name(input_step(step.command))
+            print(_abridged(said, step.failed and not in_full).replace("<stdin>", given), file=sys.stderr)
         for diagnostic in subject.diagnostics(step):
             if diagnostic.severity == "note":
                 print(diagnostic, file=sys.stderr)
+
+
+def _abridged(said: str, may_cut: bool) -> str:
+    lines = said.split("\n")
+    first = [shortened(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
+    if not may_cut or first == lines:
+        return said
+    return "\n".join([*first, f"… add --full-errors to see all of its {counted(len(lines), 'line')}"])
 
 
 def _failure(cause: Diagnostic) -> Answer:

@@ -10,7 +10,7 @@ from irlens.app.commands.options import INPUT_HELP, add_common_options
 from irlens.app.subject import Subject
 from irlens.core.records.costs import COSTS, Cause
 from irlens.passes.inquiry.blame import blame
-from irlens.passes.inquiry.insertion import Question, blame_log, op_on_line
+from irlens.passes.inquiry.insertion import Question, op_on_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--line", type=int, metavar="N", help="only the op on this line of the chosen step's text")
     add_common_options(parser)
+    parser.set_defaults(reads_every_step=True)
 
 
 def run(arguments: Namespace) -> int:
@@ -33,12 +34,7 @@ def run(arguments: Namespace) -> int:
         check_choices(subject)
         if arguments.line is not None:
             question = replace(question, op=op_on_line(text, arguments.line, question))
-        done = [step.spec for step in subject.timeline.steps[subject.start + 1 :] if step.spec]
-        if subject.passes and subject.timeline.steps[subject.index].spec:
-            first = subject.timeline.text(subject.start)
-            found = blame(first, done, subject.choices.engine, question, first_step=subject.start)
-        else:
-            found = blame_log(subject.timeline, subject.index, question)
+        found = blame(subject.timeline.up_to(subject.index), question)
         data = {
             "cost": found.cost,
             "value": found.value,

@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--against-tool", metavar="PATH", help="the second tool; '' for the built-in passes")
     add("--diff", action="store_true", help="also print how the IR differs where it first does")
     add_common_options(parser)
+    parser.set_defaults(reads_every_step=True)
 
 
 def run(arguments: Namespace) -> int:

@@ -15,7 +15,7 @@ def check_choices(subject: Subject) -> None:
         outline = outline_of(subject.source)
         for fault in outline.faults[:1]:
             raise InputError(fault.message, fault.line, fault.column, subject.file)
-        if not subject.passes:
+        if not choices.pipeline:
             functions(outline, choices.function)
     if choices.function and not any(
         choices.function.lstrip("@") in subject.timeline.text(step.index)
@@ -27,6 +27,5 @@ def check_choices(subject: Subject) -> None:
 
 def costs_of(subject: Subject) -> list[Costs]:
     check_choices(subject)
-    return list(
-        timeline_costs(subject.timeline, subject.choices.function, subject.choices.device, subject.passes)
-    )
+    run = subject.timeline
+    return list(timeline_costs(run, subject.choices.function, run.device, run.passes_after(run.start)))

@@ -42,8 +42,9 @@ def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> Non
     add("--step", type=int, metavar="N", help="the step to use (default: the last; 0 is the input)")
     add("--function", metavar="NAME", help="only this function")
     add("--device", metavar="NAME|FILE.toml", help="the simulated device (default: wormhole)")
-    parser.set_defaults(session=None, is_one_of_several=False)
+    parser.set_defaults(session=None, is_one_of_several=False, reads_every_step=False)
     if with_json:
+        add("--full-errors", action="store_true", help="print all that a failing tool says, however long")
         add("--json", action="store_true", help="print one JSON object for each module")
 
 
@@ -68,9 +69,9 @@ def view_settings(view: View, arguments: Namespace) -> tuple[tuple[str, str], ..
 
 def choices_of(arguments: Namespace) -> Choices:
     from irlens.app.subject import Choices
-    from irlens.passes.runner import DEFAULT_TIMEOUT, Engine
+    from irlens.passes.stages import DEFAULT_TIMEOUT, Engine
 
-    engine = Engine(arguments.tool or None, arguments.timeout or DEFAULT_TIMEOUT)
+    engine = Engine(arguments.tool or None, arguments.timeout or DEFAULT_TIMEOUT, arguments.reads_every_step)
     return Choices(tuple(arguments.pipeline), engine, arguments.step, arguments.function, arguments.device)
 
 

@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.seed < 0 or not 0 <= (arguments.tolerance or 0) < 1e9:
         raise usage_error("--seed and --tolerance are numbers from 0 up")
+    arguments.reads_every_step = arguments.costs or arguments.check
     if arguments.show is not None:
         if arguments.costs or arguments.check:
             raise usage_error("--show prints IR, so it cannot be used with --costs or --check")
@@ -44,7 +45,7 @@ def _show(subject: Subject) -> Answer:
 
 
 def _list(arguments: Namespace, subject: Subject) -> Answer:
-    if isinstance(subject.source, str) and not subject.passes:
+    if isinstance(subject.source, str) and not subject.choices.pipeline:
         from irlens.app.commands.costing import check_choices
 
         check_choices(subject)  # no pass has read the text

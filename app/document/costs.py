@@ -59,8 +59,7 @@ class StepCosts(QObject):
         document, keys = self._document, list[Hashable]()
         target = document.target
         for step in document.steps:
-            # What is predicted changes with the bufferizer, even where the IR does not.
-            if not keys or step.changed or step.name.endswith("one-shot-bufferize"):
+            if step.affects_costs:
                 keys.append((document.identity(step.index), document.passes_after(step.index), target))
             else:
                 keys.append(keys[-1])

@@ -7,18 +7,16 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from irlens.app.document.input_file import InputFile
-from irlens.app.document.pipeline import Entry, Pipeline
 from irlens.app.document.runner import Runner
 from irlens.app.jobs.opening import IrFile, LogFile, LogStep, Module, TextSource, read_step
-from irlens.app.jobs.passes import Made
-from irlens.app.jobs.route import Route
+from irlens.app.pipeline import Entry, Pipeline
 from irlens.app.worker.pool import Work, Workers
-from irlens.core.bufferization.view.history import since_bufferization
 from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
-from irlens.passes.runner import Engine
+from irlens.passes.runner import Engine, PipelineRun, input_step
+from irlens.passes.stages import Made
 from irlens.views.code.listing import Listing
 
 
@@ -78,7 +76,7 @@ class Document(QObject):
         self.options, self._wanted, self._first_start = options, step, start
         self.steps, self.index, self.start, self.page, self._asked = (), 0, 0, None, None
         self._earlier = []
-        self.runner.wait(pipeline)
+        self.runner.begin(pipeline, PipelineRun(""), has_text=False)
         self.opened.emit()
         self.options_changed.emit()
 
@@ -114,7 +112,7 @@ class Document(QObject):
     def made(self, index: int) -> Made | None:
         """None for the input and for the steps of a log."""
         offset = index - self.start - 1
-        return self.runner.made[offset] if 0 <= offset < len(self.runner.made) else None
+        return self.runner.run.made[offset] if 0 <= offset < len(self.runner.run.made) else None
 
     def source(self, index: int) -> TextSource:
         if made := self.made(index):
@@ -128,33 +126,28 @@ class Document(QObject):
     @property
     def signature(self) -> Hashable:
         """It differs once any step does, or what the steps are measured for. A log may grow."""
-        made = tuple((each.step.spec, each.text) for each in self.runner.made)
+        made = tuple((each.step.spec, each.text) for each in self.runner.run.made)
         return self.identity(0), self.start if made else None, made, self.target
 
     def identity(self, index: int) -> Hashable:
         """It is the same for as long as the step's text is, also while a log grows."""
         return (self.log.edition, index) if self.log and not self.made(index) else self.source(index)
 
-    def route(self, last: int | None = None) -> Route:
-        """The steps up to `last`, or all of them."""
-        steps = self.steps[: None if last is None else last + 1]
-        logged = min(len(steps), len(self.steps) - len(self.runner.made)) if self.log else 0
-        texts = ((step, self.source(step.index)) for step in steps[logged:])
-        rest = tuple((step, text) for step, text in texts if isinstance(text, str))
-        return Route(self.log.log if self.log else None, logged, rest)
+    def timeline(self, last: int | None = None) -> PipelineRun:
+        """The steps up to `last`, or all of them, in a form that can be sent to a worker."""
+        run = self.runner.run
+        return run if last is None or not self.steps else run.up_to(last)
 
     def passes_after(self, index: int) -> tuple[PassSpec, ...]:
-        coming = self.pipeline.entries[self.position_after(index) :] if index >= self.start else ()
-        return tuple(each.spec for each in coming if each.enabled)
+        return self.runner.run.passes_after(index)
 
     def steps_before(self, position: int) -> int:
         """How many the passes before that place have made. A tool's named pipeline makes many."""
         return sum(each < position for each in self.runner.positions)
 
     def given_to(self, index: int) -> str:
-        """The text that a step's pass was given. All the steps of a tool's named pipeline share one."""
-        before = self.steps_before(self.runner.positions[index - self.start - 1])
-        return self.runner.made[before - 1].text if before else self.runner.given
+        """The text that a step's command reads."""
+        return self.runner.run.text(input_step(self.steps[index].command))
 
     def position_after(self, index: int) -> int:
         """Where in the pipeline a pass goes that is to follow that step."""
@@ -164,16 +157,7 @@ class Document(QObject):
         return self.request_at(self.page.index, self.page.text) if self.page else None
 
     def request_at(self, index: int, text: str) -> ViewRequest:
-        request = ViewRequest(text, self.options.function, next_passes=self.passes_after(index))
-        if (made := self.made(index)) and made.built_in and not made.step.failed:
-            done = self.runner.made[: index - self.start]
-            given = [self.runner.given, *(each.text for each in done[:-1])]
-            pairs = zip(given, done, strict=True)
-            past = [(text, each.step.spec, each.built_in) for text, each in pairs if each.step.spec]
-            request = replace(
-                request, previous_text=given[-1], made_by=made.step.spec, history=since_bufferization(past)
-            )
-        return replace(request, device=self.options.device)
+        return self.runner.run.request(index, text, self.options.function)
 
     def placed(self, cause: Diagnostic) -> Diagnostic:
         """A message about the text on show, named as the command line would name it."""
@@ -199,6 +183,8 @@ class Document(QObject):
         elif options.module != before.module:
             self.options = replace(options, function=None)
             self._run(self.pipeline)
+        elif options.device != before.device:
+            self._run(self.pipeline)
         self.options_changed.emit()
 
     def choose_module_at(self, line: int) -> None:
@@ -220,7 +206,8 @@ class Document(QObject):
         follows_passes = self.pipeline.entries and not is_earlier
         before = self.start + self.steps_before(position) if follows_passes else self.index
         pipeline = self.pipeline.spliced(position, position, *map(Entry, specs))
-        self.set_pipeline(pipeline, before + len(specs), is_earlier)
+        is_last = not is_earlier and position == len(self.pipeline.entries)  # a pass may stand for many
+        self.set_pipeline(pipeline, None if is_last else before + len(specs), is_earlier)
 
     @property
     def can_undo(self) -> bool:
@@ -250,14 +237,18 @@ class Document(QObject):
 
     def _run(self, pipeline: Pipeline) -> None:
         self._branching.drop()
-        if self.module:
-            self.runner.run(self.module.text, 0, pipeline, self.options.engine)
-            return
-        self.runner.wait(pipeline)
+        run = PipelineRun(
+            self.module.text if self.module else "", (), self.options.engine, self.options.device
+        )
+        if self.log:
+            run = replace(
+                run, log=self.log.log, start=self.start if pipeline.entries else len(self.log.steps) - 1
+            )
+        self.runner.begin(pipeline, run, has_text=bool(self.module))
         if self.log and pipeline.specs:
             self._branching.ask(
                 partial(read_step, self.source(self.start)),
-                lambda read: self.runner.run(read[0], self.start, pipeline, self.options.engine),
+                lambda read: self.runner.begin(pipeline, replace(run, given=read[0])),
                 self.failed.emit,
             )
 
@@ -265,7 +256,7 @@ class Document(QObject):
         given: Sequence[Step] = [Step(0, "input")] if self.module else ()
         if self.log:
             given = self.log.steps[: self.start + 1] if self.pipeline.entries else self.log.steps
-        self.steps = [*given, *(made.step for made in self.runner.made)]
+        self.steps = [*given, *(made.step for made in self.runner.run.made)]
         self.index = min(self.index, max(len(self.steps) - 1, 0))
         self.steps_changed.emit()
         self._settle()

@@ -2,15 +2,19 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache
+
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import Step
-from irlens.passes.runner import Engine
+from irlens.passes.runner import Engine, PipelineRun
 from irlens.views.code.listing import Listing
 
 if TYPE_CHECKING:
@@ -18,7 +22,6 @@ if TYPE_CHECKING:
     from irlens.core.reading.logs.packed import PackedLog
 
 Stamp = tuple[int, int]
-_MOST_OPEN_LOGS = 2  # one, and one to compare it with
 _NOT_TEXT = (b"\x1f\x8b", b"ML\xefR")
 _FIRST_SYMBOL = re.compile(r"^[^/\n]*?(@[\w.$-]+)", re.MULTILINE)
 
@@ -88,30 +91,30 @@ class IrFile:
     run_lines: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LogName:
-    """A log by name. Each worker that needs it indexes it for itself."""
+    """A log by name, as a `Timeline`. Each worker that needs it indexes it for itself."""
 
     path: str
     stamp: Stamp | None
 
-    def timeline(self) -> "Log":
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self.opened.steps
+
+    def text(self, index: int) -> str:
+        return self.opened.text(index)
+
+    @cached_property
+    def opened(self) -> "Log":
         from irlens.app.inputs import read_input
 
-        if (log := _open_logs.get(self.path)) is None:
-            source = read_input(self.path, Engine())
-            if isinstance(source, str):
-                raise InputError("it is no longer a log", file=self.path)
-            log = source
+        log = _open_logs.get(self.path) or read_input(self.path, Engine())
+        if isinstance(log, str):
+            raise InputError("it is no longer a log", file=self.path)
         log.refresh()
-        self.remember(log)
-        return log
-
-    def remember(self, log: "Log") -> None:
-        _open_logs.pop(self.path, None)
         _open_logs[self.path] = log
-        if len(_open_logs) > _MOST_OPEN_LOGS:
-            del _open_logs[next(iter(_open_logs))]
+        return log
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +133,7 @@ class LogStep:
 TextSource = str | LogStep
 
 
-_open_logs: dict[str, "Log"] = {}  # those that this process has indexed, by path
+_open_logs = LRUCache[str, "Log"](2)  # those indexed by this process, by path: one, and one to compare with
 
 
 def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile | LogFile, Encoding | None]:
@@ -146,8 +149,12 @@ def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile |
         if isinstance(source, str):
             return read_ir(source), Encoding.of(Path(path).read_bytes())
         log = source
-    (name := LogName(path, stamp)).remember(log)
-    return LogFile(name, tuple(log.steps), log.edition), None
+    return LogFile(remembered(path, stamp, log), tuple(log.steps), log.edition), None
+
+
+def remembered(path: str, stamp: Stamp | None, log: "Log") -> LogName:
+    _open_logs[path] = log
+    return LogName(path, stamp)
 
 
 def open_edited(path: str | None, text: str) -> tuple[IrFile, Encoding | None]:
@@ -159,7 +166,7 @@ def open_edited(path: str | None, text: str) -> tuple[IrFile, Encoding | None]:
 
 
 def pack_log(log: LogName) -> "PackedLog":
-    return log.timeline().packed()
+    return log.opened.packed()
 
 
 def read_ir(text: str) -> IrFile:
@@ -175,7 +182,12 @@ def read_ir(text: str) -> IrFile:
 
 
 def text_of(source: TextSource) -> str:
-    return source if isinstance(source, str) else source.log.timeline().text(source.index)
+    return source if isinstance(source, str) else source.log.text(source.index)
+
+
+def source_in(run: PipelineRun, index: int) -> TextSource:
+    """It reads no log."""
+    return LogStep(run.log, index) if isinstance(run.log, LogName) and index <= run.start else run.text(index)
 
 
 def read_step(source: TextSource) -> tuple[str, Listing]:

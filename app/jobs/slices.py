@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
+from cachetools import LRUCache
+
 Item = TypeVar("Item")
-_SECONDS, _MOST_UNDER_WAY = 0.3, 6
-_under_way: dict[int, Iterator[Any]] = {}
+_SECONDS = 0.3
+_under_way = LRUCache[int, Iterator[Any]](6)
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,5 @@ def next_slice(ticket: int, taken: int, job: Callable[[], Iterable[Item]] | None
         items.append(item)
         if time.monotonic() > deadline:
             _under_way[ticket] = coming
-            if len(_under_way) > _MOST_UNDER_WAY:
-                del _under_way[next(iter(_under_way))]
             return Slice(items, False)
     return Slice(items, True)

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QFileDialog
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
-from irlens.app.jobs.route import Route
+from irlens.app.jobs.opening import source_in
 from irlens.app.presenters.diff import DiffPresenter
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
 from irlens.core.records.comparison import Comparison
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.runner import PipelineRun
 from irlens.views.steps.pipeline_prompt import PipelinePrompt
 from irlens.views.widgets.holder import Holder
 
@@ -29,7 +30,7 @@ class ComparePresenter(Inquiry):
         super().__init__(bench, "Comparing")
         self.holder, self._diff = holder, diff
         self.comparison: Comparison | None = None
-        self._other: Route | None = None
+        self._other: PipelineRun | None = None
         self._last_typed: str | None = None
         holder.made.connect(lambda: holder.pane.pair_chosen.connect(self._show_pair))
 
@@ -66,7 +67,7 @@ class ComparePresenter(Inquiry):
         def ask() -> None:
             document = self.document
             start = document.index if document.log and not document.pipeline.entries else document.start
-            job = partial(jobs.rerouted, document.route(start), passes, document.options.engine)
+            job = partial(jobs.continued, document.timeline(start), passes)
             self._ask(job, ("this pipeline", "the other pipeline"))
 
         passes, self._last_typed = parse_pipeline(text), text
@@ -75,7 +76,14 @@ class ComparePresenter(Inquiry):
     def with_file(self, path: str) -> None:
         def ask() -> None:
             document, options = self.document, self.document.options
-            job = partial(jobs.route_of_file, path, document.pipeline.specs, options.engine, options.module)
+            job = partial(
+                jobs.timeline_of_file,
+                path,
+                parse_pipeline(document.pipeline.text),
+                options.engine,
+                options.device,
+                options.module,
+            )
             self._ask(job, (document.input.name, os.path.basename(path)))
 
         self.begin(ask)
@@ -88,16 +96,16 @@ class ComparePresenter(Inquiry):
         self._diff.show_versus(None)
         self.holder.pane.show_empty(why)
 
-    def _ask(self, other: partial[Route], labels: tuple[str, str]) -> None:
-        own, target = self.document.route(), self.document.target
+    def _ask(self, other: partial[PipelineRun], labels: tuple[str, str]) -> None:
+        own, target = self.document.timeline(), self.document.target
 
-        def opened(route: Route) -> None:
-            self._other = route
-            self.channel.ask(partial(jobs.align, own, route, labels), partial(aligned, route), self._stopped)
+        def opened(run: PipelineRun) -> None:
+            self._other = run
+            self.channel.ask(partial(jobs.align, own, run, labels), partial(aligned, run), self._stopped)
 
-        def aligned(route: Route, outline: Comparison) -> None:
+        def aligned(run: PipelineRun, outline: Comparison) -> None:
             self._show(outline)
-            self.channel.ask(partial(jobs.compare, own, route, labels, target), self._show, self._stopped)
+            self.channel.ask(partial(jobs.compare, own, run, labels, target), self._show, self._stopped)
 
         self._clear(f"Waiting for {labels[1]}…")
         self.channel.ask(other, opened, self._stopped)
@@ -115,7 +123,7 @@ class ComparePresenter(Inquiry):
     def _show_pair(self, own: int, other: int) -> None:
         if self.comparison and self._other:
             step = self.comparison.right.steps[other]
-            self._diff.show_versus((own, f"B {other} {step.name}", self._other.source(other)))
+            self._diff.show_versus((own, f"B {other} {step.name}", source_in(self._other, other)))
             self.document.go_to(own)
             if step.failed:
                 cause = step.error.message if step.error else "it gave no reason"

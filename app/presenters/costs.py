@@ -90,10 +90,7 @@ class CostsPresenter(Inquiry):
         last = self._step_to_blame(asked) if last is None else last
         known = [each for each in self.costs.all[: last + 1] if each]
         costs = known if len(known) > last and not document.made(last) else None
-        start = document.start if document.made(last) else last
-        job = partial(
-            jobs.blame, document.route(last), start, asked, document.options.engine, document.target, costs
-        )
+        job = partial(jobs.blame, document.timeline(last), asked, document.target, costs)
         self.blame = None
         pane.show_busy(f"Looking for the cause, up to step {last}…")
         self.channel.ask(job, self._blamed, lambda cause: pane.show_busy(why_stopped("Blame", cause)))

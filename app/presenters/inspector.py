@@ -5,13 +5,13 @@ from functools import partial
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.inquiries import history
 from irlens.app.jobs.ops import inspect_op
-from irlens.app.jobs.route import Route
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.pool import Work
 from irlens.app.worker.stream import stream
 from irlens.core.records.diff import Event
 from irlens.core.records.inspection import Inspection
 from irlens.core.records.source import Diagnostic
+from irlens.passes.runner import PipelineRun
 from irlens.views.history import HistoryView
 from irlens.views.inspector.pane import INVITATION, InspectorPane
 
@@ -61,7 +61,7 @@ class HistoryPresenter(Presenter):
         self.view = view
         self._events: list[Event] = []
         self._remark = ""
-        self._asked: tuple[Route, int, int] | None = None
+        self._asked: tuple[PipelineRun, int, int] | None = None
         self._channel = bench.workers.channel(Work.SURVEYS, "Tracing the op", delay_ms=50)
         self.selection.chosen.connect(self._trace)
         self.selection.changed.connect(self.refresh)
@@ -69,7 +69,9 @@ class HistoryPresenter(Presenter):
         view.event_chosen.connect(lambda event: self.document.go_to(event.step))
 
     def refresh(self) -> None:
-        if self.selection.op is not None and (self._asked is None or self._asked[0] != self.document.route()):
+        if self.selection.op is not None and (
+            self._asked is None or self._asked[0] != self.document.timeline()
+        ):
             self._trace()
         guess = "This op is a guess at what the selected one became. " if self.selection.is_guess else ""
         self.view.show_events(self._events, self.document.steps, self.document.index, guess + self._remark)
@@ -81,12 +83,12 @@ class HistoryPresenter(Presenter):
         if page is None or op is None or len(self.document.steps) < 2 or self.document.runner.is_running:
             self._show([], "")
         else:
-            self._asked = self.document.route(), page.index, op
+            self._asked = self.document.timeline(), page.index, op
             self._show([], "Tracing…")
             stream(self._channel, partial(history, *self._asked), self._arrived, self._stopped)
 
     def _arrived(self, more: list[Event], is_last: bool) -> None:
-        if self._asked and self._asked[0] == self.document.route():
+        if self._asked and self._asked[0] == self.document.timeline():
             for event in more:
                 if event.site:
                     self.selection.add_waypoint(event.step, event.site.op)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 
-from irlens.app.document.pipeline import Entry, Pipeline
 from irlens.app.document.workbench import Workbench
+from irlens.app.pipeline import Entry, Pipeline
 from irlens.app.presenters.base import Presenter
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassInfo, PassSpec

@@ -79,13 +79,13 @@ class StepsPresenter(Presenter):
         self.pane.list.setFocus()
 
     def _given_rows(self) -> Iterator[Row]:
-        given = self.document.steps[: len(self.document.steps) - len(self.document.runner.made)]
+        given = self.document.steps[: len(self.document.steps) - len(self.document.runner.run.made)]
         return log_rows(given, self.outlook) if self.document.log else map(step_row, given)
 
     def _pipeline_rows(self) -> Iterator[Row]:
         runner = self.document.runner
         stages: dict[int, list[Step]] = {}
-        for position, made in zip(runner.positions, runner.made, strict=True):
+        for position, made in zip(runner.positions, runner.run.made, strict=True):
             stages.setdefault(position, []).append(made.step)
         for position, entry in enumerate(runner.pipeline.entries):
             stage = stages.get(position, [])

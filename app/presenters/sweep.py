@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from irlens.app.document.pipeline import Entry
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
+from irlens.app.pipeline import Entry
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
 from irlens.app.worker.stream import stream
 from irlens.core.records.comparison import Trial
@@ -91,7 +91,7 @@ class SweepPresenter(Inquiry):
 
     def _apply(self, position: int, spec: PassSpec) -> None:
         document, pipeline = self.document, self.document.pipeline
-        place = [at for at, entry in enumerate(pipeline.entries) if entry.enabled][position]
+        place = pipeline.positions[position]
         is_at_end = document.index == len(document.steps) - 1 or document.runner.is_running
         document.set_pipeline(
             pipeline.spliced(place, place + 1, Entry(spec)), None if is_at_end else document.index

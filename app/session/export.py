@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from irlens.app.commands.options import is_given, view_settings
-from irlens.app.document.pipeline import Entry
+from irlens.app.pipeline import Entry
 from irlens.app.session.format import write_session
 from irlens.app.session.record import Session, StoredDevice
 from irlens.app.subject import Subject

@@ -7,12 +7,12 @@ import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from irlens.app.document.pipeline import Entry
+from irlens.app.pipeline import Entry
 from irlens.app.session.record import Session, StoredDevice, ViewState
 from irlens.core.records.source import InputError
 from irlens.core.support.writing import write_atomically
 from irlens.passes.pipeline import format_pipeline, parse_pipeline
-from irlens.passes.runner import DEFAULT_TIMEOUT, Engine
+from irlens.passes.stages import DEFAULT_TIMEOUT, Engine
 
 if TYPE_CHECKING:
     from irlens.core.reading.logs.packed import PackedLog
@@ -85,7 +85,9 @@ def session_data(session: Session) -> Table:
         "format": FORMAT,
         "version": VERSION,
         "notes": session.notes,
-        "pipeline": [{"pass": _spelling(each), "enabled": each.enabled} for each in session.passes],
+        "pipeline": [
+            {"pass": format_pipeline([each.spec]), "enabled": each.enabled} for each in session.passes
+        ],
         "start": session.start,
         "engine": {"tool": session.engine.tool, "timeout": session.engine.timeout},
         "device": session.device and asdict(session.device),
@@ -124,18 +126,13 @@ def session_of(data: object) -> Session:
     )
 
 
-def _spelling(entry: Entry) -> str:
-    text = format_pipeline([entry.spec])
-    # An outermost `builtin.module` is read as the top module, which is no anchor.
-    return f"builtin.module({text})" if entry.spec.anchors[:1] == ("builtin.module",) else text
-
-
 def _entry(data: object) -> Entry:
     if not isinstance(data, dict):
         raise _damaged("each item of 'pipeline' has to be an object")
     text = _required(data, "pass", str)
     try:
-        specs = parse_pipeline(text)
+        # An `any` that is stored outermost stands inside the top module.
+        specs = parse_pipeline(f"builtin.module({text})" if text.startswith("any(") else text)
     except InputError as error:
         raise _damaged(f"in the pass {text[:80]!r}, {error.diagnostic.message}") from None
     if len(specs) != 1:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from irlens.app.document.pipeline import Entry
+from irlens.app.pipeline import Entry
 from irlens.core.support.writing import temporary_folder, write_atomically
 from irlens.passes.runner import Engine
 

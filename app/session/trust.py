@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from irlens.core.records.steps import PassSpec
 from irlens.passes.runline import names_a_program
-from irlens.passes.runner import Engine, runs_built_in
+from irlens.passes.stages import Engine, runs_built_in
 
 
 def passes_that_start_programs(specs: Iterable[PassSpec], tool: str | None) -> list[PassSpec]:

@@ -12,9 +12,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from irlens.app.document.document import Options
-from irlens.app.document.pipeline import Pipeline
 from irlens.app.jobs.ops import first_named
 from irlens.app.overwriting import Kind, check_target
+from irlens.app.pipeline import Pipeline
 from irlens.app.session.format import is_session
 from irlens.app.window.opening import Opening
 from irlens.core.explain.catalog import VIEWS

@@ -66,7 +66,6 @@ def _add_presenters(window: MainWindow) -> None:
     window.pipeline = PipelinePresenter(bench, panes.toolbar.pipeline, panes.steps.list)
     window.graphs = GraphsPresenter(bench, panes.graph_tabs, panes.views, lambda: diff.earlier)
     window.device = DevicePresenter(bench, panes.device)
-    window.device.csv_requested.connect(window.exporting.save_ops)
     window.costs = CostsPresenter(bench, panes.costs)
     window.check = CheckPresenter(bench, panes.check, panes.steps.list)
     window.compare = ComparePresenter(bench, panes.compare, diff)
@@ -81,6 +80,7 @@ def _add_presenters(window: MainWindow) -> None:
 
 def _connect(window: MainWindow) -> None:
     panes, document, selection = window.panes, window.document, window.bench.selection
+    window.device.csv_requested.connect(window.exporting.save_ops)
     panes.toolbar.run.clicked.connect(window.pipeline.run)
     panes.diff.gap_opened.connect(partial(_show_line, panes))
     window.steps.options_requested.connect(window.pipeline.edit)

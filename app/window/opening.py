@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from irlens.app.commands.options import choices_of, is_given, view_settings
 from irlens.app.document.document import Options
-from irlens.app.document.pipeline import Entry, Pipeline
+from irlens.app.pipeline import Entry, Pipeline
 from irlens.app.session.record import Session
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.examples import Example

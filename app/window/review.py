@@ -80,7 +80,7 @@ class Review(Inquiry):
             {name: tab.settings for name, tab in views.items()},
         )
         shown = self._window.graphs.tab.view.name
-        job = partial(jobs.report_parts, document.route(), self._step, request, settings, shown)
+        job = partial(jobs.report_parts, document.timeline(), self._step, request, settings, shown)
         stream(self.channel, job, self._arrived, self._stopped)
         self.bench.costs.resume()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from irlens.app.document.pipeline import Entry
+from irlens.app.pipeline import Entry
 from irlens.app.session.record import Session, ViewState
 from irlens.passes.pipeline import parse_pipeline
 
@@ -27,7 +27,7 @@ class SessionState(QObject):
     def capture(self) -> Session:
         """Without the input's content and the device, which take reading."""
         window, document, options = self._window, self._document, self._document.options
-        passes = document.pipeline.entries
+        passes = document.pipeline.unplanned.entries
         if all(entry.enabled for entry in passes):  # a named pipeline stays as short as it was typed
             passes = tuple(map(Entry, parse_pipeline(document.pipeline.text)))
         return Session(

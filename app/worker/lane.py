@@ -22,6 +22,7 @@ _KEPT_ERROR_BYTES = 2000
 class Request:
     job: Callable[[], Any]
     answer: Callable[[Any, Diagnostic | None], None]
+    progressed: Callable[[str], object] | None = None
 
 
 class Lane(QObject):
@@ -90,10 +91,14 @@ class Lane(QObject):
     def _read_answer(self) -> None:
         assert self._process
         self._received += self._process.readAllStandardOutput().data()
-        if wire.is_complete(self._received):
-            self._patience.setInterval(_PATIENCE_MS)
-            message, self._received, self._errors = self._received, bytearray(), b""
-            self._finish(*((None, CANCELLED) if self._running_is_stale else wire.unpack(message)))
+        while taken := wire.take(self._received):
+            message, is_progress = taken
+            if not is_progress:
+                self._patience.setInterval(_PATIENCE_MS)
+                self._errors = b""
+                self._finish(*((None, CANCELLED) if self._running_is_stale else wire.unpack(message)))
+            elif self._running and self._running.progressed and not self._running_is_stale:
+                self._running.progressed(wire.unpack(message))
 
     def _read_errors(self) -> None:
         assert self._process

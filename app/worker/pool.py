@@ -1,11 +1,11 @@
 """The lanes, and the channels through which the window asks them."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from enum import Enum, auto
 from functools import partial
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from irlens.app.worker.lane import CANCELLED, Lane, Request
@@ -41,11 +41,11 @@ class Channel(QObject):
 
     def __init__(self, lane: Lane, label: str, keep: int, delay_ms: int, parent: QObject) -> None:
         super().__init__(parent)
-        self.label = label
+        self.label, self.progress = label, ""
         self._lane, self._keep = lane, keep
         self._request: Request | None = None
         self._prepared: Request | None = None
-        self._answers: OrderedDict[Hashable, Any] = OrderedDict()
+        self._answers = LRUCache[Hashable, Any](keep)
         self._delay = QTimer(self, singleShot=True, interval=delay_ms)
         self._delay.timeout.connect(self._submit)
 
@@ -58,10 +58,10 @@ class Channel(QObject):
         self.drop()
         key = (job.func, job.args) if self._keep else None
         if key in self._answers:
-            self._answers.move_to_end(key)
             done(self._answers[key])
             return
-        self._request = Request(job, partial(self._answered, key, done, failed))
+        self._request = Request(job, partial(self._answered, key, done, failed), self._progressed)
+        self.progress = ""
         if self._delay.interval():
             self._delay.start()
         else:
@@ -74,9 +74,7 @@ class Channel(QObject):
         if self._prepared:
             self._lane.unqueue(self._prepared)
         if key not in self._answers:
-            self._prepared = Request(
-                job, lambda result, failure: None if failure else self._keep_answer(key, result)
-            )
+            self._prepared = Request(job, partial(self._keep_answer, key))
             self._lane.submit(self._prepared)
 
     def drop(self) -> Request | None:
@@ -90,10 +88,13 @@ class Channel(QObject):
     def forget(self) -> None:
         self._answers.clear()
 
-    def _keep_answer(self, key: Hashable, result: object) -> None:
-        self._answers[key] = result
-        if len(self._answers) > self._keep:
-            self._answers.popitem(last=False)
+    def _keep_answer(self, key: Hashable, result: object, failure: Diagnostic | None) -> None:
+        if key and not failure:
+            self._answers[key] = result
+
+    def _progressed(self, activity: str) -> None:
+        self.progress = activity
+        self.changed.emit()
 
     def _submit(self) -> None:
         if self._prepared:
@@ -110,11 +111,10 @@ class Channel(QObject):
         failure: Diagnostic | None,
     ) -> None:
         self._request = None
+        self._keep_answer(key, result, failure)
         if failure:
             failed(failure)
         else:
-            if key:
-                self._keep_answer(key, result)
             done(result)
         self.changed.emit()
 
@@ -144,7 +144,9 @@ class Workers(QObject):
 
     @property
     def activities(self) -> list[str]:
-        return [channel.label for channel in self._channels if channel.is_busy and channel.label]
+        return [
+            ": ".join(filter(None, [x.label, x.progress])) for x in self._channels if x.is_busy and x.label
+        ]
 
     def warm_up(self, *kinds: Work) -> None:
         for work in kinds:

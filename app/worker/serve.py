@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from irlens.app.worker import wire
 from irlens.core.records.failures import diagnostic_of
+from irlens.core.support import progress
 
 
 def main(niceness: int) -> None:
@@ -21,9 +22,14 @@ def main(niceness: int) -> None:
         os.nice(niceness)
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
-    while True:
-        answers.write(_answer(waiting.get()))
+
+    def send(message: bytes) -> None:
+        answers.write(message)
         answers.flush()
+
+    progress.listeners.append(lambda activity: send(wire.pack(activity, is_progress=True)))
+    while True:
+        send(_answer(waiting.get()))
 
 
 def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes]) -> None:

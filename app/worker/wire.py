@@ -9,7 +9,7 @@ from typing import Any
 
 from irlens.core.support.collector import collector_paused
 
-HEADER = struct.Struct("!Q")
+HEADER = struct.Struct("!Q?")  # the length, and whether it only reports progress
 
 
 class _Pickler(pickle.Pickler):
@@ -28,14 +28,20 @@ def _field_names(kind: type) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind))
 
 
-def pack(message: object) -> bytes:
+def pack(message: object, is_progress: bool = False) -> bytes:
     body = io.BytesIO()
     _Pickler(body, pickle.HIGHEST_PROTOCOL).dump(message)
-    return HEADER.pack(body.tell()) + body.getvalue()
+    return HEADER.pack(body.tell(), is_progress) + body.getvalue()
 
 
-def is_complete(received: bytearray) -> bool:
-    return len(received) >= HEADER.size and len(received) >= HEADER.size + HEADER.unpack_from(received)[0]
+def take(received: bytearray) -> tuple[bytearray, bool] | None:
+    """Removes the first message, if it is complete; and says whether that reports progress."""
+    size, is_progress = HEADER.unpack_from(received) if len(received) >= HEADER.size else (0, False)
+    if len(received) < (end := HEADER.size + size):
+        return None
+    message = received[:end]
+    del received[:end]
+    return message, is_progress
 
 
 def unpack(message: bytes | bytearray) -> Any:

@@ -58,8 +58,7 @@ def timeline_costs(
     costs, done = None, 0
     for step in timeline.steps:
         done += step.spec is not None
-        is_bufferizer = step.name.endswith("one-shot-bufferize")  # what is predicted changes with it
-        if costs is None or step.changed or is_bufferizer:
+        if costs is None or step.affects_costs:
             costs = measure_costs(timeline.text(step.index), function, device, passes[done:], only=only)
         yield costs
 

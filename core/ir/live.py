@@ -4,9 +4,10 @@ Analyses read a `shared` program. A pass gets one of its own, and `publish`es it
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from cachetools import LRUCache
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.loader import left_out, load
 from irlens.core.ir.program import Program
@@ -61,8 +62,8 @@ def _keep(key: tuple[str, frozenset[int]], program: Program) -> None:
 
 
 def _copy(program: Program) -> Program:
-    values: dict[SSAValue, SSAValue] = {}
-    blocks: dict[Block, Block] = {}
+    values: dict[Any, Any] = {}
+    blocks: dict[Any, Any] = {}
     with collector_paused():
         module = program.module.clone(values, blocks, clone_name_hints=False)
         for old, new in (*values.items(), *blocks.items()):

@@ -1,5 +1,7 @@
 """What a pass has touched, so that the rest need not be verified or printed again."""
 
+from typing import Any
+
 from xdsl.ir import Operation
 
 from irlens.core.ir.context import know_dialect
@@ -30,7 +32,7 @@ class Snapshot:
         return [(op, state[:2]) for op, state in self._states.items() if "sym_name" in state[0]]
 
 
-def _state(op: Operation) -> tuple[dict[str, object], *tuple[object, ...]]:
+def _state(op: Operation) -> tuple[Any, ...]:
     blocks = [block for region in op.regions for block in region.blocks]
     values = (*op._operands, *op.results, *(argument for block in blocks for argument in block.args))
     return (

@@ -6,6 +6,8 @@ from typing import Literal, Protocol
 
 from irlens.core.records.source import Diagnostic
 
+BUFFERIZE = "one-shot-bufferize"
+
 
 @dataclass(frozen=True, slots=True)
 class PassSpec:
@@ -65,6 +67,11 @@ class Step:
     options: str = ""  # in a log, the options of the pass, where its header has them
     before: bool = False  # in a log, the dump was printed before its pass ran
     uncertain: str = ""  # in a log, why the rebuilt program may differ from the real one
+
+    @property
+    def affects_costs(self) -> bool:
+        """What is predicted changes with the bufferizer, even where the IR does not."""
+        return self.index == 0 or self.changed or self.name.endswith(BUFFERIZE)
 
     @property
     def error(self) -> Diagnostic | None:

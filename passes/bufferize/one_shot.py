@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from irlens.core.bufferization.rewrite.module import bufferize, checked_analysis
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.program import Program
-from irlens.core.records.steps import PassSpec
 from irlens.passes.base import Notes, Pass
 from irlens.passes.bufferize.annotations import annotate
-from irlens.passes.registry import create_pass
+from irlens.passes.deallocation.deallocate import DeallocateBuffers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,4 +20,4 @@ class OneShotBufferize(Options, Pass):
             return
         bufferize(program, self)
         if self.create_deallocs:
-            create_pass(PassSpec("buffer-deallocation")).run(program, notes)
+            DeallocateBuffers().run(program, notes)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Literal
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import OptionInfo, PassInfo, PassSpec
 from irlens.passes.external.process import locate, run_tool
-from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.pipeline import format_pipeline, parse_pipeline
 
 _HELP_SECONDS = 20.0
 _SECTION = re.compile(r"^    (Passes|Pass Pipelines):\n((?:(?: {6}|    =).*\n|\n(?= {4}))*)", re.MULTILINE)
@@ -80,7 +81,7 @@ def expand_named_pipeline(tool: str, spec: PassSpec, timeout: float) -> tuple[Pa
     catalog = catalog_of(tool, timeout)
     if spec.name not in catalog.pipelines:
         return (spec,)
-    dump = run_tool(tool, [*pass_arguments(spec, catalog), "--dump-pass-pipeline"], b"", timeout).messages
+    dump = run_tool(tool, [*pass_arguments([spec], catalog), "--dump-pass-pipeline"], b"", timeout).messages
     try:
         specs = parse_pipeline(dump[dump.index("builtin.module(") : dump.rindex(")") + 1])
     except (ValueError, InputError):
@@ -91,10 +92,9 @@ def expand_named_pipeline(tool: str, spec: PassSpec, timeout: float) -> tuple[Pa
     return tuple(replace(each, options=tuple(o for o in each.options if o[1] != "")) for each in specs)
 
 
-def pass_arguments(spec: PassSpec, catalog: Catalog) -> list[str]:
-    """The arguments that make a tool run one pass."""
-    if not spec.anchors and spec.name in catalog:
-        # As a flag, the tool nests the pass wherever it belongs. Only a listed name may become a flag.
-        return [f"--{spec.name}={str(spec)[len(spec.name) + 1 : -1]}" if spec.options else f"--{spec.name}"]
-    opening = "".join(f"{anchor}(" for anchor in ("builtin.module", *spec.anchors))
-    return [f"--pass-pipeline={opening}{spec}{')' * opening.count('(')}"]
+def pass_arguments(specs: Sequence[PassSpec], catalog: Catalog) -> list[str]:
+    """The arguments that make a tool run these passes."""
+    if all(not spec.anchors and spec.name in catalog for spec in specs):
+        # As a flag, the tool nests a pass wherever it belongs. Only a listed name may become a flag.
+        return [f"--{x.name}={str(x)[len(x.name) + 1 : -1]}" if x.options else f"--{x.name}" for x in specs]
+    return [f"--pass-pipeline={format_pipeline(specs, anchored=True)}"]

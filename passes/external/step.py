@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,25 +14,26 @@ from irlens.passes.external.process import ToolRun, run_tool
 
 _MESSAGE = re.compile(r"^(?:<stdin>:(\d+):(\d+)|.*?:\d+(?::\d+)?): (error|warning): (.*)", re.MULTILINE)
 _DUMPING = ("--mlir-print-ir-after-all", "--mlir-print-ir-module-scope", "--mlir-disable-threading")
+# A pass on functions may stand unnested as a flag, but not in a pipeline that nests others.
+_CANNOT_NEST = re.compile(r"Can't add pass|failed to add `")
+_NOT_AS_ALONE = "in one run, the tool's passes end otherwise than one by one; this step shows the one run"
 _MAX_MESSAGES = 200_000  # characters; a failing tool may print the whole module with each error
 
 _last_printed: dict[str, str] = {}  # by tool: text in its own format needs no reprint to be compared
 
 
-def run_tool_stage(
-    text: str, spec: PassSpec, index: int, tool: str, timeout: float
-) -> list[tuple[Step, str]]:
+def run_tool_stage(text: str, spec: PassSpec, tool: str, timeout: float) -> list[tuple[Step, str]]:
     """One step. A named pipeline that could not be expanded first leaves one for each of its dumps."""
     catalog = catalog_of(tool, timeout)
-    arguments = [*pass_arguments(spec, catalog), *_format_flags(text)]
+    arguments = [*pass_arguments([spec], catalog), *_format_flags(text)]
     dumping = _DUMPING if spec.name in catalog.pipelines else ()
     run = run_tool(tool, [*arguments, *dumping], text.encode(), timeout)
-    command = shlex.join([tool, *arguments, f"step{index - 1}.mlir"])
-    inner = _dumped_steps(run, index, f"{command} {' '.join(dumping)}") if dumping else []
+    command = shlex.join([tool, *arguments, "step0.mlir"])
+    inner = _dumped_steps(run, f"{command} {' '.join(dumping)}") if dumping else []
     if inner:
         run = replace(run, messages="\n".join(found[0] for found in _MESSAGE.finditer(run.messages)))
     step, after = _own_step(text, spec, run, tool, timeout)
-    step = replace(step, index=index + len(inner), command=command)
+    step = replace(step, command=command)
     if inner:
         # The tool's line numbers refer to the text that the whole pipeline was given, not to the last dump.
         placeless = tuple(replace(each, line=0, column=0) for each in step.diagnostics)
@@ -42,7 +44,36 @@ def run_tool_stage(
     return [*inner, (step, after)]
 
 
-def _dumped_steps(run: ToolRun, index: int, command: str) -> list[tuple[Step, str]]:
+def run_tool_whole(
+    text: str, specs: Sequence[PassSpec], tool: str, timeout: float, alone: tuple[Step, str], steps_back: int
+) -> tuple[Step, str]:
+    """The last pass's step, as it is in one run of them all. `alone` is what that pass gave by itself."""
+    from irlens.core.reading.changes.diff import diff_texts
+
+    step, after = alone
+    if step.error and step.error.message.startswith(f"{tool} did not finish"):
+        return alone
+    arguments = [*pass_arguments(specs, catalog_of(tool, timeout)), *_format_flags(text)]
+    run = run_tool(tool, arguments, text.encode(), timeout * len(specs))
+    if run.output == after or _CANNOT_NEST.search(run.messages):
+        return alone
+    whole, made = _own_step(after, specs[-1], run, tool, timeout)
+    if step.error and whole.error and step.error.message == whole.error.message:
+        return alone
+    if not (step.failed or whole.failed or diff_texts(after, made).rows):  # they differ in locations only
+        return step, made
+    # The tool's line numbers refer to the text that the first pass was given.
+    said = [replace(each, line=0, column=0) for each in whole.diagnostics]
+    if not step.failed:
+        said.append(Diagnostic(_NOT_AS_ALONE, severity="note"))
+    command = shlex.join([tool, *arguments, f"step{-steps_back}.mlir"])
+    changed = not whole.failed and (step.changed or whole.changed)
+    return replace(
+        whole, changed=changed, diagnostics=tuple(said), command=command, seconds=step.seconds
+    ), made
+
+
+def _dumped_steps(run: ToolRun, command: str) -> list[tuple[Step, str]]:
     from irlens.core.reading.logs.log import log_from_text
 
     log = log_from_text(run.messages)
@@ -50,7 +81,7 @@ def _dumped_steps(run: ToolRun, index: int, command: str) -> list[tuple[Step, st
     for step in log.steps if log else ():
         assert log is not None
         text = log.text(step.index) if step.changed or not made else made[-1][1]
-        made.append((replace(step, index=index + step.index, command=command, failed=False), text))
+        made.append((replace(step, command=command, failed=False), text))
     return made
 
 

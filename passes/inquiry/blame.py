@@ -2,36 +2,45 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from irlens.core.costs.jumps import written_shares
 from irlens.core.costs.measure import measure_costs
 from irlens.core.reading.changes.matching import match_ops
-from irlens.core.records.costs import COSTS, Blame, Cause
+from irlens.core.records.costs import COSTS, Blame, Cause, Costs
 from irlens.core.records.source import InputError
-from irlens.core.records.steps import PassSpec, Step
-from irlens.passes.inquiry.deeds import deed_of
-from irlens.passes.inquiry.insertion import Question, find_inserter, lasting_rises, level
-from irlens.passes.runner import Engine, PipelineRun, expand_pipeline, run_stage
+from irlens.core.records.steps import Step
+from irlens.core.support.progress import report_progress
+from irlens.passes.inquiry.insertion import Question, blame_log, find_inserter, lasting_rises, level
+from irlens.passes.inquiry.pass_summary import summary_of
+from irlens.passes.runner import PipelineRun, StageCache
 
 Positions = frozenset[int]  # of passes in the pipeline, counted from 0
-Progress = Callable[[str], object]
 
 _FINE_GRAINED = ("ops", "copied_bytes", "peak_l1_bytes")
 _SLIGHT = 0.05  # of what the inserter adds
 
 
-def blame(
-    text: str,
-    passes: Sequence[PassSpec],
-    engine: Engine,
-    question: Question,
-    progress: Progress | None = None,
-    first_step: int = 0,
-) -> Blame:
-    """`text` is step `first_step`, as where a pipeline goes on from a log. A failing pass raises."""
-    inquiry = _Inquiry(text, expand_pipeline(passes, engine), engine, question, progress, first_step)
-    found = find_inserter(inquiry.run, len(inquiry.run.steps) - 1, question)
-    return found if found.step is None else inquiry.with_causes(found, found.step)
+def blame(run: PipelineRun, question: Question, costs: Sequence[Costs] | None = None) -> Blame:
+    """About the last step. The passes of a log cannot be left out, so there it only finds the inserter."""
+    if not (run.made and run.steps[-1].spec):
+        return blame_log(run, run.last, question, costs)
+    if (last := run.steps[-1]).failed:
+        raise InputError(last.error.message if last.error else f"'{last.name}' failed")
+    run = replace(run, log=_Unchanged(run.given, [Step(at, "input") for at in range(run.start + 1)]))
+    found = find_inserter(run, run.last, question)
+    return found if found.step is None else _Inquiry(run, question).with_causes(found, found.step)
+
+
+@dataclass(frozen=True, slots=True)
+class _Unchanged:
+    """In place of the log that a pipeline goes on from, whose passes are not on trial."""
+
+    given: str
+    steps: Sequence[Step]
+
+    def text(self, index: int) -> str:
+        return self.given
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,30 +55,13 @@ class _Outcome:
 
 
 class _Inquiry:
-    def __init__(
-        self,
-        text: str,
-        passes: Sequence[PassSpec],
-        engine: Engine,
-        question: Question,
-        progress: Progress | None,
-        first_step: int,
-    ) -> None:
-        self.text, self.passes, self.engine, self.question = text, passes, engine, question
-        self.progress, self.first_step = progress, first_step
-        self.made: dict[tuple[str, PassSpec], list[tuple[Step, str]]] = {}
+    def __init__(self, run: PipelineRun, question: Question) -> None:
+        self.run, self.question, self.cache = run, question, StageCache()
+        self.passes = [step.spec for step in run.steps if step.spec]
+        self.steps = [step.index for step in run.steps if step.spec]  # a tool's named pipeline has several
         self.levels: dict[str, int | None] = {}
         self.outcomes: dict[Positions, _Outcome] = {}
-        self.run = PipelineRun([Step(at, "input") for at in range(first_step + 1)], [text] * (first_step + 1))
-        self.steps: list[int] = []  # the last step of each pass; a tool's named pipeline has several
         self.inserter = 0
-        for spec in passes:
-            for step, after in self._stage(self.run.texts[-1], spec):
-                self.run.steps.append(replace(step, index=len(self.run.steps)))
-                self.run.texts.append(after)
-            self.steps.append(len(self.run.steps) - 1)
-            if (last := self.run.steps[-1]).failed:
-                raise InputError(last.error.message if last.error else f"'{spec.name}' failed")
 
     def with_causes(self, found: Blame, step: int) -> Blame:
         self.inserter = next(position for position, last in enumerate(self.steps) if last >= step)
@@ -131,14 +123,14 @@ class _Inquiry:
         """Nearly any pass shifts a few bytes or ops, which does not make it a cause."""
         if self.question.op is not None or self.question.cost not in _FINE_GRAINED:
             return None
-        saving = (self._level(self.run.texts[-1]) or 0) - (outcome.value or 0)
+        saving = (self._level(self.run.text(self.run.last)) or 0) - (outcome.value or 0)
         return (
             COSTS[self.question.cost].phrase(saving) if saving < _SLIGHT * self._rise(self._usual()) else None
         )
 
     def _usual(self) -> list[str]:
         """The input, and the text after each pass."""
-        return [self.text, *(self.run.texts[step] for step in self.steps)]
+        return [self.run.given, *map(self.run.text, self.steps)]
 
     def _changed(self, position: int) -> bool:
         first = self.steps[position - 1] + 1 if position else 1
@@ -146,19 +138,24 @@ class _Inquiry:
 
     def _without(self, group: Positions) -> _Outcome:
         if group not in self.outcomes:
-            if self.progress:
-                self.progress(f"Rerunning without {', '.join(self.passes[at].name for at in sorted(group))}")
+            report_progress(f"Rerunning without {', '.join(self.passes[at].name for at in sorted(group))}")
             self.outcomes[group] = self._rerun(group)
         return self.outcomes[group]
 
     def _rerun(self, group: Positions) -> _Outcome:
-        texts, is_idle = [self.text], False
-        for position, spec in enumerate(self.passes):
-            made = [] if position in group else self._stage(texts[-1], spec)
-            if made and made[-1][0].failed:
-                return _Outcome(failed=True)
-            texts.append(made[-1][1] if made else texts[-1])
-            is_idle |= position == self.inserter and not any(step.changed for step, _ in made)
+        first = min(group)
+        kept = [position for position in range(len(self.passes)) if position not in group]
+        start = self.run.up_to(self.steps[first - 1] if first else self.run.start)
+        rerun = replace(start, coming=tuple(self.passes[at] for at in kept[first:])).finished(
+            cache=self.cache
+        )
+        if rerun.steps[-1].failed:
+            return _Outcome(failed=True)
+        made = dict(zip(kept, (step.index for step in rerun.steps if step.spec), strict=False))
+        ends = list(accumulate((made.get(at, 0) for at in range(len(self.passes))), max, initial=rerun.start))
+        texts = [rerun.text(end) for end in ends]
+        inserting = rerun.steps[ends[self.inserter] + 1 : ends[self.inserter + 1] + 1]
+        is_idle = not any(step.changed for step in inserting)
         usual = self._usual()
         value, usual_value = self._level(texts[-1]), self._level(usual[-1])
         if self.question.op is not None:
@@ -190,19 +187,14 @@ class _Inquiry:
             self.levels[text] = level(costs, asked.cost)
         return self.levels[text]
 
-    def _stage(self, text: str, spec: PassSpec) -> list[tuple[Step, str]]:
-        if (text, spec) not in self.made:
-            self.made[text, spec] = run_stage(text, spec, 1, self.engine)
-        return self.made[text, spec]
-
     def _cause(self, group: Positions, outcome: _Outcome) -> Cause:
         doer = min(filter(self._changed, group))
-        deed = deed_of(self.run, self.steps[doer], self._involved(doer), self.first_step)
-        sentence = f"Caused by {self._title(doer)}, which {deed.phrase}."
+        summary = summary_of(self.run, self.steps[doer], self._involved(doer), self.run.start)
+        sentence = f"Caused by {self._title(doer)}, which {summary.phrase}."
         if others := group - {doer}:
             sentence += f" {self._titles(others)} would have the same effect alone."
         sentence += f" Without {'them' if others else 'it'}: {self._instead(outcome)}."
-        return Cause(*self._named(group), outcome.value, sentence, deed.sites, deed.step)
+        return Cause(*self._named(group), outcome.value, sentence, summary.sites, summary.step)
 
     def _enabler(self, group: Positions, outcome: _Outcome) -> Cause:
         titles, inserter = self._titles(group), self.passes[self.inserter].name
@@ -214,7 +206,7 @@ class _Inquiry:
 
     def _involved(self, position: int) -> set[int]:
         """The ops after that pass which the conflicts of a later bufferization would be about."""
-        text, later = self.run.texts[self.steps[position]], self.passes[position + 1 :]
+        text, later = self.run.text(self.steps[position]), self.passes[position + 1 :]
         if not measure_costs(text, self.question.function, self.question.device, later).predicted.get(
             "copies"
         ):
@@ -226,7 +218,7 @@ class _Inquiry:
         return {value.site.op for value in values if value.site}
 
     def _instead(self, outcome: _Outcome) -> str:
-        cost, usual = COSTS[self.question.cost], self._level(self.run.texts[-1])
+        cost, usual = COSTS[self.question.cost], self._level(self.run.text(self.run.last))
         if outcome.value is None or outcome.value == usual:
             return "that op is gone"
         return f"{cost.phrase(outcome.value)} instead of {cost.format(usual)}"

@@ -20,11 +20,11 @@ def try_value(
 ) -> Trial:
     """A pipeline that fails gives a trial with an error; so does a value that the pass declines."""
     spec = passes[position].with_option(option, value)
-    run = run_pipeline(text, [*passes[:position], spec, *passes[position + 1 :]], engine)
+    run = run_pipeline(text, [*passes[:position], spec, *passes[position + 1 :]], engine, device=device)
     if (last := run.steps[-1]).failed:
         cause = last.error.message if last.error else f"'{last.name}' failed"
         return Trial(value, position, spec, None, cause)
     swept = next((step for step in run.steps if step.spec == spec), None)
     refusal = swept.diagnostics[0].message if swept and swept.diagnostics and not swept.changed else ""
-    costs = measure_costs(run.texts[-1], function, device)
+    costs = measure_costs(run.text(run.last), function, device)
     return Trial(value, position, spec, costs, refusal and f"nothing changes: {refusal}")

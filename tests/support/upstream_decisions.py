@@ -8,7 +8,7 @@ from irlens.core.records.source import InputError
 from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.registry import create_pass
-from irlens.passes.runner import Engine, run_stage
+from irlens.passes.runner import run_pipeline
 from support.runner import run_with_mlir
 from support.tools import mlir_opt
 
@@ -17,11 +17,10 @@ WHOLE = "bufferize-function-boundaries allow-return-allocs-from-loops"
 
 def run(text, pipeline):
     """The text after our passes, or an `InputError`."""
-    for spec in parse_pipeline(pipeline):
-        ((step, text),) = run_stage(text, spec, 1, Engine())
-        if step.failed:
-            raise InputError(step.diagnostics[0].message, step.diagnostics[0].line)
-    return text
+    made = run_pipeline(text, parse_pipeline(pipeline))
+    if error := made.steps[-1].error:
+        raise InputError(error.message, error.line)
+    return made.texts[-1]
 
 
 def ours(text, options=WHOLE):

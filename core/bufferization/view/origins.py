@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from irlens.core.bufferization.tracing import trace_copies
-from irlens.core.bufferization.view.history import BUFFERIZE
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
+from irlens.core.records.steps import BUFFERIZE
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ from functools import cached_property, lru_cache
 
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.bufferization.view.history import BUFFERIZE
 from irlens.core.bufferization.view.memory import Memory
 from irlens.core.bufferization.view.origins import Origin, Origins
 from irlens.core.bufferization.view.tensors import Tensors
@@ -15,6 +14,7 @@ from irlens.core.reading.symbols import function_around, is_function, ops_in, sy
 from irlens.core.reading.types import short_type
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
+from irlens.core.records.steps import BUFFERIZE
 from irlens.core.support.collector import collector_paused
 
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
+from xdsl.ir import SSAValue
+
 from irlens.core.ir.assembly.attribute_printer import Aliases
 from irlens.core.ir.assembly.op_printer import OpPrinter
 from irlens.core.ir.program import Program
@@ -25,7 +27,7 @@ def reprinted(program: Program) -> Program:
     outline, offsets = outline_of(text), list(accumulate(map(len, printer.pieces), initial=body_start))
     at_offset = {offsets[piece]: op for op, piece in printer.starts.items()}
     ops = {node.index: at_offset[node.start] for node in outline.ops if node.start in at_offset}
-    values = [value for op in ops.values() for value in op.results]
+    values: list[SSAValue] = [value for op in ops.values() for value in op.results]
     values += [value for block in printer.blocks for value in block.args]
     names = {value: printer.name(value) for value in values}
     for value, name in names.items():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irlens.app.document.pipeline import Entry
+from irlens.app.pipeline import Entry
 from irlens.app.session.format import read_session, session_data, session_of, write_session
 from irlens.app.session.record import Session, ViewState
 from irlens.core.records.examples import example

@@ -136,17 +136,17 @@ def fake_tool(tmp_path):
     """A *-opt whose passes rename, hang, complain or kill the worker. It notes each one that it runs."""
     tool = tmp_path / "fake-opt"
     tool.write_text(f"""#!/bin/sh
-case "$1" in *pipeline*) echo "$1" >> {tmp_path}/runs ;; esac
+case "$1" in *,*) ;; *pipeline*) echo "$1" >> {tmp_path}/runs ;; esac
 case "$1" in
-  --help) ;;
+  --help) exit ;;
   *hang*) echo $$ > {tmp_path}/pid; exec sleep 600 ;;
   *kill-worker*) kill -9 $PPID ;;
   *refuse*) echo "<stdin>:3:8: error: not <b>this</b> one" >&2; exit 1 ;;
-  *to-xor*) sed s/arith.addi/arith.xori/ ;;
-  *to-or*) sed s/arith.muli/arith.ori/ ;;
-  *drop*) sed /unused/d ;;
-  *) cat ;;
 esac
+case "$1" in *to-xor*) edits="s/arith.addi/arith.xori/;" ;; esac
+case "$1" in *to-or*) edits="$edits s/arith.muli/arith.ori/;" ;; esac
+case "$1" in *drop*) edits="$edits /unused/d" ;; esac
+sed "$edits"
 """)
     tool.chmod(0o755)
     return str(tool)

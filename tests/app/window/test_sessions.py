@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from irlens.app.document.pipeline import Entry
+from irlens.app.pipeline import Entry
 from irlens.app.session.format import read_session, write_session
 from irlens.app.session.record import Session
 from irlens.app.window.main_window import MainWindow

@@ -149,3 +149,12 @@ def test_the_device_pane_simulates_the_step_on_show(user):
     assert list(user.panes.ir.view.marks) == [4]
     user.press("F8")
     assert user.panes.ir.view.selected == (4, 4)
+
+
+def test_a_named_pipeline_becomes_its_passes(user):
+    relu = '"ttir.relu"(%x) : (!t) -> !t'
+    text = f"!t = tensor<32x32xbf16>\nfunc.func @main(%x: !t) -> !t {{\n  %0 = {relu}\n  return %0 : !t\n}}\n"
+    user.open(text, "ttir-to-ttnn-backend-pipeline")
+    assert "convert-ttir-to-ttnn" in [step.name for step in user.document.steps]
+    assert "ttnn.relu" in user.text and not user.banner("steps")
+    assert user.panes.toolbar.pipeline.text() == "ttir-to-ttnn-backend-pipeline"

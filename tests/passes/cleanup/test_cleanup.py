@@ -1,7 +1,7 @@
 import pytest
 
-from irlens.passes.built_in import run_built_in_pass
 from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.runner import run_pipeline
 from support.foldable_programs import foldable_program
 from support.pipelines import after, op_counts, outcome
 from support.runner import BUFFERIZE, run_with_mlir
@@ -61,7 +61,7 @@ def test_options_limit_the_folding(options, left):
 
 def test_reports_a_failure_to_converge():
     (spec,) = parse_pipeline("canonicalize{max-iterations=1 test-convergence}")
-    step, _ = run_built_in_pass(SUMS, spec, 1)
+    step = run_pipeline(SUMS, [spec]).steps[1]
     assert step.failed and "did not converge" in step.diagnostics[0].message
 
 

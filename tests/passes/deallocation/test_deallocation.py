@@ -3,7 +3,7 @@ import pytest
 
 from irlens.core.records.steps import PassSpec
 from irlens.core.simulator.run import simulate
-from irlens.passes.runner import Engine, run_stage
+from irlens.passes.runner import run_pipeline
 from support.buffer_programs import buffer_program
 from support.pipelines import after, op_counts, outcome
 from support.runner import BUFFERIZE, assert_same_as_mlir, run_with_mlir
@@ -92,7 +92,8 @@ VIEW_OF_BYTES = """func.func @main() -> i64 {{
 
 def test_a_view_with_an_address_of_its_own_keeps_its_buffer():
     text = VIEW_OF_BYTES.format(shift=8)
-    ((step, freed),) = run_stage(text, PassSpec("buffer-deallocation"), 1, Engine())
+    run = run_pipeline(text, [PassSpec("buffer-deallocation")])
+    step, freed = run.steps[1], run.text(1)
     result, leaks = outcome(freed)
     assert result == 7 and len(leaks) == len(step.diagnostics)
     assert any("%bytes is not freed" in each.message for each in step.diagnostics)

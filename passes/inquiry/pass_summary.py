@@ -18,13 +18,13 @@ _MOST_NAMES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Deed:
+class Summary:
     phrase: str  # goes on from "which "
     sites: tuple[Site, ...] = ()
     step: int = 0  # whose text the sites are in
 
 
-def deed_of(timeline: Timeline, step: int, involved: Collection[int], first_step: int) -> Deed:
+def summary_of(timeline: Timeline, step: int, involved: Collection[int], first_step: int) -> Summary:
     """`involved` are the step's ops that take part in the cost; a merge into one of them comes first."""
     before, after = timeline.text(step - 1), timeline.text(step)
     if merges := _merges(before, after):
@@ -50,7 +50,7 @@ def _merges(before: str, after: str) -> dict[int, set[int]]:
     return {kept: ops for kept, ops in stands_for.items() if len(ops) > 1 and ops & removed}
 
 
-def _merged(timeline: Timeline, step: int, ops: list[int], first_step: int) -> Deed:
+def _merged(timeline: Timeline, step: int, ops: list[int], first_step: int) -> Summary:
     """The ops are named by their lines in the earliest text that has them all."""
     name = outline_of(timeline.text(step)).ops[ops[0]].name
     while step > first_step:
@@ -68,10 +68,10 @@ def _merged(timeline: Timeline, step: int, ops: list[int], first_step: int) -> D
     listed = f"{', '.join(lines[:-1])} and {lines[-1]}" if len(lines) < 7 else f"{', '.join(lines[:6])}, …"
     count = "two" if len(ops) == 2 else len(ops)
     place = f"step {step}" if step else "the input"
-    return Deed(f"merged the {count} `{name}` ops on lines {listed} of {place} into one", sites, step)
+    return Summary(f"merged the {count} `{name}` ops on lines {listed} of {place} into one", sites, step)
 
 
-def _rewrote(before: str, after: str, step: int) -> Deed:
+def _rewrote(before: str, after: str, step: int) -> Summary:
     matching, old, new = match_ops(before, after), outline_of(before), outline_of(after)
     changed = [match.after for match in matching.forward.values() if match.changed]
     groups = {
@@ -81,7 +81,7 @@ def _rewrote(before: str, after: str, step: int) -> Deed:
     }
     said = [f"{verb} {_names(ops)}" for verb, ops in groups.items() if ops][:2]
     shown = sorted(groups["added"] or groups["changed"], key=_dullness)[:_MOST_NAMES]
-    return Deed(" and ".join(said) or "moved ops", tuple(map(new.site, shown)), step)
+    return Summary(" and ".join(said) or "moved ops", tuple(map(new.site, shown)), step)
 
 
 def _names(ops: list[Op]) -> str:
