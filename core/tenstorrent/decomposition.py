@@ -155,7 +155,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class Decomposition:
     rule: str  # "2024/upload-bf16"
     reason: str
     steps: tuple[Step, ...]
@@ -167,7 +167,7 @@ def rule_named(name: str) -> Rule | None:
 
 
 @lru_cache(maxsize=4096)
-def decompose(request: Request, rules: Rules) -> Plan:
+def decompose(request: Request, rules: Rules) -> Decomposition:
     """No steps if the source is already the target."""
     rule = next(rule for rule in RULE_SETS[rules] if rule.applies(request))
     state, target, steps = request.source, request.target, list[Step]()
@@ -183,7 +183,7 @@ def decompose(request: Request, rules: Rules) -> Plan:
             steps[-1] = replace(steps[-1], result=target)
         else:
             steps.append(Step(Move.TO_MEMORY_CONFIG, target))
-    return Plan(f"{rules}/{rule.name}", rule.reason, tuple(steps))
+    return Decomposition(f"{rules}/{rule.name}", rule.reason, tuple(steps))
 
 
 def _steps(action: Do, state: TensorSpec, target: TensorSpec) -> Iterator[Step]:

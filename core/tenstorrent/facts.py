@@ -25,6 +25,7 @@ class Facts:
     row_major: tuple[int, ...] = ()  # read as rows, from DRAM
     unsigned: tuple[int, ...] = ()  # indices that the kernel takes as u32
     row_major_result: bool = False
+    flops: int = 0  # for each element of its first operand; a unary or binary op has one for each result
     shards: bool = False  # its kernel takes sharded operands and results of any kind
 
 

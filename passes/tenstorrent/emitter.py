@@ -11,7 +11,7 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.ir.verbatim import Spelling, TextAttr, without_spacing
 from irlens.core.reading.outline import Op
 from irlens.core.reading.values import Value
-from irlens.core.tenstorrent.decomposition import PAD, SLICE, Plan, Step
+from irlens.core.tenstorrent.decomposition import PAD, SLICE, Decomposition, Step
 from irlens.core.tenstorrent.dialects.ttcore.ops import op_class
 from irlens.core.tenstorrent.dtypes import DType, dtype_named
 from irlens.core.tenstorrent.flow import Conversion, Tensor, flow_of
@@ -164,7 +164,7 @@ class Emitter:
             self.aliased("#device", spell_device(self.device, self.syntax))
         return self.add(before, "ttnn.get_device", [], [self.attribute(type)], mesh)
 
-    def carry_out(self, plan: Plan, source: Tensor, conversion: Conversion) -> SSAValue:
+    def carry_out(self, plan: Decomposition, source: Tensor, conversion: Conversion) -> SSAValue:
         """Puts the plan's ops before the conversion, and gives the value that they end in."""
         old, value, state = self.operation(conversion.op), self.value(source.value), source.real
         like = (old.results[0].type, value.type)
@@ -184,7 +184,7 @@ class Emitter:
     def step(
         self,
         before: Operation,
-        plan: Plan,
+        plan: Decomposition,
         step: Step,
         given: Sequence[SSAValue],
         state: TensorSpec,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from irlens.core.reading.outline import Op
-from irlens.core.tenstorrent.decomposition import Plan, Request, decompose
+from irlens.core.tenstorrent.decomposition import Decomposition, Request, decompose
 from irlens.core.tenstorrent.flow import Conversion, Flow, Tensor
 from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.ops import (
@@ -54,7 +54,7 @@ class Context:
         calls = (op for op in neighbours if op and op.name == "func.call")
         return any(CPU_CALL_MARK in key for op in calls for key in self.flow.attributes(op))
 
-    def plan(self, source: Tensor, result: Tensor) -> Plan:
+    def plan(self, source: Tensor, result: Tensor) -> Decomposition:
         """The primitive ops that would turn the one into the other."""
         beside_call = self.is_beside_cpu_call(source, result)
         return decompose(Request(source.real, result.real, beside_call, source.value.is_argument), self.rules)

@@ -9,7 +9,7 @@ from irlens.core.reading.outline import Op
 from irlens.core.reading.types import shaped_type
 from irlens.core.tenstorrent.chains.context import Context
 from irlens.core.tenstorrent.constraints import broken_by_move
-from irlens.core.tenstorrent.decomposition import Plan
+from irlens.core.tenstorrent.decomposition import Decomposition
 from irlens.core.tenstorrent.dtypes import DType, dtype_named, lossy_detour
 from irlens.core.tenstorrent.flow import Conversion, Tensor
 from irlens.core.tenstorrent.layout import Place
@@ -28,7 +28,7 @@ class Shortcut:
     source: Tensor
     last: Conversion
     cost: int  # in ops. With none, the source itself stands in for the result.
-    plan: Plan | None = None  # new ops to make it. Without them, `last` itself reads the source.
+    plan: Decomposition | None = None  # new ops to make it. Without them, `last` itself reads the source.
     retypes_source: bool = False  # the op that creates the source makes the result instead
     rounds_through: DType | None = None  # taking it changes values, by leaving out this dtype
     spill: tuple[Conversion, Conversion] | None = None  # taking it undoes this spill and reload

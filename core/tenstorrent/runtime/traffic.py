@@ -14,20 +14,6 @@ from irlens.core.tenstorrent.sizes import tensor_bytes
 
 _FIDELITY = re.compile(r"hifi([234])", re.IGNORECASE)
 _READS_A_PART = {"embedding": 1, "slice": 0, "slice_static": 0, "slice_dynamic": 0}  # of this operand
-# For each element of the first operand.
-_FLOPS_PER_INPUT = {
-    **dict.fromkeys(("argmax", "cumsum", "max", "mean", "min", "moreh_cumsum", "prod", "sum"), 1),
-    "softmax": 5,
-    "layer_norm": 5,
-    "rms_norm": 3,
-    "group_norm": 5,
-    "batch_norm_inference": 2,
-    "clamp": 2,
-    "clamp_scalar": 2,
-    "clamp_tensor": 2,
-    "pow_scalar": 1,
-    "rotary_embedding": 3,
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +56,8 @@ def _is_interleaved(spec: TensorSpec) -> bool:
 
 def _vector_flops(name: str, work: Work) -> int | None:
     facts = rows_of("ttnn").get(name)
-    if name in _FLOPS_PER_INPUT:
-        return _FLOPS_PER_INPUT[name] * prod(work.inputs[0].shape)
+    if facts and facts.flops:
+        return facts.flops * prod(work.inputs[0].shape)
     if name.endswith("pool2d"):
         window = work.integers("kernel_size", ())
         return prod(work.result.shape) * prod(window) if window else prod(work.inputs[0].shape)
