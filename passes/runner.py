@@ -67,7 +67,7 @@ class PipelineRun:
     def request(self, index: int, text: str, function: str | None) -> ViewRequest:
         """What a view needs to know of that step."""
         request = ViewRequest(text, function, self.passes_after(index), device=self.device)
-        done = self.made[: max(index - self.start, 0)]
+        done = self.made[: index - self.start] if self.start < index <= self.last else ()
         if not (done and done[-1].built_in and not done[-1].step.failed):
             return request
         starts = [at for at, each in enumerate(done) if each.built_in and each.step.name.endswith(BUFFERIZE)]
