@@ -67,7 +67,7 @@ class Roofline:
 
     def op_at(self, point: QPointF) -> OpWork | None:
         def distance(op: OpWork) -> float:
-            return hypot(*(self.point(op) - point).toTuple())  # type: ignore[misc]
+            return hypot(*(self.point(op) - point).toTuple())
 
         nearest = min(self._ops, key=distance, default=None)
         return nearest if nearest and distance(nearest) <= self._radius(nearest) + 4 else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.effects import own_effects
@@ -49,9 +49,9 @@ class Values:
         return Watch(None, keep, values) if values else None
 
     def of(self, value: SSAValue) -> Array | None:
-        op = value.owner
-        held = self.by_op.get(op, ()) if isinstance(op, Operation) and not is_buffer(value.type) else ()
-        return held[op.results.index(value)] if held and len(held) == len(op.results) else None  # type: ignore[union-attr, arg-type]
+        if not isinstance(value, OpResult) or any(is_buffer(each.type) for each in value.op.results):
+            return None
+        return self.by_op[value.op][value.index] if value.op in self.by_op else None
 
 
 def _written(op: Operation) -> list[SSAValue]:

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import log2
 from typing import Any
 
 import numpy as np
-from ml_dtypes import finfo
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
 from xdsl.ir import Operation
 
@@ -141,7 +139,8 @@ def _extreme_integers(parameter: Parameter, shape: Shape, generator: Generator) 
 def _wide_floats(parameter: Parameter, shape: Shape, generator: Generator) -> Array | None:
     if not parameter.element.is_float:
         return None
-    reach = min(16, log2(float(finfo(parameter.element.dtype).max)) / 3)  # so that a square is still finite
+    # Powers of two, few enough that a square is still finite.
+    reach = {"f16": 5}.get(parameter.element.name, 16 if parameter.element.bits > 8 else 2)
     return _signed(parameter, np.exp2(generator.uniform(-reach, reach, shape)), generator)
 
 
@@ -201,5 +200,6 @@ def _numbers(attribute: object, op: Operation) -> Sequence[float]:
     if isinstance(attribute, FloatAttr) or (isinstance(attribute, IntegerAttr) and not op.operands):
         return [attribute.value.data]
     if isinstance(attribute, DenseIntOrFPElementsAttr) and len(attribute) and attribute.is_splat():
-        return [each for each in [next(iter(attribute.iter_values()))] if not isinstance(each, tuple)]
+        first = next(iter(attribute.iter_values()))
+        return [first] if isinstance(first, int | float) else []
     return []

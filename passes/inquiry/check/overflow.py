@@ -14,7 +14,9 @@ from irlens.core.simulator.memrefs import MemRef
 from irlens.core.simulator.observer import Watch
 from irlens.core.simulator.stop import Stop
 
-_EXACT = {
+Test = Callable[..., Any]
+
+_EXACT: dict[str, Test] = {
     "arith.addi": add,
     "arith.subi": sub,
     "arith.muli": mul,
@@ -22,8 +24,6 @@ _EXACT = {
     "arith.trunci": lambda x: x,
 }
 _LARGEST_INDEX = 2**31  # passes take arithmetic on indices never to wrap
-
-Test = Callable[..., Any]
 
 
 def overflow_observer(op: Operation) -> Watch | None:

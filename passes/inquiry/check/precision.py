@@ -18,9 +18,9 @@ _COARSEST = 2**-3.5  # that of bf16; an f8 is only stored, and computed with in 
 def narrow_tolerances(module: Operation, function: Operation) -> dict[str, float]:
     """By the output's key, the tolerance of the coarsest such float that it depends on."""
     ops = list(module.walk())
-    own = {value: tolerance for op in ops for value in op.results if (tolerance := _tolerance(value))}
     body = function.regions[0].blocks
-    own |= {value: tolerance for value in body[0].args if (tolerance := _tolerance(value))}
+    values: list[SSAValue] = [*body[0].args, *(value for op in ops for value in op.results)]
+    own = {value: tolerance for value in values if (tolerance := _tolerance(value))}
     if not own:
         return {}
     users = _users(ops, function)
