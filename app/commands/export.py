@@ -9,7 +9,7 @@ from irlens.app.export.table import EXPORTS
 from irlens.app.overwriting import check_output
 from irlens.app.qt import start_qt
 from irlens.app.subject import Subject
-from irlens.core.explain.catalog import VIEWS
+from irlens.core.explain.catalog import FIGURES, VIEWS
 from irlens.core.records.source import Diagnostic
 
 
@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--before", type=int, metavar="N", help="set the same view of step N beside it")
     add("--layer", metavar="NAME", help="for a graph: that layer of the model alone, opened")
+    add("--colour-by", choices=FIGURES, metavar="FIGURE", help=f"for a graph's layers: {', '.join(FIGURES)}")
     add("--notes", default="", metavar="TEXT", help="for report and session: your own words")
     add(
         "--view",
@@ -51,8 +52,8 @@ def run(arguments: Namespace) -> int:
         raise usage_error(f"cannot write '{output}': its name has to end in {' or '.join(export.extensions)}")
     if arguments.before is not None and not export.has_before:
         raise usage_error(f"--before is for the graphs, l1 and roofline, not for {arguments.view}")
-    if arguments.layer is not None and arguments.view not in VIEWS:
-        raise usage_error(f"--layer is for the graphs, not for {arguments.view}")
+    if (arguments.layer or arguments.colour_by) and arguments.view not in VIEWS:
+        raise usage_error(f"--layer and --colour-by are for the graphs, not for {arguments.view}")
     start_qt(offscreen=True, theme=arguments.theme)
 
     def write(subject: Subject) -> Answer:

@@ -10,6 +10,7 @@ from irlens.app.commands.options import view_settings
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
+from irlens.core.records.diagram import without_actions
 from irlens.core.records.layout import Focus
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.support.writing import write_atomically
@@ -68,7 +69,8 @@ def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
     from irlens.views.graph.scene import GraphScene
 
     request = subject.request(view_settings(view, arguments))
-    layout = lay_out(diagram_of(view.name, request, Focus(layer=arguments.layer)))
+    diagram = diagram_of(view.name, request, Focus(layer=arguments.layer, figure=arguments.colour_by))
+    layout = lay_out(without_actions(diagram))
     faults = tuple(outline_of(request.text).faults[:3])
     if layout.cards:
         return GraphScene(layout).picture(), faults
@@ -86,11 +88,12 @@ def _simulated(subject: Subject, arguments: Namespace) -> tuple["Run", tuple[Dia
 
 
 def _l1(subject: Subject, arguments: Namespace) -> Drawn:
+    from irlens.core.simulator.layer_spans import with_layer_spans
     from irlens.views.device.moment import Moment
     from irlens.views.device.poster import poster
 
     run, faults = _simulated(subject, arguments)
-    return poster(Moment.most_telling(run)), faults
+    return poster(Moment.most_telling(with_layer_spans(run, subject.text))), faults
 
 
 def _roofline(subject: Subject, arguments: Namespace) -> Drawn:

@@ -60,13 +60,14 @@ def diff_listing(earlier: TextSource, later: TextSource) -> DiffListing:
 
 
 def run_on_device(text: str, function: str | None, device: str | None) -> Run:
+    from irlens.core.simulator.layer_spans import with_layer_spans
     from irlens.core.simulator.ops_table import with_l1_use
     from irlens.core.simulator.run import simulate
     from irlens.core.tenstorrent.view.advice import with_advice
 
     # The pane shows memory and work. In TTNN that never depends on values, which many ops cannot give.
     run = simulate(text, function, device, values='"ttnn.' not in text)
-    return with_advice(with_l1_use(run), text, function)
+    return with_advice(with_layer_spans(with_l1_use(run), text), text, function)
 
 
 def pair_of_layouts(view: str, sources: list[TextSource], requests: list[ViewRequest]) -> list[Layout | str]:

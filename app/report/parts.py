@@ -5,6 +5,7 @@ from irlens.core.diagrams.layout import lay_out
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.explain.pictures import diagram_of
 from irlens.core.reading.changes.unified import unified
+from irlens.core.records.diagram import without_actions
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import InputError
 from irlens.core.support.phrasing import shortened
@@ -22,7 +23,7 @@ def step_diff(step: int, before: str, after: str) -> StepDiff:
 def view_part(view_name: str, request: ViewRequest) -> ViewPart:
     try:
         findings = VIEWS[view_name].load().explain(request).findings
-        layout = lay_out(diagram_of(view_name, request))
+        layout = lay_out(without_actions(diagram_of(view_name, request)))
     except InputError as error:
         return ViewPart(view_name, None, error=str(error))
     return ViewPart(view_name, layout, findings[:_MOST_FINDINGS], len(findings[_MOST_FINDINGS:]))

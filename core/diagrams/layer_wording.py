@@ -22,10 +22,10 @@ def role_of_layer(layer: Layer) -> Role:
     )
 
 
-def layer_lines(model: Model, layer: Layer, shown: Layer, is_open: bool) -> list[Line]:
+def layer_lines(model: Model, layer: Layer, shown: Layer, is_open: bool, with_size: bool) -> list[Line]:
     """`shown` is the repeat that is drawn, or the layer itself."""
-    size = counted(shown.size, "op") + " each" * (layer.repeats > 1)
-    if weights := model.weight_bytes(layer):
+    size = counted(shown.size, "op") + " each" * (layer.repeats > 1) if with_size else ""
+    if weights := with_size and model.weight_bytes(layer):
         size += f" · {format_bytes(weights)} of weights" + " in all" * (layer.repeats > 1)
     contents = "" if is_open else _contents(shown)
     texts = [contents if contents != layer.name else "", shapes_through(model.graph, layer), size]

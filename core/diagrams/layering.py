@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from irlens.core.diagrams.layer_wording import layer_lines, role_of_layer, shape_of
-from irlens.core.diagrams.op_wording import argument_id
+from irlens.core.diagrams.layer_flow import Flow
+from irlens.core.diagrams.layer_wording import layer_lines, role_of_layer
 from irlens.core.diagrams.ports import with_ports
 from irlens.core.diagrams.sight import OTHERS, Sight, layer_id
 from irlens.core.diagrams.tree import Tree
@@ -14,179 +15,147 @@ from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.diagram import Box, Diagram, Edge, Line, Node, Role
+from irlens.core.records.source import Site
 from irlens.core.support.phrasing import at_most, counted
 
+_FEW_ARGUMENTS = 4
 
-def in_layers(diagram: Diagram, sight: Sight, remarks: Mapping[Layer, Sequence[Line]]) -> Diagram:
+
+class Remark(NamedTuple):
+    """What a view adds to a layer's box."""
+
+    lines: Sequence[Line]
+    heat: float | None
+
+
+def in_layers(diagram: Diagram, sight: Sight, remarks: Mapping[Layer, Remark]) -> Diagram:
     """Drops what is out of sight, and joins the closed layers as the ops in them are joined."""
-    builder = _Builder(diagram, sight)
-    for model in sight.models:
-        builder.add_layers(model, remarks)
-        builder.add_flow(model)
-    builder.add_others()
-    items = builder.items
-    edges = [edge for edge in diagram.edges if edge.source in items and edge.target in items]
+    placer = _Placer(diagram, sight)
+    for layer, parent in sight.boxes.items():
+        placer.add_layer(layer, parent, remarks[layer])
+    placer.add_others()
+    flow = Flow(sight, placer.items, placer.vertices, diagram)
     is_odd = any(layer.differs for layer in sight.boxes)
     layered = replace(
         diagram,
-        nodes=tuple(item for item in items.values() if isinstance(item, Node)),
-        boxes=tuple(item for item in items.values() if isinstance(item, Box)),
-        edges=(*edges, *builder.flows.values()),
+        nodes=tuple(item for item in placer.items.values() if isinstance(item, Node)),
+        boxes=tuple(item for item in placer.items.values() if isinstance(item, Box)),
+        edges=tuple(flow.edges),
         legend=(*diagram.legend, *[(Role.WARNING, "differs from the blocks beside it")] * is_odd),
         columns=(),
-        lanes=(),
-        direction="down",
-        wraps=True,
+        is_layered=True,
         empty="",
     )
-    return with_ports(layered, builder.shapes)
+    return with_ports(layered, flow.shapes)
 
 
-class _Builder:
+class _Placer:
     def __init__(self, diagram: Diagram, sight: Sight) -> None:
         self.sight, self.layers, self.outline = sight, sight.layers, sight.layers.outline
         self.tree = Tree(diagram)
         self.items: dict[str, Node | Box] = {}
-        self.flows: dict[tuple[str, str], Edge] = {}
-        self.shapes: dict[str, str] = {}
+        self.vertices: dict[str, Vertex] = {}  # for each item of the view, the op in a model that it is of
         self._function_boxes: dict[Op | None, str] = {}
-        self._ends: dict[Vertex, str] = {}
-        self._vertices: dict[str, Vertex] = {}
-        self._has_others = False
+        self._stand_ins = self._users_of_weights(diagram.edges)
         for id in self.tree.children[None]:
-            self._place(id, None)
-        self._joined = {(self._vertices.get(e.source), self._vertices.get(e.target)) for e in diagram.edges}
+            item = self.tree.items[id]
+            if item.site:
+                self._place(id, None, ())
+            elif sight.top is None or any(
+                self._vertex(each) in sight.homes for each in self.tree.descendants(id)
+            ):
+                self._keep(id, None)  # a card or a key, which stands above the layers
 
-    def _place(self, id: str, parent: str | None) -> None:
-        """Walks down to the items of single ops in a model's function, and gives those to their layers."""
+    def _vertex(self, id: str) -> Vertex | None:
+        found = self.layers.vertex_of(site.op) if (site := self.tree.items[id].site) else None
+        return found and found[1]
+
+    def _users_of_weights(self, edges: Sequence[Edge]) -> dict[str, Site | None]:
+        """Where a view draws many arguments, each goes with an op that it is joined to."""
+        functions = {model.graph.function.index for model in self.sight.models if model.graph.function}
+        arguments = {
+            id
+            for id, item in self.tree.items.items()
+            if isinstance(item, Node) and item.site and item.site.op in functions
+        }
+        pairs = (
+            pair for edge in edges[::-1] for pair in ((edge.target, edge.source), (edge.source, edge.target))
+        )
+        are_many = self.sight.is_detailed and len(arguments) > _FEW_ARGUMENTS
+        return {own: self.tree.items[other].site for own, other in pairs if are_many and own in arguments}
+
+    def _place(self, id: str, function: str | None, groups: tuple[Box, ...]) -> None:
+        """Walks down to the items of single ops. `groups` are the boxes on the way that gather several."""
         item, sight = self.tree.items[id], self.sight
-        op = self.outline.ops[item.site.op] if item.site else None
+        site = self._stand_ins.get(id, item.site)
+        op = self.outline.ops[site.op] if site else None
         found = self.layers.vertex_of(op.index) if op else None
         if found and found[0] in sight.models:
-            if sight.is_drawn(vertex := found[1]):
-                home = sight.homes[vertex.owner or vertex]
-                function = self._function_boxes.get(found[0].graph.function)
-                self._vertices.update(
-                    dict.fromkeys(self._keep(id, layer_id(home) if home else function), vertex)
-                )
-                if op is vertex.op:
-                    self._ends.setdefault(vertex, id)
-        elif op in sight.holders and isinstance(item, Box):
-            is_function = any(op is model.graph.function for model in sight.models)
-            if is_function and sight.top is None:
-                self.items[id], self._function_boxes[op] = replace(item, parent=None), id
+            model, vertex = found
+            self.vertices.update(dict.fromkeys([id, *self.tree.descendants(id)], vertex))
+            if sight.is_drawn(vertex):
+                self._keep(id, self._within(groups, self._box_of(model, sight.homes[vertex.owner or vertex])))
+        elif isinstance(item, Box) and (op is None or op in sight.holders):
+            if sight.top is None and any(op and op is model.graph.function for model in sight.models):
+                self.items[id], self._function_boxes[op], function = replace(item, parent=None), id, id
             for child in self.tree.children.get(id, ()):
-                self._place(child, self._function_boxes.get(op))
-        elif sight.top is None and (op is None or op in sight.holders):
-            self._keep(id, parent)
-        elif sight.top is None:
-            self._has_others = True
-            if sight.shows_others:
-                self._keep(id, OTHERS)
+                self._place(child, function, (*groups, item) if op is None else ())
+        elif op is None or (op in sight.holders and sight.top is None):
+            self._keep(id, function)
+        elif sight.shows_others:
+            self._keep(id, OTHERS)
 
-    def _keep(self, id: str, parent: str | None) -> list[str]:
-        item, inside = self.tree.items[id], list(self.tree.descendants(id))
+    def _box_of(self, model: Model, layer: Layer | None) -> str | None:
+        return layer_id(layer) if layer else self._function_boxes.get(model.graph.function)
+
+    def _within(self, groups: tuple[Box, ...], parent: str | None) -> str | None:
+        """A box that gathers ops of several layers is repeated in each."""
+        for group in groups:
+            id = f"{group.id} in {parent}"
+            self.items[id], parent = replace(group, id=id, parent=parent), id
+        return parent
+
+    def _keep(self, id: str, parent: str | None) -> None:
+        item = self.tree.items[id]
         self.items[id] = replace(item, box=parent) if isinstance(item, Node) else replace(item, parent=parent)
-        self.items.update((each, self.tree.items[each]) for each in inside)
-        return [id, *inside]
+        self.items.update((each, self.tree.items[each]) for each in self.tree.descendants(id))
 
-    def add_layers(self, model: Model, remarks: Mapping[Layer, Sequence[Line]]) -> None:
-        sight = self.sight
-        for layer, parent in sight.boxes.items():
-            if self.layers.model_of(layer) is not model:
-                continue
-            is_open, shown = layer in sight.open, sight.shown_repeat(layer)
+    def add_layer(self, layer: Layer, parent: Layer | None, remark: Remark) -> None:
+        sight, model = self.sight, self.layers.model_of(layer)
+        is_open, shown = layer in sight.open, sight.shown_repeat(layer)
+        hidden = [] if is_open else layer.vertices
+        if is_open and shown is not layer:
             hidden = [each for repeat in layer.children if repeat is not shown for each in repeat.vertices]
-            hidden = layer.vertices if not is_open else hidden if shown is not layer else []
-            self.items[layer_id(layer)] = Box(
-                layer_id(layer),
-                layer.name,
-                (*layer_lines(model, layer, shown, is_open), *remarks.get(layer, ())),
-                role_of_layer(layer),
-                self.outline.site(shown.units[0].vertices[0].op),
-                layer_id(parent) if parent else self._function_boxes.get(model.graph.function),
-                f"×{layer.repeats}" if layer.repeats > 1 else "",
-                f"{layer.path}\nlines {layer.vertices[0].op.line} to {layer.vertices[-1].op.line}",
-                layer=layer.path,
-                is_closed=not is_open,
-                covers=tuple([each.op.index for each in hidden]),
-            )
-
-    def add_flow(self, model: Model) -> None:
-        """Where the view has no edge of its own. An op that it leaves out is passed through."""
-        sight, graph = self.sight, model.graph
-        passed: dict[Vertex, list[Vertex]] = {}
-        for vertex in graph.vertices:
-            for source in vertex.inputs:
-                home = sight.homes.get(vertex)
-                if home and home is sight.homes.get(source) and home not in sight.open:
-                    continue
-                if not self._is_between_repeats(source, vertex):
-                    self._add_edge(model, sight.counterpart(source), sight.counterpart(vertex), passed)
-
-    def _is_between_repeats(self, source: Vertex, target: Vertex) -> bool:
-        sight = self.sight
-        for one, other in ((source, target), (target, source)):
-            if place := sight.left_out.get(one):
-                around = sight.left_out[other][0] if other in sight.left_out else sight.homes.get(other)
-                if around and (place[0] is around or place[0] in around.ancestors()):
-                    return True
-        return False
-
-    def _add_edge(
-        self, model: Model, source: Vertex, target: Vertex, passed: dict[Vertex, list[Vertex]]
-    ) -> None:
-        if source not in self.sight.homes and target not in self.sight.homes:
-            return
-        origins, end = passed.get(source, [source]), self._end(model, target, source, "to")
-        if end is None:
-            passed[target] = list(dict.fromkeys([*passed.get(target, ()), *origins]))[:8]
-        for origin in origins if end else ():
-            start = self._end(model, origin, origin, "from")
-            if not end or not start or start == end:
-                continue
-            self.shapes.setdefault(start, shape_of(model.graph, origin))
-            is_joined = (None if origin.is_argument else origin, target) in self._joined
-            if not (is_joined and start in self.tree.items and end in self.tree.items):
-                self.flows[start, end] = Edge(start, end)
-
-    def _end(self, model: Model, vertex: Vertex, value: Vertex, side: str) -> str | None:
-        sight = self.sight
-        if sight.top and vertex not in sight.homes:
-            return self._port(model, vertex, value, side)
-        if vertex.is_argument:
-            id = argument_id(vertex.op, vertex.start)
-            return id if id in self.items else None
-        home = sight.homes.get(vertex)
-        return layer_id(home) if home and home not in sight.open else self._ends.get(vertex)
-
-    def _port(self, model: Model, vertex: Vertex, value: Vertex, side: str) -> str:
-        """Stands for what lies outside the one layer that is drawn."""
-        assert self.sight.top
-        ours = {self.sight.top, *self.sight.top.ancestors()}
-        beside = next((layer for layer in model.around(vertex) if layer not in ours), None)
-        name = beside.label if beside else vertex.action.word
-        if vertex.is_argument:
-            name = self.outline.text[vertex.start : vertex.end].partition(":")[0]
-        id, shape = f"port {side} {value.start}", shape_of(model.graph, value)
-        lines, site = (Line(shape),) if shape else (), self.outline.site(vertex.op)
-        self.items.setdefault(id, Node(id, f"{side} {name}", lines, Role.BOUNDARY, site))
-        return id
+        self.items[layer_id(layer)] = Box(
+            layer_id(layer),
+            layer.name,
+            (*layer_lines(model, layer, shown, is_open, not sight.is_detailed), *remark.lines),
+            role_of_layer(layer),
+            self.outline.site(shown.units[0].vertices[0].op),
+            self._box_of(model, parent),
+            f"×{layer.repeats}" if layer.repeats > 1 else "",
+            f"{layer.path}\nlines {layer.vertices[0].op.line} to {layer.vertices[-1].op.line}",
+            layer=layer.path,
+            is_closed=not is_open,
+            covers=tuple([each.op.index for each in hidden]),
+            heat=remark.heat,
+        )
 
     def add_others(self) -> None:
         """Globals are shown by the ops that use them, so they alone make no box."""
-        holders = [op for op in self.sight.others() if op.regions]
-        if self.sight.top or not (holders or self._has_others):
+        holders, is_open = [op for op in self.sight.others() if op.regions], self.sight.shows_others
+        if self.sight.top or not (holders or is_open):
             return
         names = [f"@{symbol}" if (symbol := symbol_of(self.outline, op)) else op.name for op in holders]
-        if not holders and not self.sight.shows_others:
-            return
+        are_functions = all(op.name.endswith(".func") for op in holders)
         self.items[OTHERS] = Box(
             OTHERS,
-            counted(len(holders), "other function"),
-            tuple(map(Line, at_most(4, names))) if not self.sight.shows_others else (),
+            counted(len(holders), "other function" if are_functions else "other definition")
+            if holders
+            else "globals",
+            () if is_open else tuple(map(Line, at_most(4, names))),
             Role.MUTED,
             self.outline.site(holders[0]) if holders else None,
-            is_closed=not self.sight.shows_others,
-            covers=() if self.sight.shows_others else tuple(op.index for op in holders),
+            is_closed=not is_open,
+            covers=() if is_open else tuple(op.index for op in holders),
         )

@@ -137,13 +137,14 @@ class _Arranger:
                 lane_of, sizes, edges, self.diagram.lanes, self.diagram.direction == "down"
             )
         elif edges:
-            block = place_with_dot(Graph(members, clusters, sizes, edges, self.diagram.direction))
+            direction = "down" if self.diagram.is_layered else self.diagram.direction
+            block = place_with_dot(Graph(members, clusters, sizes, edges, direction))
         else:
             return alone[members[0]]
         for id in everything:
             if id not in clusters:
                 block.place(alone[id], *block.rects[id][:2])
-        return wrapped(block) if self.diagram.wraps else block
+        return wrapped(block) if self.diagram.is_layered and not block.bands else block
 
     def _lane(self, id: str) -> str:
         item = self.tree.items[id]

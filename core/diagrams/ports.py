@@ -29,15 +29,21 @@ def with_ports(diagram: Diagram, shapes: Mapping[str, str]) -> Diagram:
             edges[edge] = None
         elif edge.style != "invisible" and edge.target not in left and edge.source not in entered:
             source, target = edge.source, edge.target
+            label = "" if edge.role in (Role.PLAIN, Role.MEMORY) else edge.label
             for layer in left:
                 leaving[layer][source], source = None, layer
             for layer in entered:
-                entering[layer][edge.source][replace(edge, target=target, label="")], target = None, layer
+                entering[layer][edge.source][replace(edge, target=target, label=label)], target = None, layer
             edges[Edge(source, target, ranks=edge.ranks)] = None
     ports = []
     for layer, origins in entering.items():
-        for origin, inner in origins.items() if sum(map(len, origins.values())) > 1 else ():
-            name = f"from {tree.items[origin].title}" if len(origins) > 1 else f"in {shapes.get(origin, '')}"
+        inside = [edge for each in origins.values() for edge in each]
+        for origin, inner in origins.items() if len(inside) > 1 or inside[0].label else ():
+            name = (
+                "from " + tree.items[origin].title.removeprefix("from ")
+                if len(origins) > 1
+                else f"in {shapes.get(origin, '')}"
+            )
             ports.append(Node(f"{layer} in {origin}", name.strip(), role=Role.BOUNDARY, box=layer))
             edges |= dict.fromkeys(replace(edge, source=ports[-1].id) for edge in inner)
     for layer, sources in leaving.items():

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from irlens.core.reading.layers.graph import FEWEST_OPS, Vertex
-from irlens.core.reading.layers.hierarchy import Layers, Model
+from irlens.core.reading.layers.hierarchy import Layers, Model, drawn_in_layers
 from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.outline import Op
 from irlens.core.records.layout import Focus
@@ -25,23 +25,11 @@ def layer_id(layer: Layer) -> str:
     return f"layer {root.name}/{layer.path}"
 
 
-def drawn_in_layers(layers: Layers, function: str | None = None) -> list[Model]:
-    """A small helper beside a larger function is no model of its own."""
-    models = [model for model in layers.models_of(function) if model.root.children]
-    largest = max((len(model.graph.data) for model in models), default=0)
-    least = min(largest, max(largest // 4, 2 * FEWEST_OPS))
-    return [
-        model
-        for model in models
-        if len(model.graph.data) >= least and (len(model.graph.data) > FEWEST_OPS or model.has_names)
-    ]
-
-
 def revealing(layers: Layers, focus: Focus, op: int) -> Focus:
     """Opens the boxes on the way to an op."""
     found = layers.vertex_of(op)
     if found and found[0] in drawn_in_layers(layers):
-        return opening(layers, focus, layers.around(op))
+        return opening(layers, focus, found[0].around(found[1], singles=True))
     return replace(focus, expanded=focus.expanded | {OTHERS}, collapsed=focus.collapsed - {OTHERS})
 
 
@@ -59,12 +47,22 @@ def opening(layers: Layers, focus: Focus, path: list[Layer]) -> Focus:
 
 
 class Sight:
-    """`costs` are by op; of a run, the costliest repeat is drawn unless the user has chosen one."""
+    """`costs` are by op; of a run, the costliest repeat is drawn unless the user has chosen one.
+
+    In a view that `is_detailed`, one op takes much room, so one that stands between blocks has a box too.
+    """
 
     def __init__(
-        self, layers: Layers, focus: Focus, function: str | None, costs: Mapping[Vertex, int] | None = None
+        self,
+        layers: Layers,
+        focus: Focus,
+        function: str | None,
+        costs: Mapping[Vertex, int],
+        is_detailed: bool,
     ) -> None:
-        self.layers, self.focus, self._costs = layers, focus, costs or {}
+        self.layers, self.focus, self._costs = layers, focus, costs
+        self.is_detailed = is_detailed
+        self._shown: dict[Layer, Layer] = {}
         self.top = layers.named(focus.layer, function) if focus.layer else None
         self.models = [layers.model_of(self.top)] if self.top else drawn_in_layers(layers, function)
         self.boxes: dict[Layer, Layer | None] = {}  # each with the box that it is in
@@ -83,13 +81,13 @@ class Sight:
         """The layer itself, unless it is a run."""
         if layer.repeats == 1:
             return layer
-        chosen = (each for each in layer.children if layer_id(each) in self.focus.expanded)
-        return next(chosen, None) or (
-            max(layer.children, key=self._cost) if self._costs else layer.children[0]
-        )
+        if layer not in self._shown:
+            chosen = [each for each in layer.children if layer_id(each) in self.focus.expanded]
+            self._shown[layer] = chosen[0] if chosen else max(layer.children, key=self.cost)
+        return self._shown[layer]
 
-    def _cost(self, layer: Layer) -> int:
-        return sum([self._costs.get(vertex, 0) for vertex in layer.vertices])
+    def cost(self, layer: Layer) -> int:
+        return sum([self._costs.get(vertex, 0) for vertex in layer.vertices]) if self._costs else 0
 
     def _open_at_first(self, top: Layer) -> set[Layer]:
         """The bulk of a model is opened one level, and a small model all the way."""
@@ -105,8 +103,7 @@ class Sight:
         return opened if top.parent is None or top.repeats > 1 or count < _FEW_BOXES else {top}
 
     def _parts(self, layer: Layer) -> int:
-        shown = self.shown_repeat(layer)
-        return len(shown.children) + shown.size - sum(child.size for child in shown.children)
+        return len(self.shown_repeat(layer).parts)
 
     def _add_box(self, layer: Layer, parent: Layer | None) -> None:
         self.boxes[layer], id = parent, layer_id(layer)
@@ -123,8 +120,13 @@ class Sight:
         self._add_children(shown, layer)
 
     def _add_children(self, layer: Layer, box: Layer | None) -> None:
-        for child in layer.children:
+        has_blocks = any(part.parts for part in layer.children) or layer.size > FEWEST_OPS
+        for child in layer.parts if self.is_detailed and has_blocks else layer.children:
             self._add_box(child, box)
+
+    def at_borders(self, model: Model) -> list[Vertex]:
+        """The ops whose inputs may come from another box."""
+        return [vertex for vertex in model.graph.vertices if vertex.inputs]
 
     def is_drawn(self, vertex: Vertex) -> bool:
         """Whether the op stands for itself. A quiet op goes where the op that it serves goes."""

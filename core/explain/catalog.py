@@ -43,6 +43,16 @@ class View:
 
 _PLATFORM = Setting("platform", "Platform", "The physical devices present at start-up, as TOML")
 
+# What layers can be coloured by. `explain.figures` measures them.
+FIGURES = {
+    "weights": "weights",
+    "copied-bytes": "copied bytes",
+    "l1-peak": "L1 peak",
+    "flop": "FLOP",
+    "dram-bytes": "DRAM traffic",
+    "time": "least time",
+}
+
 VIEWS = {
     view.name: view
     for view in (

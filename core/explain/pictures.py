@@ -1,25 +1,26 @@
 """A view's picture as the user has chosen to see it: in layers, with the findings counted on each."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from irlens.core.diagrams.layering import in_layers
-from irlens.core.diagrams.sight import Sight, drawn_in_layers
-from irlens.core.explain.catalog import VIEWS
+from irlens.core.diagrams.layering import Remark, in_layers
+from irlens.core.diagrams.sight import Sight
+from irlens.core.explain.catalog import FIGURES, VIEWS
 from irlens.core.reading.layers.graph import Vertex
-from irlens.core.reading.layers.hierarchy import Layers, layers_of
+from irlens.core.reading.layers.hierarchy import Layers, drawn_in_layers, layers_of
 from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.diagram import Diagram, Line, Role
 from irlens.core.records.explanation import Finding, ViewRequest
 from irlens.core.records.layout import Focus
+from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import at_most, format_bytes
 
-_FEW_ITEMS = 40  # a view that has no more to show needs no layers
-_CONCERNS = (Role.BAD, Role.WARNING, Role.LOSSY)
+_FEW_ITEMS, _FEW_FINDINGS = 40, 12  # a view that has no more to show needs no layers
+_CONCERNS = (Role.BAD, Role.WARNING, Role.LOSSY, Role.MEMORY)
 
 
 @lru_cache(maxsize=4)
@@ -28,32 +29,59 @@ def _drawn(view: str, request: ViewRequest) -> Diagram:
 
 
 @lru_cache(maxsize=4)
-def _findings(view: str, request: ViewRequest) -> tuple[Finding, ...]:
-    return VIEWS[view].load().explain(request).findings
+def findings_of(view: str, request: ViewRequest) -> tuple[Finding, ...]:
+    return () if view == "dataflow" else VIEWS[view].load().explain(request).findings
 
 
 def diagram_of(view: str, request: ViewRequest, focus: Focus | None = None) -> Diagram:
-    focus = focus or Focus()
+    """Raises InputError if the layer in focus is not there."""
+    focus, is_dataflow = focus or Focus(), view == "dataflow"
     with collector_paused():
         layers = layers_of(outline_of(request.text))
         if focus.isolate is not None or not (focus.layer or drawn_in_layers(layers, request.function)):
             return _drawn(view, request)
-        if view == "dataflow":  # it has a node for every op, so it draws only those in sight
-            sight = Sight(layers, focus, request.function)
-            return in_layers(_drawn(view, replace(request, in_sight=sight.ops())), sight, {})
-        diagram = _drawn(view, request)
-        if not focus.layer and _items_in_models(diagram, layers) <= _FEW_ITEMS:
-            return diagram
-        findings = _by_vertex(layers, _findings(view, request))
+        findings = _by_vertex(layers, findings_of(view, request))
+        is_plain = not (is_dataflow or focus.layer or focus.figure or len(findings) > _FEW_FINDINGS)
+        if is_plain and _items_in_models(_drawn(view, request), layers) <= _FEW_ITEMS:
+            return _drawn(view, request)
         costs = {vertex: sum(map(_cost, found)) for vertex, found in findings.items()}
-        sight = Sight(layers, focus, request.function, costs)
-        return in_layers(diagram, sight, {layer: _counted(layer, findings) for layer in sight.boxes})
+        sight = Sight(layers, focus, request.function, costs, is_detailed=not is_dataflow)
+        diagram = _drawn(view, replace(request, in_sight=sight.ops()))
+        lines = {layer: _counted(layer, findings) for layer in sight.boxes}
+        values: dict[Layer, float] = {layer: sight.cost(layer) for layer in sight.boxes}
+        note = "The stronger a layer's colour, the costlier its findings." * any(values.values())
+        if focus.figure:
+            note = _read_figure(focus.figure, request, sight, lines, values)
+        most = max((value for layer, value in values.items() if layer not in sight.open), default=0)
+        remarks = {
+            layer: Remark(lines[layer], value / most if most and layer not in sight.open else None)
+            for layer, value in values.items()
+        }
+        return in_layers(replace(diagram, note=f"{diagram.note} {note}".strip()), sight, remarks)
+
+
+def _read_figure(
+    name: str, request: ViewRequest, sight: Sight, lines: dict[Layer, list[Line]], values: dict[Layer, float]
+) -> str:
+    """Puts it in place of the findings' costs, and gives a sentence for under the picture."""
+    from irlens.core.explain.figures import readings  # slow to import
+
+    try:
+        found = readings(name, request, sight.layers, list(sight.boxes))
+    except InputError as error:
+        values.update(dict.fromkeys(values, 0))
+        return f"Not coloured by {FIGURES[name]}, which is not known: {error.diagnostic.message.rstrip('.')}."
+    for layer, reading in found.items():
+        lines[layer].insert(0, Line(reading.text, stressed=True))
+        values[layer] = reading.value
+    return f"Coloured by {FIGURES[name]}."
 
 
 def _items_in_models(diagram: Diagram, layers: Layers) -> int:
     models = drawn_in_layers(layers)
     sites = [node.site for node in diagram.nodes] + [box.site for box in diagram.boxes]
-    found = (layers.vertex_of(site.op) for site in sites if site)
+    ops = [site.op for site in sites if site] + [op for node in diagram.nodes for op in node.covers]
+    found = map(layers.vertex_of, ops)
     return sum(each is not None and each[0] in models for each in found)
 
 
@@ -66,17 +94,19 @@ def _by_vertex(layers: Layers, findings: Sequence[Finding]) -> dict[Vertex, list
 
 
 def _cost(finding: Finding) -> int:
-    return (finding.bytes or 0) + 1 if finding.role in _CONCERNS else 0
+    """Where a view offers remedies or fusions, those count; else what it warns of."""
+    is_refusal = finding.kind in ("illegal", "not worth it")
+    return 0 if is_refusal or not (finding.action or finding.role in _CONCERNS) else (finding.bytes or 0) + 1
 
 
-def _counted(layer: Layer, findings: dict[Vertex, list[Finding]]) -> list[Line]:
+def _counted(layer: Layer, findings: Mapping[Vertex, list[Finding]]) -> list[Line]:
     """A line for each kind of finding, the costliest first."""
-    own = [finding for vertex in layer.vertices for finding in findings.get(vertex, ())]
+    own = [finding for vertex in layer.vertices for finding in findings.get(vertex, ())] if findings else []
     counts, sizes, costs = Counter(each.kind for each in own), Counter[str](), Counter[str]()
-    for finding in own:
+    for finding in filter(_cost, own):
         sizes[finding.kind] += finding.bytes or 0
         costs[finding.kind] += _cost(finding)
-    kinds = sorted(counts, key=lambda kind: (-costs[kind], -sizes[kind], -counts[kind]))
+    kinds = sorted(counts, key=lambda kind: (-costs[kind], -counts[kind]))
     texts = [
         f"{counts[kind]:,} × {kind}" + f", {format_bytes(sizes[kind])}" * bool(sizes[kind]) for kind in kinds
     ]

@@ -1,6 +1,6 @@
 """A picture before layout. All of its strings are plain text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -95,6 +95,11 @@ class Diagram:
     direction: Literal["down", "right"] = "down"
     lanes: tuple[str, ...] = ()  # bands along the direction of flow; each node then names its lane
     columns: tuple[tuple[str, ...], ...] = ()  # if given, the outermost nodes and boxes from left to right
-    wraps: bool = False  # whether a tall graph may be broken into columns
+    is_layered: bool = False  # layers run downwards whatever the direction, and may break into columns
     note: str = ""  # a caveat to show with the picture
     empty: str = ""  # with nothing to draw: why, and what would fill it
+
+
+def without_actions(diagram: Diagram) -> Diagram:
+    """For a picture in which nothing can be clicked."""
+    return replace(diagram, nodes=tuple(replace(node, action=None) for node in diagram.nodes))

@@ -171,6 +171,15 @@ class Output:
     handle: str = ""  # in words, what a value that is no data refers to: a device, an executable
 
 
+@dataclass(frozen=True, slots=True)
+class LayerSpan:
+    """The events from `start` up to, not including, `end`, which one layer of the model makes."""
+
+    name: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Run:
     function: str
@@ -184,6 +193,7 @@ class Run:
     ops: tuple[OpWork, ...] = ()
     printed: tuple[Output, ...] = ()  # each value that the program printed, in order
     stand_ins: tuple[StandIn, ...] = ()  # for the weights that are not in the text
+    layers: tuple[LayerSpan, ...] = ()  # `with_layer_spans` adds them
     steps: int = 0  # as `Limits` counts them
     advice: tuple[Finding, ...] = ()  # on memory, with remedies; `tenstorrent.view.advice` adds it
 

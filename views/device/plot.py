@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.records.diagram import Role
-from irlens.core.records.trace import Buffer
+from irlens.core.records.trace import Buffer, LayerSpan
 from irlens.core.support.phrasing import format_bytes
 from irlens.views.device.axis import AddressAxis
 from irlens.views.device.holdings import Holding, draw_gap, draw_holding, holding_of
@@ -15,6 +15,7 @@ from irlens.views.painting import draw_box, draw_text
 from irlens.views.theme import current, mix
 
 _BOTTOM, _TOP, _RIGHT, _REQUEST, _GAPS = 15, 6, 14, 76, 68
+_LAYERS = 17
 _MOST_RECTANGLES, _MOST_OUTLINED = 4000, 400
 
 
@@ -23,6 +24,7 @@ class Plot:
         self.bank, self.rect = bank, rect
         left = text_width(f"{bank.memory.size:#x}", 10) + 8
         self.area = rect.adjusted(left, _TOP, -_RIGHT - (_GAPS + _REQUEST if bank.overflow else 0), -_BOTTOM)
+        self.area.adjust(0, 0, 0, -_LAYERS * bool(bank.run.layers))
         self.axis = AddressAxis(bank, self.area.top(), self.area.bottom())
         self._step = max(self.area.width(), 1) / max(bank.trace.event_count, 1)
         rows, indices = bank.trace.buffer_rows, bank.buffer_indices
@@ -73,6 +75,7 @@ class Plot:
                 width = draw_text(painter, fold, text, theme.muted, 10, align=0.5)
                 self._labels.append(QRectF(fold.center().x() - width / 2, fold.center().y() - 5, width, 10))
         draw_box(painter, area, None, theme.border)
+        self._draw_layers(painter)
         self._draw_scales(painter)
         culprits = set(bank.run.fault.buffers) if bank.run.fault else set()
         for at in self._drawn:
@@ -122,6 +125,28 @@ class Plot:
             painter.restore()
             self._labels.append(room)
 
+    def _layer_rect(self, span: LayerSpan) -> QRectF:
+        left, width = self.area.left() + span.start * self._step, (span.end - span.start) * self._step
+        return QRectF(left, self.area.bottom() + 2, width, _LAYERS - 3)
+
+    def layer_at(self, point: QPointF) -> str:
+        return next(
+            (span.name for span in self.bank.run.layers if self._layer_rect(span).contains(point)), ""
+        )
+
+    def _draw_layers(self, painter: QPainter) -> None:
+        """A band along the time axis. A name that does not fit keeps its end, where its number is."""
+        theme, swatch = current(), current().role(Role.COMPUTE)
+        for number, span in enumerate(self.bank.run.layers):
+            rect = self._layer_rect(span)
+            painter.fillRect(rect, mix(theme.surface, swatch.stroke, 0.1 if number % 2 else 0.22))
+            if rect.width() >= 12:
+                painter.fillRect(QRectF(rect.x(), self.area.top(), 0.6, self.area.height()), theme.border)
+            words = span.name.split(".")
+            names = (".".join(words[start:]) for start in range(len(words)))
+            if name := next((name for name in names if text_width(name, 10) + 2 <= rect.width()), ""):
+                draw_text(painter, rect, name, swatch.ink, 10, align=0.5)
+
     def _draw_scales(self, painter: QPainter) -> None:
         theme, area, count = current(), self.area, self.bank.trace.event_count
         taken: list[float] = []
@@ -133,7 +158,7 @@ class Plot:
                 room = QRectF(self.rect.x(), y - 6, area.left() - self.rect.x() - 5, 12)
                 draw_text(painter, room, f"{address:#x}", theme.muted, 10, align=1)
                 painter.fillRect(QRectF(area.left() - 3, y - 0.5, 3, 1), theme.faint)
-        below = QRectF(area.left(), area.bottom() + 3, area.width(), _BOTTOM - 3)
+        below = QRectF(area.left(), self.rect.bottom() - _BOTTOM + 3, area.width(), _BOTTOM - 3)
         draw_text(painter, below, "event 1", theme.muted, 10)
         draw_text(painter, below.adjusted(60, 0, 0, 0), f"{count:,}", theme.muted, 10, align=1)
         if self.bank.peak.bytes:

@@ -131,7 +131,7 @@ class PlotPanel(Panel[Moment]):
 
     def tooltip_at(self, moment: Moment, point: QPointF) -> str:
         buffer = self.plot(moment).buffer_at(point)
-        return describe_buffer(buffer) if buffer else ""
+        return describe_buffer(buffer) if buffer else self.plot(moment).layer_at(point)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)

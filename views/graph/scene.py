@@ -35,6 +35,7 @@ _RADIUS = 6
 _BLEED = 10  # outlines and marks reach this far outside the layout
 _LAYERS = ("boxes", "edges", "lit edges", "headers", "nodes", "text", "controls", "selection", "marks")
 _MARKS = {"added": (Role.GOOD, "+"), "changed": (Role.WARNING, "~")}
+_HOTTEST = 0.42  # any more, and the words on a box cannot be read
 _STRONG = (Role.GOOD, Role.WARNING, Role.BAD)
 
 
@@ -187,7 +188,10 @@ class GraphScene(QGraphicsScene):
         else:
             if card.kind == "collapsed":
                 self._shape("nodes", _rounded(rect.translated(3.5, 3.5)), swatch.wash, outline)
-            self._shape("nodes", _rounded(rect), swatch.fill, outline)
+            fill = swatch.fill
+            if card.heat is not None:
+                fill = mix(self.theme.surface, self.theme.role(Role.BAD).stroke, _HOTTEST * card.heat)
+            self._shape("nodes", _rounded(rect), fill, outline)
         self._add_face(card)
 
     def _add_face(self, card: Card) -> None:
@@ -208,15 +212,14 @@ class GraphScene(QGraphicsScene):
                 "text", _rounded(pill, 7.5), mix(theme.surface, swatch.stroke, 0.3 if theme.dark else 0.22)
             )
             self._centred(face.badge, pill, mix(swatch.ink, theme.text, 0.3), SMALL_SIZE)
+        inks = (theme.text, theme.text) if card.heat else (theme.muted, swatch.ink)
         for index, row in enumerate(face.rows):
             middle = top + TITLE_HEIGHT + (index + 0.5) * metrics.ROW_HEIGHT
-            self._text(
-                row.text, left, middle, swatch.ink if row.stressed else theme.muted, ROW_SIZE, row.stressed
-            )
+            self._text(row.text, left, middle, inks[row.stressed], ROW_SIZE, row.stressed)
         if face.button:
             button = QRectF(*button_rect(card))
-            self._shape("text", _rounded(button, 4), theme.surface, QPen(theme.accent, 1))
-            self._centred(face.button, button, theme.accent, ROW_SIZE, bold=True)
+            self._shape("controls", _rounded(button, 4), theme.surface, QPen(theme.accent, 1))
+            self._centred(face.button, button, theme.accent, ROW_SIZE, bold=True, layer="controls")
 
     def _add_toggle(self, card: Card) -> None:
         rect = QRectF(*toggle_rect(card))

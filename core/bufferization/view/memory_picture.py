@@ -31,6 +31,11 @@ def draw_memory(sketch: Sketch, cases: list[Case]) -> None:
             touched[touch.op].append((storage, touch))
     copies = {copy.op: copy for copy in memory.copies}
     drawn = {op: pairs for op, pairs in touched.items() if len(pairs) > 1 or op in copies}
+    shown = {
+        op: pairs
+        for op, pairs in drawn.items()
+        if any(sketch.shows(touch.site) or storage.kind == "argument" for storage, touch in pairs)
+    }
     ids = {storage: f"memref{number}" for number, storage in enumerate(memory.storages)}
     for storage, id in ids.items():
         sketch.add(
@@ -39,7 +44,7 @@ def draw_memory(sketch: Sketch, cases: list[Case]) -> None:
     sketch.ids |= {storage.value: id for storage, id in ids.items()}
     by_site = {case.site: case for case in cases}
     edges: list[Edge] = []
-    for op, pairs in sorted(drawn.items(), key=lambda item: (item[0] not in copies, item[1][0][1].site.op)):
+    for op, pairs in sorted(shown.items(), key=lambda item: (item[0] not in copies, item[1][0][1].site.op)):
         touch = pairs[0][1]
         node = _op_node(sketch, touch)
         if copy := copies.get(op):
@@ -48,7 +53,7 @@ def draw_memory(sketch: Sketch, cases: list[Case]) -> None:
         for storage, touch in pairs:
             edges += _edges(ids[storage], node, touch, is_copy=copy is not None)
     _join_forwards(sketch, edges)
-    allocated = (each for each in memory.storages if each.is_allocated)
+    allocated = (each for each in memory.storages if each.is_allocated and sketch.shows(each.site))
     for _, group in groupby(allocated, lambda each: survey.function_at(each.site)):
         storages = list(group)
         for start in range(0, len(storages), _BARS_PER_CHART) if len(storages) > 1 else ():
@@ -58,7 +63,7 @@ def draw_memory(sketch: Sketch, cases: list[Case]) -> None:
 def _op_node(sketch: Sketch, touch: Touch) -> Node:
     site, role = touch.site, Role.OPAQUE if touch.assumed else Role.COMPUTE
     return Node(
-        f"op{site.op}", op_name(touch.op), (), role, site, sketch.function_box(site), line_badge(site)
+        f"op{site.op}", sketch.title(touch.op), (), role, site, sketch.function_box(site), line_badge(site)
     )
 
 

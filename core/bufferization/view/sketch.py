@@ -3,14 +3,15 @@
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.bufferization.view.survey import Survey
-from irlens.core.diagrams.op_wording import box_heading
+from irlens.core.diagrams.op_wording import box_heading, title_of
+from irlens.core.ir.opaque import op_name
 from irlens.core.records.diagram import Box, Edge, Node, Role
 from irlens.core.records.source import Site
 
 
 class Sketch:
-    def __init__(self, survey: Survey) -> None:
-        self.survey = survey
+    def __init__(self, survey: Survey, in_sight: frozenset[int] | None = None) -> None:
+        self.survey, self.in_sight = survey, in_sight
         self.ids: dict[SSAValue | Operation, str] = {}  # the node that stands for each
         self.nodes: dict[str, Node] = {}
         self.boxes: dict[str, Box] = {}
@@ -22,6 +23,13 @@ class Sketch:
         else:
             self.boxes[item.id] = item
         return item.id
+
+    def shows(self, site: Site) -> bool:
+        return self.in_sight is None or site.op in self.in_sight
+
+    def title(self, op: Operation) -> str:
+        site, outline = self.survey.site(op), self.survey.outline
+        return title_of(outline, outline.ops[site.op]) if site and self.shows(site) else op_name(op)
 
     def join(self, edge: Edge) -> None:
         """Of several edges between two nodes, the one that says most is kept."""

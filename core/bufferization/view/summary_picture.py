@@ -9,7 +9,7 @@ from irlens.core.bufferization.view.sketch import Sketch, line_badge
 from irlens.core.records.bufferization import Function
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
-_MOST_CARDS = 6
+_MOST_CARDS, _MOST_CARDS_BY_LAYERS = 6, 2
 _WIDTH = 54
 _MOST_ARGUMENTS = 10
 
@@ -17,9 +17,11 @@ _MOST_ARGUMENTS = 10
 def draw_cases(sketch: Sketch, cases: list[Case]) -> int:
     """Gives the number of cases that got no card for lack of room."""
     explained = [case for case in cases if case.parts]
-    for rank, case in enumerate(explained[:_MOST_CARDS], 1):
+    most = _MOST_CARDS if sketch.in_sight is None else _MOST_CARDS_BY_LAYERS
+    ranked = sorted(enumerate(explained, 1), key=lambda each: not sketch.shows(each[1].site))
+    for rank, case in ranked[:most]:
         _draw_card(sketch, case, f"case{rank}", f"{rank}. " * (len(explained) > 1))
-    return len(explained[_MOST_CARDS:])
+    return len(explained[most:])
 
 
 def _draw_card(sketch: Sketch, case: Case, id: str, number: str) -> None:

@@ -77,7 +77,7 @@ class _Painter:
     def _title(self, op: Operation) -> str:
         if op.name == "func.call":
             return f"call @{callee_name(op)}"
-        return f"{op.name} result" if op.name in LOOPS else op_name(op)
+        return f"{op.name} result" if op.name in LOOPS else self.sketch.title(op)
 
     def _role(self, op: Operation) -> Role:
         role, site = role_of(op_name(op)), self.survey.site(op)

@@ -45,7 +45,7 @@ def draw(request: ViewRequest) -> Diagram:
     survey = survey_of(request)
     if _is_empty(survey):
         return Diagram("Buffers", empty=_EMPTY)
-    cases, sketch = cases_of(survey), Sketch(survey)
+    cases, sketch = cases_of(survey), Sketch(survey, request.in_sight)
     left_out = draw_cases(sketch, cases)
     draw_calls(sketch)
     draw_memory(sketch, cases)

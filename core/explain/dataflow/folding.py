@@ -4,10 +4,9 @@ import re
 from collections import Counter
 
 from irlens.core.diagrams.layer_wording import shape_of, weight_line
-from irlens.core.diagrams.sight import drawn_in_layers
 from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
 from irlens.core.reading.layers.graph import Graph, Vertex
-from irlens.core.reading.layers.hierarchy import Layers
+from irlens.core.reading.layers.hierarchy import Layers, drawn_in_layers
 from irlens.core.reading.layers.paths import weights_of
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.value_types import type_of

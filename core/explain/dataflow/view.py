@@ -6,6 +6,7 @@ from typing import Any
 
 from irlens.core.explain.dataflow.folding import Quiet
 from irlens.core.explain.dataflow.graph import GraphBuilder
+from irlens.core.reading.layers.graph import FEWEST_OPS
 from irlens.core.reading.layers.hierarchy import Layers, layers_of
 from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.scanner import outline_of
@@ -95,6 +96,7 @@ def draw(request: ViewRequest) -> Diagram:
         tuple(graph.boxes),
         edges,
         _LEGEND,
+        is_layered=any(len(each.data) > FEWEST_OPS for each in layers.graphs),
         note=" ".join(notes),
         empty="" if drawn else "There are no ops in this text. Open or type some MLIR to see its graph.",
     )

@@ -72,7 +72,7 @@ class NestPicture:
         return self._add_box(op, "", op.name, lines, role, parent, f"{trips} trip{'s' * (trips != '1')}")
 
     def _add_implicit(self, loop: NestedLoop, box: str | None) -> None:
-        op, title = loop.op, loop.op.name
+        op, title = loop.op, wording.title_of(self.outline, loop.op)
         for kind, group in groupby(enumerate(loop.iterators), key=lambda pair: pair[1]):
             dims = [dim for dim, _ in group]
             heading = f"{kind} " + ", ".join(f"d{dim}" for dim in dims)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from xdsl.ir import Operation
 
-from irlens.core.diagrams.op_wording import body_summary, box_heading, result_names
+from irlens.core.diagrams.op_wording import body_summary, box_heading, result_names, title_of
 from irlens.core.fusion.figures import largest_shape
 from irlens.core.fusion.updates import before_casts, carry_ending_in, update_of
 from irlens.core.fusion.verdicts import Level
@@ -49,9 +49,10 @@ class FusionPicture:
                 shape = format_shape(largest_shape(op.results[0])) if op.results else ""
                 summary = body_summary(outline, written) if op.name == "linalg.generic" else ""
                 lines = [f"{result_names(outline, written)}  {shape}".strip(), summary]
+            title = title_of(outline, outline.ops[site.op]) if site else op_name(op)
             role, badge = role_of(op_name(op)), f"line {site.line}" if site else ""
             text = tuple(Line(line) for line in lines if line)
-            self.nodes[op] = Node(f"op{len(self.nodes)}", op_name(op), text, role, site, self._box(op), badge)
+            self.nodes[op] = Node(f"op{len(self.nodes)}", title, text, role, site, self._box(op), badge)
         return self.nodes[op].id
 
     def _level(self, route: Route, level: Level) -> str:

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
 
-from irlens.core.reading.layers.graph import Graph, Vertex, graphs_of
+from irlens.core.reading.layers.graph import FEWEST_OPS, Graph, Vertex, graphs_of
 from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.layers.named import by_paths, gather_loose, place_by_weights, scopes_of
 from irlens.core.reading.layers.paths import Weight, weights_of
@@ -43,16 +43,17 @@ class Model:
         self.root = Layer(f"@{name}" if name else "", side + units, lambda: [*map(leaf, side), *parts])
         self._holders: dict[Layer, dict[Vertex, Layer]] = {}
 
-    def around(self, vertex: Vertex) -> list[Layer]:
-        """The layers that hold an op or the op that it serves, outermost first."""
+    def around(self, vertex: Vertex, singles: bool = False) -> list[Layer]:
+        """The layers that hold an op or the op that it serves, outermost first. `singles` adds its own."""
         vertex, layer = vertex.owner or vertex, self.root
         found: list[Layer] = []
         while True:
             if layer not in self._holders:
-                self._holders[layer] = {each: child for child in layer.children for each in child.vertices}
-            if (child := self._holders[layer].get(vertex)) is None:
+                self._holders[layer] = {each: part for part in layer.parts for each in part.vertices}
+            part = self._holders[layer].get(vertex)
+            if part is None or (part.is_single and not singles):
                 return found
-            found.append(layer := child)
+            found.append(layer := part)
 
     @cached_property
     def quiet(self) -> dict[Vertex, list[Vertex]]:
@@ -136,6 +137,18 @@ class Layers:
         names = list(dict.fromkeys(layer.label for layer in everything))
         hint = suggestion(name, names) or ("; `irlens explain dataflow` lists them" if names else "")
         raise InputError(f"there is no layer named '{name}'{hint}")
+
+
+def drawn_in_layers(layers: Layers, function: str | None = None) -> list[Model]:
+    """A small helper beside a larger function is no model of its own."""
+    models = [model for model in layers.models_of(function) if model.root.children]
+    largest = max((len(model.graph.data) for model in models), default=0)
+    least = min(largest, max(largest // 4, 2 * FEWEST_OPS))
+    return [
+        model
+        for model in models
+        if len(model.graph.data) >= least and (len(model.graph.data) > FEWEST_OPS or model.has_names)
+    ]
 
 
 def words_in(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.layers.actions import Kind
 from irlens.core.reading.layers.graph import Vertex
 from irlens.core.reading.layers.units import Unit, summary
@@ -33,15 +34,26 @@ class Layer:
         return cls(name or contents_of(units), units, lambda: parts, is_block=is_block)
 
     @cached_property
-    def children(self) -> list[Layer]:
-        """A group of one op dissolves, unless its name says more than the op does."""
-        children = [each for each in self.split() if each.is_named or self.repeats > 1 or each.size > 1]
+    def parts(self) -> Sequence[Layer]:
+        """Its children, and a layer for each op that is directly in it."""
+        parts = self.split()
         seen: Counter[str] = Counter()
-        for child in children:
-            seen[child.name] += 1
-            child.parent = self
-            child.label = child.name if seen[child.name] == 1 else f"{child.name} ({seen[child.name]})"
-        return children
+        for part in parts:
+            seen[part.name] += 1
+            part.parent = self
+            part.label = part.name if seen[part.name] == 1 else f"{part.name} ({seen[part.name]})"
+        return parts
+
+    @cached_property
+    def children(self) -> list[Layer]:
+        return [part for part in self.parts if not part.is_single]
+
+    @property
+    def is_single(self) -> bool:
+        """A group of one op dissolves, unless it has a name, is a repeat or is a nest of loops."""
+        if self.size > 1 or self.is_named or (self.parent and self.parent.repeats > 1):
+            return False
+        return self.units[0].vertices[0].op.name not in LOOPS
 
     @cached_property
     def vertices(self) -> list[Vertex]:
@@ -49,7 +61,7 @@ class Layer:
         found = [vertex for unit in self.units for vertex in unit.vertices + unit.extras]
         return sorted(found, key=lambda vertex: vertex.start)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum([len(unit.vertices) + len(unit.extras) for unit in self.units])
 

@@ -48,10 +48,11 @@ class Picture:
             for mark in finding.marks:
                 self._flags[mark.site.op].append(finding)
 
-    def draw(self, chains: Sequence[Chain], empty: str) -> Diagram:
+    def draw(self, chains: Sequence[Chain], empty: str, singly: bool = False) -> Diagram:
         groups: dict[object, list[Chain]] = defaultdict(list)
+        singly |= len(chains) <= _MOST_DRAWN_SINGLY
         for number, chain in enumerate(chains):
-            groups[self._looks(chain) if len(chains) > _MOST_DRAWN_SINGLY else number].append(chain)
+            groups[number if singly else self._looks(chain)].append(chain)
         has_several = len({chain.function for chain in chains}) > 1
         for group in groups.values():
             homes = {chain.function for chain in group}

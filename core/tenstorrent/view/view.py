@@ -65,7 +65,11 @@ def draw(request: ViewRequest) -> Diagram:
     if not mentions_tenstorrent(request.text):
         return Diagram("Layouts", empty=_NOT_TENSTORRENT)
     found = survey(request)
-    return Picture(found.context, found.findings).draw(found.chains, found.why_empty)
+    picture = Picture(found.context, found.findings)
+    if request.in_sight is None:
+        return picture.draw(found.chains, found.why_empty)
+    chains = [chain for chain in found.chains if chain.conversions[0].op.index in request.in_sight]
+    return picture.draw(chains, found.why_empty, singly=True)
 
 
 def explain(request: ViewRequest) -> Explanation:
