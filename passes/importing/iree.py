@@ -13,7 +13,6 @@ TIMEOUT = 900.0
 _ERROR = re.compile(r"^(?:<stdin>:(\d+):(\d+): |.*?: )?error: (.*)", re.MULTILINE)
 _TO_INPUT = (
     "--compile-to=input",
-    "--iree-torch-emit-async-entry-points=false",
     "--iree-input-demote-f64-to-f32=false",  # an import keeps the model's types
 )
 _LOCATIONS = "--mlir-print-debuginfo"

@@ -168,15 +168,33 @@ def _scan(code: Template, text: str) -> Sequence[Value]:
 
 
 def _sort(code: Template, text: str) -> Sequence[Value]:
+    sources, (axis,) = code.operands[: len(code.op.results)], _numbers(text, "dimension")
+    return _in_order(code, axis, sources, sources)
+
+
+def _top_k(code: Template, text: str) -> Sequence[Value]:
+    (*sources, best, places), (axis,) = code.operands, _numbers(text, "dimension")
+    if len(sources) == 1:
+        dims = range(len(best.shape))
+        sources += code.generic(
+            [(sources[0], dims)],
+            [(code.empty(sources[0].shape, places.element), dims)],
+            f"%i = linalg.index {axis} : index",
+            f"%r = arith.index_cast %i : index to {places.element}",
+            f"linalg.yield %r : {places.element}",
+        )
+    return _in_order(code, axis, sources, [best, places])
+
+
+def _in_order(code: Template, axis: int, sources: Sequence[Value], into: Sequence[Value]) -> Sequence[Value]:
     """Stable. Each element's place is the count of those that go before it, so there is no loop."""
-    count, (axis,) = len(code.op.results), _numbers(text, "dimension")
-    sources = code.operands[:count]
+    count, compared = len(sources), len(code.op.regions[0].block.args)
     mine = list(range(other := len(sources[0].shape)))
     theirs = [other if dim == axis else dim for dim in mine]
-    pairs = [f"%in{n}" for n in range(2 * count)]
-    swapped = [f"%in{n ^ 1}" for n in range(2 * count)]
+    pairs = [f"%in{n}" for n in range(compared)]
+    swapped = [f"%in{n ^ 1}" for n in range(compared)]
     (places,) = code.generic(
-        [(each, dims) for each in sources for dims in (theirs, mine)],
+        [(each, dims) for each in sources[: compared // 2] for dims in (theirs, mine)],
         [(code.empty(sources[0].shape, "i32", "0"), mine)],
         f"%before = {code.payload(*pairs)}",
         f"%after = {code.payload(*swapped)}",
@@ -191,7 +209,7 @@ def _sort(code: Template, text: str) -> Sequence[Value]:
     )
     return code.generic(
         [(each, theirs) for each in (*sources, places)],
-        [(each, mine) for each in sources],
+        [(each, mine) for each in into],
         f"%i = linalg.index {axis} : index",
         f"%place = arith.index_cast %in{count} : i32 to index",
         "%here = arith.cmpi eq, %place, %i : index",
@@ -234,5 +252,6 @@ _EXPANSIONS: dict[str, Callable[[Template, str], Sequence[Value]]] = {
     "iree_linalg_ext.arg_compare": _arg_compare,
     "iree_linalg_ext.scan": _scan,
     "iree_linalg_ext.sort": _sort,
+    "iree_linalg_ext.topk": _top_k,
     "iree_linalg_ext.scatter": _scatter,
 }

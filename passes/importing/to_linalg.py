@@ -12,6 +12,7 @@ from irlens.core.records.source import InputError
 from irlens.passes.base import TextPass
 from irlens.passes.importing.iree import lower_with_iree
 from irlens.passes.importing.linalg_ext import expand_linalg_ext
+from irlens.passes.importing.tosa import in_generic_form
 from irlens.passes.importing.unwrap import name_entry_main, unwrap
 
 _IREES_OWN = ("hal.", "util.", "flow.", "stream.", "iree_", "vm.")
@@ -22,8 +23,10 @@ class ImportToLinalg(TextPass):
     """Lowers an exported model (torch, ONNX, StableHLO, TOSA) to a `func.func @main` on tensors."""
 
     def rewrite(self, text: str) -> str:
-        dialect = frontend_in(outline_of(weights_of(text).abridged))
-        program = live.take(lower_with_iree(text, dialect) if dialect else text)
+        weights = weights_of(text)
+        dialect = frontend_in(outline := outline_of(weights.abridged))
+        given = weights.restored(in_generic_form(outline)) if dialect == "TOSA" else text
+        program = live.take(lower_with_iree(given, dialect) if dialect else text)
         before = None if dialect else print_program(program)
         unwrap(program.module)
         expand_linalg_ext(program)

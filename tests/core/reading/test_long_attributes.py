@@ -48,8 +48,10 @@ def test_steps_keep_the_attribute_whole(attribute, is_alias):
 
 
 def test_iree_parses_the_steps_of_its_log_of_a_model_with_weights():
-    random, type_ = np.random.default_rng(0), "tensor<8x8xf32>"
-    weights = [f'arith.constant dense<"0x{random.random(64, "f").tobytes().hex()}"> : {type_}' for _ in "ab"]
+    random, type_ = np.random.default_rng(0), "tensor<32x32xf32>"
+    weights = [
+        f'arith.constant dense<"0x{random.random(1024, "f").tobytes().hex()}"> : {type_}' for _ in "ab"
+    ]
     model = f"""func.func @main(%x: {type_}) -> {type_} {{
       %w = {weights[0]}
       %b = {weights[1]}
@@ -57,7 +59,7 @@ def test_iree_parses_the_steps_of_its_log_of_a_model_with_weights():
       %z = linalg.matmul ins(%y, %b : {type_}, {type_}) outs(%w : {type_}) -> {type_}
       return %z : {type_}
     }}"""
-    flags = "--iree-hal-target-device=local --iree-hal-local-target-device-backends=vmvx --compile-to=stream"
+    flags = "--iree-hal-target-device=local --iree-hal-local-target-device-backends=vmvx --compile-to=hal"
     command = [tool("iree-compile"), "-", *flags.split(), "--mlir-print-ir-after-all"]
     log = log_from_text(
         subprocess.run(command, input=model, capture_output=True, text=True, check=True).stderr

@@ -97,12 +97,21 @@ EXPORTED = {
         }}""",
         X.transpose(0, 2, 1),
     ),
+    "top k": (
+        f"""func.func @jit(%x: {TENSOR}) -> tensor<2x4x3xi32> {{
+          %y:2 = chlo.top_k(%x, k = 3) : {TENSOR} -> (tensor<2x4x3xf32>, tensor<2x4x3xi32>)
+          return %y#1 : tensor<2x4x3xi32>
+        }}""",
+        np.argsort(-X)[..., :3],
+    ),
     "TOSA": (
         f"""func.func @net(%x: {TENSOR}) -> {TENSOR} {{
-          %y = tosa.abs %x : ({TENSOR}) -> {TENSOR}
+          %a = tosa.abs %x : ({TENSOR}) -> {TENSOR}
+          %y = tosa.clamp %a {{max_val = 1.0 : f32, min_val = 0.5 : f32, nan_mode = IGNORE}}
+            : ({TENSOR}) -> {TENSOR}
           return %y : {TENSOR}
         }}""",
-        abs(X),
+        abs(X).clip(0.5, 1),
     ),
 }
 
@@ -149,6 +158,19 @@ def test_an_exported_model_gives_numpys_result(name):
     text, expected = EXPORTED[name]
     assert "import-to-linalg" in simulate(text).fault.message
     np.testing.assert_allclose(outputs(imported(text), [X])["result0"], expected, rtol=1e-5, atol=1e-6)
+
+
+def test_an_argument_that_is_updated_in_place_becomes_a_result():
+    tool("iree-compile")
+    state = "!torch.tensor<[2,4,4],f32>"
+    text = f"""func.func @step(%cache: {state}) -> {T} {{
+      %old = torch.copy.to_vtensor %cache : {T}
+      %new = torch.aten.neg %old : {T} -> {T}
+      torch.overwrite.tensor.contents %new overwrites %cache : {T}, {state}
+      %y = torch.aten.tanh %old : {T} -> {T}
+      return %y : {T}
+    }}"""
+    np.testing.assert_allclose(list(outputs(imported(text), [X]).values()), [np.tanh(X), -X], rtol=1e-6)
 
 
 def test_irees_refusal_points_at_the_line(irlens, tmp_path):
