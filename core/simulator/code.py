@@ -10,6 +10,7 @@ from itertools import count
 from types import TracebackType
 from typing import Any
 
+from xdsl.dialects.builtin import NoneAttr
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.opaque import OpaqueOp, op_name
@@ -295,7 +296,11 @@ class Code:
             fixed_shape(r.type) is None for r in op.results
         ):
             return False
-        if is_unknown:
+        if is_unknown and any(getattr(each.type, "encoding", NoneAttr()) != NoneAttr() for each in values):
+            self.machine.report_unknown_memory(
+                op, "irlens does not know the op, and its tensors have a layout"
+            )
+        elif is_unknown:
             self.machine.report(op, "this op is not known; it is taken to use no device memory")
         blanks = [
             element_of(result.type).blank(fixed_shape(result.type) or ())

@@ -70,6 +70,11 @@ class Machine:
         """Registers an op that has events, with what describes its buffers. Call it when preparing."""
         return self.recorder.origin(Origin(op_name(op), self.program.site(op), name, type_, space))
 
+    def report_unknown_memory(self, op: Operation, cause: str) -> None:
+        """Keeps the run from saying that it fits."""
+        self.recorder.origin(Origin(op_name(op), self.program.site(op), unknown=cause))
+        self.report(op, f"what it takes of the device's memory is not known: {cause}")
+
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > self.limits.steps:

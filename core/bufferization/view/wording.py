@@ -108,6 +108,8 @@ def lifetime(storage: Storage) -> str:
         return f"returned on {on_lines(each.line for each in storage.returns)}"
     if storage.frees:
         return f"{used}, freed on {on_lines(each.line for each in storage.frees)}"
+    if storage.kind == "heap" and (seen := [each.site.line for each in storage.touches if each.assumed]):
+        return f"{used}, not known whether freed: that is up to the op on {on_lines(seen)}"
     return f"{used}, {'on the stack' if storage.kind == 'stack' else 'not freed'}"
 
 

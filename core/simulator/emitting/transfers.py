@@ -9,7 +9,8 @@ from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import Code, as_tuple
 from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of
-from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, outside
+from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, check_indices, contents, outside
+from irlens.core.simulator.stop import UNKNOWN
 
 Axes = Sequence[int | None]  # for each axis of a vector, the dimension that it runs along; None broadcasts
 
@@ -35,6 +36,17 @@ def _lanes(
         if index.size and (index.min() < 0 or index.max() >= size):
             raise outside(target, axis, int(index.min() if index.min() < 0 else index.max()))
     return chosen, active
+
+
+def _check_ends(
+    target: Shaped, start: Sizes, shape: Sizes, axes: Axes, in_bounds: Sequence[bool], mask: Array | bool
+) -> None:
+    """For a run without values, which has no masks."""
+    if mask is not True or not all(in_bounds) or any(index is UNKNOWN for index in start):
+        return
+    lengths = dict(zip(axes, shape, strict=True))
+    check_indices(target, start)
+    check_indices(target, [index + lengths.get(axis, 1) - 1 for axis, index in enumerate(start)])
 
 
 def lane_noter(code: Code, op: Operation, writes: bool) -> Callable[[Shaped, Sequence[Array]], None]:
@@ -69,6 +81,7 @@ def emit_read(
     def read(value: Shaped, start: Sizes, enabled: Array | bool, filler: Array | Scalar) -> Array:
         array = contents(value)
         if not has_values:
+            _check_ends(value, start, shape, along, in_bounds, enabled)
             return element.blank(shape)
         chosen, active = _lanes(value, start, shape, along, in_bounds or [True] * len(shape), enabled)
         vector = np.full(shape, filler, element.dtype)
@@ -94,8 +107,10 @@ def emit_write(
 
     def write(lanes: Array, value: Shaped, start: Sizes, enabled: Array | bool) -> Array:
         array = value.write() if isinstance(value, MemRef) else value
-        if has_values:
-            along = trailing_axes(lanes.ndim, len(start)) if axes is None else axes
+        along = trailing_axes(lanes.ndim, len(start)) if axes is None else axes
+        if not has_values:
+            _check_ends(value, start, lanes.shape, along, in_bounds, enabled)
+        else:
             chosen, active = _lanes(
                 value, start, lanes.shape, along, in_bounds or [True] * lanes.ndim, enabled
             )
