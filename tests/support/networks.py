@@ -211,6 +211,7 @@ def network(seed):
         lambda x: net.concat(net.tanh(x), net.dense(x, 8)),
         lambda x: net.arith("sub", x, net.total(x, 0)),
         lambda x: net.collapse(net.tanh(net.expand(net.dense(x, 24), 1, (4, 6))), 0, 2),
+        lambda x: net.unpack(net.tanh(net.pack(x, {1: 4, 0: 2}, (1, 0))), x.shape, {1: 4, 0: 2}, (1, 0)),
         net.norm,
         net.softmax,
     ]

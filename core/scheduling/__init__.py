@@ -1,0 +1,1 @@
+"""Decides how a whole model is cut into tiles that fit the cores."""
