@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from irlens.core.reading.logs.packed import PackedLog
 
 Stamp = tuple[int, int]
+_CODECS = ("utf-8", "latin-1", "utf-16-le", "utf-16-be")
 _NOT_TEXT = (b"\x1f\x8b", b"ML\xefR")
 _FIRST_SYMBOL = re.compile(r"^[^/\n]*?(@[\w.$-]+)", re.MULTILINE)
 
@@ -55,16 +56,14 @@ class Encoding:
     @classmethod
     def of(cls, data: bytes) -> "Encoding | None":
         """None where writing the text back would lose some of the file, such as the prose around a fence."""
-        from irlens.core.reading.files import decode, wide_encoding
+        from irlens.core.reading.files import decode
 
         if data.startswith(_NOT_TEXT):
             return None
         with suppress(InputError):
             text = decode(data)
-            for codec in [wide] if (wide := wide_encoding(data)) else ["utf-8", "latin-1"]:
-                for newline, mark in product(("\n", "\r\n"), ("", "\ufeff")):
-                    if (encoding := cls(codec, newline, mark)).encode(text) == data:
-                        return encoding
+            forms = starmap(cls, product(_CODECS, ("\n", "\r\n"), ("", "\ufeff")))
+            return next((each for each in forms if each.encode(text) == data), None)
         return None
 
     def encode(self, text: str) -> bytes:

@@ -9,12 +9,15 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
+import webencodings
+
 from irlens.core.reading.tokens import STRING
 from irlens.core.records.source import InputError
 from irlens.core.support.phrasing import format_bytes
 
 MAX_TEXT_BYTES = 1 << 30  # of one IR file or one dump; a log as a whole has no limit
 GZIP_MAGIC = b"\x1f\x8b"
+STRAY_BYTES = "irlens-latin-1"  # a codec's error handler: a byte that is no UTF-8 stands for itself
 
 _BYTECODE_MAGIC = b"ML\xefR"
 _SPLIT = re.compile(r"^[ \t]*// -----+[ \t]*$", re.MULTILINE)
@@ -65,30 +68,14 @@ def decode(data: bytes, name: str = "") -> str:
         error = BytecodeError("this is MLIR bytecode; print it as text with mlir-opt first", file=name)
         error.data = data
         raise error
-    encoding = wide_encoding(data)
-    text = data.decode(encoding, errors="replace") if encoding else decode_narrow(data)
+    text, _ = webencodings.decode(data, "utf-8", STRAY_BYTES)
     text = text.removeprefix("\ufeff").rstrip("\0\x1a") if text.strip("\0") else text
     if "\0" in text:
-        raise InputError("this is a binary file, not MLIR text", file=name)
+        raise InputError(
+            "this is a binary file, or text that is neither UTF-8 nor UTF-16 with a byte-order mark",
+            file=name,
+        )
     return _inside_fences(tidy(text))
-
-
-def wide_encoding(data: bytes) -> str | None:
-    """UTF-16 or UTF-32, known by its mark or by where the zero bytes of ASCII fall."""
-    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        if data.startswith("\ufeff".encode(encoding)):
-            return encoding
-    if b"\0" in data[:64]:
-        for encoding in ("utf-16-le", "utf-16-be"):
-            head = data[:400].decode(encoding, errors="ignore")
-            if sum(" " <= each <= "~" or each in "\t\r\n" for each in head) > 0.8 * len(head):
-                return encoding
-    return None
-
-
-def decode_narrow(data: bytes) -> str:
-    """UTF-8, in which any stray byte is taken for Latin-1."""
-    return data.decode("utf-8", errors="irlens-latin-1")
 
 
 def tidy(text: str) -> str:
@@ -160,4 +147,4 @@ def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("latin-1"), error.end
 
 
-codecs.register_error("irlens-latin-1", _as_latin_1)
+codecs.register_error(STRAY_BYTES, _as_latin_1)

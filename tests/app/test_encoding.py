@@ -7,7 +7,7 @@ TEXT = "// é\nmodule {\n}\n"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "latin-1", "utf-16"])
 def test_an_edit_is_written_as_the_file_was(codec, newline):
     data = TEXT.replace("\n", newline).encode(codec)
     assert Encoding.of(data).encode(decode(data) + "//") == (TEXT.replace("\n", newline) + "//").encode(codec)

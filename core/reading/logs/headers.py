@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from irlens.core.reading.files import decode_narrow, tidy
+from irlens.core.reading.files import STRAY_BYTES, tidy
 from irlens.core.reading.logs.source import CHUNK, Source
 
 _MARK = b" IR Dump "
@@ -54,7 +54,7 @@ def find_headers(source: Source, start: int = 0) -> Iterator[tuple[int, Header]]
 
 @lru_cache(maxsize=1024)
 def _parse(line: bytes) -> Header | None:
-    found = _HEADER.match(tidy(decode_narrow(line)).strip("\n").rpartition("\n")[2])
+    found = _HEADER.match(tidy(line.decode(errors=STRAY_BYTES)).strip("\n").rpartition("\n")[2])
     if (
         not found
         or _QUOTED.search(found["noise"])

@@ -12,9 +12,9 @@ from cachetools import LRUCache
 
 from irlens.core.reading.files import (
     MAX_TEXT_BYTES,
+    STRAY_BYTES,
     check_size,
     decode,
-    decode_narrow,
     read_text,
     tidy,
     unreadable,
@@ -176,7 +176,7 @@ class Log:
         return dump
 
     def _text(self, start: int, end: int) -> str:
-        text = tidy(decode_narrow(self._source.read(start, end)))
+        text = tidy(self._source.read(start, end).decode(errors=STRAY_BYTES))
         is_padded = text[: text.find("\n")].endswith((" ", "\t"))  # as by a copy from a terminal
         return "\n".join(map(str.rstrip, text.split("\n"))) if is_padded else text
 

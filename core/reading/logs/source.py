@@ -1,6 +1,5 @@
 """A log's bytes, readable at any offset. What cannot be read so is first copied to a temporary file."""
 
-import codecs
 import io
 import re
 import sys
@@ -12,7 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from irlens.core.reading.files import GZIP_MAGIC, wide_encoding
+import webencodings
+
+from irlens.core.reading.files import GZIP_MAGIC, STRAY_BYTES
 from irlens.core.records.source import InputError
 
 CHUNK = 1 << 20
@@ -30,11 +31,12 @@ class Source:
         weakref.finalize(self, stream.close)
         self._head = stream.read(400)
         self._inflater = zlib.decompressobj(31) if self._head.startswith(GZIP_MAGIC) else None
-        self._decoder: codecs.IncrementalDecoder | None = None
+        self._decoder = webencodings.IncrementalDecoder("utf-8", STRAY_BYTES)
+        is_wide = webencodings.decode(self._head, "utf-8")[1].name != "utf-8"
         self._ends_lines_in_cr = (
             self._head.count(b"\r") > 2 and b"\n" not in self._head and b"\x1b" not in self._head
         )
-        if self._inflater or self._ends_lines_in_cr or wide_encoding(self._head) or not stream.seekable():
+        if self._inflater or self._ends_lines_in_cr or is_wide or not stream.seekable():
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         self.size = 0
@@ -71,9 +73,7 @@ class Source:
             data = self._inflater.unused_data or self._inflater.unconsumed_tail
 
     def _narrow(self, data: bytes) -> bytes:
-        if not self._file.tell() and not self._decoder and (encoding := wide_encoding(data)):
-            self._decoder = codecs.getincrementaldecoder(encoding)("replace")
-        data = self._decoder.decode(data).encode() if self._decoder else data
+        data = self._decoder.decode(data).encode()
         return data.replace(b"\r", b"\n") if self._ends_lines_in_cr and not self._inflater else data
 
 

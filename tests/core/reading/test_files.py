@@ -28,7 +28,8 @@ FORMS = {
     "gh": each_line("build\tRun tests\t2031-02-03T04:05:06.1234567Z "),
     "jenkins": each_line("[04:05:06] ", "\r"),
     "docker": each_line("#12 3.456 "),
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16")},
+    "utf-16-be": f"\ufeff{CLEAN}".encode("utf-16-be"),
 }
 
 
@@ -47,10 +48,12 @@ def test_markdown_keeps_its_line_numbers():
     [
         (b"\x7fELF\2\1\1\0\0\0\0\0\3\0>", "binary"),
         (bytes(100), "binary"),
+        (CLEAN.encode("utf-16-le"), "byte-order mark"),
+        (CLEAN.encode("utf-32"), "neither UTF-8 nor UTF-16"),
         (b"ML\xefR\x0d", "bytecode"),
         (gzip.compress(b"module {}")[:15], "cut off"),
     ],
-    ids=["program", "zeros", "bytecode", "gzip"],
+    ids=["program", "zeros", "unmarked", "utf-32", "bytecode", "gzip"],
 )
 def test_what_is_not_text_is_named(data, cause):
     with pytest.raises(InputError, match=cause):
