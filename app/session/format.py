@@ -4,7 +4,7 @@ import base64
 import json
 import os
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from irlens.app.pipeline import Entry
@@ -109,14 +109,14 @@ def session_of(data: object) -> Session:
             "upgrade irlens to open it"
         )
     given, settings = _required(data, "input", dict), _optional(data, "settings", dict) or {}
-    view = _optional(data, "view", dict) or {}
+    view, engine = _optional(data, "view", dict) or {}, _engine(_optional(data, "engine", dict) or {})
     looked_at: Table = {name: _optional(view, name, kind) for name, kind in _VIEW_KINDS.items()}
     return Session(
         " ".join(re.split(r"[/\\]", _required(given, "name", str))[-1].split())[:200] or "input",
         _log(given) if "xz" in given else _required(given, "text", str),
-        tuple(map(_entry, _optional(data, "pipeline", list) or ())),
+        tuple(_upgraded(_entry(each), engine) for each in _optional(data, "pipeline", list) or ()),
         _optional(data, "start", int),
-        _engine(_optional(data, "engine", dict) or {}),
+        engine,
         _device(device) if (device := _optional(data, "device", dict)) else None,
         _optional(data, "module", int) or 0,
         _optional(data, "function", str),
@@ -138,6 +138,15 @@ def _entry(data: object) -> Entry:
     if len(specs) != 1:
         raise _damaged(f"{text[:80]!r} is not one pass")
     return Entry(specs[0], _optional(data, "enabled", bool) is not False)
+
+
+def _upgraded(entry: Entry, engine: Engine) -> Entry:
+    """Without the options that irlens 0.1.0 took and ignored. To an older mlir-opt they mean something."""
+    if engine.tool and not entry.spec.name.startswith("irlens."):
+        return entry
+    ignored = ("allow-return-allocs", "allow-return-memref")
+    options = tuple(each for each in entry.spec.options if each[0].replace("_", "-") not in ignored)
+    return replace(entry, spec=replace(entry.spec, options=options))
 
 
 def _engine(data: Table) -> Engine:

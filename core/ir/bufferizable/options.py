@@ -39,8 +39,6 @@ class Options:
     test_analysis_only: bool = option(False, help="Annotate ops with the decisions and do not rewrite")
     print_conflicts: bool = option(False, help="With test-analysis-only, annotate conflicts too")
     dump_alias_sets: bool = option(False, help="With test-analysis-only, annotate alias sets too")
-    allow_return_allocs: bool = option(True, help="A function may return a new buffer; always on")
-    allow_return_memref: bool = option(True, help="An older name of allow-return-allocs; always on")
 
     def __post_init__(self) -> None:
         for broken, message in (

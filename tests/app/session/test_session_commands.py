@@ -151,3 +151,13 @@ def test_a_wrong_value_is_refused_or_harmless(data, value):
         assert isinstance(session_of(stored), Session)
     except InputError as error:
         assert "session" in str(error)
+
+
+def test_a_session_with_options_that_are_gone_still_runs(irlens, tmp_path):
+    old = "one-shot-bufferize{allow-return-allocs bufferize-function-boundaries allow_return_memref=true}"
+    done = irlens("steps", saved(tmp_path, old), "--json")
+    assert (done.status, names(done)[-1]) == (0, "one-shot-bufferize")
+    (entry,) = read_session(str(tmp_path / "s.irlens")).passes
+    assert str(entry.spec) == "one-shot-bufferize{bufferize-function-boundaries}"
+    (entry,) = read_session(str(saved(tmp_path, old, engine=Engine("mlir-opt-16")))).passes
+    assert str(entry.spec) == old
