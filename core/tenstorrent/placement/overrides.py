@@ -19,6 +19,7 @@ from irlens.core.tenstorrent.flow import Flow, Tensor
 from irlens.core.tenstorrent.layout import MemoryConfig, TensorSpec
 from irlens.core.tenstorrent.ops import IN_PLACE, RESHAPES
 from irlens.core.tenstorrent.sizes import sharded
+from irlens.core.tenstorrent.state import compute
 
 OPTION = "override-output-layout"
 INPUT_LINE = "input-line"  # with a number, the location of an op that was on that line of the input
@@ -102,7 +103,11 @@ def changes_of(flow: Flow, overrides: Iterable[Override], device: Device) -> dic
         for op in ops_named(flow, override):
             tensor = flow.results(op)[0]
             spec = overridden(changes.get(tensor, tensor.real), override, device, flow.syntax.has_core_ranges)
-            if why := broken_by_tensor(spec, device) or why_fixed(flow, tensor):
+            why = broken_by_tensor(spec, device) or why_fixed(flow, tensor)
+            first = next((each.real for each in flow.inputs(op)), None)
+            if op not in flow.conversions and compute(op.name, {}, first, spec, flow.syntax) != spec:
+                why = why or "in the TTNN of its time, an op that is given tiles makes tiles"
+            if why:
                 raise InputError.at(flow.outline.site(op), f"'{override.name}' cannot be {spec}: {why}")
             changes[tensor] = spec
     return changes

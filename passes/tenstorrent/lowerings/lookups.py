@@ -6,17 +6,18 @@ from math import prod
 from irlens.core.tenstorrent.attributes import Malformed, axes_of
 from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.layout import DRAM, TensorSpec
+from irlens.passes.tenstorrent.emitter import i32_list
 from irlens.passes.tenstorrent.lowering import Lowering, Made, Operand, lowers
 
 
 def _picked(
-    op: Lowering, source: Operand, axis: int, indices: Operand, spec: TensorSpec, order: Sequence[int]
+    op: Lowering, source: Operand, axes: Sequence[int], indices: Operand, order: Sequence[int]
 ) -> Operand:
-    """The slices along `axis`, as the indices' axes and then the source's others, permuted by `order`."""
-    sizes = source.spec.shape
-    rest = [each for each in range(len(sizes)) if each != axis]
-    width = prod(sizes[each] for each in rest)
-    table = op.viewed(op.permuted(source, [axis, *rest]), [sizes[axis], width])
+    """Slices by their number along `axes`: the indices' axes and then the source's others, put in `order`."""
+    sizes, spec = source.spec.shape, op.result
+    rest = [each for each in range(len(sizes)) if each not in axes]
+    count, width = (prod(sizes[each] for each in group) for group in (axes, rest))
+    table = op.viewed(op.permuted(source, [*axes, *rest]), [count, width])
     operands = [
         op.converted(each, TensorSpec(each.spec.shape, dtype, False, DRAM))
         for each, dtype in ((indices, DTYPES["u32"]), (table, table.spec.dtype))
@@ -37,14 +38,34 @@ def _gather(op: Lowering) -> Made:
     batch = [axis for axis in range(len(op.result.shape)) if axis not in offsets]
     picked = [op.result.shape[axis] for axis in batch]
     if (
-        len(mapped) != 1
-        or op.numbers("collapsed_slice_dims", []) != mapped
+        not mapped
+        or op.numbers("collapsed_slice_dims", []) != sorted(axes_of(mapped, len(sizes)))
         or op.numbers("slice_sizes") != [1 if axis in mapped else size for axis, size in enumerate(sizes)]
-        or prod(picked) != prod(indices.spec.shape)
+        or prod(picked) * len(mapped) != prod(indices.spec.shape)
     ):
-        raise Malformed("only a gather of whole slices along one axis is an embedding")
+        raise Malformed("only a gather of whole slices is an embedding")
+    if len(mapped) > 1:
+        indices = _numbered(op, indices, [sizes[axis] for axis in mapped])
     order = [(batch + offsets).index(axis) for axis in range(len(op.result.shape))]
-    return _picked(op, source, mapped[0], op.viewed(indices, picked), op.result, order)
+    return _picked(op, source, mapped, op.viewed(indices, picked), order)
+
+
+def _numbered(op: Lowering, indices: Operand, sizes: Sequence[int]) -> Operand:
+    """From vectors of indices along axes of these sizes to single numbers."""
+    shape = indices.spec.shape
+    (axis,) = axes_of([op.number("index_vector_dim")], len(shape))
+    strides = [prod(sizes[place + 1 :]) for place in range(len(sizes))]
+    line = op.create(
+        "constant", {"value": f"dense<{strides}> : tensor<{len(sizes)}xi32>"}, _integers([len(sizes)])
+    )
+    factors = op.viewed(line, [len(sizes), *[1] * (len(shape) - axis - 1)])
+    scaled = op.emit("multiply", [op.converted(indices, _integers(shape)), factors], {}, _integers(shape))
+    summing = {"dim_arg": i32_list([axis]), "keep_dim": "false"}
+    return op.emit("sum", [scaled], summing, _integers([*shape[:axis], *shape[axis + 1 :]]))
+
+
+def _integers(shape: Sequence[int]) -> TensorSpec:
+    return TensorSpec(tuple(shape), DTYPES["si32"], True, DRAM)
 
 
 @lowers("reverse")
@@ -52,7 +73,7 @@ def _reverse(op: Lowering) -> Made:
     (made,), shape = op.take(1), op.result.shape
     for axis in axes_of(op.numbers("dimensions"), len(shape)):
         backwards = {"start": f"{shape[axis] - 1} : i64", "end": "-1 : i64", "step": "-1 : i64"}
-        indices = op.create("arange", backwards, TensorSpec((shape[axis],), DTYPES["si32"], True, DRAM))
+        indices = op.create("arange", backwards, _integers([shape[axis]]))
         order = [*range(1, axis + 1), 0, *range(axis + 1, len(shape))]
-        made = _picked(op, made, axis, indices, op.result, order)
+        made = _picked(op, made, [axis], indices, order)
     return op.converted(made, op.result)

@@ -175,6 +175,13 @@ CASES = [
     ("slice_dynamic", [*CUBE, ints([1, 0, 2]), ints([3, 4, 3])], "", lambda x, *_: x[1:3, :, 2:3]),
     ("get_dimension_size", CUBE, "dimension = 2 : i32", lambda x: ints([5])),
     ("gather", [*CUBE, ints([[3, 0], [1, 1]])], SLICES, lambda x, at: x[:, at]),
+    (
+        "gather",
+        [*CUBE, ints([[4, 0], [1, 2], [3, 1]])],
+        "collapsed_slice_dims = array<i64: 0, 2>, start_index_map = array<i64: 2, 0>, index_vector_dim = 1, "
+        "offset_dims = array<i64: 1>, slice_sizes = array<i64: 1, 4, 1>",
+        lambda x, at: x[at[:, 1], :, at[:, 0]],
+    ),
     ("gather", [floats(2, 3), ints([[2], [0]])], "dim = 1 : i32", lambda x, _: x[[[0], [1]], [[2], [0]]]),
     (
         "scatter",
