@@ -53,16 +53,16 @@ from irlens.views.code.code_view import CodeView
 CodeView.paintEvent = lambda self, event: self.blockCount() > 1 and os._exit(0)
 main(["--example", "shared-fill", "--step", "0"])
 """
-_LONGEST_WAIT_WHILE_FURNISHING = """
+_LONGEST_WAIT_WHILE_BUILDING = """
 import os
 from irlens.app.cli import main
 from irlens.app.window.main_window import MainWindow
 from irlens.app.window.watchdog import Watchdog
 def watch(window):
     watchdog = Watchdog(window)
-    window.furnished.connect(lambda: os._exit(print(watchdog.longest, flush=True) or 0))
+    window.built.connect(lambda: os._exit(print(watchdog.longest, flush=True) or 0))
     begin(window)
-begin, MainWindow.furnish_when_idle = MainWindow.furnish_when_idle, watch
+begin, MainWindow.build_when_idle = MainWindow.build_when_idle, watch
 main([])
 """
 
@@ -88,7 +88,7 @@ def _start_up() -> Iterator[Ratio]:
         programs = (_EMPTY, _UNTIL_ANSWERED, _UNTIL_TEXT)
         rounds = [[best_time(partial(run, each), 1) for each in programs] for _ in range(_START_UPS)]
         empty, answered, text = map(min, zip(*rounds, strict=True))
-        stall = statistics.median(float(run(_LONGEST_WAIT_WHILE_FURNISHING)) for _ in range(5))
+        stall = statistics.median(float(run(_LONGEST_WAIT_WHILE_BUILDING)) for _ in range(5))
     yield Ratio("window answers a key / an empty PySide6 window appears", answered, empty, 2)
     yield Ratio("longest stall while the panes are made / 100 ms", stall, 0.1, 1)
     yield Ratio("a file's text is on screen / an empty PySide6 window appears", text, empty, None)
@@ -97,27 +97,35 @@ def _start_up() -> Iterator[Ratio]:
 def _step_through(log: Path) -> tuple[list[float], float]:
     """With an op selected, and the graph, the inspector and the history all at work."""
     start_qt()
-    window = MainWindow().furnish()
+    window = MainWindow()
     window.resize(1920, 1080)
-    window.files.open_path(str(log), Opening(step=0))
-    window.toggle_diff()
+    window.workspace.files.open_path(str(log), Opening(step=0))
+    window.workspace.toggle_diff()
     window.show()
     QCoreApplication.processEvents()
     gc.freeze()  # as the program does
-    watchdog, document, times = Watchdog(window), window.document, []
-    _run_until(lambda: not window.is_busy)
+    watchdog, document, times = Watchdog(window), window.workspace.document, []
+    _run_until(lambda: not window.workspace.is_busy)
     for place in range(_PLACES):
         document.go_to(len(document.steps) * place // _PLACES)
-        _run_until(lambda: window.bench.selection.is_settled and not document.is_turning)
-        window.bench.selection.select(len(window.bench.selection.ops.lines) // 2)
+        _run_until(lambda: window.workspace.bench.selection.is_settled and not document.is_turning)
+        window.workspace.bench.selection.select(len(window.workspace.bench.selection.ops.lines) // 2)
         for _ in range(_STEPS_AT_EACH):
             _run_until(lambda until=time.perf_counter() + _KEY_PAUSE: time.perf_counter() > until)  # noqa: B008
             start = time.perf_counter()
             window.actions_table.named["next"].trigger()
-            _run_until(lambda: not (document.is_turning or window.diff.is_busy or window.panes.ir.is_loading))
-            window.panes.diff.repaint()
+            _run_until(
+                lambda: (
+                    not (
+                        document.is_turning
+                        or window.workspace.diff.is_busy
+                        or window.workspace.panes.ir.is_loading
+                    )
+                )
+            )
+            window.workspace.panes.diff.repaint()
             times.append(time.perf_counter() - start)
-    _run_until(lambda: not window.is_busy)
+    _run_until(lambda: not window.workspace.is_busy)
     window.close()
     return times, watchdog.longest
 

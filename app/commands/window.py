@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
 
         read_session(arguments.input)  # what is wrong with it is said where it was typed
     if has_display() or os.environ.get("QT_QPA_PLATFORM", "").startswith(_WITHOUT_DISPLAY_PLATFORMS):
-        gc.disable()  # until the window is furnished: starting makes many objects and no garbage
+        gc.disable()  # until the window is built: starting makes many objects and no garbage
         start_qt()
         from irlens.app.window.launch import run_window
 

@@ -9,7 +9,7 @@ from irlens.app.document.document import Document
 from irlens.app.document.findings import Findings
 from irlens.app.document.selection import Selection
 from irlens.app.jobs.passes import available_passes
-from irlens.app.worker.errands import Errands
+from irlens.app.worker.io_thread import IoThread
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.records.diagram import AddPass
 from irlens.core.records.source import InputError
@@ -20,11 +20,13 @@ class Workbench(QObject):
     remarked = Signal(str)  # for the status bar
     listing_failed = Signal(str)
     passes_listed = Signal(object)  # list[PassInfo]
+    checked = Signal(object)  # list[Verdict], for the step list
+    versus_chosen = Signal(object)  # a step and another run's, for the diff; or None
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.workers = Workers(self)
-        self.errands = Errands(self)
+        self.io = IoThread(self)
         self.document = Document(self.workers, self)
         # Made before any presenter, so that these hear of a new page first.
         self.findings = Findings(self.document)
@@ -36,7 +38,7 @@ class Workbench(QObject):
 
     @property
     def is_busy(self) -> bool:
-        parts = (self.workers, self.errands, self.costs)
+        parts = (self.workers, self.io, self.costs)
         return any(part.is_busy for part in parts) or self.document.input.has_untaken_edits
 
     def list_passes(self) -> None:
@@ -52,5 +54,5 @@ class Workbench(QObject):
     def close(self) -> None:
         self.costs.close()
         self.workers.close()
-        self.errands.close()
+        self.io.close()
         self.document.input.close()

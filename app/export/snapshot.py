@@ -8,6 +8,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from irlens.app.window.main_window import MainWindow
 from irlens.app.window.opening import Opening
+from irlens.app.window.workspace import Workspace
 from irlens.core.records.source import InputError
 from irlens.views.export.output import save_picture
 from irlens.views.export.picture import Picture, widget_picture
@@ -16,12 +17,12 @@ _SIZE = (1600, 960)
 _LOOK_MS = 30
 
 
-def wait_until_filled(window: MainWindow) -> None:
+def wait_until_filled(workspace: Workspace) -> None:
     """Idle at two looks in a row, since a pane that has just been laid out may still ask for something."""
     loop, looks = QEventLoop(), [True]
 
     def look() -> None:
-        looks.append(window.is_busy)
+        looks.append(workspace.is_busy)
         if not any(looks[-2:]):
             loop.quit()
 
@@ -34,9 +35,9 @@ def wait_until_filled(window: MainWindow) -> None:
 
 def window_picture(arguments: Namespace, module: int = 0, text: str | None = None) -> Picture:
     """`text` stands in for an input that cannot be read twice. The window lives as long as the picture."""
-    window = _filled_window(arguments, module, text)
-    window.close()
-    return widget_picture(window)
+    workspace = _filled_workspace(arguments, module, text)
+    workspace.window.close()
+    return widget_picture(workspace.window)
 
 
 def write_pictures(arguments: Namespace, folder: Path) -> list[Path]:
@@ -45,44 +46,44 @@ def write_pictures(arguments: Namespace, folder: Path) -> list[Path]:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make this folder: {error.strerror}", file=str(folder)) from None
-    window, written = _filled_window(arguments, 0, None), []
+    workspace, written = _filled_workspace(arguments, 0, None), []
 
     def write(name: str, picture: Picture | None) -> None:
         if picture:
             written.append(path := folder / f"{name}.png")
-            save_picture(picture, path, window.document.caption())
+            save_picture(picture, path, workspace.document.caption())
 
     try:
-        write("window", widget_picture(window))
-        window.exporting.draw("diff", lambda picture: write("diff", picture))
-        window.panes.show_result(window.panes.device)
-        for name, tab in window.panes.views.items():
-            window.graphs.show_view(name)
-            wait_until_filled(window)
+        write("window", widget_picture(workspace.window))
+        workspace.exporting.draw("diff", lambda picture: write("diff", picture))
+        workspace.panes.show_pane("device")
+        for name, tab in workspace.panes.views.items():
+            workspace.graphs.show_view(name)
+            wait_until_filled(workspace)
             write(name, tab.graph.picture())
-        window.exporting.draw("l1", lambda picture: write("l1", picture))
+        workspace.exporting.draw("l1", lambda picture: write("l1", picture))
     finally:
-        window.close()
+        workspace.window.close()
     return written
 
 
-def _filled_window(arguments: Namespace, module: int, text: str | None) -> MainWindow:
+def _filled_workspace(arguments: Namespace, module: int, text: str | None) -> Workspace:
     opening = Opening.of_arguments(arguments)
     opening = replace(opening, options=replace(opening.options, module=module))
-    window = MainWindow().furnish()
-    window.resize(*_SIZE)
+    workspace = MainWindow().workspace
+    workspace.window.resize(*_SIZE)
     if getattr(arguments, "example", None):
-        window.files.open_example(arguments.example, opening)
+        workspace.files.open_example(arguments.example, opening)
     elif text is not None:
-        window.files.open_text(arguments.input, text, opening)
+        workspace.files.open_text(arguments.input, text, opening)
     else:
-        window.files.open_path(arguments.input, opening)
-    window.show()
-    wait_until_filled(window)
-    if not window.panes.shows_desk:
-        window.close()
+        workspace.files.open_path(arguments.input, opening)
+    workspace.window.show()
+    wait_until_filled(workspace)
+    if not workspace.panes.shows_desk:
+        workspace.window.close()
         raise InputError("it cannot be opened", file=arguments.input)
-    if cause := window.document.input.error:
-        window.close()
+    if cause := workspace.document.input.error:
+        workspace.window.close()
         raise InputError(cause.message, cause.line, cause.column, cause.file)
-    return window
+    return workspace

@@ -8,21 +8,28 @@ from typing import TYPE_CHECKING
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.presenters.registry import PaneCommand, register_pane
 from irlens.app.worker.stream import stream
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
-from irlens.views.steps.step_list import StepList
 from irlens.views.widgets.holder import Holder
 
 if TYPE_CHECKING:
     from irlens.views.compare.check import CheckPane
 
 
+@register_pane(
+    "check",
+    "results",
+    rank=40,
+    commands=[PaneCommand("check", "Check the results of each step", "K", lambda p: p.check())],
+)
 class CheckPresenter(Inquiry):
-    def __init__(self, bench: Workbench, holder: Holder[CheckPane], steps: StepList) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Checking results")
-        self.holder, self._list = holder, steps
+        holder: Holder[CheckPane] = Holder("irlens.views.compare.check:CheckPane")
+        self.widget = self.holder = holder
         self.verdicts: list[Verdict] = []
         holder.made.connect(self._connect)
 
@@ -53,8 +60,7 @@ class CheckPresenter(Inquiry):
 
     def _mark(self, verdicts: list[Verdict]) -> None:
         self.verdicts = verdicts
-        self._list.verdicts = {each.step: each for each in verdicts}
-        self._list.viewport().update()
+        self.bench.checked.emit(verdicts)
 
     def _stopped(self, cause: Diagnostic) -> None:
         pane, why = self.holder.pane, why_stopped("The check", cause)

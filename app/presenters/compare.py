@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QFileDialog
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.jobs.opening import source_in
-from irlens.app.presenters.diff import DiffPresenter
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.presenters.registry import PaneCommand, register_pane
 from irlens.core.records.comparison import Comparison
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.passes.pipeline import parse_pipeline
@@ -25,10 +25,28 @@ if TYPE_CHECKING:
     from irlens.views.compare.pane import ComparePane
 
 
+@register_pane(
+    "compare",
+    "results",
+    rank=50,
+    commands=[
+        PaneCommand("compare-pipeline", "Compare with another pipeline…", "M", lambda p: p.choose_pipeline()),
+        PaneCommand("compare-file", "Compare with a log or file…", "Shift+M", lambda p: p.choose_file()),
+        PaneCommand("compare-folder", "Compare with a dump folder…", "", lambda p: p.choose_folder()),
+        PaneCommand(
+            "divergence",
+            "First difference between the two",
+            run=lambda p: p.holder.pane.go_to_divergence(),
+            enabled=lambda p: p.comparison and p.comparison.first_divergence is not None,
+        ),
+    ],
+    buttons={"compare-pipeline": "With a pipeline…", "compare-file": "With a log or file…"},
+)
 class ComparePresenter(Inquiry):
-    def __init__(self, bench: Workbench, holder: Holder[ComparePane], diff: DiffPresenter) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Comparing")
-        self.holder, self._diff = holder, diff
+        holder: Holder[ComparePane] = Holder("irlens.views.compare.pane:ComparePane")
+        self.widget = self.holder = holder
         self.comparison: Comparison | None = None
         self._other: PipelineRun | None = None
         self._last_typed: str | None = None
@@ -93,7 +111,7 @@ class ComparePresenter(Inquiry):
 
     def _clear(self, why: str) -> None:
         self.comparison = self._other = None
-        self._diff.show_versus(None)
+        self.bench.versus_chosen.emit(None)
         self.holder.pane.show_empty(why)
 
     def _ask(self, other: partial[PipelineRun], labels: tuple[str, str]) -> None:
@@ -123,7 +141,7 @@ class ComparePresenter(Inquiry):
     def _show_pair(self, own: int, other: int) -> None:
         if self.comparison and self._other:
             step = self.comparison.right.steps[other]
-            self._diff.show_versus((own, f"B {other} {step.name}", source_in(self._other, other)))
+            self.bench.versus_chosen.emit((own, f"B {other} {step.name}", source_in(self._other, other)))
             self.document.go_to(own)
             if step.failed:
                 cause = step.error.message if step.error else "it gave no reason"

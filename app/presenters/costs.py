@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.presenters.registry import PaneCommand, register_pane
 from irlens.app.worker.pool import Work
 from irlens.core.records.costs import COSTS, Blame, Jump
 from irlens.core.records.diagram import Role
@@ -22,10 +23,29 @@ if TYPE_CHECKING:
 _MOST_MARKED = 200
 
 
+@register_pane(
+    "costs",
+    "results",
+    rank=30,
+    commands=[
+        PaneCommand("costs", "Costs of each step", "9", lambda p: p.costs.resume()),
+        PaneCommand("blame-cost", "Blame the cost", "Shift+B", lambda p: p.blame_cost()),
+        PaneCommand(
+            "blame-op",
+            "Blame the selected op",
+            "B",
+            lambda p: p.blame_selection(),
+            lambda p: p.selection.site,
+        ),
+    ],
+    buttons={"blame-op": "Blame the selected op", "copy-blame": "Copy as Markdown"},
+)
 class CostsPresenter(Inquiry):
-    def __init__(self, bench: Workbench, holder: Holder[CostsPane]) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Looking for the cause")
-        self.holder, self.costs = holder, bench.costs
+        holder: Holder[CostsPane] = Holder("irlens.views.costs.pane:CostsPane")
+        self.widget = self.holder = holder
+        self.costs = bench.costs
         self.blame: Blame | None = None
         self._to_mark: tuple[int, tuple[Site, ...], str] | None = None
         self._says_stopped = False

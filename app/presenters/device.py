@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.views import run_on_device
-from irlens.app.presenters.base import Presenter
+from irlens.app.presenters.registry import PanePresenter, register_pane
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.core.records.source import Diagnostic, Site
@@ -26,14 +26,15 @@ if TYPE_CHECKING:
 _STEPPING_PAUSE_MS = 200
 
 
-class DevicePresenter(Presenter):
+@register_pane("device", "results", rank=20)
+class DevicePresenter(PanePresenter):
     """The pane is made for the first run, since it needs NumPy, which is imported in a thread meanwhile."""
 
     csv_requested = Signal(object)  # the ops
 
-    def __init__(self, bench: Workbench, holder: QWidget) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.holder = holder
+        self.widget = self.holder = holder = QWidget()
         self.pane: DevicePane | None = None
         self._waiting = Placeholder()
         self._pages = QStackedLayout(holder)

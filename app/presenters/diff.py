@@ -32,6 +32,7 @@ class DiffPresenter(Presenter):
         self.document.steps_changed.connect(self.refresh)
         self.selection.changed.connect(lambda: self._show_selection(reveal=False))
         self.selection.chosen.connect(lambda: self._show_selection(reveal=True))
+        bench.versus_chosen.connect(self.show_versus)
         pane.shown.connect(self._shown)
         pane.picked.connect(self.selection.select_at)
         pane.unpinned.connect(lambda: self.pin(None))

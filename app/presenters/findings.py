@@ -3,12 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QTabWidget
-
 from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.ops import place_messages
-from irlens.app.presenters.base import Presenter
+from irlens.app.presenters.registry import PanePresenter, register_pane
 from irlens.app.worker.pool import Work
 from irlens.core.records.explanation import Mark
 from irlens.core.records.source import Diagnostic, Site
@@ -17,10 +15,11 @@ from irlens.views.findings import FindingsPane
 _WHY_NONE = "The text, the simulation and the graph in sight report here. Each graph has findings of its own."
 
 
-class FindingsPresenter(Presenter):
-    def __init__(self, bench: Workbench, pane: FindingsPane, tabs: QTabWidget) -> None:
+@register_pane("findings", "results", rank=10, buttons={"copy-finding": "Copy as Markdown"})
+class FindingsPresenter(PanePresenter):
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.pane, self._tabs = pane, tabs
+        self.widget = self.pane = pane = FindingsPane()
         self._placing = bench.workers.channel(Work.OPS)
         self.document.opened.connect(self._placing.drop)
         self.document.page_changed.connect(self._placing.drop)
@@ -36,9 +35,7 @@ class FindingsPresenter(Presenter):
         findings = self.bench.findings.all
         self.pane.show_findings(findings, _WHY_NONE)
         self.pane.select(self.selection.op)
-        self._tabs.setTabText(
-            self._tabs.indexOf(self.pane), f"Findings ({len(findings):,})" if findings else "Findings"
-        )
+        self.counted.emit(len(findings))
 
     def _post_faults(self) -> None:
         page, ops = self.document.page, self.selection.ops

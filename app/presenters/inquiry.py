@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable
 
 from irlens.app.document.workbench import Workbench
-from irlens.app.presenters.base import Presenter
+from irlens.app.presenters.registry import PanePresenter
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.core.records.source import Diagnostic
 
 
-class Inquiry(Presenter):
+class Inquiry(PanePresenter):
     """A question about the steps. It waits for the pipeline to end, and its answer goes when they change."""
 
     def __init__(self, bench: Workbench, activity: str) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.inquiries import history
 from irlens.app.jobs.ops import inspect_op
-from irlens.app.presenters.base import Presenter
+from irlens.app.presenters.registry import PanePresenter, register_pane
 from irlens.app.worker.pool import Work
 from irlens.app.worker.stream import stream
 from irlens.core.records.diff import Event
@@ -18,10 +18,11 @@ from irlens.views.inspector.pane import INVITATION, InspectorPane
 _LOST = "The selected op is not in this step. It is selected again in a step that has it."
 
 
-class InspectorPresenter(Presenter):
-    def __init__(self, bench: Workbench, pane: InspectorPane) -> None:
+@register_pane("inspector", "op", rank=10)
+class InspectorPresenter(PanePresenter):
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.pane = pane
+        self.widget = self.pane = pane = InspectorPane()
         self._channel = bench.workers.channel(Work.INSPECTION, keep=32, delay_ms=20)
         self.refresh_when_shown(pane)
         self.selection.changed.connect(self.refresh)
@@ -53,12 +54,14 @@ class InspectorPresenter(Presenter):
             self.pane.show_findings(self.bench.findings.about(site))
 
 
-class HistoryPresenter(Presenter):
+@register_pane("history", "op", rank=20)
+class HistoryPresenter(PanePresenter):
     """The history belongs to the op that the user chose, so stepping does not work it out again."""
 
-    def __init__(self, bench: Workbench, view: HistoryView) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.view = view
+        self.widget = self.view = view = HistoryView()
+        view.counted.connect(self.counted)
         self._events: list[Event] = []
         self._remark = ""
         self._asked: tuple[PipelineRun, int, int] | None = None

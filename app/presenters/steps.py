@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.base import Presenter
 from irlens.core.costs.wording import change_summary
+from irlens.core.records.comparison import Verdict
 from irlens.core.records.steps import Step
 from irlens.core.support.phrasing import counted
 from irlens.views.steps.pane import StepsPane
@@ -28,6 +29,7 @@ class StepsPresenter(Presenter):
         self.document.options_changed.connect(self.refresh)
         self.document.index_changed.connect(self._show_step)
         bench.costs.changed.connect(pane.list.viewport().update)
+        bench.checked.connect(self._mark)
         pane.list.badge_of = self._badge
         pane.search.textChanged.connect(self.refresh)
         pane.search.returnPressed.connect(self._go_to_match)
@@ -109,6 +111,10 @@ class StepsPresenter(Presenter):
             return change_summary(before, now)
         change = made.op_change if made else None
         return ("+" if change > 0 else "−") + counted(abs(change), "op") if change else ""
+
+    def _mark(self, verdicts: list[Verdict]) -> None:
+        self.pane.list.verdicts = {each.step: each for each in verdicts}
+        self.pane.list.viewport().update()
 
     def _show_step(self) -> None:
         document, view = self.document, self.pane.list

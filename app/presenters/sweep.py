@@ -11,6 +11,7 @@ from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.pipeline import Entry
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
+from irlens.app.presenters.registry import PaneCommand, register_pane
 from irlens.app.worker.stream import stream
 from irlens.core.records.comparison import Trial
 from irlens.core.records.pass_values import passes_into_l1
@@ -22,10 +23,19 @@ if TYPE_CHECKING:
     from irlens.views.compare.sweep import SweepPane
 
 
+@register_pane(
+    "sweep",
+    "results",
+    rank=60,
+    commands=[
+        PaneCommand("sweep", "Sweep an option of a pass", "W", lambda p: p.holder.pane.values.setFocus())
+    ],
+)
 class SweepPresenter(Inquiry):
-    def __init__(self, bench: Workbench, holder: Holder[SweepPane]) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Sweeping")
-        self.holder = holder
+        holder: Holder[SweepPane] = Holder("irlens.views.compare.sweep:SweepPane")
+        self.widget = self.holder = holder
         self._swept = (-1, "")  # the place among the passes that are on, and the option
         self._offered: tuple[PassSpec, ...] | None = None
         holder.made.connect(self._connect)

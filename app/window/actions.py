@@ -7,16 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence, QShortcutEvent
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from irlens.app.window.commands import MENUS, RESULT_BUTTONS, STEP_MENU, Command
+from irlens.app.window.commands import MENUS, STEP_MENU, Command
 from irlens.core.records.examples import examples
 from irlens.views.controls import action_button
-from irlens.views.style import icon
+from irlens.views.style import MODES, icon
 
 if TYPE_CHECKING:
+    from irlens.app.presenters.registry import PaneCommand
     from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
 
 Items = list[tuple[str, Callable[[], object]]]
 _LONGEST_ITEM = 110
@@ -31,21 +33,42 @@ class _Action(QAction):
         return super().event(event)
 
 
+def _of_pane(pane: str, command: PaneCommand) -> Command:
+    def run(w: Workspace) -> None:
+        w.panes.show_pane(pane)
+        command.run(w.panes.presenters[pane])
+
+    return Command(
+        command.name, command.title, command.keys, run, lambda w: command.enabled(w.panes.presenters[pane])
+    )
+
+
 class Actions(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
         self._commands: dict[QAction, Command] = {}
         self.named: dict[str, QAction] = {}
+        self._workspace: Workspace | None = None
         self.menus = {title: self._menu(title, rows) for title, rows in MENUS.items()}
+        self.menus["Ask"].aboutToShow.connect(lambda: window.workspace)
+        themes = QActionGroup(self)
+        for mode in MODES:
+            themes.addAction(self.named[mode]).setCheckable(True)
+            self.named[mode].setChecked(mode == window.settings.theme)
         self.update()
 
-    def bind_to_panes(self) -> None:
-        """Icons, and the keys that work in some panes only."""
-        panes = self._window.panes
+    def bind(self, workspace: Workspace) -> None:
+        """Adds the panes' own commands, icons, and the keys that work in some panes only."""
+        from irlens.app.presenters.registry import PANES
+
+        self._workspace, panes = workspace, workspace.panes
+        for pane in PANES:
+            self.menus["Ask"].addSeparator()  # Qt shows none that parts nothing
+            self.menus["Ask"].addActions([self._action(_of_pane(pane.name, x), "Ask") for x in pane.commands])
         holders: dict[str, list[QWidget]] = {
             "steps": [panes.steps.list],
-            "ops": [panes.ir.view, panes.graph_tabs, panes.inspector],
+            "ops": [panes.ir.view, panes.graph_tabs, panes.tabs["inspector"]],
         }
         for action, command in self._commands.items():
             if command.icon:
@@ -58,22 +81,22 @@ class Actions(QObject):
         panes.steps.list.customContextMenuRequested.connect(self._show_step_menu)
 
     def update(self) -> None:
-        window = self._window
+        workspace = self._workspace
         for action, command in self._commands.items():
-            can_tell = window.is_furnished or command.is_always_enabled
-            action.setEnabled(can_tell and bool(command.enabled(window)))
-            if can_tell and command.checked:
-                action.setChecked(bool(command.checked(window)))
+            action.setEnabled(bool(command.enabled(workspace)) if workspace else command.is_always_enabled)
+            if workspace and command.checked:
+                action.setChecked(bool(command.checked(workspace)))
 
     def offer_result_buttons(self) -> None:
         """One for each command that belongs to the tab of the results that is in sight."""
-        tools, result = self._window.panes.result_tools, self._window.panes.result_name
+        assert self._workspace
+        tools, result = self._workspace.panes.result_tools, self._workspace.panes.result
         layout = tools.layout()
         assert layout
         for button in tools.findChildren(QToolButton):
             button.hide()
             button.deleteLater()
-        for name, text in RESULT_BUTTONS.get(result, {}).items():
+        for name, text in result.buttons.items():
             self.named[name].setIconText(text)
             button = action_button(self.named[name])
             layout.addWidget(button)
@@ -111,20 +134,20 @@ class Actions(QObject):
         return action
 
     def _run(self, command: Command, _checked: bool = False) -> None:
-        command.run(self._window.furnish())
+        command.run(self._window.workspace)
         self.update()
 
     def _fill(self, submenu: QMenu) -> None:
-        window = self._window.furnish()
+        workspace = self._window.workspace
         items: dict[str, Callable[[], Items]] = {
             "Recent files": lambda: [
-                (path, partial(window.files.open_path, path)) for path in window.settings.recent
+                (path, partial(workspace.files.open_path, path)) for path in workspace.settings.recent
             ],
             "Examples": lambda: [
-                (each.title, partial(window.files.open_example, each.name)) for each in examples()
+                (each.title, partial(workspace.files.open_example, each.name)) for each in examples()
             ],
             "From a RUN line": lambda: [
-                (text, partial(window.pipeline.use, text)) for text in window.document.input.run_lines
+                (text, partial(workspace.pipeline.use, text)) for text in workspace.document.input.run_lines
             ],
         }
         submenu.clear()
@@ -138,4 +161,4 @@ class Actions(QObject):
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions([self.named[name] for name in STEP_MENU])
-        menu.popup(self._window.panes.steps.list.viewport().mapToGlobal(point))
+        menu.popup(self._window.workspace.panes.steps.list.viewport().mapToGlobal(point))

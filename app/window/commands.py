@@ -10,24 +10,24 @@ from irlens.core.explain.catalog import VIEWS
 from irlens.views.style import MODES
 
 if TYPE_CHECKING:
-    from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
 
-Test = Callable[["MainWindow"], object]
+Test = Callable[["Workspace"], object]
 
 
-def _has_steps(w: MainWindow) -> bool:
+def _has_steps(w: Workspace) -> bool:
     return bool(w.document.steps)
 
 
-def _always(w: MainWindow) -> bool:
+def _always(w: Workspace) -> bool:
     return True
 
 
-def _is_on_pass(w: MainWindow) -> bool:
+def _is_on_pass(w: Workspace) -> bool:
     return w.pipeline.position is not None
 
 
-def _has_selection(w: MainWindow) -> bool:
+def _has_selection(w: Workspace) -> bool:
     return w.bench.selection.op is not None
 
 
@@ -41,7 +41,7 @@ class Command:
     name: str
     title: str
     keys: str  # alternatives, with spaces between
-    run: Callable[[MainWindow], object]
+    run: Callable[[Workspace], object]
     enabled: Test = _has_steps
     checked: Test | None = None
     scope: Literal["window", "steps", "ops", "steps and ops"] = "window"
@@ -58,11 +58,11 @@ def _view(number: int, name: str) -> Command:
 
 def _theme(mode: str) -> Command:
     title = "Theme of the system" if mode == "system" else f"{mode.capitalize()} theme"
-    return Command(mode, title, "", lambda w: w.set_theme(mode), _always, lambda w: w.settings.theme == mode)
+    return Command(mode, title, "", lambda w: w.window.set_theme(mode), _always)
 
 
 def _dock(title: str) -> Command:
-    def is_shown(w: MainWindow) -> bool:
+    def is_shown(w: Workspace) -> bool:
         return not w.panes.docks[title].isHidden()
 
     return Command(
@@ -78,16 +78,6 @@ def _export(subject: str, title: str, keys: str, enabled: Test) -> Command:
     return Command(
         f"export-{subject}", f"Export {title}…", keys, lambda w: w.exporting.choose_file(subject), enabled
     )
-
-
-def _in(result: str, act: Callable[[MainWindow], object] = _always) -> Callable[[MainWindow], object]:
-    """Brings that tab of the results into sight first."""
-
-    def run(w: MainWindow) -> object:
-        w.panes.show_result(w.panes.results[result])
-        return act(w)
-
-    return run
 
 
 # None is a separator; a string names a submenu that is filled when it opens.
@@ -110,7 +100,7 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("reload", "Reload", "F5", lambda w: w.files.reload(), lambda w: w.document.input.name),
         None,
         Command("close", "Close", "Ctrl+W", lambda w: w.files.close(), lambda w: w.panes.shows_desk),
-        Command("quit", "Quit", "Ctrl+Q", lambda w: w.close(), _always),
+        Command("quit", "Quit", "Ctrl+Q", lambda w: w.window.close(), _always),
     ],
     "Pipeline": [
         Command("run", "Run", "Ctrl+Return Ctrl+Enter", lambda w: w.pipeline.run()),
@@ -120,7 +110,7 @@ MENUS: dict[str, list[Command | str | None]] = {
         None,
         Command("add-pass", "Add a pass after this step…", "A", lambda w: w.pipeline.add(), icon="plus"),
         Command("apply-finding", "Add the pass that the finding offers", "Shift+A",
-                lambda w: w.panes.findings.act(), lambda w: w.panes.findings.has_action),
+                lambda w: w.findings.act(), lambda w: w.findings.has_action),
         Command("edit-pass", "Options of the pass…", "O", lambda w: w.pipeline.edit(), _is_on_pass),
         Command("toggle-pass", "Switch the pass off or on", "Space", lambda w: w.pipeline.toggle(),
                 _is_on_pass, scope="steps and ops"),
@@ -148,38 +138,19 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("user", "User", "Down", lambda w: w.bench.selection.go_to_user(),
                 _has_selection, scope="ops"),
         Command("definition", "Definition", "F12", lambda w: w.ir.go_to_definition()),
-        Command("next-finding", "Next finding", "F8", lambda w: w.panes.findings.go(1),
+        Command("next-finding", "Next finding", "F8", lambda w: w.findings.go(1),
                 lambda w: w.bench.findings.all),
-        Command("previous-finding", "Previous finding", "Shift+F8", lambda w: w.panes.findings.go(-1),
+        Command("previous-finding", "Previous finding", "Shift+F8", lambda w: w.findings.go(-1),
                 lambda w: w.bench.findings.all),
         None,
         Command("find", "Find", "Ctrl+F", lambda w: w.find_text()),
         Command("find-next", "Find next", "F3", lambda w: w.text_pane.find_bar.find_next()),
         Command("find-previous", "Find previous", "Shift+F3", lambda w: w.text_pane.find_bar.find_next(True)),
     ],
-    "Ask": [
-        Command("costs", "Costs of each step", "9", _in("costs", lambda w: w.bench.costs.resume())),
-        Command("blame-cost", "Blame the cost", "Shift+B", _in("costs", lambda w: w.costs.blame_cost())),
-        Command("blame-op", "Blame the selected op", "B", _in("costs", lambda w: w.costs.blame_selection()),
-                _has_selection),
-        None,
-        Command("check", "Check the results of each step", "K", _in("check", lambda w: w.check.check())),
-        None,
-        Command("compare-pipeline", "Compare with another pipeline…", "M",
-                _in("compare", lambda w: w.compare.choose_pipeline())),
-        Command("compare-file", "Compare with a log or file…", "Shift+M",
-                _in("compare", lambda w: w.compare.choose_file())),
-        Command("compare-folder", "Compare with a dump folder…", "",
-                _in("compare", lambda w: w.compare.choose_folder())),
-        Command("divergence", "First difference between the two", "",
-                _in("compare", lambda w: w.panes.compare.pane.go_to_divergence()),
-                lambda w: w.compare.comparison and w.compare.comparison.first_divergence is not None),
-        None,
-        Command("sweep", "Sweep an option of a pass", "W",
-                _in("sweep", lambda w: w.panes.sweep.pane.values.setFocus())),
-    ],
+    "Ask": [],  # the panes bring these
     "View": [
-        Command("palette", "Commands…", "Ctrl+Shift+P", lambda w: w.actions_table.show_palette(), _always),
+        Command("palette", "Commands…", "Ctrl+Shift+P", lambda w: w.window.actions_table.show_palette(),
+                _always),
         None,
         Command("diff", "Diff", "D", lambda w: w.toggle_diff(),
                 checked=lambda w: w.text_pane is w.panes.diff),
@@ -203,10 +174,10 @@ MENUS: dict[str, list[Command | str | None]] = {
                 checked=lambda w: w.graphs.colours_changes),
     ],
     "Window": [
-        Command("findings", "Show findings", "7", _in("findings")),
-        Command("device", "Simulate on the device", "8", _in("device")),
+        Command("findings", "Show findings", "7", lambda w: w.panes.show_pane("findings")),
+        Command("device", "Simulate on the device", "8", lambda w: w.panes.show_pane("device")),
         Command("history", "History of the op", "H", lambda w: w.panes.toggle_history(),
-                checked=lambda w: w.panes.history.isVisible()),
+                checked=lambda w: w.panes.tabs["history"].isVisible()),
         Command("write-notes", "Write notes", "N", lambda w: w.write_notes()),
         None,
         Command("next-pane", "Next pane", "F6", lambda w: w.panes.focus_next()),
@@ -242,11 +213,6 @@ MENUS: dict[str, list[Command | str | None]] = {
     ],
 }
 # fmt: on
-RESULT_BUTTONS = {
-    "findings": {"copy-finding": "Copy as Markdown"},
-    "costs": {"blame-op": "Blame the selected op", "copy-blame": "Copy as Markdown"},
-    "compare": {"compare-pipeline": "With a pipeline…", "compare-file": "With a log or file…"},
-}
 STEP_MENU = (
     "add-pass",
     "edit-pass",

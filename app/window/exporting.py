@@ -20,7 +20,7 @@ from irlens.core.support.writing import write_atomically
 from irlens.views.export.picture import Picture, message_picture, widget_picture
 
 if TYPE_CHECKING:
-    from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
     from irlens.core.records.diff import Diff
     from irlens.core.records.trace import Run
     from irlens.core.records.work import OpWork
@@ -33,22 +33,22 @@ Use = Callable[[Picture], object]
 class Exporting:
     """A subject is "graph", "diff", "l1", "costs", "check", "window", "graph-pair" or "l1-pair"."""
 
-    def __init__(self, window: MainWindow) -> None:
-        self._window, self._bench = window, window.bench
-        self._channel = window.bench.workers.channel(Work.TEXT)
-        self._pairs = window.bench.workers.channel(Work.INQUIRIES, "Drawing before and after")
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._bench = workspace, workspace.bench
+        self._channel = workspace.bench.workers.channel(Work.TEXT)
+        self._pairs = workspace.bench.workers.channel(Work.INQUIRIES, "Drawing before and after")
         self._folder: Path | None = None  # of the last export
-        window.panes.steps.details.command_wanted.connect(self.copy_command)
+        workspace.panes.steps.details.command_wanted.connect(self.copy_command)
 
     def choose_file(self, subject: str) -> None:
         from irlens.views.export.output import FILE_FILTER
 
-        if subject == "graph" and not self._window.graphs.tab.graph.scene:
+        if subject == "graph" and not self._workspace.graphs.tab.graph.scene:
             self._bench.remarked.emit(_NO_PICTURE)
             return
-        name = subject.replace("graph", self._window.graphs.tab.view.name).replace("pair", "before-after")
+        name = subject.replace("graph", self._workspace.graphs.tab.view.name).replace("pair", "before-after")
         endings = (".png", ".svg", ".pdf")
-        if path := self._window.files.choose_target("Export", self.suggest(name), FILE_FILTER, endings):
+        if path := self._workspace.files.choose_target("Export", self.suggest(name), FILE_FILTER, endings):
             self.save(subject, path)
 
     def save(self, subject: str, path: str) -> None:
@@ -66,23 +66,29 @@ class Exporting:
 
         def failed(cause: Diagnostic) -> None:
             self._bench.remarked.emit("")
-            self._window.notices.complain(cause)
+            self._workspace.notices.complain(cause)
 
-        self._window.notices.withdraw_complaint()
+        self._workspace.notices.withdraw_complaint()
         try:
-            self._window.files.check_target(path, "other")  # one step of one module is not the input either
+            self._workspace.files.check_target(
+                path, "other"
+            )  # one step of one module is not the input either
         except InputError as error:
             failed(error.diagnostic)
             return
         self._bench.remarked.emit(f"Writing {path}…")
-        self._bench.errands.run(save, done, failed)
+        self._bench.io.run(save, done, failed)
 
     def copy(self, subject: str | None = None) -> None:
         """By default, of the pane that has the focus if it has a picture, and else of the graph."""
         from irlens.views.export.output import copy_picture
 
-        panes, focus = self._window.panes, QApplication.focusWidget()
-        holders = {"diff": panes.diff, "l1": panes.device, "costs": panes.costs, "check": panes.check}
+        panes, focus = self._workspace.panes, QApplication.focusWidget()
+        holders = {
+            "diff": panes.diff,
+            "l1": panes.tabs["device"],
+            **{x: panes.tabs[x] for x in ("costs", "check")},
+        }
         focused = (name for name, pane in holders.items() if focus and pane.isAncestorOf(focus))
         subject = subject or next(focused, "graph")
 
@@ -94,13 +100,17 @@ class Exporting:
 
     def save_text(self) -> None:
         page, suggested = self._bench.document.page, self.suggest("ir") + ".mlir"
-        if page and (path := QFileDialog.getSaveFileName(self._window, "Export the IR", suggested)[0]):
+        if page and (
+            path := QFileDialog.getSaveFileName(self._workspace.window, "Export the IR", suggested)[0]
+        ):
             self.write(path, partial(write_atomically, path, page.text.lstrip("\n")))
 
     def save_ops(self, ops: Sequence[OpWork]) -> None:
         from irlens.core.simulator.ops_table import as_csv
 
-        if path := self._window.files.choose_target("Export", self.suggest("ops"), "CSV (*.csv)", (".csv",)):
+        if path := self._workspace.files.choose_target(
+            "Export", self.suggest("ops"), "CSV (*.csv)", (".csv",)
+        ):
             self.write(path, partial(write_atomically, path, as_csv(ops)))
 
     def copy_command(self) -> None:
@@ -110,23 +120,25 @@ class Exporting:
 
         document = self._bench.document
         command, given = document.steps[document.index].command, document.given_to(document.index)
-        self._bench.errands.run(partial(made_runnable, command, given), put, self._window.notices.complain)
+        self._bench.io.run(partial(made_runnable, command, given), put, self._workspace.notices.complain)
 
     def draw(self, subject: str, use: Use) -> None:
-        window = self._window
-        if subject == "diff" and (sources := window.diff.sources):
-            draw = partial(_draw_diff, f"Diff: {window.diff.title}", use)
-            self._channel.ask(partial(compare, *sources), draw, window.notices.complain)
+        workspace = self._workspace
+        if subject == "diff" and (sources := workspace.diff.sources):
+            draw = partial(_draw_diff, f"Diff: {workspace.diff.title}", use)
+            self._channel.ask(partial(compare, *sources), draw, workspace.notices.complain)
             return
         if subject.endswith("-pair"):
             self._draw_pair(subject, use)
             return
         pictures: dict[str, Callable[[], Picture | None]] = {
-            "graph": lambda: window.graphs.tab.graph.picture() if window.graphs.is_current else None,
-            "l1": lambda: window.device.pane.picture() if window.device.pane and window.device.run else None,
-            "window": lambda: widget_picture(window),
+            "graph": lambda: workspace.graphs.tab.graph.picture() if workspace.graphs.is_current else None,
+            "l1": lambda: (
+                workspace.device.pane.picture() if workspace.device.pane and workspace.device.run else None
+            ),
+            "window": lambda: widget_picture(workspace.window),
             "costs": self._costs_picture,
-            "check": lambda: window.panes.check.pane.picture(),
+            "check": lambda: workspace.check.holder.pane.picture(),
             "diff": lambda: None,
         }
         if picture := pictures[subject]():
@@ -145,10 +157,10 @@ class Exporting:
         from irlens.views.compare.before_after import before_after
         from irlens.views.graph.scene import GraphScene
 
-        window, document = self._window, self._bench.document
-        if window.diff.earlier is None:
+        workspace, document = self._workspace, self._bench.document
+        if workspace.diff.earlier is None:
             return
-        indices = window.diff.earlier, document.index
+        indices = workspace.diff.earlier, document.index
         labels = [f"step {index}: {document.steps[index].name}" for index in indices]
         sources = [document.source(index) for index in indices]
 
@@ -163,14 +175,14 @@ class Exporting:
                 partial(pair_of_runs, sources, *document.target), partial(join, _poster), self._undrawn
             )
             return
-        tab = window.graphs.tab
+        tab = workspace.graphs.tab
         requests = [replace(document.request_at(index, ""), settings=tab.settings) for index in indices]
         job = partial(pair_of_layouts, tab.view.name, sources, requests)
         self._pairs.ask(job, partial(join, lambda layout: GraphScene(layout).picture()), self._undrawn)
 
     def _undrawn(self, cause: Diagnostic) -> None:
         if cause is not CANCELLED:
-            self._window.notices.complain(cause)
+            self._workspace.notices.complain(cause)
 
     def suggest(self, what: str) -> str:
         document = self._bench.document

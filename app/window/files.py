@@ -22,30 +22,34 @@ from irlens.core.records.examples import example, examples
 from irlens.core.records.source import InputError
 
 if TYPE_CHECKING:
-    from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
 
 _Button = QMessageBox.StandardButton
 
 
 class Files:
-    def __init__(self, window: MainWindow) -> None:
-        self._window, self._input = window, window.bench.document.input
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._input = workspace, workspace.bench.document.input
 
     def choose(self) -> None:
-        if path := QFileDialog.getOpenFileName(self._window, "Open IR, a log or a session", self.folder())[0]:
+        if path := QFileDialog.getOpenFileName(
+            self._workspace.window, "Open IR, a log or a session", self.folder()
+        )[0]:
             self.open_path(path)
 
     def choose_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self._window, "Open a dump folder", self.folder()):
+        if path := QFileDialog.getExistingDirectory(
+            self._workspace.window, "Open a dump folder", self.folder()
+        ):
             self.open_path(path)
 
     def open_path(self, path: str, opening: Opening | None = None) -> None:
         if is_session(path):
-            is_kept = self._window.sessions.open(path, opening)
+            is_kept = self._workspace.sessions.open(path, opening)
         else:
             is_kept = self.open_with(lambda: self._input.open_path(path), opening) and bool(self._input.path)
         if is_kept and os.path.exists(path):
-            self._window.settings.add_recent(os.path.abspath(path))
+            self._workspace.settings.add_recent(os.path.abspath(path))
 
     def open_text(self, name: str, text: str, opening: Opening | None = None) -> None:
         self.open_with(lambda: self._input.open_text(name, text), opening)
@@ -63,7 +67,7 @@ class Files:
         elif data and data.text().strip():
             self.open_text("pasted.mlir", data.text())
         else:
-            self._window.bench.remarked.emit("The clipboard holds no text")
+            self._workspace.bench.remarked.emit("The clipboard holds no text")
 
     def reload(self) -> None:
         if self._may_discard_edits():
@@ -72,24 +76,24 @@ class Files:
     def close(self) -> None:
         if self.may_discard():
             self._input.close()
-            self._window.bench.document.reset(Pipeline(), self._kept_options())
-            self._window.sessions.start_over()
+            self._workspace.bench.document.reset(Pipeline(), self._kept_options())
+            self._workspace.sessions.start_over()
             self.show_start_page()
 
     def show_start_page(self) -> None:
-        self._window.start_page.offer(examples(), self._window.settings.recent)
-        self._window.panes.show_desk(False)
+        self._workspace.window.start_page.offer(examples(), self._workspace.settings.recent)
+        self._workspace.panes.show_desk(False)
 
     def save(self) -> bool:
         """The session, if one is open or there is nothing else to save; and the input, if it has a file."""
-        sessions = self._window.sessions
-        if sessions.file or not self._window.ir.can_edit:
+        sessions = self._workspace.sessions
+        if sessions.file or not self._workspace.ir.can_edit:
             return (
                 not (self._input.path and self._input.is_modified) or self.save_input()
             ) and sessions.save()
         is_saved = self.save_input()
         if is_saved and sessions.has_unsaved_work:
-            self._window.bench.remarked.emit(
+            self._workspace.bench.remarked.emit(
                 "Saved the input. Notes are kept in a session: Ctrl+Alt+S saves one"
             )
         return is_saved
@@ -111,12 +115,14 @@ class Files:
         if self._input.path and not self._input.saves_in_place:
             title = f"Save the IR in a file of its own: {name} holds more than the editor shows"
             name = f"{name.partition('.')[0]}-edited.mlir"
-        path = QFileDialog.getSaveFileName(self._window, title, os.path.join(self.folder(), name))[0]
+        path = QFileDialog.getSaveFileName(self._workspace.window, title, os.path.join(self.folder(), name))[
+            0
+        ]
         return bool(path) and self._write(path)
 
     def choose_target(self, title: str, suggested: str, kinds: str, endings: tuple[str, ...]) -> str:
         """A path to write, or "". The dialog cannot warn of a file that only the added ending names."""
-        path, kind = QFileDialog.getSaveFileName(self._window, title, suggested, kinds)
+        path, kind = QFileDialog.getSaveFileName(self._workspace.window, title, suggested, kinds)
         if not path or path.lower().endswith(endings):
             return path
         path += next((ending for ending in endings if ending in kind), endings[0])
@@ -124,10 +130,10 @@ class Files:
         return "" if os.path.exists(path) and self.ask(question, buttons) != _Button.Save else path
 
     def check_target(self, path: str, kind: Kind) -> None:
-        check_target(path, kind, [self._input.path, self._window.bench.document.options.device])
+        check_target(path, kind, [self._input.path, self._workspace.bench.document.options.device])
 
     def may_discard(self) -> bool:
-        sessions = self._window.sessions
+        sessions = self._workspace.sessions
         if sessions.has_unsaved_work:
             question = "Save your notes in a session?"
             if sessions.file:
@@ -150,51 +156,51 @@ class Files:
     def open_with(self, start_reading: Callable[[], None], opening: Opening | None) -> bool:
         if not self.may_discard():
             return False
-        window, opening = self._window, opening or Opening(options=self._kept_options())
+        workspace, opening = self._workspace, opening or Opening(options=self._kept_options())
         self._input.engine = opening.options.engine
         try:
             start_reading()
         except InputError as error:
-            window.notices.complain(error.diagnostic)
+            workspace.notices.complain(error.diagnostic)
             return False
-        window.bench.document.reset(opening.first_pipeline(), opening.options, opening.step, opening.start)
-        for tab in window.panes.views.values():
+        workspace.bench.document.reset(opening.first_pipeline(), opening.options, opening.step, opening.start)
+        for tab in workspace.panes.views.values():
             tab.set_settings(opening.settings)
         if opening.selected:
-            window.bench.selection.look_for(partial(first_named, opening.selected))
+            workspace.bench.selection.look_for(partial(first_named, opening.selected))
         if opening.view in VIEWS:
-            window.graphs.show_view(opening.view)
-        window.sessions.start_over()
-        window.panes.show_desk(True)
-        window.panes.steps.setFocus()
+            workspace.graphs.show_view(opening.view)
+        workspace.sessions.start_over()
+        workspace.panes.show_desk(True)
+        workspace.panes.steps.setFocus()
         return True
 
     def _write(self, path: str) -> bool:
-        self._window.notices.withdraw_complaint()
+        self._workspace.notices.withdraw_complaint()
         try:
             if not (self._input.saves_in_place and path == self._input.path):
                 self.check_target(path, "IR")
             self._input.save(path)
         except InputError as error:
-            self._window.notices.complain(error.diagnostic)
+            self._workspace.notices.complain(error.diagnostic)
             return False
-        self._window.settings.add_recent(os.path.abspath(path))
-        self._window.bench.remarked.emit(f"Saved {path}")
+        self._workspace.settings.add_recent(os.path.abspath(path))
+        self._workspace.bench.remarked.emit(f"Saved {path}")
         return True
 
     def ask(self, question: str, buttons: QMessageBox.StandardButton) -> int:
-        box = QMessageBox(QMessageBox.Icon.Question, "irlens", question, buttons, self._window)
+        box = QMessageBox(QMessageBox.Icon.Question, "irlens", question, buttons, self._workspace.window)
         box.setTextFormat(Qt.TextFormat.PlainText)
         answer = box.exec()
         box.deleteLater()
         return answer
 
     def _kept_options(self) -> Options:
-        options = self._window.bench.document.options
+        options = self._workspace.bench.document.options
         return Options(engine=options.engine, device=options.device)
 
     def folder(self) -> str:
-        session = self._window.sessions.file
+        session = self._workspace.sessions.file
         return os.path.dirname(
-            self._input.path or (session and session.path) or next(iter(self._window.settings.recent), "")
+            self._input.path or (session and session.path) or next(iter(self._workspace.settings.recent), "")
         )

@@ -29,12 +29,12 @@ def run_window(arguments: Namespace) -> int:
     _show_at_once(window)
     if not window.isVisible():
         return 0
-    window.furnished.connect(lambda: _settle(window))
+    window.built.connect(lambda: _settle(window))
     if has_input:
-        _open(window.furnish(), arguments)
+        _open(window, arguments)
     else:
-        window.furnished.connect(lambda: _await_input(window, arguments))
-        window.furnish_when_idle()
+        window.built.connect(lambda: _await_input(window, arguments))
+        window.build_when_idle()
     return QApplication.exec()
 
 
@@ -51,8 +51,8 @@ def _settle(window: MainWindow) -> None:
     from irlens.app.window.watchdog import Watchdog
     from irlens.app.worker.pool import Work
 
-    window.bench.workers.warm_up(Work.TEXT)
-    window.recovery.offer()
+    window.workspace.bench.workers.warm_up(Work.TEXT)
+    window.workspace.recovery.offer()
     gc.freeze()  # a full collection would otherwise walk every imported module, and stall the window
     gc.enable()
     if os.environ.get("IRLENS_WATCHDOG"):
@@ -62,7 +62,7 @@ def _settle(window: MainWindow) -> None:
 def _await_input(window: MainWindow, arguments: Namespace) -> None:
     from irlens.app.window.opening import options_of
 
-    window.document.choose(options_of(arguments))
+    window.workspace.document.choose(options_of(arguments))
 
 
 def _open(window: MainWindow, arguments: Namespace) -> None:
@@ -70,8 +70,8 @@ def _open(window: MainWindow, arguments: Namespace) -> None:
 
     opening = Opening.of_arguments(arguments)
     if arguments.example:
-        window.files.open_example(arguments.example, opening)
+        window.workspace.files.open_example(arguments.example, opening)
     else:
-        window.files.open_path(arguments.input, opening)
-    if not window.panes.shows_desk:  # a session that was refused
-        window.files.show_start_page()
+        window.workspace.files.open_path(arguments.input, opening)
+    if not window.workspace.panes.shows_desk:  # a session that was refused
+        window.workspace.files.show_start_page()

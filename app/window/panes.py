@@ -1,9 +1,10 @@
-"""The window's widgets and where they stand. They know nothing of the document."""
+"""The window's widgets and where they stand. Those in the tabs of results and ops register themselves."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import (
@@ -15,29 +16,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from irlens.app.document.workbench import Workbench
+from irlens.app.presenters.registry import PANES, PanePresenter, PaneType
 from irlens.core.explain.catalog import VIEWS
 from irlens.views.code.diff_pane import DiffPane
 from irlens.views.code.ir_pane import IrPane
 from irlens.views.controls import icon_button
-from irlens.views.findings import FindingsPane
-from irlens.views.history import HistoryView
-from irlens.views.inspector.pane import InspectorPane
 from irlens.views.steps.pane import StepsPane
 from irlens.views.toolbar import Toolbar
 from irlens.views.view_tab import ViewTab
 from irlens.views.widgets.banner import Banner
 from irlens.views.widgets.focus_mark import FocusMark
-from irlens.views.widgets.holder import Holder
 from irlens.views.widgets.layouts import row
 from irlens.views.widgets.text import plain_label
 
 if TYPE_CHECKING:
     from irlens.app.window.main_window import MainWindow
-    from irlens.views.compare.check import CheckPane
-    from irlens.views.compare.pane import ComparePane
-    from irlens.views.compare.sweep import SweepPane
-    from irlens.views.costs.pane import CostsPane
 
+Registered = TypeVar("Registered", bound=PanePresenter)
 _Area = Qt.DockWidgetArea
 _FINDINGS_SHARE, _LARGE_SHARE = 19, 30  # percent of the window's height
 _STEPS_WIDTH, _INSPECTOR_WIDTH = 232, 250
@@ -50,8 +46,13 @@ class Panes:
         self._window = window
         self._is_arranged = self._inspector_waits = False
         self._before_enlarging: QByteArray | None = None
+        self.presenters: dict[str, PanePresenter] = {}  # of the registered panes
+        self.tabs: dict[str, QWidget] = {}  # their widgets
 
-    def build(self) -> Iterator[None]:
+    def __getitem__(self, kind: type[Registered]) -> Registered:
+        return next(each for each in self.presenters.values() if isinstance(each, kind))
+
+    def build(self, bench: Workbench) -> Iterator[None]:
         """It pauses where the event loop may take a turn."""
         self.toolbar: Toolbar = Toolbar()
         self.steps: StepsPane = StepsPane()
@@ -60,31 +61,20 @@ class Panes:
         self.diff: DiffPane = DiffPane()
         yield
         self.views: dict[str, ViewTab] = {name: ViewTab(view) for name, view in VIEWS.items()}
-        yield
+        for pane in PANES:
+            yield
+            self.presenters[pane.name] = presenter = pane.presenter(bench)
+            self.tabs[pane.name] = presenter.widget
         self._make_small_panes()
         yield
         self._place()
 
     def _make_small_panes(self) -> None:
-        self.findings, self.device = FindingsPane(), QWidget()
-        self.costs: Holder[CostsPane] = Holder("irlens.views.costs.pane:CostsPane")
-        self.check: Holder[CheckPane] = Holder("irlens.views.compare.check:CheckPane")
-        self.compare: Holder[ComparePane] = Holder("irlens.views.compare.pane:ComparePane")
-        self.sweep: Holder[SweepPane] = Holder("irlens.views.compare.sweep:SweepPane")
-        self.results: dict[str, QWidget] = {
-            "findings": self.findings,
-            "device": self.device,
-            "costs": self.costs,
-            "check": self.check,
-            "compare": self.compare,
-            "sweep": self.sweep,
-        }
         self.notes = QPlainTextEdit(placeholderText="Saved with the session, and printed in the report.")
         self.notes.setAccessibleName("Notes")
         self.notes.setTabChangesFocus(True)
         self.notes.setAcceptDrops(False)  # a dropped file is for the window to open
         self.notes.document().setDocumentMargin(10)
-        self.inspector, self.history = InspectorPane(), HistoryView()
         self.banners = {
             topic: Banner() for topic in ("recovery", "consent", "error", "spelling", "file", "steps")
         }
@@ -114,8 +104,10 @@ class Panes:
         self.docks["Notes"].hide()
         _fill(self.text_tabs, {"IR": self.ir, "Diff": self.diff})
         _fill(self.graph_tabs, {tab.view.title: tab for tab in self.views.values()})
-        _fill(self.op_tabs, {"Inspector": self.inspector, "History": self.history})
-        _fill(self.result_tabs, {name.capitalize(): pane for name, pane in self.results.items()})
+        for pane in PANES:
+            tabs, title = self.op_tabs if pane.area == "op" else self.result_tabs, pane.name.capitalize()
+            _fill(tabs, {title: self.tabs[pane.name]})
+            self.presenters[pane.name].counted.connect(partial(_show_count, tabs, tabs.count() - 1, title))
         for number, view in enumerate(VIEWS.values()):
             self.graph_tabs.setTabToolTip(number, f"{view.question} ({number + 1})")
         self._initial_state = self.desk.saveState()
@@ -123,9 +115,6 @@ class Panes:
             window.banner_column.addWidget(banner)
         self.toolbar.hide()
         window.addToolBar(self.toolbar)
-        self.history.counted.connect(
-            lambda n: self.op_tabs.setTabText(1, f"History ({n})" if n else "History")
-        )
         self.result_tabs.currentChanged.connect(lambda: self._make_room_for_result())
         FocusMark(
             window, {self.steps: self.steps.title, **{tabs: tabs.tabBar() for tabs in self._tab_groups}}
@@ -136,8 +125,9 @@ class Panes:
         return self._window.pages.currentWidget() is self.desk
 
     @property
-    def result_name(self) -> str:
-        return list(self.results)[self.result_tabs.currentIndex()]
+    def result(self) -> PaneType:
+        """The one in front."""
+        return next(pane for pane in PANES if self.tabs[pane.name] is self.result_tabs.currentWidget())
 
     def show_desk(self, shown: bool) -> None:
         self._window.pages.setCurrentWidget(self.desk if shown else self._window.start_page)
@@ -184,17 +174,17 @@ class Panes:
         panes[(now + 1) % len(panes)].setFocus()
 
     def toggle_history(self) -> None:
-        is_shown = self.history.isVisible()
-        self.enlarge_graph(False)
-        self.offer_inspector()
-        self.docks["Inspector"].show()
-        self.op_tabs.setCurrentWidget(self.inspector if is_shown else self.history)
-        (self.steps if is_shown else self.history).setFocus()
+        is_shown = self.tabs["history"].isVisible()
+        self.show_pane("inspector" if is_shown else "history")
+        (self.steps if is_shown else self.tabs["history"]).setFocus()
 
-    def show_result(self, pane: QWidget) -> None:
+    def show_pane(self, name: str) -> None:
+        is_result = self.result_tabs.indexOf(self.tabs[name]) >= 0
         self.enlarge_graph(False)
-        self.docks["Results"].show()
-        self.result_tabs.setCurrentWidget(pane)
+        if not is_result:
+            self.offer_inspector()
+        self.docks["Results" if is_result else "Inspector"].show()
+        (self.result_tabs if is_result else self.op_tabs).setCurrentWidget(self.tabs[name])
 
     def show_notes(self) -> None:
         self.enlarge_graph(False)
@@ -233,7 +223,7 @@ class Panes:
 
     def _make_room_for_result(self) -> None:
         dock, needed = self.docks["Results"], self._window.height() * _LARGE_SHARE // 100
-        if self.result_tabs.currentWidget() is self.findings:
+        if self.result.name == "findings":
             if dock.height() == needed:  # so the user has not chosen it
                 self.desk.resizeDocks(
                     [dock], [self._window.height() * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical
@@ -257,6 +247,10 @@ class Panes:
             else:
                 heading.setLayout(row(plain_label(title, "muted"), None, close, margins=(14, 1, 4, 1)))
         dock.setTitleBarWidget(heading)
+
+
+def _show_count(tabs: QTabWidget, place: int, title: str, count: int) -> None:
+    tabs.setTabText(place, f"{title} ({count:,})" if count else title)
 
 
 def _fill(tabs: QTabWidget, panes: dict[str, QWidget]) -> None:

@@ -17,7 +17,7 @@ from irlens.core.records.diagram import Role
 from irlens.core.records.source import Diagnostic, InputError
 
 if TYPE_CHECKING:
-    from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
 
 _LOOK_MS = 1000
 
@@ -42,10 +42,10 @@ class _Slot:
 
 
 class Recovery(QObject):
-    def __init__(self, window: MainWindow, folder: Path | None) -> None:
+    def __init__(self, workspace: Workspace, folder: Path | None) -> None:
         """Without a folder, nothing is kept."""
-        super().__init__(window)
-        self._window, self._folder = window, folder
+        super().__init__(workspace.window)
+        self._workspace, self._folder = workspace, folder
         self._own: _Slot | None = None
         self._kept: object = None
         self._has_complained = False
@@ -55,7 +55,7 @@ class Recovery(QObject):
             self._timer.start()
 
     def keep(self) -> None:
-        sessions = self._window.sessions
+        sessions = self._workspace.sessions
         state = sessions.unsaved_state()
         if state is None:
             self.forget()
@@ -79,7 +79,7 @@ class Recovery(QObject):
 
     def offer(self) -> bool:
         """The latest work that was left, if there is any. Dismissed, it is offered again next time."""
-        banner = self._window.panes.banners["recovery"]
+        banner = self._workspace.panes.banners["recovery"]
         for changed, path in self._files():
             slot = _Slot(path)
             work = read_unsaved(path) if slot.claim() else None
@@ -98,7 +98,7 @@ class Recovery(QObject):
 
     def offer_or_say_so(self) -> None:
         if not self.offer():
-            self._window.bench.remarked.emit("No window has left unsaved work")
+            self._workspace.bench.remarked.emit("No window has left unsaved work")
 
     def _files(self) -> list[tuple[float, Path]]:
         found = []
@@ -110,8 +110,8 @@ class Recovery(QObject):
     def _restore(self, slot: _Slot) -> None:
         work = read_unsaved(slot.path) if slot.claim() else None
         if work is None:
-            self._window.bench.remarked.emit("Another window has taken that work")
-        if work and self._window.sessions.restore(work):
+            self._workspace.bench.remarked.emit("Another window has taken that work")
+        if work and self._workspace.sessions.restore(work):
             self.forget()
             self._own = slot
         else:
@@ -134,4 +134,4 @@ class Recovery(QObject):
         if not self._has_complained:
             self._has_complained = True
             message = f"unsaved work will not survive a crash: {why}"
-            self._window.notices.complain(Diagnostic(message, file=str(self._folder), severity="warning"))
+            self._workspace.notices.complain(Diagnostic(message, file=str(self._folder), severity="warning"))

@@ -18,24 +18,24 @@ from irlens.core.support.writing import write_atomically
 from irlens.views.theme import current
 
 if TYPE_CHECKING:
-    from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
     from irlens.core.records.explanation import Finding
 
 
 class Review(Inquiry):
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window.bench, "Writing the report")
-        self._window = window
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.bench, "Writing the report")
+        self._workspace = workspace
         self._path: str | None = None  # of the report that is under way
         self._parts: list[StepDiff | ViewPart] = []
         self._step = 0
-        self._copying = window.bench.workers.channel(Work.TEXT)
-        window.bench.costs.changed.connect(self._write_if_ready)
+        self._copying = workspace.bench.workers.channel(Work.TEXT)
+        workspace.bench.costs.changed.connect(self._write_if_ready)
 
     @property
     def finding(self) -> Finding | None:
         """The one that is chosen in the list, or else the first."""
-        pane = self._window.panes.findings
+        pane = self._workspace.findings
         return pane.findings[max(pane.list.currentIndex().row(), 0)] if pane.findings else None
 
     def copy_finding(self) -> None:
@@ -47,18 +47,20 @@ class Review(Inquiry):
     def copy_blame(self) -> None:
         from irlens.core.explain.markdown import blame_markdown
 
-        if blame := self._window.costs.blame:
+        if blame := self._workspace.costs.blame:
             self._copy("blame", blame_markdown(blame))
 
     def copy_diff(self) -> None:
-        if sources := self._window.diff.sources:
-            job = partial(jobs.diff_as_markdown, *sources, self._window.diff.title)
-            self._copying.ask(job, partial(self._copy, "diff"), self._window.notices.complain)
+        if sources := self._workspace.diff.sources:
+            job = partial(jobs.diff_as_markdown, *sources, self._workspace.diff.title)
+            self._copying.ask(job, partial(self._copy, "diff"), self._workspace.notices.complain)
 
     def choose_report(self) -> None:
-        suggested = self._window.exporting.suggest("report") + ".html"
+        suggested = self._workspace.exporting.suggest("report") + ".html"
         endings = (".html", ".htm")
-        if path := self._window.files.choose_target("Export a report", suggested, "HTML (*.html)", endings):
+        if path := self._workspace.files.choose_target(
+            "Export a report", suggested, "HTML (*.html)", endings
+        ):
             self.write_report(path)
 
     def write_report(self, path: str) -> None:
@@ -73,13 +75,13 @@ class Review(Inquiry):
         self.bench.remarked.emit(f"Copied the {what} as Markdown")
 
     def _collect(self, path: str) -> None:
-        document, views = self.document, self._window.panes.views
+        document, views = self.document, self._workspace.panes.views
         self._path, self._parts, self._step = path, [], document.index
         request, settings = (
             document.request_at(self._step, ""),
             {name: tab.settings for name, tab in views.items()},
         )
-        shown = self._window.graphs.tab.view.name
+        shown = self._workspace.graphs.tab.view.name
         job = partial(jobs.report_parts, document.timeline(), self._step, request, settings, shown)
         stream(self.channel, job, self._arrived, self._stopped)
         self.bench.costs.resume()
@@ -100,7 +102,7 @@ class Review(Inquiry):
 
     def _write(self, path: str, html: bytes) -> None:
         self._path = None
-        self._window.exporting.write(path, partial(write_atomically, path, html))
+        self._workspace.exporting.write(path, partial(write_atomically, path, html))
 
     def _report(self) -> Report:
         document = self.document
@@ -113,14 +115,14 @@ class Review(Inquiry):
             tuple(self.bench.costs.all),
             tuple(part for part in self._parts if isinstance(part, StepDiff)),
             views,
-            self._window.panes.notes.toPlainText(),
+            self._workspace.panes.notes.toPlainText(),
             self._step,
-            self._window.costs.blame,
+            self._workspace.costs.blame,
         )
 
     def _command(self, views: tuple[ViewPart, ...]) -> str:
         """Empty where no file holds what the report is about."""
-        document, sessions, options = self.document, self._window.sessions, self.document.options
+        document, sessions, options = self.document, self._workspace.sessions, self.document.options
         is_session = sessions.file and not sessions.has_unsaved_work
         path = sessions.file.path if sessions.file and is_session else document.input.path
         if not path or (document.input.is_modified and not is_session):
@@ -141,4 +143,4 @@ class Review(Inquiry):
         if cause is CANCELLED:
             self.bench.remarked.emit(why_stopped("The report", cause))
         elif path:
-            self._window.notices.complain(Diagnostic(f"it was not written: {cause.message}", file=path))
+            self._workspace.notices.complain(Diagnostic(f"it was not written: {cause.message}", file=path))

@@ -12,21 +12,21 @@ from irlens.app.session.record import Session, ViewState
 from irlens.passes.pipeline import parse_pipeline
 
 if TYPE_CHECKING:
-    from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
 
 
 class SessionState(QObject):
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.document
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.window)
+        self._workspace, self._document = workspace, workspace.document
         self._coming: ViewState | None = None  # until its step is on show
         self._document.opened.connect(self._give_up)
         self._document.input.first_read.connect(self._show_result)
-        window.bench.selection.indexed.connect(self._select)
+        workspace.bench.selection.indexed.connect(self._select)
 
     def capture(self) -> Session:
         """Without the input's content and the device, which take reading."""
-        window, document, options = self._window, self._document, self._document.options
+        workspace, document, options = self._workspace, self._document, self._document.options
         passes = document.pipeline.unplanned.entries
         if all(entry.enabled for entry in passes):  # a named pipeline stays as short as it was typed
             passes = tuple(map(Entry, parse_pipeline(document.pipeline.text)))
@@ -39,44 +39,44 @@ class SessionState(QObject):
             None,
             options.module,
             options.function,
-            dict(pair for tab in window.panes.views.values() for pair in tab.settings),
-            window.panes.notes.toPlainText(),
+            dict(pair for tab in workspace.panes.views.values() for pair in tab.settings),
+            workspace.panes.notes.toPlainText(),
             self._view(),
         )
 
     def show(self, view: ViewState) -> None:
         """Call it once the input is being opened."""
-        window, panes = self._window, self._window.panes
+        workspace, panes = self._workspace, self._workspace.panes
         self._coming = view
-        window.graphs.colours_changes = view.changes
-        window.diff.pin(view.pinned)
+        workspace.graphs.colours_changes = view.changes
+        workspace.diff.pin(view.pinned)
         panes.text_tabs.setCurrentWidget(panes.diff if view.diff else panes.ir)
 
     def _view(self) -> ViewState:
-        window, panes, site = self._window, self._window.panes, self._window.bench.selection.site
+        workspace, panes, site = self._workspace, self._workspace.panes, self._workspace.bench.selection.site
         if self._coming and not self._document.page:
             return self._coming
         view = ViewState(
             self._document.index,
-            window.graphs.tab.view.name,
-            panes.result_name,
-            window.text_pane is panes.diff,
-            window.diff.pinned,
-            window.graphs.colours_changes,
+            workspace.graphs.tab.view.name,
+            panes.result.name,
+            workspace.text_pane is panes.diff,
+            workspace.diff.pinned,
+            workspace.graphs.colours_changes,
         )
         return replace(view, line=site.line, column=site.column) if site else view
 
     def _show_result(self) -> None:
-        panes = self._window.panes
-        if self._coming and self._coming.result in panes.results:
-            panes.result_tabs.setCurrentWidget(panes.results[self._coming.result])
+        panes = self._workspace.panes
+        if self._coming and self._coming.result in panes.tabs:
+            panes.result_tabs.setCurrentWidget(panes.tabs[self._coming.result])
 
     def _select(self) -> None:
         view, page = self._coming, self._document.page
         if view and page and (page.index == view.step or not self._document.runner.is_running):
             is_there = page.index == view.step
             if is_there and view.line:
-                self._window.bench.selection.select_at(view.line, view.column or 0)
+                self._workspace.bench.selection.select_at(view.line, view.column or 0)
             if is_there or self._document.index != view.step:
                 self._coming = None
 

@@ -24,24 +24,24 @@ from irlens.core.records.diagram import Role
 from irlens.core.records.source import Diagnostic, InputError
 
 if TYPE_CHECKING:
-    from irlens.app.window.main_window import MainWindow
+    from irlens.app.window.workspace import Workspace
     from irlens.core.reading.logs.packed import PackedLog
 
 
 class Sessions(QObject):
     changed = Signal()
 
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window, self._document, self._input = window, window.document, window.document.input
-        self._state = SessionState(window)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.window)
+        self._workspace, self._document, self._input = workspace, workspace.document, workspace.document.input
+        self._state = SessionState(workspace)
         self.file: Origin | None = None
         self._saved: object = None  # the work, as it was opened or last saved
         self._withheld: tuple[Opening, Opening] | None = None  # as the session has it, and as it was opened
         # A session's log has no name, since it never grows.
         self._packed: tuple[LogName | None, PackedLog] | None = None
-        self._packing = window.bench.workers.channel(Work.INQUIRIES)
-        window.panes.notes.textChanged.connect(self.changed)
+        self._packing = workspace.bench.workers.channel(Work.INQUIRIES)
+        workspace.panes.notes.textChanged.connect(self.changed)
         self._document.steps_changed.connect(self.changed)
         self._document.options_changed.connect(self.changed)
         self._input.status_changed.connect(self.changed)
@@ -49,14 +49,14 @@ class Sessions(QObject):
     @property
     def has_unsaved_work(self) -> bool:
         """Such as is worth a question: a pipeline alone is not, unless it is a session's."""
-        is_worth_it = self.file or self._window.panes.notes.toPlainText().strip()
+        is_worth_it = self.file or self._workspace.panes.notes.toPlainText().strip()
         return bool(self._input.name and is_worth_it) and self._work() != self._saved
 
     def start_over(self) -> None:
         """Call it once another input is being opened, or none."""
         self._packing.drop()
         self.file = self._withheld = self._packed = None
-        self._window.panes.notes.setPlainText("")
+        self._workspace.panes.notes.setPlainText("")
         self._saved = self._work()
         self.changed.emit()
 
@@ -65,7 +65,7 @@ class Sessions(QObject):
         try:
             return self._open(Unsaved(read_session(path), session_file=origin), given or Opening())
         except InputError as error:
-            self._window.notices.complain(error.diagnostic)
+            self._workspace.notices.complain(error.diagnostic)
             return False
 
     def restore(self, work: Unsaved) -> bool:
@@ -73,10 +73,10 @@ class Sessions(QObject):
             if not self._open(work, Opening()):
                 return False
         except InputError as error:
-            self._window.notices.complain(error.diagnostic)
+            self._workspace.notices.complain(error.diagnostic)
             return False
         if work.typed_pipeline:
-            self._window.pipeline.field.setText(work.typed_pipeline)
+            self._workspace.pipeline.field.setText(work.typed_pipeline)
         self._saved = None
         self.changed.emit()
         return True
@@ -85,33 +85,33 @@ class Sessions(QObject):
         if self.file is None:
             return self.save_as()
         is_overtaken = stamp_of(self.file.path) not in (self.file.stamp, None)
-        if is_overtaken and not self._window.files.may_overwrite(Path(self.file.path).name):
+        if is_overtaken and not self._workspace.files.may_overwrite(Path(self.file.path).name):
             return False
         return self.write(self.file.path)
 
     def save_as(self) -> bool:
-        files = self._window.files
+        files = self._workspace.files
         suggested = self.file.path if self.file else os.path.join(files.folder(), Path(self._input.name).stem)
         suggested = suggested.removesuffix(EXTENSION) + EXTENSION
         path = files.choose_target("Save the session", suggested, f"Sessions (*{EXTENSION})", (EXTENSION,))
         return bool(path) and self.write(path)
 
     def write(self, path: str) -> bool:
-        self._window.notices.withdraw_complaint()
+        self._workspace.notices.withdraw_complaint()
         try:
             if (content := self._wait_for_content()) is None:
                 return False
-            self._window.files.check_target(path, "session")
+            self._workspace.files.check_target(path, "session")
             write_session(path, self._session(content))
             self._input.settle_edits()
         except InputError as error:
-            self._window.notices.complain(error.diagnostic)
+            self._workspace.notices.complain(error.diagnostic)
             return False
         self.file = Origin(os.path.abspath(path), stamp_of(path))
         self._saved = self._work()
-        self._window.settings.add_recent(self.file.path)
-        self._window.recovery.keep()
-        self._window.bench.remarked.emit(f"Saved {path}")
+        self._workspace.settings.add_recent(self.file.path)
+        self._workspace.recovery.keep()
+        self._workspace.bench.remarked.emit(f"Saved {path}")
         self.changed.emit()
         return True
 
@@ -137,19 +137,19 @@ class Sessions(QObject):
         return Unsaved(session, file.is_modified, self._typed_pipeline(), origin, self.file)
 
     def _open(self, work: Unsaved, given: Opening) -> bool:
-        window, session = self._window, work.session
+        workspace, session = self._workspace, work.session
         wanted = given.of_session(session)
         name = Path(work.session_file.path).name if work.session_file else session.name
-        if (is_allowed := may_run(window, name, wanted)) is None:
+        if (is_allowed := may_run(workspace.window, name, wanted)) is None:
             return False
         opening = wanted if is_allowed else wanted.disarmed()
-        if not window.files.open_with(partial(self._start_reading, work), opening):
+        if not workspace.files.open_with(partial(self._start_reading, work), opening):
             return False
         is_same_run = not given.given & {"step", "pipeline"}
         self._state.show(session.view if is_same_run else replace(session.view, line=None))
-        window.panes.notes.setPlainText(session.notes)
+        workspace.panes.notes.setPlainText(session.notes)
         if session.notes:
-            window.panes.show_notes()
+            workspace.panes.show_notes()
         self.file = work.session_file
         self._packed = None if isinstance(session.input, str) else (None, session.input)
         if not is_allowed:
@@ -173,16 +173,16 @@ class Sessions(QObject):
 
     def _withhold(self, name: str, wanted: Opening, opened: Opening) -> None:
         def run() -> None:
-            if may_run(self._window, name, wanted):
+            if may_run(self._workspace.window, name, wanted):
                 self._withheld = None
-                self._window.panes.banners["consent"].hide()
+                self._workspace.panes.banners["consent"].hide()
                 self._document.choose(replace(self._document.options, engine=wanted.options.engine))
                 self._document.set_pipeline(wanted.first_pipeline(), wanted.step)
 
         self._withheld = wanted, opened
         text = f"Opened without {visible(programs_of(wanted)[0], 160)}."
         text += " The session's passes are off." * bool(wanted.passes)
-        self._window.panes.banners["consent"].say(Role.WARNING, text, [("Run it…", run)])
+        self._workspace.panes.banners["consent"].say(Role.WARNING, text, [("Run it…", run)])
 
     def _captured(self) -> Session:
         """What was not allowed to run is still the session's, for as long as the user leaves it alone."""
@@ -207,7 +207,7 @@ class Sessions(QObject):
         )
 
     def _typed_pipeline(self) -> str:
-        typed = self._window.pipeline.field.text()
+        typed = self._workspace.pipeline.field.text()
         return "" if typed == self._document.pipeline.text else typed
 
     def _session(self, content: str | PackedLog) -> Session:
@@ -231,7 +231,7 @@ class Sessions(QObject):
         if not self._packing.is_busy:
             raise InputError("the input has not been read, so there is no session to save")
         earlier, loop = self._packed, QEventLoop()
-        dialog = QProgressDialog("Compressing the log…", "Cancel", 0, 0, self._window)
+        dialog = QProgressDialog("Compressing the log…", "Cancel", 0, 0, self._workspace.window)
         dialog.setWindowTitle("irlens")
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
         dialog.canceled.connect(self._packing.drop)
@@ -246,4 +246,4 @@ class Sessions(QObject):
         self._packed = log, packed
 
     def _not_packed(self, cause: Diagnostic) -> None:
-        self._window.notices.complain(cause.in_file(self._input.name))
+        self._workspace.notices.complain(cause.in_file(self._input.name))

@@ -30,23 +30,24 @@ class User:
         self.qtbot, self.folder = qtbot, folder
         self.path = folder / "input.mlir"
         self.answers, self.questions = [], []
-        self.window = MainWindow().furnish()
+        self.window = MainWindow()
+        self.workspace = self.window.workspace
         self.window.resize(1366, 768)
-        self.panes, self.document = self.window.panes, self.window.document
+        self.panes, self.document = self.workspace.panes, self.workspace.document
         self.window.show()
         self.window.activateWindow()
         qtbot.waitUntil(self.window.isActiveWindow)
 
     def open(self, content=TWO_SUMS, pipeline="", tool=None, step=None, wait=True, simulate=False):
         self.path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        self.window.files.open_path(str(self.path), Opening(pipeline, Options(Engine(tool)), step))
+        self.workspace.files.open_path(str(self.path), Opening(pipeline, Options(Engine(tool)), step))
         if not simulate:
             self.panes.docks["Results"].hide()
         if wait:
             self.wait()
 
     def wait(self, until=lambda: True):
-        self.qtbot.waitUntil(lambda: bool(until()) and not self.window.is_busy, timeout=60_000)
+        self.qtbot.waitUntil(lambda: bool(until()) and not self.workspace.is_busy, timeout=60_000)
 
     def press(self, *keys, wait=True):
         for key in keys:
@@ -58,7 +59,7 @@ class User:
         self.qtbot.keyClicks(QApplication.focusWidget(), text)
 
     def click_text(self, words):
-        view = self.window.text_pane.view
+        view = self.workspace.text_pane.view
         cursor = QTextCursor(view.sheet)
         cursor.setPosition(view.sheet.find(words).selectionStart() + 1)
         view.setFocus()
@@ -80,7 +81,7 @@ class User:
 
     @property
     def text(self):
-        return self.window.text_pane.view.sheet.text()
+        return self.workspace.text_pane.view.sheet.text()
 
     @property
     def selected_line(self):

@@ -24,7 +24,7 @@ def test_the_history_is_walked_with_the_keys(user):
     user.open(pipeline="dce,cse,dce")
     user.click_text("arith.muli")
     user.press("h")
-    user.wait(lambda: len(user.panes.history.events) == 2)
+    user.wait(lambda: len(user.panes.tabs["history"].events) == 2)
     assert lit(user.panes) == ["op"]
     visited = []
     for key in ("Up", "Up", "Up", "Down"):
@@ -36,7 +36,7 @@ def test_the_history_is_walked_with_the_keys(user):
 def test_a_diff_opens_at_the_selection(user, fake_tool):
     sums = "".join(f"  %x{n} = arith.addi %a, %a {{n = {n}}} : i32\n" for n in range(200))
     user.open(f"func.func @main(%a: i32) {{\n{sums}  return\n}}", "to-xor", fake_tool)
-    user.window.bench.selection.select(190)
+    user.workspace.bench.selection.select(190)
     user.press("d")
     view = user.panes.diff.view
     assert (
@@ -51,10 +51,10 @@ def test_another_file_keeps_the_tab_only_if_it_has_a_picture(user):
     user.open(example("layouts").text)
     user.press("5")
     user.open(example("layouts").text)
-    assert user.window.graphs.tab.view.name == "layouts"
+    assert user.workspace.graphs.tab.view.name == "layouts"
     user.open()
-    assert user.window.graphs.tab.view.name == "dataflow"
-    assert user.window.graphs.tab.graph.scene
+    assert user.workspace.graphs.tab.view.name == "dataflow"
+    assert user.workspace.graphs.tab.graph.scene
 
 
 def test_the_findings_give_back_the_room_that_the_costs_took(user):
@@ -71,10 +71,10 @@ def test_the_report_has_the_blame_and_the_next_export_its_folder(user, monkeypat
     (folder := user.folder / "review").mkdir()
     user.open(example("shared-fill").text, example("shared-fill").pipeline)
     user.press("9")
-    user.window.costs.blame_cost("copies")
-    user.wait(lambda: user.window.costs.blame)
+    user.workspace.costs.blame_cost("copies")
+    user.wait(lambda: user.workspace.costs.blame)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(folder / "r.html"), ""))
-    user.window.review.choose_report()
+    user.workspace.review.choose_report()
     user.wait(lambda: "Wrote" in user.window.statusBar().currentMessage())
     assert "Caused by <code>cse</code>" in (folder / "r.html").read_text().split("<section")[1]
-    assert user.window.exporting.suggest("diff").startswith(f"{folder}/")
+    assert user.workspace.exporting.suggest("diff").startswith(f"{folder}/")

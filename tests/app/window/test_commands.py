@@ -52,13 +52,13 @@ def test_exports(user, fake_tool, monkeypatch):
 
 def test_the_layout_is_remembered(tmp_path):
     path = tmp_path / "new" / "settings.json"
-    first = MainWindow(Settings(recent=["/a.mlir"]), path).furnish()
-    first.panes.show_desk(True)
-    first.panes.docks["Inspector"].hide()
+    first = MainWindow(Settings(recent=["/a.mlir"]), path)
+    first.workspace.panes.show_desk(True)
+    first.workspace.panes.docks["Inspector"].hide()
     first.close()
-    second = MainWindow(load_settings(path), path).furnish()
-    second.panes.show_desk(True)
-    assert [dock.isHidden() for dock in second.panes.docks.values()] == [False, True, True, False]
+    second = MainWindow(load_settings(path), path)
+    second.workspace.panes.show_desk(True)
+    assert [dock.isHidden() for dock in second.workspace.panes.docks.values()] == [False, True, True, False]
     assert second.settings.recent == ["/a.mlir"]
     for window in (first, second):
         window.deleteLater()

@@ -7,10 +7,10 @@ def test_taking_a_device_away_makes_its_executable_shared(user):
     user.press("6")
 
     def kinds():
-        return sorted(finding.kind for finding in user.window.bench.findings.all)
+        return sorted(finding.kind for finding in user.workspace.bench.findings.all)
 
     assert kinds() == ["created", "created", "created", "shared"]
-    editor = user.window.graphs.tab.editors["platform"]
+    editor = user.workspace.graphs.tab.editors["platform"]
     without_gpu, _, gpu = editor.toPlainText().rpartition("[[")
     assert "vulkan" in gpu
     editor.setPlainText(without_gpu)

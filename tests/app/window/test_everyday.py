@@ -33,7 +33,7 @@ def test_a_failed_log_opens_on_the_cause_and_shows_its_op(user):
     user.open(NESTED_FAILURE)
     assert user.document.index == 1
     assert user.banner("steps") == "Step 1: convert failed: failed to legalize operation 'arith.extf'"
-    (finding,) = user.window.bench.findings.all
+    (finding,) = user.workspace.bench.findings.all
     assert finding.sentence.endswith("(bad.mlir:5)")
     user.press("L")
     user.panes.banners["steps"].buttons[0].click()
@@ -44,8 +44,8 @@ def test_a_failed_log_opens_on_the_cause_and_shows_its_op(user):
 def test_a_layout_chain_is_folded_and_restored_by_keyboard(user):
     user.open(example("layouts").text)
     user.press("5")
-    for _ in user.window.bench.findings.all:
-        if not user.panes.findings.has_action:
+    for _ in user.workspace.bench.findings.all:
+        if not user.panes.tabs["findings"].has_action:
             user.press("F8")
     user.press("Shift+A")
     assert [step.name for step in user.document.steps] == ["input", "ttnn-fold-layouts"]
@@ -57,25 +57,25 @@ def test_a_layout_chain_is_folded_and_restored_by_keyboard(user):
 def test_an_op_that_a_pass_removes_does_not_draw_the_graph_to_another(user):
     user.open(example("layouts").text, "ttnn-fold-layouts")
     user.press("5", "[", "F8", "F8", "]")
-    graph = user.window.graphs.tab.graph
-    assert user.window.bench.selection.is_lost
+    graph = user.workspace.graphs.tab.graph
+    assert user.workspace.bench.selection.is_lost
     assert graph.canvas.visible_rect().contains(*graph.scene.layout.cards[0].rect[:2])
 
 
 def test_a_narrow_window_gives_its_room_to_the_graph(user, fake_tool):
     user.open(pipeline="to-or", tool=fake_tool, step=0)
     panes = user.panes
-    assert not panes.inspector.isVisible()
+    assert not panes.tabs["inspector"].isVisible()
     user.click_text("arith.muli")
-    assert panes.inspector.isVisible()
+    assert panes.tabs["inspector"].isVisible()
     user.press("H")
-    assert panes.history.isVisible() and panes.op_tabs.tabText(1) == "History (2)"
+    assert panes.tabs["history"].isVisible() and panes.op_tabs.tabText(1) == "History (2)"
     width = panes.graph_tabs.width()
     user.press("G")
     user.wait(lambda: panes.graph_tabs.width() > 2 * width)
     user.press("D")
     user.wait(lambda: abs(panes.graph_tabs.width() - width) < 5)
-    assert panes.diff.isVisible() and panes.history.isVisible()
+    assert panes.diff.isVisible() and panes.tabs["history"].isVisible()
     panes.docks["Inspector"].hide()
     user.press("D")
     user.click_text("arith.subi")
@@ -85,7 +85,7 @@ def test_a_narrow_window_gives_its_room_to_the_graph(user, fake_tool):
 def test_f6_goes_round_the_panes_and_e_collapses_a_box(user):
     user.open()
     user.click_text("arith.muli")
-    graph = user.window.graphs.tab.graph
+    graph = user.workspace.graphs.tab.graph
     user.press("F6")
     assert graph.canvas.hasFocus()
     user.press("F6", "F6")
@@ -97,16 +97,16 @@ def test_f6_goes_round_the_panes_and_e_collapses_a_box(user):
 
 
 def test_an_example_selects_its_op(user):
-    user.window.files.open_example("perceptron")
+    user.workspace.files.open_example("perceptron")
     user.panes.docks["Results"].hide()
-    user.wait(lambda: user.panes.inspector.inspection)
+    user.wait(lambda: user.panes.tabs["inspector"].inspection)
     assert user.document.index == len(user.document.steps) - 1
-    assert user.panes.inspector.inspection.title == "linalg.matmul"
+    assert user.panes.tabs["inspector"].inspection.title == "linalg.matmul"
 
 
 def test_a_fault_of_the_text_is_listed_once(user):
     user.open(ONE.removesuffix("}\n"), pipeline="cse")
-    assert len(user.window.bench.findings.all) == 1
+    assert len(user.workspace.bench.findings.all) == 1
 
 
 @pytest.mark.parametrize(
@@ -144,9 +144,9 @@ def test_an_export_asks_before_it_replaces_a_file_by_adding_an_ending(user, monk
 def test_a_deeply_nested_op_is_scrolled_into_sight(user):
     user.open("func.func @f(%a: i32) {\n" + " " * 90 + "%0 = arith.addi %a, %a : i32\n  func.return\n}")
     bar = user.panes.ir.view.horizontalScrollBar()
-    user.window.bench.selection.select(1)
+    user.workspace.bench.selection.select(1)
     assert bar.value() > 0
-    user.window.bench.selection.select(2)
+    user.workspace.bench.selection.select(2)
     assert bar.value() == 0
 
 
@@ -160,8 +160,8 @@ def test_markup_in_names_stays_text(user, fake_tool):
     user.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, *nothing))
     user.wait(lambda: user.document.page)
     user.click_text("my.")
-    user.wait(lambda: user.panes.inspector.inspection)
-    user.window.files.show_start_page()
+    user.wait(lambda: user.panes.tabs["inspector"].inspection)
+    user.workspace.files.show_start_page()
     rich = [label.text() for label in user.window.findChildren(QLabel) if is_rich(label)]
     rich += [tip for each in user.window.findChildren(QWidget) if Qt.mightBeRichText(tip := each.toolTip())]
     assert any(name in rendered(text) for text in rich)
@@ -171,7 +171,7 @@ def test_markup_in_names_stays_text(user, fake_tool):
 def test_the_status_bar_and_the_step_list_count_ops_alike(user):
     user.open("module {\n  func.func @f() {\n    return\n  }\n}\n")
     assert user.panes.steps.list.badge_of(0) == "2 ops"
-    assert user.window.status.place.text().endswith(" 2 ops")
+    assert user.workspace.status.place.text().endswith(" 2 ops")
 
 
 def test_no_pane_keeps_a_dropped_file_from_the_window(user, monkeypatch):
@@ -196,7 +196,7 @@ def test_no_pane_keeps_a_dropped_file_from_the_window(user, monkeypatch):
 def test_an_export_that_failed_is_complained_of_until_one_is_written(user):
     user.open()
     for folder, complaint in (("missing", "cannot write it"), (".", "")):
-        user.window.exporting.save("graph", str(user.folder / folder / "graph.png"))
+        user.workspace.exporting.save("graph", str(user.folder / folder / "graph.png"))
         user.wait()
         assert complaint in user.banner("error") and bool(complaint) == bool(user.banner("error"))
     assert (user.folder / "graph.png").read_bytes().startswith(b"\x89PNG")
@@ -209,7 +209,7 @@ def test_the_panes_recover_from_workers_killed_at_work(user):
     for worker in psutil.Process().children():
         worker.kill()
     user.wait()
-    graph = user.window.graphs.tab.graph
+    graph = user.workspace.graphs.tab.graph
     assert "was killed" in graph.placeholder.detail.text()
     graph.placeholder.button.click()
     user.click_text("arith.muli")

@@ -92,7 +92,7 @@ def test_a_binary_file_is_named_as_one(user):
 
 
 def test_start_page_paste_and_drop(user):
-    user.window.files.show_start_page()
+    user.workspace.files.show_start_page()
     cards = user.window.start_page.findChildren(Card)
     assert [card.accessibleName() for card in cards] == [each.title for each in examples()]
     user.qtbot.mouseClick(cards[0], Qt.MouseButton.LeftButton)

@@ -68,7 +68,7 @@ def test_a_line_is_not_swept_and_levels_count_up():
 def test_one_click_adds_the_passes_that_give_a_sweep_its_peaks(user):
     user.open(LARGE, TILING)
     user.press("3", "F8", "Shift+A", "w")
-    pane = user.panes.sweep.pane
+    pane = user.panes.tabs["sweep"].pane
     pane.option.setCurrentIndex(pane.option.findText("3  fuse-producers: level"))
     pane.option.activated.emit(pane.option.currentIndex())
     pane.button.click()

@@ -61,7 +61,7 @@ def test_any_two_steps_can_be_compared(user):
 
 def test_a_pipeline_branches_off_and_a_growing_log_is_followed(user, fake_tool):
     user.open(LOG, tool=fake_tool, step=4)
-    user.window.pipeline.use("to-or")
+    user.workspace.pipeline.use("to-or")
     user.wait()
     assert [step.name for step in user.document.steps[3:]] == ["quiet-2", "shrink", "to-or"]
     assert "arith.ori" in user.text
@@ -80,7 +80,7 @@ def test_a_pipeline_branches_off_and_a_growing_log_is_followed(user, fake_tool):
 
 def test_costs_need_no_visit_and_follow_a_log_that_grows_or_is_rewritten(user):
     user.open(LOG, step=0)
-    badge, known = user.panes.steps.list.badge_of, user.window.bench.costs.all[4]
+    badge, known = user.panes.steps.list.badge_of, user.workspace.bench.costs.all[4]
     assert [badge(4), badge(5)] == ["−1 op", "+1 op"]
     later = dump("later", "f", "andi", "ori", "xori")
     for part, count in ((later[:90], 7), (later[90:], 8)):
@@ -90,7 +90,7 @@ def test_costs_need_no_visit_and_follow_a_log_that_grows_or_is_rewritten(user):
         user.wait()
         assert len(user.document.steps) == count
     assert badge(7) == "+2 ops"
-    assert user.window.bench.costs.all[4] is known
+    assert user.workspace.bench.costs.all[4] is known
 
     user.path.write_text(LOG.replace(dump("grow", "g", "subi", "xori"), dump("grow", "g", *["ori"] * 4)))
     user.wait(lambda: len(user.document.steps) == 7)
@@ -101,7 +101,7 @@ def test_a_dump_folder_opens_and_is_followed(user):
     (inner := user.folder / "dumps" / "builtin_module_no-symbol-name" / "func_func_f").mkdir(parents=True)
     (inner.parent / "0_start.mlir").write_text(module("start", dump("", "f", "addi", "muli")))
     (inner / "1_0_shrink.mlir").write_text(dump("shrink", "f", "muli"))
-    user.window.files.open_path(str(user.folder / "dumps"))
+    user.workspace.files.open_path(str(user.folder / "dumps"))
     user.wait(lambda: user.document.page)
     assert user.rows == [("step", "start"), ("group", "@f"), ("step", "shrink")]
     (inner / "1_1_later.mlir").write_text(dump("later", "f", "andi"))
@@ -119,7 +119,7 @@ def test_the_steps_inside_a_tools_named_pipeline(user):
     user.document.go_to(inner)
     user.press("d")
     assert user.panes.diff.heading.text().endswith(steps[inner].name)
-    assert user.window.bench.costs.is_complete
+    assert user.workspace.bench.costs.is_complete
 
     user.click_row(len(user.rows) - 1)
     user.press("Space")

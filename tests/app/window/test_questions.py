@@ -29,14 +29,14 @@ def test_costs_blame_and_review(user, monkeypatch):
     open_example(user, "shared-fill")
     assert "+1 copy" in user.panes.steps.list.badge_of(2)
     user.press("[", "[", "9")
-    pane = user.panes.costs.pane
+    pane = user.panes.tabs["costs"].pane
     pane.chart.choose(2, "copies")
     user.wait()
     assert user.selected_line.startswith("memref.copy")
 
     user.panes.steps.setFocus()
     user.press("b")
-    assert (user.window.costs.blame.inserted_by, user.window.costs.blame.caused_by) == (
+    assert (user.workspace.costs.blame.inserted_by, user.workspace.costs.blame.caused_by) == (
         "one-shot-bufferize",
         ["cse"],
     )
@@ -54,9 +54,9 @@ def test_costs_blame_and_review(user, monkeypatch):
     report = export(user, monkeypatch, "report", "report.html")
     assert "see &lt;this&gt;" in report and "memref.copy" in report and "irlens export report" in report
 
-    user.window.pipeline.use("cse")
+    user.workspace.pipeline.use("cse")
     user.wait()
-    assert user.window.costs.blame is None
+    assert user.workspace.costs.blame is None
 
 
 def test_check_marks_the_step_that_changes_the_result(user, monkeypatch):
@@ -65,9 +65,9 @@ def test_check_marks_the_step_that_changes_the_result(user, monkeypatch):
     user.wait()
     marks = user.panes.steps.list.verdicts
     assert [marks[step].status for step in range(4)] == ["reference", "same", "differs", "same"]
-    assert user.panes.check.pane.map.isVisible()
+    assert user.panes.tabs["check"].pane.map.isVisible()
     assert "elements differ" in export(user, monkeypatch, "check", "check.svg")
-    user.window.pipeline.use("canonicalize")
+    user.workspace.pipeline.use("canonicalize")
     assert not user.panes.steps.list.verdicts
 
 
@@ -80,8 +80,8 @@ def test_compare_with_a_pipeline_and_with_a_log(user, fake_tool, monkeypatch):
         user.qtbot.keySequence(prompt.field, "Return")
         assert "never closed" in prompt.problem.text()
     user.wait()
-    assert user.window.compare.comparison.first_divergence == 2
-    user.panes.compare.pane.table.choose(3)
+    assert user.panes.presenters["compare"].comparison.first_divergence == 2
+    user.panes.tabs["compare"].pane.table.choose(3)
     user.wait()
     assert user.panes.diff.heading.text().endswith("B 2 to-or → A 2 to-xor")
     assert "arith.ori" in user.text and "arith.xori" in user.text
@@ -89,7 +89,7 @@ def test_compare_with_a_pipeline_and_with_a_log(user, fake_tool, monkeypatch):
     log = user.folder / "other.log"
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(log), ""))
     run(user, "compare-file")
-    assert "other.log: cannot read it" in user.panes.compare.pane.placeholder.detail.text()
+    assert "other.log: cannot read it" in user.panes.tabs["compare"].pane.placeholder.detail.text()
     header = "// -----// IR Dump After P ({}) //----- //\n"
     log.write_text("".join(header.format(name) + user.path.read_text() for name in ("start", "drop")))
     run(user, "compare-file")
@@ -101,7 +101,7 @@ def test_choosing_a_row_of_a_sweep_applies_it(user):
     open_example(user, "matmul-l1", f"cse,{example('matmul-l1').pipeline}")
     user.document.set_pipeline(user.document.pipeline.toggled(0), None)
     user.press("w")
-    pane = user.panes.sweep.pane
+    pane = user.panes.tabs["sweep"].pane
     pane.values.setText("256,256,0 1024,1024,0")
     pane.button.click()
     user.wait()
@@ -116,7 +116,7 @@ def test_choosing_a_row_of_a_sweep_applies_it(user):
 def test_a_sweep_offers_the_fusion_level_that_the_pipeline_leaves_out(user):
     open_example(user, "convolution")
     user.press("w")
-    pane = user.panes.sweep.pane
+    pane = user.panes.tabs["sweep"].pane
     assert pane.option.currentText() == "1  tile-linalg: sizes"
     pane.option.setCurrentText("3  fuse-producers: level")
     pane.option.activated.emit(pane.option.currentIndex())
@@ -136,12 +136,12 @@ def test_a_jump_selects_every_op_behind_it(user, fake_tool):
         user.text.replace("%x = arith.addi", "%x = arith.ori").replace("%x", "%unused_too"), "drop", fake_tool
     )
     user.press("9")
-    user.panes.costs.pane.chart.choose(1, "ops")
+    user.panes.tabs["costs"].pane.chart.choose(1, "ops")
     user.wait()
     view = user.panes.ir.view
     assert [line for line in range(1, 8) if view.line_background(line)] == [2, 3, 5]
-    assert {card.site.line for card in user.window.graphs.tab.graph.scene.selected} == {2, 3, 5}
-    assert "3 selected" in user.window.status.place.text()
+    assert {card.site.line for card in user.workspace.graphs.tab.graph.scene.selected} == {2, 3, 5}
+    assert "3 selected" in user.workspace.status.place.text()
     user.click_text("%y")
     assert [line for line in range(1, 8) if view.line_background(line)] == [4]
 
@@ -172,17 +172,20 @@ def test_each_question_can_be_cancelled(user, fake_tool):
     user.open(pipeline="drop{n=1}", tool=fake_tool)
     window, panes = user.window, user.panes
     user.press("w")
-    panes.sweep.pane.values.setText("hang")
+    panes.tabs["sweep"].pane.values.setText("hang")
     questions = [
-        (panes.sweep.pane.button.click, lambda: panes.sweep.pane.trials[0].error),
-        (lambda: window.compare.with_pipeline("hang"), panes.compare.pane.placeholder.detail.text),
-        (window.check.check, panes.check.pane.placeholder.detail.text),
-        (lambda: window.costs.blame_cost("ops"), panes.costs.pane.answer.toPlainText),
-        (lambda: window.review.write_report(str(user.folder / "r.html")), window.statusBar().currentMessage),
+        (panes.tabs["sweep"].pane.button.click, lambda: panes.tabs["sweep"].pane.trials[0].error),
+        (lambda: window.compare.with_pipeline("hang"), panes.tabs["compare"].pane.placeholder.detail.text),
+        (window.workspace.check.check, panes.tabs["check"].pane.placeholder.detail.text),
+        (lambda: window.workspace.costs.blame_cost("ops"), panes.tabs["costs"].pane.answer.toPlainText),
+        (
+            lambda: window.workspace.review.write_report(str(user.folder / "r.html")),
+            window.statusBar().currentMessage,
+        ),
     ]
     for ask, answer in questions:
         ask()
-        window.status.cancel.click()
+        window.workspace.status.cancel.click()
         assert "was cancelled" in answer()
     user.wait()
     assert not (user.folder / "r.html").exists()

@@ -26,13 +26,13 @@ from irlens.app.export.snapshot import wait_until_filled
 from irlens.app.window.main_window import MainWindow
 
 application = start_qt(offscreen=True)
-window = MainWindow(None, Path(sys.argv[1])).furnish()
-window.files.open_path(sys.argv[2])
-wait_until_filled(window)
-window.edit_input()
-window.panes.ir.view.insertPlainText("// mine\\n")
-window.panes.notes.setPlainText("a thought")
-window.pipeline.field.setText("cse,half-typ")
+window = MainWindow(None, Path(sys.argv[1]))
+window.workspace.files.open_path(sys.argv[2])
+wait_until_filled(window.workspace)
+window.workspace.edit_input()
+window.workspace.panes.ir.view.insertPlainText("// mine\\n")
+window.workspace.panes.notes.setPlainText("a thought")
+window.workspace.pipeline.field.setText("cse,half-typ")
 QTimer.singleShot(2200, lambda: os.kill(os.getpid(), 9))
 application.exec()
 """
@@ -45,12 +45,12 @@ def save_as(user, monkeypatch, name):
 
 
 def test_a_session_comes_back_as_it_was_saved(user, monkeypatch):
-    user.window.files.open_path(str(KEPT / "version-1.irlens"))
+    user.workspace.files.open_path(str(KEPT / "version-1.irlens"))
     user.wait(lambda: user.selected_line)
     assert user.rows[2] == ("off", "canonicalize")
-    assert (user.document.index, user.panes.result_name) == (1, "costs")
+    assert (user.document.index, user.panes.result.name) == (1, "costs")
     assert "linalg.matmul" in user.selected_line
-    assert user.panes.notes.isVisible() and not user.window.sessions.has_unsaved_work
+    assert user.panes.notes.isVisible() and not user.workspace.sessions.has_unsaved_work
     assert save_as(user, monkeypatch, "again") == read_session(str(KEPT / "version-1.irlens"))
 
 
@@ -62,9 +62,9 @@ def test_a_log_goes_inside_with_its_branch(user, monkeypatch):
     user.press("n")
     user.type("look")
     save_as(user, monkeypatch, "log")
-    user.window.files.close()
+    user.workspace.files.close()
     user.path.unlink()
-    user.window.files.open_path(str(user.folder / "log.irlens"))
+    user.workspace.files.open_path(str(user.folder / "log.irlens"))
     user.wait(lambda: user.document.page)
     assert [step.name for step in user.document.steps] == ["p0", "p1", "cse"]
     assert (user.document.index, user.panes.notes.toPlainText(), user.questions) == (2, "look", [])
@@ -72,7 +72,7 @@ def test_a_log_goes_inside_with_its_branch(user, monkeypatch):
 
 def test_saving_asks_before_it_replaces_another_windows_work(user):
     write_session(path := str(user.folder / "s.irlens"), Session("a.mlir", TEXT))
-    user.window.files.open_path(path)
+    user.workspace.files.open_path(path)
     user.wait(lambda: user.document.page)
     user.panes.notes.setPlainText("mine")
     write_session(path, Session("a.mlir", TEXT, notes="theirs"))
@@ -103,7 +103,7 @@ def test_a_program_runs_only_once_it_is_allowed(user, monkeypatch, as_pass):
         return answers.pop(0)
 
     monkeypatch.setattr(QMessageBox, "exec", answer)
-    user.window.files.open_path(path)
+    user.workspace.files.open_path(path)
     user.wait(lambda: user.document.page)
     user.press("Ctrl+S")
     assert not (user.folder / "ran").exists()
@@ -116,7 +116,7 @@ def test_a_program_runs_only_once_it_is_allowed(user, monkeypatch, as_pass):
 def test_a_newer_session_leaves_what_is_open_alone(user):
     user.open()
     (path := user.folder / "new.irlens").write_text('{"format": "irlens-session", "version": 9}')
-    user.window.files.open_path(str(path))
+    user.workspace.files.open_path(str(path))
     assert "format version 9" in user.banner("error")
     assert user.document.input.name == "input.mlir"
 
@@ -125,14 +125,19 @@ def test_work_comes_back_after_a_crash_and_in_one_window_only(user):
     user.path.write_text(TEXT)
     settings = user.folder / "settings.json"
     assert subprocess.run([sys.executable, "-c", CRASH, settings, user.path], timeout=120).returncode == -9
-    first, second = (MainWindow(None, settings).furnish() for _ in range(2))
-    assert first.recovery.offer()
-    first.panes.banners["recovery"].buttons[0].click()
-    user.qtbot.waitUntil(lambda: bool(first.document.page) and not first.is_busy, timeout=60_000)
-    assert first.document.page.text == first.panes.ir.input.text() == f"// mine\n{TEXT}"
-    assert (first.panes.notes.toPlainText(), first.pipeline.field.text()) == ("a thought", "cse,half-typ")
+    first, second = (MainWindow(None, settings) for _ in range(2))
+    assert first.workspace.recovery.offer()
+    first.workspace.panes.banners["recovery"].buttons[0].click()
+    user.qtbot.waitUntil(
+        lambda: bool(first.workspace.document.page) and not first.workspace.is_busy, timeout=60_000
+    )
+    assert first.workspace.document.page.text == first.workspace.panes.ir.input.text() == f"// mine\n{TEXT}"
+    assert (first.workspace.panes.notes.toPlainText(), first.workspace.pipeline.field.text()) == (
+        "a thought",
+        "cse,half-typ",
+    )
     assert user.path.read_text() == TEXT
-    assert not second.recovery.offer()
+    assert not second.workspace.recovery.offer()
 
     user.answers = [Button.Discard, Button.Save]
     for window in (second, first):

@@ -16,12 +16,12 @@ def test_built_in_passes_leave_steps_and_the_selection_follows(user):
     assert [user.panes.steps.list.badge_of(n) for n in (0, 1, 3)] == ["6 ops", "−1 op", "−1 op"]
 
     user.click_text("arith.muli")
-    assert user.panes.inspector.inspection.title == "arith.muli"
-    assert [card.face.title for card in user.window.graphs.tab.graph.scene.selected] == ["arith.muli"]
+    assert user.panes.tabs["inspector"].inspection.title == "arith.muli"
+    assert [card.face.title for card in user.workspace.graphs.tab.graph.scene.selected] == ["arith.muli"]
     user.press("]", "]")
     assert user.document.index == 3
     assert user.selected_line == "%product = arith.muli %x, %x : i32"
-    assert [card.face.title for card in user.window.graphs.tab.graph.scene.selected] == ["arith.muli"]
+    assert [card.face.title for card in user.workspace.graphs.tab.graph.scene.selected] == ["arith.muli"]
     user.press("{")
     assert user.document.index == 2
 
@@ -43,11 +43,11 @@ def test_a_removed_op_is_selected_again_on_the_way_back(user, fake_tool):
     user.press("]")
     assert user.selected_line is None
     user.press("c")
-    badges = {card.face.title: card.face.badge for card in user.window.graphs.tab.graph.scene.layout.cards}
+    badges = {card.face.title: card.face.badge for card in user.workspace.graphs.tab.graph.scene.layout.cards}
     assert badges["arith.subi"] == "removed"
     user.press("[")
     assert "arith.subi" in user.selected_line
-    assert [(event.step, event.kind) for event in user.panes.history.events] == [
+    assert [(event.step, event.kind) for event in user.panes.tabs["history"].events] == [
         (0, "appeared"),
         (1, "vanished"),
     ]
@@ -76,7 +76,7 @@ def test_only_the_steps_after_a_change_rerun(user, fake_tool):
 
     user.wait()
     user.click_row(1)
-    user.window.graphs.tab.graph.pass_requested.emit(AddPass("to-xor", "Add it"))
+    user.workspace.graphs.tab.graph.pass_requested.emit(AddPass("to-xor", "Add it"))
     user.wait()
     assert (user.document.pipeline.text, user.document.index) == ("to-or,to-xor,drop", 2)
 
@@ -85,7 +85,7 @@ def test_typing_a_pipeline_fires_no_keys_and_shows_errors_in_place(user, fake_to
     user.open(tool=fake_tool)
     user.press("Ctrl+L")
     user.type("drop,a{d=[1] f u")
-    assert user.window.text_pane is user.panes.ir
+    assert user.workspace.text_pane is user.panes.ir
     user.press("Return")
     assert "column 7" in user.banner("spelling")
     assert len(user.document.steps) == 1
@@ -114,10 +114,10 @@ def test_a_slow_pass_holds_nothing_up_and_cancel_ends_its_tool(user, fake_tool):
     assert user.banner("steps") == "Step 2: hang was cancelled"
     user.qtbot.waitUntil(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
 
-    user.window.pipeline.use("drop,kill-worker")
+    user.workspace.pipeline.use("drop,kill-worker")
     user.wait()
     assert "the worker crashed" in user.banner("steps")
-    user.window.pipeline.use("drop,to-xor")
+    user.workspace.pipeline.use("drop,to-xor")
     user.wait()
     assert [step.failed for step in user.document.steps] == [False] * 3
 
@@ -145,7 +145,7 @@ def test_the_device_pane_simulates_the_step_on_show(user):
         }""",
         simulate=True,
     )
-    assert user.window.device.run.fault.site.line == 4
+    assert user.workspace.device.run.fault.site.line == 4
     assert list(user.panes.ir.view.marks) == [4]
     user.press("F8")
     assert user.panes.ir.view.selected == (4, 4)

@@ -13,8 +13,8 @@ from irlens.core.records.source import Diagnostic
 Result = TypeVar("Result")
 
 
-class Errands(QObject):
-    """They run in turn, and cannot be cancelled. An errand touches no widget."""
+class IoThread(QObject):
+    """Tasks run in turn, and cannot be cancelled. A task touches no widget."""
 
     _ended = Signal(object)  # what to call on the window's thread
 
@@ -30,13 +30,13 @@ class Errands(QObject):
 
     def run(
         self,
-        errand: Callable[[], Result],
+        task: Callable[[], Result],
         done: Callable[[Result], object],
         failed: Callable[[Diagnostic], object],
     ) -> None:
         def attempt() -> None:
             try:
-                self._ended.emit(partial(done, errand()))
+                self._ended.emit(partial(done, task()))
             except Exception as error:
                 self._ended.emit(partial(failed, diagnostic_of(error)))
 

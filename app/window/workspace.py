@@ -1,0 +1,213 @@
+"""All that a window has besides its menus and its start page: the document, the panes and what joins them."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from irlens.app.document.document import Document
+from irlens.app.document.workbench import Workbench
+from irlens.app.presenters.check import CheckPresenter
+from irlens.app.presenters.costs import CostsPresenter
+from irlens.app.presenters.device import DevicePresenter
+from irlens.app.presenters.diff import DiffPresenter
+from irlens.app.presenters.findings import FindingsPresenter
+from irlens.app.presenters.graphs import GraphsPresenter
+from irlens.app.presenters.inquiry import Inquiry
+from irlens.app.presenters.ir import IrPresenter
+from irlens.app.presenters.notices import NoticesPresenter
+from irlens.app.presenters.pipeline import PipelinePresenter
+from irlens.app.presenters.status import StatusPresenter
+from irlens.app.presenters.steps import StepsPresenter
+from irlens.app.presenters.toolbar import ToolbarPresenter
+from irlens.app.window.exporting import Exporting
+from irlens.app.window.files import Files
+from irlens.app.window.panes import Panes
+from irlens.app.window.recovery import Recovery
+from irlens.app.window.review import Review
+from irlens.app.window.sessions import Sessions
+from irlens.app.window.settings import Settings
+from irlens.views.code.diff_pane import DiffPane
+from irlens.views.code.ir_pane import IrPane
+from irlens.views.controls import action_button
+from irlens.views.findings import FindingsPane
+from irlens.views.widgets.layouts import row
+
+if TYPE_CHECKING:
+    from irlens.app.window.main_window import MainWindow
+
+
+def build_workspace(window: MainWindow, unsaved_folder: Path | None) -> Generator[None, None, Workspace]:
+    """In steps short enough not to be felt."""
+    bench, panes = Workbench(window), Panes(window)
+    yield from panes.build(bench)
+    yield
+    workspace = Workspace(window, bench, panes, unsaved_folder)
+    yield
+    window.actions_table.bind(workspace)
+    _connect(workspace)
+    _place_buttons(workspace)
+    panes.restore_layout(window.settings.layout)
+    _show_title(workspace)
+    return workspace
+
+
+class Workspace:
+    def __init__(
+        self, window: MainWindow, bench: Workbench, panes: Panes, unsaved_folder: Path | None
+    ) -> None:
+        self.window: MainWindow = window
+        self.settings: Settings = window.settings
+        self.bench: Workbench = bench
+        self.document: Document = bench.document
+        self.panes: Panes = panes
+        self.ir: IrPresenter = IrPresenter(bench, panes.ir)
+        self.diff: DiffPresenter = DiffPresenter(bench, panes.diff)
+        self.steps: StepsPresenter = StepsPresenter(bench, panes.steps)
+        self.pipeline: PipelinePresenter = PipelinePresenter(bench, panes.toolbar.pipeline, panes.steps.list)
+        self.graphs: GraphsPresenter = GraphsPresenter(
+            bench, panes.graph_tabs, panes.views, lambda: self.diff.earlier
+        )
+        self.notices: NoticesPresenter = NoticesPresenter(bench, panes.banners, self.pipeline.use)
+        self.status = StatusPresenter(bench, window.statusBar())
+        ToolbarPresenter(bench, panes.toolbar)
+        # The registered panes that exports and reports draw on.
+        self.findings: FindingsPane = panes[FindingsPresenter].pane
+        self.device: DevicePresenter = panes[DevicePresenter]
+        self.costs: CostsPresenter = panes[CostsPresenter]
+        self.check: CheckPresenter = panes[CheckPresenter]
+        self.files: Files = Files(self)
+        self.exporting: Exporting = Exporting(self)
+        self.review: Review = Review(self)
+        # Before the sessions, which may know better.
+        self.document.input.first_read.connect(partial(_choose_result, self))
+        self.sessions: Sessions = Sessions(self)
+        self.recovery: Recovery = Recovery(self, unsaved_folder)
+
+    @property
+    def text_pane(self) -> IrPane | DiffPane:
+        return self.panes.diff if self.panes.text_tabs.currentWidget() is self.panes.diff else self.panes.ir
+
+    @property
+    def is_busy(self) -> bool:
+        """False once every pane in sight is filled."""
+        return (
+            self.bench.is_busy or self.panes.ir.is_loading or self.diff.is_busy or self.graphs.loader.is_busy
+        )
+
+    def toggle_diff(self) -> None:
+        self.panes.show_text(self.panes.ir if self.panes.diff.isVisible() else self.panes.diff)
+
+    def find_text(self) -> None:
+        self.panes.enlarge_graph(False)
+        self.text_pane.find_bar.begin()
+
+    def toggle_pin(self) -> None:
+        self.diff.pin(self.document.index if self.diff.pinned is None else None)
+        self.panes.show_text(self.panes.diff)
+
+    def edit_input(self) -> None:
+        self.panes.show_text(self.panes.ir)
+        self.ir.toggle_editing()
+
+    def write_notes(self) -> None:
+        self.panes.show_notes()
+        self.panes.notes.setFocus()
+
+    def cancel(self) -> None:
+        """Backs out of the nearest thing: a search, editing, work, a field, a large graph, the selection."""
+        if self.text_pane.find_bar.isVisible():
+            self.text_pane.find_bar.dismiss()
+        elif self.panes.ir.is_editing and self.panes.ir.view.hasFocus():
+            self.panes.ir.set_editing(False)
+        elif self.panes.notes.hasFocus() or self.window.focusWidget() in self.graphs.tab.editors.values():
+            self.panes.steps.setFocus()
+        elif self.bench.workers.activities:
+            self.bench.workers.cancel()
+        elif isinstance(self.window.focusWidget(), QLineEdit):
+            self.panes.steps.search.clear()
+            self.panes.steps.setFocus()
+        elif self.panes.is_enlarged:
+            self.panes.enlarge_graph(False)
+        else:
+            self.bench.selection.select(None)
+
+    def close(self) -> bool:
+        """False if the user would rather keep working."""
+        if not self.files.may_discard():
+            return False
+        self.settings.layout |= self.panes.save_layout()
+        self.recovery.close()
+        self.bench.close()
+        return True
+
+
+def _connect(workspace: Workspace) -> None:
+    panes, document, selection = workspace.panes, workspace.document, workspace.bench.selection
+    workspace.device.csv_requested.connect(workspace.exporting.save_ops)
+    panes.toolbar.run.clicked.connect(workspace.pipeline.run)
+    panes.diff.gap_opened.connect(partial(_show_line, panes))
+    workspace.steps.options_requested.connect(workspace.pipeline.edit)
+    workspace.pipeline.misspelled.connect(workspace.notices.about_spelling)
+    workspace.diff.pin_changed.connect(workspace.graphs.refresh)
+    selection.pointed_at.connect(panes.ir.view.reveal)
+    selection.changed.connect(lambda: None if selection.op is None else panes.offer_inspector())
+    workspace.sessions.changed.connect(partial(_show_title, workspace))
+    workspace.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
+    panes.toolbar.check.clicked.connect(workspace.window.actions_table.named["check"].trigger)
+    panes.result_tabs.currentChanged.connect(workspace.window.actions_table.offer_result_buttons)
+    for signal in (
+        document.steps_changed,
+        document.page_changed,
+        document.input.status_changed,
+        selection.changed,
+        workspace.bench.findings.changed,
+        panes.steps.list.cursor_moved,
+        workspace.findings.list.selectionModel().currentChanged,
+        panes.ir.editing_changed,
+        *(each.channel.changed for each in panes.presenters.values() if isinstance(each, Inquiry)),
+    ):
+        signal.connect(workspace.window.actions_table.update)
+
+
+def _place_buttons(workspace: Workspace) -> None:
+    panes, named, menus = (
+        workspace.panes,
+        workspace.window.actions_table.named,
+        workspace.window.actions_table.menus,
+    )
+    panes.toolbar.set_menus(menus["File"], menus["Export"])
+    panes.steps.add_buttons(*(named[name] for name in ("previous", "next", "add-pass", "remove-pass")))
+    named["edit"].setIconText("Edit input")
+    named["changes"].setIconText("±")
+    for tabs, names in ((panes.text_tabs, ["edit"]), (panes.graph_tabs, ["changes", "enlarge"])):
+        corner = QWidget()
+        corner.setLayout(row(*(action_button(named[name]) for name in names), spacing=0))
+        tabs.setCornerWidget(corner)
+    panes.result_tabs.setCornerWidget(panes.result_tools)
+    workspace.window.actions_table.offer_result_buttons()
+
+
+def _choose_result(workspace: Workspace) -> None:
+    """The device, if the IR may come to have buffers and the graph in sight has no findings to show."""
+    panes, text = workspace.panes, workspace.document.input.text
+    has_buffers = text and (workspace.document.pipeline.entries or "memref" in text or "ttnn." in text)
+    has_findings = not has_buffers or workspace.graphs.tab.view.name not in ("dataflow", "loops")
+    panes.result_tabs.setCurrentWidget(panes.tabs["findings" if has_findings else "device"])
+
+
+def _show_line(panes: Panes, line: int) -> None:
+    panes.text_tabs.setCurrentWidget(panes.ir)
+    panes.ir.view.scroll_to(line, 3)
+
+
+def _show_title(workspace: Workspace) -> None:
+    file, session = workspace.document.input, workspace.sessions.file
+    name = Path(session.path).name if session else file.name
+    name += " •" * (file.is_modified or workspace.sessions.has_unsaved_work)
+    workspace.window.setWindowTitle(f"{name} – irlens" if name else "irlens")
+    workspace.panes.toolbar.show_name(name)
