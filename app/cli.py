@@ -22,6 +22,7 @@ COMMANDS = {
     "sweep": "try several values of a pass option",
     "export": "write a view as a picture, or a report",
 }
+_WITH_QT = ("export", "window")  # each has a package of its own
 _STATUS_INTERRUPTED = 130
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -59,7 +60,9 @@ def _run(words: list[str]) -> int:
     is_stray_word = name == "window" and words and words[0].isalpha() and not os.path.exists(words[0])
     if is_stray_word and (hint := suggestion(words[0], COMMANDS)):
         parser.error(f"there is no command or file '{words[0]}'{hint}")
-    command = import_module(f"irlens.app.commands.{name}")
+    command = import_module(
+        f"irlens.app.{name}.command" if name in _WITH_QT else f"irlens.app.commands.{name}"
+    )
     command.add_arguments(parser)
     try:
         arguments = parser.parse(words)
@@ -72,7 +75,7 @@ def _run(words: list[str]) -> int:
 
 
 def _run_headless(name: str, run: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> int:
-    from irlens.app.session.arguments import run_with_sessions
+    from irlens.app.commands.sessions import run_with_sessions
 
     if getattr(arguments, "output", None) not in (None, "-"):
         from irlens.app.overwriting import check_output

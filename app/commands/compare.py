@@ -13,9 +13,9 @@ from irlens.app.commands.options import (
     pipeline_argument,
     usage_error,
 )
+from irlens.app.commands.sessions import with_session
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.inputs import open_subjects
-from irlens.app.session.arguments import with_session
 from irlens.app.session.format import is_session
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import SIDE_BY_SIDE, costs_data, divergence_sentence

@@ -150,19 +150,19 @@ def _check(subject: Subject, arguments: Namespace) -> Drawn:
 
 
 def _report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
-    from irlens.app.report.command import write_report
+    from irlens.app.export.report import write_report
 
     return write_report(subject, arguments)
 
 
 def _session(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
-    from irlens.app.session.export import export_session
+    from irlens.app.export.session import export_session
 
     return export_session(subject, arguments)
 
 
 def _window(subject: Subject, arguments: Namespace) -> Drawn:
-    from irlens.app.export.snapshot import window_picture
+    from irlens.app.window.snapshot import window_picture
 
     if subject.file != "-":
         return window_picture(arguments, subject.module), ()

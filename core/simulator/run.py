@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute, Operation
 
-from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir import live
 from irlens.core.ir.opaque import op_name
+from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import children
 from irlens.core.reading.frontends import import_offer
 from irlens.core.reading.outline import Outline
@@ -57,7 +58,9 @@ def simulate(
     """Raises InputError if the run cannot start. What goes wrong after that is the run's `fault`."""
     name = bare_symbol(function) if function else entry_function(outline_of(text))
     with nullcontext() if values else collector_paused():  # without values, a cycle can hold no large array
-        program = load(text, None if any(each.needs_whole_module(text) for each in vendors()) else name)
+        program = live.shared(
+            text, None if any(each.needs_whole_module(text) for each in vendors()) else name
+        )
         return simulate_program(program, name, device, inputs, values, seed, limits, platform)
 
 

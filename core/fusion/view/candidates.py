@@ -11,7 +11,8 @@ from irlens.core.fusion.consumers import follower, is_consumer
 from irlens.core.fusion.elementwise import pairs_into
 from irlens.core.fusion.producers import chains_from, is_producer
 from irlens.core.fusion.verdicts import Level, Verdict
-from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.ir import live
+from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.reading.symbols import ops_in
 from irlens.core.records.diagram import AddPass
@@ -67,7 +68,7 @@ class Candidates:
 
 @lru_cache(maxsize=2)
 def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
-    program = load(text, function)
+    program = live.shared(text, function)
     ops = [op for each in ops_in(program.outline, function) if (op := program.op_at(each.index))]
     routes: list[Route] = []
     joined: list[tuple[Operation, Operation]] = []

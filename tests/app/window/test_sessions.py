@@ -22,7 +22,7 @@ import os, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from irlens.app.qt import start_qt
-from irlens.app.export.snapshot import wait_until_filled
+from irlens.app.window.snapshot import wait_until_filled
 from irlens.app.window.main_window import MainWindow
 
 application = start_qt(offscreen=True)

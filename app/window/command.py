@@ -52,12 +52,12 @@ def run(arguments: Namespace) -> int:
 
 
 def _write_pictures(arguments: Namespace, folder: Path) -> int:
-    from irlens.app.session.arguments import with_session
+    from irlens.app.commands.sessions import with_session
 
     arguments = with_session(arguments, arguments.input or "")
     print(f"{_NO_DISPLAY.capitalize()}, so these pictures are written instead:", flush=True)
     start_qt(offscreen=True)
-    from irlens.app.export.snapshot import write_pictures
+    from irlens.app.window.snapshot import write_pictures
 
     for path in write_pictures(arguments, folder):
         print(f"  {path.resolve()}")
