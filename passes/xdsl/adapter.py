@@ -14,6 +14,7 @@ from irlens.core.ir.assembly.causes import root_of, stated_cause
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.index_values import trip_counts
+from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.records.failures import is_internal, print_traceback_if_asked
 from irlens.core.records.source import InputError
 from irlens.passes.base import Notes, Pass
@@ -94,10 +95,16 @@ def _unsigned_loop(op: Operation) -> str | None:
     return "it would take its bounds as signed" if op.name == "scf.for" and loops.needs_unsigned(op) else None
 
 
+def _cast_of_a_part(op: Operation) -> str | None:
+    is_shifted = op.name == "memref.reinterpret_cast" and Layout.of(op.operands[0].type).offset != 0
+    return "it would add its offset to that of its source" if is_shifted else None
+
+
 _OBSTACLES: dict[str, Callable[[Operation], str | None]] = {
     "test-vectorize-matmul": _unusual_matmul,
     "scf-for-loop-unroll": _long_loop,
     "convert-scf-to-riscv-scf": _unsigned_loop,
     "convert-scf-to-x86-scf": _unsigned_loop,
+    "convert-memref-to-ptr": _cast_of_a_part,
     "dmp-to-mpi": _allocation_in_loop,
 }

@@ -83,3 +83,23 @@ def _vectorize(attempt: Attempt) -> str | None:
             return "its output may overlap an input"
     attempt.rewrite()
     return None
+
+
+@mends("convert-linalg-to-memref-stream", "ConvertGenericOpPattern", "linalg.generic")
+def _to_stream(attempt: Attempt) -> str | None:
+    model = structured(attempt.op)
+    if model and None in model.loop_ranges():
+        return "the pass takes only static shapes"
+    if any(inner.name == "linalg.index" for inner in attempt.op.walk()):
+        return "a stream has no `linalg.index`"
+    if model and (cause := overlap_obstacle(model, attempt.overlap)):
+        return cause
+    attempt.rewrite()
+    return None
+
+
+@mends("convert-linalg-to-memref-stream", "ConvertYieldOpPattern", "linalg.yield")
+def _stream_yield(attempt: Attempt) -> None:
+    """xDSL would change it in the ops that stay, too."""
+    if attempt.op.parent_op().name == "memref_stream.generic":
+        attempt.rewrite()

@@ -16,6 +16,7 @@ from irlens.passes.xdsl.mending import Attempt, mends
 _UNSIGNED = "the pass would take its bounds as signed"
 _LOWERED = ("scf.for", "scf.if", "scf.index_switch")
 _ONE_BLOCK = ("scf.", "affine.", "linalg.", "tensor.", "memref.", "vector.")
+_CANONICAL = "xdsl.transforms.canonicalization_patterns.scf"
 _FAR = 2**31  # sums and products of smaller numbers fit in an index
 
 
@@ -35,7 +36,8 @@ def _wrapping(loop: scf.ForOp) -> str | None:
 
 
 @mends("scf-for-loop-unroll", "UnrollLoopPattern", "scf.for")
-def _unroll(attempt: Attempt) -> str | None:
+@mends("apply-individual-rewrite", f"{_CANONICAL}:SimplifyTrivialLoops", "scf.for")
+def _by_constant_bounds(attempt: Attempt) -> str | None:
     if needs_unsigned(attempt.op):
         return _UNSIGNED
     attempt.rewrite()

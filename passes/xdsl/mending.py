@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from xdsl.ir import Operation
@@ -28,7 +28,7 @@ _MENDS: dict[str, list[tuple[str, str, Mend]]] = {}
 
 
 def mends(pass_name: str, pattern: str, op_name: str) -> Callable[[Mend], Mend]:
-    """`pattern` is a class in the pass's module, and `op_name` the start of the names of its ops."""
+    """`pattern` is `module:Class`, or a class beside the pass. `op_name` starts the names of its ops."""
 
     def register(mend: Mend) -> Mend:
         _MENDS.setdefault(pass_name, []).append((pattern, op_name, mend))
@@ -52,7 +52,7 @@ def mended(inner: ModulePass, program: Program, notes: Notes) -> Iterator[None]:
 
     with ExitStack() as stack:
         for pattern, op_name, mend in _MENDS.get(inner.name, ()):
-            kind = getattr(import_module(type(inner).__module__), pattern)
+            kind = resolve_name(pattern if ":" in pattern else f"{type(inner).__module__}:{pattern}")
             stack.callback(setattr, kind, "match_and_rewrite", kind.match_and_rewrite)
             kind.match_and_rewrite = intercept(kind.match_and_rewrite, op_name, mend)
         yield

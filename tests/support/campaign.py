@@ -47,6 +47,7 @@ PIPELINES = [
     ("linalg-generalize-named-ops", LINALG),
     ("test-linalg-tiling", (*LINALG, "tensors")),
     ("convert-arith-to-varith,varith-fuse-repeated-operands,convert-varith-to-arith", ("scalars", "floats")),
+    ("convert-linalg-to-memref-stream,convert-memref-stream-to-loops", LINALG),
     ("constant-fold-interp", ("scalars", "floats")),
     ("empty-tensor-to-alloc-tensor", ("tensors",)),
 ]
