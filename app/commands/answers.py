@@ -29,11 +29,12 @@ class Answer:
     data: Mapping[str, Any] = field(default_factory=dict)
     lines: Iterable[str] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
+    is_open: bool = False  # it could not look at everything, which makes the status 3
 
 
 def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Subject], Answer]) -> int:
     """Prints the answer for each module of each input, and gives the exit status."""
-    names, as_json, failed = list(names), getattr(arguments, "json", False), False
+    names, as_json, failed, is_open = list(names), getattr(arguments, "json", False), False, False
     for name in names:
         try:
             subjects = open_subjects(name, choices_of(arguments))
@@ -44,10 +45,10 @@ def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Su
             heading = name if len(subjects) == 1 else f"{name}, module {subject.module}"
             needs_heading = len(names) > 1 or len(subjects) > 1 or arguments.is_one_of_several
             identity = {"file": name, "module": subject.module}
-            failed |= _show(
-                _attempt(answer, subject, arguments), identity, as_json, heading if needs_heading else ""
-            )
-    return int(failed)
+            given = _attempt(answer, subject, arguments)
+            failed |= _show(given, identity, as_json, heading if needs_heading else "")
+            is_open |= given.is_open
+    return 1 if failed else 3 if is_open else 0
 
 
 def report_failure(error: Exception, name: str, arguments: Namespace) -> bool:
@@ -139,7 +140,7 @@ def _show(answer: Answer, identity: Mapping[str, Any], as_json: bool, heading: s
     if as_json:
         print(json.dumps({**identity, **answer.data}))
     elif lines := list(answer.lines):
-        print("\n".join([f"// ----- {heading}", *lines] if heading else lines))
+        print("\n".join([f"// ----- {heading}", *lines] if heading else lines), flush=True)
     for diagnostic in answer.diagnostics:
         print(diagnostic, file=sys.stderr)
     return any(diagnostic.severity == "error" for diagnostic in answer.diagnostics)

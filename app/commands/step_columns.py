@@ -9,9 +9,9 @@ from irlens.app.commands.answers import Answer
 from irlens.app.commands.costing import check_choices, costs_of
 from irlens.app.commands.tables import HEADINGS, footnotes, table
 from irlens.app.subject import Subject
-from irlens.core.costs.wording import check_sentence, costs_data
+from irlens.core.costs.wording import check_sentence, costs_data, uncompared
 from irlens.core.records.comparison import Verdict
-from irlens.core.records.source import Diagnostic, Severity
+from irlens.core.records.source import Diagnostic
 
 
 def with_costs(answer: Answer, subject: Subject) -> Answer:
@@ -28,10 +28,12 @@ def with_costs(answer: Answer, subject: Subject) -> Answer:
 
 
 def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer:
+    from irlens.core.simulator.array_files import read_array
     from irlens.passes.inquiry.check import Setup, check_steps
 
     check_choices(subject)
-    setup = Setup(arguments.function, arguments.device, arguments.seed, arguments.tolerance)
+    arrays = tuple(map(read_array, arguments.arrays))
+    setup = Setup(arguments.function, arguments.device, arguments.seed, arguments.tolerance, arrays)
     verdicts, steps = list(check_steps(subject.timeline, setup)), subject.timeline.steps
     lines, first = list(answer.lines), int(arguments.costs)  # the table of costs has a heading
     lines[:first] = [f"{line[:5]}  {'check':<9}{line[5:]}" for line in lines[:first]]
@@ -44,13 +46,12 @@ def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer
     wrong = next((each for each in verdicts if each.status == "differs"), None)
     data = _extended(answer, ({"check": _verdict_data(each)} for each in verdicts))
     data["first_difference"] = wrong and {"step": wrong.step, "pass": steps[wrong.step].name}
-    sentence = check_sentence(steps, verdicts)
-    if not wrong and any(each.status == "same" for each in verdicts):
+    data["not_compared"] = [each.step for each in uncompared(steps, verdicts)]
+    sentence, is_open = check_sentence(steps, verdicts), bool(data["not_compared"])
+    if not wrong and not is_open and any(each.status == "same" for each in verdicts):
         return Answer(data, [*lines, sentence], answer.diagnostics)
-    severity: Severity = "error" if wrong else "warning"
-    return Answer(
-        data, lines, (*answer.diagnostics, Diagnostic(sentence, file=subject.file, severity=severity))
-    )
+    last = Diagnostic(sentence, file=subject.file, severity="error" if wrong else "warning")
+    return Answer(data, lines, (*answer.diagnostics, last), is_open)
 
 
 def _extended(answer: Answer, additions: Iterable[dict[str, Any]]) -> dict[str, Any]:
@@ -60,6 +61,7 @@ def _extended(answer: Answer, additions: Iterable[dict[str, Any]]) -> dict[str, 
 
 def _verdict_data(verdict: Verdict) -> dict[str, Any]:
     data: dict[str, Any] = {"status": verdict.status, "against": verdict.against, "reason": verdict.sentence}
+    data |= {"line": verdict.op.line} if verdict.op else {}
     if found := verdict.difference:
         numbers = {"expected": found.expected, "actual": found.actual, "largest_error": found.largest_error}
         data |= {

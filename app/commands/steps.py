@@ -16,7 +16,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
     parser.add_argument("--show", type=int, metavar="N", help="print the IR of step N instead")
     parser.add_argument("--costs", action="store_true", help="add what each step costs")
-    parser.add_argument("--check", action="store_true", help="simulate each step; exit 1 if a result changes")
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="simulate each step; exit 1 if a result changes, 3 if one is not known",
+    )
+    parser.add_argument(
+        "--input",
+        dest="arrays",
+        action="append",
+        default=[],
+        metavar="A.npy",
+        help="for --check: once for each argument, in order; they are tried first",
+    )
     parser.add_argument(
         "--tolerance", type=float, metavar="X", help="for --check: relative (default: by type)"
     )
@@ -27,6 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.seed < 0 or not 0 <= (arguments.tolerance or 0) < 1e9:
         raise usage_error("--seed and --tolerance are numbers from 0 up")
+    if arguments.arrays and not arguments.check:
+        raise usage_error("--input is for --check")
     arguments.reads_every_step = arguments.costs or arguments.check
     if arguments.show is not None:
         if arguments.costs or arguments.check:

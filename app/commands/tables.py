@@ -11,6 +11,8 @@ HEADINGS = {
     "copied_bytes": "copied",
     "layout_conversions": "layout ops",
     "peak_l1_bytes": "peak L1",
+    "dram_bytes": "DRAM",
+    "least_ns": "least time",
 }
 
 

@@ -7,7 +7,7 @@ from irlens.core.costs.measure import measure_costs
 from irlens.core.costs.tally import shares_of
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
-from irlens.core.records.costs import Jump
+from irlens.core.records.costs import WORK, Jump
 from irlens.core.records.source import InputError, Site
 from irlens.core.records.steps import PassSpec
 
@@ -25,7 +25,7 @@ def ops_behind(
     """Ops that are written in the text; where none changed, those whose predicted copies did."""
     texts = (before_text, after_text)
     jump = _jump(texts, *(written_shares(text, cost, function, device) for text in texts))
-    if jump.added or jump.removed or cost in ("ops", "layout_conversions"):
+    if jump.added or jump.removed or cost in ("ops", "layout_conversions", *WORK):
         return jump
     return _jump(texts, *(_predicted_shares(text, function, next_passes) for text in texts))
 
@@ -33,7 +33,12 @@ def ops_behind(
 def written_shares(text: str, cost: str, function: str | None, device: str | None) -> Shares:
     """What each op adds to the cost, by its index in the outline."""
     actual = measure_costs(text, function, device, only=cost).actual
-    if cost != "peak_l1_bytes":
+    if cost in WORK and actual[cost]:
+        from irlens.core.costs.work import work_done
+
+        amounts = {op.site.op: getattr(op, cost) for op in work_done(text, function, device)[0] if op.site}
+        return {op: amount and round(amount) for op, amount in amounts.items()}
+    if cost not in ("peak_l1_bytes", *WORK):
         return shares_of(text, cost, function) if actual["ops"] else {}  # None if the function is not there
     if not actual[cost]:
         return {}

@@ -10,9 +10,10 @@ from irlens.core.reading.kinds import PARALLEL_LOOPS
 from irlens.core.reading.statements import Aliases
 from irlens.core.reading.types import shaped_type
 from irlens.core.reading.value_types import type_at
-from irlens.core.records.costs import COSTS, Costs
+from irlens.core.records.costs import COSTS, WORK, Costs
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec, Timeline
+from irlens.core.records.work import TotalWork, outside_the_cores
 from irlens.core.support.phrasing import counted
 
 # Another compiler's dialects bring their own bufferization and their own memories.
@@ -41,8 +42,11 @@ def measure_costs(
     costs = _written(tally)
     if only in (None, "peak_l1_bytes"):
         costs = _with_l1(costs, tally, text, function, device)
-    if only is None and "tensor<" in text:
-        costs = _with_prediction(costs, tally, text, function, device, next_passes)
+    if only is None or only in WORK:
+        if "tensor<" in text:
+            costs = _with_prediction(costs, tally, text, function, device, next_passes)
+        if not costs.predicted:
+            costs = _with_work(costs, tally, text, function, device)
     return costs
 
 
@@ -65,7 +69,8 @@ def timeline_costs(
 
 def _written(tally: Tally) -> Costs:
     actual: dict[str, int | None] = {name: tally.counts[name] for name in COSTS}
-    actual["peak_l1_bytes"], unknown = None, {}
+    actual |= dict.fromkeys(("peak_l1_bytes", *WORK))
+    unknown = {}
     if tally.unsized:
         name, count = tally.unsized.most_common(1)[0][0], tally.unsized.total()
         actual["copied_bytes"] = None
@@ -90,6 +95,24 @@ def _with_l1(costs: Costs, tally: Tally, text: str, function: str | None, device
         peak, fits, why = 0, True, ""
     unknown = costs.unknown | ({"peak_l1_bytes": why} if why else {})
     return replace(costs, actual=costs.actual | {"peak_l1_bytes": peak}, unknown=unknown, fits_l1=fits)
+
+
+def _with_work(costs: Costs, tally: Tally, text: str, function: str | None, device: str | None) -> Costs:
+    if foreign := _dialects(tally) - _UPSTREAM - _TENSTORRENT:
+        why = f"the simulator does not count the work of {_listed(foreign)}"
+        return replace(costs, unknown=costs.unknown | dict.fromkeys(WORK, why))
+    from irlens.core.costs.work import work_done
+
+    ops, why = work_done(text, function, device)
+    total = TotalWork(None, None, None, why) if why else TotalWork.of(ops)
+    work = {
+        "dram_bytes": total.dram_bytes,
+        "least_ns": None if total.least_ns is None else round(total.least_ns),
+    }
+    unknown = costs.unknown | {name: total.why_unknown for name in WORK if work[name] is None}
+    return replace(
+        costs, actual=costs.actual | work, unknown=unknown, outside_cores=len(outside_the_cores(ops))
+    )
 
 
 def _may_use_l1(tally: Tally, text: str) -> bool:
@@ -120,8 +143,15 @@ def _with_prediction(
         why = error.diagnostic.message if isinstance(error, InputError) else "it cannot be bufferized"
         return replace(costs, unknown=costs.unknown | {"predicted": why})
     later = measure_costs(bufferized, function, device, only="peak_l1_bytes")
-    added = {name: _minus(later.actual[name], costs.actual[name]) for name in _PREDICTED}
-    return replace(costs, predicted=added, unknown=later.unknown | costs.unknown, fits_l1=later.fits_l1)
+    later = _with_work(later, tally_of(bufferized, function), bufferized, function, device)
+    return replace(
+        costs,
+        actual=costs.actual | {name: later.actual[name] for name in WORK},
+        predicted={name: _minus(later.actual[name], costs.actual[name]) for name in _PREDICTED},
+        unknown=later.unknown | costs.unknown,
+        fits_l1=later.fits_l1,
+        outside_cores=later.outside_cores,
+    )
 
 
 def _minus(later: int | None, now: int | None) -> int | None:

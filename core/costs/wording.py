@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from irlens.core.records.comparison import Comparison, Trial, Verdict
-from irlens.core.records.costs import COSTS, Costs
+from irlens.core.records.costs import COSTS, WORK, Costs
 from irlens.core.records.pass_values import passes_into_l1
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.steps import PassSpec, Step
 from irlens.core.support.phrasing import at_most, counted
 
-SIDE_BY_SIDE = ("ops", "copies", "copied_bytes", "peak_l1_bytes")
+SIDE_BY_SIDE = ("ops", "copies", "copied_bytes", "peak_l1_bytes", "least_ns")
 _SHORT = {"allocations": "alloc", "layout_conversions": "conversion"}
 
 
@@ -27,10 +27,17 @@ def change_summary(before: Costs, after: Costs) -> str:
     parts: list[str] = []
     predicted: list[str] = []
     for name, cost in COSTS.items():
+        if name in WORK:  # nearly every pass moves these, and the curves show it
+            continue
         old, new = before.actual[name], after.actual[name]
         written = 0 if old is None or new is None else new - old
         if change := written or change_of(before, after, name):
-            size = cost.phrase(abs(change)).replace(" of copying", " copied").replace(" of L1", " L1")
+            size = (
+                cost.phrase(abs(change))
+                .replace(" of copying", " copied")
+                .replace(" of DRAM traffic", " DRAM")
+                .replace(" of ", " ")
+            )
             size = size.replace(cost.noun, _SHORT[name]) if name in _SHORT else size
             (parts if written else predicted).append(f"{'+' if change > 0 else '−'}{size}")
     return " · ".join([*parts, *[f"predicted {', '.join(predicted)}"] * bool(predicted)])
@@ -43,6 +50,8 @@ def describe(costs: Costs, name: str) -> str:
         return f"unknown: {costs.unknown.get(name, 'it was not measured')}"
     if not costs.is_predicted(name):
         return cost.format(actual)
+    if name in WORK:
+        return f"{cost.format(actual)}, as predicted for after bufferization"
     if (added := costs.predicted[name]) is None:
         return (
             f"{cost.format(actual)}; what bufferization would add is unknown: {costs.unknown.get(name, '')}"
@@ -51,7 +60,7 @@ def describe(costs: Costs, name: str) -> str:
 
 
 def costs_data(costs: Costs) -> dict[str, Any]:
-    extras = {"predicted": costs.predicted, "unknown": costs.unknown}
+    extras = {"predicted": costs.predicted, "unknown": costs.unknown, "outside_cores": costs.outside_cores}
     return {"costs": costs.actual, "fits_l1": costs.fits_l1} | {
         key: row for key, row in extras.items() if row
     }
@@ -77,6 +86,8 @@ def divergence_sentence(comparison: Comparison) -> str:
 def fit_word(costs: Costs | None) -> str:
     if costs is None:
         return "fails"
+    if costs.fits_l1 and costs.outside_cores and not leaves_l1_empty(costs):
+        return f"{counted(costs.outside_cores, 'op')} left in DRAM"
     return (
         "not used" if leaves_l1_empty(costs) else {True: "fits", False: "too large", None: "?"}[costs.fits_l1]
     )
@@ -87,7 +98,7 @@ def leaves_l1_empty(costs: Costs) -> bool:
 
 
 def why_best(costs: Costs) -> str:
-    return "copies least" if leaves_l1_empty(costs) else "fits, and copies least"
+    return "copies least" if leaves_l1_empty(costs) or costs.outside_cores else "fits, and copies least"
 
 
 def empty_l1_advice(trials: Sequence[Trial], passes: Sequence[PassSpec]) -> str:

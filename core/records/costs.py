@@ -3,18 +3,23 @@
 from dataclasses import dataclass, field
 
 from irlens.core.records.source import Site
-from irlens.core.support.phrasing import counted, format_bytes
+from irlens.core.support.phrasing import counted, format_bytes, format_time
 
 
 @dataclass(frozen=True, slots=True)
 class Cost:
     name: str
     title: str
-    noun: str = ""  # of what is counted; empty for bytes
+    noun: str = ""  # of what is counted; empty for bytes and time
     plural: str = ""
+    of: str = ""  # as in "16 MiB of copying"
 
     def format(self, amount: int | None) -> str:
-        return "?" if amount is None else f"{amount:,}" if self.noun else format_bytes(amount)
+        if amount is None:
+            return "?"
+        return (
+            f"{amount:,}" if self.noun else (format_time if self.name == "least_ns" else format_bytes)(amount)
+        )
 
     def signed(self, change: int) -> str:
         return ("+" if change >= 0 else "−") + self.format(abs(change))
@@ -23,7 +28,7 @@ class Cost:
         """As in "it added …"."""
         if self.noun:
             return counted(amount, self.noun, self.plural)
-        return f"{format_bytes(amount)} of {'copying' if self.name == 'copied_bytes' else 'L1'}"
+        return f"{self.format(amount)} of {self.of}"
 
 
 COSTS = {
@@ -32,11 +37,14 @@ COSTS = {
         Cost("ops", "Ops", "op"),
         Cost("allocations", "Allocations", "allocation"),
         Cost("copies", "Copies", "copy", "copies"),
-        Cost("copied_bytes", "Bytes copied"),
+        Cost("copied_bytes", "Bytes copied", of="copying"),
         Cost("layout_conversions", "Layout conversions", "layout conversion"),
-        Cost("peak_l1_bytes", "Peak L1"),
+        Cost("peak_l1_bytes", "Peak L1", of="L1"),
+        Cost("dram_bytes", "DRAM traffic", of="DRAM traffic"),
+        Cost("least_ns", "Least time", of="least time"),
     )
 }
+WORK = ("dram_bytes", "least_ns")  # on tensors, these are as they will be after bufferization
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +56,7 @@ class Costs:
     unknown: dict[str, str] = field(default_factory=dict)  # why; under "predicted", why nothing is predicted
     known_copied_bytes: int = 0  # of the copies whose size and trip counts are known
     fits_l1: bool | None = None  # with what is predicted
+    outside_cores: int = 0  # ops that are left on one core and in DRAM, while others are spread
 
     def total(self, name: str) -> int | None:
         """The actual cost and the predicted one together."""
@@ -55,7 +64,7 @@ class Costs:
         return None if actual is None or predicted is None else actual + predicted
 
     def is_predicted(self, name: str) -> bool:
-        return self.predicted.get(name, 0) != 0
+        return self.predicted.get(name, 0) != 0 or bool(name in WORK and self.predicted and self.actual[name])
 
     def format(self, name: str) -> str:
         """The total, with `≈` where some of it is predicted."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from irlens.core.records.device import Bound, Core
 from irlens.core.records.source import Site
 
+SCALAR_LOOPS = "loops of single loads and stores are not counted"
 _TOO_SMALL_TO_SPREAD = 4096  # bytes of traffic: one tile of f32
 
 

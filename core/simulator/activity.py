@@ -10,6 +10,7 @@ from irlens.core.ir.semantics.loops import Loop, loop_of
 from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin
+from irlens.core.records.work import SCALAR_LOOPS
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef
 from irlens.core.simulator.race_guards import RaceGuards, is_call
@@ -70,9 +71,7 @@ class Activity:
         loops = [each for each in around if loop_of(each)]
         if loops and not any(map(structured, around)):
             account = self.account(loops[-1])
-            account.flops_unknown = account.traffic_unknown = (
-                "loops of single loads and stores are not counted"
-            )
+            account.flops_unknown = account.traffic_unknown = SCALAR_LOOPS
         return Accessor(self._machine.origin(op), writes)
 
     def may_be_parallel(self, op: Operation) -> bool:

@@ -17,7 +17,7 @@ from irlens.passes.runner import PipelineRun, StageCache
 
 Positions = frozenset[int]  # of passes in the pipeline, counted from 0
 
-_FINE_GRAINED = ("ops", "copied_bytes", "peak_l1_bytes")
+_FINE_GRAINED = ("ops", "copied_bytes", "peak_l1_bytes", "dram_bytes", "least_ns")
 _SLIGHT = 0.05  # of what the inserter adds
 
 

@@ -16,7 +16,16 @@ from irlens.views.theme import current
 from irlens.views.widgets.banner import Banner
 from irlens.views.widgets.layouts import column
 
-_SHOWN = ("peak_l1_bytes", "copied_bytes", "copies", "allocations", "layout_conversions", "ops")
+_SHOWN = (
+    "peak_l1_bytes",
+    "least_ns",
+    "dram_bytes",
+    "copied_bytes",
+    "copies",
+    "allocations",
+    "layout_conversions",
+    "ops",
+)
 _FIT_ROLES = {"fits": Role.GOOD, "?": Role.MUTED, "not used": Role.MUTED}
 _FIRST_INTEGERS = ("1", "2", "3")
 _NO_OPTIONS = "Add a pass with an option, such as tile-linalg{sizes=32,32}, to try other values for it."
@@ -150,7 +159,7 @@ def _values_to_try(spec: PassSpec, known: Sequence[OptionInfo]) -> dict[str, Seq
 
 def _row(trial: Trial, is_best: bool) -> list[Cell]:
     costs, word = trial.costs, fit_word(trial.costs)
-    role = _FIT_ROLES.get(word, Role.BAD)
+    role = _FIT_ROLES.get(word, Role.WARNING if costs and costs.fits_l1 else Role.BAD)
     amounts = [
         Cell(costs.format(name), tooltip=describe(costs, name)) if costs else Cell() for name in _SHOWN
     ]

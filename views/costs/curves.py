@@ -19,7 +19,12 @@ from irlens.views.theme import current
 _LABELS, _AXIS, _RIGHT = 236, 34, 10
 _NAMED_COLUMN = 58  # narrower columns show only step numbers
 _SNAP = 6  # pixels within which a click finds a jump
-_ROLES = {"ops": Role.COMPUTE, "layout_conversions": Role.VIEW, "peak_l1_bytes": Role.REDUCTION}
+_ROLES = {
+    "ops": Role.COMPUTE,
+    "layout_conversions": Role.VIEW,
+    "peak_l1_bytes": Role.REDUCTION,
+    "least_ns": Role.BOUNDARY,
+}
 ROW_HEIGHT = 22  # the least at which a row can be read
 
 

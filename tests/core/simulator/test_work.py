@@ -109,3 +109,14 @@ def test_run_and_export_give_the_table(irlens, tmp_path):
 def test_an_op_s_name_is_no_formula_in_a_spreadsheet():
     op = replace(simulate(PRODUCT_AND_POWER).ops[0], name="=1+1")
     assert list(csv.reader(as_csv([op]).splitlines()))[1][1] == "'=1+1"
+
+
+def test_traffic_and_time_are_costs_that_blame_and_sweep_know(irlens, tmp_path):
+    (file := tmp_path / "two.mlir").write_text(PRODUCT_AND_POWER)
+    spread = "tile-linalg{op=matmul sizes=32,32,0 loop=forall}"
+    blamed = irlens(
+        "blame", file, "-p", f"{spread},cse,tile-linalg{{op=matmul sizes=0,0,8}}", "--cost", "dram_bytes"
+    )
+    assert blamed.out.startswith("Inserted by `tile-linalg` (step 3): 224 KiB of DRAM traffic")
+    swept = irlens("sweep", file, "-p", f"{spread},promote-to-l1", "--vary", "1.sizes", "--value", "8,8,0")
+    assert "1 op left in DRAM" in swept.out and "fits" not in swept.out

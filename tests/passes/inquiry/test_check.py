@@ -176,3 +176,23 @@ def test_the_kernels_of_an_executable_are_left_out(check):
     assert done.statuses == ["reference", "same"]
     assert "@kernel" not in done.out
     assert "@kernel" in check(kernel + FILL, "lower-affine", "--function", "kernel").out
+
+
+def test_a_changed_step_that_was_not_compared_gives_status_3(check, wrong_opt):
+    done = check(F32, "harmless,hide,harmless", *wrong_opt)
+    assert (done.status, done.data["not_compared"]) == (3, [2])
+    assert "step 2 (hide)" in done.err.splitlines()[-1]
+
+
+def test_a_function_that_cannot_run_leaves_the_step_open(check):
+    other = 'func.func @other() -> i32 {\n%x = "my.op"() : () -> i32\nreturn %x : i32\n}\n'
+    done = check(FILL + other, "lower-affine")
+    assert (done.status, done.statuses) == (3, ["reference", "same"])
+
+
+def test_inputs_come_from_files_and_have_to_fit(irlens, check, wrong_opt, tmp_path):
+    np.save(tmp_path / "m.npy", np.full(16, 99, np.int32))
+    assert "on your inputs" in check(FILL, "forget", *wrong_opt, "--input", tmp_path / "m.npy").err
+    np.save(tmp_path / "m.npy", np.zeros(3, np.int32))
+    done = irlens("steps", tmp_path / "in.mlir", "-p", "cse", "--check", "--input", tmp_path / "m.npy")
+    assert done.status == 1 and "input 1 does not fit %m" in done.err
