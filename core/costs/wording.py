@@ -32,12 +32,7 @@ def change_summary(before: Costs, after: Costs) -> str:
         old, new = before.actual[name], after.actual[name]
         written = 0 if old is None or new is None else new - old
         if change := written or change_of(before, after, name):
-            size = (
-                cost.phrase(abs(change))
-                .replace(" of copying", " copied")
-                .replace(" of DRAM traffic", " DRAM")
-                .replace(" of ", " ")
-            )
+            size = cost.phrase(abs(change)).replace(" of copying", " copied").replace(" of L1", " L1")
             size = size.replace(cost.noun, _SHORT[name]) if name in _SHORT else size
             (parts if written else predicted).append(f"{'+' if change > 0 else '−'}{size}")
     return " · ".join([*parts, *[f"predicted {', '.join(predicted)}"] * bool(predicted)])

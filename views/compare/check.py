@@ -90,13 +90,15 @@ class _Map(QWidget):
 
 
 def _row(step: Step, verdict: Verdict) -> list[Cell]:
-    role = _ROLES[verdict.status]
+    role = Role.WARNING if verdict.is_partial else _ROLES[verdict.status]
     against = {"same": f" as {verdict.against}", "differs": f" from {verdict.against}"}.get(
         verdict.status, ""
     )
     return [
         Cell(str(step.index), Role.MUTED),
         Cell(step.name, tooltip=str(step.spec or step.name)),
-        Cell(f"{current().role(role).glyph} {verdict.status}{against}", role),
+        Cell(
+            f"{current().role(role).glyph} {verdict.status}{against}{', in part' * verdict.is_partial}", role
+        ),
         Cell(verdict.sentence, Role.MUTED),
     ]

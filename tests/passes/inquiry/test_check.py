@@ -22,15 +22,18 @@ func.func @main(%x: !t, %w: !w, %bias: !r, %start: !r) -> (!r, !r) {
 F32 = LAYER.replace("TYPE", "f32")
 # A compiler whose passes are edits of the text.
 WRONG_OPT = """#!/bin/sh
-case "$*" in
-  *flip-sign*) sed 's/linalg.add/linalg.sub/' ;;
-  *hide*) sed 's/return/"my.op"() : () -> ()\\n  return/' ;;
-  *reveal*) grep -v my.op ;;
-  *overrun*) sed 's/to 16 /to 17 /' ;;
-  *forget*) grep -v affine.store ;;
-  *--help*) ;;
-  *) cat ;;
-esac
+case "$*" in *--help*) exit ;; esac
+edits=
+for pass in $(echo "$*" | tr '(),=' ' '); do
+  case $pass in
+    *flip-sign) edits="$edits | sed 's/linalg.add/linalg.sub/'" ;;
+    *hide) edits="$edits | sed 's/return/my.op\\n  return/'" ;;
+    *reveal) edits="$edits | grep -v my.op" ;;
+    *overrun) edits="$edits | sed 's/to 16 /to 17 /'" ;;
+    *forget) edits="$edits | grep -v affine.store" ;;
+  esac
+done
+eval "cat $edits"
 """
 FILL = """func.func @main(%m: memref<16xi32>, %v: i32) {
   affine.for %i = 0 to 16 {
