@@ -77,6 +77,8 @@ def run_with_room(
     run = run_on(device)
     if all(fault.kind != "out of L1" for fault in run.faults):
         return run, True
+    if not run.stopped:
+        return run, False
     real = run.trace.device
     roomy = replace(real, l1=replace(real.l1, size=_ROOMY_L1))
     return run_on(roomy), False
@@ -91,8 +93,8 @@ def l1_use(text: str, function: str | None, device: str | None) -> L1Use:
         _drop_loops_without_buffers(program)
         for name in outermost_functions(program, function):
             run, fits = run_with_room(program, name, device, values=False)
-            if run.fault:
-                return L1Use(None, None if fits and fits_all else False, run.fault.message)
+            if others := [fault for fault in run.faults if fault.kind != "out of L1"]:
+                return L1Use(None, None if fits and fits_all else False, others[0].message)
             peak, fits_all = TraceQueries(run.trace).l1_peak, fits_all and fits
             if unknown := run.trace.unknown_scratch:
                 return L1Use(None, None if fits_all else False, unknown_scratch_in_words(unknown))

@@ -26,9 +26,10 @@ class FreeList:
         """The start and end of each, lowest first."""
         return list(self._gaps)
 
-    def is_free(self, end: int) -> bool:
-        """Whether nothing is taken below that address, which is in the bank."""
-        return bool(self._gaps) and self._gaps[0][0] == self._start and end <= self._gaps[0][1]
+    @property
+    def room(self) -> int:
+        """The free bytes below all that is taken."""
+        return self._gaps[0][1] - self._start if self._gaps and self._gaps[0][0] == self._start else 0
 
     def take(self, size: int, *, from_top: bool = False) -> int | None:
         """The address of `size` aligned bytes in the lowest gap that fits, or atop the highest."""

@@ -221,7 +221,7 @@ class _Turn:
     ) -> None:
         if all(spec.on_host for spec in (*work.inputs, work.result)):
             return
-        scratch, l1 = scratch_of(work, self._device), self._device.l1
+        scratch, l1 = scratch_of(work, self._device, self.moment.free.room), self._device.l1
         self.moment.unknown |= bool(scratch.unknown)
         for step in scratch.steps:
             if isinstance(step, Program):

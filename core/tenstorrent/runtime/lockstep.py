@@ -42,6 +42,11 @@ class LockstepMemory:
     def live(self) -> list[Allocation]:
         return sorted((*self._in_l1.values(), *self._in_dram.values()), key=lambda each: each.index)
 
+    @property
+    def room(self) -> int:
+        """For circular buffers."""
+        return self._l1.room
+
     def data_cores(self, spec: TensorSpec) -> int:
         return self._recorder.no_cores if spec.on_host else self._placement(spec).data_cores
 
@@ -82,7 +87,7 @@ class LockstepMemory:
         """The buffer of a program's circular buffers, which the allocator knows nothing of."""
         self._programs += 1
         base = self._device.l1.reserved_base
-        if not self._l1.is_free(base + size):
+        if size > self._l1.room:
             self._fail(self._recorder.origins[origin_index], self._no_room_for_circular(size, cores))
         index = self._recorder.buffer(origin_index, core_set, core_set, base, size, size * len(cores))
         self._recorder.event(EventKind.ALLOCATE, origin_index, core_set, index, size=size)

@@ -106,7 +106,7 @@ class _Prepared:
         if typed and typed.is_guess:
             machine.report(self.op, f"{typed.encoding} is not defined; it is taken to be {spec}")
         if spec.memory.buffer == "l1_small":
-            machine.report(self.op, "there is no l1_small pool; this tensor is placed in ordinary L1")
+            machine.report(self.op, "the size of l1_small is not known; this tensor is placed in ordinary L1")
         return self.runtime.create(self.maker, self.result_name(place), spec, values)
 
     def plain(self, place: int, values: Array | None) -> object:

@@ -24,8 +24,9 @@ from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.ops import Move
 from irlens.core.tenstorrent.runtime.formats import stored
 from irlens.core.tenstorrent.runtime.lockstep import LockstepMemory
-from irlens.core.tenstorrent.runtime.scratch import Scratch, scratch_of
-from irlens.core.tenstorrent.runtime.steps import Allocate, Program, Value
+from irlens.core.tenstorrent.runtime.scratch import scratch_of
+from irlens.core.tenstorrent.runtime.small_pool import SmallPool
+from irlens.core.tenstorrent.runtime.steps import Allocate, Program, Scratch, Value
 from irlens.core.tenstorrent.runtime.tensors import Handle, Held, Storage, Tensor
 from irlens.core.tenstorrent.runtime.traffic import traffic_of
 from irlens.core.tenstorrent.runtime.work import Work
@@ -52,6 +53,7 @@ class Runtime:
         self._types_by_id: dict[int, TensorType | None] = {}
         self._descriptions: dict[TensorSpec, tuple[str, Space]] = {}
         self._unknown: set[str] = set()
+        self._small = SmallPool(machine)
         self._has_freed = False
 
     @cached_property
@@ -113,13 +115,15 @@ class Runtime:
         self, maker: Maker, work: Work, source: Held | None, deliver: Callable[[], Sequence[object]]
     ) -> Sequence[object]:
         """Accounts for an op while it runs. `deliver` makes its results, at the moment when ttnn does."""
-        scratch, recorder = scratch_of(work, self.machine.device), self._recorder
+        scratch, recorder = scratch_of(work, self.machine.device, self.memory.room), self._recorder
         results: Sequence[object] = ()
         temporaries: dict[Value, Allocation] = {}
         written = read = source.buffer if isinstance(source, Tensor) else NO_BUFFER
         for step in scratch.steps:
             if isinstance(step, Program):
                 self._run_program(maker, step, scratch.unknown, work, written, read)
+                if not scratch.least_room:  # else it would make do with less
+                    self._small.note_headroom(maker.op, maker.site, self.memory.room - sum(step.circular))
             elif step.value is scratch.result:
                 results = deliver()
                 written = next((each.buffer for each in results if isinstance(each, Tensor)), written)
@@ -133,6 +137,8 @@ class Runtime:
             elif step.value is scratch.input and isinstance(source, Tensor):
                 self.free_buffer(maker, source)
         self._charge(maker, work, scratch)
+        if scratch.small_bytes:
+            self._small.keep(work, maker.site, scratch.small_bytes)
         if scratch.unknown and scratch.unknown not in self._unknown:
             self._unknown.add(scratch.unknown)
             message = f"its circular buffers and temporaries are not known: {scratch.unknown}"
@@ -217,6 +223,7 @@ class Runtime:
         kept = {value.buffer for value in returned if isinstance(value, Tensor)}
         leaked = [each for each in self.memory.live if not each.owner and each.index not in kept]
         self.machine.findings.update(dict.fromkeys(self._leaks(leaked)))
+        self._small.report()
         return arrays
 
     def _leaks(self, leaked: Sequence[Allocation]) -> Iterator[Diagnostic]:

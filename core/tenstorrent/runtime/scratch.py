@@ -1,10 +1,9 @@
 """What a TTNN op takes besides its operands: programs, circular buffers and temporaries, as in ttnn 0.68."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from inspect import Signature, signature
 
 from irlens.core.records.device import Device
-from irlens.core.records.failures import call_with_operands
-from irlens.core.tenstorrent.layout import Place
 from irlens.core.tenstorrent.runtime.steps import (
     RULES,
     Allocate,
@@ -14,30 +13,48 @@ from irlens.core.tenstorrent.runtime.steps import (
     Program,
     Scratch,
     Value,
+    l1_bytes,
 )
 from irlens.core.tenstorrent.runtime.work import Work
-from irlens.core.tenstorrent.sizes import footprint
+
+
+def scratch_of(work: Work, device: Device, room: int | None = None) -> Scratch:
+    """`room` is what is free below the lowest tensor in L1. By default only the operands are there."""
+    unhindered = _scratch(work, device, device.l1.capacity)
+    if room is None and unhindered.least_room:
+        room = device.l1.capacity - sum(l1_bytes(spec, device) for spec in work.inputs)
+    return unhindered if room is None or room >= unhindered.least_room else _scratch(work, device, room)
 
 
 @lru_cache(maxsize=8192)
-def scratch_of(work: Work, device: Device) -> Scratch:
+def _scratch(work: Work, device: Device, room: int) -> Scratch:
     if work.name not in RULES:
         return _unknown(work, device, f"there is no rule for {work.name}")
-    launcher, operands = Launcher(device), [Value(spec) for spec in work.inputs]
+    launcher, operands = Launcher(device, room), [Value(spec) for spec in work.inputs]
+    malformed = f"the operands or attributes of {work.name} are not as ttnn takes them"
     try:
-        result = call_with_operands(RULES[work.name], launcher, work, *operands).owner
+        _signature(work.name).bind(launcher, work, *operands)
+    except TypeError:
+        return _unknown(work, device, malformed)
+    try:
+        result = RULES[work.name](launcher, work, *operands).owner
     except NoRule as form:
         return _unknown(work, device, f"there is no rule for {work.name} {form}")
     except (LookupError, ValueError, ArithmeticError):  # no verifier has seen this IR
-        return _unknown(work, device, f"the operands or attributes of {work.name} are not as ttnn takes them")
-    if result not in launcher.live:  # ttnn hands its operand back
+        return _unknown(work, device, malformed)
+    if result not in launcher.live:  # ttnn hands its operand back, or writes into it
         result = launcher.new(work.result, "result")
     launcher.drop(*reversed(launcher.live), keep=result)
     return _summed(launcher, work, result, operands[0] if operands else None)
 
 
+@cache
+def _signature(name: str) -> Signature:
+    return signature(RULES[name])
+
+
 def _unknown(work: Work, device: Device, why: str) -> Scratch:
-    launcher = Launcher(device)
+    launcher = Launcher(device, 0)
     result = launcher.new(work.result, "result")
     launcher.program(work.name, ())
     return _summed(launcher, work, result, None, why)
@@ -50,9 +67,10 @@ def _summed(launcher: Launcher, work: Work, result: Value, first: Value | None, 
         if isinstance(step, Free):
             live.pop(step.value, None)
         elif isinstance(step, Allocate):
-            spec = work.result if step.value is result else step.value.spec
-            if spec.place is Place.L1:
-                live[step.value] = footprint(spec, launcher.device).bytes_per_bank
+            live[step.value] = l1_bytes(
+                work.result if step.value is result else step.value.spec, launcher.device
+            )
         circular, held = sum(step.circular) if isinstance(step, Program) else 0, sum(live.values())
         peak, most = max(peak, held + circular), max(most, (held - live.get(result, 0), circular), key=sum)
-    return Scratch(tuple(launcher.steps), result, first, *most, peak, launcher.small_bytes, unknown)
+    steps = tuple(launcher.steps)
+    return Scratch(steps, result, first, *most, peak, launcher.small_bytes, launcher.least_room, unknown)

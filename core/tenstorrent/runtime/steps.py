@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from irlens.core.records.device import Core, Device
-from irlens.core.tenstorrent.layout import TensorSpec
+from irlens.core.tenstorrent.layout import Place, TensorSpec
+from irlens.core.tenstorrent.sizes import footprint
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,6 +59,7 @@ class Scratch:
     circular_bytes: int = 0
     peak_bytes: int = 0  # the most of those two and the result in L1; operands are not counted
     small_bytes: int = 0  # of the `l1_small` pool, kept for as long as the op's programs are cached
+    least_room: int = 0  # with less room below the lowest tensor, it would choose smaller blocks
     unknown: str = ""  # why not even these figures are known; they are then 0
 
     @property
@@ -74,14 +76,25 @@ class NoRule(Exception):
     """The rules do not cover this form of the op. The text says which form, as in `on sharded operands`."""
 
 
+def l1_bytes(spec: TensorSpec, device: Device) -> int:
+    return footprint(spec, device).bytes_per_bank if spec.place is Place.L1 else 0
+
+
 class Launcher:
     """Takes down an op's steps. Temporaries that a rule does not free go when the op ends."""
 
-    def __init__(self, device: Device) -> None:
-        self.device = device
+    def __init__(self, device: Device, room: int) -> None:
+        self.device, self._room, self.least_room = device, room, 0
         self.steps: list[Step] = []
         self.live: list[Value] = []
         self.small_bytes = 0
+
+    def has_room(self, size: int) -> bool:
+        """Whether so much fits below the lowest tensor. Some ops take smaller blocks if it does not."""
+        size += sum(l1_bytes(value.spec, self.device) for value in self.live)
+        if size < self._room:
+            self.least_room = max(self.least_room, size + 1)
+        return size < self._room
 
     def new(self, spec: TensorSpec, label: str) -> Value:
         value = Value(spec, label)
@@ -102,7 +115,8 @@ class Launcher:
 
     def free(self, value: Value) -> None:
         """Even an operand."""
-        self.steps.append(Free(value.owner))
+        if (step := Free(value.owner)) not in self.steps:
+            self.steps.append(step)
         if value.owner in self.live:
             self.live.remove(value.owner)
 

@@ -7,20 +7,21 @@ import pytest
 from irlens.core.simulator.run import simulate
 from support.ttnn import Builder, tensor
 
-L1, DRAM, HOST = (tensor((64, 64), buf=buffer) for buffer in ("l1", "dram", "host"))
+L1, DRAM, HOST = (tensor((1, 1, 64, 64), buf=buffer) for buffer in ("l1", "dram", "host"))
 
 
 def names_of_buffers(irlens, tmp_path, text):
     (tmp_path / "model.mlir").write_text(text)
     done = irlens("run", tmp_path / "model.mlir", "--no-values", "--json")
     answer = json.loads(done.out)
-    assert (done.status, answer["findings"]) == (0, [])
-    return [each["name"] for each in answer["buffers"] if not each["circular"]]
+    assert (done.status, [each for each in answer["findings"] if each["severity"] != "note"]) == (0, [])
+    return [each["name"] for each in answer["buffers"] if not (each["circular"] or each["temporary"])]
 
 
 def convolution(model, source, frees):
     config = f"conv2d_config = #ttnn.conv2d_config<weights_dtype = bf16, deallocate_activation = {frees}>"
-    return model.op("conv2d", [source, "%arg1"], L1, config)
+    image = "batch_size = 1, input_height = 8, input_width = 8, kernel_size = [3, 3], padding = [1, 1]"
+    return model.op("conv2d", [source, "%arg1"], L1, f"{config}, {image}")
 
 
 @pytest.mark.parametrize("is_freed_again", [False, True])

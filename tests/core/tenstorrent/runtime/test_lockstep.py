@@ -171,7 +171,7 @@ BLOCKS = "matmul_program_config = #ttnn.config<in0_block_w = 2, per_core_m = 4, 
         ("add", [WIDE, dram(1, 1024)], WIDE, "", 16_384),
         ("add", [SHARDS, SHARDS], SHARDS, "", 0),
         ("to_layout", [dram(512, 1024, tile=False)], WIDE, "", 131_072),
-        ("to_layout", [dram(512, 4096, tile=False)], dram(512, 4096), "", 73_728),
+        ("to_layout", [dram(512, 4096, tile=False)], dram(512, 4096), "", 28_672),
         ("to_memory_config", [WIDE], tensor((512, 1024)), "", 4096),
         ("to_memory_config", [WIDE], SHARDS, "", 8320),
         ("to_memory_config", [SHARDS], WIDE, "", 0),
@@ -200,11 +200,12 @@ def test_circular_buffers_are_those_measured(name, operands, result, properties,
 
 
 def test_circular_buffers_past_the_end_of_l1():
-    program = Builder(dram(64, 32768))
-    fault = simulate(program.text(program.op("softmax", ["%arg0"], dram(64, 32768))), values=False).fault
+    program = Builder(dram(1, 512, 64, 32))
+    joined = program.op("concatenate_heads", ["%arg0"], dram(1, 64, 16384))
+    fault = simulate(program.text(joined), values=False).fault
     numbers = dict(fault.numbers)
-    assert (fault.kind, fault.op, fault.cores) == ("out of L1", "ttnn.softmax", (Core(0, 0), Core(1, 0)))
-    assert (numbers["end"], numbers["l1_size"]) == (BASE + (1024 + 35) * TILE, TOP)
+    assert (fault.kind, fault.cores) == ("out of L1", (Core(0, 0), Core(1, 0)))
+    assert (numbers["end"], numbers["l1_size"]) == (BASE + 2 * 512 * TILE, TOP)
     assert "past the end of L1 at 1,499,136" in fault.message
 
 
@@ -215,7 +216,7 @@ def test_circular_buffers_hit_a_tensor_whose_data_is_on_another_core():
     numbers = dict(run.fault.numbers)
     assert (numbers["address"], numbers["end"], numbers["program"]) == (TOP - 641 * TILE, BASE + 137_216, 1)
     assert [run.trace.buffer(index).origin.name for index in run.fault.buffers] == ["%arg1"]
-    assert len(run.fault.cores) == 16 and "%arg1 (line 1)" in run.fault.message
+    assert len(run.fault.cores) == 64 and "%arg1 (line 1)" in run.fault.message
 
 
 def test_dram_fills_upwards_and_runs_out():

@@ -209,7 +209,8 @@ def test_unknown_ops_are_accounted_for_without_values():
     }}"""
     run = simulate(text, values=False)
     assert tensors(run) == [("%x", False), ("%a", True), ("%b", False), ("%c", False)]
-    assert [each.message for each in run.findings] == [
+    assert [each.op for each in run.trace.unknown_scratch] == ["ttnn.split_heads", "ttnn.d2m_subgraph"]
+    assert [each.message for each in run.findings if "leak" in each.message] == [
         "leak: %b is never freed (2,048 bytes in each bank of L1)"
     ]
     assert "a run without values" in simulate(text).fault.message

@@ -1,0 +1,433 @@
+"""Convolutions. The input is sharded and given a halo; a 1×1 convolution is a matrix product."""
+
+from dataclasses import dataclass, replace
+from math import gcd, prod
+
+from irlens.core.records.device import Device
+from irlens.core.support.rounding import ceil_div, round_up
+from irlens.core.tenstorrent.dialects.ttnn.memory.matmul import Blocking, Product, linear
+from irlens.core.tenstorrent.dialects.ttnn.memory.moves import moved, with_tiling
+from irlens.core.tenstorrent.dialects.ttnn.memory.rearranging import reshaped
+from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
+    BLOCK,
+    HEIGHT,
+    WIDTH,
+    Image,
+    Split,
+    busy_cores,
+    keep_tables,
+    moved_up,
+    row_dtype,
+    sharded,
+    slice_by_slice,
+    slices_of,
+    with_halo,
+)
+from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
+    BF16_TILE,
+    F32_TILE,
+    largest_divisor,
+    rectangle,
+    row_bytes,
+    shard_tiles,
+    tile,
+)
+from irlens.core.tenstorrent.dtypes import DType, dtype_named
+from irlens.core.tenstorrent.layout import DRAM, TILE, Place, TensorSpec
+from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
+from irlens.core.tenstorrent.runtime.work import Config, Work
+from irlens.core.tenstorrent.windows import Pair
+
+_ROW_MAJOR_CHANNELS = 8  # a pixel is padded to L1's alignment
+_SCRATCH_BYTES = 64
+
+
+@dataclass(frozen=True, slots=True)
+class _Convolution:
+    device: Device
+    image: Image
+    source: TensorSpec
+    result: TensorSpec
+    weights: DType
+    has_bias: bool
+    config: Config
+    in_f32: bool
+    sums_in_l1: bool
+
+    @property
+    def filters(self) -> int:
+        return self.result.shape[-1]
+
+    @property
+    def is_product(self) -> bool:
+        window = self.image.window
+        is_pointwise = {*window.kernel, *window.stride, *window.dilation} == {1}
+        return is_pointwise and not any(map(any, window.padding)) and self.asked_kind != WIDTH
+
+    @property
+    def asked_kind(self) -> str:
+        return next((kind for kind in (HEIGHT, BLOCK, WIDTH) if kind in self.config.text("shard_layout")), "")
+
+    def channel_unit(self, kind: str) -> int:
+        return TILE if self.is_product or kind == WIDTH or self.source.tiled else _ROW_MAJOR_CHANNELS
+
+    def split(self, kind: str, channel_unit: int) -> Split:
+        """Of the input. Its pixels go to as many cores as the result's tiles can keep busy."""
+        device, is_transposed = self.device, kind == BLOCK and self.config.flag("transpose_shards")
+        down, across = (device.columns, device.rows) if is_transposed else (device.rows, device.columns)
+        rows, block = (
+            ceil_div(self.image.out_pixels, TILE),
+            max(1, self.config.integer("act_block_h_override", 0) // TILE),
+        )
+        if kind == HEIGHT:
+            return Split(kind, busy_cores(rows, device.core_count, block), 1)
+        if kind == WIDTH:
+            return Split(kind, 1, busy_cores(ceil_div(self.image.channels, TILE), device.core_count))
+        units = ceil_div(self.image.channels, channel_unit)
+        common = gcd(units, ceil_div(self.filters, TILE))
+        columns = largest_divisor(common, across) if self.is_product else busy_cores(units, across)
+        return Split(kind, busy_cores(rows, down, block), columns, is_transposed)
+
+    def input_shard(self, split: Split) -> Pair:
+        height_unit = 1 if split.kind == WIDTH and not self.source.tiled else TILE
+        return split.shard(
+            self.image.pixels, self.image.channels, (height_unit, self.channel_unit(split.kind))
+        )
+
+    def output(self, split: Split) -> TensorSpec:
+        device = self.device
+        if split.kind != HEIGHT and not self.is_product:
+            across = device.rows if split.is_transposed else device.columns
+            available = device.core_count if split.kind == WIDTH else across
+            split = split._replace(columns=busy_cores(ceil_div(self.filters, TILE), available))
+        return split.spec(
+            split.shard(self.image.out_pixels, self.filters, (TILE, TILE)),
+            self.result.dtype,
+            self.result.tiled,
+        )
+
+    def block(self, split: Split, channels: int) -> Pair:
+        """Of the unrolled input, in tiles. `channels` are those of one core."""
+        config, (height, width) = self.config, self.image.window.kernel
+        rows = shard_tiles(self.output(split))[0]
+        if asked := config.integer("act_block_h_override", 0) // TILE:
+            rows = largest_divisor(rows, min(rows, asked))
+        if split.kind == WIDTH:
+            return rows, max(1, channels * height * width // config.integer("act_block_w_div", 1) // TILE)
+        is_whole = config.flag("full_inner_dim" if split.kind == BLOCK else "enable_activation_reuse")
+        return rows, ceil_div(channels * width * (height if is_whole else 1), TILE)
+
+    def buffers(self, split: Split, channels: int, is_alone: bool = False) -> list[int]:
+        """`is_alone`: no core needs another's channels, so nothing is multicast."""
+        config, (rows, width), (kernel_height, kernel_width) = (
+            self.config,
+            self.block(split, channels),
+            self.image.window.kernel,
+        )
+        out_rows, out_width = shard_tiles(self.output(split))
+        own, made, weight = row_dtype(self.source).tile_bytes, tile(self.result), self.weights.tile_bytes
+        reuses = config.flag("enable_activation_reuse")
+        depth = 2 if config.flag("enable_act_double_buffer") and not reuses else 1
+        weight_depth = 2 if config.flag("enable_weights_double_buffer") and not reuses else 1
+        multicast = 0 if is_alone else depth * rows * width * made
+        if split.kind == HEIGHT and reuses:
+            unrolled = (
+                sum(self._reused(half, width, channels) for half in (rows // 2, rows - rows // 2)) * own
+            )
+        elif split.kind == HEIGHT:
+            unrolled, weight_depth = (
+                depth * rows * width * own,
+                kernel_height if out_rows > rows else weight_depth,
+            )
+        elif split.kind == BLOCK:
+            unrolled = multicast + (0 if own == made and not is_alone else depth * rows * width * own)
+        else:
+            unrolled = multicast + 2 * width * own
+        steps = split.columns * channels * kernel_height * kernel_width // TILE // width
+        steps *= self.output(split).memory.grid[1] if split.kind == BLOCK else 1
+        partial = made
+        if self.sums_in_l1 and steps > (1 if self.has_bias else 2):
+            partial = F32_TILE if self.in_f32 else BF16_TILE
+        return [
+            weight_depth * width * out_width * weight,
+            0 if self.result.tiled and partial == made else out_rows * out_width * partial,
+            unrolled,
+            rows * width * made,  # tilized
+            self.has_bias * out_width * weight,
+            _SCRATCH_BYTES,
+        ]
+
+    def _reused(self, rows: int, width: int, channels: int) -> int:
+        """Tiles for one line of the result, and for what each further line adds."""
+        (kernel_height, kernel_width), line = self.image.window.kernel, self.image.out(1)
+        added = (
+            ceil_div(rows, ceil_div(line, TILE))
+            * channels
+            * kernel_width
+            * (1 + -line % TILE * kernel_height)
+        )
+        return ceil_div(line, TILE) * width + ceil_div(added, TILE * TILE)
+
+    def needs(self, split: Split, shard: Pair | None = None) -> tuple[int, int]:
+        """What ttnn reckons with: the halo and its input, and the halo with the convolution."""
+        rows, channels = shard or self.input_shard(split)
+        output, pixel = self.output(split), channels * row_dtype(self.source).element_bytes
+        halo = self.image.halo_rows(output.shard[0]) * pixel
+        tables = 2 * output.shard[0] * self.config.flag("config_tensors_in_dram")
+        computing = sum(self.buffers(split, self.input_shard(split)[1])) + prod(shard_tiles(output)) * tile(
+            output
+        )
+        return halo + rows * pixel, halo + computing + tables
+
+    def best_kind(self) -> str:
+        """The sharding that takes least."""
+        if self.asked_kind:
+            return self.asked_kind
+        splits = {kind: self.split(kind, self.channel_unit(kind)) for kind in (HEIGHT, BLOCK, WIDTH)}
+        block = splits[BLOCK]
+        if block.rows * max(block.columns, self.output(block).memory.grid[1]) < self.device.columns:
+            del splits[BLOCK]
+        return min(splits, key=lambda kind: self.needs(splits[kind])[1])
+
+
+@rule("conv2d", "conv_transpose2d")
+def _convolution(
+    run: Launcher, work: Work, source: Value, weights: Value, bias: Value | None = None
+) -> Value:
+    config, compute, spec = work.config("conv2d_config"), work.config("compute_config"), source.spec
+    weight_type = dtype_named(config.text("weights_dtype")) or weights.spec.dtype
+    is_f32 = spec.dtype.name == weight_type.name == "f32"
+    image = Image.of(
+        work, None if work.text("kernel_size") or work.text("kernel_height") else weights.spec.shape
+    )
+    if config.flag("override_sharding_config") or config.flag("override_output_sharding_config"):
+        raise NoRule("with a core grid in its config")
+    if (
+        image.window.kernel[0] == image.size[0] == 1
+        and image.window.groups == image.channels > 1
+        and not bias
+    ):
+        raise NoRule("that is depthwise in one dimension")
+    if spec.on_host:
+        source = run.new(spec.with_memory(DRAM), "input")
+    conv = _Convolution(
+        run.device,
+        image,
+        source.spec,
+        work.result,
+        weight_type,
+        bias is not None,
+        config,
+        compute.flag("fp32_dest_acc_en", is_f32 and not compute.fields),
+        compute.flag("packer_l1_acc"),
+    )
+    slicing = work.text("conv2d_slice_config")
+    is_sliced = "l1_full" not in slicing and Place.L1 not in (spec.place, work.result.place)
+    if work.name == "ttnn.conv_transpose2d":
+        return _transposed(run, conv, source, is_sliced)
+    source, conv = _folded(run, conv, source)
+    if is_sliced and not conv.is_product:
+        return _sliced(run, conv, source, slicing)
+    return _in_l1(run, conv, source)
+
+
+def _in_l1(run: Launcher, conv: _Convolution, source: Value) -> Value:
+    if conv.is_product and not (conv.asked_kind or conv.source.memory.is_sharded):
+        source = _after(run, conv, source, with_tiling(run, source, True))
+        return moved(run, _product(run, conv, source, None), conv.result)
+    source = _placed(run, conv, source)
+    if conv.is_product:
+        source = _after(run, conv, source, with_tiling(run, source, True))
+        return moved(run, _product(run, conv, source, Split.of(source.spec)), conv.result)
+    halo = _halo(run, conv, source)
+    return moved(run, _convolved(run, conv, halo), conv.result)
+
+
+def _after(run: Launcher, conv: _Convolution, source: Value, copy: Value) -> Value:
+    """With `deallocate_activation`, an input in L1 goes as soon as there is a copy of it."""
+    if copy is source or not (conv.config.flag("deallocate_activation") and source.spec.place is Place.L1):
+        return copy
+    run.free(source)
+    return moved_up(run, copy)
+
+
+def _placed(run: Launcher, conv: _Convolution, source: Value) -> Value:
+    spec = source.spec
+    if spec.memory.is_sharded:
+        (rows, channels), split = spec.shard, Split.of(spec)
+        is_uneven = (
+            conv.is_product and split.kind == BLOCK and channels * split.columns != conv.image.channels
+        )
+        unit = TILE if conv.channel_unit(split.kind) == TILE else gcd(channels, TILE)
+        is_usable = not (
+            channels % max(unit, _ROW_MAJOR_CHANNELS) or is_uneven or (conv.is_product and rows % TILE)
+        )
+        if is_usable and not conv.config.flag("reshard_if_not_optimal"):
+            return source
+        best = conv.split(BLOCK if is_uneven else conv.asked_kind or split.kind, unit)
+        if is_usable and best == split:
+            return source
+    else:
+        best = conv.split(conv.best_kind(), conv.channel_unit(HEIGHT))
+    if conv.is_product and best.kind != HEIGHT:
+        source = _after(run, conv, source, with_tiling(run, source, True))
+    wanted = best.spec(conv.input_shard(best), spec.dtype, source.spec.tiled)
+    return _after(run, conv, source, sharded(run, source, wanted))
+
+
+def _halo(run: Launcher, conv: _Convolution, source: Value, keeps_input: bool = False) -> Value:
+    split, config = Split.of(source.spec), conv.config
+    if split.kind == WIDTH and not source.spec.tiled and not any(map(any, conv.image.window.padding)):
+        return source
+    halo = with_halo(
+        run, source, conv.image, conv.output(split).shard[0], config.flag("config_tensors_in_dram")
+    )
+    if config.flag("deallocate_activation"):
+        run.free(source)
+    elif not keeps_input:
+        run.drop(source)
+    return moved_up(run, halo) if config.flag("reallocate_halo_output", True) else halo
+
+
+def _convolved(run: Launcher, conv: _Convolution, halo: Value) -> Value:
+    device, split, channels = run.device, Split.of(halo.spec), halo.spec.shard[1]
+    output = conv.output(split)
+    result, columns = (
+        run.new(_trimmed(conv, output), "output shards"),
+        max(split.columns, output.memory.grid[1]),
+    )
+    rows, blocks = output.shard[0], shard_tiles(output)[0] // conv.block(split, channels)[0]
+    table = 4 * (ceil_div(rows, conv.image.out(1)) + 4 * blocks)  # where each line of windows starts and ends
+    in_dram = conv.config.flag("config_tensors_in_dram")
+    tables = keep_tables(run, [2 * rows if in_dram else table], in_dram)
+    cores = split._replace(columns=columns).cores(device)
+    cores = rectangle(device, cores[-1].y + 1, max(core.x for core in cores) + 1)
+    run.program("convolution", cores, *conv.buffers(split, channels, columns == 1), *tables)
+    return result
+
+
+def _trimmed(conv: _Convolution, output: TensorSpec) -> TensorSpec:
+    return output.with_shape((1, 1, conv.image.out_pixels, conv.filters)).with_shard(output.shard)
+
+
+def _product(run: Launcher, conv: _Convolution, source: Value, split: Split | None) -> Value:
+    flat = (1, 1, conv.image.pixels)
+    left = source.spec if split else source.spec.with_shape((*flat, conv.image.channels))
+    weights = TensorSpec((conv.image.channels, conv.filters), conv.weights, True, DRAM)
+    bias = weights.with_shape((1, conv.filters)) if conv.has_bias else None
+    result = (
+        _trimmed(conv, conv.output(split))
+        if split
+        else conv.result.with_memory(DRAM).with_shape((*flat, conv.filters))
+    )
+    product = Product(left, weights, result.with_tiling(True), bias, conv.in_f32, conv.sums_in_l1)
+    blocking = None
+    if split:
+        share = shard_tiles(result)
+        blocking = Blocking(
+            "tall" if split.kind == HEIGHT else "2d", share, share, shard_tiles(left)[1], True
+        )
+    made = linear(run, product, blocking)
+    if conv.config.flag("deallocate_activation") and source.spec.place is Place.L1:
+        run.free(source)
+    return made
+
+
+def _folded(run: Launcher, conv: _Convolution, source: Value) -> tuple[Value, _Convolution]:
+    """Where windows do not overlap, each becomes one pixel with more channels."""
+    image, window, spec = conv.image, conv.image.window, source.spec
+    has_padding = any(map(any, window.padding))
+    is_patches = (
+        window.kernel == window.stride
+        and window.dilation == (1, 1)
+        and not any(image.padded(axis) % window.stride[axis] for axis in (0, 1))
+    )
+    is_foldable = spec.memory.kind == HEIGHT or (
+        spec.place is Place.DRAM and not (spec.tiled and has_padding)
+    )
+    if window.stride == (1, 1) or not conv.config.flag(
+        "enable_kernel_stride_folding", is_patches and is_foldable
+    ):
+        return source, conv
+    if spec.place is Place.L1:
+        raise NoRule("that folds its stride in L1")
+    size = ceil_div(image.padded(0), window.stride[0]), ceil_div(image.padded(1), window.stride[1])
+    kernel = ceil_div(window.kernel[0], window.stride[0]), ceil_div(window.kernel[1], window.stride[1])
+    window = replace(window, kernel=kernel, stride=(1, 1), padding=((0, 0), (0, 0)))
+    folded = Image(image.batch, size, image.channels * prod(image.window.stride), window)
+    rows = with_tiling(
+        run, reshaped(run, source, spec.with_shape((image.batch, *image.size, image.channels))), False
+    )
+    result = run.new(rows.spec.with_shape((1, 1, folded.pixels, folded.channels)), "folded input")
+    pixel = round_up(row_bytes(rows.spec), run.device.dram.alignment)
+    run.program("fold", run.device.core_count, 2 * prod(image.window.stride) * pixel)
+    run.drop(rows)
+    return result, replace(conv, image=folded, source=result.spec)
+
+
+def _sliced(run: Launcher, conv: _Convolution, source: Value, slicing: str) -> Value:
+    """From DRAM to DRAM, ttnn cuts the image into slices that fit."""
+    conv = replace(
+        conv,
+        config=Config(
+            conv.config.fields | {"deallocate_activation": "true", "reallocate_halo_output": "true"}
+        ),
+    )
+    whole, spec = conv.image, source.spec
+
+    def layout(image: Image) -> TensorSpec:
+        part = replace(conv, image=image)
+        kind = part.best_kind()
+        if image != whole and kind != WIDTH:
+            part = replace(part, source=spec.with_tiling(False))
+        split = part.split(kind, part.channel_unit(kind))
+        return split.spec(part.input_shard(split), row_dtype(spec), False)
+
+    def needs(image: Image) -> int:
+        shards = layout(image)
+        return max(replace(conv, image=image).needs(Split.of(shards), shards.shard))
+
+    def compute(piece: Value, image: Image) -> Value:
+        part = replace(conv, image=image, source=piece.spec, result=conv.result.with_tiling(True))
+        halo = _halo(run, part, piece)
+        result = _convolved(run, part, halo)
+        run.drop(halo)
+        return result
+
+    slices = slices_of(run, whole, slicing, conv.result.tiled, needs)
+    if len(slices) > 1:
+        return slice_by_slice(run, source, slices, conv.result, layout, compute)
+    halo = _halo(run, conv, _placed(run, conv, source))
+    result = _convolved(run, conv, halo)
+    run.drop(halo)
+    return moved(run, result, conv.result)
+
+
+def _transposed(run: Launcher, conv: _Convolution, source: Value, is_sliced: bool) -> Value:
+    """The halo spreads the pixels apart with zeros, and a convolution of stride 1 follows."""
+    image, window = conv.image, conv.image.window
+    spread = [
+        (image.size[axis] - 1) * window.stride[axis]
+        + 2 * image.reach(axis)
+        - 1
+        - sum(window.padding[axis])
+        + window.output_padding[axis]
+        for axis in (0, 1)
+    ]
+    padding = (0, spread[0] - image.size[0]), (0, spread[1] - image.size[1])
+    conv = replace(
+        conv,
+        image=replace(
+            image, window=replace(window, stride=(1, 1), padding=padding), spacing=prod(window.stride)
+        ),
+    )
+    if conv.is_product:
+        return _in_l1(run, conv, source)
+    if is_sliced and not run.has_room(
+        max(conv.needs(conv.split(kind := conv.best_kind(), conv.channel_unit(kind))))
+    ):
+        raise NoRule("in slices")
+    halo = _halo(run, conv, _placed(run, conv, source), keeps_input=True)
+    result = _convolved(run, conv, halo)
+    run.drop(halo)
+    return moved(run, result, conv.result)
