@@ -38,7 +38,7 @@ def traffic_of(work: Work) -> Traffic:
     products = next((rule for prefix, rule in _PRODUCTS.items() if prefix in name), None)
     try:
         flops = 2 * products(work) if products else _vector_flops(name, work)
-    except (LookupError, ZeroDivisionError):
+    except (LookupError, ValueError, ZeroDivisionError):
         flops = None
     fidelity = _FIDELITY.search(work.text("compute_config")) if products else None
     return Traffic(

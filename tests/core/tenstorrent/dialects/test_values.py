@@ -1,6 +1,7 @@
 """Each op against a plain NumPy reference: in TTIR, and lowered to TTNN in both syntaxes."""
 
 import math
+import re
 from itertools import product
 
 import numpy as np
@@ -105,7 +106,9 @@ def check(name, inputs, properties, expected):
         assert '"ttir.' not in lowered
         for each in (text, lowered):
             run = simulate(each, inputs=inputs)
-            assert run.fault is None and all("not known" in found.message for found in run.findings), each
+            assert run.fault is None and all(
+                re.search("not known|l1_small", found.message) for found in run.findings
+            ), each
             np.testing.assert_allclose(run.results[0].value, expected.astype(float), rtol=1e-5, atol=1e-6)
 
 

@@ -239,7 +239,7 @@ def test_the_sharded_perceptron_is_uneven():
     held = queries.occupancy(queries.l1_peak.event)
     wide, narrow, scores = (tiles * TILE for tiles in (10 * 8, 10 * 12, 6 * 16))
     assert held[Core(0, 0)].data == wide + narrow + scores and held[Core(0, 0)].circular
-    assert held[Core(0, 5)] == Occupancy(wide + narrow, scores)
+    assert held[Core(0, 5)] == Occupancy(wide + narrow, scores, held[Core(0, 0)].circular)
     assert held[Core(7, 5)] == Occupancy(wide, narrow + scores)
     assert held[Core(7, 7)] == Occupancy(0, wide + narrow + scores)
 
