@@ -38,7 +38,7 @@ def _gaps(block: Block) -> dict[float, int]:
     ]
     gaps, bottom = {}, None
     for top, end in sorted(spans):
-        if bottom is not None and top - bottom > 14:
+        if bottom is not None and top - bottom > 10:
             y = bottom + min((top - bottom - 7) / 2, 8)
             gaps[y] = sum(route.points[0][1] < y < route.tip[1] for route in block.routes)
         bottom = max(bottom or end, end)

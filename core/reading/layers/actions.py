@@ -61,7 +61,7 @@ _NAMES = [
         (r"\w*relu6?|[gsc]?elu|silu|mish|\w*swish|\w*sigmoid|tanh|softplus", Kind.ACTIVATION, ""),
         (r"(reduce_)?mean", Kind.REDUCTION, "mean"),
         (r"(reduce_)?sum", Kind.REDUCTION, "sum"),
-        (r"reduce\w*|arg_?m(ax|in)|am(ax|in)|var(_mean)?|prod", Kind.REDUCTION, ""),
+        (r"reduc(e\w*|tion)|arg_?m(ax|in)|am(ax|in)|var(_mean)?|prod", Kind.REDUCTION, ""),
         (r"(constant_)?pad(_nd)?", Kind.MOVE, "pad"),
         (r"transpose|permute|t", Kind.MOVE, "transpose"),
         (r"\w*(slice\w*|split\w*)|index|chunk|unbind|narrow", Kind.MOVE, "slice"),
@@ -82,14 +82,14 @@ _NAMES = [
         (r"where|select|masked_fill", Kind.ARITHMETIC, "select"),
         (r"cmp[fi]|compare|eq|ne|[lg][te]|equal|less\w*|greater\w*", Kind.ARITHMETIC, "compare"),
         (r"r?sqrt|erfc?|log\w*|abs[fi]?|reciprocal|(co)?sine?|cos|(and|x?or|not)i?", Kind.ARITHMETIC, ""),
-        (r"elementwise|elemwise\w+|map|generic", Kind.ARITHMETIC, "elementwise"),
+        (r"elementwise\w*|elemwise\w+|map|generic", Kind.ARITHMETIC, "elementwise"),
     )
 ]
 _NAMESPACE = re.compile(r"(torch\.(aten|prims?)|\w+\.tensor|\w+)\.")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OPERATOR = re.compile(r'\s*+"([\w.]++)"|[^{]*+\{[^{}]*?name = "([\w.]++)"')
 _CALLEE = re.compile(r'@"?([\w$.]++)"?(?!::)')
-_DISPATCHED = re.compile(r"_dispatch_\d+_([a-z]+)")
+_DISPATCHED = re.compile(r"_dispatch_\d+_((?>[a-z]+(?:_[a-z]+(?![\dx]))*))")
 _SHORT_BODY = re.compile(r"(?:\{\s*+|applies |kind\s*+=\s*+#)\w++\.(?:elementwise_kind<)?(\w++)\s*+[{}>a]")
 _SCALAR_BODY = re.compile(r"linalg\.(generic|map|reduce)$|\w*hlo\.reduce(_window)?$")
 _WINDOW = re.compile(r"d\d+(?: \* \d+)? \+ d\d+")

@@ -32,7 +32,11 @@ def scopes_of(graph: Graph) -> dict[Vertex, Path]:
         return {}
     scopes = {vertex: scope_path(location_of(graph, vertex).names) for vertex in graph.data}
     for vertex, scope in scopes.items():  # an op that a pass made may have lost its location
-        if not scope and vertex.inputs and location_of(graph, vertex).names == ():
+        if (
+            not scope
+            and vertex.inputs
+            and (vertex.action.kind is Kind.MOVE or not location_of(graph, vertex).names)
+        ):
             scopes[vertex] = scopes.get(vertex.inputs[-1], ())
     return scopes if len(set(scopes.values())) > 1 else {}
 
@@ -61,6 +65,8 @@ def _weights_path(graph: Graph, unit: Unit) -> Path:
 def _path_among(unit: Unit, later: list[Path]) -> Path:
     """A join belongs to the layer that holds its paths, and an activation to the layer before it."""
     earlier = [each.path for each in unit.inputs]
+    if unit.action.word == "linear" and len(later) == 1:  # its own weight has no name
+        return later[0][:-1]
     if len(earlier) == 1 and unit.action.kind not in (Kind.POOL, Kind.REDUCTION):
         return earlier[0]
     forks = [[user for user in each.users if user.path] or [each] for each in unit.inputs]
@@ -98,7 +104,8 @@ def _groups(units: list[Unit], depth: int, prefix: str, whole: int = 0) -> list[
             parts.append(Layer(key.role or key.action.word, members))
             continue
         path = common_path([unit.path for unit in members])
-        name = prefix + ".".join(path[depth:])
+        start = depth - (path[depth].isdigit() and depth > 0 and not prefix)  # a bare number says too little
+        name = prefix + ".".join(path[start:])
         inner = {"".join(unit.path[len(path) : len(path) + 1]) for unit in members}
         is_list = len(inner) > 1 and all(each.rpartition(".")[2].isdigit() for each in inner)
         if is_list and not name[-1].isdigit():
@@ -127,7 +134,7 @@ def gather_loose(graph: Graph, parts: list[Layer]) -> list[Layer]:
             result.append(Layer.around("head", _by_calls(graph, group)))
         else:
             called = _by_calls(graph, group)
-            result += called if len(called) < len(group) else [Layer.around("", group)]
+            result += called if 1 < len(called) < len(group) else [Layer.around("", group)]
     return result
 
 

@@ -21,7 +21,7 @@ _OWN_NAME = re.compile(r"(\.(weight|bias|original|kernel|scale|gamma|beta|w|b|(r
 _FLATTENED = re.compile(r"(?<!running)_++")
 _TRANSFORM = re.compile(r"(p?jit|pmap|xla_call|checkpoint|remat\d?|while|body|cond)\b")
 _DOTTED = re.compile(r"[A-Za-z_]\w*(\.\d+)*(\.[A-Za-z_]\w*(\.\d+)*)+")
-_NUMBERED = re.compile(r"[^.]+(?:\.\d+(?![^.]))*")
+_NUMBERED = re.compile(r"\d+(?![^.])|[^.]+(?:\.\d+(?![^.]))?")
 
 
 class Weight(NamedTuple):
@@ -51,12 +51,14 @@ def weights_of(graph: Graph, vertex: Vertex) -> list[Weight]:
 @lru_cache(maxsize=4096)
 def weight_path(name: str) -> Path:
     """`encoder.layer.0.dense.weight`, `['encoder']['dense']['kernel']` and `encoder_0_dense_weight` alike."""
+    if "." not in name and not name.endswith(("weight", "bias", "mean", "var", "]")) and "/" not in name:
+        return ()
     if "[" in name or "/" in name:
         name = ".".join(re.findall(r"\w+", name))
     elif "." not in name:
         name = _FLATTENED.sub(".", name)
     module, is_weight = _OWN_NAME.subn("", name)
-    return tuple(_NUMBERED.findall(module)) if is_weight else ()
+    return tuple(_NUMBERED.findall(module if is_weight else name.rpartition(".")[0]))
 
 
 def location_of(graph: Graph, vertex: Vertex) -> Location:

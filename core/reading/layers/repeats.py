@@ -14,6 +14,7 @@ from irlens.core.reading.layers.layer import Layer
 
 _LONGEST_PERIOD = 48
 _LIKENESS = 0.7
+_SMALLEST_BLOCK = 3  # units
 
 
 class Run(NamedTuple):
@@ -84,26 +85,31 @@ def _candidate(start: int, end: int, period: int) -> tuple[float, int, int, int]
 
 
 def _in_phase(parts: list[Layer], start: int, end: int, period: int) -> Run | None:
-    """A block starts with its weightiest part. Two slight ops are no run, nor are parallel branches."""
+    """A block ends where paths meet. Two slight ops are no run, nor are parallel branches."""
     times, slack = divmod(end - start, period)
-    start = max(range(start, start + slack + 1), key=lambda at: _weight(parts[at]))
+    start = max(range(start, start + slack + 1), key=lambda at: _weight(parts[at], parts[at + period - 1]))
     first, second = (
         [unit for part in parts[at : at + period] for unit in part.units] for at in (start, start + period)
     )
     if times == 2 and not any(unit.action.kind >= Kind.MATMUL for unit in first) and len(first) < 3:
         return None
     feeds_next = not set(second).isdisjoint(user for unit in first for user in unit.users)
-    is_numbered = all(part.is_named and part.name[-1].isdigit() for part in parts[start : start + 2])
+    is_numbered = len({part.name.rstrip("0123456789") for part in parts[start : start + times]}) == 1
     are_named = any(part.is_named for part in parts[start : start + period])
-    if are_named and period > 1 and times == 2:
+    is_mixed = any(
+        part.repeats > 1 or (part.is_block and part.kind is Kind.CONV) for part in parts[start:end]
+    )
+    is_mixed |= are_named and len({part.signature for part in parts[start : start + period]}) < period
+    if period > 1 and (are_named + is_mixed + (times == 2) > 1):  # such a likeness is mostly chance
         return None
     if are_named and period == 1 and parts[start].name != parts[start + 1].name:
         return Run(start, period, times) if is_numbered else None
     return Run(start, period, times) if feeds_next else None
 
 
-def _weight(part: Layer) -> tuple[bool, Kind]:
-    return any(unit.action.kind in (Kind.SOFTMAX, Kind.ATTENTION) for unit in part.units), part.kind
+def _weight(first: Layer, last: Layer) -> tuple[bool, bool, Kind]:
+    attends = any(unit.action.kind in (Kind.SOFTMAX, Kind.ATTENTION) for unit in first.units)
+    return attends, len(last.units[-1].inputs) > 1, first.kind
 
 
 def _words(layers: Sequence[Layer]) -> list[str]:
@@ -130,25 +136,38 @@ def _size_of_likeness(block: list[Layer], parts: list[Layer], direction: int) ->
 
 
 def mark_odd_ones(parts: list[Layer]) -> None:
-    """Says how each block beside a run differs from that run's."""
+    """Says how a block beside a run differs from that run's, unless others differ in the same way."""
+    counts = Counter(part.signature for part in parts if part.repeats == 1)
     for place, part in enumerate(parts):
-        runs = [each for each in parts[max(place - 1, 0) : place + 2][::-1] if each.repeats > 1]
-        for run in runs if part.repeats == 1 and len(part.units) > 1 else ():
-            model, own = _words(run.split()[:1]), _words([part])
+        for run in parts[max(place - 1, 0) : place + 2][::-1]:
             if (
-                not part.differs
-                and _likeness(model, own) >= _LIKENESS
-                and part.signature != run.split()[0].signature
+                part.repeats == 1
+                and counts[part.signature] == 1
+                and run.name != "stage"
+                and resembles(part, run)
             ):
-                part.differs = _difference(run.split()[0], part, model, own)
+                part.differs = _difference(run.split()[0], part)
 
 
-def _difference(block: Layer, odd: Layer, model: list[str], own: list[str]) -> str:
+def resembles(part: Layer, run: Layer) -> bool:
+    """Whether the part is almost one more repeat of the run."""
+    if run.repeats == 1 or part.repeats > 1:
+        return False
+    block = run.split()[0]
+    is_whole = block.is_block or block.is_named or len(block.units) > _SMALLEST_BLOCK
+    return (
+        is_whole
+        and part.signature != block.signature
+        and _likeness(_words([block]), _words([part])) >= _LIKENESS
+    )
+
+
+def _difference(block: Layer, odd: Layer) -> str:
     usual, found = (
         Counter(unit.action.word for unit in each.units if unit.signature) for each in (block, odd)
     )
     if usual == found:
-        usual, found = (Counter(word.rpartition(": ")[2] for word in words) for words in (model, own))
+        usual, found = (Counter(word.rpartition(": ")[2] for word in _words([each])) for each in (block, odd))
     more, fewer = ", ".join(list(found - usual)[:3]), ", ".join(list(usual - found)[:3])
     if more and fewer:
         return f"{more} in place of {fewer}"
@@ -158,9 +177,11 @@ def _difference(block: Layer, odd: Layer, model: list[str], own: list[str]) -> s
 def number_blocks(parts: list[Layer]) -> None:
     """Unnamed blocks of one kind are counted through from 0, as frameworks count them."""
     numbers: dict[str, count[int]] = {}
-    repeated = {part.name for part in parts if part.repeats > 1}
+    counts = Counter(part.name for part in parts if part.is_block for _ in range(part.repeats))
     for part in parts:
-        if not part.is_named and (part.repeats > 1 or (part.is_block and part.name in repeated)):
+        if not part.is_named and (
+            part.repeats > 1 or (part.is_block and counts[part.name] > 1 and "," not in part.name)
+        ):
             stem = "block" if "," in part.name or "×" in part.name else part.name
             for block in part.split() if part.repeats > 1 else [part]:
                 block.name = f"{stem}.{next(numbers.setdefault(stem, count()))}"

@@ -11,12 +11,13 @@ from networkx.utils import UnionFind
 
 from irlens.core.reading.layers.actions import Kind
 from irlens.core.reading.layers.layer import Layer, contents_of
-from irlens.core.reading.layers.repeats import mark_odd_ones, number_blocks, with_runs
+from irlens.core.reading.layers.repeats import mark_odd_ones, number_blocks, resembles, with_runs
 from irlens.core.reading.layers.units import Unit
 
 MOST_PARTS = 24  # in one layer; more are gathered into stages
 _LARGEST_BLOCK = 30  # parts between two cuts; in a longer stretch, the longest edges are taken for skips
 _STAGE = 8
+_UPSAMPLING = ("resize", "transposed conv")
 
 Grouping = Callable[[list[Layer]], list[Layer]]
 
@@ -36,6 +37,8 @@ def finish(parts: list[Layer], loose: Grouping | None = None) -> list[Layer]:
     for is_whole, group in groupby(parts, lambda part: part.is_block and part.kind is Kind.CONV):
         members = list(group)
         grouped += with_runs(members, _period, longest=1) if is_whole else members
+    if loose and any(part.repeats > 1 for part in grouped):
+        grouped = _with_stages(loose(grouped))
     parts = with_runs(grouped, _period)
     if loose:
         parts = with_runs(loose(parts), _period, longest=2)
@@ -45,6 +48,18 @@ def finish(parts: list[Layer], loose: Grouping | None = None) -> list[Layer]:
         size = ceil(len(parts) / min(ceil(len(parts) / _STAGE), MOST_PARTS // 2))
         parts = [_stage(parts[at : at + size]) for at in range(0, len(parts), size)]
     return parts
+
+
+def _with_stages(parts: list[Layer]) -> list[Layer]:
+    """Where runs regularly start with a block that changes the shape, the two make a stage."""
+    starts = {place for place, pair in enumerate(pairwise(parts)) if resembles(*pair)}
+    if len(starts) < 2:
+        return parts
+    return [
+        _period(parts[place : place + 2], "stage") if place in starts else part
+        for place, part in enumerate(parts)
+        if place - 1 not in starts
+    ]
 
 
 def _stage(parts: list[Layer]) -> Layer:
@@ -59,10 +74,10 @@ def _stage(parts: list[Layer]) -> Layer:
     return stage
 
 
-def _period(parts: Sequence[Layer]) -> Layer:
+def _period(parts: Sequence[Layer], name: str = "block") -> Layer:
     """One repeat of a run."""
     units = [unit for part in parts for unit in part.units]
-    name = "stage" if sum(part.is_block for part in parts) > 1 else "block"
+    name = "stage" if sum(part.is_block for part in parts) > 1 else name
     name = "layer" if any(map(_attends, units)) else name
     return Layer(name, units, partial(_inside_period, parts), is_block=True)
 
@@ -97,7 +112,7 @@ def cells(parts: list[Layer]) -> list[Layer]:
             found.append(cell := [part])
         if (
             len(part.units) == 1
-            and (len(cell) > 1 or part.kind >= Kind.MATMUL)
+            and (len(cell) > 1 or part.kind >= Kind.MATMUL or part.kind is Kind.NORM)
             and first.action.word != "matmul"
         ):
             ending_in[first] = cell
@@ -121,6 +136,7 @@ def _stretches(parts: list[Layer], counts_arguments: bool) -> list[list[Layer]]:
     """Cuts wherever one part gives all that the later ones need. Masks and long skips do not count."""
     users, ends = _users(parts), []
     used = {place for each in users for place in each}
+    _drop_skips(parts, users)
     entry = _users_of_first_argument(parts) if counts_arguments else []
     pending = [(0, len(parts), len(parts))]
     while pending:
@@ -134,7 +150,7 @@ def _stretches(parts: list[Layer], counts_arguments: bool) -> list[list[Layer]]:
             default=0,
         )
         before = list(accumulate(reaches, max, initial=skip))
-        cuts = [at + 1 for at in range(start, stop - 1) if before[at - start] <= at and at + 1 in used]
+        cuts = [at for at in range(start + 1, stop) if before[at - start - (at in used)] < at]
         for first, last in pairwise([start, *cuts, stop]):
             if last - first > _LARGEST_BLOCK and longest > 3:
                 pending.append((first, last, min(longest, last - first) * 2 // 3))
@@ -148,6 +164,16 @@ def _stretches(parts: list[Layer], counts_arguments: bool) -> list[list[Layer]]:
         elif last > first:
             stretches.append(parts[first:last])
     return stretches
+
+
+def _drop_skips(parts: list[Layer], users: list[list[int]]) -> None:
+    """Edges to each of several like blocks, as from an encoder, and those across the bottom of a U."""
+    ups = list(accumulate((part.units[0].action.word.startswith(_UPSAMPLING) for part in parts), initial=0))
+    for place, later in enumerate(users):
+        if later and later[-1] - place > 2:
+            far = [at for at in later if at - later[0] > _STAGE]
+            is_shared = any(parts[at].signature == parts[later[0]].signature for at in far)
+            users[place] = [] if is_shared else [at for at in later if ups[at] == ups[min(place + 2, at)]]
 
 
 def _users_of_first_argument(parts: list[Layer]) -> list[int]:
@@ -184,6 +210,8 @@ def _fork(parts: list[Layer]) -> Layer:
         name = "feed-forward" if is_residual else ""
     elif is_residual and Kind.MATMUL in kinds:
         name = "residual block"
+    elif units[-1].action.word == "concat" and max(kinds) >= Kind.MATMUL:
+        name = "concat block"
     if name not in ("attention", "feed-forward"):
         is_block = max(kinds) >= Kind.MATMUL
         return Layer(name or contents_of(units), units, partial(_branches, parts, join), is_block=is_block)

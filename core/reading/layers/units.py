@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from irlens.core.reading.layers.actions import Action, Kind
 from irlens.core.reading.layers.graph import Graph, Vertex
@@ -16,6 +16,7 @@ from irlens.core.reading.layers.paths import Path
 _SCALING = frozenset({"add", "sub", "mul", "div"})
 _WAVES = ("cos", "cosine", "sin", "sine")
 _LARGEST_KERNEL, _LONGEST_SIDE = 32, 20
+_LONGEST_WAIT = 6
 _NORM = Action(Kind.NORM, "norm")
 
 
@@ -56,7 +57,16 @@ def find_units(graph: Graph, scopes: Mapping[Vertex, Path]) -> tuple[list[Unit],
         ]
         for each in unit.inputs:
             each.users.append(unit)
-    return units, _connected(shared[::-1])
+    return _just_in_time(units), _connected(shared[::-1])
+
+
+def _just_in_time(units: list[Unit]) -> list[Unit]:
+    """An input that waits, as a decoder's does for the encoder, goes to just before its first user."""
+    places = {unit: float(place) for place, unit in enumerate(units)}
+    for unit in units[1:]:
+        if not unit.inputs and unit.users and places[unit.users[0]] > places[unit] + _LONGEST_WAIT:
+            places[unit] = places[unit.users[0]] - 0.5
+    return sorted(units, key=places.__getitem__)
 
 
 def _side_vertices(data: Sequence[Vertex]) -> set[Vertex]:
@@ -157,7 +167,20 @@ def _split(graph: Graph, chain: list[Vertex]) -> list[Unit]:
             else:
                 units.append(Unit(action, piece))
     _settle(units, scalings)
-    return units
+    return _with_batch_norms(units) if len(units) > 2 else units
+
+
+def _with_batch_norms(units: list[Unit]) -> list[Unit]:
+    """Taking a mean away, then scaling and shifting, is a batch norm whose statistics are fixed."""
+    found: list[Unit] = []
+    for is_scaling, group in groupby(
+        units, lambda unit: unit.action.word in _SCALING and len(unit.vertices[0].inputs) == 1
+    ):
+        members = list(group)
+        if is_scaling and len(members) > 2 and members[0].action.word == "sub":
+            members = [Unit(_NORM, [vertex for unit in members for vertex in unit.vertices])]
+        found += members
+    return found
 
 
 def _takes_scaling(unit: Unit, action: Action) -> bool:

@@ -78,7 +78,7 @@ def test_frees_and_wrappers_leave_no_trace():
 
 def test_findings_are_counted_on_layers_and_colour_them():
     layout = picture(re.sub(r"(matmul .*outs\(%f)\d+", r"\g<1>0", residual_chain(20)), "buffers")
-    assert "20 × conflict, 20 KiB" in rows(layout, "residual block")
+    assert "21 × conflict, 21 KiB" in rows(layout, "residual block")
     assert {card.face.title: card.heat for card in layout.cards if card.heat is not None} == {
         "linear, relu": 1,
         "add": 0,

@@ -59,6 +59,45 @@ def test_equal_ops_with_other_edges_are_no_repeat():
     assert [(each.repeats, each.differs) for each in found] == [(3, ""), (1, "is wired differently")]
 
 
+def cell(model, x):
+    return model.op("relu", model.weighted("batch_norm", model.weighted("conv2d", x, "c"), "n"))
+
+
+def test_runs_that_each_start_with_a_wider_block_are_stages():
+    model = Writer()
+    x = model.op("max_pool", cell(model, "%x"))
+    for blocks in (3, 4, 6):
+        for number in range(blocks):
+            path = cell(model, cell(model, x))
+            x = model.op("relu", model.op("add", path, x if number else model.weighted("conv2d", x, "s")))
+    text = model.function(model.weighted("matmul", model.op("mean", x), "fc"))
+    assert [name for name, _ in top(text)] == ["stem", "stage.0", "stage.1", "stage.2", "head"]
+    assert [each.repeats for each in layers_in(text).named("stage.2").children] == [1, 5]
+
+
+def test_the_skips_of_a_u_net_do_not_hide_its_levels():
+    model, x, skips = Writer(), "%x", []
+    for _ in range(4):
+        skips.append(cell(model, x))
+        x = model.op("max_pool", skips[-1])
+    for _ in range(4):
+        x = cell(model, model.op("concat", model.op("upsample", x), skips.pop()))
+    assert [count for _, count in top(model.function(x)) if count > 1] == [4, 4]
+
+
+def test_a_decoder_repeats_though_each_layer_reads_the_encoder():
+    model = Writer()
+    memory, x = model.weighted("embedding", "%x", "e"), model.weighted("embedding", "%y", "f")
+    for _ in range(3):
+        memory = model.op("add", memory, model.attention(memory, "%mask"))
+    for _ in range(5):
+        x = model.op("add", x, model.attention(x, "%mask"))
+        q, k, v = (model.weighted("matmul", each, "p") for each in (x, memory, memory))
+        x = model.op("add", x, model.weighted("matmul", model.op("attention", q, k, v), "o"))
+    text = model.function(x, ("%x", "%y", "%mask"))
+    assert [count for _, count in top(text) if count > 1] == [3, 5]
+
+
 def test_call_stacks_gather_ops_that_do_not_repeat():
     model, x = Writer("stacks"), "%x"
     for function, ops in (("smooth", "abc"), ("sharpen", "de")):
