@@ -70,7 +70,7 @@ def _open(model: Path, settings: str) -> tuple[float, float]:
     folders = dict.fromkeys(
         ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"), tempfile.mkdtemp(dir=settings)
     )
-    command = [sys.executable, "-c", _UNTIL_GRAPH, model, "--view", "dataflow"]
+    command = [sys.executable, "-c", _UNTIL_GRAPH, model]
     start, peak = time.perf_counter(), 0
     with psutil.Popen(command, env=os.environ | platform | folders, stdout=subprocess.PIPE) as window:
         os.set_blocking(window.stdout.fileno(), False)

@@ -7,7 +7,9 @@ from irlens.app.commands.answers import MOST_FAULTS, Answer, answer_each, findin
 from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, view_settings
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
+from irlens.core.reading.frontends import import_offer
 from irlens.core.reading.scanner import outline_of
+from irlens.core.records.source import Diagnostic
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,9 +32,11 @@ def run(arguments: Namespace) -> int:
             "findings": list(map(finding_data, explanation.findings)),
         }
         lines = chain(explanation.lines, (finding_line(finding, name) for finding in explanation.findings))
+        outline = outline_of(request.text)
+        offers = [Diagnostic(offer, severity="note")] if (offer := import_offer(outline)) else []
         # A view shows what it can of broken text, but the command still has to fail.
         return Answer(
-            data, lines, tuple(fault.in_file(name) for fault in outline_of(request.text).faults[:MOST_FAULTS])
+            data, lines, tuple(each.in_file(name) for each in (*outline.faults[:MOST_FAULTS], *offers))
         )
 
     return answer_each(arguments.inputs, arguments, explain)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from irlens.core.explain.catalog import VIEWS, View
@@ -10,6 +11,7 @@ from irlens.core.records.source import InputError
 
 if TYPE_CHECKING:
     from irlens.app.subject import Choices
+    from irlens.core.records.arrays import Arrays
     from irlens.core.records.steps import PassSpec
 
 INPUT_HELP = "an IR file, a dump log, a dump folder, a saved session, or - for standard input"
@@ -46,6 +48,23 @@ def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> Non
     if with_json:
         add("--full-errors", action="store_true", help="print all that a failing tool says, however long")
         add("--json", action="store_true", help="print one JSON object for each module")
+
+
+def add_array_options(parser: ArgumentParser) -> None:
+    add = partial(parser.add_argument, action="append", default=[])
+    add(
+        "--input",
+        dest="arrays",
+        metavar="A.npy",
+        help="once for each argument, in order; the rest are random",
+    )
+    add("--expect", metavar="Y.npy", help="once for each result, in order, to compare it with")
+
+
+def arrays_of(arguments: Namespace) -> Arrays:
+    from irlens.core.records.arrays import ArrayFile, Arrays
+
+    return Arrays(*(tuple(map(ArrayFile.at, getattr(arguments, name, ()))) for name in ("arrays", "expect")))
 
 
 def is_given(arguments: Namespace, option: str) -> bool:

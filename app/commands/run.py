@@ -11,18 +11,25 @@ import numpy as np
 
 from irlens.app.commands.answers import Answer, answer_each, finding_data, finding_line
 from irlens.app.commands.ops import ops_data, ops_lines
-from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error, view_settings
+from irlens.app.commands.options import (
+    INPUT_HELP,
+    add_array_options,
+    add_common_options,
+    usage_error,
+    view_settings,
+)
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.iree.platform import parse_platform
 from irlens.core.reading.weights import weights_of
 from irlens.core.records.agreement import Agreement
+from irlens.core.records.arrays import Arrays
 from irlens.core.records.explanation import Finding
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
-from irlens.core.simulator.array_files import read_array, storable
+from irlens.core.simulator.array_files import read_arrays, storable
 from irlens.core.simulator.device import load_device
 from irlens.core.simulator.ops_table import with_l1_use
 from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
@@ -39,21 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
     add_common_options(parser)
-    add(
-        "--input",
-        dest="arrays",
-        action="append",
-        default=[],
-        metavar="A.npy",
-        help="once for each argument, in order; the rest are random",
-    )
-    add(
-        "--expect",
-        action="append",
-        default=[],
-        metavar="Y.npy",
-        help="once for each result, in order; exit status 1 on a difference",
-    )
+    add_array_options(parser)
     add("--tolerance", type=_tolerance, metavar="R", help="for --expect, relative (default: by the types)")
     add(
         "--seed",
@@ -77,8 +70,9 @@ def run(arguments: Namespace) -> int:
 
     def answer(subject: Subject) -> Answer:
         device = load_device(arguments.device) if arguments.device else None
-        arrays = [read_array(path) for path in arguments.arrays]
-        expected = [read_array(path) for path in arguments.expect]
+        stored = arguments.session.arrays if arguments.session else Arrays()
+        arrays = read_arrays(arguments.arrays or stored.inputs)
+        expected = read_arrays(arguments.expect or (() if arguments.no_values else stored.expected))
         described = dict(view_settings(VIEWS["devices"], arguments)).get("platform")
         platform = parse_platform(described, arguments.platform or "platform") if described else None
         values, seed = not arguments.no_values, arguments.seed
@@ -98,6 +92,8 @@ def run(arguments: Namespace) -> int:
             data |= {"error": str(done.fault.diagnostic.in_file(name)), "fault": _fault_data(done.fault)}
         compared = []
         if expected and not done.stopped:
+            if not arguments.expect:  # a session may hold them for the first results only
+                expected += [None] * (len(done.results) - len(expected))
             compared = agreements(done, expected, weights_of(subject.text).abridged, arguments.tolerance)
             data |= {"expected": list(map(_agreement_data, compared))}
             diagnostics += [

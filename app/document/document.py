@@ -12,6 +12,7 @@ from irlens.app.jobs.opening import IrFile, LogFile, LogStep, Module, TextSource
 from irlens.app.pipeline import Entry, Pipeline
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.reading.logs.failure import root_failure
+from irlens.core.records.arrays import Arrays
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
@@ -28,6 +29,7 @@ class Options:
     module: int = 0
     function: str | None = None
     device: str | None = None
+    arrays: Arrays = Arrays()  # noqa: RUF009 (it is frozen)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +129,7 @@ class Document(QObject):
     def signature(self) -> Hashable:
         """It differs once any step does, or what the steps are measured for. A log may grow."""
         made = tuple((each.step.spec, each.text) for each in self.runner.run.made)
-        return self.identity(0), self.start if made else None, made, self.target
+        return self.identity(0), self.start if made else None, made, self.target, self.options.arrays.inputs
 
     def identity(self, index: int) -> Hashable:
         """It is the same for as long as the step's text is, also while a log grows."""

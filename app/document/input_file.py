@@ -19,6 +19,7 @@ from irlens.app.jobs.opening import (
     stamp_of,
 )
 from irlens.app.worker.pool import Work, Workers
+from irlens.core.reading.weight_store import whole
 from irlens.core.records.source import Diagnostic
 from irlens.core.support.writing import write_atomically
 from irlens.passes.runner import Engine
@@ -163,7 +164,7 @@ class InputFile(QObject):
         text = self.text
         assert text is not None
         encoding = self._encoding or Encoding()
-        write_atomically(path, encoding.encode(text))
+        write_atomically(path, encoding.encode(whole(text)))
         self._encoding = encoding
         self.take_edits()
         self.path, self.name, self._draft = os.path.abspath(path), os.path.basename(path), None

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 
+from irlens.core.reading.weight_store import whole
 from irlens.core.support.writing import temporary_folder, write_atomically
 from irlens.passes.external.process import locate
 from irlens.passes.runner import STEP_FILE, input_step
@@ -13,7 +14,7 @@ from irlens.passes.runner import STEP_FILE, input_step
 def made_runnable(command: str, given: str) -> str:
     """The command for any shell on this machine. `given` is saved in a file that outlives the window."""
     path = os.path.join(temporary_folder(), f"step{input_step(command)}.mlir")
-    write_atomically(path, given)
+    write_atomically(path, whole(given))
     program, *words = shlex.split(STEP_FILE.sub(lambda _: shlex.quote(path), command))
     return shlex.join([*_started_by(program), *words])
 

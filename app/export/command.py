@@ -4,7 +4,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from irlens.app.commands.answers import Answer, answer_each
-from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, usage_error
+from irlens.app.commands.options import (
+    INPUT_HELP,
+    add_array_options,
+    add_common_options,
+    add_view_settings,
+    usage_error,
+)
 from irlens.app.export.table import EXPORTS
 from irlens.app.overwriting import check_output
 from irlens.app.qt import start_qt
@@ -43,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for report: once for each view to include (default: dataflow, and those with findings)",
     )
     add_common_options(parser)
+    add_array_options(parser)
     add_view_settings(parser)
 
 

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from dataclasses import replace
 
-from irlens.app.commands.options import is_given, view_settings
+from irlens.app.commands.options import arrays_of, is_given, view_settings
 from irlens.app.pipeline import Entry
 from irlens.app.session.format import write_session
 from irlens.app.session.record import Session, StoredDevice
@@ -37,6 +37,7 @@ def export_session(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, 
         function=choices.function and choices.function.removeprefix("@"),
         settings=dict(pair for view in VIEWS.values() for pair in view_settings(view, arguments)),
         notes=arguments.notes or session.notes,
+        arrays=arrays_of(arguments.given).otherwise(session.arrays),
     )
     write_session(arguments.output, session)
     return ()

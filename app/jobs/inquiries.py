@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from irlens.app.jobs.opening import TextSource, remembered, stamp_of, text_of
+from irlens.core.records.arrays import ArrayFile
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 from irlens.passes.runner import Engine, PipelineRun
@@ -52,10 +53,11 @@ def blame(timeline: PipelineRun, asked: str | int, target: Target, costs: Sequen
     return blame(timeline, Question(cost_of_op(timeline.text(timeline.last), asked) or "ops", asked, *target))
 
 
-def check(timeline: PipelineRun, target: Target) -> Iterator[Verdict]:
+def check(timeline: PipelineRun, target: Target, inputs: Sequence[ArrayFile | None]) -> Iterator[Verdict]:
+    from irlens.core.simulator.array_files import read_arrays
     from irlens.passes.inquiry.check import Setup, check_steps
 
-    return check_steps(timeline, Setup(*target))
+    return check_steps(timeline, Setup(*target, inputs=tuple(read_arrays(inputs))))
 
 
 def sweep(

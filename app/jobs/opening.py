@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
+from irlens.core.reading.weight_store import PIECE
+from irlens.core.reading.weights import put_away
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import Step
 from irlens.passes.runner import Engine, PipelineRun
@@ -146,9 +148,17 @@ def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile |
         _open_logs.pop(path, None)
         source = read_input(path, engine)
         if isinstance(source, str):
-            return read_ir(source), Encoding.of(Path(path).read_bytes())
+            encoding = Encoding() if _holds_just(path, source) else Encoding.of(Path(path).read_bytes())
+            return read_ir(put_away(source)), encoding
         log = source
     return LogFile(remembered(path, stamp, log), tuple(log.steps), log.edition), None
+
+
+def _holds_just(path: str, text: str) -> bool:
+    """Piece by piece, since a model's text is too large to hold three times."""
+    with open(path, "rb") as file:
+        pieces = (text[at : at + PIECE].encode(errors="replace") for at in range(0, len(text), PIECE))
+        return all(file.read(len(piece)) == piece for piece in pieces) and not file.read(1)
 
 
 def remembered(path: str, stamp: Stamp | None, log: "Log") -> LogName:
@@ -159,7 +169,7 @@ def remembered(path: str, stamp: Stamp | None, log: "Log") -> LogName:
 def open_edited(path: str | None, text: str) -> tuple[IrFile, Encoding | None]:
     """Text that stands in for what the file holds."""
     try:
-        return read_ir(text), Encoding.of(Path(path).read_bytes()) if path else None
+        return read_ir(put_away(text)), Encoding.of(Path(path).read_bytes()) if path else None
     except OSError:
         return read_ir(text), Encoding()
 

@@ -34,6 +34,7 @@ class OpIndex:
     count: int  # as the costs have it
     functions: dict[str, int]
     faults: tuple[Diagnostic, ...]
+    frontend: str | None  # the exporter's dialect that it is in
 
     def site(self, op: int) -> Site:
         return Site(op, self.lines[op], self.columns[op])
@@ -59,6 +60,7 @@ def op_count(text: str) -> int:
 
 
 def index_ops(text: str) -> OpIndex:
+    from irlens.core.reading.frontends import frontend_in
     from irlens.core.reading.scanner import outline_of
     from irlens.core.reading.symbols import functions, symbol_of
     from irlens.core.reading.values import faults_of
@@ -78,6 +80,7 @@ def index_ops(text: str) -> OpIndex:
         count=op_count(text),
         functions={name: op.index for op in functions(outline) if (name := symbol_of(outline, op))},
         faults=tuple(faults_of(outline)),
+        frontend=frontend_in(outline),
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from irlens.app.jobs.ops import op_count
+from irlens.core.reading.weights import put_away
 from irlens.core.records.steps import PassInfo
 from irlens.passes.external.catalog import tool_passes
 from irlens.passes.runner import Job
@@ -12,6 +13,7 @@ from irlens.passes.stages import Stage
 def with_op_changes(job: Job, before: str) -> Stage:
     stage, made = job(), []
     for each in stage.made:
+        each = replace(each, text=put_away(each.text))  # a tool prints the weights in full
         made.append(
             replace(each, op_change=op_count(each.text) - op_count(before) if each.step.changed else 0)
         )

@@ -48,7 +48,9 @@ class CheckPresenter(Inquiry):
     def _ask(self) -> None:
         steps = list(self.document.steps)  # a log may grow meanwhile
         self._show(steps, [])
-        job = partial(jobs.check, self.document.timeline(), self.document.target)
+        job = partial(
+            jobs.check, self.document.timeline(), self.document.target, self.document.options.arrays.inputs
+        )
         stream(self.channel, job, lambda more, _: self._show(steps, [*self.verdicts, *more]), self._stopped)
 
     def _show(self, steps: list[Step], verdicts: list[Verdict]) -> None:

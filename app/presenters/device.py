@@ -50,7 +50,7 @@ class DevicePresenter(PanePresenter):
 
     def refresh(self) -> None:
         page, options = self.document.page, self.document.options
-        arguments = (page.text, options.function, options.device) if page else None
+        arguments = (page.text, options.function, options.device, options.arrays.inputs) if page else None
         if arguments == self._asked:
             return
         self._channel.drop()

@@ -7,10 +7,11 @@ from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.ops import first_blamed
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.lane import CANCELLED
+from irlens.core.reading.frontends import IMPORT_PASS
 from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Diagnostic
-from irlens.core.records.steps import Step
+from irlens.core.records.steps import PassSpec, Step
 from irlens.views.widgets.banner import Banner, Offer
 
 
@@ -25,6 +26,7 @@ class NoticesPresenter(Presenter):
         self.document.opened.connect(self._reset)
         self.document.input.status_changed.connect(self._about_the_file)
         self.document.steps_changed.connect(self._about_the_steps)
+        self.selection.indexed.connect(self._about_the_steps)
         self.document.failed.connect(self.complain)
 
     def complain(self, cause: Diagnostic) -> None:
@@ -80,8 +82,16 @@ class NoticesPresenter(Presenter):
             more = f" The Pipeline menu has {len(others)} more." if others else ""
             text = f"This file's RUN line has a pipeline: {first[:200]}.{more}"
             self._say("steps", Role.COMPUTE, text, ("Use it", partial(self._use_pipeline, first)))
+        elif dialect := self._dialect_to_import():
+            text = f"This is {dialect} as exported. The simulator and most views need it lowered to linalg."
+            add = partial(document.insert, [PassSpec(IMPORT_PASS)])
+            self._say("steps", Role.COMPUTE, text, (f"Add {IMPORT_PASS}", add))
         else:
             self._say("steps", Role.PLAIN, "")
+
+    def _dialect_to_import(self) -> str | None:
+        is_asked = any(each.name == IMPORT_PASS for each in self.document.pipeline.specs)
+        return self.selection.ops.frontend if self.selection.ops and not is_asked else None
 
     def _about_failure(self, step: Step) -> None:
         cause = step.error or Diagnostic("")

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from irlens.app.pipeline import Entry
 from irlens.app.session.record import Session, StoredDevice, ViewState
+from irlens.core.reading.weight_store import whole
+from irlens.core.records.arrays import ArrayFile, Arrays
 from irlens.core.records.source import InputError
 from irlens.core.support.writing import write_atomically
 from irlens.passes.pipeline import format_pipeline, parse_pipeline
@@ -78,7 +80,7 @@ def session_text(session: Session) -> str:
 def session_data(session: Session) -> Table:
     given = session.input
     if isinstance(given, str):
-        content: Table = {"text": given}
+        content: Table = {"text": whole(given)}
     else:
         content = {"size": given.size, "folders": given.folders, "xz": base64.b64encode(given.xz).decode()}
     return {
@@ -95,6 +97,8 @@ def session_data(session: Session) -> Table:
         "function": session.function,
         "settings": session.settings,
         "view": asdict(session.view),
+        "inputs": list(map(_array_data, session.arrays.inputs)),
+        "expected": list(map(_array_data, session.arrays.expected)),
         "input": {"name": session.name, **content},
     }
 
@@ -123,7 +127,24 @@ def session_of(data: object) -> Session:
         {name: _required(settings, name, str) for name in settings},
         _optional(data, "notes", str) or "",
         ViewState(**{name: value for name, value in looked_at.items() if value is not None}),
+        Arrays(*(tuple(map(_array, _optional(data, key, list) or ())) for key in ("inputs", "expected"))),
     )
+
+
+def _array_data(file: ArrayFile | None) -> Table | None:
+    return {"name": file.name, "npy": base64.b64encode(file.npy).decode()} if file else None
+
+
+def _array(data: object) -> ArrayFile | None:
+    if data is None:
+        return None
+    if not isinstance(data, dict):
+        raise _damaged("each item of 'inputs' and 'expected' has to be an object or null")
+    try:
+        npy = base64.b64decode(_required(data, "npy", str), validate=True)
+    except ValueError:
+        raise _damaged("an array inside it cannot be decoded") from None
+    return ArrayFile(" ".join(_required(data, "name", str).split())[:200], npy)
 
 
 def _entry(data: object) -> Entry:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irlens.app.pipeline import Entry
+from irlens.core.records.arrays import Arrays
 from irlens.core.support.writing import temporary_folder, write_atomically
 from irlens.passes.runner import Engine
 
@@ -67,6 +68,7 @@ class Session:
     settings: dict[str, str] = field(default_factory=dict)
     notes: str = ""
     view: ViewState = ViewState()
+    arrays: Arrays = Arrays()  # noqa: RUF009 (it is frozen)
 
 
 @cache

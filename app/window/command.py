@@ -5,7 +5,13 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from irlens.app.commands.options import INPUT_HELP, add_common_options, add_view_settings, usage_error
+from irlens.app.commands.options import (
+    INPUT_HELP,
+    add_array_options,
+    add_common_options,
+    add_view_settings,
+    usage_error,
+)
 from irlens.app.qt import has_display, start_qt
 from irlens.core.records.examples import example
 from irlens.core.records.source import InputError
@@ -24,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="if there is no display, write pictures here instead",
     )
     add_common_options(parser, with_json=False)
+    add_array_options(parser)
     add_view_settings(parser)
 
 

@@ -15,6 +15,7 @@ from irlens.app.document.step_command import made_runnable
 from irlens.app.jobs.views import compare, pair_of_layouts, pair_of_runs
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
+from irlens.core.reading.weight_store import whole
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.support.writing import write_atomically
 from irlens.views.export.picture import Picture, message_picture, widget_picture
@@ -103,7 +104,7 @@ class Exporting:
         if page and (
             path := QFileDialog.getSaveFileName(self._workspace.window, "Export the IR", suggested)[0]
         ):
-            self.write(path, partial(write_atomically, path, page.text.lstrip("\n")))
+            self.write(path, lambda: write_atomically(path, whole(page.text.lstrip("\n"))))
 
     def save_ops(self, ops: Sequence[OpWork]) -> None:
         from irlens.core.simulator.ops_table import as_csv

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from dataclasses import dataclass, field, replace
 
-from irlens.app.commands.options import choices_of, is_given, view_settings
+from irlens.app.commands.options import arrays_of, choices_of, is_given, view_settings
 from irlens.app.document.document import Options
 from irlens.app.pipeline import Entry, Pipeline
 from irlens.app.session.record import Session
@@ -17,7 +17,8 @@ _OPTIONS = ("pipeline", "tool", "timeout", "step", "function", "device")
 
 def options_of(arguments: Namespace) -> Options:
     choices = choices_of(arguments)
-    return Options(choices.engine, 0, choices.function and choices.function.removeprefix("@"), choices.device)
+    function = choices.function and choices.function.removeprefix("@")
+    return Options(choices.engine, 0, function, choices.device, arrays_of(arguments))
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Opening:
             device = session.device.choice() if session.device else None
         return replace(
             self,
-            options=Options(engine, session.module, function, device),
+            options=Options(engine, session.module, function, device, own.arrays.otherwise(session.arrays)),
             passes=None if "pipeline" in given else session.passes,
             step=self.step if given & {"step", "pipeline"} else session.view.step,
             start=None if "step" in given else session.start,

@@ -42,6 +42,7 @@ class SessionState(QObject):
             dict(pair for tab in workspace.panes.views.values() for pair in tab.settings),
             workspace.panes.notes.toPlainText(),
             self._view(),
+            options.arrays,
         )
 
     def show(self, view: ViewState) -> None:

@@ -203,6 +203,7 @@ class Sessions(QObject):
             self._document.options.device,
             session.settings,
             session.notes,
+            session.arrays,
             edits,
         )
 

@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from irlens.app.worker.lane import CANCELLED, Lane, Request
+from irlens.core.reading.weight_store import open_store
 from irlens.core.records.source import Diagnostic
 
 Result = TypeVar("Result")
@@ -125,6 +126,7 @@ class Workers(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        open_store()
         self._lanes = {work: Lane(_NICENESS.get(work, 0), self) for work in Work}
         self._channels: list[Channel] = []
 

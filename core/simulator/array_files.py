@@ -1,17 +1,29 @@
 """Arrays in NumPy's files. Nothing here pickles."""
 
+from collections.abc import Iterable
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from irlens.core.records.arrays import ArrayFile
 from irlens.core.records.source import InputError
 
 
-def read_array(path: str) -> NDArray[Any]:
+def read_arrays(sources: Iterable[str | ArrayFile | None]) -> list[NDArray[Any] | None]:
+    return [None if each is None else read_array(each) for each in sources]
+
+
+def read_array(source: str | ArrayFile) -> NDArray[Any]:
+    path = source if isinstance(source, str) else source.name
     try:
-        with Path(path).open("rb") as stream:
+        with (
+            Path(path).open("rb")
+            if isinstance(source, str)
+            else BufferedReader(BytesIO(source.npy)) as stream
+        ):
             if stream.peek(2).startswith(b"PK"):
                 raise ValueError("it is an archive, such as .npz; save each array with numpy.save")
             return np.lib.format.read_array(stream, allow_pickle=False)

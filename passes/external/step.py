@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from irlens.core.reading.weight_store import whole
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
 from irlens.core.support.phrasing import suggestion
@@ -27,7 +28,7 @@ def run_tool_stage(text: str, spec: PassSpec, tool: str, timeout: float) -> list
     catalog = catalog_of(tool, timeout)
     arguments = [*pass_arguments([spec], catalog), *_format_flags(text)]
     dumping = _DUMPING if spec.name in catalog.pipelines else ()
-    run = run_tool(tool, [*arguments, *dumping], text.encode(), timeout)
+    run = run_tool(tool, [*arguments, *dumping], whole(text).encode(), timeout)
     command = shlex.join([tool, *arguments, "step0.mlir"])
     inner = _dumped_steps(run, f"{command} {' '.join(dumping)}") if dumping else []
     if inner:
@@ -54,22 +55,22 @@ def run_tool_whole(
     if step.error and step.error.message.startswith(f"{tool} did not finish"):
         return alone
     arguments = [*pass_arguments(specs, catalog_of(tool, timeout)), *_format_flags(text)]
-    run = run_tool(tool, arguments, text.encode(), timeout * len(specs))
+    run = run_tool(tool, arguments, whole(text).encode(), timeout * len(specs))
     if run.output == after or _CANNOT_NEST.search(run.messages):
         return alone
-    whole, made = _own_step(after, specs[-1], run, tool, timeout)
-    if step.error and whole.error and step.error.message == whole.error.message:
+    together, made = _own_step(after, specs[-1], run, tool, timeout)
+    if step.error and together.error and step.error.message == together.error.message:
         return alone
-    if not (step.failed or whole.failed or diff_texts(after, made).rows):  # they differ in locations only
+    if not (step.failed or together.failed or diff_texts(after, made).rows):  # they differ in locations only
         return step, made
     # The tool's line numbers refer to the text that the first pass was given.
-    said = [replace(each, line=0, column=0) for each in whole.diagnostics]
+    said = [replace(each, line=0, column=0) for each in together.diagnostics]
     if not step.failed:
         said.append(Diagnostic(_NOT_AS_ALONE, severity="note"))
     command = shlex.join([tool, *arguments, f"step{-steps_back}.mlir"])
-    changed = not whole.failed and (step.changed or whole.changed)
+    changed = not together.failed and (step.changed or together.changed)
     return replace(
-        whole, changed=changed, diagnostics=tuple(said), command=command, seconds=step.seconds
+        together, changed=changed, diagnostics=tuple(said), command=command, seconds=step.seconds
     ), made
 
 
@@ -118,7 +119,7 @@ def _format_flags(text: str) -> list[str]:
 def _in_format_of(tool: str, text: str, timeout: float) -> str:
     if _last_printed.get(tool) == text:
         return text
-    return run_tool(tool, _format_flags(text), text.encode(), timeout).output
+    return run_tool(tool, _format_flags(text), whole(text).encode(), timeout).output
 
 
 def _diagnostics(run: ToolRun) -> list[Diagnostic]:

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from irlens.core.reading.weight_store import whole
+from irlens.core.reading.weights import put_away
 from irlens.core.records.source import InputError
 from irlens.passes.external.process import locate, run_tool
 
@@ -35,9 +37,9 @@ def _run(name: str, arguments: Sequence[str], given: str, dialect: str) -> str:
     tool = locate(str(Path(sys.executable).with_name(name))) or locate(name)
     if tool is None:
         raise missing_extra(f"lowering {dialect}")
-    run = run_tool(tool, arguments, given.encode(), TIMEOUT)
+    run = run_tool(tool, arguments, whole(given).encode(), TIMEOUT)
     if not run.failure:
-        return run.output
+        return put_away(run.output)
     found = _ERROR.search(run.messages)
     if found is None:
         raise InputError(f"IREE's importer {run.failure}")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
+from irlens.core.reading.weight_store import whole
 from irlens.core.records.diagram import Role
 from irlens.views.code import folding
 from irlens.views.code.gutter import Gutter, GutterMark
@@ -185,7 +186,8 @@ class CodeView(QPlainTextEdit):
 
     def createMimeDataFromSelection(self) -> QMimeData:
         data = QMimeData()
-        data.setText(self.sheet.elisions.restore(self.textCursor().selectedText().replace("\u2029", "\n")))
+        selected = self.textCursor().selectedText().replace("\u2029", "\n")
+        data.setText(whole(self.sheet.elisions.restore(selected)))
         return data
 
     def insertFromMimeData(self, source: QMimeData) -> None:

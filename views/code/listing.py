@@ -7,13 +7,15 @@ whatever is typed around it, restoring gives the text that the user meant.
 import re
 from dataclasses import dataclass, field
 
+from irlens.core.reading.weight_store import STEM, WORD
+
 LONG_LINE = 2000
 _HEAD, _TAIL = 1200, 300
 _BASIC_PLANE = range(0xE000, 0xF900)
 _UPPER_PLANES = 0xF0000
 STAND_IN = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 # Qt takes the first of these as breaks between lines; the others would be mistaken for stand-ins.
-_UNSHOWABLE = re.compile("[\r\u2028\u2029\ufdd0\ufdd1\ue000-\uf8ff\U000f0000-\U0010ffff]+")
+_UNSHOWABLE = re.compile(f"[\r\u2028\u2029\ufdd0\ufdd1\ue000-\uf8ff\U000f0000-\U0010ffff]+|{WORD.pattern}")
 
 
 @dataclass(slots=True)
@@ -21,7 +23,7 @@ class Elisions:
     hidden: dict[str, str] = field(default_factory=dict)  # by stand-in
 
     def elide(self, text: str) -> str:
-        if text.isascii() and "\r" not in text:
+        if text.isascii() and "\r" not in text and STEM not in text:
             return "\n".join(
                 [line if len(line) <= LONG_LINE else self._short(line) for line in text.split("\n")]
             )

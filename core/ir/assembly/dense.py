@@ -71,9 +71,7 @@ def dense_attribute(
 ) -> DenseIntOrFPElementsAttr:
     """From what stands in `dense<…>`. `broken` makes an error that points at it."""
     literal = literal.strip()
-    if weights.restored_length(literal, len(literal)) <= LONG or not _has_all_elements(
-        literal, weights, type
-    ):
+    if weights.whole_length(literal) <= LONG or not _has_all_elements(literal, weights, type):
         return DenseIntOrFPElementsAttr(type, BytesAttr(_elements(literal, weights, type, broken)))
     attribute = DenseIntOrFPElementsAttr(type, BytesAttr(b""))
     vars(attribute)["data"] = _UnreadBytes(literal, weights, type, broken)  # the constructor would read it
@@ -83,9 +81,9 @@ def dense_attribute(
 def _has_all_elements(literal: str, weights: Weights, type: Any) -> bool:
     element, count = type.get_element_type(), prod(type.get_shape())
     if literal.startswith('"'):
-        length = weights.restored_length(literal, len(literal))
+        length = weights.whole_length(literal)
         return count > 1 and length == len('"0x"') + 2 * count * element.compile_time_size
-    return count > 1 and weights.restored(literal).count(",") + 1 == count * (
+    return count > 1 and weights.whole(literal).count(",") + 1 == count * (
         2 if isinstance(element, ComplexType) else 1
     )
 
@@ -98,7 +96,7 @@ def _elements(literal: str, weights: Weights, type: Any, broken: Callable[[str],
         if element == i1:
             data = _unpack_booleans(data, count)
     else:
-        literal = weights.restored(literal)
+        literal = weights.whole(literal)
         scalar = element.element_type if isinstance(element, ComplexType) else element
         quickly = _pack_long_list(literal, scalar) if len(literal) >= _LONG_LIST else None
         data = quickly or _pack(_ELEMENT.findall(literal), scalar)
