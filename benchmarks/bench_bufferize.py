@@ -8,7 +8,7 @@ from xdsl.context import Context
 from xdsl.dialects import builtin, func, tensor
 from xdsl.parser import Parser
 
-from irlens.core.bufferization.analysis import analyse
+from irlens.core.bufferization.analysis import analysis_state
 from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM
 
@@ -54,7 +54,7 @@ def _parse(text: str) -> None:
 
 def _analysis_time(text: str) -> float:
     program = load(text)
-    return best_time(lambda: analyse(program, WHOLE_PROGRAM))
+    return best_time(lambda: analysis_state(program, WHOLE_PROGRAM))
 
 
 def measure() -> Iterator[Ratio]:

@@ -35,12 +35,8 @@ class AnalysisState:
     graph: CallGraph
 
 
-def analyse(program: Program, options: Options) -> Analysis:
-    """What the analysis cannot follow goes into `errors`; only a wrong option raises `InputError`."""
-    return analysis_state(program, options).analysis
-
-
 def analysis_state(program: Program, options: Options) -> AnalysisState:
+    """What the analysis cannot follow goes into `errors`; only a wrong option raises `InputError`."""
     with collector_paused():
         return _ModuleAnalysis(program, options).run()
 

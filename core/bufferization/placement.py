@@ -11,6 +11,7 @@ from irlens.core.bufferization.analysis import AnalysisState
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.region_flow import forwarded_operands
+from irlens.core.reading.kinds import LOOPS
 from irlens.core.records.bufferization import Decision
 
 
@@ -53,7 +54,7 @@ def _shared(state: AnalysisState, sharing: Sharing) -> Iterator[tuple[tuple[SSAV
         pairs: list[tuple[SSAValue, SSAValue]] = (
             list(zip(loop.carried, op.results, strict=False)) if loop else []
         )
-        for each in forwarded_operands(op) if loop or op.name == "scf.while" else ():
+        for each in forwarded_operands(op) if op.name in LOOPS else ():
             decision = state.decisions.get((each.giver, each.operand))
             if (
                 decision

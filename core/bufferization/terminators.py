@@ -9,15 +9,19 @@ from irlens.core.bufferization.flow import Operand
 from irlens.core.bufferization.order import Place
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.ir.bufferizable.model import UNKNOWN
-
-_LOOPS = ("scf.for", "scf.while")
+from irlens.core.reading.kinds import SEQUENTIAL_LOOPS
 
 
 def _carried(sharing: Sharing) -> Iterator[tuple[Place, Operand, int]]:
     """Each tensor that a loop passes on, and its position among the carried values."""
     for operand in sharing.flow.all_operands():
         loop = operand.place.block and operand.place.block.region.owner
-        if loop and loop.model is not UNKNOWN and loop.op.name in _LOOPS and operand.is_of_terminator:
+        if (
+            loop
+            and loop.model is not UNKNOWN
+            and loop.op.name in SEQUENTIAL_LOOPS
+            and operand.is_of_terminator
+        ):
             yield loop, operand, operand.index - (operand.op.name == "scf.condition")
 
 

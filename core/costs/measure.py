@@ -11,6 +11,7 @@ from irlens.core.reading.statements import Aliases
 from irlens.core.reading.types import shaped_type
 from irlens.core.reading.value_types import type_at
 from irlens.core.records.costs import COSTS, WORK, Costs
+from irlens.core.records.failures import diagnostic_of
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec, Timeline
 from irlens.core.records.work import TotalWork, outside_the_cores
@@ -140,8 +141,7 @@ def _with_prediction(
     try:
         bufferized = predict(text, function, next_passes).text
     except Exception as error:  # IR that no verifier has seen can upset the rewrite in any way
-        why = error.diagnostic.message if isinstance(error, InputError) else "it cannot be bufferized"
-        return replace(costs, unknown=costs.unknown | {"predicted": why})
+        return replace(costs, unknown=costs.unknown | {"predicted": diagnostic_of(error).message})
     later = measure_costs(bufferized, function, device, only="peak_l1_bytes")
     later = _with_work(later, tally_of(bufferized, function), bufferized, function, device)
     return replace(

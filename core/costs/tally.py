@@ -14,7 +14,8 @@ from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of, scan
 from irlens.core.reading.statements import Aliases
 from irlens.core.reading.symbols import ops_in
-from irlens.core.reading.traits import TRAITS
+from irlens.core.reading.traits import declared_in
+from irlens.core.support.op_table import dialect_folders
 
 _CACHED_CHARACTERS = 32 << 20
 
@@ -74,7 +75,7 @@ def _by_pieces(text: str) -> Tally | None:
 @cache
 def _whole_copies() -> list[str]:
     """The ops whose costs depend on types and maps."""
-    return [name for name, traits in TRAITS.everything().items() if traits.copies_whole]
+    return [name for each in dialect_folders() for name, row in declared_in(each).items() if row.copies_whole]
 
 
 def _tally(outline: Outline, ops: list[Op]) -> Tally:

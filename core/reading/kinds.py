@@ -9,6 +9,7 @@ from irlens.core.records.diagram import Role
 
 LOOPS = OpsThat(lambda traits: traits.is_loop)
 PARALLEL_LOOPS = OpsThat(lambda traits: traits.is_parallel)
+SEQUENTIAL_LOOPS = OpsThat(lambda traits: traits.is_loop and not traits.is_parallel)
 
 _TERMINATOR = re.compile(r"\.(\w*yield|return|condition|terminator|\w*_end)$")
 _CONSTANT = re.compile(r"\.(constant|const(\.\w+)*|poison|undef)$")

@@ -4,13 +4,13 @@ Each dialect declares its ops in its `traits.py`. Operands are given by position
 op's text and in the loaded op; a negative one counts from the end.
 """
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 from typing import Literal
 
-from irlens.core.support.op_table import OpTable
+from irlens.core.support.op_table import dialect_module
 
 PARENT = -1  # in place of a region's number: the op's operands as a source, its results as a successor
 
@@ -92,7 +92,6 @@ NO_EFFECT = MemoryEffects()
 UNKNOWN, PURE = Traits(), Traits(NO_EFFECT)
 ARITHMETIC = Traits(NO_EFFECT, is_arithmetic=True)
 YIELD = Traits(NO_EFFECT, yields=True)
-TRAITS: OpTable[Traits] = OpTable("traits")
 
 
 def reads(*operands: int) -> Traits:
@@ -103,15 +102,17 @@ def writes(*operands: int) -> Traits:
     return Traits(MemoryEffects(writes=operands))
 
 
-def declare(dialect: str, rows: Mapping[str, Traits]) -> None:
-    """Each key lists ops without their dialect. `*` stands for all that no other row names."""
-    for names, traits in rows.items():
-        TRAITS.register(*(f"{dialect}.{name}" for name in names.split()))(traits)
+@cache
+def declared_in(dialect: str) -> dict[str, Traits]:
+    """By full name. Each key of its `TRAITS` lists ops, and `*` stands for all that no other key names."""
+    rows: dict[str, Traits] = getattr(dialect_module(dialect, "traits"), "TRAITS", {})
+    return {f"{dialect}.{name}": traits for names, traits in rows.items() for name in names.split()}
 
 
 @cache
 def traits_of(name: str) -> Traits:
-    return TRAITS.get(name) or UNKNOWN
+    declared = declared_in(dialect := name.partition(".")[0])
+    return declared.get(name) or declared.get(f"{dialect}.*", UNKNOWN)
 
 
 @dataclass(frozen=True, slots=True)

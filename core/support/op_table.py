@@ -49,9 +49,3 @@ class OpTable(Generic[Entry]):
         dialect = name.partition(".")[0]
         dialect_module(dialect, self._concern)
         return self._entries.get(name, self._entries.get(f"{dialect}.*"))
-
-    def everything(self) -> dict[str, Entry]:
-        """By name. It imports this concern's file of every dialect."""
-        for dialect in dialect_folders():
-            dialect_module(dialect, self._concern)
-        return self._entries

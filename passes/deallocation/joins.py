@@ -9,9 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.ir.building.editing import BRANCHES, branch_operands, set_branch_operands
 from irlens.core.ir.semantics.region_flow import leaving, region_successors, successor_inputs
-from irlens.core.reading.traits import PARENT, Flow, OpsThat, traits_of
-
-LOOPS = OpsThat(lambda traits: traits.flow in (Flow.FOR, Flow.WHILE))
+from irlens.core.reading.traits import PARENT, traits_of
 
 Receiver = Block | Operation
 

@@ -15,9 +15,10 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.reading.kinds import SEQUENTIAL_LOOPS
 from irlens.passes.deallocation.aliases import FREES, SHIFTED, Aliases
 from irlens.passes.deallocation.flags import Both, Either, Flag, Not, Received, Same, Slot
-from irlens.passes.deallocation.joins import LOOPS, Join, Receiver, only_continues
+from irlens.passes.deallocation.joins import Join, Receiver, only_continues
 from irlens.passes.deallocation.liveness import Liveness
 
 Owners: TypeAlias = dict[SSAValue, Flag]
@@ -136,14 +137,14 @@ class Ownership:
 
     def _plan_inside(self, op: Operation, owners: Owners, liveness: Liveness) -> None:
         moved: Owners = {}
-        if op.name in LOOPS and (join := self._joins.get(op)):
+        if op.name in SEQUENTIAL_LOOPS and (join := self._joins.get(op)):
             inside = self._used_inside(op)
             needed = liveness.shared() | self.aliases.shared_by(inside)
             for key, slot in self._slots_of(join).items():
                 root = self.aliases.root(join.sent(op)[key]) if isinstance(key, int) else key
                 if root in owners and root not in inside and not liveness.needs(root, needed):
                     slot.sent[op] = owners.pop(root)
-        elif op.name not in LOOPS and (join := self.aliases.joins.get(op)):
+        elif op.name not in SEQUENTIAL_LOOPS and (join := self.aliases.joins.get(op)):
             wanted = self.aliases.shared_by(
                 op.results[key] for key in self._slots_of(join) if isinstance(key, int)
             )

@@ -2,7 +2,7 @@
 
 import re
 
-from irlens.core.bufferization.analysis import analyse
+from irlens.core.bufferization.analysis import analysis_state
 from irlens.core.ir.assembly.loader import load
 from irlens.core.records.source import InputError
 from irlens.core.simulator.run import simulate
@@ -28,7 +28,9 @@ def ours(text, options=WHOLE):
 
 
 def analysis_of(text, options=WHOLE):
-    return analyse(load(text), create_pass(parse_pipeline(f"one-shot-bufferize{{{options}}}")[0]))
+    return analysis_state(
+        load(text), create_pass(parse_pipeline(f"one-shot-bufferize{{{options}}}")[0])
+    ).analysis
 
 
 def out_of_place(text, options=WHOLE):

@@ -15,9 +15,10 @@ from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.semantics.nesting import owner_of
 from irlens.core.ir.semantics.region_flow import Forwarded, forwarded_operands
 from irlens.core.reading.kinds import LOOPS, role_of
+from irlens.core.reading.traits import Flow, OpsThat
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
-_CHOICES = ("scf.if", "scf.index_switch", "arith.select")
+_CHOICES = OpsThat(lambda traits: traits.flow is Flow.CONDITION or traits.selects)
 
 
 def draw_tensors(sketch: Sketch) -> None:

@@ -1,17 +1,14 @@
 """What the `affine` ops do."""
 
-from irlens.core.reading.traits import NO_EFFECT, PURE, YIELD, Copy, Flow, Traits, declare, reads, writes
+from irlens.core.reading.traits import NO_EFFECT, PURE, YIELD, Copy, Flow, Traits, reads, writes
 
-declare(
-    "affine",
-    {
-        "apply min max delinearize_index linearize_index": PURE,
-        "for": Traits(NO_EFFECT, flow=Flow.FOR),
-        "parallel": Traits(NO_EFFECT, flow=Flow.PARALLEL),
-        "if": Traits(NO_EFFECT, flow=Flow.CONDITION),
-        "yield": YIELD,
-        "load vector_load": reads(0),
-        "store vector_store": writes(1),
-        "dma_start": Traits(copy=Copy.RANGE),
-    },
-)
+TRAITS = {
+    "apply min max delinearize_index linearize_index": PURE,
+    "for": Traits(NO_EFFECT, flow=Flow.FOR),
+    "parallel": Traits(NO_EFFECT, flow=Flow.PARALLEL),
+    "if": Traits(NO_EFFECT, flow=Flow.CONDITION),
+    "yield": YIELD,
+    "load vector_load": reads(0),
+    "store vector_store": writes(1),
+    "dma_start": Traits(copy=Copy.RANGE),
+}

@@ -1,5 +1,5 @@
 """What the `arith` ops do."""
 
-from irlens.core.reading.traits import ARITHMETIC, NO_EFFECT, Traits, declare
+from irlens.core.reading.traits import ARITHMETIC, NO_EFFECT, Traits
 
-declare("arith", {"*": ARITHMETIC, "select": Traits(NO_EFFECT, selects=True)})
+TRAITS = {"*": ARITHMETIC, "select": Traits(NO_EFFECT, selects=True)}

@@ -1,16 +1,13 @@
 """What the `bufferization` ops do."""
 
-from irlens.core.reading.traits import NO_EFFECT, PURE, Copy, MemoryEffects, Traits, declare, reads, writes
+from irlens.core.reading.traits import NO_EFFECT, PURE, Copy, MemoryEffects, Traits, reads, writes
 
-declare(
-    "bufferization",
-    {
-        "alloc_tensor": Traits(NO_EFFECT, storage="tensor"),
-        "clone": Traits(MemoryEffects(reads=(0,)), storage="heap", copy=Copy.WHOLE),
-        "dealloc": Traits(MemoryEffects(frees="memrefs")),
-        "dealloc_tensor": Traits(MemoryEffects(frees=(0,))),
-        "materialize_in_destination": writes(1),
-        "to_buffer to_memref": PURE,
-        "to_tensor": reads(0),
-    },
-)
+TRAITS = {
+    "alloc_tensor": Traits(NO_EFFECT, storage="tensor"),
+    "clone": Traits(MemoryEffects(reads=(0,)), storage="heap", copy=Copy.WHOLE),
+    "dealloc": Traits(MemoryEffects(frees="memrefs")),
+    "dealloc_tensor": Traits(MemoryEffects(frees=(0,))),
+    "materialize_in_destination": writes(1),
+    "to_buffer to_memref": PURE,
+    "to_tensor": reads(0),
+}

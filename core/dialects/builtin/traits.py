@@ -1,5 +1,5 @@
 """What the `builtin` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("builtin", {"unrealized_conversion_cast": PURE})
+TRAITS = {"unrealized_conversion_cast": PURE}

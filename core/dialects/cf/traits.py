@@ -1,5 +1,5 @@
 """What the `cf` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("cf", {"br cond_br switch": PURE})
+TRAITS = {"br cond_br switch": PURE}

@@ -1,5 +1,5 @@
 """What the `complex` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("complex", {"*": PURE})
+TRAITS = {"*": PURE}

@@ -1,5 +1,5 @@
 """What the `func` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("func", {"constant return": PURE})
+TRAITS = {"constant return": PURE}

@@ -1,5 +1,5 @@
 """What the `index` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("index", {"*": PURE})
+TRAITS = {"*": PURE}

@@ -18,7 +18,7 @@ from irlens.core.ir.building.generic import create_affine
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.types import is_tensor, sizes_of
-from irlens.core.reading.traits import TRAITS, traits_of
+from irlens.core.reading.traits import declared_in
 
 
 @MODELS.register("linalg.*")
@@ -62,12 +62,12 @@ def _covers(indexing: AffineMap, shape: tuple[int | None, ...]) -> bool:
     return all(isinstance(loop, AffineDimExpr) for loop in loops) and len(set(loops)) == len(loops)
 
 
-def _overwrites(name: str) -> bool:
-    effects = traits_of(name).effects
-    return name.startswith("linalg.") and bool(effects and effects.writes) and name not in PACKINGS
+_WRITING = {
+    name for name, traits in declared_in("linalg").items() if traits.effects and traits.effects.writes
+}
 
 
-@MODELS.register(*filter(_overwrites, list(TRAITS.everything())))
+@MODELS.register(*_WRITING.difference(PACKINGS))
 class Overwriting(Model):
     def access(self, op: Operation, index: int) -> Access:
         is_output = index == len(op.operands) - 1

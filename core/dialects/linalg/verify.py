@@ -10,7 +10,6 @@ from irlens.core.dialects.linalg.indexing import (
     indexing_maps,
     input_count,
     iterators,
-    loop_ranges,
 )
 from irlens.core.ir.assembly.verifying import (
     Problems,
@@ -25,6 +24,7 @@ from irlens.core.ir.assembly.verifying import (
     shaped,
     sizes_in,
 )
+from irlens.core.ir.semantics.structured import loop_ranges
 from irlens.core.ir.verbatim import differ
 from irlens.core.support.rounding import ceil_div
 

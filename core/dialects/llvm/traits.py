@@ -1,5 +1,5 @@
 """What the `llvm` ops do."""
 
-from irlens.core.reading.traits import Copy, Traits, declare
+from irlens.core.reading.traits import Copy, Traits
 
-declare("llvm", {"alloca": Traits(storage="stack"), "intr.memcpy intr.memmove": Traits(copy=Copy.RANGE)})
+TRAITS = {"alloca": Traits(storage="stack"), "intr.memcpy intr.memmove": Traits(copy=Copy.RANGE)}

@@ -1,5 +1,5 @@
 """What the `math` ops do."""
 
-from irlens.core.reading.traits import ARITHMETIC, declare
+from irlens.core.reading.traits import ARITHMETIC
 
-declare("math", {"*": ARITHMETIC})
+TRAITS = {"*": ARITHMETIC}

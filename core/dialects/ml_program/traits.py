@@ -1,5 +1,5 @@
 """What the `ml_program` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("ml_program", {"global global_load_const": PURE})
+TRAITS = {"global global_load_const": PURE}

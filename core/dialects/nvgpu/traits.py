@@ -1,5 +1,5 @@
 """What the `nvgpu` ops do."""
 
-from irlens.core.reading.traits import Copy, Traits, declare
+from irlens.core.reading.traits import Copy, Traits
 
-declare("nvgpu", {"device_async_copy": Traits(copy=Copy.RANGE)})
+TRAITS = {"device_async_copy": Traits(copy=Copy.RANGE)}

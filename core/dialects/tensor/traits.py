@@ -1,12 +1,9 @@
 """What the `tensor` ops do."""
 
-from irlens.core.reading.traits import NO_EFFECT, PURE, Traits, declare
+from irlens.core.reading.traits import NO_EFFECT, PURE, Traits
 
-declare(
-    "tensor",
-    {
-        "*": PURE,
-        "empty": Traits(NO_EFFECT, is_empty=True),
-        "pack unpack": Traits(NO_EFFECT, converts_layout=True),
-    },
-)
+TRAITS = {
+    "*": PURE,
+    "empty": Traits(NO_EFFECT, is_empty=True),
+    "pack unpack": Traits(NO_EFFECT, converts_layout=True),
+}

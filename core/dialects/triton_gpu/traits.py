@@ -1,5 +1,5 @@
 """What `ttg` was called at first."""
 
-from irlens.core.reading.traits import Traits, declare
+from irlens.core.reading.traits import Traits
 
-declare("triton_gpu", {"convert_layout": Traits(converts_layout=True)})
+TRAITS = {"convert_layout": Traits(converts_layout=True)}

@@ -1,5 +1,5 @@
 """What Triton's GPU ops do."""
 
-from irlens.core.reading.traits import Traits, declare
+from irlens.core.reading.traits import Traits
 
-declare("ttg", {"local_alloc": Traits(storage="stack"), "convert_layout": Traits(converts_layout=True)})
+TRAITS = {"local_alloc": Traits(storage="stack"), "convert_layout": Traits(converts_layout=True)}

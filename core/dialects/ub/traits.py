@@ -1,5 +1,5 @@
 """What the `ub` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("ub", {"poison": PURE})
+TRAITS = {"poison": PURE}

@@ -73,7 +73,7 @@ def test_asking_for_a_size_stands_between_no_accesses():
         '"some.use"(%n, %r) : (index, f32) -> ()',
     )
     outline = outline_of(text)
-    edges = GraphBuilder(outline, outline.ops).edges
+    edges = GraphBuilder(outline, outline.ops, set()).edges
     assert ("op1", "op3") in edges
     assert ("op1", "op2") not in edges and ("op2", "op3") not in edges
 

@@ -6,7 +6,7 @@ from support.foldable_programs import foldable_program
 from support.pipelines import after, op_counts, outcome
 from support.runner import BUFFERIZE, run_with_mlir
 from support.tensor_programs import random_program
-from support.tools import case, cases, mlir_opt
+from support.tools import TWO_FILLS, cases, conformance, mlir_opt
 
 SUMS = """func.func @f(%x: i32) -> i32 {
   %zero = arith.constant 0 : i32
@@ -18,7 +18,7 @@ SUMS = """func.func @f(%x: i32) -> i32 {
 
 @pytest.mark.parametrize(("name", "fills"), [("canonicalize", 2), ("dce", 2), ("cse", 1)])
 def test_only_cse_merges_the_shared_fill(name, fills):
-    assert op_counts(after(case("shared-fill.mlir").read_text(), name))["linalg.fill"] == fills
+    assert op_counts(after(TWO_FILLS.read_text(), name))["linalg.fill"] == fills
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -26,8 +26,10 @@ def test_folding_keeps_the_result(seed):
     text = foldable_program(seed, size=10)
     folded = after(text, "canonicalize{test-convergence}")
     assert op_counts(folded).total() < op_counts(text).total()
-    assert outcome(folded)[0] == run_with_mlir(text, "main", [])["result0"]
-    assert run_with_mlir(folded, "main", [])["result0"] == outcome(text)[0]
+    assert outcome(folded)[0] == outcome(text)[0]
+    with conformance():
+        assert outcome(folded)[0] == run_with_mlir(text, "main", [])["result0"]
+        assert run_with_mlir(folded, "main", [])["result0"] == outcome(text)[0]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -36,7 +38,8 @@ def test_tensors_and_their_buffers_keep_the_result(seed):
     cleaned = after(text, "cse,canonicalize")
     buffers = after(cleaned, f"{BUFFERIZE},canonicalize,cse")
     assert outcome(text)[0] == outcome(cleaned)[0] == outcome(buffers)[0]
-    assert run_with_mlir(buffers, "main", [])["result0"] == outcome(text)[0]
+    with conformance():
+        assert run_with_mlir(buffers, "main", [])["result0"] == outcome(text)[0]
 
 
 @pytest.mark.parametrize("path", cases("bufferize/*matmul.mlir"))

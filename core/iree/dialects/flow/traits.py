@@ -1,5 +1,5 @@
 """What the `flow` ops do."""
 
-from irlens.core.reading.traits import Copy, Flow, Traits, declare
+from irlens.core.reading.traits import Copy, Flow, Traits
 
-declare("flow", {"tensor.clone": Traits(copy=Copy.RANGE), "dispatch.region": Traits(flow=Flow.ONCE)})
+TRAITS = {"tensor.clone": Traits(copy=Copy.RANGE), "dispatch.region": Traits(flow=Flow.ONCE)}

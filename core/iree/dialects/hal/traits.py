@@ -1,12 +1,9 @@
 """What the `hal` ops do."""
 
-from irlens.core.reading.traits import PURE, Copy, Traits, declare
+from irlens.core.reading.traits import PURE, Copy, Traits
 
-declare(
-    "hal",
-    {
-        "allocator.allocate device.queue.alloca": Traits(storage="heap"),
-        "command_buffer.copy_buffer device.queue.copy": Traits(copy=Copy.RANGE),
-        "device.query devices.count devices.get executable.lookup": PURE,
-    },
-)
+TRAITS = {
+    "allocator.allocate device.queue.alloca": Traits(storage="heap"),
+    "command_buffer.copy_buffer device.queue.copy": Traits(copy=Copy.RANGE),
+    "device.query devices.count devices.get executable.lookup": PURE,
+}

@@ -1,5 +1,5 @@
 """What the `iree_encoding` ops do."""
 
-from irlens.core.reading.traits import Traits, declare
+from irlens.core.reading.traits import Traits
 
-declare("iree_encoding", {"set_encoding unset_encoding": Traits(converts_layout=True)})
+TRAITS = {"set_encoding unset_encoding": Traits(converts_layout=True)}

@@ -1,5 +1,5 @@
 """What the `util` ops do."""
 
-from irlens.core.reading.traits import PURE, declare
+from irlens.core.reading.traits import PURE
 
-declare("util", {"cmp.eq cmp.ne null": PURE})
+TRAITS = {"cmp.eq cmp.ne null": PURE}

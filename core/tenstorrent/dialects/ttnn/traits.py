@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from irlens.core.reading.traits import NO_EFFECT, PURE, TRAITS, MemoryEffects, Traits, declare
+from irlens.core.reading.traits import NO_EFFECT, PURE, MemoryEffects, Traits
 from irlens.core.tenstorrent.ops import COMPUTE, CREATIONS, DEALLOCATIONS, LAYOUT_OPS, has_destination
 
 
@@ -17,8 +17,11 @@ def making_a_tensor(name: str) -> Traits:
     )
 
 
-for _name in (*(f"ttnn.{name}" for name in COMPUTE), *CREATIONS, *LAYOUT_OPS):
-    if _name.startswith("ttnn."):
-        TRAITS.register(_name)(making_a_tensor(_name))
-TRAITS.register(*DEALLOCATIONS)(Traits(MemoryEffects(frees=(0,))))
-declare("ttnn", {"get_device": PURE})
+_MAKERS = COMPUTE | {
+    name.removeprefix("ttnn.") for name in (*CREATIONS, *LAYOUT_OPS) if name.startswith("ttnn.")
+}
+TRAITS = {
+    **{name: making_a_tensor(f"ttnn.{name}") for name in _MAKERS},
+    **{name.removeprefix("ttnn."): Traits(MemoryEffects(frees=(0,))) for name in DEALLOCATIONS},
+    "get_device": PURE,
+}
