@@ -39,13 +39,15 @@ def layer_lines(model: Model, layer: Layer, shown: Layer, is_open: bool, with_si
 
 def _contents(layer: Layer) -> str:
     """By its parts where they have names of their own, and else by its ops."""
-    parts = layer.split()
+    parts = layer.parts
+    if layer.name.startswith("stage") and parts and all(part.is_block for part in parts):
+        return f"{parts[-1].name.rstrip('0123456789.')} ×{sum(part.repeats for part in parts)}"
     names = [f"{part.name} ×{part.repeats}" if part.repeats > 1 else part.name for part in parts]
     if any(part.units[0].role for part in parts if len(part.units) == 1):
         names = [name for name in names if name not in ("matmul", "add", "mul")]
     text = ", ".join(dict.fromkeys(names))
     is_telling = any(part.is_block or (not part.is_named and "," not in part.name) for part in parts)
-    is_telling &= len(parts) > 1 and len(text) <= _LONGEST_CONTENTS and not any("," in name for name in names)
+    is_telling &= len(parts) > 1 and len(text) <= _LONGEST_CONTENTS
     is_telling &= 2 * sum(name[-1].isdigit() for name in names) <= len(names)
     return text if is_telling else contents_of(layer.units)
 

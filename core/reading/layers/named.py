@@ -125,7 +125,7 @@ def gather_loose(graph: Graph, parts: list[Layer]) -> list[Layer]:
     for number, (is_block, group) in enumerate(groups):
         if is_block or len(group) == 1:
             result += group
-        elif not has_blocks:
+        elif not has_blocks or (number and any(not part.units[0].inputs for part in group)):
             result += _by_calls(graph, group)
         elif number == 0:
             embeds = any(part.kind is Kind.EMBEDDING for part in group)

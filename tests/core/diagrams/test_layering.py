@@ -81,7 +81,7 @@ def test_findings_are_counted_on_layers_and_colour_them():
     assert "21 × conflict, 21 KiB" in rows(layout, "residual block")
     assert {card.face.title: card.heat for card in layout.cards if card.heat is not None} == {
         "linear, relu": 1,
-        "add": 0,
+        "add": 0.5,
     }
 
 

@@ -80,6 +80,7 @@ def test_the_skips_of_a_u_net_do_not_hide_its_levels():
     for _ in range(4):
         skips.append(cell(model, x))
         x = model.op("max_pool", skips[-1])
+    x = model.weighted("matmul", x, "bottom")
     for _ in range(4):
         x = cell(model, model.op("concat", model.op("upsample", x), skips.pop()))
     assert [count for _, count in top(model.function(x)) if count > 1] == [4, 4]
