@@ -2,7 +2,7 @@
 
 import pytest
 
-from irlens.core.explain.dataflow.graph import GraphBuilder
+from irlens.core.explain.dataflow.view import draw
 from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.assembly.printer import print_program
 from irlens.core.ir.opaque import is_opaque
@@ -12,6 +12,7 @@ from irlens.core.reading.accesses import may_write
 from irlens.core.reading.copies import is_buffer_copy
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.values import values_of
+from irlens.core.records.explanation import ViewRequest
 from irlens.passes.cleanup.dead_code import remove_dead_code
 from support.pipelines import after
 
@@ -72,8 +73,7 @@ def test_asking_for_a_size_stands_between_no_accesses():
         f"%r = memref.load %a[%i] : {M}",
         '"some.use"(%n, %r) : (index, f32) -> ()',
     )
-    outline = outline_of(text)
-    edges = GraphBuilder(outline, outline.ops, set()).edges
+    edges = {(edge.source, edge.target) for edge in draw(ViewRequest(text)).edges}
     assert ("op1", "op3") in edges
     assert ("op1", "op2") not in edges and ("op2", "op3") not in edges
 
