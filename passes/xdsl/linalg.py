@@ -2,6 +2,7 @@
 
 from xdsl.dialects.builtin import AnyFloat, MemRefType, ShapedType
 from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
+from xdsl.utils.type import get_element_type_or_self as element_of
 
 from irlens.core.dialects.linalg.reordering import order_obstacle, overlap_obstacle
 from irlens.core.dialects.linalg.tile import cut_obstacle
@@ -62,7 +63,7 @@ def _fuse_multiply_add(attempt: Attempt) -> str | None:
     sums = [user for user in users if user.name == "linalg.add"]
     types = [type_ for op in (attempt.op, *sums) for type_ in op.operand_types]
     if sums and not all(
-        isinstance(each, ShapedType) and each.get_num_dims() == 1 and isinstance(each.element_type, AnyFloat)
+        isinstance(each, ShapedType) and each.get_num_dims() == 1 and isinstance(element_of(each), AnyFloat)
         for each in types
     ):
         return "the pass takes only floats in one dimension"

@@ -2,7 +2,7 @@
 
 from xdsl.dialects import arith, cf, memref, scf
 from xdsl.dialects.builtin import DenseIntElementsAttr, IndexType, IntegerAttr, VectorType, i64
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import Rewriter
 
 from irlens.core.ir.building.motion import is_inside
@@ -47,7 +47,8 @@ def _by_constant_bounds(attempt: Attempt) -> str | None:
 @mends("scf-for-loop-range-folding", "ScfForLoopRangeFolding", "scf.for")
 def _fold_range(attempt: Attempt) -> str | None:
     loop = attempt.op
-    value, factors = loop.body.block.args[0] if isinstance(loop, scf.ForOp) else None, 1
+    value: SSAValue | None = loop.body.block.args[0] if isinstance(loop, scf.ForOp) else None
+    factors = 1
     if value is None or not isinstance(value.get_user_of_unique_use(), arith.AddiOp | arith.MuliOp):
         return None
     while isinstance(user := value.get_user_of_unique_use(), arith.AddiOp | arith.MuliOp):

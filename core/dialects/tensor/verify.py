@@ -118,7 +118,6 @@ def _index_arguments(op: Operation, result: Type) -> Problems:
 @rule("tensor.pad", "tensor index -> tensor")
 def _pad(op: Operation, source: Type, *types: Type) -> Problems:
     result, low, high = types[-1], sizes_in(op, "static_low"), sizes_in(op, "static_high")
-    yield from same_elements(source, result)
     if not len(low) == len(high) == source.rank == result.rank:
         yield f"needs a low and a high padding, and a size in its result, for each dimension of {source}"
     parts = zip(low, source.shape, high, result.shape, strict=True)

@@ -38,7 +38,7 @@ class Type(NamedTuple):
 
 Rule = Callable[..., Problems]
 _RULES = OpTable[Callable[[Operation], Problems]]("verify")
-_KINDS = {
+_KINDS: dict[Any, str] = {
     **dict.fromkeys((builtin.TensorType, builtin.UnrankedTensorType), "tensor"),
     **dict.fromkeys((builtin.MemRefType, builtin.UnrankedMemRefType), "memref"),
     builtin.VectorType: "vector",

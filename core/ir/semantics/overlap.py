@@ -52,7 +52,7 @@ class Overlap:
         calls = defaultdict(list)
         for op in self.module.walk():
             if op.name == "func.call" and isinstance(callee := op.properties["callee"], SymbolRefAttr):
-                calls[callee.string_value()].append(op)
+                calls[callee.root_reference.data].append(op)
         return calls
 
     @cached_property

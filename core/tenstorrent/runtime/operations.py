@@ -115,9 +115,7 @@ class _Prepared:
         if not is_tensor(type_):
             return UNKNOWN
         if not typed and _UNMODELLED.search(self.runtime.text_of(type_)):
-            machine.report(
-                self.op, "this layout is not modelled; the tensor is taken to use no device memory"
-            )
+            machine.report_unknown_memory(self.op, "this layout is not modelled")
         if values is None:
             return element_of(type_).blank(self.shape(place))
         if typed and typed.spec.dtype.is_block_float:
