@@ -9,7 +9,7 @@ COPIED := $(if $(LINKED),,$(shell find app core passes views resources -type f !
 .PHONY: run test lint bench screenshots
 
 run: $(VENV)/.installed
-	$(BIN)/irlens --example perceptron --pictures-without-display build/pictures
+	$(BIN)/irlens --example transformer --pictures-without-display build/pictures
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
 
+from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 from irlens.passes.pipeline import format_pipeline, parse_pipeline
 
@@ -69,6 +70,32 @@ class Pipeline:
             replace(entry, part_of=tuple(each for each in entry.part_of if each not in edited))
             for entry in (*before, *entries, *after)
         )
+
+    def amended(self, names: Sequence[str], change: PassSpec) -> "Pipeline":
+        """Sets a `name:value` item in an option of the last of those passes; without a value, removes it.
+
+        Raises `InputError` unless planners can carry the change on to the steps that follow from it.
+        """
+        pipeline = self.unplanned
+        found = [at for at in pipeline.positions if pipeline.entries[at].spec.name in names]
+        if not found:
+            raise InputError(f"the pipeline has no `{names[0]}` to change")
+        spec, ((option, item),) = pipeline.entries[found[-1]].spec, change.options
+        last = max(at for at in self.positions if self.entries[at].spec.name in names)
+        if not any(entry.part_of for entry in self.entries[last : last + 2]):
+            raise InputError(
+                f"the steps of `{names[0]}` have been edited by hand; edit them again, or undo that"
+            )
+        name, _, value = (item or "").partition(":")
+        items = [
+            each
+            for each in (dict(spec.options).get(option) or "").split(",")
+            if each.partition(":")[0] != name
+        ]
+        joined = ",".join(filter(None, [*items, value and item]))
+        others = tuple(each for each in spec.options if each[0] != option)
+        spec = replace(spec, options=(*others, (option, joined)) if joined else others)
+        return pipeline.spliced(found[-1], found[-1] + 1, Entry(spec))
 
     def toggled(self, position: int) -> "Pipeline":
         entry = self.entries[position]

@@ -16,6 +16,7 @@ PICTURES = (
     ("layouts", "layouts", None),
     ("devices", "executable-caches", None),
     ("l1", "fragmentation", None),
+    ("schedule", "transformer", None),
 )
 
 

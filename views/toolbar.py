@@ -57,6 +57,9 @@ class Toolbar(QToolBar):
         self.check = QPushButton("Check")
         self.check.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.check.setToolTip("Simulate every step, to find a pass that changes the result (K)")
+        self.fit = QPushButton("Fit to device")
+        self.fit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.fit.setToolTip("Tile, fuse and bufferize the whole model so that it runs out of L1 (Shift+F)")
         self.device = Chooser("Simulated device", 7)
         self.export = _menu_button("Export", "export")
         self.addWidget(self.file)
@@ -67,6 +70,7 @@ class Toolbar(QToolBar):
             self.pipeline,
             self.run,
             self.check,
+            self.fit,
             self.device,
             self.export,
         ):

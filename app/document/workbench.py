@@ -47,7 +47,13 @@ class Workbench(QObject):
 
     def add_pass(self, request: AddPass) -> None:
         try:
-            self.document.insert(parse_pipeline(request.spelling))
+            document, specs = self.document, parse_pipeline(request.spelling)
+            if request.amends:
+                is_last = document.index == len(document.steps) - 1
+                pipeline = document.pipeline.amended(request.amends, specs[0])
+                document.set_pipeline(pipeline, None if is_last else document.index)
+            else:
+                document.insert(specs)
         except InputError as error:
             self.remarked.emit(error.diagnostic.message)
 

@@ -30,6 +30,7 @@ class InspectorPresenter(PanePresenter):
         self.document.options_changed.connect(self.refresh)
         bench.findings.changed.connect(self._show_findings)
         pane.op_selected.connect(self.selection.select)
+        pane.pass_requested.connect(bench.add_pass)
 
     def refresh(self) -> None:
         request, op = self.document.request(), self.selection.op

@@ -64,6 +64,14 @@ class PipelinePresenter(Presenter):
     def add(self) -> None:
         self._pick(None, lambda spec: self.document.insert([spec]))
 
+    def end_with(self, spec: PassSpec) -> None:
+        """Adds the pass at the end unless the pipeline has it, and shows the last step."""
+        self.document.input.take_edits()
+        pipeline = self.document.pipeline.unplanned
+        if all(each.name != spec.name for each in pipeline.specs):
+            pipeline = Pipeline.of([*pipeline.entries, Entry(spec)])
+        self.document.set_pipeline(pipeline, None)
+
     def edit(self) -> None:
         if (position := self.position) is not None:
             pipeline = self.document.pipeline

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from irlens.core.explain.catalog import VIEWS
+from irlens.core.explain.catalog import VIEW_KEYS, VIEWS
+from irlens.core.records.steps import PassSpec
 from irlens.views.style import MODES
 
 if TYPE_CHECKING:
@@ -52,8 +53,15 @@ class Command:
         return self.enabled is _always
 
 
-def _view(number: int, name: str) -> Command:
-    return Command(name, f"{VIEWS[name].title} graph", str(number), lambda w: w.graphs.show_view(name))
+def _view(name: str) -> Command:
+    return Command(
+        name, f"{VIEWS[name].title} graph", VIEW_KEYS.get(name, ""), lambda w: w.graphs.show_view(name)
+    )
+
+
+def _fit_to_device(w: Workspace) -> None:
+    w.pipeline.end_with(PassSpec("fit-to-device"))
+    w.graphs.show_view("schedule")
 
 
 def _theme(mode: str) -> Command:
@@ -104,6 +112,7 @@ MENUS: dict[str, list[Command | str | None]] = {
     ],
     "Pipeline": [
         Command("run", "Run", "Ctrl+Return Ctrl+Enter", lambda w: w.pipeline.run()),
+        Command("fit-to-device", "Fit to device", "Shift+F", _fit_to_device),
         Command("cancel", "Cancel", "Esc", lambda w: w.cancel(), _always),
         Command("type-pipeline", "Type the pipeline", "Ctrl+L", lambda w: w.pipeline.field.setFocus()),
         "From a RUN line",
@@ -160,7 +169,7 @@ MENUS: dict[str, list[Command | str | None]] = {
         Command("fold-steps", "Fold passes that change nothing", "", lambda w: w.steps.toggle_folding(),
                 checked=lambda w: w.steps.outlook.folds_unchanged),
         None,
-        *(_view(number, name) for number, name in enumerate(VIEWS, start=1)),
+        *map(_view, VIEWS),
         None,
         Command("enlarge", "Enlarge the graph", "G", lambda w: w.panes.enlarge_graph(not w.panes.is_enlarged),
                 checked=lambda w: w.panes.is_enlarged, icon="enlarge"),

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.registry import PANES, PanePresenter, PaneType
-from irlens.core.explain.catalog import VIEWS
+from irlens.core.explain.catalog import VIEW_KEYS, VIEWS
 from irlens.views.code.diff_pane import DiffPane
 from irlens.views.code.ir_pane import IrPane
 from irlens.views.controls import icon_button
@@ -109,7 +109,7 @@ class Panes:
             _fill(tabs, {title: self.tabs[pane.name]})
             self.presenters[pane.name].counted.connect(partial(_show_count, tabs, tabs.count() - 1, title))
         for number, view in enumerate(VIEWS.values()):
-            self.graph_tabs.setTabToolTip(number, f"{view.question} ({number + 1})")
+            self.graph_tabs.setTabToolTip(number, f"{view.question} ({VIEW_KEYS.get(view.name, 'no key')})")
         self._initial_state = self.desk.saveState()
         for banner in self.banners.values():
             window.banner_column.addWidget(banner)

@@ -158,6 +158,7 @@ def _connect(workspace: Workspace) -> None:
     selection.changed.connect(lambda: None if selection.op is None else panes.offer_inspector())
     workspace.sessions.changed.connect(partial(_show_title, workspace))
     workspace.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
+    panes.toolbar.fit.clicked.connect(workspace.window.actions_table.named["fit-to-device"].trigger)
     panes.toolbar.check.clicked.connect(workspace.window.actions_table.named["check"].trigger)
     panes.result_tabs.currentChanged.connect(workspace.window.actions_table.offer_result_buttons)
     for signal in (

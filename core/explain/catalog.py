@@ -35,6 +35,7 @@ class View:
     question: str
     package: str  # below `irlens.core`; it holds `view.py`, and may hold `sections.py`
     settings: tuple[Setting, ...] = ()
+    is_summary: bool = False  # it is short for a model of any size, so it is drawn in layers only on request
 
     def load(self) -> Analysis:
         # Imported late, so that the window and the outline-only views start without xDSL.
@@ -68,5 +69,7 @@ VIEWS = {
             "iree.view.devices",
             (_PLATFORM,),
         ),
+        View("schedule", "Schedule", "Which tiles were chosen, and why?", "scheduling.view", is_summary=True),
     )
 }
+VIEW_KEYS = dict(zip(VIEWS, "1234560", strict=False))  # 7 to 9 are those of the result panes

@@ -38,7 +38,8 @@ def diagram_of(view: str, request: ViewRequest, focus: Focus | None = None) -> D
     focus, is_dataflow = focus or Focus(), view == "dataflow"
     with collector_paused():
         layers = layers_of(outline_of(request.text))
-        if focus.isolate is not None or not (focus.layer or drawn_in_layers(layers, request.function)):
+        is_flat = focus.isolate is not None or (VIEWS[view].is_summary and not (focus.layer or focus.figure))
+        if is_flat or not (focus.layer or drawn_in_layers(layers, request.function)):
             return _drawn(view, request)
         findings = _by_vertex(layers, findings_of(view, request))
         is_plain = not (is_dataflow or focus.layer or focus.figure or len(findings) > _FEW_FINDINGS)

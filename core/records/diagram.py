@@ -32,6 +32,7 @@ class AddPass:
 
     spelling: str
     label: str
+    amends: tuple[str, ...] = ()  # if given, it adds no pass: its `name:value` items go into one of these
 
 
 @dataclass(frozen=True, slots=True)

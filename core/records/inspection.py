@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from irlens.core.records.diagram import Role
+from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.source import Site
 
 
@@ -21,6 +21,7 @@ class Row:
     notes: tuple[str, ...] = ()  # quieter lines below the text
     links: tuple[Link, ...] = ()
     role: Role = Role.PLAIN
+    action: AddPass | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,7 @@ class Section:
     title: str
     rows: tuple[Row, ...] = ()
     figure: TileFigure | GridFigure | None = None
+    leads: bool = False  # whether it comes before the operands, as one with a figure does
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,6 +74,10 @@ def only_moves_data(op: Operation) -> bool:
     return "reduction" not in model.iterators and is_conversion
 
 
+def is_on_a_core(op: Operation) -> bool:
+    return any(loop.is_parallel for loop in filter(None, map(loop_of, ancestors(op))))
+
+
 def _blocks(op: Operation) -> Iterator[Block]:
     for block in (block for region in op.regions for block in region.blocks):
         yield block
@@ -103,8 +107,7 @@ class _Former:
         self.order = {op: number for number, op in enumerate(self.ops)}
         self.group_of: dict[Operation, Group] = {}
         self.products: dict[Operation, Operation] = {}  # by the op that ends each one's epilogue
-        around = ancestors(self.ops[0]) if self.ops else ()
-        self.is_on_a_core = any(loop.is_parallel for loop in filter(None, map(loop_of, around)))
+        self.is_on_a_core = any(map(is_on_a_core, self.ops[:1]))
 
     def run(self) -> None:
         claimed: set[Operation] = set()

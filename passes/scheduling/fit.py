@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_tensor
-from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 from irlens.passes.base import Notes, Planner, option
 from irlens.passes.pipeline import parse_pipeline
@@ -32,11 +31,10 @@ class FitToDevice(Planner):
 
     def expand(self, program: Program, notes: Notes) -> Sequence[PassSpec]:
         ops = list(program.module.walk())
-        for op in (op for op in ops if op_name(op).startswith(_EXPORTED)):
-            cause = f"`{op_name(op)}` cannot be tiled or bufferized; run `import-to-linalg` first"
-            raise InputError.at(program.site(op), cause)
         groups = PassSpec("form-groups", (("pin", ",".join(self.pin)),) if self.pin else ())
         tiling = (groups, PassSpec("tile-groups"))
+        if any(op_name(op).startswith(_EXPORTED) for op in ops):
+            return (PassSpec("import-to-linalg"), *_PREPARE, *tiling, *_BUFFERIZE, *_STAGE)
         if any(is_tensor(value.type) for op in ops for value in (*op.operands, *op.results)):
             return (*_PREPARE, *tiling, *_BUFFERIZE, *_STAGE)
         return (*tiling, *_STAGE)

@@ -28,6 +28,31 @@ def attention(queries, keys, values):
     return weights / weights.sum(axis=1, keepdims=True) @ values
 
 
+def transformer(x, *weights):
+    def normed(values):
+        return values / np.sqrt((values**2).mean(axis=1, keepdims=True) + 1e-5)
+
+    for wq, wk, wv, wo, up, bias, down in (weights[:7], weights[7:]):
+        queries, keys, values = ((normed(x) @ w).reshape(-1, 12, 64).swapaxes(0, 1) for w in (wq, wk, wv))
+        shares = np.exp(queries @ keys.swapaxes(1, 2) * 0.125)
+        x = x + (shares / shares.sum(axis=2, keepdims=True) @ values).swapaxes(0, 1).reshape(x.shape) @ wo
+        hidden = normed(x) @ up + bias
+        x = x + hidden / (1 + np.exp(-hidden)) @ down
+    return x
+
+
+def test_the_transformer_fits_on_all_cores_and_equals_numpy():
+    story, numbers = example("transformer"), np.random.default_rng(0)
+    layer = [*[(768, 768)] * 4, (768, 3072), (3072,), (3072, 768)]
+    inputs = [numbers.standard_normal(shape, np.float32) / 30 for shape in [(384, 768), *layer, *layer]]
+    text = run_pipeline(story.text, parse_pipeline(story.pipeline)).texts[-1]
+    run = simulate(text, inputs=inputs)
+    assert (run.fault, run.findings) == (None, ())
+    np.testing.assert_allclose(run.results[0].value, transformer(*inputs), atol=1e-3)
+    assert min(op.cores for op in run.ops) >= 60
+    assert_valid_for_mlir(text)
+
+
 @pytest.mark.parametrize("each", examples(), ids=lambda each: each.name)
 def test_every_pass_succeeds_and_every_view_answers(each):
     run = run_pipeline(each.text, parse_pipeline(each.pipeline))

@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
+from irlens.core.records.diagram import AddPass
 from irlens.core.records.explanation import Finding
-from irlens.core.records.inspection import Inspection, Section, TileFigure
+from irlens.core.records.inspection import Inspection, Row, Section, TileFigure
 from irlens.views.inspector.figures import GridView, TileView
 from irlens.views.inspector.markup import finding_markup, row_markup
 from irlens.views.theme import current, mono_font, switch, ui_font
@@ -19,11 +20,13 @@ _MAX_FINDINGS = 20
 
 class InspectorPane(QScrollArea):
     op_selected = Signal(int)
+    pass_requested = Signal(object)  # AddPass
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.inspection: Inspection | None = None
         self._findings: tuple[Finding, ...] = ()
+        self._actions: dict[str, AddPass] = {}  # by the target of each one's link
         self._message = INVITATION
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -59,6 +62,7 @@ class InspectorPane(QScrollArea):
             if old := item.widget():
                 old.hide()
                 old.deleteLater()
+        self._actions.clear()
         theme, inspection = current(), self.inspection
         self._page_widget.setStyleSheet(f"#inspector {{ background: {theme.surface.name()} }}")
         if inspection is None:
@@ -79,7 +83,13 @@ class InspectorPane(QScrollArea):
             if figure.caption:
                 self._add_text(coloured(figure.caption, current().muted))
         if section.rows:
-            self._add_text("".join(map(row_markup, section.rows)))
+            self._add_text("".join(map(self._row_markup, section.rows)))
+
+    def _row_markup(self, row: Row) -> str:
+        target = f"action{len(self._actions)}"
+        if row.action:
+            self._actions[target] = row.action
+        return row_markup(row, target)
 
     def _add_heading(self, title: str) -> None:
         self._column.addSpacing(12)
@@ -97,4 +107,7 @@ class InspectorPane(QScrollArea):
         label.show()  # at once, or the pane is empty for a moment and loses its scroll position
 
     def _follow(self, target: str) -> None:
-        self.op_selected.emit(int(target))
+        if target in self._actions:
+            self.pass_requested.emit(self._actions[target])
+        else:
+            self.op_selected.emit(int(target))

@@ -26,12 +26,13 @@ def inspect(request: ViewRequest, op_index: int) -> Inspection:
     op, added = outline.ops[op_index], list(_from_views(request, op_index))
     location = location_of(outline, op)
     sections = [
+        *(section for section in added if section.leads),
         *(section for section in added if section.figure),
         _section("Operands", operand_rows(outline, op)),
         _section("Results", result_rows(outline, op)),
         _section("Arguments", argument_rows(outline, op)),
         Section("Body", (Row("", body_summary(outline, op)),) if has_scalar_body(op) else ()),
-        *(section for section in added if not section.figure),
+        *(section for section in added if not section.figure and not section.leads),
         _section("Attributes", attribute_rows(outline, op)),
         Section("Location", (Row("", location[:_MAX_LOCATION]),) if location else ()),
     ]

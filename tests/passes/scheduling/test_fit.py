@@ -219,18 +219,12 @@ def test_an_output_along_fewer_loops_does_not_keep_a_pool_on_one_core(device):
     assert_same_results(text, fitted.text, tolerance=1e-5)
 
 
-def test_an_exporters_own_ops_ask_for_the_import():
-    op = '%b = "tosa.abs"(%a) : (tensor<4xf32>) -> tensor<4xf32>'
-    text = f"func.func @main(%a: tensor<4xf32>) {{\n{op}\nreturn\n}}"
-    assert "run `import-to-linalg` first" in failure(text, "fit-to-device")
-
-
 @pytest.mark.parametrize("path", cases("models/[jr]*[nt].linalg.mlir"))
 def test_small_models_give_the_frameworks_result(path):
     given, expected = (
         np.load(str(path).replace("linalg.mlir", f"{each}.npy")) for each in ("input", "expected")
     )
-    fitted = Fitted(path.read_text(), "blackhole", "import-to-linalg,fit-to-device", inputs=[given])
+    fitted = Fitted(path.read_text(), "blackhole", inputs=[given])
     np.testing.assert_allclose(fitted.run.results[0].value, expected, atol=2e-4)
     assert fitted.outside == []
     assert_valid_for_mlir(fitted.text)
