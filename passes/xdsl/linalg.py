@@ -47,8 +47,8 @@ def _tile(attempt: Attempt) -> str | None:
     model, given = structured(attempt.op), attempt.op.attributes.get("test_tile_sizes")
     if not model or given is None or not isinstance(attempt.op, LinalgStructuredOperation):
         return None
-    if any(isinstance(each, ShapedType) and not each.has_static_shape() for each in attempt.op.result_types):
-        return "the pass takes tensors only of static shapes"
+    if any(isinstance(each, ShapedType) and not each.has_static_shape() for each in attempt.op.operand_types):
+        return "the pass takes only static shapes"
     sizes = {loop: size for loop, size in enumerate(given.get_values()[: len(model.iterators)]) if size}
     cause = _misread(model) or cut_obstacle(model, {loop: Cut(size) for loop, size in sizes.items()})
     if cause := cause or order_obstacle(model, sizes) or overlap_obstacle(model, attempt.overlap):

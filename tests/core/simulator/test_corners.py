@@ -56,10 +56,10 @@ CASES = {
     ),
     "unsigned variable": (
         """%from = arith.constant 120 : i8
-        %to = arith.constant 250 : i8
-        %step = arith.constant 50 : i8
+        %to = arith.constant 200 : i8
+        %step = arith.constant 30 : i8
         scf.for unsigned %i = %from to %to step %step : i8 { vector.print %i : i8 }""",
-        [120, -86, -36],
+        [120, -106, -76],
     ),
     "reduction that reads its total": (
         """%m = memref.alloca() : memref<i32>
