@@ -17,6 +17,7 @@ from irlens.core.support.writing import write_atomically
 
 if TYPE_CHECKING:
     from irlens.core.records.trace import Run
+    from irlens.core.simulator.elements import Array
     from irlens.views.export.picture import Picture
 
 Drawn = tuple["Picture", tuple[Diagnostic, ...]]
@@ -80,10 +81,20 @@ def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
     return message_picture(layout.title, why), (Diagnostic(why, severity="note"),)
 
 
+def _inputs(arguments: Namespace) -> "tuple[Array | None, ...]":
+    from irlens.core.simulator.array_files import read_arrays
+
+    return tuple(
+        read_arrays(arguments.arrays or (arguments.session.arrays.inputs if arguments.session else ()))
+    )
+
+
 def _simulated(subject: Subject, arguments: Namespace) -> tuple["Run", tuple[Diagnostic, ...]]:
     from irlens.core.simulator.run import simulate
 
-    run = simulate(subject.text, arguments.function, arguments.device, values=not arguments.no_values)
+    run = simulate(
+        subject.text, arguments.function, arguments.device, _inputs(arguments), not arguments.no_values
+    )
     return run, tuple(fault.diagnostic for fault in run.faults)
 
 
@@ -141,7 +152,13 @@ def _check(subject: Subject, arguments: Namespace) -> Drawn:
 
     subject.text  # noqa: B018 (it raises if the pipeline failed)
     check_choices(subject)
-    verdicts = list(check_steps(subject.timeline, Setup(arguments.function, arguments.device), subject.index))
+    verdicts = list(
+        check_steps(
+            subject.timeline,
+            Setup(arguments.function, arguments.device, inputs=_inputs(arguments)),
+            subject.index,
+        )
+    )
     sentence = check_sentence(subject.timeline.steps, verdicts)
     wrong = next((each for each in verdicts if each.status == "differs"), None)
     found = wrong.difference if wrong else None

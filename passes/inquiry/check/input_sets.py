@@ -43,7 +43,7 @@ class InputSet:
     sizes: tuple[int, ...]  # for the dynamic sizes, in order
     fill: Fill | None = None
     round: int = 0
-    given: tuple[Array, ...] = ()  # the user's own, for the first parameters
+    given: tuple[Array | None, ...] = ()  # the user's own, by position
 
     @property
     def is_plain(self) -> bool:
@@ -56,8 +56,9 @@ class InputSet:
             shape = (
                 tuple(next(sizes) if size is None else size for size in parameter.shape) if parameter else ()
             )
-            if place < len(self.given) or parameter is None:
-                arrays.append(self.given[place] if place < len(self.given) else None)
+            own = self.given[place] if place < len(self.given) else None
+            if own is not None or parameter is None:
+                arrays.append(own)
                 continue
             seed = (self.seed, place, self.round) if self.round else (self.seed, place)
             values = self.fill(parameter, shape, np.random.default_rng(seed)) if self.fill else None

@@ -28,7 +28,7 @@ class Setup:
     device: str | None = None
     seed: int = 0
     tolerance: float | None = None  # relative; None follows the types
-    inputs: tuple[Array, ...] = ()  # the user's own
+    inputs: tuple[Array | None, ...] = ()  # the user's own
     is_log: bool = False  # whose passes had the weights that its text leaves out
 
 

@@ -81,7 +81,7 @@ def test_weights_are_put_away_and_whatever_leaves_the_window_has_them(user, fake
     user.click_text("%unused")
     user.press("Ctrl+A", "Ctrl+C")
     assert QApplication.clipboard().text() == MODEL
-    user.press("Ctrl+End")
+    user.press("F2", "Ctrl+End")
     user.type("// edited")
     user.press("Ctrl+S")
     assert user.path.read_text() == MODEL + "// edited"
