@@ -127,7 +127,6 @@ def _update_cache(run: Launcher, work: Work, cache: Value, update: Value, *_: Va
     (rows, width), users = tiles(update.spec), min(2, cache.spec.shape[0])
     inner = F32_TILE if accumulates_in_f32(work, False) else BF16_TILE
     own, new = 2 * width * tile(cache.spec), 0 if in_shards(update.spec) else 2 * width * tile(update.spec)
-    inner = max(inner, tile(update.spec))
     run.program("update cache", rows, users * own, new, *[users * 2 * width * inner] * 2, TILE * own // 2)
     return cache
 

@@ -1,6 +1,7 @@
 """Convolutions. The input is sharded and given a halo; a 1×1 convolution is a matrix product."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import gcd, prod
 
 from irlens.core.records.device import Device
@@ -143,14 +144,15 @@ class _Convolution:
             unrolled = multicast + (0 if own == made and not is_alone else depth * rows * width * own)
         else:
             unrolled = multicast + 2 * width * own
-        steps = split.columns * channels * kernel_height * kernel_width // TILE // width
-        steps *= self.output(split).memory.grid[1] if split.kind == BLOCK else 1
-        partial = made
+        steps = split.columns * (
+            1 if width * TILE >= channels * kernel_height * kernel_width else kernel_height
+        )
+        sums = made
         if self.sums_in_l1 and steps > (1 if self.has_bias else 2):
-            partial = F32_TILE if self.in_f32 else BF16_TILE
+            sums = F32_TILE if self.in_f32 else BF16_TILE
         return [
             weight_depth * width * out_width * weight,
-            0 if self.result.tiled and partial == made else out_rows * out_width * partial,
+            0 if self.result.tiled and sums == made else out_rows * out_width * sums,
             unrolled,
             rows * width * made,  # tilized
             self.has_bias * out_width * weight,
@@ -375,9 +377,12 @@ def _sliced(run: Launcher, conv: _Convolution, source: Value, slicing: str) -> V
     )
     whole, spec = conv.image, source.spec
 
-    def layout(image: Image) -> TensorSpec:
+    def computed(image: Image) -> Image:
+        return image.in_whole_tiles() if conv.result.tiled and image != whole else image
+
+    def layout(image: Image, kind: str = "") -> TensorSpec:
         part = replace(conv, image=image)
-        kind = part.best_kind()
+        kind = kind or part.best_kind()
         if image != whole and kind != WIDTH:
             part = replace(part, source=spec.with_tiling(False))
         split = part.split(kind, part.channel_unit(kind))
@@ -385,10 +390,10 @@ def _sliced(run: Launcher, conv: _Convolution, source: Value, slicing: str) -> V
 
     def needs(image: Image) -> int:
         shards = layout(image)
-        return max(replace(conv, image=image).needs(Split.of(shards), shards.shard))
+        return max(replace(conv, image=computed(image)).needs(Split.of(shards), shards.shard))
 
     def compute(piece: Value, image: Image) -> Value:
-        part = replace(conv, image=image, source=piece.spec, result=conv.result.with_tiling(True))
+        part = replace(conv, image=computed(image), source=piece.spec, result=conv.result.with_tiling(True))
         halo = _halo(run, part, piece)
         result = _convolved(run, part, halo)
         run.drop(halo)
@@ -396,7 +401,8 @@ def _sliced(run: Launcher, conv: _Convolution, source: Value, slicing: str) -> V
 
     slices = slices_of(run, whole, slicing, conv.result.tiled, needs)
     if len(slices) > 1:
-        return slice_by_slice(run, source, slices, conv.result, layout, compute)
+        alike = partial(layout, kind=layout(slices[0]).memory.kind)
+        return slice_by_slice(run, source, slices, conv.result, alike, compute)
     halo = _halo(run, conv, _placed(run, conv, source))
     result = _convolved(run, conv, halo)
     run.drop(halo)

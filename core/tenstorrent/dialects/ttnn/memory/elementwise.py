@@ -6,11 +6,11 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.moves import with_tiling
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     BF16_TILE,
     cores_of,
-    in_shards,
+    page,
     same_shards,
     tile,
 )
-from irlens.core.tenstorrent.layout import Place, TensorSpec
+from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.ops import BINARY, UNARY
 from irlens.core.tenstorrent.runtime.steps import Launcher, Value, rule
 from irlens.core.tenstorrent.runtime.work import Work
@@ -29,7 +29,7 @@ def unary(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
     if same_shards(spec, wanted) and _is_even(wanted):
         run.program("unary", cores_of(wanted, run.device))
     else:
-        run.program("unary", run.device.core_count, 2 * tile(spec), 2 * tile(wanted))
+        run.program("unary", run.device.core_count, 2 * page(spec), 2 * page(wanted))
     run.drop(source)
     return result
 
@@ -69,19 +69,13 @@ def _combine(
     run: Launcher, name: str, operands: Sequence[TensorSpec], result: TensorSpec, *extra: int
 ) -> None:
     specs = [*operands, result]
-    is_local = in_shards(operands[0]) and all(
-        spec.shape == result.shape
-        and (
-            same_shards(spec, result)
-            if name == "ternary" or spec.memory.is_sharded
-            else spec.place is Place.L1
-        )
-        for spec in specs
-    )
-    sizes = [0 if is_local and in_shards(spec) else 2 * tile(spec) for spec in specs]
+    is_local = all(spec.shape == result.shape and same_shards(spec, result) for spec in operands)
+    sizes = [0 if is_local else 2 * tile(spec) for spec in specs]
     rows, columns = (1, 1, *result.shape)[-2:]
     stretched = [spec for spec in operands if (1, 1, *spec.shape)[-2:] == (1, columns) and rows > 1]
     # A row that is stretched is first spread over a tile.
+    if name == "ternary" and any((1, *spec.shape)[-1] != columns for spec in operands):
+        stretched = []
     if stretched:
         sizes += [2 * tile(spec) for spec in (operands if name == "ternary" else stretched)]
     cores = cores_of(result, run.device) if is_local else run.device.core_count

@@ -89,23 +89,24 @@ def _matmul(run: Launcher, work: Work, left: Value, right: Value, bias: Value | 
 def linear(run: Launcher, product: Product, blocking: Blocking | None) -> Value:
     """The bias is added by a program of its own, unless the product is sure to be able to add it."""
     left, right, bias = product.left, product.right, product.bias
+    if (product.transposes_left or product.transposes_right) and not (blocking or _chosen(run, product)):
+        # The slow program cannot transpose.
+        if product.transposes_left:
+            left = transposed(run, Value(left), -2, -1, left).spec
+        if product.transposes_right:
+            right = transposed(run, Value(right), -2, -1, right).spec
+        product = replace(product, left=left, right=right, transposes_left=False, transposes_right=False)
     placed = [product.result] if left.memory.is_sharded else [product.result, left, right]
     is_sure = blocking or all(spec.memory == DRAM for spec in placed)
     if bias and not (is_sure and prod(right.shape[:-2]) == 1 and tiles(bias)[0] == 1):
         return binary(run, linear(run, replace(product, bias=None), blocking), Value(bias), product.result)
     blocking = blocking or _chosen(run, product)
-    turned = [
-        transposed(run, Value(spec), -2, -1, spec)
-        for spec, is_asked in ((left, product.transposes_left), (right, product.transposes_right))
-        if is_asked and not blocking
-    ]
     result = run.new(product.result, "product")
     if blocking:
         run.program("matmul", _cores(run.device, product, blocking), *_buffers(run.device, product, blocking))
     else:
         sizes = (2 * tile(spec) for spec in (left, right, product.result))
         run.program("matmul, tile by tile", tile_count(product.result), *sizes)
-    run.drop(*turned)
     return result
 
 

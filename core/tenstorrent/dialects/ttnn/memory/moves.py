@@ -10,6 +10,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     in_shards,
     is_padded,
     largest_divisor,
+    page,
     row_bytes,
     same_shards,
     shard_tiles,
@@ -73,18 +74,18 @@ def copied(run: Launcher, source: Value, wanted: TensorSpec, label: str = "copy"
         run.drop(source)
         return result
     result = run.new(wanted, label)
-    page = tile(wanted) if wanted.tiled else row_bytes(wanted)
+    size = tile(wanted) if wanted.tiled else row_bytes(wanted)
     if spec.memory.is_sharded:
         name = "reshard" if wanted.memory.is_sharded else "sharded to interleaved"
         ends = [each for each in (wanted, spec) if in_shards(each)]
         run.program(name, cores_of(ends[0], device) if ends else device.core_count)
     elif wanted.memory.is_sharded:
-        staging = 4 * round_up(page + device.dram.alignment, device.dram.alignment)
+        staging = 4 * round_up(size + device.dram.alignment, device.dram.alignment)
         shard = 0 if in_shards(wanted) else footprint(wanted, device).bytes_per_bank
         run.program("interleaved to sharded", cores_of(wanted, device), shard, staging)
     else:
         pages = tile_count(spec) if spec.tiled else spec.extent[0]
-        run.program("copy", pages, 2 * round_up(page, alignment(device, spec)))
+        run.program("copy", pages, 2 * round_up(size, alignment(device, spec)))
     return result
 
 
@@ -94,7 +95,7 @@ def cast(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
         run.program("typecast", cores_of(spec, run.device))
     else:
         run.program(
-            "typecast", tile_count(spec) if spec.tiled else spec.extent[0], 2 * tile(spec), 2 * tile(wanted)
+            "typecast", tile_count(spec) if spec.tiled else spec.extent[0], 2 * page(spec), 2 * page(wanted)
         )
     return result
 
@@ -157,7 +158,7 @@ def untilized(run: Launcher, source: Value, wanted: TensorSpec, unpads: bool = F
         is_even = not any(whole % part for whole, part in zip(spec.extent, spec.shard, strict=True))
         if not is_whole:
             matrices = max(1, height * TILE // spec.padded_shape[-2])  # it holds two of them at a time
-            buffers = [(2 * height // matrices if in_shards(wanted) else height) * width * tile(wanted)]
+            buffers = [(2 * height // matrices if in_shards(wanted) else 2) * width * tile(wanted)]
         elif same_shards(spec, wanted):
             buffers = []
         else:

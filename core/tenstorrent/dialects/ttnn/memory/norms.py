@@ -18,7 +18,7 @@ from irlens.core.tenstorrent.runtime.steps import Launcher, Value, rule
 from irlens.core.tenstorrent.runtime.work import Work
 
 _STREAMED_SOFTMAX_TILES = 80
-_STREAMED_NORM_TILES = 112  # weights halve it, and so does accumulating in f32
+_STREAMED_NORM_TILES = 112  # weights or an f32 input halve it, and so does accumulating in f32
 _GENERAL_SOFTMAX_BYTES = 512 * 1024
 
 
@@ -92,8 +92,10 @@ def _norm(run: Launcher, work: Work, source: Value, *_: Value) -> Value:
     sizes = buffers(length, False)
     # ttnn's own sum counts every buffer, and takes a weight that is missing to be bf16.
     missing = (2 - len(weights)) * length * BF16_TILE + is_rms * (length + 2) * inner
-    if sum(sizes) + missing + 6 * block * inner >= 0.95 * run.device.l1.size:
-        sizes = buffers(_STREAMED_NORM_TILES // (2 if weights else 1) // (2 if in_f32 else 1), True)
+    missing += 2 * block * (BF16_TILE + inner * (1 if weights else 2))
+    if sum(sizes) + missing >= 0.95 * run.device.l1.size:
+        is_heavy = bool(weights) or tile(spec) == F32_TILE
+        sizes = buffers(_STREAMED_NORM_TILES // (2 if is_heavy else 1) // (2 if in_f32 else 1), True)
     run.program("layer norm", rows, *sizes)
     return result
 

@@ -28,7 +28,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     tile,
 )
 from irlens.core.tenstorrent.layout import DRAM, TILE, Place, TensorSpec
-from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, l1_bytes, rule
+from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
 from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.windows import Window
 
@@ -154,20 +154,26 @@ def _pool(run: Launcher, work: Work, source: Value) -> Value:
         return moved(run, pool.pooled(run, source, False)[1], work.result)
     split = pool.best_split()
 
+    def computed(image: Image) -> _Pool:
+        return replace(pool, image=image.in_whole_tiles() if work.result.tiled else image)
+
     def layout(image: Image) -> TensorSpec:
-        part = replace(pool, image=image)
-        shards = part.input(part.input_split(split.kind))
+        shards = replace(pool, image=image).input(computed(image).input_split(split.kind))
         return shards.with_dtype(row_dtype(spec)).with_tiling(False)
 
     def needs(image: Image) -> int:
-        part, shards = replace(pool, image=image), layout(image)
+        part, shards = computed(image), layout(image)
         output, pixel = part.output(Split.of(shards)), row_bytes(shards)
         gathering = (shards.shard[0] + 2 + 4 * TILE * spec.tiled) * pixel
-        pooling = sum(part.buffers(Split.of(shards))) + l1_bytes(output, run.device)
-        return image.halo_rows(output.shard[0]) * pixel + max(gathering, pooling)
+        # ttnn counts the result twice here, and forgets its batch.
+        rows = part.image.out_pixels // image.batch // shards.memory.grid[0]
+        pooling = (
+            sum(part.buffers(Split.of(shards))) + 2 * round_up(rows, TILE if output.tiled else 1) * pixel
+        )
+        return part.image.halo_rows(output.shard[0]) * pixel + max(gathering, pooling)
 
     def compute(piece: Value, image: Image) -> Value:
-        halo, result = replace(pool, image=image).pooled(run, piece, True)
+        halo, result = computed(image).pooled(run, piece, True)
         run.drop(halo)
         return result
 
@@ -204,7 +210,7 @@ def _upsample(run: Launcher, work: Work, source: Value) -> Value:
     return moved(run, result, work.result)
 
 
-def _enlarged(shards: TensorSpec, result: TensorSpec, pixels: int = 0) -> TensorSpec:
+def _enlarged(shards: TensorSpec, result: TensorSpec) -> TensorSpec:
     rows = ceil_div(result.extent[0], shards.memory.grid[0])
     return result.with_memory(shards.memory).with_shard((rows, shards.shard[1]))
 
@@ -213,7 +219,7 @@ def _bilinear(run: Launcher, work: Work, source: Value) -> Value:
     batch, height, width, channels = source.spec.shape
     image = Image(batch, (height, width), channels, Window((3, 3), (1, 1), (1, 1), ((1, 1), (1, 1))))
     if not source.spec.memory.is_sharded:
-        split = Split(HEIGHT, busy_cores(image.pixels, run.device.core_count), 1)
+        split = Split(HEIGHT, min(image.pixels, run.device.core_count), 1)
         source = sharded(
             run, source, split.spec(split.shard(image.pixels, channels, (1, 1)), source.spec.dtype, False)
         )

@@ -1,6 +1,6 @@
 """Ops that move elements about. What tiles cannot do is done on rows, between an untilize and a tilize."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import gcd, prod
 
@@ -26,12 +26,19 @@ from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
 from irlens.core.tenstorrent.runtime.work import Work
 
 _FACE = 16
-_RESHAPE_MAP_BYTES = 1024  # typical; it depends on how the tiles of both shapes overlap
 _MOST_READ_BYTES = 4096
 
 
 def unsharded(run: Launcher, source: Value) -> Value:
     return moved(run, source, interleaved(source.spec))
+
+
+def _in_bf16(run: Launcher, source: Value, change: Callable[[Value], Value]) -> Value:
+    """Block floats are cast for it, and back."""
+    cast = with_dtype(run, source, BF16)
+    result = with_dtype(run, change(Value(cast.spec)), source.spec.dtype)
+    run.drop(cast)
+    return result
 
 
 @rule("permute")
@@ -66,13 +73,17 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
     # Where the result's rows and columns come from.
     down, across = (order[axis] - rank for axis in (-2, -1))
     keeps_tiles = {down, across} == {-2, -1}
-    if (
-        spec.dtype.name == "bfp_bf8"
-        and rank <= 4
-        and not (keeps_tiles and min(moving) >= -4)
-        and not spec.memory.is_sharded
-    ):
-        return with_dtype(run, permuted(run, with_dtype(run, source, BF16), order, place), spec.dtype)
+    if spec.dtype.name == "bfp_bf8" and rank <= 4 and not keeps_tiles:
+        return _in_bf16(run, source, lambda cast: permuted(run, cast, order, place))
+    if spec.memory.is_sharded and not spec.tiled:
+        raise NoRule("on row-major shards")
+    if spec.memory.is_sharded and rank <= 4 and -4 not in moving and -3 in moving and -1 in moving:
+        # As two or three transposes, which leave their results sharded.
+        swap = -3 if down == -1 and across == -3 else -1
+        first = transposed(run, source, swap, -2, spec)
+        axes = list(range(rank))
+        axes[swap], axes[-2] = axes[-2], axes[swap]
+        return permuted(run, first, [axes.index(axis) for axis in order], place)
     result, queue, element = run.new(wanted, "permuted copy"), 2 * tile(spec), spec.dtype.element_bytes
     filler = _FACE * element if (1, *shape)[-2] % TILE else 0  # for the padding of the result's tiles
     cores = max(tile_count(spec), tile_count(wanted))
@@ -123,11 +134,11 @@ def reshaped(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
     ):
         return source.seen_as(wanted)
     if spec.dtype.is_block_float:
-        return with_dtype(
-            run, reshaped(run, with_dtype(run, source, BF16), wanted.with_dtype(BF16)), spec.dtype
-        )
+        return _in_bf16(run, source, lambda cast: reshaped(run, cast, wanted.with_dtype(BF16)))
     is_direct = spec.tiled and wanted.memory.kind != "width_sharded"
     plain = source if is_direct else unsharded(run, source)
+    if is_direct and wanted.memory.is_sharded:  # it first reshapes only to learn the shard's shape
+        run.new(wanted, "reshaped copy")
     result = run.new(wanted if is_direct else interleaved(wanted), "reshaped copy")
     if spec.tiled:
         run.program("reshape", device.core_count, _map_bytes(spec, wanted), tile(spec), tile(spec))
@@ -187,7 +198,6 @@ def concatenated(run: Launcher, parts: Sequence[Value], axis: int, wanted: Tenso
         run.program("concat", cores_of(specs[0], device), *[shard_tiles(wanted)[1] * tile(wanted)] * 3)
     else:
         run.program("concat", cores_of(specs[0], device))
-    run.drop(*parts)
     return result
 
 
@@ -214,10 +224,10 @@ def _slice(run: Launcher, work: Work, source: Value) -> Value:
     if in_shards(source.spec) and in_shards(cut):
         run.program("slice", cores_of(cut, device))
     elif is_strided:
-        run.program("slice", rows, 2 * round_up(row_bytes(cut), unit))
+        run.program("slice", rows, 2 * round_up(row_bytes(interleaved(cut)), unit))
     else:
         is_offset = begins[-1] * cut.dtype.element_bytes % alignment(device, source.spec)
-        page = round_up(row_bytes(cut), unit * (2 if is_offset else 1))
+        page = round_up(row_bytes(interleaved(cut)), unit * (2 if is_offset else 1))
         share = round_up(ceil_div(rows, device.core_count), TILE)
         run.program("slice", rows, 2 * page * largest_divisor(share, _MOST_READ_BYTES // page))
     return with_tiling(run, result, wanted.tiled)
@@ -261,18 +271,21 @@ def _pad(run: Launcher, work: Work, source: Value) -> Value:
         raise NoRule("on a sharded operand")
     if spec.shape == wanted.shape:
         return moved(run, source, wanted)
-    if spec.tiled:
+    if spec.tiled and not any(work.integers("padding")[::2]):  # tiles can be padded only at the end
         source = with_filled_padding(run, source)
         if spec.padded_shape == wanted.padded_shape:
             return source
-        result = run.new(wanted, "result")
-        run.program("pad", tile_count(wanted), 2 * tile(spec), 2 * tile(spec), tile(spec))
-        return result
-    result, row = run.new(wanted, "result"), round_up(row_bytes(wanted), device.l1.alignment)
+        dtype = BF16 if spec.dtype.is_block_float else spec.dtype
+        own = tile(with_dtype(run, source, dtype).spec)
+        result = run.new(wanted.with_dtype(dtype), "padded copy")
+        run.program("pad", tile_count(wanted), 2 * own, 2 * own, own)
+        return with_dtype(run, result, wanted.dtype)
+    rows = wanted.with_tiling(False).with_dtype(with_tiling(run, source, False).spec.dtype)
+    result, row = run.new(rows, "padded rows"), round_up(row_bytes(rows), device.l1.alignment)
     staged = round_up(row, device.dram.alignment)
     is_offset = work.integers("padding")[-2] or staged != row
-    run.program("pad", wanted.extent[0], staged, staged * bool(is_offset), 16 * ceil_div(2048, row) * row)
-    return result
+    run.program("pad", rows.extent[0], staged, staged * bool(is_offset), 16 * ceil_div(2048, row) * row)
+    return with_tiling(run, result, wanted.tiled, wanted.dtype)
 
 
 def with_filled_padding(run: Launcher, source: Value) -> Value:
@@ -315,6 +328,6 @@ def _gather(run: Launcher, work: Work, source: Value, indices: Value) -> Value:
     table, places = (transposed(run, each, axis, -1, each.spec) for each in (source, indices))
     (_, width), (rows, picks) = tiles(table.spec), tiles(places.spec)
     result = run.new(work.result.with_shape(places.spec.shape), "gathered copy")
-    held = width if max(width, picks) <= 60 else 1
+    held = width if max(width, picks) <= 60 else 2
     run.program("gather", rows, held * tile(table.spec), tile(places.spec), tile(work.result))
     return transposed(run, result, axis, -1, work.result)

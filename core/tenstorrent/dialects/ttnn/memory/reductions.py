@@ -23,8 +23,11 @@ from irlens.core.tenstorrent.runtime.work import Work
 def _reduce(run: Launcher, work: Work, source: Value) -> Value:
     spec, rank = source.spec, len(source.spec.shape)
     axes = sorted(axis - rank for axis in work.axes("dim_arg") or range(rank))
-    held, place = with_filled_padding(run, source), interleaved(work.result)
-    if work.name == "ttnn.sum" and spec.tiled and spec.dtype.name != "f32" and not spec.memory.is_sharded:
+    held, place = (
+        with_dtype(run, with_filled_padding(run, source), work.result.dtype),
+        interleaved(work.result),
+    )
+    if work.name == "ttnn.sum" and spec.tiled and spec.dtype.name != "f32":
         for axis in [axis for axis in axes if axis < -2]:
             held = _summed_tiles(run, held, axis, place)
             axes.remove(axis)
@@ -34,7 +37,6 @@ def _reduce(run: Launcher, work: Work, source: Value) -> Value:
         else:
             turned = transposed(run, held, axis, -2, place)
             held = transposed(run, _within_tiles(run, work.name, turned, -2, place), axis, -2, place)
-    held = with_dtype(run, held, work.result.dtype)
     return moved(run, reshaped(run, held, place.with_tiling(held.spec.tiled)), work.result)
 
 

@@ -9,7 +9,13 @@ from typing import NamedTuple
 from irlens.core.records.device import Core, Device
 from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.dialects.ttnn.memory.moves import copied
-from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import cores_of, rectangle, row_bytes, tile
+from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
+    cores_of,
+    rectangle,
+    row_bytes,
+    shard_tiles,
+    tile,
+)
 from irlens.core.tenstorrent.dtypes import BF16, DType
 from irlens.core.tenstorrent.layout import TILE, CoreRange, MemoryConfig, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import Launcher, Value
@@ -18,7 +24,7 @@ from irlens.core.tenstorrent.windows import Pair, Window, window_of
 
 HEIGHT, BLOCK, WIDTH = "height_sharded", "block_sharded", "width_sharded"
 _WIDE_IMAGE = 200  # a tiled image this wide is sliced into columns
-_SLICE_READER_TILES = 8
+_SLICE_READER_ROWS = 4  # of tiles
 _USUAL_SMALL_POOL = 32_768  # slices have to leave room for `l1_small`
 _MOST_SLICES = 512
 
@@ -66,6 +72,12 @@ class Image:
     @property
     def out_pixels(self) -> int:
         return self.batch * self.out(0) * self.out(1)
+
+    def in_whole_tiles(self) -> "Image":
+        """Padded on the right until each line of the result is whole tiles, as a slice of a tiled one is."""
+        vertical, (left, right) = self.window.padding
+        right += -self.out(1) % TILE * self.window.stride[1]
+        return replace(self, window=replace(self.window, padding=(vertical, (left, right))))
 
     def halo_rows(self, share: int) -> int:
         """The most padded pixels that a core reads, to make `share` pixels of the result."""
@@ -204,7 +216,7 @@ def _cut(image: Image, axis: int, number: int, tiled: bool) -> list[Image]:
         end = min(total, start + unit * (each + (place < rest)))
         first, last = start * stride - before, (end - 1) * stride - before + image.reach(axis)
         size = (whole if end == total else min(whole, last)) - max(0, first)
-        trailing = max(after if end == total else 0, last - whole) + (start - end) % unit * stride
+        trailing = max(after if end == total else 0, last - whole)
         sizes, paddings = list(image.size), list(window.padding)
         sizes[axis], paddings[axis] = max(1, size), (max(0, -first), trailing)
         slices.append(
@@ -229,7 +241,8 @@ def slice_by_slice(
     for each in dict.fromkeys(slices):  # equal slices take the same memory
         piece = run.new(layout(each), "input shards")
         reader = [
-            _SLICE_READER_TILES * size for size in (tile(source.spec), tile(piece.spec))
+            _SLICE_READER_ROWS * shard_tiles(piece.spec)[1] * size
+            for size in (tile(source.spec), tile(piece.spec))
         ] * source.spec.tiled
         run.program(
             "read slice",

@@ -3,7 +3,7 @@
 from math import isqrt, prod
 
 from irlens.core.records.device import Core, Device
-from irlens.core.support.rounding import ceil_div
+from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.layout import DRAM, L1, TILE, Place, TensorSpec
 from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.sizes import shares
@@ -12,7 +12,7 @@ BF16_TILE, F32_TILE = 2048, 4096
 
 
 def tile(spec: TensorSpec) -> int:
-    return spec.dtype.tile_bytes
+    return BF16_TILE if spec.dtype.name == "i1" else spec.dtype.tile_bytes  # the device has no booleans
 
 
 def tiles(spec: TensorSpec) -> tuple[int, int]:
@@ -38,6 +38,11 @@ def is_padded(spec: TensorSpec) -> bool:
 def row_bytes(spec: TensorSpec) -> int:
     """Of a row-major tensor, or of one of its shards."""
     return spec.shard[1] * spec.dtype.element_bytes
+
+
+def page(spec: TensorSpec) -> int:
+    """What an elementwise kernel takes at a time: a tile, or a row up to a tile's size."""
+    return tile(spec) if spec.tiled else min(tile(spec), round_up(row_bytes(spec), TILE))
 
 
 def alignment(device: Device, *specs: TensorSpec) -> int:
