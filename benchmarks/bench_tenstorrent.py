@@ -1,4 +1,4 @@
-"""`irlens run --no-values` on a TTNN model of 5,000 ops, beside loading it."""
+"""`irlens run --no-values` and `memory=auto` on a TTNN model of 5,000 ops, beside loading it."""
 
 import contextlib
 import io
@@ -11,6 +11,8 @@ from measure import Ratio, best_time
 
 from irlens.app.cli import main
 from irlens.core.ir.assembly.loader import load
+from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.runner import run_pipeline
 
 OPS, WIDTHS = 5000, 16
 
@@ -70,4 +72,10 @@ def measure() -> Iterator[Ratio]:
             best_time(run, 5),
             best_time(lambda: load(fresh()), 5),
             2,
+        )
+        yield Ratio(
+            "memory=auto on them, against loading them",
+            best_time(lambda: run_pipeline(fresh(), parse_pipeline("ttnn-optimizer{memory=auto}")), 3),
+            best_time(lambda: load(fresh()), 3),
+            6,
         )

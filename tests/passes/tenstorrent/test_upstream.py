@@ -9,6 +9,7 @@ import pytest
 from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.assembly.printer import print_program
 from irlens.core.ir.opaque import is_opaque
+from irlens.core.simulator.run import simulate
 from irlens.passes.runline import run_line_pipelines
 from support.tenstorrent import op_names, optimized, spelled_out
 from support.tools import case, cases
@@ -65,3 +66,10 @@ def test_an_axis_out_of_range_is_refused(irlens):
     done = irlens("opt", case("tenstorrent/2024/softmax_negative_1.mlir"), "-p", "ttir-layout")
     assert done.status == 1
     assert ":7:10: error: 'ttir.softmax' is over dimension 2" in done.err
+
+
+@pytest.mark.parametrize("path", cases("tenstorrent/models/*.mlir"))
+def test_whole_models_lower_and_fit_by_themselves(path):
+    lowered = optimized(path.read_text(), "ttir-to-ttnn-backend-pipeline{memory=auto}")
+    assert '"ttir.' not in lowered
+    assert simulate(lowered, values=False).faults == ()
