@@ -43,7 +43,13 @@ class CheckPresenter(Inquiry):
 
     def _connect(self) -> None:
         self.holder.pane.check_requested.connect(self.check)
-        self.holder.pane.step_chosen.connect(self.document.go_to)
+        self.holder.pane.step_chosen.connect(self._go_to)
+
+    def _go_to(self, step: int) -> None:
+        if site := next((each.op for each in self.verdicts if each.step == step), None):
+            self.selection.select_in_step(step, site.line, site.column)
+        else:
+            self.document.go_to(step)
 
     def _ask(self) -> None:
         steps = list(self.document.steps)  # a log may grow meanwhile
@@ -54,7 +60,11 @@ class CheckPresenter(Inquiry):
         stream(self.channel, job, lambda more, _: self._show(steps, [*self.verdicts, *more]), self._stopped)
 
     def _show(self, steps: list[Step], verdicts: list[Verdict]) -> None:
+        wrong = next((each for each in verdicts if each.status == "differs"), None)
+        is_new = wrong not in self.verdicts
         self._mark(verdicts)
+        if wrong and wrong.op and is_new:
+            self._go_to(wrong.step)
         if steps:
             self.holder.pane.show_verdicts(steps, verdicts)
         else:

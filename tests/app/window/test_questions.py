@@ -66,6 +66,7 @@ def test_check_marks_the_step_that_changes_the_result(user, monkeypatch):
     marks = user.panes.steps.list.verdicts
     assert [marks[step].status for step in range(4)] == ["reference", "same", "differs", "same"]
     assert user.panes.tabs["check"].pane.map.isVisible()
+    user.qtbot.waitUntil(lambda: user.workspace.bench.selection.site == marks[2].op is not None)
     assert "elements differ" in export(user, monkeypatch, "check", "check.svg")
     user.workspace.pipeline.use("canonicalize")
     assert not user.panes.steps.list.verdicts
