@@ -4,6 +4,8 @@ from irlens.app.session.format import begins_as_session, is_session, read_sessio
 from irlens.app.subject import Choices, Subject
 from irlens.core.reading.files import BytecodeError, has_code, split_modules
 from irlens.core.reading.logs.log import Log, open_input
+from irlens.core.reading.weight_store import open_store
+from irlens.core.reading.weights import put_away
 from irlens.core.records.source import InputError
 from irlens.passes.external.process import find_tools, run_tool
 from irlens.passes.importing.onnx_file import is_onnx, read_onnx
@@ -17,6 +19,9 @@ def open_subjects(name: str, choices: Choices) -> list[Subject]:
         return [Subject(name, 0, source, choices)]
     if not has_code(source):
         raise InputError("it holds only comments" if source.strip() else "it is empty", file=name)
+    if choices.pipeline:  # or each step would hold the weights
+        open_store()
+        source = put_away(source)
     modules = split_modules(source)
     if len(modules) > 1 and is_session(name):
         modules = [modules[min(read_session(name).module, len(modules) - 1)]]

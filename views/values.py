@@ -36,6 +36,7 @@ class ValuesPane(QWidget):
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setRootIsDecorated(False)
         self.table.setUniformRowHeights(True)
+        self.table.setStyleSheet("QTreeView::item { padding: 3px 14px 3px 4px; }")
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.summary.setMinimumWidth(1)
         bar = layouts.row(self.summary, self.choose, self.remove, margins=(10, 4, 8, 4), grow=self.summary)

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
 from irlens.app.subject import Subject
+from irlens.core.reading.weight_store import whole
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import OptionInfo, PassInfo
 from irlens.core.support.writing import write_atomically
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> int:
             from irlens.app.commands.costing import check_choices
 
             check_choices(subject)
-        modules.append(_final_text(subject).rstrip("\n") + "\n")
+        modules.append(whole(_final_text(subject).rstrip("\n") + "\n"))
         return Answer({"ir": modules[-1]})
 
     status = answer_each([arguments.input], arguments, collect)

@@ -28,11 +28,13 @@ def with_costs(answer: Answer, subject: Subject) -> Answer:
 
 
 def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer:
-    from irlens.core.simulator.array_files import read_array
+    from irlens.core.simulator.array_files import read_arrays
     from irlens.passes.inquiry.check import Setup, check_steps
 
     check_choices(subject)
-    arrays = tuple(map(read_array, arguments.arrays))
+    arrays = tuple(
+        read_arrays(arguments.arrays or (arguments.session.arrays.inputs if arguments.session else ()))
+    )
     setup = Setup(arguments.function, arguments.device, arguments.seed, arguments.tolerance, arrays)
     verdicts, steps = list(check_steps(subject.timeline, setup)), subject.timeline.steps
     lines, first = list(answer.lines), int(arguments.costs)  # the table of costs has a heading

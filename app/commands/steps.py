@@ -8,6 +8,7 @@ from typing import Any
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
 from irlens.app.subject import Subject
+from irlens.core.reading.weight_store import whole
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
 
@@ -51,7 +52,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _show(subject: Subject) -> Answer:
-    text = subject.text
+    text = whole(subject.text)
     steps = [_step_data(step) for step in subject.timeline.steps]
     if doubt := subject.timeline.steps[subject.index].uncertain:
         print(Diagnostic(doubt, file=subject.text_name(subject.index), severity="note"), file=sys.stderr)

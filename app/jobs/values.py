@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from irlens.core.records.arrays import Arrays, Port, Values
 from irlens.core.records.source import InputError
@@ -13,12 +14,14 @@ if TYPE_CHECKING:
     from irlens.core.records.trace import Output
 
 _MOST_SHOWN = 6
+_NAME = re.compile(r'(?:loc\()+"([^"]{1,60})"[()]')  # as exporters give it, in the argument's location
 
 
 def run_values(text: str, function: str | None, device: str | None, arrays: Arrays) -> Values:
     """A run that fails still lists the arguments and results, so that an array can be replaced."""
     from irlens.core.ir import live
     from irlens.core.reading.scanner import outline_of
+    from irlens.core.reading.symbols import expand_aliases
     from irlens.core.simulator.arguments import data_type
     from irlens.core.simulator.array_files import read_arrays
     from irlens.core.simulator.calls import result_types
@@ -28,8 +31,13 @@ def run_values(text: str, function: str | None, device: str | None, arrays: Arra
 
     name = function or entry_function(outline_of(text))
     entry = find_entry(program := live.shared(text, name), name)
+
+    def named(parameter: Any) -> str:
+        given = _NAME.match(expand_aliases(program.outline, str(parameter.location)))
+        return program.value_name(parameter) + (f" {given[1]}" if given else "")
+
     parameters = entry.regions[0].blocks[0].args
-    arguments = tuple(Port(program.value_name(each), str(data_type(each))) for each in parameters)
+    arguments = tuple(Port(named(each), str(data_type(each))) for each in parameters)
     declared = tuple(Port(f"result{n}", str(each)) for n, each in enumerate(result_types(entry)))
     try:
         run = simulate(text, name, device, read_arrays(arrays.inputs))

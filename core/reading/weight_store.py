@@ -1,4 +1,4 @@
-"""Weights that are kept on the disk, so that the texts which the window and its workers exchange are short.
+"""Weights that are kept on the disk, so that the steps of a pipeline, and what workers are sent, stay short.
 
 A text that was `put_away` has a word for each long literal. All of irlens reads it as it would the whole.
 Whatever leaves irlens, for a file, a tool or the clipboard, has to be made `whole` first.

@@ -96,10 +96,11 @@ def _take_tensors(function: Any) -> None:
 
 
 def _import(view: SSAValue, type_: Attribute) -> None:
-    argument = Rewriter.replace_value_with_new_type(view, type_)
+    argument: Any = Rewriter.replace_value_with_new_type(view, type_)
     users: list[Any] = [use.operation for use in argument.uses]
     for user in users:
         if op_name(user) == "hal.tensor.import":
+            argument.location = user.location  # it has the name that the exporter gave
             redirect(user.results[0], argument)
             remove(user)
         elif op_name(user) == "hal.buffer_view.dim":

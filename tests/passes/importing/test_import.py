@@ -6,7 +6,9 @@ import sys
 import numpy as np
 import pytest
 
+from irlens.app.jobs.values import run_values
 from irlens.core.reading.scanner import outline_of
+from irlens.core.records.arrays import Arrays
 from irlens.core.simulator.run import simulate
 from irlens.passes.importing import iree
 from support.pipelines import after, op_counts, outputs
@@ -193,6 +195,7 @@ def test_an_onnx_file_of_an_old_opset_opens_with_its_names(irlens, tmp_path):
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)]), tmp_path / "m.onnx")
     made = imported(irlens("opt", tmp_path / "m.onnx").out)
     assert "/encoder/MatMul" in made
+    assert run_values(made, None, None, Arrays()).arguments[0].name == "%arg0 x"
     np.testing.assert_allclose(outputs(made, [X[0, :3]])["result0"], [X[0, :3] @ weights], rtol=1e-5)
 
 
