@@ -15,7 +15,7 @@ from irlens.core.support.phrasing import counted
 from irlens.core.tenstorrent.decomposition import Request, decompose
 from irlens.core.tenstorrent.flow import Tensor, runs_on_cpu
 from irlens.core.tenstorrent.layout import TensorSpec
-from irlens.core.tenstorrent.lifetimes import is_terminator
+from irlens.core.tenstorrent.lifetimes import is_terminator, releases, sharing_of
 from irlens.core.tenstorrent.ops import DEALLOCATIONS
 from irlens.core.tenstorrent.placement.auto import place
 from irlens.core.tenstorrent.placement.changes import Changes, wanted_by, with_destinations
@@ -85,8 +85,15 @@ class _Changer:
     def __init__(self, emitter: Emitter, changes: Changes) -> None:
         self._emitter, self._flow, self._changes = emitter, emitter.flow, changes
         self._types = {tensor: emitter.value(tensor.value).type for tensor in changes}
-        frees = (op for op in self._flow.outline.ops if op.name in DEALLOCATIONS)
-        self._freeing = set(map(function_around, frees))
+        sharing = sharing_of(self._flow)
+        # Where `ttnn-deallocate` has nothing left to do, it will not run after this pass either.
+        self._freeing = {
+            function
+            for function in functions(self._flow.outline)
+            for block in (block for region in function.regions for block in region.blocks)
+            if any(op.name in DEALLOCATIONS for op in block.ops)
+            or not releases(self._flow, sharing, block, False)
+        }
 
     def apply(self) -> None:
         flow = self._flow

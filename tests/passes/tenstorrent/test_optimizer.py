@@ -15,7 +15,7 @@ from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
 from support.tenstorrent import op_names, optimized
 from support.tools import case
-from support.ttnn import Builder
+from support.ttnn import Builder, tensor
 
 BACKEND = "ttir-to-ttnn-backend-pipeline"
 T = "tensor<256x512xbf16>"
@@ -101,6 +101,12 @@ def test_finished_ttnn_gets_the_frees_that_a_change_needs():
     text = optimized(optimized(MODEL, BACKEND), "ttnn-optimizer{override-output-layout=act=row_major:l1}")
     assert op_names(text).count("to_layout") == 2
     clean_run(text)
+
+
+def test_a_function_that_had_nothing_to_free_does_not_begin_to_leak():
+    model = Builder(tensor((64, 64), buf="dram"))
+    text = model.text(model.op("exp", model.arguments, model.types["%arg0"]))
+    clean_run(optimized(text, "ttnn-optimizer{override-output-layout=2=l1}"))
 
 
 @pytest.mark.parametrize(
