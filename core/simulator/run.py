@@ -13,7 +13,7 @@ from irlens.core.ir import live
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import children
-from irlens.core.reading.frontends import import_offer
+from irlens.core.reading.frontends import IMPORT_PASS, import_offer
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol
@@ -137,6 +137,8 @@ def _attempt(machine: Machine, op: Operation, work: Callable[[], None]) -> Fault
         stop = _as_stop(error)
         if stop.kind == "unsupported" and (offer := import_offer(machine.program.outline)):
             stop = unsupported(offer)
+        elif stop.kind == "unsupported" and op_name(op).startswith("iree_linalg_ext."):
+            stop = unsupported(f"it is IREE's own; the pass {IMPORT_PASS} lowers most of those")
         return machine.record_fault(op_name(op), machine.program.site(op), stop)
     return None
 

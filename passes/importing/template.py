@@ -104,7 +104,7 @@ class Template:
         for parameter, operand in zip(function.regions[0].block.args, op.operands, strict=True):
             redirect(parameter, operand)
         for each in made:
-            each.detach()
+            function.regions[0].block.detach_op(each)
             Rewriter.insert_op(each, InsertPoint.before(op))
         for old, new in zip(op.results, end.operands, strict=True):
             redirect(old, new)

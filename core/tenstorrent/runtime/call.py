@@ -11,9 +11,10 @@ from xdsl.ir import Attribute, Operation
 
 from irlens.core.ir.verbatim import TextAttr
 from irlens.core.simulator.attributes import attribute, numbers
-from irlens.core.simulator.elements import Array, read_constant
+from irlens.core.simulator.elements import Array
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
+from irlens.core.simulator.weights import constant_value
 
 Kernel = Callable[..., Any]  # of a `Call` and the input arrays; it gives an array, or one for each result
 KERNELS: dict[str, Kernel] = {}  # by the op's name without its dialect
@@ -62,7 +63,7 @@ class Call:
             raise unsupported(f"it has no '{key}'")
         if isinstance(found, builtin.IntegerAttr):
             return found.value.data
-        return default if found is None else read_constant(found, self.machine.program)
+        return default if found is None else constant_value(self.machine, found)
 
     def integers(self, key: str, default: Sequence[int] | None = None) -> list[int]:
         """One integer, or a list of them in any spelling."""

@@ -135,6 +135,18 @@ def test_a_deep_model_on_stand_ins_keeps_its_scale():
     assert 0.1 < outputs(text)["result0"].std() < 3
 
 
+def test_ttir_runs_on_stand_ins_before_and_after_lowering():
+    text = """func.func @main(%ids: tensor<1x32xi32>) -> tensor<1x32x32xf32> {
+      %table = "ttir.constant"() <{value = dense_resource<t> : tensor<2x32xf32>}> : () -> tensor<2x32xf32>
+      %y = "ttir.embedding"(%ids, %table) : (tensor<1x32xi32>, tensor<2x32xf32>) -> tensor<1x32x32xf32>
+      return %y : tensor<1x32x32xf32>
+    }"""
+    rows = outputs(text)["result0"]
+    assert len(np.unique(rows[0], axis=0)) == 2
+    lowered = outputs(after(text, "ttir-to-ttnn-backend-pipeline"))["result0"]
+    np.testing.assert_allclose(lowered, rows, rtol=1e-2)
+
+
 def scaled(body):
     return f"""module {{
   func.func @main(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {{
