@@ -302,3 +302,17 @@ def test_a_model_for_several_chips_says_so():
     )
     assert "needs several chips" in simulate(text).fault.message
     assert any("needs several chips" in each.message for each in simulate(text, values=False).findings)
+
+
+def test_a_rotary_embedding_turns_each_pair_by_its_angle():
+    x, angles = floats(1, 2, 3, 4), np.tile(floats(1, 1, 5, 2), 2)
+    turned = (x[..., :2] + 1j * x[..., 2:]) * np.exp(1j * angles[:, :, :3, :2])
+    inputs, expected = [x, np.cos(angles), np.sin(angles)], np.concatenate([turned.real, turned.imag], -1)
+    assert_gives(text_of("rotary_embedding", inputs, "", [expected]), inputs, [expected])
+
+
+def test_dram_ends_where_the_system_description_says():
+    chip = "{arch = <wormhole_b0>, dram_channel_size = 1073741824, dram_unreserved_end = 100000}"
+    text = optimized(text_of("neg", [floats(512, 512)], "", [floats(512, 512)]), "ttir-layout")
+    assert simulate(text, values=False).fault is None
+    assert simulate(f"#sd = #ttcore.system_desc<[{chip}]>\n{text}", values=False).fault.kind == "out of DRAM"
