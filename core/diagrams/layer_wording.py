@@ -47,7 +47,7 @@ def _contents(layer: Layer) -> str:
         names = [name for name in names if name not in ("matmul", "add", "mul")]
     text = ", ".join(dict.fromkeys(names))
     is_telling = any(part.is_block or (not part.is_named and "," not in part.name) for part in parts)
-    is_telling &= len(parts) > 1 and len(text) <= _LONGEST_CONTENTS
+    is_telling &= len(parts) > 1 and len(text) <= _LONGEST_CONTENTS and not any("," in name for name in names)
     is_telling &= 2 * sum(name[-1].isdigit() for name in names) <= len(names)
     return text if is_telling else contents_of(layer.units)
 

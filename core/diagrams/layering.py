@@ -126,6 +126,7 @@ class _Placer:
         hidden = [] if is_open else layer.vertices
         if is_open and shown is not layer:
             hidden = [each for repeat in layer.children if repeat is not shown for each in repeat.vertices]
+        quiet = [each for vertex in hidden for each in model.quiet.get(vertex, ())]
         self.items[layer_id(layer)] = Box(
             layer_id(layer),
             layer.name,
@@ -137,7 +138,7 @@ class _Placer:
             f"{layer.path}\nlines {layer.vertices[0].op.line} to {layer.vertices[-1].op.line}",
             layer=layer.path,
             is_closed=not is_open,
-            covers=tuple([each.op.index for each in hidden]),
+            covers=tuple([each.op.index for each in hidden + quiet]),
             heat=remark.heat,
         )
 

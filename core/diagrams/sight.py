@@ -10,9 +10,9 @@ from irlens.core.reading.layers.graph import FEWEST_OPS, Vertex
 from irlens.core.reading.layers.hierarchy import Layers, Model, drawn_in_layers
 from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.outline import Op
-from irlens.core.records.layout import Focus
+from irlens.core.records.layout import LAYER_ID, Focus
 
-OTHERS = "layer others"  # the box of all that stands beside a model's functions
+OTHERS = f"{LAYER_ID}others"  # the box of all that stands beside a model's functions
 _MOST_AT_FIRST = 20  # boxes, beyond which none opens by itself
 _FEW_BOXES = 6
 
@@ -22,22 +22,29 @@ def layer_id(layer: Layer) -> str:
     root = layer
     while root.parent:
         root = root.parent
-    return f"layer {root.name}/{layer.path}"
+    return f"{LAYER_ID}{root.name}/{layer.path}"
 
 
 def revealing(layers: Layers, focus: Focus, op: int) -> Focus:
     """Opens the boxes on the way to an op."""
     found = layers.vertex_of(op)
     if found and found[0] in drawn_in_layers(layers):
-        return opening(layers, focus, found[0].around(found[1], singles=True))
-    return replace(focus, expanded=focus.expanded | {OTHERS}, collapsed=focus.collapsed - {OTHERS})
+        return opening(focus, found[0].around(found[1], singles=True))
+    inner = layers.outline.ops[op]
+    holders = Sight(layers, Focus(), None, {}, False).holders
+    if inner in holders or not holders:
+        return focus
+    return replace(
+        focus, expanded=focus.expanded | {OTHERS}, collapsed=focus.collapsed - {OTHERS}, layer=None
+    )
 
 
-def opening(layers: Layers, focus: Focus, path: list[Layer]) -> Focus:
+def opening(focus: Focus, path: list[Layer]) -> Focus:
     """Opens these layers, each in place of the other repeats of its run."""
     ids = set(map(layer_id, path))
-    others = {layer_id(each) for run in path if run.repeats > 1 for each in run.children}
-    is_inside = focus.layer is None or any(layer.path == focus.layer for layer in path)
+    repeats = [layer for layer in path if layer.parent and layer.parent.repeats > 1]
+    others = {layer_id(each) for layer in repeats if layer.parent for each in layer.parent.children}
+    is_inside = any(layer.path == focus.layer for layer in path)
     return replace(
         focus,
         expanded=(focus.expanded - others) | ids,

@@ -7,6 +7,7 @@ from irlens.core.records.diagram import AddPass, Line, Role
 from irlens.core.records.source import Site
 
 Point = tuple[float, float]
+LAYER_ID = "layer "  # how the id of a layer's box starts
 
 
 class Rect(NamedTuple):
@@ -39,6 +40,17 @@ class Focus:
     isolate: int | None = None
     layer: str | None = None  # the path of a layer that stands alone
     figure: str | None = None  # by which layers are coloured
+
+    def with_layers_of(self, other: "Focus") -> "Focus":
+        """A layer's box has one id in all views. The ids of other boxes are a view's own."""
+
+        def mixed(ours: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:
+            return frozenset(
+                id for id in ours | theirs if id in (theirs if id.startswith(LAYER_ID) else ours)
+            )
+
+        collapsed, expanded = mixed(self.collapsed, other.collapsed), mixed(self.expanded, other.expanded)
+        return Focus(collapsed, expanded, self.isolate, other.layer, other.figure)
 
 
 @dataclass(frozen=True, slots=True)

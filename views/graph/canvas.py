@@ -31,6 +31,8 @@ class Canvas(QGraphicsView):
     card_clicked = Signal(object)
     toggle_clicked = Signal(object)
     action_clicked = Signal(object)
+    enter_clicked = Signal(object)
+    view_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -132,11 +134,13 @@ class Canvas(QGraphicsView):
         if self.graph.shows_text != (scale >= _SMALLEST_TEXT):
             self.graph.show_text(scale >= _SMALLEST_TEXT)
             self.graph.highlight(self.graph.selected)
+        self.view_changed.emit()
 
     def _pan(self, by: QPoint) -> None:
         self._automatic = None
         self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - by.x())
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
+        self.view_changed.emit()
 
     def _target(self, event: QMouseEvent) -> tuple[Card | None, str]:
         point = self.mapToScene(event.position().toPoint())
@@ -224,7 +228,8 @@ class Canvas(QGraphicsView):
         if card and not part and card.kind in ("open", "collapsed"):
             on_header = self.mapToScene(event.position().toPoint()).y() <= card.rect.y + card.face.height
             if on_header:
-                self.toggle_clicked.emit(card)
+                goes_in = card.layer and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+                (self.enter_clicked if goes_in else self.toggle_clicked).emit(card)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.graph:

@@ -12,6 +12,8 @@ from irlens.core.records.source import Diagnostic, Site
 from irlens.views.controls import BusyTag, icon_button
 from irlens.views.export.picture import Picture
 from irlens.views.graph.canvas import Canvas
+from irlens.views.graph.layer_bar import LayerBar
+from irlens.views.graph.overview import Overview
 from irlens.views.graph.scene import GraphScene
 from irlens.views.legend import Legend
 from irlens.views.placeholder import Placeholder
@@ -35,6 +37,12 @@ class GraphPane(QWidget):
         self._others: Sequence[int] = ()  # ops that are selected along with it
         self._marks: Mapping[int, str] = {}
         self._held: tuple[str, QPointF] | None = None  # a toggled box, and where its toggle was on screen
+        self.chosen_box: str | None = None  # a layer's, which is selected in place of its first op
+        self.bar, self.overview = LayerBar(), Overview(self.canvas)
+        self.bar.hide()
+        self.bar.layer_chosen.connect(self.go_into)
+        self.bar.figure_chosen.connect(lambda figure: self._refocus(replace(self.focus_state, figure=figure)))
+        self.canvas.enter_clicked.connect(lambda card: self.go_into(card.layer))
         self._isolate_button = icon_button("isolate", "Isolate the selection (U)", self.toggle_isolate)
         self._isolate_button.setCheckable(True)
         self._drawing = self._assemble()
@@ -67,7 +75,8 @@ class GraphPane(QWidget):
         drawing = QWidget()
         drawing.setBackgroundRole(QPalette.ColorRole.Base)
         drawing.setAutoFillBackground(True)
-        drawing.setLayout(column(self.canvas, self.note, footer, margins=(0, 0, 0, 2), grow=self.canvas))
+        parts = (self.bar, self.canvas, self.note, footer)
+        drawing.setLayout(column(*parts, margins=(0, 0, 0, 2), grow=self.canvas))
         return drawing
 
     @property
@@ -82,7 +91,10 @@ class GraphPane(QWidget):
             return
         previous, scale = self.canvas.graph, self.canvas.magnification
         keep_view &= previous is not None and previous.layout.focus.isolate == layout.focus.isolate
+        keep_view &= previous is not None and previous.layout.focus.layer == layout.focus.layer
         self.focus_state = layout.focus
+        self.bar.show_focus(layout.focus)
+        self.bar.setVisible(any(card.layer for card in layout.cards))
         self._busy.stop()
         self._pages.setCurrentWidget(self._drawing)
         self.note.setText(layout.note)
@@ -154,6 +166,32 @@ class GraphPane(QWidget):
         elif (op := self._drawn_op()) is not None:
             self._refocus(replace(self.focus_state, isolate=op))
 
+    @property
+    def chosen_layer(self) -> str | None:
+        """The path of the layer whose box is selected."""
+        return card.layer if (card := self._chosen_card()) else None
+
+    @property
+    def hides_selection(self) -> bool:
+        """Whether opening layers might bring the selected op into sight."""
+        scene, op = self.scene, self._drawn_op()
+        if not (scene and self._selection) or self._chosen_card() or self.bar.isHidden():
+            return False
+        is_outer = op is None or (len(self._selection) > 1 and op != self._selection[0])
+        return is_outer or any(card.layer or card.kind == "collapsed" for card in scene.cards_of(op or 0))
+
+    def go_into(self, path: str | None) -> None:
+        """Draws that layer alone, or with None the whole model."""
+        self._refocus(replace(self.focus_state, layer=path, isolate=None))
+
+    def go_out(self) -> None:
+        if path := self.focus_state.layer:
+            self.go_into(path.rpartition("/")[0] or None)
+
+    def _chosen_card(self) -> Card | None:
+        cards = self.scene.layout.cards if self.scene and self._selection else ()
+        return next((card for card in cards if card.id == self.chosen_box), None)
+
     def toggle_box(self, card: Card) -> None:
         focus, this = self.focus_state, {card.id}
         top = self.canvas.mapFromScene(QPointF(card.rect.x + card.rect.width / 2, card.rect.y))
@@ -174,7 +212,7 @@ class GraphPane(QWidget):
 
     def reset_focus(self) -> None:
         """For another input, whose boxes and ops are not these."""
-        self.focus_state, self._held = Focus(), None
+        self.focus_state, self._held, self.chosen_box = Focus(), None, None
 
     def picture(self) -> Picture | None:
         return self.scene.picture() if self.scene else None
@@ -191,9 +229,8 @@ class GraphPane(QWidget):
             return ()
         op, is_isolated = self._drawn_op(), self.focus_state.isolate is not None
         ops = self._others if op is None else (op, *self._others)
-        self.scene.highlight(
-            list({card.id: card for each in ops for card in self.scene.cards_of(each)}.values())
-        )
+        cards = {card.id: card for each in ops for card in self.scene.cards_of(each)}
+        self.scene.highlight([chosen] if (chosen := self._chosen_card()) else list(cards.values()))
         self._isolate_button.setEnabled(op is not None or is_isolated)
         self._isolate_button.setChecked(is_isolated)
         return self.scene.selected
@@ -201,6 +238,7 @@ class GraphPane(QWidget):
     def _choose(self, card: Card) -> None:
         if card.site:
             self._selection, self._others = (card.site.op,), ()
+            self.chosen_box = card.id if card.layer else None
             self._highlight()
             self.site_selected.emit(card.site)
 

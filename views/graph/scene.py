@@ -58,7 +58,6 @@ class GraphScene(QGraphicsScene):
         self._grounds: list[tuple[Rect, QColor]] = []
         self._layers: dict[str, QGraphicsItem] = {}
         self._owners: dict[int, list[Card]] = defaultdict(list)
-        self._hiders: dict[int, list[Card]] = defaultdict(list)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setBackgroundBrush(self.theme.surface)
         for name in _LAYERS:
@@ -71,10 +70,8 @@ class GraphScene(QGraphicsScene):
         layout = self.layout
         for card in layout.cards:
             self._add_card(card)
-            if card.site:
+            if card.site and not card.layer:
                 self._owners[card.site.op].append(card)
-            for op in card.covers:
-                self._hiders[op].append(card)
             yield
         for band in layout.bands:
             self._add_band(band)
@@ -84,7 +81,7 @@ class GraphScene(QGraphicsScene):
 
     def cards_of(self, op: int) -> list[Card]:
         """What shows the op, or else what hides it."""
-        return self._owners.get(op) or self._hiders.get(op, [])
+        return self._owners.get(op) or [card for card in self.layout.cards if op in card.covers]
 
     def card_at(self, point: QPointF) -> Card | None:
         return next(
@@ -130,8 +127,8 @@ class GraphScene(QGraphicsScene):
         self._renew("marks")
         self._marks_in_use = set()
         for card in self.layout.cards:
-            mark = marks.get(card.site.op) if card.site else None
-            mark = mark or ("changed" if any(op in marks for op in card.covers) else None)
+            mark = marks.get(card.site.op) if card.site and not card.layer else None
+            mark = mark or ("changed" if marks and not marks.keys().isdisjoint(card.covers) else None)
             if mark in _MARKS:
                 self._marks_in_use.add(mark)
                 role, sign = _MARKS[mark]

@@ -1,0 +1,24 @@
+"""Rows of the tree of layers, and what a search finds. All of their strings are plain text."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class LayerRow:
+    path: str
+    title: str
+    aside: str
+    depth: int
+    has_children: bool
+    is_expanded: bool
+    is_current: bool = False  # the innermost layer around the selected op
+    differs: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    kind: str  # "layer", "weight", "value", "op" or "attribute"
+    title: str
+    aside: str
+    op: int  # its outline index
+    layer: str | None = None  # the path, if it is a layer that was found

@@ -1,0 +1,115 @@
+"""The tree of a model's layers, under a search that takes its place while it has words."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from irlens.core.records.diagram import Role
+from irlens.core.records.layers import Hit, LayerRow
+from irlens.views.painting import plain_tooltip
+from irlens.views.theme import current
+from irlens.views.widgets.layouts import column, row
+
+_RECORD = Qt.ItemDataRole.UserRole
+_MOVES = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+
+
+class LayersPane(QWidget):
+    layer_chosen = Signal(str)  # its path
+    layer_entered = Signal(str)
+    layer_toggled = Signal(str, bool)
+    hit_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.field = QLineEdit(placeholderText="Find a layer, op or weight", clearButtonEnabled=True)
+        self.field.setAccessibleName("Find a layer, op, value, weight or attribute")
+        self.tree, self.hits = _two_columns("Layers"), _two_columns("Found")
+        self.hits.setRootIsDecorated(False)
+        self.hits.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.hits.hide()
+        self.setLayout(column(row(self.field, margins=(6, 6, 6, 4)), self.tree, self.hits))
+        self.setFocusProxy(self.tree)
+        self.tree.setExpandsOnDoubleClick(False)
+        self.tree.currentItemChanged.connect(
+            lambda item: item and self.layer_chosen.emit(item.data(0, _RECORD))
+        )
+        self.tree.itemActivated.connect(lambda item: self.layer_entered.emit(item.data(0, _RECORD)))
+        self.tree.itemExpanded.connect(lambda item: self.layer_toggled.emit(item.data(0, _RECORD), True))
+        self.tree.itemCollapsed.connect(lambda item: self.layer_toggled.emit(item.data(0, _RECORD), False))
+        self.hits.itemClicked.connect(self.take_hit)
+        self.hits.itemActivated.connect(self.take_hit)
+        self.field.textChanged.connect(self._switch)
+
+    def show_rows(self, rows: Sequence[LayerRow]) -> None:
+        tree, scrolled, parents = (
+            self.tree,
+            self.tree.verticalScrollBar().value(),
+            [self.tree.invisibleRootItem()],
+        )
+        tree.blockSignals(True)
+        tree.clear()
+        chosen = None
+        for each in rows:
+            warning = current().role(Role.WARNING)
+            item = _item(f"{warning.glyph} " * bool(each.differs) + each.title, each.aside, each.path)
+            item.setToolTip(0, plain_tooltip(f"{each.path} {each.differs}"))
+            if each.has_children:
+                item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+            parents[each.depth].addChild(item)
+            parents[each.depth + 1 :] = [item]
+            item.setExpanded(each.is_expanded)
+            chosen = item if each.is_current else chosen
+        tree.doItemsLayout()
+        tree.verticalScrollBar().setValue(scrolled)
+        if chosen:
+            tree.setCurrentItem(chosen)
+        tree.blockSignals(False)
+
+    def show_hits(self, hits: Sequence[Hit], otherwise: str = "Nothing is found") -> None:
+        self.hits.clear()
+        for hit in hits:
+            item = _item(hit.title, hit.kind, hit)
+            item.setToolTip(0, plain_tooltip(f"{hit.title}\n{hit.aside}"))
+            self.hits.addTopLevelItem(item)
+        if first := self.hits.topLevelItem(0):
+            self.hits.setCurrentItem(first)
+        else:
+            self.hits.addTopLevelItem(item := _item(otherwise, "", None))
+            item.setDisabled(True)
+
+    def take_hit(self) -> None:
+        if (item := self.hits.currentItem()) and (hit := item.data(0, _RECORD)):
+            self.hit_chosen.emit(hit)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows go through the hits while the field keeps the focus."""
+        move = _MOVES.get(Qt.Key(event.key())) if self.hits.isVisible() else None
+        if move and (item := self.hits.topLevelItem(self.hits.currentIndex().row() + move)):
+            self.hits.setCurrentItem(item)
+        else:
+            super().keyPressEvent(event)
+
+    def _switch(self, text: str) -> None:
+        self.hits.setVisible(bool(text.strip()))
+        self.tree.setVisible(not text.strip())
+
+
+def _two_columns(name: str) -> QTreeWidget:
+    tree = QTreeWidget(columnCount=2, uniformRowHeights=True, indentation=12)
+    tree.setAccessibleName(name)
+    tree.setHeaderHidden(True)
+    tree.header().setStretchLastSection(False)
+    tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+    return tree
+
+
+def _item(title: str, aside: str, record: object) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([title, aside])
+    item.setData(0, _RECORD, record)
+    item.setForeground(1, current().muted)
+    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    return item
