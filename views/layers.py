@@ -101,6 +101,7 @@ def _two_columns(name: str) -> QTreeWidget:
     tree = QTreeWidget(columnCount=2, uniformRowHeights=True, indentation=12)
     tree.setAccessibleName(name)
     tree.setHeaderHidden(True)
+    tree.setStyleSheet("QTreeView::item { padding: 2px 4px 2px 0 }")
     tree.header().setStretchLastSection(False)
     tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from irlens.app.jobs.opening import TextSource, text_of
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.records.arrays import ArrayFile
-from irlens.core.records.diagram import Diagram
+from irlens.core.records.diagram import Diagram, without_actions
 from irlens.core.records.explanation import Explanation, ViewRequest
 from irlens.core.records.layout import Focus, Layout
 from irlens.core.records.source import InputError
@@ -75,14 +75,16 @@ def run_on_device(
     return with_advice(with_layer_spans(with_l1_use(run), text), text, function)
 
 
-def pair_of_layouts(view: str, sources: list[TextSource], requests: list[ViewRequest]) -> list[Layout | str]:
+def pair_of_layouts(
+    view: str, sources: list[TextSource], requests: list[ViewRequest], focus: Focus
+) -> list[Layout | str]:
     """A side that has nothing to draw says why."""
     from irlens.core.diagrams.layout import lay_out
     from irlens.core.explain.pictures import diagram_of
 
     def side(source: TextSource, request: ViewRequest) -> Layout | str:
         try:
-            layout = lay_out(diagram_of(view, replace(request, text=text_of(source))))
+            layout = lay_out(without_actions(diagram_of(view, replace(request, text=text_of(source)), focus)))
         except InputError as error:
             return error.diagnostic.message
         return layout if layout.cards else layout.empty

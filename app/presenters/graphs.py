@@ -27,6 +27,7 @@ _STEPPING_PAUSE_MS = 60
 
 class GraphsPresenter(Presenter):
     settled = Signal()  # the picture in sight is of the step on show, and shows the selection
+    explained = Signal()  # its findings are posted
 
     def __init__(
         self, bench: Workbench, tabs: QTabWidget, views: dict[str, ViewTab], earlier: Callable[[], int | None]
@@ -77,8 +78,8 @@ class GraphsPresenter(Presenter):
         """Opens it and the boxes on the way to it, and selects it."""
 
         def arrived(opened: OpenedLayer) -> None:
-            self._choose(opened.op)
             self.tab.graph.chosen_box = opened.box
+            self._choose(opened.op)
             self._open_in_passing(opened.focus)
 
         if request := self.document.request():
@@ -149,6 +150,7 @@ class GraphsPresenter(Presenter):
     def _explained(self, explanation: Explanation) -> None:
         self.bench.findings.post("view", explanation.findings)
         self.tab.show_defaults(dict(explanation.defaults))
+        self.explained.emit()
 
     def _unexplained(self, cause: Diagnostic) -> None:
         self.bench.findings.post("view", [finding_of(cause, "not analysed")])

@@ -1,5 +1,6 @@
 """The inspector, and beside it the history of the selected op."""
 
+import os
 from functools import partial
 
 from irlens.app.document.workbench import Workbench
@@ -8,13 +9,16 @@ from irlens.app.jobs.ops import inspect_op
 from irlens.app.presenters.registry import PanePresenter, register_pane
 from irlens.app.worker.pool import Work
 from irlens.app.worker.stream import stream
+from irlens.core.reading.files import read_text
 from irlens.core.records.diff import Event
 from irlens.core.records.inspection import Inspection
-from irlens.core.records.source import Diagnostic
+from irlens.core.records.source import Diagnostic, InputError
 from irlens.passes.runner import PipelineRun
 from irlens.views.history import HistoryView
 from irlens.views.inspector.pane import INVITATION, InspectorPane
+from irlens.views.inspector.source import SourceWindow
 
+_LARGEST_SOURCE = 2 << 20
 _LOST = "The selected op is not in this step. It is selected again in a step that has it."
 
 
@@ -31,6 +35,26 @@ class InspectorPresenter(PanePresenter):
         bench.findings.changed.connect(self._show_findings)
         pane.op_selected.connect(self.selection.select)
         pane.pass_requested.connect(bench.add_pass)
+        pane.source_requested.connect(self._open_source)
+        pane.find_source = self._find_source
+
+    def _find_source(self, file: str) -> str | None:
+        """Beside the input, or in the working folder. Even asking about a network path would reach out."""
+        folders = (os.path.dirname(self.document.input.path or ""), "")
+        paths = () if file[:2].strip("/\\") == "" else (os.path.join(folder, file) for folder in folders)
+        return next(filter(os.path.isfile, paths), None)
+
+    def _open_source(self, path: str, line: int) -> None:
+        def read() -> str:
+            if os.path.getsize(path) > _LARGEST_SOURCE:
+                raise InputError("it is too large for a source file", file=path)
+            return read_text(path)
+
+        self.bench.io.run(
+            read,
+            lambda text: SourceWindow(self.pane, path, text, line),
+            lambda cause: self.bench.remarked.emit(str(cause)),
+        )
 
     def refresh(self) -> None:
         request, op = self.document.request(), self.selection.op

@@ -33,7 +33,7 @@ _KINDS = {
 }
 _VIEW_KINDS: dict[str, type] = {
     **dict.fromkeys(("step", "pinned", "line", "column"), int),
-    **dict.fromkeys(("graph", "result"), str),
+    **dict.fromkeys(("graph", "result", "layer", "figure"), str),
     **dict.fromkeys(("diff", "changes"), bool),
 }
 
@@ -115,6 +115,8 @@ def session_of(data: object) -> Session:
     given, settings = _required(data, "input", dict), _optional(data, "settings", dict) or {}
     view, engine = _optional(data, "view", dict) or {}, _engine(_optional(data, "engine", dict) or {})
     looked_at: Table = {name: _optional(view, name, kind) for name, kind in _VIEW_KINDS.items()}
+    for name in ("open_layers", "closed_layers"):
+        looked_at[name] = tuple(map(str, _optional(view, name, list) or ()))
     return Session(
         " ".join(re.split(r"[/\\]", _required(given, "name", str))[-1].split())[:200] or "input",
         _log(given) if "xz" in given else _required(given, "text", str),

@@ -31,6 +31,10 @@ class ViewState:
     changes: bool = False
     line: int | None = None  # of the selected op
     column: int | None = None
+    layer: str | None = None  # the path of the one that is drawn alone
+    open_layers: tuple[str, ...] = ()  # the ids of their boxes
+    closed_layers: tuple[str, ...] = ()
+    figure: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

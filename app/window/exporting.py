@@ -16,6 +16,7 @@ from irlens.app.jobs.views import compare, pair_of_layouts, pair_of_runs
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.core.reading.weight_store import whole
+from irlens.core.records.layout import Focus
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.support.writing import write_atomically
 from irlens.views.export.picture import Picture, message_picture, widget_picture
@@ -178,7 +179,9 @@ class Exporting:
             return
         tab = workspace.graphs.tab
         requests = [replace(document.request_at(index, ""), settings=tab.settings) for index in indices]
-        job = partial(pair_of_layouts, tab.view.name, sources, requests)
+        job = partial(
+            pair_of_layouts, tab.view.name, sources, requests, Focus().with_layers_of(tab.graph.focus_state)
+        )
         self._pairs.ask(job, partial(join, lambda layout: GraphScene(layout).picture()), self._undrawn)
 
     def _undrawn(self, cause: Diagnostic) -> None:

@@ -22,6 +22,7 @@ from irlens.core.explain.catalog import VIEW_KEYS, VIEWS
 from irlens.views.code.diff_pane import DiffPane
 from irlens.views.code.ir_pane import IrPane
 from irlens.views.controls import icon_button
+from irlens.views.layers import LayersPane
 from irlens.views.steps.pane import StepsPane
 from irlens.views.toolbar import Toolbar
 from irlens.views.view_tab import ViewTab
@@ -37,14 +38,16 @@ Registered = TypeVar("Registered", bound=PanePresenter)
 _Area = Qt.DockWidgetArea
 _FINDINGS_SHARE, _LARGE_SHARE = 19, 30  # percent of the window's height
 _STEPS_WIDTH, _INSPECTOR_WIDTH = 232, 250
-_NARROW = 1500  # a window that has no room for an empty inspector
+_UNLIMITED = (1 << 24) - 1  # Qt's largest size
 _LAYOUT_VERSION = 2  # raise it when docks come or go
 
 
 class Panes:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
-        self._is_arranged = self._inspector_waits = False
+        self._is_arranged = self._inspector_waits = self._has_findings = False
+        self._inspector_width = _INSPECTOR_WIDTH
+        self._results_height: int | None = None  # while only its tabs are shown, the height to go back to
         self._before_enlarging: QByteArray | None = None
         self.presenters: dict[str, PanePresenter] = {}  # of the registered panes
         self.tabs: dict[str, QWidget] = {}  # their widgets
@@ -54,8 +57,10 @@ class Panes:
 
     def build(self, bench: Workbench) -> Iterator[None]:
         """It pauses where the event loop may take a turn."""
+        self._bench = bench
         self.toolbar: Toolbar = Toolbar()
         self.steps: StepsPane = StepsPane()
+        self.layers: LayersPane = LayersPane()
         yield
         self.ir: IrPane = IrPane()
         self.diff: DiffPane = DiffPane()
@@ -97,7 +102,11 @@ class Panes:
         self.desk.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         for tabs in (self.text_tabs, self.graph_tabs):
             self.centre.addWidget(tabs)
-        self._add_dock("Steps", self.steps, _Area.LeftDockWidgetArea)
+        side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._add_dock("Steps", side, _Area.LeftDockWidgetArea)
+        for pane_at_side in (self.steps, self.layers):
+            side.addWidget(pane_at_side)
+        side.setSizes([4000, 6000])
         self._add_dock("Inspector", self.op_tabs, _Area.RightDockWidgetArea)
         self._add_dock("Notes", self.notes, _Area.RightDockWidgetArea)
         self._add_dock("Results", self.result_tabs, _Area.BottomDockWidgetArea)
@@ -157,16 +166,40 @@ class Panes:
         self.text_tabs.setCurrentWidget(pane)
 
     def offer_inspector(self) -> None:
-        """In a narrow window it waits for the first selection. After that it is the user's to hide."""
+        """It waits for a selection, unless the user has hidden it."""
         if self._inspector_waits and not self.is_enlarged:
             self._inspector_waits = False
             self.docks["Inspector"].show()
-            self.desk.resizeDocks([self.docks["Inspector"]], [_INSPECTOR_WIDTH], Qt.Orientation.Horizontal)
+            self.desk.resizeDocks(
+                [self.docks["Inspector"]], [self._inspector_width], Qt.Orientation.Horizontal
+            )
+
+    def withdraw_inspector(self) -> None:
+        if self.docks["Inspector"].isVisible():
+            self._inspector_width, self._inspector_waits = self.docks["Inspector"].width(), True
+            self.docks["Inspector"].hide()
+
+    def fit_findings(self, has_findings: bool) -> None:
+        """While an empty list is in front, only the tabs of the results are shown."""
+        self._has_findings, dock, tabs = has_findings, self.docks["Results"], self.result_tabs
+        was_shrunk, is_empty = (
+            self._results_height is not None,
+            self.result.name == "findings" and not has_findings,
+        )
+        if is_empty and not was_shrunk:
+            self._results_height = dock.height() if dock.isVisible() else 0
+            tabs.setFixedHeight(tabs.tabBar().sizeHint().height() + 1)
+        elif was_shrunk and not is_empty:
+            height = max(self._results_height or 0, self._window.height() * _FINDINGS_SHARE // 100)
+            tabs.setMinimumHeight(0)
+            tabs.setMaximumHeight(_UNLIMITED)
+            self._results_height = None
+            self.desk.resizeDocks([dock], [height], Qt.Orientation.Vertical)
 
     def focus_next(self) -> None:
         panes = [
             pane
-            for pane in (self.steps, *(tabs.currentWidget() for tabs in self._tab_groups))
+            for pane in (self.steps, self.layers, *(tabs.currentWidget() for tabs in self._tab_groups))
             if pane.isVisible()
         ]
         focus = self._window.focusWidget()
@@ -195,11 +228,12 @@ class Panes:
     def reset_layout(self) -> None:
         width, height, docks = self._window.width(), self._window.height(), self.docks
         self.enlarge_graph(False)
-        self._is_arranged, self._inspector_waits = True, width < _NARROW
+        self._is_arranged, self._inspector_waits = True, self._bench.selection.op is None
         self.desk.restoreState(self._initial_state)
         for title, dock in docks.items():
             dock.setVisible(title != "Notes" or bool(self.notes.toPlainText()))
-        sides = [max(_STEPS_WIDTH, width * 15 // 100), max(_INSPECTOR_WIDTH, width * 17 // 100)]
+        sides = [max(_STEPS_WIDTH, width * 14 // 100), max(_INSPECTOR_WIDTH, width * 17 // 100)]
+        self._inspector_width = sides[1]
         self.desk.resizeDocks([docks["Steps"], docks["Inspector"]], sides, Qt.Orientation.Horizontal)
         self.desk.resizeDocks([docks["Results"]], [height * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical)
         docks["Inspector"].setVisible(not self._inspector_waits)
@@ -222,6 +256,7 @@ class Panes:
         )
 
     def _make_room_for_result(self) -> None:
+        self.fit_findings(self._has_findings)
         dock, needed = self.docks["Results"], self._window.height() * _LARGE_SHARE // 100
         if self.result.name == "findings":
             if dock.height() == needed:  # so the user has not chosen it

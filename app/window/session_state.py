@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject
 
 from irlens.app.pipeline import Entry
 from irlens.app.session.record import Session, ViewState
+from irlens.core.explain.catalog import FIGURES
+from irlens.core.records.layout import Focus
 from irlens.passes.pipeline import parse_pipeline
 
 if TYPE_CHECKING:
@@ -50,6 +52,10 @@ class SessionState(QObject):
         workspace, panes = self._workspace, self._workspace.panes
         self._coming = view
         workspace.graphs.colours_changes = view.changes
+        figure = view.figure if view.figure in FIGURES else None
+        focus = Focus(frozenset(view.closed_layers), frozenset(view.open_layers), None, view.layer, figure)
+        for tab in panes.views.values():
+            tab.graph.focus_state = focus
         workspace.diff.pin(view.pinned)
         panes.text_tabs.setCurrentWidget(panes.diff if view.diff else panes.ir)
 
@@ -57,6 +63,7 @@ class SessionState(QObject):
         workspace, panes, site = self._workspace, self._workspace.panes, self._workspace.bench.selection.site
         if self._coming and not self._document.page:
             return self._coming
+        focus = Focus().with_layers_of(workspace.graphs.tab.graph.focus_state)
         view = ViewState(
             self._document.index,
             workspace.graphs.tab.view.name,
@@ -64,6 +71,10 @@ class SessionState(QObject):
             workspace.text_pane is panes.diff,
             workspace.diff.pinned,
             workspace.graphs.colours_changes,
+            layer=focus.layer,
+            open_layers=tuple(sorted(focus.expanded)),
+            closed_layers=tuple(sorted(focus.collapsed)),
+            figure=focus.figure,
         )
         return replace(view, line=site.line, column=site.column) if site else view
 

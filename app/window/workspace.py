@@ -19,7 +19,9 @@ from irlens.app.presenters.findings import FindingsPresenter
 from irlens.app.presenters.graphs import GraphsPresenter
 from irlens.app.presenters.inquiry import Inquiry
 from irlens.app.presenters.ir import IrPresenter
+from irlens.app.presenters.layers import LayersPresenter
 from irlens.app.presenters.notices import NoticesPresenter
+from irlens.app.presenters.op_menu import OpMenu
 from irlens.app.presenters.pipeline import PipelinePresenter
 from irlens.app.presenters.status import StatusPresenter
 from irlens.app.presenters.steps import StepsPresenter
@@ -52,6 +54,7 @@ def build_workspace(window: MainWindow, unsaved_folder: Path | None) -> Generato
     _connect(workspace)
     _place_buttons(workspace)
     panes.restore_layout(window.settings.layout)
+    workspace.set_wrapping(bool(window.settings.layout.get("wrap")))
     _show_title(workspace)
     return workspace
 
@@ -72,6 +75,9 @@ class Workspace:
         self.graphs: GraphsPresenter = GraphsPresenter(
             bench, panes.graph_tabs, panes.views, lambda: self.diff.earlier
         )
+        self.layers: LayersPresenter = LayersPresenter(bench, panes.layers, self.graphs)
+        graphs = (tab.graph for tab in panes.views.values())
+        self.op_menu: OpMenu = OpMenu(bench, panes.ir.view, panes.tabs["device"], *graphs)
         self.notices: NoticesPresenter = NoticesPresenter(bench, panes.banners, self.pipeline.use)
         self.status = StatusPresenter(bench, window.statusBar())
         ToolbarPresenter(bench, panes.toolbar)
@@ -106,6 +112,11 @@ class Workspace:
         self.panes.enlarge_graph(False)
         self.text_pane.find_bar.begin()
 
+    def set_wrapping(self, wraps: bool) -> None:
+        self.settings.layout["wrap"] = "on" * wraps
+        for pane in (self.panes.ir, self.panes.diff):
+            pane.view.set_wrapping(wraps)
+
     def toggle_pin(self) -> None:
         self.diff.pin(self.document.index if self.diff.pinned is None else None)
         self.panes.show_text(self.panes.diff)
@@ -122,6 +133,8 @@ class Workspace:
         """Backs out of the nearest thing: a search, editing, work, a field, a large graph, the selection."""
         if self.text_pane.find_bar.isVisible():
             self.text_pane.find_bar.dismiss()
+        elif self.panes.layers.field.hasFocus() or self.panes.layers.field.text():
+            self.layers.end_search()
         elif self.panes.ir.is_editing and self.panes.ir.view.hasFocus():
             self.panes.ir.set_editing(False)
         elif self.panes.notes.hasFocus() or self.window.focusWidget() in self.graphs.tab.editors.values():
@@ -155,7 +168,12 @@ def _connect(workspace: Workspace) -> None:
     workspace.pipeline.misspelled.connect(workspace.notices.about_spelling)
     workspace.diff.pin_changed.connect(workspace.graphs.refresh)
     selection.pointed_at.connect(panes.ir.view.reveal)
-    selection.changed.connect(lambda: None if selection.op is None else panes.offer_inspector())
+    selection.changed.connect(partial(_offer_inspector, workspace))
+    selection.chosen.connect(lambda: panes.withdraw_inspector() if selection.op is None else None)
+    export_graph = partial(workspace.exporting.choose_file, "graph")
+    workspace.op_menu.contributors.append(partial(workspace.layers.add_entries, export_graph))
+    panes.presenters["findings"].counted.connect(partial(_count_findings, workspace))
+    workspace.graphs.explained.connect(lambda: panes.fit_findings(bool(workspace.bench.findings.all)))
     workspace.sessions.changed.connect(partial(_show_title, workspace))
     workspace.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
     panes.toolbar.fit.clicked.connect(workspace.window.actions_table.named["fit-to-device"].trigger)
@@ -167,12 +185,25 @@ def _connect(workspace: Workspace) -> None:
         document.input.status_changed,
         selection.changed,
         workspace.bench.findings.changed,
+        workspace.graphs.settled,
         panes.steps.list.cursor_moved,
         workspace.findings.list.selectionModel().currentChanged,
         panes.ir.editing_changed,
         *(each.channel.changed for each in panes.presenters.values() if isinstance(each, Inquiry)),
     ):
         signal.connect(workspace.window.actions_table.update)
+
+
+def _offer_inspector(workspace: Workspace) -> None:
+    """Not for a layer's box, which would move away between the two clicks that open it."""
+    if workspace.bench.selection.op is not None and not workspace.graphs.tab.graph.chosen_box:
+        workspace.panes.offer_inspector()
+
+
+def _count_findings(workspace: Workspace, count: int) -> None:
+    """The list is empty for a moment at each step, so it gives its room away only once a view has spoken."""
+    if count:
+        workspace.panes.fit_findings(True)
 
 
 def _place_buttons(workspace: Workspace) -> None:

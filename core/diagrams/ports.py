@@ -7,6 +7,8 @@ from dataclasses import replace
 from irlens.core.diagrams.tree import Tree
 from irlens.core.records.diagram import Box, Diagram, Edge, Node, Role
 
+_SIDES = ("mask", "positions")
+
 
 def with_ports(diagram: Diagram, shapes: Mapping[str, str]) -> Diagram:
     """Inside, a port stands for what comes in or goes out. A layer with one way in or out needs none there.
@@ -38,12 +40,12 @@ def with_ports(diagram: Diagram, shapes: Mapping[str, str]) -> Diagram:
     ports = []
     for layer, origins in entering.items():
         inside = [edge for each in origins.values() for edge in each]
+        titles = {origin: tree.items[origin].title.removeprefix("from ") for origin in origins}
+        # In any repeat but the first, the main input is not from what stands before the run.
+        main = [origin for origin, title in titles.items() if title not in _SIDES and title[:1] != "%"]
         for origin, inner in origins.items() if len(inside) > 1 or inside[0].label else ():
-            name = (
-                "from " + tree.items[origin].title.removeprefix("from ")
-                if len(origins) > 1
-                else f"in {shapes.get(origin, '')}"
-            )
+            is_main = len(origins) == 1 or main == [origin]
+            name = f"in {shapes.get(origin, '')}" if is_main else f"from {titles[origin]}"
             ports.append(Node(f"{layer} in {origin}", name.strip(), role=Role.BOUNDARY, box=layer))
             edges |= dict.fromkeys(replace(edge, source=ports[-1].id) for edge in inner)
     for layer, sources in leaving.items():

@@ -22,6 +22,7 @@ class Row:
     links: tuple[Link, ...] = ()
     role: Role = Role.PLAIN
     action: AddPass | None = None
+    source: tuple[str, int] | None = None  # a file of the model's source, and a line of it
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,6 +71,15 @@ class CodeView(QPlainTextEdit):
         self.verticalScrollBar().setValue(0)
         self.horizontalScrollBar().setValue(0)
 
+    @property
+    def wraps(self) -> bool:
+        return self.lineWrapMode() != QPlainTextEdit.LineWrapMode.NoWrap
+
+    def set_wrapping(self, wraps: bool) -> None:
+        top, modes = self.firstVisibleBlock().blockNumber(), QPlainTextEdit.LineWrapMode
+        self.setLineWrapMode(modes.WidgetWidth if wraps else modes.NoWrap)
+        self.scroll_to(top + 1)
+
     def redraw(self) -> None:
         self.viewport().update()
         self._gutter.update()
@@ -131,10 +140,8 @@ class CodeView(QPlainTextEdit):
         while block.isValid() and top <= self.viewport().height():
             if block.isVisible():
                 height = self.blockBoundingRect(block).height()
-                yield (
-                    block,
-                    QRectF(0, top, self.viewport().width(), min(height, self.fontMetrics().height() + 1)),
-                )
+                most = (self.fontMetrics().height() + 1) * max(block.layout().lineCount(), 1)
+                yield block, QRectF(0, top, self.viewport().width(), min(height, most))
                 top += height
                 block = block.next()
             else:
@@ -216,11 +223,13 @@ class CodeView(QPlainTextEdit):
             painter.fillRect(place.adjusted(0, 0, 0, -1), veil)
 
     def _span_rect(self, block: QTextBlock, place: QRectF, span: Span) -> QRectF:
-        line, text = block.layout().lineAt(0), block.text()
+        """Of a span that wraps, the part on its first row."""
+        text = block.text()
+        line = block.layout().lineForTextPosition(qt_column(text, span[0]))
         if not line.isValid():
             return QRectF()
         left, right = (line.cursorToX(qt_column(text, end))[0] + self.contentOffset().x() for end in span)  # type: ignore[index]
-        return QRectF(left, place.top(), right - left, place.height())
+        return QRectF(left, place.top() + line.y(), right - left, min(place.height(), line.height() + 1))
 
     def _folds_changed(self) -> None:
         find = self.sheet.findBlockByNumber

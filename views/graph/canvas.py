@@ -83,7 +83,9 @@ class Canvas(QGraphicsView):
         return self._automatic is None
 
     def reveal(self, card: Card) -> None:
-        if not self.visible_rect().contains(_header(card)):
+        sight, whole = self.visible_rect(), QRectF(*card.rect)
+        fits = whole.width() < sight.width() and whole.height() < sight.height()
+        if not sight.contains(whole if fits else _header(card)):
             self._look_at(card, self.magnification)
 
     def _look_at(self, card: Card, scale: float) -> None:

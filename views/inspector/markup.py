@@ -6,11 +6,12 @@ from irlens.views.theme import current
 from irlens.views.widgets.markup import coloured, link_markup, sentence_markup
 
 
-def row_markup(row: Row, action_target: str = "") -> str:
+def row_markup(row: Row, action_target: str = "", source_target: str = "") -> str:
     theme, swatch = current(), current().role(row.role)
     label = f"{swatch.glyph} {row.label}".strip()
     heading = [f"<b>{coloured(label, swatch.ink, mono=True)}</b>"] if label else []
-    heading += [coloured(row.text, theme.text)] if row.text else []
+    text = link_markup(source_target, row.text) if source_target else coloured(row.text, theme.text)
+    heading += [text] if row.text else []
     heading += [f"<b>{link_markup(action_target, row.action.label)}</b>"] if row.action else []
     below = [*(coloured(note, theme.muted) for note in row.notes), *map(_link_markup, row.links)]
     return _paragraph("&nbsp; ".join(heading), below)

@@ -1,6 +1,6 @@
 """The inspector: the selected op in words and pictures."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
@@ -21,11 +21,14 @@ _MAX_FINDINGS = 20
 class InspectorPane(QScrollArea):
     op_selected = Signal(int)
     pass_requested = Signal(object)  # AddPass
+    source_requested = Signal(str, int)
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.inspection: Inspection | None = None
         self._findings: tuple[Finding, ...] = ()
+        self.find_source: Callable[[str], str | None] = lambda file: None  # where such a file is, if anywhere
+        self._sources: dict[str, tuple[str, int]] = {}
         self._actions: dict[str, AddPass] = {}  # by the target of each one's link
         self._message = INVITATION
         self.setWidgetResizable(True)
@@ -63,6 +66,7 @@ class InspectorPane(QScrollArea):
                 old.hide()
                 old.deleteLater()
         self._actions.clear()
+        self._sources.clear()
         theme, inspection = current(), self.inspection
         self._page_widget.setStyleSheet(f"#inspector {{ background: {theme.surface.name()} }}")
         if inspection is None:
@@ -89,6 +93,9 @@ class InspectorPane(QScrollArea):
         target = f"action{len(self._actions)}"
         if row.action:
             self._actions[target] = row.action
+        if row.source and (path := self.find_source(row.source[0])):
+            self._sources[source := f"source{len(self._sources)}"] = path, row.source[1]
+            return row_markup(row, target, source)
         return row_markup(row, target)
 
     def _add_heading(self, title: str) -> None:
@@ -109,5 +116,7 @@ class InspectorPane(QScrollArea):
     def _follow(self, target: str) -> None:
         if target in self._actions:
             self.pass_requested.emit(self._actions[target])
+        elif target in self._sources:
+            self.source_requested.emit(*self._sources[target])
         else:
             self.op_selected.emit(int(target))

@@ -7,16 +7,16 @@ from irlens.core.diagrams.op_wording import body_summary, result_names
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.explain.dataflow.folding import has_scalar_body
 from irlens.core.explain.inspection.attributes import attribute_rows
+from irlens.core.explain.inspection.origin import layer_path, location_rows
 from irlens.core.explain.inspection.value_rows import argument_rows, operand_rows, result_rows
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of
-from irlens.core.reading.symbols import function_name_around, location_of, symbol_of
+from irlens.core.reading.symbols import function_name_around, symbol_of
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.inspection import Inspection, Row, Section
 from irlens.core.records.source import InputError
 
 _MAX_ROWS = 40
-_MAX_LOCATION = 600
 
 
 def inspect(request: ViewRequest, op_index: int) -> Inspection:
@@ -24,7 +24,6 @@ def inspect(request: ViewRequest, op_index: int) -> Inspection:
     if not 0 <= op_index < len(outline.ops):
         raise InputError("that op is not in this step")
     op, added = outline.ops[op_index], list(_from_views(request, op_index))
-    location = location_of(outline, op)
     sections = [
         *(section for section in added if section.leads),
         *(section for section in added if section.figure),
@@ -34,7 +33,7 @@ def inspect(request: ViewRequest, op_index: int) -> Inspection:
         Section("Body", (Row("", body_summary(outline, op)),) if has_scalar_body(op) else ()),
         *(section for section in added if not section.figure and not section.leads),
         _section("Attributes", attribute_rows(outline, op)),
-        Section("Location", (Row("", location[:_MAX_LOCATION]),) if location else ()),
+        _section("Location", location_rows(outline, op)),
     ]
     symbol = symbol_of(outline, op)
     return Inspection(
@@ -56,7 +55,8 @@ def _whereabouts(outline: Outline, op: Op) -> str:
     last = outline.last_line(op)
     lines = f"line {op.line}" if last == op.line else f"lines {op.line}–{last}"
     function = function_name_around(outline, op)
-    return " · ".join(filter(None, (result_names(outline, op), lines, function and f"in @{function}")))
+    places = (function and f"in @{function}", layer_path(outline, op))
+    return " · ".join(filter(None, (result_names(outline, op), lines, *places)))
 
 
 def _from_views(request: ViewRequest, op_index: int) -> Iterator[Section]:
