@@ -9,9 +9,9 @@ from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
 from irlens.app.subject import Subject
 from irlens.core.reading.weight_store import whole
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import OptionInfo, PassInfo
-from irlens.core.support.writing import write_atomically
 from irlens.passes.external.catalog import tool_passes
 
 

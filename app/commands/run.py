@@ -22,6 +22,7 @@ from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.iree.platform import parse_platform
 from irlens.core.reading.weights import weights_of
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.agreement import Agreement
 from irlens.core.records.arrays import Arrays
 from irlens.core.records.explanation import Finding
@@ -35,7 +36,6 @@ from irlens.core.simulator.ops_table import with_l1_use
 from irlens.core.simulator.queries import TraceQueries, unknown_scratch_in_words
 from irlens.core.simulator.run import simulate
 from irlens.core.support.phrasing import counted, format_bytes, format_shape
-from irlens.core.support.writing import write_atomically
 from irlens.core.tenstorrent.view.advice import with_advice
 from irlens.passes.inquiry.expect import agreements
 

@@ -20,8 +20,8 @@ from irlens.app.jobs.opening import (
 )
 from irlens.app.worker.pool import Work, Workers
 from irlens.core.reading.weight_store import whole
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import Diagnostic
-from irlens.core.support.writing import write_atomically
 from irlens.passes.runner import Engine
 
 _WATCH_MS = 500  # polling also sees files that are replaced, and those on network drives

@@ -5,8 +5,8 @@ import tempfile
 import threading
 from contextlib import suppress
 
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import InputError
-from irlens.core.support.writing import write_atomically
 
 _CHUNK = 1 << 20
 

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 from irlens.core.reading.weight_store import whole
-from irlens.core.support.writing import temporary_folder, write_atomically
+from irlens.core.reading.writing import temporary_folder, write_atomically
 from irlens.passes.external.process import locate
 from irlens.passes.runner import STEP_FILE, input_step
 

@@ -10,8 +10,8 @@ from irlens.app.report.page import report_html
 from irlens.app.report.parts import step_diff, view_part
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import Diagnostic
-from irlens.core.support.writing import write_atomically
 from irlens.passes.pipeline import format_pipeline
 
 

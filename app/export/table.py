@@ -10,10 +10,10 @@ from irlens.app.commands.options import view_settings
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.diagram import without_actions
 from irlens.core.records.layout import Focus
 from irlens.core.records.source import Diagnostic, InputError
-from irlens.core.support.writing import write_atomically
 
 if TYPE_CHECKING:
     from irlens.core.records.trace import Run

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from irlens.app.pipeline import Entry
 from irlens.app.session.record import Session, StoredDevice, ViewState
 from irlens.core.reading.weight_store import whole
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.arrays import ArrayFile, Arrays
 from irlens.core.records.source import InputError
-from irlens.core.support.writing import write_atomically
 from irlens.passes.pipeline import format_pipeline, parse_pipeline
 from irlens.passes.stages import DEFAULT_TIMEOUT, Engine
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irlens.app.pipeline import Entry
+from irlens.core.reading.writing import temporary_folder, write_atomically
 from irlens.core.records.arrays import Arrays
-from irlens.core.support.writing import temporary_folder, write_atomically
 from irlens.passes.runner import Engine
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from irlens.app.session.format import session_data, session_of
 from irlens.app.session.record import Session
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import InputError
-from irlens.core.support.writing import write_atomically
 
 Stamp = tuple[int, int]
 

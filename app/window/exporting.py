@@ -16,9 +16,9 @@ from irlens.app.jobs.views import compare, pair_of_layouts, pair_of_runs
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.core.reading.weight_store import whole
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.layout import Focus
 from irlens.core.records.source import Diagnostic, InputError
-from irlens.core.support.writing import write_atomically
 from irlens.views.export.picture import Picture, message_picture, widget_picture
 
 if TYPE_CHECKING:

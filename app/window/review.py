@@ -13,8 +13,8 @@ from irlens.app.report.content import Report, StepDiff, ViewPart, report_command
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.app.worker.stream import stream
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import Diagnostic
-from irlens.core.support.writing import write_atomically
 from irlens.views.theme import current
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
 
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import InputError
-from irlens.core.support.writing import write_atomically
 
 VERSION = 1
 _MOST_RECENT = 10

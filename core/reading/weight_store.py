@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from irlens.core.reading.writing import temporary_folder
 from irlens.core.records.source import InputError
-from irlens.core.support.writing import temporary_folder
 
 STEM, DIGITS = "irlens_weights_", 38
 WORD = re.compile(rf"({STEM}\d{{{DIGITS}}})")

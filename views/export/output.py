@@ -11,8 +11,8 @@ from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWrit
 from PySide6.QtSvg import QSvgGenerator
 
 from irlens.core.diagrams.metrics import printable
+from irlens.core.reading.writing import write_atomically
 from irlens.core.records.source import InputError
-from irlens.core.support.writing import write_atomically
 from irlens.views.export.picture import Page, Picture
 from irlens.views.theme import mono_font
 
