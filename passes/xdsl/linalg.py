@@ -91,6 +91,8 @@ def _to_stream(attempt: Attempt) -> str | None:
     model = structured(attempt.op)
     if model and None in model.loop_ranges():
         return "the pass takes only static shapes"
+    if model and list(model.iterators) != sorted(model.iterators):
+        return "the pass needs the parallel loops before the reductions"
     if any(inner.name == "linalg.index" for inner in attempt.op.walk()):
         return "a stream has no `linalg.index`"
     if model and (cause := overlap_obstacle(model, attempt.overlap)):
