@@ -1,7 +1,9 @@
 """The `irlens` program. It imports only the command that was asked for."""
 
 import argparse
+import atexit
 import errno
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -29,6 +31,7 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
+    atexit.register(gc.freeze)  # or else Python would take each module apart, op by op, on its way out
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

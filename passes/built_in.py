@@ -20,6 +20,8 @@ from irlens.core.support.collector import collector_paused
 from irlens.passes.base import Notes, Pass, Planner, TextPass
 from irlens.passes.registry import create_pass
 
+_left: dict[Program, Snapshot] = {}  # by the last pass, which spares the next one a look at the module
+
 
 class Outcome(NamedTuple):
     text: str
@@ -66,9 +68,9 @@ def _apply(text: str, spec: PassSpec, device: str | None, keep: bool) -> Outcome
 
 
 def _rewrite(chosen: Pass, name: str, text: str, program: Program, device: str | None) -> Outcome:
-    before, notes = Snapshot(program), Notes(program, device)
+    before, notes = _left.pop(program, None) or Snapshot(program.module), Notes(program, device)
     chosen.run(program, notes)
-    after = Snapshot(program)
+    after = Snapshot(program.module)
     touched, was_printed, made = after.touched_since(before), program.source.is_printed, text
     try:
         after.verify(program, touched, before)
@@ -82,5 +84,7 @@ def _rewrite(chosen: Pass, name: str, text: str, program: Program, device: str |
     # Text that the printer did not write differs in its spelling too, which is no change.
     is_new = was_printed or before.op_names != after.op_names
     changed = bool(touched) and made != text and (is_new or made != print_program(live.shared(text)))
-    live.publish(made, program)
+    live.publish(made, program, after)
+    _left.clear()
+    _left[program] = after
     return Outcome(made, changed, notes.diagnostics, (), notes.reads_device)

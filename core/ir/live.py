@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cachetools import LRUCache
-from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.loader import left_out, load
 from irlens.core.ir.program import Program
+from irlens.core.ir.snapshot import Snapshot
 from irlens.core.support.collector import collector_paused
 
 _MOST_BYTES, _BYTES_PER_OP = 100_000_000, 2_500
@@ -48,8 +48,8 @@ def take(text: str) -> Program:
     return _copy(found.program) if found.is_shared else _alive.pop(key).program
 
 
-def publish(text: str, program: Program) -> None:
-    _order_uses(program.module)
+def publish(text: str, program: Program, snapshot: Snapshot | None = None) -> None:
+    (snapshot or Snapshot(program.module)).order_uses()
     _keep((text, frozenset()), program)
 
 
@@ -68,7 +68,7 @@ def _copy(program: Program) -> Program:
         module = program.module.clone(values, blocks, clone_name_hints=False)
         for old, new in (*values.items(), *blocks.items()):
             new._name = old._name  # the setter would drop a suffix such as `_0`
-        _order_uses(module)
+        Snapshot(module).order_uses()
         ops, source = dict(zip(program.module.walk(), module.walk(), strict=True)), program.source
         copied = replace(
             source,
@@ -77,20 +77,3 @@ def _copy(program: Program) -> Program:
             aliases=dict(source.aliases),
         )
     return Program(module, program.context, program.outline, copied)
-
-
-def _order_uses(module: Operation) -> None:
-    """Lists uses as the parser does, so that what a pass makes does not depend on how the module came about.
-
-    This also drops the uses by ops that a pass has built or detached, and then left behind.
-    """
-    ops = list(module.walk(region_first=True))
-    for op in ops:
-        for value in (
-            *op.results,
-            *(x for region in op.regions for each in region.blocks for x in each.args),
-        ):
-            value.first_use = None
-    for op in ops:
-        for value, use in zip(op._operands, op._operand_uses, strict=True):
-            value.add_use(use)

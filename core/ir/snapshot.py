@@ -2,24 +2,30 @@
 
 from typing import Any
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.context import know_dialect
 from irlens.core.ir.program import Program
 
 
 class Snapshot:
-    def __init__(self, program: Program) -> None:
-        self._states = {op: _state(op) for op in program.module.walk(region_first=True)}
-        self.op_names = [op.name for op in self._states]
+    def __init__(self, module: Operation) -> None:
+        self._states: dict[Operation, tuple[Any, ...]] = {}  # inner ops first, as the parser makes them
+        self._defined: list[SSAValue] = []
+        self._add(module, is_last=True)
+
+    @property
+    def op_names(self) -> list[str]:
+        return [op.name for op in self._states]
 
     def touched_since(self, earlier: "Snapshot") -> list[Operation]:
         """The ops that are new, changed or moved, and those around them; inner ones first."""
-        touched: dict[Operation | None, bool] = {}
+        touched, around = [], set[Operation | None]()
         for op, state in self._states.items():
-            if touched.pop(op, False) or state != earlier._states.get(op):
-                touched[op] = touched[op.parent_op()] = True
-        return [op for op in self._states if op in touched]
+            if state != earlier._states.get(op) or op in around:
+                touched.append(op)
+                around.add(op.parent_op())
+        return touched
 
     def verify(self, program: Program, touched: list[Operation], earlier: "Snapshot") -> None:
         """Raises xDSL's `VerifyException`. An op that is no longer the same symbol concerns all its users."""
@@ -28,20 +34,29 @@ class Snapshot:
         for op in touched if self._symbols() == earlier._symbols() else self._states:
             op.verify(verify_nested_ops=False)
 
+    def order_uses(self) -> None:
+        """Lists uses as the parser does, so that a pass's result does not depend on the module's past.
+
+        This also drops the uses by ops that a pass has built or detached, and then left behind.
+        """
+        for value in self._defined:
+            value.first_use = None
+        for op in self._states:
+            for value, use in zip(op._operands, op._operand_uses, strict=True):
+                value.add_use(use)
+
     def _symbols(self) -> list[tuple[object, ...]]:
         return [(op, state[:2]) for op, state in self._states.items() if "sym_name" in state[0]]
 
-
-def _state(op: Operation) -> tuple[Any, ...]:
-    blocks = [block for region in op.regions for block in region.blocks]
-    values = (*op._operands, *op.results, *(argument for block in blocks for argument in block.args))
-    return (
-        dict(op.properties),
-        dict(op.attributes),
-        op.location,
-        op.next_op is None,
-        values,
-        tuple([value.type for value in values]),
-        op._successors,
-        [(block, list(block.ops)) for block in blocks],
-    )
+    def _add(self, op: Operation, is_last: bool) -> None:
+        defined: list[SSAValue] = [*op.results]
+        blocks = [(block, [*block.ops]) for region in op.regions for block in region.blocks]
+        for block, ops in blocks:
+            defined += block.args
+            for each in ops:
+                self._add(each, each is ops[-1])
+        self._defined += defined
+        values = [*op._operands, *defined]
+        types = [value.type for value in values]
+        entries = op.properties.copy(), op.attributes.copy()
+        self._states[op] = (*entries, op.location, is_last, values, types, op._successors, blocks)

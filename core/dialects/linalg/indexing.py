@@ -1,6 +1,5 @@
 """The operands, indexing maps and iterators of a structured op, whichever way it spells them."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -23,7 +22,7 @@ STRUCTURED = frozenset(
 
 def input_count(op: Any) -> int:
     if "operandSegmentSizes" in op.properties:
-        return int(op.properties["operandSegmentSizes"].get_values()[0])
+        return int.from_bytes(op.properties["operandSegmentSizes"].data.data[:4], "little")
     return len(op.operands) // 2 if op.name == "linalg.reduce" else len(op.operands) - 1
 
 
@@ -44,17 +43,17 @@ def default_maps(op: Any) -> tuple[AffineMap, ...]:
     if row := ROWS.get(op.name):
         return _row_maps(row, *(_per_window_dimension(op, name, row) for name in ("strides", "dilations")))
     rank = len(shape_of(op.operands[0 if op.name == "linalg.reduce" else -1]))
-    everything = _projection(rank, range(rank))
+    everything = _projection(rank, *range(rank))
     if op.name == "linalg.transpose":
         permutation = op.properties["permutation"].get_values()
-        return _projection(rank, [permutation.index(n) for n in range(rank)]), everything
+        return _projection(rank, *[permutation.index(n) for n in range(rank)]), everything
     if op.name in ("linalg.broadcast", "linalg.reduce"):
         left_out = op.properties["dimensions"].get_values()
-        rest, count = _projection(rank, [n for n in range(rank) if n not in left_out]), input_count(op)
+        rest, count = _projection(rank, *[n for n in range(rank) if n not in left_out]), input_count(op)
         return (
             (rest, everything) if op.name == "linalg.broadcast" else (everything,) * count + (rest,) * count
         )
-    return tuple(everything if isinstance(x.type, ShapedType) else _projection(rank, ()) for x in op.operands)
+    return tuple(everything if isinstance(x.type, ShapedType) else _projection(rank) for x in op.operands)
 
 
 def iterators(op: Any) -> tuple[str, ...]:
@@ -90,7 +89,8 @@ def check_structured(op: Operation) -> None:
     check_yields(op, "linalg.yield", arguments[input_count(op) :])
 
 
-def _projection(rank: int, loops: Sequence[int]) -> AffineMap:
+@lru_cache(maxsize=256)
+def _projection(rank: int, *loops: int) -> AffineMap:
     return AffineMap(rank, 0, tuple(map(AffineDimExpr, loops)))
 
 

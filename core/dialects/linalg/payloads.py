@@ -44,7 +44,7 @@ class Payload:
         return op.results[0]
 
     def finish(self, result: SSAValue) -> Region:
-        self.block.add_op(YieldOp(result))
+        self.block.add_op(YieldOp.create(operands=[result]))
         return Region(self.block)
 
     def cast(self, value: SSAValue, is_unsigned: bool = False) -> SSAValue:

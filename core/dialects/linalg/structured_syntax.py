@@ -1,5 +1,6 @@
 """The custom syntax of generic, of named ops, and of map, reduce, transpose and broadcast."""
 
+from functools import cache, partial
 from typing import Any
 
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DictionaryAttr, StringAttr, TensorType
@@ -39,15 +40,19 @@ def print_ins_outs(printer: OpPrinter, op: Operation) -> None:
         printer.write(f" outs({printer.typed(op.operands[count:])})")
 
 
-def _parse_generic(parser: OpParser, kind: Any) -> Operation:
+def _parse_traits(parser: OpParser) -> Attribute:
     traits = parser.parse_attribute()
     if not isinstance(traits, DictionaryAttr):
         raise ValueError("its indexing maps are not in the text")
-    entries: dict[str, Any] = dict(traits.data)
-    entries["iterator_types"] = ArrayAttr(
-        IteratorTypeAttr(IteratorType(each.data)) if isinstance(each, StringAttr) else each
-        for each in entries["iterator_types"]
-    )
+    written: Any = traits.data["iterator_types"]
+    kinds = (IteratorTypeAttr(IteratorType(x.data)) if isinstance(x, StringAttr) else x for x in written)
+    return DictionaryAttr({**traits.data, "iterator_types": ArrayAttr(kinds)})
+
+
+def _parse_generic(parser: OpParser, kind: Any) -> Operation:
+    parse = partial(_parse_traits, parser)
+    traits: Any = parser.remembered(parse) if parser.word == "{" else parse()
+    entries = dict(traits.data)
     entries |= parser.parse_optional_attr_dict()
     operands = parse_ins_outs(parser, needs_outs=False)  # fusion leaves one that only asserts
     if parser.accept("attrs"):
@@ -57,9 +62,14 @@ def _parse_generic(parser: OpParser, kind: Any) -> Operation:
     return assemble(kind, operands, parser.parse_arrow_types(), entries, [body])
 
 
+@cache
+def _written_iterators(kinds: tuple[str, ...]) -> Attribute:
+    return ArrayAttr(map(StringAttr, kinds))
+
+
 def _print_generic(printer: OpPrinter, op: Operation) -> None:
     traits = {name: op.properties[name] for name in _TRAITS if name in op.properties}
-    printer.print_op_attributes(traits | {"iterator_types": ArrayAttr(map(StringAttr, iterators(op)))})
+    printer.print_op_attributes(traits | {"iterator_types": _written_iterators(iterators(op))})
     print_ins_outs(printer, op)
     printer.print_rest(op, _TRAITS, " attrs = ")
     printer.write(" ")

@@ -39,7 +39,7 @@ Parsed = TypeVar("Parsed")
 _PARAMETRIZED_TYPES = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 _NEWER_TYPE = re.compile(r"f\d+E\d+M\d+\w*|token")
 _DIALECT_AND_NAME = re.compile(r"[#!]([\w$]+)[.<]\s*([\w$.]*)")
-_OPENING = re.compile(r"\s*[<(]")
+_OPENING, _ANY_OPENING = re.compile(r"\s*[<(]"), re.compile(r"[<({]")
 
 
 class AttributeParser(Parser):
@@ -86,7 +86,7 @@ class AttributeParser(Parser):
     def take_bracketed(self) -> str:
         """The next token with the brackets that follow it, or the brackets that start here, unparsed."""
         text, span = self.lexer.input.content, self._current_token.span
-        opening = _OPENING.match(text, span.start) or _OPENING.match(text, span.end)
+        opening = _ANY_OPENING.match(text, span.start) or _OPENING.match(text, span.end)
         end = bracket_end(text, opening.end() - 1) if opening else None
         if end is None:
             self.raise_error("expected balanced brackets")
@@ -100,7 +100,7 @@ class AttributeParser(Parser):
             self._consume_token()
             return cast(TypeAttribute, found)
         if word in _PARAMETRIZED_TYPES:
-            return cast(TypeAttribute, self._remembered(self._read_builtin_type))
+            return cast(TypeAttribute, self.remembered(self._read_builtin_type))
         if word[:1] == "!":
             return cast(TypeAttribute, self._parse_extended())
         type = super().parse_optional_type()
@@ -115,7 +115,7 @@ class AttributeParser(Parser):
         if word[:1] == "#":
             return self._parse_extended()
         if word in ("affine_map", "affine_set", "array"):
-            return self._remembered(super().parse_optional_attribute)
+            return self.remembered(super().parse_optional_attribute)
         if word in ("dense", "dense_resource", "sparse"):
             return self.parse_elements()
         if word == "loc":
@@ -148,8 +148,8 @@ class AttributeParser(Parser):
     def parse_affine_set(self) -> AffineSet:
         return affine_syntax.parse_set(self)
 
-    def _remembered(self, parse: Callable[[], Attribute | None]) -> Attribute:
-        """Parses `word<…>` once for each spelling; real IR repeats a few types thousands of times."""
+    def remembered(self, parse: Callable[[], Attribute | None]) -> Attribute:
+        """Parses `word<…>` or `{…}` once for each spelling; real IR repeats a few thousands of times."""
         start = self.pos
         text = self.take_bracketed()
         if text not in self._by_text:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 Check = Callable[[Any], None]
 Built = TypeVar("Built", bound=irdl.IRDLOperation)
+_CONSTRUCTS = (irdl.VarIRConstruct.OPERAND, irdl.VarIRConstruct.RESULT, irdl.VarIRConstruct.REGION)
 
 
 class Syntax(Protocol):
@@ -82,13 +83,12 @@ def adopt(
     checks = [each for each in (getattr(syntax, "check", None), check) if each]
     is_terminator = kind.has_trait(IsTerminator)
 
+    fixed = _fixed_counts(definition)
+
     def verify(op: Operation) -> None:
-        for construct in (
-            irdl.VarIRConstruct.OPERAND,
-            irdl.VarIRConstruct.RESULT,
-            irdl.VarIRConstruct.REGION,
-        ):
-            verify_variadic_size(op, definition, construct)
+        for construct, parts in zip(_CONSTRUCTS, (op.operands, op.results, op.regions), strict=True):
+            if len(parts) != fixed[construct]:
+                verify_variadic_size(op, definition, construct)
         for name in required - op.properties.keys():
             raise VerifyException(f"it has no '{name}'")
         for name, value in op.properties.items():
@@ -107,6 +107,13 @@ def adopt(
         setattr(kind, name, method)
     SYNTAX.register(kind.name)(syntax)
     return kind
+
+
+def _fixed_counts(definition: irdl.OpDef) -> dict[irdl.VarIRConstruct, int | None]:
+    groups = zip(_CONSTRUCTS, (definition.operands, definition.results, definition.regions), strict=True)
+    return {
+        part: None if any(isinstance(x, irdl.VariadicDef) for _, x in xs) else len(xs) for part, xs in groups
+    }
 
 
 def define(

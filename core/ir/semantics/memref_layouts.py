@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
@@ -55,6 +56,7 @@ class Layout:
         return cls(type_.get_element_type(), shape, NoneAttr() if space is None else space, attribute)
 
     @property
+    @lru_cache(maxsize=1024)  # noqa: B019 (xDSL takes long to check a new type, and a model has few)
     def type(self) -> Attribute:
         if self.shape is None:
             return UnrankedMemRefType.from_type(self.element, self.space)

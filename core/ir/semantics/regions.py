@@ -5,7 +5,7 @@ from xdsl.traits import IsolatedFromAbove, IsTerminator
 
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.structured import structured
+from irlens.core.ir.semantics.structured import STRUCTURES
 from irlens.core.reading.traits import Flow, traits_of
 
 
@@ -16,7 +16,7 @@ def may_be_isolated(op: Operation) -> bool:
 
 def has_fixed_body(op: Operation) -> bool:
     """Whether the op prescribes what stands in its region."""
-    return op.name == "vector.mask" or (op.name != "linalg.generic" and structured(op) is not None)
+    return op.name == "vector.mask" or (op.name != "linalg.generic" and STRUCTURES.get(op.name) is not None)
 
 
 def is_removable(op: Operation) -> bool:

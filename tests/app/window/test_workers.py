@@ -44,3 +44,14 @@ def test_a_worker_outlives_prints_and_errors_and_is_replaced_after_a_crash(qtbot
     assert ask(partial(os.getpid)) == pid
     assert ask(partial(os._exit, 3))[0].startswith("the worker ended with 3")
     assert ask(partial(operator.mul, "x", 3_000_000)) == ["x" * 3_000_000]
+
+
+def test_work_reports_its_progress_until_it_is_cancelled(qtbot, workers):
+    channel, given = workers.channel(Work.PASSES, "Running fit"), []
+    script = (
+        "from irlens.core.support.progress import *; import time; report_progress('Tile 3'); time.sleep(600)"
+    )
+    channel.ask(partial(exec, script, {}), given.append, lambda cause: given.append(cause.message))
+    qtbot.waitUntil(lambda: workers.activities == ["Running fit: Tile 3"], timeout=30_000)
+    workers.cancel()
+    assert (workers.activities, given) == ([], ["cancelled"])
