@@ -86,9 +86,9 @@ def adopt(
     fixed = _fixed_counts(definition)
 
     def verify(op: Operation) -> None:
-        for construct, parts in zip(_CONSTRUCTS, (op.operands, op.results, op.regions), strict=True):
-            if len(parts) != fixed[construct]:
-                verify_variadic_size(op, definition, construct)
+        counts = zip(_CONSTRUCTS, map(len, (op.operands, op.results, op.regions)), strict=True)
+        for construct in [construct for construct, count in counts if count != fixed[construct]]:
+            verify_variadic_size(op, definition, construct)
         for name in required - op.properties.keys():
             raise VerifyException(f"it has no '{name}'")
         for name, value in op.properties.items():
