@@ -30,7 +30,7 @@ _CONVOLUTIONS = [  # images, channels in, channels out, the result's height, win
     (1, 64, 64, 56, 3, 1),
     (1, 512, 512, 7, 3, 1),
     (1, 256, 512, 14, 1, 2),
-    (16, 128, 128, 32, 3, 1),
+    (2, 128, 128, 16, 3, 1),
 ]
 _DEVICE = load_device()
 _Shapes = Sequence[Sequence[int]]

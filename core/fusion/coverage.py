@@ -152,8 +152,10 @@ def _is_regular(dim: _Dimension, ranges: list[Range]) -> bool:
         combine("ceildiv", dim.extent, pitch),
     )
     divides = isinstance(pitch, int) and isinstance(dim.extent, int) and pitch > 0 and dim.extent % pitch == 0
-    shortened = combine("min", pitch, difference(dim.extent, dim.offset))
-    return reaches_end and (same_formula(dim.size, shortened) or (divides and dim.size == pitch))
+    # Where the extent is itself a shortened tile, the offset may be taken off inside its `min` or outside.
+    rests = difference(dim.extent, dim.offset), combine("+", dim.extent, combine("*", dim.offset, -1))
+    is_shortened = any(same_formula(dim.size, combine("min", pitch, rest)) for rest in rests)
+    return reaches_end and (is_shortened or (divides and dim.size == pitch))
 
 
 def _is_shared_out(dim: _Dimension, ranges: list[Range]) -> bool:

@@ -9,14 +9,14 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
 from irlens.core.dialects.linalg.tile import cut_obstacle, output_loops, plain_loops
-from irlens.core.dialects.tensor.reshapes import RESHAPES
+from irlens.core.dialects.tensor.reshapes import RESHAPES, Reshape
 from irlens.core.fusion.updates import element_uses
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.assertions import has_assertion
 from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.nesting import ancestors
-from irlens.core.ir.semantics.slices import padding_of
+from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.types import element_count, shape_of
 from irlens.core.ir.tiling import tile_of
@@ -87,12 +87,17 @@ def _blocks(op: Operation) -> Iterator[Block]:
 
 
 def _users(value: SSAValue) -> list[Operation]:
-    """Past any reshapes of static shape."""
+    """Past any reshapes that regroup only static sizes."""
     users = []
     for op in (use.operation for use in element_uses(value)):
-        is_passed = op.name in RESHAPES and None not in shape_of(op.results[0]) + shape_of(op.operands[0])
-        users += _users(op.results[0]) if is_passed else [op]
+        users += _users(op.results[0]) if op.name in RESHAPES and _is_plain_reshape(op) else [op]
     return users
+
+
+def _is_plain_reshape(op: Operation) -> bool:
+    wide = Reshape(op).wide
+    groups = ([wide[dim] for dim in group if wide[dim] != 1] for group in reassociation(op))
+    return all(len(sizes) < 2 or None not in sizes for sizes in groups)
 
 
 def _iterations(op: Operation) -> int:
@@ -125,7 +130,7 @@ class _Former:
             elif not self.is_on_a_core and (op.name in _COPIES or op_name(op).startswith("linalg.")):
                 cause = "it has no indexing maps to tile by"
                 if op.name == "tensor.pad":
-                    cause = "no one op reads it in tiles, and it cannot be tiled by itself"
+                    cause = "it cannot join the group of an op that reads it"
                 self.grouping.unspread.append((op, cause))
 
     def _epilogue(self, product: Operation, claimed: set[Operation]) -> list[Operation]:
@@ -214,9 +219,8 @@ class _Former:
         users, product = _users(value), self.products.get(group.last)
         if model is None:
             amounts = [amount for side in padding_of(op) for amount in side]
-            is_static = None not in shape_of(value) + shape_of(op.operands[0])
             is_read_as_it_is = users == [use.operation for use in value.uses]
-            return is_static and is_read_as_it_is and all(isinstance(amount, int) for amount in amounts)
+            return is_read_as_it_is and all(isinstance(amount, int) for amount in amounts)
         if output_loops(model, 0) is None:
             return False
         if op is product:

@@ -149,7 +149,7 @@ class _Search:
         cores = self.device.core_count if self.workload.is_spread else 1
         splits, tiles = np.ones((0, 1)), np.ones(1)
         for axis in self.axes:
-            counts = range(1, 1 + (1 if axis.is_reduction else min(cores, axis.extent)))
+            counts = range(1, 1 + (min(cores, axis.extent) if axis.is_split and not axis.is_reduction else 1))
             sizes = np.array(_sizes(axis, axis.extent, counts), float)
             grown = np.outer(tiles, np.ceil(axis.extent / sizes))
             old, new = np.nonzero(grown <= cores)

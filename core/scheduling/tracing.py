@@ -30,7 +30,9 @@ from irlens.core.ir.semantics.types import element_size, shape_of
 from irlens.core.ir.tiling import Cut
 from irlens.core.scheduling.workload import Axis, Extent, Reach, Stage, Transfer, Workload
 
-_ASSUMED_EXTENT = 256  # of a dynamic loop; its tiles fit whatever its size is
+# A dynamic loop is planned for one stretch, and its tiles fit whatever its size is. The stretch is short
+# where the static loops have enough parts for the cores, so that a batch of one keeps them busy too.
+_LONG_STRETCH, _SHORT_STRETCH, _ENOUGH_PARTS = 256, 32, 64
 LoopKey = tuple[bool, int]  # whether it is a reduction of the root, and its number
 Shape = tuple[Extent, ...]
 
@@ -218,7 +220,8 @@ class _Tracer:
         """Its source is copied straight into the padded tile, which the simulator charges to the reader."""
         source, parts = op.operands[0], []
         for extent, size, low, high in zip(shape, shape_of(source), *padding_of(op), strict=True):
-            assert isinstance(low, int) and isinstance(high, int) and size is not None
+            assert isinstance(low, int) and isinstance(high, int)
+            size = extent.whole - low - high if size is None else size
             if (low or high) and extent.reaches:
                 reach = extent.reaches[0]
                 if extent != Extent(1, (reach,)) or reach.inner:
@@ -240,8 +243,15 @@ def _axes(last: Operation, root: Operation) -> list[Axis]:
             earlier = [axis.loop for axis in axes if axis.is_reduction]
             is_free = _can_step(model, loop, earlier) if is_reduction else can_spread(model, loop)
             if count.most != 1 and is_free:
-                axes.append(Axis(loop, count.most or _ASSUMED_EXTENT, is_reduction, count.most is None))
-    return axes
+                axes.append(Axis(loop, count.most or _LONG_STRETCH, is_reduction, count.most is None))
+    if prod(axis.extent for axis in axes if not (axis.is_dynamic or axis.is_reduction)) < _ENOUGH_PARTS:
+        return axes
+    return [
+        replace(axis, extent=_SHORT_STRETCH, is_split=False)
+        if axis.is_dynamic and not axis.is_reduction
+        else axis
+        for axis in axes
+    ]
 
 
 def _can_step(model: Structured, loop: int, earlier: Sequence[int]) -> bool:

@@ -12,6 +12,7 @@ class Axis:
     extent: int
     is_reduction: bool = False
     is_dynamic: bool = False  # `extent` is then assumed, and the loop is always cut
+    is_split: bool = True  # whether several cores may share it
     boxes: tuple[tuple[int, ...], ...] = ()  # shapes that were collapsed into it; tiles must be boxes of them
 
 

@@ -82,24 +82,24 @@ func.func @main(%x_0: !tokens,
   %v_heads_0 = linalg.transpose ins(%v_split_0 : !split) outs(%new_heads : !heads) permutation = [1, 0, 2]
       loc("layer_0/attention/value/transpose")
   %scores_0 = linalg.batch_matmul ins(%q_heads_0, %k_heads_0 : !heads, !keys) outs(%zero_scores : !scores) -> !scores
-      loc("layer_0/attention/scores")
+      loc("layer_0/attention/scores/product")
   %cooled_0 = linalg.generic {indexing_maps = [#per_head, #per_head], iterator_types = ["parallel", "parallel", "parallel"]}
       ins(%scores_0 : !scores) outs(%new_scores : !scores) {
   ^bb0(%score: f32, %_: f32):
     %scaled = arith.mulf %score, %temperature : f32
     linalg.yield %scaled : f32
-  } -> !scores loc("layer_0/attention/scale")
+  } -> !scores loc("layer_0/attention/scores/scale")
   %shares_0 = linalg.softmax dimension(2) ins(%cooled_0 : !scores) outs(%new_scores : !scores) -> !scores
-      loc("layer_0/attention/softmax")
+      loc("layer_0/attention/softmax/shares")
   %mixed_0 = linalg.batch_matmul ins(%shares_0, %v_heads_0 : !scores, !heads) outs(%zero_heads : !heads) -> !heads
-      loc("layer_0/attention/mix")
+      loc("layer_0/attention/mix/product")
   %by_token_0 = linalg.transpose ins(%mixed_0 : !heads) outs(%new_split : !split) permutation = [1, 0, 2]
-      loc("layer_0/attention/transpose")
-  %joined_0 = tensor.collapse_shape %by_token_0 [[0], [1, 2]] : !split into !tokens loc("layer_0/attention/join")
+      loc("layer_0/attention/mix/transpose")
+  %joined_0 = tensor.collapse_shape %by_token_0 [[0], [1, 2]] : !split into !tokens loc("layer_0/attention/mix/join")
   %output_0 = linalg.matmul ins(%joined_0, %wo_0 : !tokens, !square) outs(%zero_tokens : !tokens) -> !tokens
-      loc("layer_0/attention/output")
+      loc("layer_0/attention/output/product")
   %y_0 = linalg.add ins(%x_0, %output_0 : !tokens, !tokens) outs(%new_tokens : !tokens) -> !tokens
-      loc("layer_0/attention/residual")
+      loc("layer_0/attention/output/residual")
 
   // Layer 0: feed-forward
   %renormed_squares_0 = linalg.generic {indexing_maps = [#matrix, #row], iterator_types = ["parallel", "reduction"]}
@@ -124,7 +124,7 @@ func.func @main(%x_0: !tokens,
     linalg.yield %scaled : f32
   } -> !tokens loc("layer_0/feed_forward/norm/scaled")
   %up_0 = linalg.matmul ins(%renormed_0, %wup_0 : !tokens, !up) outs(%zero_hidden : !hidden) -> !hidden
-      loc("layer_0/feed_forward/up")
+      loc("layer_0/feed_forward/up/product")
   %silu_0 = linalg.generic {indexing_maps = [#matrix, #column, #matrix], iterator_types = ["parallel", "parallel"]}
       ins(%up_0, %bias_0 : !hidden, !bias) outs(%new_hidden : !hidden) {
   ^bb0(%value: f32, %bias: f32, %_: f32):
@@ -134,11 +134,11 @@ func.func @main(%x_0: !tokens,
     %divisor = arith.addf %power, %one : f32
     %gated = arith.divf %biased, %divisor : f32
     linalg.yield %gated : f32
-  } -> !hidden loc("layer_0/feed_forward/silu")
+  } -> !hidden loc("layer_0/feed_forward/up/silu")
   %down_0 = linalg.matmul ins(%silu_0, %wdown_0 : !hidden, !down) outs(%zero_tokens : !tokens) -> !tokens
-      loc("layer_0/feed_forward/down")
+      loc("layer_0/feed_forward/down/product")
   %x_1 = linalg.add ins(%y_0, %down_0 : !tokens, !tokens) outs(%new_tokens : !tokens) -> !tokens
-      loc("layer_0/feed_forward/residual")
+      loc("layer_0/feed_forward/down/residual")
 
   // Layer 1: attention
   %normed_squares_1 = linalg.generic {indexing_maps = [#matrix, #row], iterator_types = ["parallel", "reduction"]}
@@ -181,24 +181,24 @@ func.func @main(%x_0: !tokens,
   %v_heads_1 = linalg.transpose ins(%v_split_1 : !split) outs(%new_heads : !heads) permutation = [1, 0, 2]
       loc("layer_1/attention/value/transpose")
   %scores_1 = linalg.batch_matmul ins(%q_heads_1, %k_heads_1 : !heads, !keys) outs(%zero_scores : !scores) -> !scores
-      loc("layer_1/attention/scores")
+      loc("layer_1/attention/scores/product")
   %cooled_1 = linalg.generic {indexing_maps = [#per_head, #per_head], iterator_types = ["parallel", "parallel", "parallel"]}
       ins(%scores_1 : !scores) outs(%new_scores : !scores) {
   ^bb0(%score: f32, %_: f32):
     %scaled = arith.mulf %score, %temperature : f32
     linalg.yield %scaled : f32
-  } -> !scores loc("layer_1/attention/scale")
+  } -> !scores loc("layer_1/attention/scores/scale")
   %shares_1 = linalg.softmax dimension(2) ins(%cooled_1 : !scores) outs(%new_scores : !scores) -> !scores
-      loc("layer_1/attention/softmax")
+      loc("layer_1/attention/softmax/shares")
   %mixed_1 = linalg.batch_matmul ins(%shares_1, %v_heads_1 : !scores, !heads) outs(%zero_heads : !heads) -> !heads
-      loc("layer_1/attention/mix")
+      loc("layer_1/attention/mix/product")
   %by_token_1 = linalg.transpose ins(%mixed_1 : !heads) outs(%new_split : !split) permutation = [1, 0, 2]
-      loc("layer_1/attention/transpose")
-  %joined_1 = tensor.collapse_shape %by_token_1 [[0], [1, 2]] : !split into !tokens loc("layer_1/attention/join")
+      loc("layer_1/attention/mix/transpose")
+  %joined_1 = tensor.collapse_shape %by_token_1 [[0], [1, 2]] : !split into !tokens loc("layer_1/attention/mix/join")
   %output_1 = linalg.matmul ins(%joined_1, %wo_1 : !tokens, !square) outs(%zero_tokens : !tokens) -> !tokens
-      loc("layer_1/attention/output")
+      loc("layer_1/attention/output/product")
   %y_1 = linalg.add ins(%x_1, %output_1 : !tokens, !tokens) outs(%new_tokens : !tokens) -> !tokens
-      loc("layer_1/attention/residual")
+      loc("layer_1/attention/output/residual")
 
   // Layer 1: feed-forward
   %renormed_squares_1 = linalg.generic {indexing_maps = [#matrix, #row], iterator_types = ["parallel", "reduction"]}
@@ -223,7 +223,7 @@ func.func @main(%x_0: !tokens,
     linalg.yield %scaled : f32
   } -> !tokens loc("layer_1/feed_forward/norm/scaled")
   %up_1 = linalg.matmul ins(%renormed_1, %wup_1 : !tokens, !up) outs(%zero_hidden : !hidden) -> !hidden
-      loc("layer_1/feed_forward/up")
+      loc("layer_1/feed_forward/up/product")
   %silu_1 = linalg.generic {indexing_maps = [#matrix, #column, #matrix], iterator_types = ["parallel", "parallel"]}
       ins(%up_1, %bias_1 : !hidden, !bias) outs(%new_hidden : !hidden) {
   ^bb0(%value: f32, %bias: f32, %_: f32):
@@ -233,10 +233,10 @@ func.func @main(%x_0: !tokens,
     %divisor = arith.addf %power, %one : f32
     %gated = arith.divf %biased, %divisor : f32
     linalg.yield %gated : f32
-  } -> !hidden loc("layer_1/feed_forward/silu")
+  } -> !hidden loc("layer_1/feed_forward/up/silu")
   %down_1 = linalg.matmul ins(%silu_1, %wdown_1 : !hidden, !down) outs(%zero_tokens : !tokens) -> !tokens
-      loc("layer_1/feed_forward/down")
+      loc("layer_1/feed_forward/down/product")
   %x_2 = linalg.add ins(%y_1, %down_1 : !tokens, !tokens) outs(%new_tokens : !tokens) -> !tokens
-      loc("layer_1/feed_forward/residual")
+      loc("layer_1/feed_forward/down/residual")
   return %x_2 : !tokens
 }

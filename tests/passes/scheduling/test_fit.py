@@ -177,6 +177,20 @@ def test_tiles_of_dynamic_shapes_fit_at_any_size(device):
     assert fitted.chosen("matmul1").least_ns is None
 
 
+@pytest.mark.parametrize("batch", [1, 35])
+def test_a_dynamic_batch_of_any_size_uses_all_cores(batch, device):
+    net = Network()
+    convolved = net.conv(net.input(77, 2, 6, 6), 6, 3, padding=1)
+    text = net.text(net.tanh(net.collapse(convolved, 2, 2)), net.conv(net.arguments[0], 6, 1))
+    text = text.replace("<77x", "<?x").replace("empty() : tensor<?", "empty(%n) : tensor<?")
+    size = "%c0 = arith.constant 0 : index\n%n = tensor.dim %arg0, %c0 : tensor<?x2x6x6xf32>\n%zero ="
+    text, inputs = text.replace("%zero =", size), [np.ones((batch, 2, 6, 6), np.float32)]
+    fitted = Fitted(text, device(4096), inputs=inputs)
+    assert (list(fitted.plans), {op.cores for op in fitted.run.ops}) == (["conv1", "conv2"], {6})
+    expected = simulate(text, inputs=inputs).results[0].value
+    np.testing.assert_allclose(fitted.run.results[0].value, expected, atol=1e-5)
+
+
 def test_a_split_that_is_there_already_is_kept(device):
     text = after(matmul(48, 32, 40), "tile-linalg{sizes=16,16,0 loop=forall},fuse-producers")
     fitted = Fitted(text, device(2048))
