@@ -133,7 +133,17 @@ class Sight:
 
     def at_borders(self, model: Model) -> list[Vertex]:
         """The ops whose inputs may come from another box."""
-        return [vertex for vertex in model.graph.vertices if vertex.inputs]
+        places: dict[Vertex, object] = {**self.homes, **self.left_out}
+        return [
+            vertex
+            for vertex in model.graph.vertices
+            if vertex.inputs
+            and (
+                (place := places.get(vertex)) is None
+                or place in self.open
+                or any(places.get(each) is not place for each in vertex.inputs)
+            )
+        ]
 
     def is_drawn(self, vertex: Vertex) -> bool:
         """Whether the op stands for itself. A quiet op goes where the op that it serves goes."""
@@ -163,7 +173,9 @@ class Sight:
         """The outline indices of all the ops that a picture may show."""
         indices = {op.index for op in self.holders}
         for model in self.models:
-            for vertex in filter(self.is_drawn, model.graph.vertices):
+            drawn = {each for each, home in self.homes.items() if home is None or home in self.open}
+            drawn -= self.left_out.keys()
+            for vertex in [each for each in model.graph.vertices if (each.owner or each) in drawn]:
                 indices.update(range(vertex.op.index, vertex.last + 1))
         for op in self.others() if self.shows_others else ():
             indices.update(each.index for each in self.layers.outline.subtree(op))

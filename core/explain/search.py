@@ -72,7 +72,7 @@ def _values(layers: Layers, ops: list[Op], query: str) -> Iterator[Hit]:
 def _ops(layers: Layers, ops: list[Op], query: str) -> Iterator[Hit]:
     """By name or by what they do, and then by anything else in their own text."""
     outline = layers.outline
-    words = {vertex.op: vertex.action.word for graph in layers.graphs for vertex in graph.data}
+    words = {vertex.op: vertex.action.word for model in layers.models for vertex in model.graph.data}
     others = []
     for op in ops:
         name, word = written_name(outline, op), words.get(op, "")

@@ -31,13 +31,15 @@ class Quiet:
     A kernel keeps its buffers in view, since it is opened to see them.
     """
 
-    def __init__(self, layers: Layers, ops: list[Op]) -> None:
+    def __init__(self, layers: Layers, ops: list[Op], function: str | None) -> None:
         self.ops: set[Op] = set()
         self.arguments: dict[int, bool] = {}  # by offset: whether a model's argument is quiet
         self.argument_lines: dict[int, list[str]] = {}
         self._vertices: dict[Op, tuple[Graph, Vertex]] = {}
-        wanted, large = set(ops), {model.graph for model in drawn_in_layers(layers)}
-        for graph in layers.graphs:
+        wanted, large = set(ops), {model.graph for model in drawn_in_layers(layers, function)}
+        bodies = [body for body in layers.bodies if body.region.owner in wanted or not body.region.owner]
+        self.graphs = list(map(layers.graph, bodies))
+        for graph in self.graphs:
             for vertex in (each for each in graph.vertices if each.op in wanted):
                 self._vertices[vertex.op] = graph, vertex
                 is_memory = vertex.buffer or vertex.op.dialect in ("memref", "bufferization")

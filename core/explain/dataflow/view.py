@@ -81,8 +81,8 @@ def draw(request: ViewRequest) -> Diagram:
         ops, layers = ops_in(outline, request.function), layers_of(outline)
         if request.in_sight is not None:
             ops = [op for op in ops if op.index in request.in_sight]
-        quiet = Quiet(layers, ops)
-        if request.in_sight is not None and not any(each.has_buffers for each in layers.graphs):
+        quiet = Quiet(layers, ops, request.function)
+        if request.in_sight is not None and not any(each.has_buffers for each in quiet.graphs):
             outline = replace(outline, only=request.in_sight | quiet.producers())
         graph = GraphBuilder(outline, ops, quiet)
     drawn = {*graph.nodes, *(box.id for box in graph.boxes)}
@@ -96,7 +96,7 @@ def draw(request: ViewRequest) -> Diagram:
         tuple(graph.boxes),
         edges,
         _LEGEND,
-        is_layered=any(len(each.data) > FEWEST_OPS for each in layers.graphs),
+        is_layered=any(len(each.data) > FEWEST_OPS for each in quiet.graphs),
         note=" ".join(notes),
         empty="" if drawn else "There are no ops in this text. Open or type some MLIR to see its graph.",
     )

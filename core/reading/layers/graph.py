@@ -7,6 +7,7 @@ as much as the outline does.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -42,7 +43,7 @@ class Vertex:
     operands: list[Vertex]  # on buffers, the last writers
     is_argument: bool = False
     is_data: bool = False  # whether it depends on the function's inputs
-    inputs: list[Vertex] = field(default_factory=list)  # the operands that are data
+    inputs: Sequence[Vertex] = ()  # the operands that are data
     users: list[Vertex] = field(default_factory=list)  # of data, the data that is made of it
     owner: Vertex | None = None  # of a quiet op, the first op that it serves
     is_shared: bool = False  # whether it serves others too
@@ -71,7 +72,7 @@ class Graph:
             outline.subtree(op)[-1].index + 1 for op in block.ops[-1:]
         ]
         for op, stop in zip(block.ops, stops, strict=True):
-            action = action_of(outline, op, outline.ops[op.index + 1 : stop])
+            action = action_of(outline, op, outline.ops[op.index + 1 : stop] if op.regions else ())
             operands = [named[name] for name in names_in(text, op.name_end, op.end) if name in named]
             vertex = Vertex(op, op.start, op.end, stop - 1, action, operands)
             self.vertices.append(vertex)
@@ -136,10 +137,10 @@ class Graph:
         least = Kind.ATTENTION + 1 if has_inputs else Kind.ARITHMETIC
         if not has_inputs and sum(each.action.kind >= Kind.MATMUL for each in self.vertices) > 2:
             least = Kind.MATMUL
-        data = []
+        data, upkeep = [], Kind.UPKEEP
         for vertex in self.vertices:
             kind = vertex.action.kind
-            if kind <= Kind.UPKEEP:
+            if kind <= upkeep:
                 continue
             inputs = vertex.inputs = [each for each in vertex.operands if each.is_data]
             if len(inputs) > 1:
@@ -168,8 +169,10 @@ class Graph:
 
     def _find_owners(self) -> None:
         """An op that is not data is quiet if it serves one that is."""
+        terminator = next((each for each in self.vertices[-1:] if is_terminator(each.op)), None)
+        upkeep = Kind.UPKEEP
         for vertex in reversed(self.vertices):
-            if vertex.action.kind is Kind.UPKEEP or is_terminator(vertex.op):
+            if not vertex.operands or vertex.action.kind is upkeep or vertex is terminator:
                 continue
             owner = vertex if vertex.is_data else vertex.owner
             for operand in vertex.operands if owner else ():
@@ -181,7 +184,7 @@ class Graph:
         for vertex in self.vertices[:-1]:
             if vertex.is_data:
                 latest = vertex
-            elif vertex.action.kind is Kind.UPKEEP:
+            elif vertex.action.kind is upkeep:
                 vertex.owner = latest
             elif vertex.owner is None and len(self.data) > FEWEST_OPS and vertex not in returned:
                 vertex.owner, vertex.is_shared = latest, True  # it is dead, or only feeds an assertion
@@ -191,9 +194,9 @@ class Graph:
         found: dict[Vertex, None] = {}
         pending = [each for each in vertex.operands if not each.is_data]
         for each in pending:
-            if each.action.kind is Kind.SHAPE and each.action.word != "view":
-                continue
-            if each.operands and each.action.kind is not Kind.SOURCE:
+            if each.operands and each.action.kind:  # a source's operands are only its sizes or its device
+                if each.action.kind is Kind.SHAPE and each.action.word != "view":
+                    continue
                 pending += [one for one in each.operands if not one.is_data] if len(pending) < 64 else ()
             elif each.action.word != "empty":
                 found[each] = None
@@ -232,21 +235,18 @@ def _types_in(text: str) -> tuple[ShapedType, ...]:
     return tuple(filter(None, types))
 
 
-@lru_cache(maxsize=8)
-def graphs_of(outline: Outline) -> dict[Block, Graph]:
+def bodies_in(outline: Outline) -> list[Block]:
     """One for each function of a single block, or for the text itself if it is a fragment."""
     blocks, pending = [], list(outline.top.blocks)
     for block in pending:
-        owner, holders = (
-            block.region.owner,
-            [op for op in block.ops if op.regions and op.start == op.name_start],
-        )
+        owner = block.region.owner
+        holders = [] if owner and is_function(owner) else [op for op in block.ops if op.regions]
         is_body = is_function(owner) if owner else not any(map(_holds_symbols, holders))
         if is_body and len(block.region.blocks) == 1:
             blocks.append(block)
         elif not is_body:
             pending += [inner for op in holders for region in op.regions for inner in region.blocks]
-    return {block: Graph(outline, block) for block in sorted(blocks, key=lambda block: block.start)}
+    return sorted(blocks, key=lambda block: block.start)
 
 
 def _holds_symbols(op: Op) -> bool:

@@ -8,21 +8,25 @@ layers.ops_in(layers.named("encoder.layer.2"))
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
+from operator import attrgetter
 
-from irlens.core.reading.layers.graph import FEWEST_OPS, Graph, Vertex, graphs_of
+from irlens.core.reading.layers.graph import FEWEST_OPS, Graph, Vertex, bodies_in
 from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.layers.named import by_paths, gather_loose, place_by_weights, scopes_of
 from irlens.core.reading.layers.paths import Weight, weights_of
 from irlens.core.reading.layers.structure import arrange, leaf, name_projections
 from irlens.core.reading.layers.units import find_units
-from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.symbols import bare_symbol, symbol_of
+from irlens.core.reading.outline import Block, Outline
+from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import suggestion
 
+_MOST_MODELS = 16
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -71,8 +75,9 @@ class Model:
 
     def weight_bytes(self, layer: Layer) -> int:
         """A weight that several of its ops share counts once."""
-        used = {each.vertex: each for vertex in layer.vertices for each in self.weights.get(vertex, ())}
-        return sum([each.type.bytes or 0 for each in used.values()])
+        used = {each.vertex: each.type for vertex in layer.vertices for each in self.weights.get(vertex, ())}
+        counts, types = Counter(map(id, used.values())), {id(type): type for type in used.values()}
+        return sum([count * (types[key].bytes or 0) for key, count in counts.items()])
 
     def own_vertices(self, layer: Layer) -> list[Vertex]:
         """With the quiet ops that serve nothing else."""
@@ -85,19 +90,33 @@ class Model:
 class Layers:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        self.graphs = list(graphs_of(outline).values())
-        self.models = [Model(graph) for graph in self.graphs if len(graph.data) > 1]
+        self.bodies = bodies_in(outline)
+        self._graphs: dict[Block, Graph] = {}
+        self._models: dict[Block, Model | None] = {}
+        largest = set(sorted(self.bodies, key=lambda body: -len(body.ops))[:_MOST_MODELS])
+        self.models = self._models_in([body for body in self.bodies if body in largest])
 
-    @cached_property
-    def _vertices(self) -> dict[Op, tuple[Model, Vertex]]:
-        return {vertex.op: (model, vertex) for model in self.models for vertex in model.graph.vertices}
+    def graph(self, body: Block) -> Graph:
+        if body not in self._graphs:
+            self._graphs[body] = Graph(self.outline, body)
+        return self._graphs[body]
+
+    def _models_in(self, bodies: list[Block]) -> list[Model]:
+        for body in bodies:
+            if body not in self._models:
+                self._models[body] = Model(graph) if len((graph := self.graph(body)).data) > 1 else None
+        return list(filter(None, map(self._models.get, bodies)))
 
     def vertex_of(self, op: int) -> tuple[Model, Vertex] | None:
         """For an op at any depth, the op directly in its function that holds it."""
         inner = self.outline.ops[op] if 0 <= op < len(self.outline.ops) else None
-        while inner and inner not in self._vertices:
+        while inner and inner.block not in self._models:
             inner = inner.parent
-        return self._vertices[inner] if inner else None
+        model = self._models[inner.block] if inner else None
+        if inner is None or model is None:
+            return None
+        vertices = model.graph.vertices
+        return model, vertices[bisect_left(vertices, inner.start, key=attrgetter("start"))]
 
     def around(self, op: int) -> list[Layer]:
         """The layers that hold the op of this outline index, outermost first. A run precedes its repeat."""
@@ -107,7 +126,7 @@ class Layers:
     def model_of(self, layer: Layer) -> Model:
         while layer.parent:
             layer = layer.parent
-        return next(model for model in self.models if model.root is layer)
+        return next(model for model in self._models.values() if model and model.root is layer)
 
     def ops_in(self, layer: Layer) -> set[int]:
         """The outline indices of its ops at any depth, with the quiet ones that serve nothing else."""
@@ -118,9 +137,11 @@ class Layers:
         return (layer for model in self.models_of(function) for layer in model.root.walk())
 
     def models_of(self, function: str | None) -> list[Model]:
-        return [
-            each for each in self.models if function is None or each.root.name[1:] == bare_symbol(function)
-        ]
+        """Of a text with very many functions, the smaller ones have layers only when they are asked for."""
+        if function is None:
+            return self.models
+        owners = set(functions(self.outline, function))
+        return self._models_in([body for body in self.bodies if body.region.owner in owners])
 
     def named(self, name: str, function: str | None = None) -> Layer:
         """The layer with this path, or else the outermost whose path ends in these words and numbers."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.layers.actions import Kind
@@ -26,6 +27,16 @@ class Layer:
     differs: str = ""  # from the blocks beside it
     parent: Layer | None = None
     label: str = ""  # its name, made unique among its siblings
+    kind: Kind = field(init=False)  # of the op that says most
+    size: int = field(init=False)  # the number of ops that compute
+
+    def __post_init__(self) -> None:
+        kind, size = Kind.SOURCE, 0
+        for unit in self.units:
+            size += len(unit.vertices) + len(unit.extras)
+            if unit.action.kind > kind:
+                kind = unit.action.kind
+        self.kind, self.size = kind, size
 
     @classmethod
     def around(cls, name: str, parts: Sequence[Layer], *, is_block: bool = False) -> Layer:
@@ -59,23 +70,21 @@ class Layer:
     def vertices(self) -> list[Vertex]:
         """The ops that compute, at any depth, in the order of the text."""
         found = [vertex for unit in self.units for vertex in unit.vertices + unit.extras]
-        return sorted(found, key=lambda vertex: vertex.start)
-
-    @cached_property
-    def size(self) -> int:
-        return sum([len(unit.vertices) + len(unit.extras) for unit in self.units])
-
-    @cached_property
-    def kind(self) -> Kind:
-        return max([unit.action.kind for unit in self.units])
+        return sorted(found, key=attrgetter("start"))
 
     @cached_property
     def signature(self) -> int:
         """Equal for layers with the same ops and edges, whatever their shapes, weights and layouts."""
-        units = [unit for unit in self.units if unit.signature]
-        places = {unit: place for place, unit in enumerate(units)}
-        edges = [tuple(sorted([places[each] for each in unit.inputs if each in places])) for unit in units]
-        return hash((*[(unit.action, unit.signature) for unit in units], *edges))
+        places: dict[Unit, int] = {}
+        facts = []
+        for unit in self.units:
+            if unit.signature:
+                edges = (
+                    sum([1 << places[each] % 61 for each in unit.inputs if each in places]) if places else 0
+                )
+                facts.append((unit.action, unit.signature, edges))
+                places[unit] = len(places)
+        return hash(tuple(facts))
 
     @cached_property
     def path(self) -> str:
@@ -101,4 +110,4 @@ class Layer:
 
 def contents_of(units: Sequence[Unit]) -> str:
     """Such as `conv 3×3, norm, relu`."""
-    return summary([unit.action for unit in units if unit.action.kind > Kind.MOVE] or [units[0].action])
+    return summary(tuple([unit.action for unit in units if unit.signature]) or (units[0].action,))

@@ -14,7 +14,6 @@ from irlens.core.reading.types import ShapedType
 Path = tuple[str, ...]
 
 _WEIGHT_NAME = re.compile(r'@"?([\w$.]++)|dense_resource<"?([^>"]++)|\w\.name = "([^"]++)"|loc\("([^"]++)"\)')
-_SPLAT = re.compile(r'.{0,200}?dense<[^\["]')
 _MADE_UP = re.compile(r"torch_tensor|__auto\.constant|onnx_|__elided__|^_*\d*$|^_*constant_|^p\d+\.\d+$")
 _NOISE = re.compile(r"^(getattr_|[lL]__self___|_+params?\.|__auto\.|params(?=\[)|_)+|\.parametrizations")
 _OWN_NAME = re.compile(r"(\.(weight|bias|original|kernel|scale|gamma|beta|w|b|(running_)?(mean|var)))+$")
@@ -25,26 +24,38 @@ _NUMBERED = re.compile(r"\d+(?![^.])|[^.]+(?:\.\d+(?![^.]))?")
 
 
 class Weight(NamedTuple):
+    graph: Graph
     vertex: Vertex
-    name: str  # empty where the exporter made one up
     type: ShapedType
+
+    @property
+    def name(self) -> str:
+        """Empty where the exporter made one up."""
+        source, outline = self.vertex, self.graph.outline
+        start = source.start if source.is_argument else source.op.name_end
+        found = _WEIGHT_NAME.search(outline.text, start, min(source.end, start + 600))
+        name = next(filter(None, found.groups())) if found and (source.is_argument or not found[4]) else ""
+        if source.is_argument and not name:
+            name = next(iter(location_in(outline, source.start, source.end).names), "")
+        return "" if _MADE_UP.search(name) else _NOISE.sub("", name)
 
 
 def weights_of(graph: Graph, vertex: Vertex) -> list[Weight]:
     """The stored tensors that an op uses. One number repeated is a weight only as a factor of a product."""
     weights, text = [], graph.outline.text
     for source in graph.sources(vertex):
-        if source.action.kind is not Kind.SOURCE or not (type := graph.type_of(source)) or not type.shape:
+        if source.action.kind:
             continue
-        is_splat = not source.is_argument and _SPLAT.match(text, source.op.name_end, source.end)
-        if is_splat and (vertex.action.kind < Kind.MATMUL or len(type.shape) < 2):
+        opening = (
+            -1
+            if source.is_argument
+            else text.find("dense<", source.start, min(source.end, source.start + 300))
+        )
+        is_splat = opening >= 0 and text[opening + 6] not in '["'
+        if is_splat and vertex.action.kind < Kind.MATMUL:
             continue
-        start = source.start if source.is_argument else source.op.name_end
-        found = _WEIGHT_NAME.search(text, start, min(source.end, start + 600))
-        name = next(filter(None, found.groups())) if found and (source.is_argument or not found[4]) else ""
-        if source.is_argument and not name:
-            name = next(iter(location_in(graph.outline, source.start, source.end).names), "")
-        weights.append(Weight(source, "" if _MADE_UP.search(name) else _NOISE.sub("", name), type))
+        if (type := graph.type_of(source)) and len(type.shape or ()) > is_splat:
+            weights.append(Weight(graph, source, type))
     return weights
 
 

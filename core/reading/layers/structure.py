@@ -93,9 +93,9 @@ def _inside_period(parts: Sequence[Layer]) -> list[Layer]:
 
 
 def _attends(unit: Unit) -> bool:
-    if unit.action.kind is Kind.SOFTMAX:
+    if unit.action.word == "softmax":
         return any(user.action.word == "matmul" for user in unit.users)
-    return unit.action.kind is Kind.ATTENTION
+    return unit.action.word == "attention"
 
 
 def cells(parts: list[Layer]) -> list[Layer]:
@@ -105,7 +105,7 @@ def cells(parts: list[Layer]) -> list[Layer]:
     for part in parts:
         first = part.units[0]
         cell = ending_in.get(first.inputs[0]) if len(first.inputs) == 1 else None
-        follows = part.kind in (Kind.NORM, Kind.ACTIVATION) and len(part.units) == 1
+        follows = cell and part.kind in (Kind.NORM, Kind.ACTIVATION) and len(part.units) == 1
         if cell and follows and len(first.inputs[0].users) == 1 and _may_follow(cell[-1].kind, part.kind):
             cell.append(part)
         else:

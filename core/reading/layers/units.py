@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from irlens.core.reading.layers.actions import Action, Kind
@@ -17,7 +18,7 @@ _SCALING = frozenset({"add", "sub", "mul", "div"})
 _WAVES = ("cos", "cosine", "sin", "sine")
 _LARGEST_KERNEL, _LONGEST_SIDE = 32, 20
 _LONGEST_WAIT = 6
-_NORM = Action(Kind.NORM, "norm")
+_NORM, _LINEAR = Action(Kind.NORM, "norm"), Action(Kind.MATMUL, "linear")
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -48,15 +49,16 @@ def find_units(graph: Graph, scopes: Mapping[Vertex, Path]) -> tuple[list[Unit],
                 unit.extras.append(vertex)
             else:
                 shared.append(vertex)
+    move = Kind.MOVE
     for unit in units:
         unit.path = scopes.get(unit.vertices[0], ())
-        unit.signature = tuple([each.action.word for each in unit.vertices if each.action.kind > Kind.MOVE])
-        operands = [each for vertex in unit.vertices + unit.extras for each in vertex.inputs]
-        unit.inputs = [
-            each for each in dict.fromkeys(map(unit_of.get, operands)) if each and each is not unit
-        ]
-        for each in unit.inputs:
-            each.users.append(unit)
+        unit.signature = tuple([each.action.word for each in unit.vertices if each.action.kind > move])
+        for vertex in unit.vertices + unit.extras:
+            for operand in vertex.inputs:
+                source = unit_of.get(operand, unit)
+                if source is not unit and (not source.users or source.users[-1] is not unit):
+                    unit.inputs.append(source)
+                    source.users.append(unit)
     return _just_in_time(units), _connected(shared[::-1])
 
 
@@ -78,8 +80,11 @@ def _side_vertices(data: Sequence[Vertex]) -> set[Vertex]:
             for each in cone:
                 cone += each.inputs if len(cone) < _LONGEST_SIDE else ()
             light.update(each for each in cone if len(cone) < _LONGEST_SIDE and not each.is_argument)
-        if vertex.action.kind < Kind.EMBEDDING and all(
-            each.is_argument or each in light for each in vertex.inputs
+        is_near = not vertex.inputs or vertex.inputs[0].is_argument or vertex.inputs[0] in light
+        if (
+            is_near
+            and vertex.action.kind < Kind.EMBEDDING
+            and all(each.is_argument or each in light for each in vertex.inputs)
         ):
             light.add(vertex)
     side: set[Vertex] = set()
@@ -116,18 +121,19 @@ def _chains(data: Sequence[Vertex], aside: set[Vertex], scopes: Mapping[Vertex, 
     """Each product or meeting of paths, with the light ops that depend on it alone."""
     chains: list[list[Vertex]] = []
     chain_of: dict[Vertex, list[Vertex]] = {}
+    heavy = Kind.EMBEDDING
     for vertex in data:
         if vertex in aside:
             continue
-        inputs = [each for each in vertex.inputs if each not in aside]
-        chain = chain_of.get(inputs[0]) if inputs and vertex.action.kind < Kind.EMBEDDING else None
+        inputs = [each for each in vertex.inputs if each not in aside] if vertex.action.kind < heavy else []
+        chain = chain_of.get(inputs[0]) if inputs else None
         if len(inputs) > 1 and any(chain_of.get(each) is not chain for each in inputs):
             # A function's argument may be forked at its first op, as by a norm.
             others = [chain_of.get(each) for each in inputs if not each.is_argument]
             chain = (
                 others[0] if len(others) == 1 and others[0] and others[0][0].inputs == inputs[:1] else None
             )
-            chain = chain if chain and chain[0].action.kind < Kind.EMBEDDING > vertex.action.kind else None
+            chain = chain if chain and chain[0].action.kind < heavy else None
         if chain is None or (scopes and scopes[vertex] != scopes[chain[0]]):
             chains.append(chain := [])
         chain.append(vertex)
@@ -148,6 +154,8 @@ def _pieces(chain: list[Vertex]) -> Iterator[list[Vertex]]:
 
 
 def _split(graph: Graph, chain: list[Vertex]) -> list[Unit]:
+    if len(chain) == 1:
+        return [Unit(_refined(graph, chain[0]), chain)]
     units: list[Unit] = []
     scalings: list[Vertex] = []  # with the moves among them; what they are depends on how many follow
     for piece in _pieces(chain):
@@ -233,10 +241,11 @@ def _idiom(piece: list[Vertex]) -> Action:
         return Action(Kind.OTHER, "rotary")
     if words == {"compare", "select"}:
         return Action(Kind.ACTIVATION, "relu")
-    return strongest if strongest.kind > Kind.OTHER else Action(Kind.OTHER, summary(actions))
+    return strongest if strongest.kind > Kind.OTHER else Action(Kind.OTHER, summary(tuple(actions)))
 
 
-def summary(actions: Sequence[Action], most: int = 4) -> str:
+@lru_cache(maxsize=256)
+def summary(actions: tuple[Action, ...], most: int = 4) -> str:
     """The distinct words in order; of too many, those that say most."""
     kinds = {
         word: each.kind for each in dict.fromkeys(actions) for word in each.word.split(", ") if word != "…"
@@ -248,9 +257,11 @@ def summary(actions: Sequence[Action], most: int = 4) -> str:
 def _refined(graph: Graph, vertex: Vertex) -> Action:
     action = vertex.action
     if action.kind is Kind.MATMUL:
-        return Action(action.kind, "linear") if len(vertex.inputs) < 2 else action
+        return _LINEAR if len(vertex.inputs) < 2 else action
+    if action.kind is not Kind.CONV:
+        return action
     shapes = [each.shape for each in graph.types_in(vertex) if each.shape and len(each.shape) > 2]
-    if action.kind is not Kind.CONV or vertex.op.dialect == "scf" or len(shapes) < 2:
+    if vertex.op.dialect == "scf" or len(shapes) < 2:
         return action
     image, weight = shapes[:2]
     sizes = [a for a, b in pairwise(weight) if a and a == b and a <= _LARGEST_KERNEL]
@@ -281,4 +292,4 @@ def _side_name(part: list[Vertex]) -> str:
     )
     if any(each.word in _WAVES for each in actions):
         return "positions"
-    return "mask" if is_mask else summary(actions)
+    return "mask" if is_mask else summary(tuple(actions))

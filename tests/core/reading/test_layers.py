@@ -114,7 +114,7 @@ def test_weights_that_are_arguments_are_told_from_the_input():
         x = model.op("relu", model.op("matmul", x, model.op("transpose", f"%w{number}")))
     text = model.function(x, [*(f"%w{number}" for number in range(6)), "%x"])
     assert top(text) == [("linear, relu", 6)]
-    assert [each.is_data for each in layers_in(text).graphs[0].arguments] == [False] * 6 + [True]
+    assert [each.is_data for each in layers_in(text).models[0].graph.arguments] == [False] * 6 + [True]
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_every_op_of_any_graph_is_in_one_place(seed):
         values.append(model.weighted(name, near[0], "w") if is_weighted else model.op(name, *operands))
     layers = layers_in(model.function(values[-1]))
     root = layers.models[0].root
-    assert root.vertices == layers.graphs[0].data
+    assert root.vertices == layers.models[0].graph.data
     for layer in (root, *root.walk()):
         inside = [vertex for child in layer.children for vertex in child.vertices]
         assert len(set(inside)) == len(inside)
@@ -185,3 +185,10 @@ def test_every_op_of_any_graph_is_in_one_place(seed):
 )
 def test_real_transformers_show_one_block(name, repeats):
     assert [count for _, count in top(case(f"models/{name}.mlir").read_text()) if count > 1] == [repeats]
+
+
+def test_among_many_functions_a_small_one_has_layers_when_it_is_asked_for():
+    text = "".join(transformer(3 if number else 2).replace("@main", f"@f{number}") for number in range(20))
+    layers = layers_in(text)
+    assert len(layers.models) == 16
+    assert layers.named("layer", "f0").repeats == 2
