@@ -1,6 +1,7 @@
 """The Buffers view."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from irlens.core.bufferization.view import wording
@@ -42,7 +43,7 @@ def explain(request: ViewRequest) -> Explanation:
 
 
 def draw(request: ViewRequest) -> Diagram:
-    survey = survey_of(request)
+    survey = survey_of(replace(request, in_sight=None))  # the one that `explain` has made
     if _is_empty(survey):
         return Diagram("Buffers", empty=_EMPTY)
     cases, sketch = cases_of(survey), Sketch(survey, request.in_sight)
