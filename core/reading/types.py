@@ -11,7 +11,7 @@ from irlens.core.support.phrasing import format_shape
 from irlens.core.support.rounding import ceil_div
 
 # A list of numbers goes in one piece, since a constant may hold millions.
-_NESTING = re.compile(rf"{STRING}|{COMMENT}|->|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
+_NESTING = re.compile(rf"{STRING}|{COMMENT}|[-=]>|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
 _SHAPED = re.compile(
     r"(tensor|memref|vector)<\s*+((?>(?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*))(.*)>", re.S
 )

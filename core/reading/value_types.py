@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases, location_start
@@ -33,6 +34,8 @@ _COMPARISONS = (
 )
 # These write only an operand's type, which says nothing of the result's.
 _RESULT_NOT_WRITTEN = ("llvm.extractvalue", "llvm.extractelement", "spirv.CompositeExtract")
+# These give back the tensors among their operands, and write the type of a fence or a buffer last.
+_FENCED = ("hal.tensor.barrier", "hal.tensor.alias")
 _INDEX_OPS = re.compile(
     r"affine\.(apply|min|max|\w*linearize_index)|\w+\.(dim|rank)|linalg\.index|index\.\w+"
     r"|gpu\.((thread|block|global|lane|cluster)_id|(block|grid|cluster)_dim)"
@@ -115,6 +118,10 @@ def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | Non
         if value.number == count - 1:
             return "!stream.timepoint"
         count -= 1
+    if op.name in _FENCED and not outline.is_generic(op):
+        sources = [use.value for use in values.operands[op.index]]
+        tensors = (each for x in sources if (each := _written_type(outline, x, hops - 1) or "")[:1] != "!")
+        return next(islice(tensors, value.number, None), None) or None
     last = _arrow(signature)
     written = last[1] if last else signature
     if tied := _TIED.match(written) if count == 1 else None:

@@ -16,6 +16,7 @@ from irlens.core.simulator.arguments import data_type, handle_name
 from irlens.core.simulator.elements import Array, element_of, fixed_shape
 from irlens.core.simulator.entry import find_entry
 from irlens.core.simulator.observer import Observer
+from irlens.core.simulator.stop import Stop
 from irlens.passes.inquiry.check.precision import PRINTED, narrow_tolerances
 from irlens.passes.inquiry.check.stand_ins import Footing, footing_of
 
@@ -101,7 +102,10 @@ class Function:
             type_ = data_type(parameter)
             if given is None or handle_name(type_):
                 continue
-            element, shape = element_of(type_), fixed_shape(type_)
+            try:
+                element, shape = element_of(type_), fixed_shape(type_)
+            except Stop:
+                continue  # the run says that it cannot hold this type
             if shape is not None and np.prod(shape) == given.size and not self.setup.inputs:
                 given = given.reshape(shape)
             if (

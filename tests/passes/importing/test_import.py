@@ -138,6 +138,18 @@ def test_irees_wrapper_runs_on_arrays():
     assert [(each.shape, each.dtype) for each in run.results] == [((3, 4), "f32"), ((4,), "f32")]
 
 
+def test_an_import_behind_a_fence_has_its_type_without_a_typed_use():
+    text = """util.func public @main(%view: !hal.buffer_view, %fence: !hal.fence) -> !hal.buffer_view {
+      %x = hal.tensor.import wait(%fence) => %view : !hal.buffer_view -> tensor<4xf32>
+      %t = flow.tensor.clone %x : tensor<4xf32>
+      %y = hal.tensor.barrier join(%t : tensor<4xf32>) => %fence : !hal.fence
+      %z = hal.tensor.export %y : tensor<4xf32> -> !hal.buffer_view
+      util.return %z : !hal.buffer_view
+    }"""
+    for each in (text, imported(text)):
+        np.testing.assert_array_equal(outputs(each, [X[0, 0]])["result0"], X[0, 0])
+
+
 def test_the_wrapper_comes_off_without_iree(without_iree):
     made = imported(WRAPPED)
     assert "@main(%view: tensor<?x4xf32>) -> (tensor<?x4xf32>, tensor<4xf32>)" in made

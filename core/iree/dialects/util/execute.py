@@ -117,5 +117,6 @@ def _check_ok(code: Code, op: Operation) -> None:
 
 
 @OPAQUE_EXECUTION.register("util.optimization_barrier", "util.assume.int")
-def _pass_on(code: Code, op: Operation) -> None:
-    code.assign(code.names(op.results), code.kept(op, op.operands))
+def pass_on(code: Code, op: Operation) -> None:
+    """For an op that gives back its first operands."""
+    code.assign(code.names(op.results), code.kept(op, op.operands[: len(op.results)]))
