@@ -5,7 +5,6 @@ import shlex
 import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
 from typing import NamedTuple
 
 from irlens.core.ir import live
@@ -39,6 +38,7 @@ def run_built_in_pass(text: str, spec: PassSpec, device: str | None, keep: bool)
         printed.writelines(f"warning: {each.message}\n" for each in warned)
     except Exception as error:
         outcome = Outcome(text, diagnostics=[diagnostic_of(error)])
+    chosen = ["--device", device] if device and outcome.reads_device else []
     step = Step(
         0,
         spec.name,
@@ -47,10 +47,8 @@ def run_built_in_pass(text: str, spec: PassSpec, device: str | None, keep: bool)
         spec=spec,
         diagnostics=tuple(outcome.diagnostics),
         tool_output=printed.getvalue(),
-        command=shlex.join(["irlens", "opt", "step0.mlir", "-p", str(spec)]),
+        command=shlex.join(["irlens", "opt", "step0.mlir", "-p", str(spec), *chosen]),
     )
-    if device and outcome.reads_device:
-        step = replace(step, command=f"{step.command} --device {shlex.quote(device)}")
     return step, outcome
 
 

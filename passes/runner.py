@@ -1,5 +1,6 @@
 """The one driver of pipelines. The command line does each job at once, and the window in a worker."""
 
+import os
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -140,9 +141,9 @@ class StageCache:
 
     @staticmethod
     def _keys(run: PipelineRun, job: Job) -> Iterator[Hashable]:
-        """For any device, and for this one."""
+        """For any device, and for this one. A device's file may have been edited."""
         yield (key := (job.func, job.args, run.tool_built or 0.0))
-        yield key, run.device
+        yield key, run.device, run.device and os.path.isfile(run.device) and os.path.getmtime(run.device)
 
 
 def run_pipeline(

@@ -1,13 +1,12 @@
 """`irlens export report`."""
 
 from argparse import Namespace
-from collections.abc import Iterator
 
 from irlens.app.commands.costing import costs_of
 from irlens.app.commands.options import view_settings
-from irlens.app.report.content import Report, ViewPart, report_command
+from irlens.app.report.content import Report, report_command
 from irlens.app.report.page import report_html
-from irlens.app.report.parts import step_diff, view_part
+from irlens.app.report.parts import step_diffs, view_parts
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.writing import write_atomically
@@ -20,28 +19,20 @@ def write_report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ..
     timeline, failure = subject.timeline, subject.failure
     shown = subject.at_step(subject.index - 1) if failure else subject
     session = getattr(arguments, "session", None)
-    changing = [step.index for step in timeline.steps[1:] if step.changed]
+    requests = {x: shown.request(view_settings(VIEWS[x], arguments)) for x in arguments.views or VIEWS}
     report = Report(
         subject.file,
         _command(subject.file, arguments.given),
         format_pipeline(subject.choices.pipeline),
         tuple(timeline.steps),
         tuple(costs_of(subject)),
-        tuple(step_diff(index, timeline.text(index - 1), timeline.text(index)) for index in changing),
-        tuple(_views(shown, arguments)),
+        tuple(step_diffs(timeline)),
+        tuple(view_parts(requests, arguments.views or ["dataflow"])),
         arguments.notes or (session.notes if session else ""),
         shown.index,
     )
     write_atomically(arguments.output, report_html(report))
     return subject.errors
-
-
-def _views(subject: Subject, arguments: Namespace) -> Iterator[ViewPart]:
-    """Those asked for, or else the dataflow and each that has a finding."""
-    for name in dict.fromkeys(arguments.views or VIEWS):
-        part = view_part(name, subject.request(view_settings(VIEWS[name], arguments)))
-        if arguments.views or name == "dataflow" or part.findings:
-            yield part
 
 
 def _command(file: str, arguments: Namespace) -> str:

@@ -123,22 +123,12 @@ def compare(left: PipelineRun, right: PipelineRun, labels: tuple[str, str], targ
 
 
 def report_parts(
-    timeline: PipelineRun,
-    index: int,
-    request: ViewRequest,
-    settings: dict[str, tuple[tuple[str, str], ...]],
-    shown: str,
+    timeline: PipelineRun, index: int, requests: dict[str, ViewRequest], shown: str
 ) -> Iterator[StepDiff | ViewPart]:
-    """Of the views of step `index`, the one in sight and then each that has a finding."""
-    from irlens.app.report.parts import step_diff, view_part
+    from irlens.app.report.parts import step_diffs, view_parts
 
-    for step in timeline.steps[1:]:
-        if step.changed:
-            yield step_diff(step.index, timeline.text(step.index - 1), timeline.text(step.index))
-    for name in dict.fromkeys([shown, *settings]):
-        part = view_part(name, replace(request, text=timeline.text(index), settings=settings[name]))
-        if part.findings or name == shown:
-            yield part
+    yield from step_diffs(timeline)
+    yield from view_parts({x: replace(y, text=timeline.text(index)) for x, y in requests.items()}, [shown])
 
 
 def report_page(report: Report, theme: str) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -77,12 +78,9 @@ class Review(Inquiry):
     def _collect(self, path: str) -> None:
         document, views = self.document, self._workspace.panes.views
         self._path, self._parts, self._step = path, [], document.index
-        request, settings = (
-            document.request_at(self._step, ""),
-            {name: tab.settings for name, tab in views.items()},
-        )
-        shown = self._workspace.graphs.tab.view.name
-        job = partial(jobs.report_parts, document.timeline(), self._step, request, settings, shown)
+        request, shown = document.request_at(self._step, ""), self._workspace.graphs.tab.view.name
+        requests = {name: replace(request, settings=tab.settings) for name, tab in views.items()}
+        job = partial(jobs.report_parts, document.timeline(), self._step, requests, shown)
         stream(self.channel, job, self._arrived, self._stopped)
         self.bench.costs.resume()
 

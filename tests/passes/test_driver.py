@@ -1,6 +1,7 @@
 """Passes that stand for others, and a tool's passes that share state."""
 
 import json
+import os
 import pkgutil
 from dataclasses import dataclass
 
@@ -137,3 +138,12 @@ def test_a_preloaded_library_reaches_mlir_opts_interpreter(tmp_path):
     run = run_pipeline(SUMS, parse_pipeline(pipeline), Engine(tool("mlir-opt-22")))
     assert run.text(2) == mlir_opt(SUMS, f"--pass-pipeline=builtin.module({pipeline})")
     assert run.text(2).count("addi") == 1
+
+
+def test_a_plan_is_made_anew_once_the_devices_file_is_edited(tidy, tmp_path):
+    (device := tmp_path / "board.toml").touch()
+    cache, run = StageCache(), PipelineRun(SUMS, (PassSpec("tidy"),), device=str(device))
+    run.finished(cache=cache)
+    assert cache.get(run, run.next_job())
+    os.utime(device, (0, 1))
+    assert cache.get(run, run.next_job()) is None
