@@ -62,6 +62,9 @@ def test_settings_keep_their_theme_files_and_layout():
     window = MainWindow(settings := load_settings(SAVED / "settings.json"))
     window.workspace.panes.show_desk(True)
     assert (settings.theme, len(settings.recent)) == ("dark", 4)
-    assert [title for title, dock in window.workspace.panes.docks.items() if dock.isHidden()] == ["Inspector"]
+    assert [title for title, dock in window.workspace.panes.docks.items() if not dock.isHidden()] == [
+        "Steps",
+        "Results",
+    ]
     assert window.close()
     window.deleteLater()
