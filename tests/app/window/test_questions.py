@@ -176,7 +176,10 @@ def test_each_question_can_be_cancelled(user, fake_tool):
     panes.tabs["sweep"].pane.values.setText("hang")
     questions = [
         (panes.tabs["sweep"].pane.button.click, lambda: panes.tabs["sweep"].pane.trials[0].error),
-        (lambda: window.compare.with_pipeline("hang"), panes.tabs["compare"].pane.placeholder.detail.text),
+        (
+            lambda: panes.presenters["compare"].with_pipeline("hang"),
+            panes.tabs["compare"].pane.placeholder.detail.text,
+        ),
         (window.workspace.check.check, panes.tabs["check"].pane.placeholder.detail.text),
         (lambda: window.workspace.costs.blame_cost("ops"), panes.tabs["costs"].pane.answer.toPlainText),
         (
