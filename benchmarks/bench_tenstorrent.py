@@ -42,7 +42,8 @@ def model(ops: int) -> str:
     for number in range(ops // 2):
         (name, memory), width = layer[number % 6], widths[-1 - (number + 1) // 6 % WIDTHS]
         arity, made = 2 if name in ("add", "multiply") else 1, tensor(width, memory)
-        properties = " <{dimension = -1 : si32}>" if name == "softmax" else ""
+        cut = f"begins = [0, 0], ends = [256, {32 * width}], step = [1, 1]"
+        properties = {"softmax": " <{dimension = -1 : si32}>", "slice_static": f" <{{{cut}}}>"}.get(name, "")
         operands, types = ", ".join([value] * arity), ", ".join([type_] * arity)
         lines.append(f'  %{number} = "ttnn.{name}"({operands}){properties} : ({types}) -> {made}')
         lines.append(f'  "ttnn.deallocate"({value}) <{{force = false}}> : ({type_}) -> ()')

@@ -91,12 +91,14 @@ class DevicePresenter(PanePresenter):
         self.run = run
         self._pane().show_run(run)
         # An op that the simulator cannot run is no fault of the IR.
-        stopped = (
-            [finding_of(run.fault.diagnostic, "run stopped")]
-            if run.fault and run.fault.kind != "unsupported"
-            else []
-        )
-        self.bench.findings.post("device", [*stopped, *run.advice, *map(finding_of, run.findings)])
+        faults = [
+            finding_of(
+                fault.diagnostic, "run stopped" if run.stopped and fault is run.faults[-1] else fault.kind
+            )
+            for fault in run.faults
+            if fault.kind != "unsupported"
+        ]
+        self.bench.findings.post("device", [*faults, *run.advice, *map(finding_of, run.findings)])
         self._show_selection()
 
     def _failed(self, cause: Diagnostic) -> None:

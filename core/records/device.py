@@ -1,6 +1,7 @@
 """A many-core device: its memories, and the most that it can do in a given time."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 Bound = Literal["compute", "link", "dram"]
@@ -74,7 +75,12 @@ class Device:
     @property
     def cores(self) -> tuple[Core, ...]:
         """Every core, row by row."""
-        return tuple(Core(x, y) for y in range(self.rows) for x in range(self.columns))
+        return _grid(self.rows, self.columns)
 
     def core_index(self, core: Core) -> int:
         return core.y * self.columns + core.x
+
+
+@cache
+def _grid(rows: int, columns: int) -> tuple[Core, ...]:
+    return tuple(Core(x, y) for y in range(rows) for x in range(columns))

@@ -2,13 +2,12 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from irlens.core.records.device import Core
 from irlens.core.records.trace import EventKind, Run
 from irlens.core.records.work import L1Split, OpWork, TotalWork
 from irlens.core.simulator.queries import Numbers, TraceQueries
@@ -106,22 +105,22 @@ def _l1_by_op(queries: TraceQueries) -> dict[int, L1Split]:
     ops = np.array([each.site.op if each.site else -1 for each in trace.origins], np.int64)
     kinds = np.array([each.circular + 2 * each.temporary for each in trace.origins], np.int64)
     is_work = np.isin(trace.event_rows["kind"], (EventKind.COMPUTE, EventKind.COPY))
-    fullest: dict[int, tuple[int, ...]] = {}
-    moments: dict[int, tuple[Core, int]] = {}
+    fullest = np.zeros((ops.max(initial=0) + 2, 4), np.int64)  # by op: the three parts, and the event
     for core in trace.device.cores:
         events = queries.events_on(core)
         events = events[is_work[events]]
         rows = trace.buffer_rows[queries.buffer_indices(core)]
         parts = [_held(rows[kinds[rows["origin"]] == kind], events) for kind in range(3)]
-        for op, at in _largest(ops[trace.event_rows["origin"][events]], parts[0] + parts[1] + parts[2]):
-            split = tuple(int(each[at]) for each in parts)
-            if sum(split) > sum(fullest.get(op, ())):
-                fullest[op], moments[op] = split, (core, int(events[at]))
+        totals = parts[0] + parts[1] + parts[2]
+        found, at = _largest(ops[trace.event_rows["origin"][events]], totals)
+        is_more = totals[at] > fullest[found, :3].sum(axis=1)
+        fullest[found[is_more]] = np.stack([*parts, events], axis=1)[at[is_more]]
     tensors = trace.buffer_rows[queries.buffer_indices(trace.device.cores[0])]
     tensors, l1 = tensors[kinds[tensors["origin"]] != 1], trace.device.l1
     splits = {}
-    for op, (held, circular, temporaries) in fullest.items():
-        headroom, event = l1.capacity - held - circular - temporaries, moments[op][1]
+    for op in np.flatnonzero(fullest[:-1, :3].any(axis=1)).tolist():
+        held, circular, temporaries, event = fullest[op].tolist()
+        headroom = l1.capacity - held - circular - temporaries
         if circular and held + temporaries:  # they rise from the base, and cannot use a gap between tensors
             live = tensors["address"][(tensors["allocated_at"] <= event) & (event < tensors["freed_at"])]
             headroom = min(headroom, int(live.min(initial=l1.size)) - l1.reserved_base - circular)
@@ -139,8 +138,8 @@ def _held(buffers: Any, events: Numbers) -> Numbers:
     return np.asarray(totals[0] - totals[1])
 
 
-def _largest(groups: Numbers, values: Numbers) -> Iterator[tuple[int, int]]:
+def _largest(groups: Numbers, values: Numbers) -> tuple[Numbers, Numbers]:
     """Each group, with the place of its largest value."""
     order = np.lexsort((-values, groups))
     found, firsts = np.unique(groups[order], return_index=True)
-    return zip(found.tolist(), order[firsts].tolist(), strict=True)
+    return found, order[firsts]

@@ -7,7 +7,14 @@ import numpy as np
 
 from irlens.core.records.device import Core, Memory
 from irlens.core.records.trace import Buffer, EventKind, Fault, Run, Trace
-from irlens.core.simulator.queries import Gap, Numbers, Occupancy, Peak, TraceQueries
+from irlens.core.simulator.queries import (
+    Gap,
+    Numbers,
+    Occupancy,
+    Peak,
+    TraceQueries,
+    unknown_scratch_in_words,
+)
 from irlens.core.support.phrasing import counted, format_bytes
 
 PEAK = "▾"  # marks it in the plot
@@ -150,6 +157,15 @@ def nothing_to_draw(run: Run) -> str:
         "Scalars and plain tensors have no address. Add one-shot-bufferize to the pipeline to place them, "
         "and promote-to-l1 to stage tiles in L1; or for TTIR, ttir-to-ttnn-backend-pipeline."
     )
+
+
+def verdict_of(run: Run) -> str:
+    """The first fault, or why there may be one that the run could not see. Empty if all is well."""
+    if run.fault:
+        more = f" ({counted(len(run.faults) - 1, 'more fault')} after it)" if len(run.faults) > 1 else ""
+        return f"✕ {run.fault.message}{more}"
+    unknown = run.trace.unknown_scratch
+    return f"? Whether it fits in L1 is not known: {unknown_scratch_in_words(unknown)}" if unknown else ""
 
 
 def buffer_name(buffer: Buffer) -> str:

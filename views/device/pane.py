@@ -22,7 +22,7 @@ from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import Buffer, Run
 from irlens.views.controls import BusyTag, icon_button
 from irlens.views.device.holdings import device_keys
-from irlens.views.device.moment import Moment, nothing_to_draw
+from irlens.views.device.moment import Moment, nothing_to_draw, verdict_of
 from irlens.views.device.ops_page import OpsPage
 from irlens.views.device.poster import poster
 from irlens.views.device.roofline import roofline_picture
@@ -135,8 +135,8 @@ class DevicePane(QWidget):
             else:
                 self._show_placeholder(f"@{run.function} ran without any buffers", why)
             return
-        self.fault.setText(f"✕ {run.fault.message}" if run.fault else "")
-        self.fault.setVisible(run.fault is not None)
+        self.fault.setText(verdict_of(run))
+        self.fault.setVisible(bool(self.fault.text()))
         self.fault.setToolTip(plain_tooltip(self.fault.text()))
         self.fault.setMaximumHeight(2 * self.fault.fontMetrics().lineSpacing() + 4)
         self.legend.set_keys(device_keys(run))

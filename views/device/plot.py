@@ -81,12 +81,13 @@ class Plot:
         for at in self._drawn:
             buffer = bank.trace.buffer(bank.buffer_indices[at])
             self._draw_buffer(painter, buffer, self._rectangle(at), buffer.index in culprits)
-        if bank.run.fault:
-            painter.setPen(QPen(theme.role(Role.BAD).stroke, 2))
-            painter.drawLine(QLineF(area.topRight(), area.bottomRight()))
+        painter.setPen(QPen(theme.role(Role.BAD).stroke, 2))
+        for fault in bank.run.faults:
+            x = area.right() if fault.event == bank.trace.event_count - 1 else self.x(fault.event)
+            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
         if bank.overflow:
-            self._draw_gaps(painter)
-            self._draw_request(painter, dict(bank.overflow.numbers))
+            self._draw_gaps(painter, bank.overflow.event)
+            self._draw_request(painter, bank.overflow.event, dict(bank.overflow.numbers))
 
     def _draw_buffer(self, painter: QPainter, buffer: Buffer, rect: QRectF, is_culprit: bool) -> None:
         theme, holding = current(), holding_of(buffer, self.bank.core)
@@ -167,10 +168,10 @@ class Plot:
                 painter, QRectF(x - 5, self.rect.y() - 2, 10, _TOP + 1), PEAK, theme.text, 13, align=0.5
             )
 
-    def _draw_gaps(self, painter: QPainter) -> None:
+    def _draw_gaps(self, painter: QPainter, event: int) -> None:
         """Each free stretch at the fault, beside the block that fitted into none."""
         good = current().role(Role.GOOD)
-        for gap in self.bank.queries.gaps(self.bank.core, self.bank.trace.event_count - 1):
+        for gap in self.bank.queries.gaps(self.bank.core, event):
             top, bottom = self.axis.y(gap.address + gap.bytes), self.axis.y(gap.address)
             block = QRectF(self.area.right() + _RIGHT + 2, top, _GAPS - 6, bottom - top)
             if block.height() >= 1:
@@ -180,17 +181,17 @@ class Plot:
                 room = QRectF(block.x(), block.center().y() + 13 * (row - len(rows) / 2), block.width(), 13)
                 draw_text(painter, room, text, good.ink, 10, align=0.5)
 
-    def _draw_request(self, painter: QPainter, numbers: dict[str, int]) -> None:
+    def _draw_request(self, painter: QPainter, event: int, numbers: dict[str, int]) -> None:
         """The block that did not fit, to scale: on the floor of the largest gap, or where it has to start."""
         bank, bad, needed = self.bank, current().role(Role.BAD), numbers.get("needed", 0)
-        gap = bank.queries.largest_gap(bank.core, bank.trace.event_count - 1)
+        gap = bank.queries.largest_gap(bank.core, event)
         floor = numbers["end"] - needed if "end" in numbers else gap.address
         height = min(max(self.area.height() * needed / bank.memory.capacity, 3), self.area.height())
         top = max(self.axis.y(floor) - height, self.area.top())
         block = QRectF(self.area.right() + _RIGHT + _GAPS + 2, top, _REQUEST - 4, height)
         if "end" in numbers:  # circular buffers: they reach into what lies below this line
             painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))
-            painter.drawLine(QLineF(self.area.right() - self._step, top, block.left(), top))
+            painter.drawLine(QLineF(self.x(event), top, block.left(), top))
         if needed:
             painter.setBrush(bad.fill)
             painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))

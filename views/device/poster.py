@@ -10,7 +10,7 @@ from irlens.core.records.diagram import Role
 from irlens.core.support.phrasing import counted, format_bytes
 from irlens.views.device.grid import Grid
 from irlens.views.device.holdings import device_keys, draw_holding, holding_of
-from irlens.views.device.moment import Moment, nothing_to_draw
+from irlens.views.device.moment import Moment, nothing_to_draw, verdict_of
 from irlens.views.device.plot import Plot
 from irlens.views.device.table import COLUMNS, NUMERIC, is_culprit, largest_first
 from irlens.views.export.picture import Picture, message_picture
@@ -31,9 +31,7 @@ def poster(moment: Moment) -> Picture:
         return message_picture(title, f"There are no buffers to draw. {why}")
     grid_width = max(min(device.columns * _CELL_WIDTH, 760) + 18, 300)
     width = grid_width + _GAP + _PLOT_WIDTH
-    fault = (
-        textwrap.wrap(f"✕ {run.fault.message}", int((width - 24) / text_width("m", 12))) if run.fault else []
-    )
+    fault = textwrap.wrap(verdict_of(run), int((width - 24) / text_width("m", 12)))
     panels_top = len(fault) * _ROW + 28 if fault else 0
     table_top = panels_top + _HEADING + _PANEL_HEIGHT + 14
     # After a fault, what matters is what was in the way.

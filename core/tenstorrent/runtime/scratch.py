@@ -73,4 +73,7 @@ def _summed(launcher: Launcher, work: Work, result: Value, first: Value | None, 
         circular, held = sum(step.circular) if isinstance(step, Program) else 0, sum(live.values())
         peak, most = max(peak, held + circular), max(most, (held - live.get(result, 0), circular), key=sum)
     steps = tuple(launcher.steps)
-    return Scratch(steps, result, first, *most, peak, launcher.small_bytes, launcher.least_room, unknown)
+    cores = tuple(dict.fromkeys(core for step in steps if isinstance(step, Program) for core in step.cores))
+    return Scratch(
+        steps, result, first, cores, *most, peak, launcher.small_bytes, launcher.least_room, unknown
+    )

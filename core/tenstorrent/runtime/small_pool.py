@@ -7,7 +7,6 @@ that would do, and whether L1 can spare that.
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import Stop
-from irlens.core.support.phrasing import counted
 from irlens.core.tenstorrent.runtime.work import Work
 
 
@@ -30,8 +29,8 @@ class SmallPool:
         if not (size := sum(self._tables.values())):
             return
         message = (
-            f"l1_small has to hold about {size:,} bytes, the index tables of "
-            f"{counted(len(self._tables), 'different op')}; that pool is taken off the top of each core's L1"
+            f"l1_small has to hold about {size:,} bytes of index tables for convolutions and pools; "
+            "that pool is taken off the top of each core's L1"
         )
         self._machine.findings[Diagnostic.at(self._first, message, "note")] = None
         if size > self._headroom:

@@ -55,21 +55,13 @@ class Scratch:
     steps: tuple[Step, ...]
     result: Value  # it is allocated once, at its place among the steps
     input: Value | None = None  # the first operand, which a step may free
+    cores: tuple[Core, ...] = ()  # those that any of its programs runs on
     temporary_bytes: int = 0  # in L1, at the moment when these two together are most
     circular_bytes: int = 0
     peak_bytes: int = 0  # the most of those two and the result in L1; operands are not counted
     small_bytes: int = 0  # of the `l1_small` pool, kept for as long as the op's programs are cached
     least_room: int = 0  # with less room below the lowest tensor, it would choose smaller blocks
     unknown: str = ""  # why not even these figures are known; they are then 0
-
-    @property
-    def programs(self) -> list[Program]:
-        return [step for step in self.steps if isinstance(step, Program)]
-
-    @property
-    def cores(self) -> tuple[Core, ...]:
-        """Those that any of its programs runs on."""
-        return tuple(dict.fromkeys(core for program in self.programs for core in program.cores))
 
 
 class NoRule(Exception):

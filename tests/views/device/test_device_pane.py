@@ -103,7 +103,7 @@ def test_a_long_trace_makes_a_small_picture(pane):
 
 def test_fragmentation_shows_each_gap_and_the_cores_that_only_reserve():
     picture = svg_text(poster(Moment.most_telling(simulate(example("fragmentation").text, values=False))))
-    assert "peak 1,048,576 B, 75% before the fault" in picture
+    assert "peak 1,048,576 B, 75%" in picture
     assert picture.count(">free<") == 3 and picture.count(">idle<") == 56
     assert "338.7 KiB" in picture and "704 KiB" in picture and "8 of 64 cores hold data" in picture
 

@@ -1,21 +1,21 @@
 """Convolutions. The input is sharded and given a halo; a 1×1 convolution is a matrix product."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import gcd, prod
 
-from irlens.core.records.device import Device
 from irlens.core.support.rounding import ceil_div, round_up
+from irlens.core.tenstorrent.dialects.ttnn.memory.convolution_blocks import Convolution
 from irlens.core.tenstorrent.dialects.ttnn.memory.matmul import Blocking, Product, linear
 from irlens.core.tenstorrent.dialects.ttnn.memory.moves import moved, with_tiling
 from irlens.core.tenstorrent.dialects.ttnn.memory.rearranging import reshaped
 from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     BLOCK,
     HEIGHT,
+    ROW_MAJOR_CHANNELS,
     WIDTH,
     Image,
     Split,
-    busy_cores,
     keep_tables,
     moved_up,
     row_dtype,
@@ -25,171 +25,14 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     with_halo,
 )
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
-    BF16_TILE,
-    F32_TILE,
-    largest_divisor,
     rectangle,
     row_bytes,
     shard_tiles,
-    tile,
 )
-from irlens.core.tenstorrent.dtypes import DType, dtype_named
+from irlens.core.tenstorrent.dtypes import dtype_named
 from irlens.core.tenstorrent.layout import DRAM, TILE, Place, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
 from irlens.core.tenstorrent.runtime.work import Config, Work
-from irlens.core.tenstorrent.windows import Pair
-
-_ROW_MAJOR_CHANNELS = 8  # a pixel is padded to L1's alignment
-_SCRATCH_BYTES = 64
-
-
-@dataclass(frozen=True, slots=True)
-class _Convolution:
-    device: Device
-    image: Image
-    source: TensorSpec
-    result: TensorSpec
-    weights: DType
-    has_bias: bool
-    config: Config
-    in_f32: bool
-    sums_in_l1: bool
-
-    @property
-    def filters(self) -> int:
-        return self.result.shape[-1]
-
-    @property
-    def is_product(self) -> bool:
-        window = self.image.window
-        is_pointwise = {*window.kernel, *window.stride, *window.dilation} == {1}
-        return is_pointwise and not any(map(any, window.padding)) and self.asked_kind != WIDTH
-
-    @property
-    def asked_kind(self) -> str:
-        return next((kind for kind in (HEIGHT, BLOCK, WIDTH) if kind in self.config.text("shard_layout")), "")
-
-    def channel_unit(self, kind: str) -> int:
-        return TILE if self.is_product or kind == WIDTH or self.source.tiled else _ROW_MAJOR_CHANNELS
-
-    def split(self, kind: str, channel_unit: int) -> Split:
-        """Of the input. Its pixels go to as many cores as the result's tiles can keep busy."""
-        device, is_transposed = self.device, kind == BLOCK and self.config.flag("transpose_shards")
-        down, across = (device.columns, device.rows) if is_transposed else (device.rows, device.columns)
-        rows, block = (
-            ceil_div(self.image.out_pixels, TILE),
-            max(1, self.config.integer("act_block_h_override", 0) // TILE),
-        )
-        if kind == HEIGHT:
-            return Split(kind, busy_cores(rows, device.core_count, block), 1)
-        if kind == WIDTH:
-            return Split(kind, 1, busy_cores(ceil_div(self.image.channels, TILE), device.core_count))
-        units = ceil_div(self.image.channels, channel_unit)
-        common = gcd(units, ceil_div(self.filters, TILE))
-        columns = largest_divisor(common, across) if self.is_product else busy_cores(units, across)
-        return Split(kind, busy_cores(rows, down, block), columns, is_transposed)
-
-    def input_shard(self, split: Split) -> Pair:
-        height_unit = 1 if split.kind == WIDTH and not self.source.tiled else TILE
-        return split.shard(
-            self.image.pixels, self.image.channels, (height_unit, self.channel_unit(split.kind))
-        )
-
-    def output(self, split: Split) -> TensorSpec:
-        device = self.device
-        if split.kind != HEIGHT and not self.is_product:
-            across = device.rows if split.is_transposed else device.columns
-            available = device.core_count if split.kind == WIDTH else across
-            split = split._replace(columns=busy_cores(ceil_div(self.filters, TILE), available))
-        return split.spec(
-            split.shard(self.image.out_pixels, self.filters, (TILE, TILE)),
-            self.result.dtype,
-            self.result.tiled,
-        )
-
-    def block(self, split: Split, channels: int) -> Pair:
-        """Of the unrolled input, in tiles. `channels` are those of one core."""
-        config, (height, width) = self.config, self.image.window.kernel
-        rows = shard_tiles(self.output(split))[0]
-        if asked := config.integer("act_block_h_override", 0) // TILE:
-            rows = largest_divisor(rows, min(rows, asked))
-        if split.kind == WIDTH:
-            return rows, max(1, channels * height * width // config.integer("act_block_w_div", 1) // TILE)
-        is_whole = config.flag("full_inner_dim" if split.kind == BLOCK else "enable_activation_reuse")
-        return rows, ceil_div(channels * width * (height if is_whole else 1), TILE)
-
-    def buffers(self, split: Split, channels: int, is_alone: bool = False) -> list[int]:
-        """`is_alone`: no core needs another's channels, so nothing is multicast."""
-        config, (rows, width), (kernel_height, kernel_width) = (
-            self.config,
-            self.block(split, channels),
-            self.image.window.kernel,
-        )
-        out_rows, out_width = shard_tiles(self.output(split))
-        own, made, weight = row_dtype(self.source).tile_bytes, tile(self.result), self.weights.tile_bytes
-        reuses = config.flag("enable_activation_reuse")
-        depth = 2 if config.flag("enable_act_double_buffer") and not reuses else 1
-        weight_depth = 2 if config.flag("enable_weights_double_buffer") and not reuses else 1
-        multicast = 0 if is_alone else depth * rows * width * made
-        if split.kind == HEIGHT and reuses:
-            unrolled = (
-                sum(self._reused(half, width, channels) for half in (rows // 2, rows - rows // 2)) * own
-            )
-        elif split.kind == HEIGHT:
-            unrolled, weight_depth = (
-                depth * rows * width * own,
-                kernel_height if out_rows > rows else weight_depth,
-            )
-        elif split.kind == BLOCK:
-            unrolled = multicast + (0 if own == made and not is_alone else depth * rows * width * own)
-        else:
-            unrolled = multicast + 2 * width * own
-        steps = split.columns * (
-            1 if width * TILE >= channels * kernel_height * kernel_width else kernel_height
-        )
-        sums = made
-        if self.sums_in_l1 and steps > (1 if self.has_bias else 2):
-            sums = F32_TILE if self.in_f32 else BF16_TILE
-        return [
-            weight_depth * width * out_width * weight,
-            0 if self.result.tiled and sums == made else out_rows * out_width * sums,
-            unrolled,
-            rows * width * made,  # tilized
-            self.has_bias * out_width * weight,
-            _SCRATCH_BYTES,
-        ]
-
-    def _reused(self, rows: int, width: int, channels: int) -> int:
-        """Tiles for one line of the result, and for what each further line adds."""
-        (kernel_height, kernel_width), line = self.image.window.kernel, self.image.out(1)
-        added = (
-            ceil_div(rows, ceil_div(line, TILE))
-            * channels
-            * kernel_width
-            * (1 + -line % TILE * kernel_height)
-        )
-        return ceil_div(line, TILE) * width + ceil_div(added, TILE * TILE)
-
-    def needs(self, split: Split, shard: Pair | None = None) -> tuple[int, int]:
-        """What ttnn reckons with: the halo and its input, and the halo with the convolution."""
-        rows, channels = shard or self.input_shard(split)
-        output, pixel = self.output(split), channels * row_dtype(self.source).element_bytes
-        halo = self.image.halo_rows(output.shard[0]) * pixel
-        tables = 2 * output.shard[0] * self.config.flag("config_tensors_in_dram")
-        computing = sum(self.buffers(split, self.input_shard(split)[1])) + prod(shard_tiles(output)) * tile(
-            output
-        )
-        return halo + rows * pixel, halo + computing + tables
-
-    def best_kind(self) -> str:
-        """The sharding that takes least."""
-        if self.asked_kind:
-            return self.asked_kind
-        splits = {kind: self.split(kind, self.channel_unit(kind)) for kind in (HEIGHT, BLOCK, WIDTH)}
-        block = splits[BLOCK]
-        if block.rows * max(block.columns, self.output(block).memory.grid[1]) < self.device.columns:
-            del splits[BLOCK]
-        return min(splits, key=lambda kind: self.needs(splits[kind])[1])
 
 
 @rule("conv2d", "conv_transpose2d")
@@ -212,7 +55,7 @@ def _convolution(
         raise NoRule("that is depthwise in one dimension")
     if spec.on_host:
         source = run.new(spec.with_memory(DRAM), "input")
-    conv = _Convolution(
+    conv = Convolution(
         run.device,
         image,
         source.spec,
@@ -233,7 +76,7 @@ def _convolution(
     return _in_l1(run, conv, source)
 
 
-def _in_l1(run: Launcher, conv: _Convolution, source: Value) -> Value:
+def _in_l1(run: Launcher, conv: Convolution, source: Value) -> Value:
     if conv.is_product and not (conv.asked_kind or conv.source.memory.is_sharded):
         source = _after(run, conv, source, with_tiling(run, source, True))
         return moved(run, _product(run, conv, source, None), conv.result)
@@ -245,7 +88,7 @@ def _in_l1(run: Launcher, conv: _Convolution, source: Value) -> Value:
     return moved(run, _convolved(run, conv, halo), conv.result)
 
 
-def _after(run: Launcher, conv: _Convolution, source: Value, copy: Value) -> Value:
+def _after(run: Launcher, conv: Convolution, source: Value, copy: Value) -> Value:
     """With `deallocate_activation`, an input in L1 goes as soon as there is a copy of it."""
     if copy is source or not (conv.config.flag("deallocate_activation") and source.spec.place is Place.L1):
         return copy
@@ -253,7 +96,7 @@ def _after(run: Launcher, conv: _Convolution, source: Value, copy: Value) -> Val
     return moved_up(run, copy)
 
 
-def _placed(run: Launcher, conv: _Convolution, source: Value) -> Value:
+def _placed(run: Launcher, conv: Convolution, source: Value) -> Value:
     spec = source.spec
     if spec.memory.is_sharded:
         (rows, channels), split = spec.shard, Split.of(spec)
@@ -262,7 +105,7 @@ def _placed(run: Launcher, conv: _Convolution, source: Value) -> Value:
         )
         unit = TILE if conv.channel_unit(split.kind) == TILE else gcd(channels, TILE)
         is_usable = not (
-            channels % max(unit, _ROW_MAJOR_CHANNELS) or is_uneven or (conv.is_product and rows % TILE)
+            channels % max(unit, ROW_MAJOR_CHANNELS) or is_uneven or (conv.is_product and rows % TILE)
         )
         if is_usable and not conv.config.flag("reshard_if_not_optimal"):
             return source
@@ -277,7 +120,7 @@ def _placed(run: Launcher, conv: _Convolution, source: Value) -> Value:
     return _after(run, conv, source, sharded(run, source, wanted))
 
 
-def _halo(run: Launcher, conv: _Convolution, source: Value, keeps_input: bool = False) -> Value:
+def _halo(run: Launcher, conv: Convolution, source: Value, keeps_input: bool = False) -> Value:
     split, config = Split.of(source.spec), conv.config
     if split.kind == WIDTH and not source.spec.tiled and not any(map(any, conv.image.window.padding)):
         return source
@@ -291,7 +134,7 @@ def _halo(run: Launcher, conv: _Convolution, source: Value, keeps_input: bool = 
     return moved_up(run, halo) if config.flag("reallocate_halo_output", True) else halo
 
 
-def _convolved(run: Launcher, conv: _Convolution, halo: Value) -> Value:
+def _convolved(run: Launcher, conv: Convolution, halo: Value) -> Value:
     device, split, channels = run.device, Split.of(halo.spec), halo.spec.shard[1]
     output = conv.output(split)
     result, columns = (
@@ -308,11 +151,11 @@ def _convolved(run: Launcher, conv: _Convolution, halo: Value) -> Value:
     return result
 
 
-def _trimmed(conv: _Convolution, output: TensorSpec) -> TensorSpec:
+def _trimmed(conv: Convolution, output: TensorSpec) -> TensorSpec:
     return output.with_shape((1, 1, conv.image.out_pixels, conv.filters)).with_shard(output.shard)
 
 
-def _product(run: Launcher, conv: _Convolution, source: Value, split: Split | None) -> Value:
+def _product(run: Launcher, conv: Convolution, source: Value, split: Split | None) -> Value:
     flat = (1, 1, conv.image.pixels)
     left = source.spec if split else source.spec.with_shape((*flat, conv.image.channels))
     weights = TensorSpec((conv.image.channels, conv.filters), conv.weights, True, DRAM)
@@ -335,7 +178,7 @@ def _product(run: Launcher, conv: _Convolution, source: Value, split: Split | No
     return made
 
 
-def _folded(run: Launcher, conv: _Convolution, source: Value) -> tuple[Value, _Convolution]:
+def _folded(run: Launcher, conv: Convolution, source: Value) -> tuple[Value, Convolution]:
     """Where windows do not overlap, each becomes one pixel with more channels."""
     image, window, spec = conv.image, conv.image.window, source.spec
     has_padding = any(map(any, window.padding))
@@ -367,7 +210,7 @@ def _folded(run: Launcher, conv: _Convolution, source: Value) -> tuple[Value, _C
     return result, replace(conv, image=folded, source=result.spec)
 
 
-def _sliced(run: Launcher, conv: _Convolution, source: Value, slicing: str) -> Value:
+def _sliced(run: Launcher, conv: Convolution, source: Value, slicing: str) -> Value:
     """From DRAM to DRAM, ttnn cuts the image into slices that fit."""
     conv = replace(
         conv,
@@ -409,7 +252,7 @@ def _sliced(run: Launcher, conv: _Convolution, source: Value, slicing: str) -> V
     return moved(run, result, conv.result)
 
 
-def _transposed(run: Launcher, conv: _Convolution, source: Value, is_sliced: bool) -> Value:
+def _transposed(run: Launcher, conv: Convolution, source: Value, is_sliced: bool) -> Value:
     """The halo spreads the pixels apart with zeros, and a convolution of stride 1 follows."""
     image, window = conv.image, conv.image.window
     spread = [

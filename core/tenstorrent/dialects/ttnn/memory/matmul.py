@@ -11,6 +11,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.rearranging import transposed
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     BF16_TILE,
     F32_TILE,
+    cores_of,
     divisors,
     in_shards,
     largest_divisor,
@@ -21,10 +22,11 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     tiles,
 )
 from irlens.core.tenstorrent.layout import DRAM, TILE, Place, TensorSpec
-from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
+from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, l1_bytes, rule
 from irlens.core.tenstorrent.runtime.work import Work
 
 _NARROW_RATIO = 8
+_LONGEST_STEP = 8
 _SEMAPHORE_TABLE_BYTES = 64
 
 
@@ -130,7 +132,10 @@ def _written(work: Work) -> Blocking | None:
 def _cores(device: Device, product: Product, blocking: Blocking) -> int | list[Core]:
     rows = product.m * (product.batch if blocking.fuses_batch or blocking.kind == "batched" else 1)
     down, across = ceil_div(rows, blocking.share[0]), ceil_div(product.n, blocking.share[1])
-    senders = product.left.memory.grid if in_shards(product.left) else (1, 1)
+    is_sent = in_shards(product.left) and blocking.kind in ("2d", "wide")
+    senders = product.left.memory.grid if is_sent else (1, 1)
+    if in_shards(product.result) and blocking.kind == "tall":
+        return cores_of(product.result, device)
     if blocking.kind == "2d":
         across = max(across, senders[1])
         return rectangle(device, *((across, down) if product.left.memory.column_major else (down, across)))
@@ -148,7 +153,9 @@ def _buffers(device: Device, product: Product, blocking: Blocking) -> list[int]:
     elif kind == "batched":
         left_depth = right_depth = 2
     lies_over_left = in_shards(left) and (kind == "batched" or (kind == "tall" and k == shard_tiles(left)[1]))
-    is_extracted = in_shards(left) and kind == "tall"  # a narrower step is copied out of the whole shard
+    is_extracted = (
+        left.memory.kind == "height_sharded" and kind == "tall"
+    )  # a narrower step is copied out of the whole shard
     left_bytes = (prod(shard_tiles(left)) if is_extracted else left_depth * m * k) * tile(left)
     sizes = [
         0 if lies_over_left else left_bytes,
@@ -176,8 +183,18 @@ def _buffers(device: Device, product: Product, blocking: Blocking) -> list[int]:
 
 def _chosen(run: Launcher, product: Product) -> Blocking | None:
     """None for the slow program that takes a tile at a time."""
-    if product.left.memory.is_sharded:
-        return _following_shards(run, product)
+    left, result = product.left, product.result
+    own = _following_shards(run, product) if left.memory.is_sharded else _by_shape(run, product)
+    if not in_shards(result) or (own and own.share == shard_tiles(result)):
+        return own
+    # ttnn's choice would not make the shards of the result's type, so the config has to follow from those.
+    kind = {"height_sharded": "tall", "width_sharded": "wide"}.get(result.memory.kind, "2d")
+    step = gcd(product.k, _LONGEST_STEP, shard_tiles(left)[1])
+    taken = l1_bytes(result, run.device)
+    return _fitted(run, product, kind, shard_tiles(result), step, True, taken)._replace(fuses_batch=True)
+
+
+def _by_shape(run: Launcher, product: Product) -> Blocking | None:
     device, m, k, n = run.device, product.m, product.k, product.n
     specs = product.left, product.right, product.result
     is_interleaved = not any(spec.memory.is_sharded for spec in specs)
@@ -220,7 +237,13 @@ def _following_shards(run: Launcher, product: Product) -> Blocking:
 
 
 def _fitted(
-    run: Launcher, product: Product, kind: str, share: tuple[int, int], step: int, may_shorten: bool = False
+    run: Launcher,
+    product: Product,
+    kind: str,
+    share: tuple[int, int],
+    step: int,
+    may_shorten: bool = False,
+    taken: int = 0,
 ) -> Blocking:
     """The largest block of the share that there is room for; of equal areas, the squarest."""
     by_area: dict[int, tuple[int, int]] = {}
@@ -229,7 +252,7 @@ def _fitted(
         by_area[m * n] = m, n
     for k in divisors(step) if may_shorten else [step]:
         for area in sorted(by_area, reverse=True):
-            if run.has_room(_estimate(product, *by_area[area], k)):
+            if run.has_room(_estimate(product, *by_area[area], k) + taken):
                 return Blocking(kind, share, by_area[area], k)
     return Blocking(kind, share, (1, 1), 1 if may_shorten else step)
 

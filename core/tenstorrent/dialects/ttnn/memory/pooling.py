@@ -9,6 +9,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.moves import moved
 from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     BLOCK,
     HEIGHT,
+    ROW_MAJOR_CHANNELS,
     WIDTH,
     Image,
     Split,
@@ -33,7 +34,6 @@ from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.windows import Window
 
 _FACE = 16  # half a tile's side
-_ROW_MAJOR_CHANNELS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,12 +91,12 @@ class _Pool:
         return min((self.split(kind) for kind in (HEIGHT, WIDTH, BLOCK)), key=needs)
 
     def input_split(self, kind: str) -> Split:
-        return self.split(kind, TILE if self.work.inputs[0].tiled else _ROW_MAJOR_CHANNELS)
+        return self.split(kind, TILE if self.work.inputs[0].tiled else ROW_MAJOR_CHANNELS)
 
     def input(self, split: Split) -> TensorSpec:
         spec, image = self.work.inputs[0], self.image
         shard = split.shard(
-            image.pixels, image.channels, (TILE, TILE) if spec.tiled else (1, _ROW_MAJOR_CHANNELS)
+            image.pixels, image.channels, (TILE, TILE) if spec.tiled else (1, ROW_MAJOR_CHANNELS)
         )
         return split.spec(shard, spec.dtype, spec.tiled)
 

@@ -87,17 +87,7 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
     result, queue, element = run.new(wanted, "permuted copy"), 2 * tile(spec), spec.dtype.element_bytes
     filler = _FACE * element if (1, *shape)[-2] % TILE else 0  # for the padding of the result's tiles
     cores = max(tile_count(spec), tile_count(wanted))
-    if (
-        moving == [-2, -1]
-        and in_shards(spec)
-        and in_shards(wanted)
-        and spec.shard[1] == spec.shape[-1]
-        and spec.tiled
-        and (
-            (spec.shard[0] % spec.shape[-2] == 0 and wanted.shard[1] == shape[-1])
-            or (prod(shape[:-2]) == 1 and wanted.shard[0] == shape[-2])
-        )
-    ):
+    if moving == [-2, -1] and _turns_in_shards(spec, wanted):
         run.program("transpose", cores_of(spec, device))
     elif not spec.tiled and across == -1:
         run.program("permute", spec.extent[0], 2 * round_up(row_bytes(spec), alignment(device, spec)))
@@ -119,6 +109,15 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
         run.program("permute", cores, *[queue + 2 * slack] * 3, filler)
     run.drop(source)
     return result
+
+
+def _turns_in_shards(source: TensorSpec, result: TensorSpec) -> bool:
+    """Whether each core holds whole matrices, or a strip of the only one, before and after."""
+    if not (in_shards(source) and in_shards(result) and source.shard[1] == source.shape[-1]):
+        return False
+    if prod(source.shape[:-2]) == 1 and result.shard[0] == result.shape[-2]:
+        return True
+    return source.shard[0] % source.shape[-2] == 0 and result.shard[1] == result.shape[-1]
 
 
 @rule("reshape", "view")
@@ -293,7 +292,7 @@ def with_filled_padding(run: Launcher, source: Value) -> Value:
     spec = source.spec
     if spec.tiled and is_padded(spec):
         source = with_dtype(run, source, BF16) if spec.dtype.is_block_float else source
-        run.program("fill padding", prod(spec.shape[:-2]), TILE * source.spec.dtype.element_bytes + 4)
+        run.program("fill padding", prod(spec.shape[:-2]), tile(source.spec) // TILE + 4)
     return source
 
 

@@ -23,10 +23,9 @@ from irlens.core.tenstorrent.runtime.work import Work
 def _reduce(run: Launcher, work: Work, source: Value) -> Value:
     spec, rank = source.spec, len(source.spec.shape)
     axes = sorted(axis - rank for axis in work.axes("dim_arg") or range(rank))
-    held, place = (
-        with_dtype(run, with_filled_padding(run, source), work.result.dtype),
-        interleaved(work.result),
-    )
+    held, place = with_filled_padding(run, source), interleaved(work.result)
+    if work.result.dtype.is_block_float:
+        held = with_dtype(run, held, work.result.dtype)
     if work.name == "ttnn.sum" and spec.tiled and spec.dtype.name != "f32":
         for axis in [axis for axis in axes if axis < -2]:
             held = _summed_tiles(run, held, axis, place)

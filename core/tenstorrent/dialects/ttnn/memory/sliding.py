@@ -23,6 +23,7 @@ from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.windows import Pair, Window, window_of
 
 HEIGHT, BLOCK, WIDTH = "height_sharded", "block_sharded", "width_sharded"
+ROW_MAJOR_CHANNELS = 8  # a row-major pixel is padded to L1's alignment
 _WIDE_IMAGE = 200  # a tiled image this wide is sliced into columns
 _SLICE_READER_ROWS = 4  # of tiles
 _USUAL_SMALL_POOL = 32_768  # slices have to leave room for `l1_small`
@@ -127,18 +128,10 @@ class Split(NamedTuple):
 
 def busy_cores(units: int, available: int, multiple: int = 1) -> int:
     """The most cores that leave none without work, when each takes the same multiple of units."""
-    return (
-        ceil_div(units, round_up(ceil_div(units, available), multiple))
-        if multiple == 1
-        else next(
-            (
-                cores
-                for cores in range(available, 1, -1)
-                if (cores - 1) * round_up(ceil_div(units, cores), multiple) < units
-            ),
-            1,
-        )
-    )
+    for cores in range(available, 1, -1):
+        if (cores - 1) * round_up(ceil_div(units, cores), multiple) < units:
+            return cores
+    return 1
 
 
 def row_dtype(spec: TensorSpec) -> DType:
