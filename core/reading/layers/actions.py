@@ -131,7 +131,8 @@ def action_of(outline: Outline, op: Op, inner: Sequence[Op]) -> Action:
             dispatched[1] if dispatched else callee.rstrip("0123456789").rstrip("_") or callee
         )
     if inner and op.name != "tensor.pad":
-        return max(inner_actions(outline, inner), default=None) or _action_of_scalars(outline, op, inner)
+        actions = inner_actions(outline, inner)
+        return _fused(actions) if actions else _action_of_scalars(outline, op, inner)
     return action_named(written_name(outline, op))
 
 
@@ -147,6 +148,20 @@ def inner_actions(outline: Outline, inner: Sequence[Op]) -> list[Action]:
             actions.append(action_of(outline, op, body))
     computing = [each for each in actions if each.kind > Kind.MOVE]
     return computing or [each for each in actions if each.kind is Kind.MOVE and each.word != "slice"][-1:]
+
+
+def _fused(actions: list[Action]) -> Action:
+    words, products = (
+        {word for each in actions for word in each.word.split(", ")},
+        sum(each.kind is Kind.MATMUL for each in actions),
+    )
+    if "exp" in words and "sum" in words:
+        return action_named("attention" if products > 1 else "softmax")
+    return (
+        action_named("norm")
+        if not products and words & {"sqrt", "rsqrt"} and "sum" in words
+        else max(actions)
+    )
 
 
 def _action_of_scalars(outline: Outline, op: Op, inner: Sequence[Op]) -> Action:
@@ -212,7 +227,7 @@ def _action_of_body(names: tuple[str, ...], reduces: bool, slides: bool) -> Acti
     words = [each.word for each in actions if each.kind > Kind.MOVE]
     if "tensor.extract" in names or "memref.load" in names:
         return Action(Kind.POOL, "pool") if reduces else Action(Kind.EMBEDDING, "embedding")
-    if reduces and words[-2:] == ["mul", "add"] and len(words) == 2:
+    if reduces and words[-2:] == ["mul", "add"] and len(words) <= 3:
         return Action(Kind.CONV, "conv") if slides else Action(Kind.MATMUL, "matmul")
     if reduces:
         word = next((word for word in words if word in ("max", "min")), words[-1] if words else "reduce")
@@ -238,6 +253,7 @@ def _activation(words: list[str]) -> str:
         return "gelu"
     if "tanh" in words:
         return "gelu" if words.count("mul") > 2 else "tanh" if len(words) == 1 else ""
+    words = words[words[0] == "add" :]  # a bias
     if words[:4] == ["neg", "exp", "add", "div"]:
         return "silu" if words[4:] else "sigmoid"
     return "clamp" if words in (["compare", "select"] * 2, ["max", "min"], ["min", "max"]) else ""

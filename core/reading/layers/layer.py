@@ -110,4 +110,7 @@ class Layer:
 
 def contents_of(units: Sequence[Unit]) -> str:
     """Such as `conv 3×3, norm, relu`."""
-    return summary(tuple([unit.action for unit in units if unit.signature]) or (units[0].action,))
+    return summary(
+        tuple([each for unit in units if unit.signature for each in (unit.action, *unit.fused)])
+        or (units[0].action,)
+    )

@@ -189,7 +189,8 @@ def _users_of_first_argument(parts: list[Layer]) -> list[int]:
 def _is_add(part: Layer) -> bool:
     """Fusion may have made the sum part of a norm."""
     action = part.units[0].action
-    is_fused = action.kind is Kind.NORM and len(part.units[0].inputs) > 1
+    unit = part.units[0]
+    is_fused = len(unit.inputs) > 1 and (action.kind is Kind.NORM or bool(unit.fused))
     return len(part.units) == 1 and (is_fused or "add" in action.word.split(", "))
 
 
@@ -199,7 +200,10 @@ def _fork(parts: list[Layer]) -> Layer:
         return parts[0]
     units = [unit for part in parts for unit in part.units]
     join = len(parts) - 1 - (parts[-1].kind is Kind.ACTIVATION)
-    kinds, is_residual = [unit.action.kind for unit in units], _is_add(parts[join])
+    kinds, is_residual = (
+        [each.kind for unit in units for each in (unit.action, *unit.fused)],
+        _is_add(parts[join]),
+    )
     attentions = sum(map(_attends, units))
     name = ""
     if attentions == 1:
@@ -216,7 +220,7 @@ def _fork(parts: list[Layer]) -> Layer:
         is_block = max(kinds) >= Kind.MATMUL
         return Layer(name or contents_of(units), units, partial(_branches, parts, join), is_block=is_block)
     lead = next(place for place, part in enumerate(parts) if part.kind >= Kind.SOFTMAX)
-    if not is_residual:
+    if not is_residual or parts[join].kind >= Kind.MATMUL:
         return Layer.around(name, parts, is_block=True)
     core = Layer.around(name, parts[lead:join])
     return Layer.around(f"{name} block", [*parts[:lead], core, *parts[join:]], is_block=True)

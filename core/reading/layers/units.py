@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from irlens.core.reading.layers.actions import Action, Kind
+from irlens.core.reading.layers.actions import Action, Kind, inner_actions
 from irlens.core.reading.layers.graph import Graph, Vertex
-from irlens.core.reading.layers.paths import Path
+from irlens.core.reading.layers.paths import Path, weights_of
 
 _SCALING = frozenset({"add", "sub", "mul", "div"})
 _WAVES = ("cos", "cosine", "sin", "sine")
@@ -29,6 +29,7 @@ class Unit:
     inputs: list[Unit] = field(default_factory=list)
     users: list[Unit] = field(default_factory=list)
     path: Path = ()
+    fused: tuple[Action, ...] = ()  # what else is done in its nest of loops
     role: str = ""  # such as "query"
     signature: tuple[str, ...] = ()  # what its ops compute, without shapes, weights or layout
 
@@ -53,6 +54,8 @@ def find_units(graph: Graph, scopes: Mapping[Vertex, Path]) -> tuple[list[Unit],
     for unit in units:
         unit.path = scopes.get(unit.vertices[0], ())
         unit.signature = tuple([each.action.word for each in unit.vertices if each.action.kind > move])
+        if (lead := unit.vertices[0]).op.regions and lead.op.dialect != "linalg":
+            _look_into_nest(graph, unit, lead)
         for vertex in unit.vertices + unit.extras:
             for operand in vertex.inputs:
                 source = unit_of.get(operand, unit)
@@ -60,6 +63,20 @@ def find_units(graph: Graph, scopes: Mapping[Vertex, Path]) -> tuple[list[Unit],
                     unit.inputs.append(source)
                     source.users.append(unit)
     return _just_in_time(units), _connected(shared[::-1])
+
+
+def _look_into_nest(graph: Graph, unit: Unit, lead: Vertex) -> None:
+    actions = inner_actions(graph.outline, graph.outline.ops[lead.op.index + 1 : lead.last + 1])
+    if len(actions) > 1:
+        unit.signature += tuple([each.word for each in actions])
+        is_idiom = unit.action.kind in (Kind.NORM, Kind.SOFTMAX)
+        unit.fused = tuple(
+            [each for each in actions if each.kind in (Kind.ACTIVATION, Kind.NORM) or each.word == "add"]
+        ) * (not is_idiom)
+        if unit.action.word == "matmul" and any(
+            len(each.type.shape or ()) > 1 for each in weights_of(graph, lead)
+        ):
+            unit.action = _LINEAR
 
 
 def _just_in_time(units: list[Unit]) -> list[Unit]:
@@ -128,12 +145,7 @@ def _chains(data: Sequence[Vertex], aside: set[Vertex], scopes: Mapping[Vertex, 
         inputs = [each for each in vertex.inputs if each not in aside] if vertex.action.kind < heavy else []
         chain = chain_of.get(inputs[0]) if inputs else None
         if len(inputs) > 1 and any(chain_of.get(each) is not chain for each in inputs):
-            # A function's argument may be forked at its first op, as by a norm.
-            others = [chain_of.get(each) for each in inputs if not each.is_argument]
-            chain = (
-                others[0] if len(others) == 1 and others[0] and others[0][0].inputs == inputs[:1] else None
-            )
-            chain = chain if chain and chain[0].action.kind < heavy else None
+            chain = _forked_at_entry(inputs, chain_of)
         if chain is None or (scopes and scopes[vertex] != scopes[chain[0]]):
             chains.append(chain := [])
         chain.append(vertex)
@@ -141,11 +153,21 @@ def _chains(data: Sequence[Vertex], aside: set[Vertex], scopes: Mapping[Vertex, 
     return chains
 
 
+def _forked_at_entry(inputs: list[Vertex], chain_of: Mapping[Vertex, list[Vertex]]) -> list[Vertex] | None:
+    """The chain that these are of, if the others are its own input, as that of a norm is used twice."""
+    chain = chain_of.get(max(inputs, key=lambda vertex: vertex.start))
+    if chain is None or chain[0].action.kind >= Kind.EMBEDDING or len(chain[0].inputs) != 1:
+        return None
+    return (
+        chain if all(chain_of.get(each) is chain or each is chain[0].inputs[0] for each in inputs) else None
+    )
+
+
 def _pieces(chain: list[Vertex]) -> Iterator[list[Vertex]]:
     """Cuts wherever one value carries all that the rest of the chain needs."""
     last_use = {each: position for position, vertex in enumerate(chain) for each in vertex.inputs}
     start = 0
-    reach = max([last_use[each] for each in chain[0].inputs if each.is_argument], default=0)
+    reach = max([last_use[each] for each in chain[0].inputs], default=0)
     for position, vertex in enumerate(chain):
         if reach <= position:
             yield chain[start : position + 1]
@@ -261,7 +283,10 @@ def _refined(graph: Graph, vertex: Vertex) -> Action:
     if action.kind is not Kind.CONV:
         return action
     shapes = [each.shape for each in graph.types_in(vertex) if each.shape and len(each.shape) > 2]
-    if vertex.op.dialect == "scf" or len(shapes) < 2:
+    if vertex.op.dialect == "scf":
+        stored = [each.type.shape or () for each in weights_of(graph, vertex)]
+        shapes = [(None, 1), *(shape for shape in stored if len(shape) > 2)]  # a tile tells no more
+    if len(shapes) < 2:
         return action
     image, weight = shapes[:2]
     sizes = [a for a, b in pairwise(weight) if a and a == b and a <= _LARGEST_KERNEL]

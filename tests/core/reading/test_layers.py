@@ -5,6 +5,7 @@ import pytest
 
 from irlens.core.reading.layers.hierarchy import layers_of
 from irlens.core.reading.scanner import outline_of
+from irlens.core.records.examples import example
 from irlens.core.records.source import InputError
 from support.models import Writer, residual_chain, transformer
 from support.tools import case
@@ -192,3 +193,11 @@ def test_among_many_functions_a_small_one_has_layers_when_it_is_asked_for():
     layers = layers_in(text)
     assert len(layers.models) == 16
     assert layers.named("layer", "f0").repeats == 2
+
+
+@pytest.mark.parametrize("pipeline", ["cse", "fit-to-device"])
+def test_the_layers_of_the_example_outlast_fusion(irlens, tmp_path, pipeline):
+    (path := tmp_path / "in.mlir").write_text(example("transformer").text)
+    found = json.loads(irlens("explain", "dataflow", path, "-p", pipeline, "--json").out)["layers"]
+    assert [each["repeats"] for each in found if each["parent"] is None] == [2]
+    assert "attention" in [each["name"] for each in found if each["parent"] == 0]
