@@ -67,9 +67,7 @@ def _write_model(path: Path) -> None:
 def _open(model: Path, settings: str) -> tuple[float, float]:
     """Memory is the most that all its processes take together, with shared pages counted once."""
     platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
-    folders = dict.fromkeys(
-        ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"), tempfile.mkdtemp(dir=settings)
-    )
+    folders = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME", "TMPDIR"), tempfile.mkdtemp(dir=settings))
     command = [sys.executable, "-c", _UNTIL_GRAPH, model]
     start, peak = time.perf_counter(), 0
     with psutil.Popen(command, env=os.environ | platform | folders, stdout=subprocess.PIPE) as window:
