@@ -47,7 +47,7 @@ def draw(request: ViewRequest) -> Diagram:
     if not nodes:
         return Diagram("Schedule", empty=_EMPTY.replace("`", ""))
     nodes.sort(key=lambda node: node.site.op if node.site else 0)
-    rows = ceil(sqrt(2 * len(nodes)))
+    rows = ceil(len(nodes) / round(sqrt(len(nodes) / 2)))
     columns = tuple(tuple(node.id for node in nodes[at : at + rows]) for at in range(0, len(nodes), rows))
     legend = [(role, f"{BOUND_WORDS[bound]}-bound") for bound, role in BOUND_ROLES.items()]
     legend.append((Role.WARNING, "not spread"))
