@@ -101,7 +101,7 @@ def test_a_long_trace_makes_a_small_picture(pane):
     assert svg_text(pane.picture()).count("<rect") < 5000
 
 
-def test_fragmentation_shows_each_gap_and_the_cores_that_only_reserve():
+def test_fragmentation_shows_each_gap_and_the_cores_that_only_reserve(qapp):
     picture = svg_text(poster(Moment.most_telling(simulate(example("fragmentation").text, values=False))))
     assert "peak 1,048,576 B, 75%" in picture
     assert picture.count(">free<") == 3 and picture.count(">idle<") == 56

@@ -48,7 +48,8 @@ class Image:
         image = cls(
             prod(shape[:3]) // (height * width) if batch < 0 else batch, (height, width), shape[3], window
         )
-        if min(image.batch, image.channels, *image.size) < 1:
+        made = () if "transpose" in work.name else (image.out(0), image.out(1))
+        if min(image.batch, image.channels, *image.size, *made) < 1:
             raise ValueError("an empty image")
         return image
 
