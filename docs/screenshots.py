@@ -36,7 +36,8 @@ def main() -> None:
             _irlens(
                 folder, "export", view, f"{name}.mlir", "-p", chosen.pipeline, *at_step, "-o", f"{view}.png"
             )
-        for view in ("window", *(picture[0] for picture in PICTURES)):
+        _irlens(folder, "export", "dataflow", "transformer.mlir", "-o", "layers.png")
+        for view in ("window", "layers", *(picture[0] for picture in PICTURES)):
             (IMAGES / f"{view}.png").write_bytes(Path(folder, f"{view}.png").read_bytes())
 
 

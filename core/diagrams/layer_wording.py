@@ -76,5 +76,9 @@ def shape_of(graph: Graph, vertex: Vertex) -> str:
 
 def weight_line(weight: Weight) -> str:
     """Such as `query.bias 384 f32, 1.5 KiB`."""
-    name, type = ".".join(weight.name.split(".")[-2:]) or "weight", weight.type
+    source, type = weight.vertex, weight.type
+    argument = (
+        weight.graph.outline.text[source.start : source.end].partition(":")[0] if source.is_argument else ""
+    )
+    name = ".".join(weight.name.split(".")[-2:]) or argument or "weight"
     return f"{name} {format_shape(type.shape or ())} {type.element}, {format_bytes(type.bytes)}"

@@ -26,7 +26,8 @@ _SHAPED = re.compile(r"(?:!torch\.v?)?tensor<|memref<")
 _NO_DATA = re.compile(r"argument_type<(?:parameter|constant)>|: !\w++\.(?:fence|device)")
 _NUMBER = re.compile(r"(?: |.{0,200}?(?:dense<|value = ))(\d)(?:\.0+(?:e\+00)?)?(?![\w.])")
 _ARGUMENT_ACTION = Action(Kind.SOURCE, "argument")
-_FEW_ARGUMENTS = 4  # any more, and some of them are taken for weights
+_FEW_PRODUCTS = 2  # with any more, a function is taken for a model, whose arguments may be weights
+_FEW_ARGUMENTS = 4  # of no more, only the factors of products are taken for weights
 _MOST_SOURCES = 8
 FEWEST_OPS = 16  # a function with no more is a kernel, which is drawn op by op
 
@@ -105,11 +106,11 @@ class Graph:
         return {each[1]: vertex for each, vertex in zip(found, self.arguments, strict=True)}
 
     def _choose_inputs(self) -> None:
-        """Arguments are data, unless they are marked as weights or are too many to be anything else."""
+        """Arguments are data, unless they are marked as weights or are used as a model uses them."""
         text = self.outline.text
         unmarked = [each for each in self.arguments if not _NO_DATA.search(text, each.start, each.end)]
         shaped = {each: type for each in unmarked if (type := self.type_of(each))}
-        guesses = len(unmarked) == len(self.arguments) and len(shaped) > _FEW_ARGUMENTS
+        guesses = len(unmarked) == len(self.arguments) and len(shaped) > 1
         weights = self._guess_weights(shaped) if guesses else set()
         for argument in unmarked:
             argument.is_data = argument not in weights
@@ -117,9 +118,9 @@ class Graph:
     def _guess_weights(self, types: dict[Vertex, ShapedType]) -> set[Vertex]:
         """A product that no data has reached yet takes it as its first operand. Indices are data too."""
         data = {each for each, type in types.items() if re.match(r"[su]?i(1|32|64)$|index", type.element)}
-        products = 0
+        if sum([vertex.action.kind >= Kind.MATMUL for vertex in self.vertices]) <= _FEW_PRODUCTS:
+            return set()
         for vertex in self.vertices:
-            products += vertex.action.kind >= Kind.MATMUL
             if not data.isdisjoint(vertex.operands):
                 data.add(vertex)
             elif vertex.action.kind >= Kind.MATMUL and vertex.operands:
@@ -129,13 +130,17 @@ class Graph:
                 if sources := [each for each in cone if each in types]:
                     data.update([max(sources, key=lambda each: types[each].bytes or 1 << 60), vertex])
                     data.update(each for each in reversed(cone) if not data.isdisjoint(each.operands))
-        return types.keys() - data if products > 2 else set()
+        if len(types) > _FEW_ARGUMENTS:
+            return types.keys() - data
+        products = (vertex for vertex in self.vertices if vertex.action.kind >= Kind.MATMUL)
+        factors = [each for vertex in products for each in vertex.operands[1:2] if each not in data]
+        return (types.keys() - data) & {source for each in factors for source in (each, *each.operands)}
 
     def _follow_data(self) -> list[Vertex]:
         has_inputs = any(each.is_data for each in self.arguments)
         # A program without inputs makes its own data.
         least = Kind.ATTENTION + 1 if has_inputs else Kind.ARITHMETIC
-        if not has_inputs and sum(each.action.kind >= Kind.MATMUL for each in self.vertices) > 2:
+        if not has_inputs and sum(each.action.kind >= Kind.MATMUL for each in self.vertices) > _FEW_PRODUCTS:
             least = Kind.MATMUL
         data, upkeep = [], Kind.UPKEEP
         for vertex in self.vertices:

@@ -61,10 +61,12 @@ class Layer:
 
     @property
     def is_single(self) -> bool:
-        """A group of one op dissolves, unless it has a name, is a repeat or is a nest of loops."""
-        if self.size > 1 or self.is_named or (self.parent and self.parent.repeats > 1):
+        """A group of one op dissolves, unless it is a named module, a repeat or a nest of loops."""
+        if self.size > 1 or (self.parent and self.parent.repeats > 1):
             return False
-        return self.units[0].vertices[0].op.name not in LOOPS
+        vertex = self.units[0].vertices[0]
+        is_telling = self.is_named and self.kind >= Kind.NORM and self.name != vertex.action.word
+        return not is_telling and vertex.op.name not in LOOPS
 
     @cached_property
     def vertices(self) -> list[Vertex]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
-from irlens.core.reading.layers.actions import Kind
+from irlens.core.reading.layers.actions import Kind, action_named
 from irlens.core.reading.layers.graph import Graph, Vertex
 from irlens.core.reading.layers.layer import Layer
 from irlens.core.reading.layers.paths import (
@@ -29,7 +29,7 @@ def scopes_of(graph: Graph) -> dict[Vertex, Path]:
     """Empty unless most ops have a scope, and not all the same one."""
     sample = graph.data[:: len(graph.data) // _SAMPLE + 1]
     if 3 * sum(bool(scope_path(location_of(graph, vertex).names)) for vertex in sample) < len(sample):
-        return {}
+        return _plain_scopes(graph) if any(location_of(graph, vertex).names for vertex in sample) else {}
     scopes = {vertex: scope_path(location_of(graph, vertex).names) for vertex in graph.data}
     for vertex, scope in scopes.items():  # an op that a pass made may have lost its location
         if (
@@ -39,6 +39,16 @@ def scopes_of(graph: Graph) -> dict[Vertex, Path]:
         ):
             scopes[vertex] = scopes.get(vertex.inputs[-1], ())
     return scopes if len(set(scopes.values())) > 1 else {}
+
+
+def _plain_scopes(graph: Graph) -> dict[Vertex, Path]:
+    """A bare name is a layer's if several ops share it, and it is not what one op was called before."""
+    scopes = {vertex: location_of(graph, vertex).names[:1] for vertex in graph.data}
+    names = {name for scope in scopes.values() for name in scope}
+    with_products = {scope for vertex, scope in scopes.items() if vertex.action.kind >= Kind.MATMUL}
+    are_ops = any(action_named(name.rstrip("0123456789._")).kind is not Kind.OTHER for name in names)
+    are_layers = 1 < len(names) <= min(len(scopes) / 2, 2 * len(with_products))
+    return scopes if are_layers and not are_ops and not any("/" in name for name in names) else {}
 
 
 def place_by_weights(graph: Graph, units: Sequence[Unit]) -> bool:

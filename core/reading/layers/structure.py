@@ -178,7 +178,8 @@ def _drop_skips(parts: list[Layer], users: list[list[int]]) -> None:
 
 def _users_of_first_argument(parts: list[Layer]) -> list[int]:
     first = [vertex for unit in parts[0].units for vertex in unit.vertices + unit.extras] if parts else []
-    users = {user for vertex in first for each in vertex.inputs if each.is_argument for user in each.users}
+    arguments = [each for vertex in first for each in vertex.inputs[:1] if each.is_argument]
+    users = {user for each in arguments for user in each.users}
     return [
         place
         for place, part in enumerate(parts[:_LARGEST_BLOCK])

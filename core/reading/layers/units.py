@@ -263,7 +263,11 @@ def _idiom(piece: list[Vertex]) -> Action:
         return Action(Kind.OTHER, "rotary")
     if words == {"compare", "select"}:
         return Action(Kind.ACTIVATION, "relu")
-    return strongest if strongest.kind > Kind.OTHER else Action(Kind.OTHER, summary(tuple(actions)))
+    return (
+        strongest
+        if strongest.kind in (Kind.REDUCTION, Kind.POOL)
+        else Action(Kind.OTHER, summary(tuple(actions)))
+    )
 
 
 @lru_cache(maxsize=256)

@@ -109,6 +109,21 @@ def test_call_stacks_gather_ops_that_do_not_repeat():
     assert top(model.function(x)) == [("smooth", 1), ("sharpen", 1)]
 
 
+def test_layers_that_share_one_weight_repeat():
+    model, x = Writer(), "%x"
+    for _ in range(9):
+        x = model.op("add", x, model.op("relu", model.op("matmul", x, "%w")))
+    assert top(model.function(x, ("%x", "%w"))) == [("residual block", 9)]
+
+
+def test_a_bare_name_on_several_ops_is_a_layer():
+    model, x = Writer(), "%x"
+    for name, activation in (("encode", "relu"), ("decode", "tanh")):
+        start, x = len(model.lines), model.op(activation, model.weighted("matmul", x, "w"))
+        model.lines[start:] = [f'{line} loc("{name}")' for line in model.lines[start:]]
+    assert top(model.function(x)) == [("encode", 1), ("decode", 1)]
+
+
 def test_weights_that_are_arguments_are_told_from_the_input():
     model, x = Writer(), "%x"
     for number in range(6):
