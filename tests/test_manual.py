@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from irlens.app.cli import COMMANDS
-from irlens.app.commands import window
+from irlens.app.window import command as window
 from irlens.core.records.examples import example
 from support.pipelines import after
 from support.tools import ROOT, case, tool
