@@ -61,7 +61,7 @@ def measure() -> Iterator[Ratio]:
     for name, make in (("an in-place chain", in_place_chain), ("one shared tensor", shared_tensor)):
         text = make(OPS)
         small, parse = _analysis_time(text), best_time(partial(_parse, text))
-        yield Ratio(f"bufferization analysis of {name}, against an xDSL parse", small, parse, 2)
+        yield Ratio(f"bufferization analysis of {name}, 2,000 ops / a parse by xDSL", small, parse, 2)
         yield Ratio(
-            f"bufferization analysis of {name}, ten times the ops", _analysis_time(make(10 * OPS)), small, 15
+            f"bufferization analysis of {name}, 20,000 ops / 2,000", _analysis_time(make(10 * OPS)), small, 15
         )

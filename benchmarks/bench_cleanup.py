@@ -43,4 +43,4 @@ def _time(name: str, layers: int) -> float:
 
 def measure() -> Iterator[Ratio]:
     for name in ("canonicalize", "cse", "dce", "buffer-deallocation"):
-        yield Ratio(f"{name} on 10,000 ops / on 1,000", _time(name, 1000), _time(name, 100), 15)
+        yield Ratio(f"{name} on 10,000 ops / 1,000", _time(name, 1000), _time(name, 100), 15)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from measure import Ratio, best_time
+from measure import FRAME, Ratio, best_time, empty_window_time
 
 from irlens.app.qt import start_qt
 from irlens.core.diagrams.layout import lay_out
@@ -12,7 +12,6 @@ from irlens.core.records.layout import Focus
 from irlens.core.records.source import Site
 from irlens.core.simulator.run import simulate
 
-_FRAME = 1 / 30
 _ALLOCATING_LOOP = """
 func.func @main() {
   affine.for %i = 0 to 100000 {
@@ -52,7 +51,12 @@ def measure() -> Iterator[Ratio]:
     whole, long = _function(490), _function(10_000)
     focus = _opened_at(long, 5000)
     opening = best_time(lambda: lay_out(long, focus))
-    yield Ratio("open a part of 10,000 ops / lay out 490", opening, best_time(lambda: lay_out(whole)), 1)
+    yield Ratio(
+        "laying out an opened part of 10,000 ops / a graph of 490",
+        opening,
+        best_time(lambda: lay_out(whole)),
+        1,
+    )
 
     graph, device, ticks = GraphPane(), DevicePane(), count(1)
     graph.resize(900, 700)
@@ -73,5 +77,6 @@ def measure() -> Iterator[Ratio]:
             device.go_to(next(ticks) * 1001)
             application.processEvents()
 
-    yield Ratio("pan 490 nodes / a frame at 30 Hz", best_time(pan) / 20, _FRAME, 1)
-    yield Ratio("scrub 200,000 events / a frame at 30 Hz", best_time(scrub) / 20, _FRAME, 1)
+    empty = empty_window_time()
+    yield Ratio("a frame of panning 490 nodes / an empty window", best_time(pan) / 20, empty, FRAME)
+    yield Ratio("a frame of scrubbing 200,000 events / an empty window", best_time(scrub) / 20, empty, FRAME)

@@ -7,7 +7,7 @@ from itertools import count, product
 from math import prod
 from pathlib import Path
 
-from measure import Ratio, best_time
+from measure import MissingInputError, Ratio, best_time
 
 from irlens.core.ir.assembly.loader import load
 from irlens.core.simulator.device import load_device
@@ -15,7 +15,6 @@ from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
 
-_RESNET = Path(os.environ.get("IRLENS_CASES", "../shared/cases")) / "models/resnet18-full.linalg.mlir"
 _MATMULS = [  # rows, columns, depth
     (256, 256, 256),
     (32, 1536, 384),
@@ -94,25 +93,24 @@ def _against_sweeps() -> Iterator[Ratio]:
     for title, text, parallel, depth in kernels:
         ours, best = _least_ns(_after(text, "fit-to-device")), _best_of_sweep(text, parallel, depth)
         assert ours is not None
-        yield Ratio(f"least time of {title} against a sweep's best", ours / 1000, best / 1000, 1.05, "µs")
+        yield Ratio(f"least time of {title} / the best of a sweep", ours / 1000, best / 1000, 1.05, "µs")
 
 
 def _resnet() -> Iterator[Ratio]:
-    model = _after(_RESNET.read_text(), "import-to-linalg")
+    if not (cases := os.environ.get("IRLENS_CASES")):
+        raise MissingInputError("IRLENS_CASES names no folder of conformance cases, which has ResNet-18")
+    model = _after(Path(cases, "models/resnet18-full.linalg.mlir").read_text(), "import-to-linalg")
 
     def unseen() -> str:
         return f"{model}// {next(_copies)}\n"
 
     fitting = best_time(lambda: _after(unseen(), "fit-to-device"), repeats=1)  # later ones reuse its choices
-    yield Ratio(
-        "fitting ResNet-18 against loading it", fitting, best_time(lambda: load(unseen())), at_most=30
-    )
+    yield Ratio("fitting ResNet-18 / loading it", fitting, best_time(lambda: load(unseen())), at_most=30)
     fitted = _after(model, "fit-to-device")
     runs = (best_time(partial(simulate, text), repeats=2) for text in (fitted, model))
-    yield Ratio("running ResNet-18 fitted against unfitted", next(runs), next(runs), at_most=4)
+    yield Ratio("running ResNet-18 fitted / unfitted", next(runs), next(runs), at_most=4)
 
 
 def measure() -> Iterator[Ratio]:
-    if _RESNET.exists():
-        yield from _resnet()
     yield from _against_sweeps()
+    yield from _resnet()

@@ -27,4 +27,4 @@ def _fusing(nests: int) -> float:
 
 
 def measure() -> Iterator[Ratio]:
-    yield Ratio("fusing 300 nests against 30", _fusing(300), _fusing(30), at_most=15)
+    yield Ratio("fusing 300 nests / 30", _fusing(300), _fusing(30), at_most=15)

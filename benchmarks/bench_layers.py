@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from measure import IRLENS, Ratio, best_time, command_time
+from measure import IRLENS, STALL, Ratio, best_time, command_time, empty_window_time
 
 from irlens.app.qt import start_qt
 from irlens.core.diagrams.layout import lay_out
@@ -18,7 +18,6 @@ from irlens.core.records.explanation import ViewRequest
 _T = "tensor<64x64xf32>"
 _MAP = "affine_map<(d0, d1) -> (d0, d1)>"
 _OPS_PER_LAYER = 7
-_STALL = 0.1
 _copies = count()
 
 
@@ -81,7 +80,7 @@ def measure() -> Iterator[Ratio]:
     yield Ratio(
         "first picture of 50,000 ops / their outline", picture, best_time(lambda: values_of(scan(large))), 2
     )
-    yield Ratio("first picture of ten times the layers", picture, _first_picture(small), 12)
+    yield Ratio("first picture of 50,000 ops / 5,000", picture, _first_picture(small), 12)
     with tempfile.TemporaryDirectory() as folder:
         path, output = Path(folder) / "model.mlir", Path(folder) / "picture.png"
         path.write_text(_chain(125))
@@ -90,4 +89,7 @@ def measure() -> Iterator[Ratio]:
         )
         yield Ratio("export buffers of 125 layers / export dataflow", buffers, dataflow, 2)
         path.write_text(large)
-        yield Ratio("longest stall on opening a box of 50,000 ops / 0.1 s", _longest_stall(path), _STALL, 1)
+        stall = _longest_stall(path)
+    yield Ratio(
+        "longest stall on opening a box of 50,000 ops / an empty window", stall, empty_window_time(), STALL
+    )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from measure import IRLENS, Ratio, command_time, peak_megabytes
+from measure import IRLENS, QT_PLATFORM, Ratio, command_time, peak_megabytes, tool
 
 _LAYERS, _WIDTH, _ROWS = 86, 512, 32
 _UNTIL_GRAPH = """
@@ -32,12 +32,16 @@ def measure() -> Iterator[Ratio]:
         model = Path(folder, "model.mlir")
         _write_model(model)
         size = model.stat().st_size / 1e6
-        reference = command_time("mlir-opt-22", model, "-o", os.devnull)
+        reference = command_time(tool("mlir-opt-22"), model, "-o", os.devnull)
         yield Ratio("run of 90 MB of weights / mlir-opt", command_time(*IRLENS, "run", model), reference, 5)
-        yield Ratio("its memory / the file", peak_megabytes(*IRLENS, "run", model), size, 4, "MB")
+        yield Ratio(
+            "memory to run 90 MB of weights / the file", peak_megabytes(*IRLENS, "run", model), size, 4, "MB"
+        )
         seconds, memory = map(min, zip(*(_open(model, folder) for _ in range(3)), strict=True))
-        yield Ratio("opening it until its graph shows / mlir-opt", seconds, reference, 5)
-        yield Ratio("the memory of the window and its workers / the file", memory, size, 4, "MB")
+        yield Ratio("opening 90 MB of weights until the graph shows / mlir-opt", seconds, reference, 5)
+        yield Ratio(
+            "memory of the window and its workers on 90 MB of weights / the file", memory, size, 4, "MB"
+        )
 
 
 def _write_model(path: Path) -> None:
@@ -66,11 +70,10 @@ def _write_model(path: Path) -> None:
 
 def _open(model: Path, settings: str) -> tuple[float, float]:
     """Memory is the most that all its processes take together, with shared pages counted once."""
-    platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
     folders = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME", "TMPDIR"), tempfile.mkdtemp(dir=settings))
     command = [sys.executable, "-c", _UNTIL_GRAPH, model]
     start, peak = time.perf_counter(), 0
-    with psutil.Popen(command, env=os.environ | platform | folders, stdout=subprocess.PIPE) as window:
+    with psutil.Popen(command, env=os.environ | QT_PLATFORM | folders, stdout=subprocess.PIPE) as window:
         os.set_blocking(window.stdout.fileno(), False)
         while not window.stdout.read():
             if window.poll() is not None:

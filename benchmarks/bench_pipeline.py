@@ -1,12 +1,11 @@
 """A whole pipeline on a whole model, against mlir-opt."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from make_logs import perceptron
-from measure import IRLENS, Ratio, command_time, peak_megabytes
+from measure import IRLENS, Ratio, command_time, peak_megabytes, tool
 
 PIPELINE = (
     "linalg-fuse-elementwise-ops,canonicalize,cse,"
@@ -39,14 +38,18 @@ func.func @main(%x0: !t{weights}) -> !t {{
 
 
 def measure() -> Iterator[Ratio]:
-    tool = shutil.which("mlir-opt-22")
-    assert tool, "mlir-opt-22 is not installed"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "perceptron.mlir")
         ours = (*IRLENS, "opt", path, "-p", PIPELINE)
-        theirs = (tool, path, f"--pass-pipeline=builtin.module({PIPELINE})")
+        theirs = (tool("mlir-opt-22"), path, f"--pass-pipeline=builtin.module({PIPELINE})")
         for widths, model, target in (("one width", even_perceptron, 7), ("all widths", perceptron, None)):
             path.write_text(model(1000))
             name = f"six passes on 1,000 layers of {widths} / mlir-opt"
             yield Ratio(name, command_time(*ours), command_time(*theirs), target)
-        yield Ratio("their memory", peak_megabytes(*ours), peak_megabytes(*theirs), None, "MB")
+        yield Ratio(
+            "memory of six passes on 1,000 layers of all widths / mlir-opt",
+            peak_megabytes(*ours),
+            peak_megabytes(*theirs),
+            None,
+            "MB",
+        )

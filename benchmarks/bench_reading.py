@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import IRLENS, Ratio, command_time
+from measure import IRLENS, Ratio, command_time, tool
 
 _LAYER = """\
   %e{n} = tensor.empty() : tensor<64x64xf32>
@@ -38,14 +38,14 @@ def _large_constant(path: Path) -> Iterator[Ratio]:
     """What the constant adds to the time of each program, which leaves start-up out."""
     count = 6_250_000
     ours = (*IRLENS, "opt", "-p", "cse,canonicalize,one-shot-bufferize", path)
-    theirs = ("mlir-opt-22", "--cse", "--canonicalize", "--one-shot-bufferize", path)
+    theirs = (tool("mlir-opt-22"), "--cse", "--canonicalize", "--one-shot-bufferize", path)
     times = []
     for literal in ("1.5", f'"0x{random.Random(0).randbytes(4 * count).hex()}"'):
         path.write_text(_weighted(literal, count))
         times.append((command_time(*ours), command_time(*theirs)))
     (our_base, their_base), (our_time, their_time) = times
     yield Ratio(
-        "what 50 MB of weights add to three passes / mlir-opt",
+        "what 50 MB of weights add to three passes / to mlir-opt",
         our_time - our_base,
         their_time - their_base,
         3,
@@ -58,6 +58,6 @@ def measure() -> Iterator[Ratio]:
         path.write_text(_module())
         ours = command_time(*IRLENS, "explain", "dataflow", "--json", path)
         yield Ratio(
-            "outline 100,000 ops / mlir-opt parse and print", ours, command_time("mlir-opt-22", path), 2
+            "explain dataflow on 100,000 ops / mlir-opt", ours, command_time(tool("mlir-opt-22"), path), 2
         )
         yield from _large_constant(path)

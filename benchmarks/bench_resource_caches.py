@@ -3,8 +3,8 @@
 import subprocess
 from collections.abc import Iterator
 
-from make_logs import IREE_COMPILE, perceptron
-from measure import Ratio, best_time
+from make_logs import perceptron
+from measure import Ratio, best_time, tool
 
 from irlens.core.ir.assembly.loader import load
 from irlens.core.records.steps import PassSpec
@@ -18,7 +18,7 @@ _REPEATS = 3
 def _captured(layers: int) -> str:
     """Unlinked, which gives the pass the most to do: an executable for each layer."""
     command = [
-        IREE_COMPILE,
+        tool("iree-compile"),
         *("-", "--compile-to=hal", f"--mlir-print-ir-before={_PASS}", "--iree-hal-link-executables=false"),
         *("--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=vmvx"),
     ]
@@ -32,4 +32,4 @@ def measure() -> Iterator[Ratio]:
     programs = []
     loading = best_time(lambda: programs.append(load(texts.pop())), _REPEATS)
     running = best_time(lambda: chosen.run(program := programs.pop(), Notes(program)), _REPEATS)
-    yield Ratio("resource caches for 24 layers / loading the module", running, loading, 2)
+    yield Ratio("resource caches for 24 executables / loading the module", running, loading, 2)

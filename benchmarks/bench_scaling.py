@@ -38,4 +38,6 @@ def measure() -> Iterator[Ratio]:
         for name, words in _COMMANDS.items():
             pair = [(*IRLENS, *words, path) for path in (large, small)]
             yield Ratio(f"{name}, 400 layers / 40", *(command_time(*each) for each in pair), 10)
-            yield Ratio(f"{name}, their memory", *(peak_megabytes(*each) for each in pair), 10, "MB")
+            yield Ratio(
+                f"memory to {name}, 400 layers / 40", *(peak_megabytes(*each) for each in pair), 10, "MB"
+            )

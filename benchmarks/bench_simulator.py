@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measure import Ratio, best_time, command_time
+from measure import IRLENS, Ratio, best_time, command_time
 from xdsl.context import Context
 from xdsl.dialects import arith, builtin, func, linalg, memref, scf
 from xdsl.interpreter import Interpreter
@@ -88,7 +88,10 @@ def measure() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "matmul.mlir")
         path.write_text(matmul(2048))
-        ours = command_time(str(Path(sys.executable).with_name("irlens")), "run", str(path), "-p", THROUGH_L1)
+        ours = command_time(*IRLENS, "run", str(path), "-p", THROUGH_L1)
     yield Ratio(
-        "irlens run of it / a process with that call", ours, command_time(sys.executable, "-c", ONE_CALL), 8
+        "irlens run of the 2048³ matmul / a process with one NumPy call",
+        ours,
+        command_time(sys.executable, "-c", ONE_CALL),
+        8,
     )

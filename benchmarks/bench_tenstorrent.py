@@ -69,13 +69,13 @@ def measure() -> Iterator[Ratio]:
                 assert main(["run", "--no-values", str(path)]) == 0
 
         yield Ratio(
-            f"run --no-values on {OPS:,} TTNN ops, against loading them",
+            f"run --no-values on {OPS:,} TTNN ops / loading them",
             best_time(run, 5),
             best_time(lambda: load(fresh()), 5),
             2,
         )
         yield Ratio(
-            "memory=auto on them, against loading them",
+            f"memory=auto on {OPS:,} TTNN ops / loading them",
             best_time(lambda: run_pipeline(fresh(), parse_pipeline("ttnn-optimizer{memory=auto}")), 3),
             best_time(lambda: load(fresh()), 3),
             6,

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from make_logs import kept_log
-from measure import Ratio, best_time
+from measure import EMPTY_WINDOW, QT_PLATFORM, STALL, Ratio, best_time, empty_window_time
 from PySide6.QtCore import QCoreApplication, QEventLoop
 
 from irlens.app.qt import start_qt
@@ -22,14 +22,6 @@ from irlens.app.window.watchdog import Watchdog
 
 _PLACES, _STEPS_AT_EACH, _KEY_PAUSE = 12, 6, 0.25
 _START_UPS = 12
-# It ends once its window has been painted and the paint has reached the screen.
-_EMPTY = """
-import os
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QMainWindow
-QMainWindow.paintEvent = lambda self, event: QTimer.singleShot(0, lambda: os._exit(0))
-app = QApplication([]); top = QMainWindow(); top.resize(1366, 768); top.show(); app.exec()
-"""
 # It ends once Alt+F, pressed as soon as the window is on the screen, has opened the File menu.
 _UNTIL_ANSWERED = """
 import os
@@ -70,14 +62,16 @@ main([])
 def measure() -> Iterator[Ratio]:
     yield from _start_up()
     times, stall = _step_through(kept_log("sixty.log", 18))
-    yield Ratio("key to text and diff on screen, median / 100 ms", statistics.median(times), 0.1, 1)
-    yield Ratio("longest stall of the event loop / 100 ms", stall, 0.1, 1)
+    empty = empty_window_time()
+    yield Ratio(
+        "a key shows the next step of a 60 MB log / an empty window", statistics.median(times), empty, STALL
+    )
+    yield Ratio("longest stall while stepping through a 60 MB log / an empty window", stall, empty, STALL)
 
 
 def _start_up() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # a worker may still write
-        platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
-        environment = os.environ | platform | {"XDG_CONFIG_HOME": folder}
+        environment = os.environ | QT_PLATFORM | {"XDG_CONFIG_HOME": folder}
         # All run from bytecode, as they do once installed; the first repeat writes it.
         environment |= {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
 
@@ -85,13 +79,13 @@ def _start_up() -> Iterator[Ratio]:
             return subprocess.check_output([sys.executable, "-c", program], env=environment)
 
         # In turns, so that a busy spell of the machine falls on all three.
-        programs = (_EMPTY, _UNTIL_ANSWERED, _UNTIL_TEXT)
+        programs = (EMPTY_WINDOW, _UNTIL_ANSWERED, _UNTIL_TEXT)
         rounds = [[best_time(partial(run, each), 1) for each in programs] for _ in range(_START_UPS)]
         empty, answered, text = map(min, zip(*rounds, strict=True))
         stall = statistics.median(float(run(_LONGEST_WAIT_WHILE_BUILDING)) for _ in range(5))
-    yield Ratio("window answers a key / an empty PySide6 window appears", answered, empty, 2)
-    yield Ratio("longest stall while the panes are made / 100 ms", stall, 0.1, 1)
-    yield Ratio("a file's text is on screen / an empty PySide6 window appears", text, empty, None)
+    yield Ratio("the window answers a key / an empty window", answered, empty, 2)
+    yield Ratio("longest stall while the panes are made / an empty window", stall, empty, STALL)
+    yield Ratio("a file's text is on screen / an empty window", text, empty, None)
 
 
 def _step_through(log: Path) -> tuple[list[float], float]:

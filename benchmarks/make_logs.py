@@ -1,13 +1,12 @@
 """Dump logs of any size, made by compiling a perceptron with iree-compile."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-IREE_COMPILE = shutil.which("iree-compile") or str(Path(sys.executable).with_name("iree-compile"))
+from measure import tool
 
 
 def perceptron(layers: int) -> str:
@@ -41,7 +40,7 @@ def make_log(path: Path, layers: int, *flags: str) -> Path:
     """Writes the log, unless it is there already."""
     if not path.exists():
         target = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
-        command = [IREE_COMPILE, "-", "-o", "/dev/null", *target, "--iree-llvmcpu-target-cpu=generic"]
+        command = [tool("iree-compile"), "-", "-o", "/dev/null", *target, "--iree-llvmcpu-target-cpu=generic"]
         partial = path.with_suffix(".partial")
         with partial.open("wb") as log:
             source = perceptron(layers).encode()
