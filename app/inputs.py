@@ -1,5 +1,7 @@
 """Opens whatever a user may give as INPUT."""
 
+from dataclasses import replace
+
 from irlens.app.session.format import begins_as_session, is_session, read_session
 from irlens.app.subject import Choices, Subject
 from irlens.core.reading.files import BytecodeError, has_code, split_modules
@@ -9,12 +11,16 @@ from irlens.core.reading.weights import put_away
 from irlens.core.records.source import InputError
 from irlens.passes.external.process import find_tools, run_tool
 from irlens.passes.importing.onnx_file import is_onnx, read_onnx
+from irlens.passes.reproducer import recorded_passes
 from irlens.passes.runner import Engine
 
 
 def open_subjects(name: str, choices: Choices) -> list[Subject]:
     """One subject for each module of an IR file, or one for a log or a session."""
     source = read_input(name, choices.engine)
+    if choices.replays:
+        recorded = recorded_passes(source if isinstance(source, str) else "", name)
+        choices = replace(choices, pipeline=(*recorded, *choices.pipeline))
     if isinstance(source, Log):
         return [Subject(name, 0, source, choices)]
     if not has_code(source):

@@ -19,6 +19,7 @@ class Choices:
     step: int | None = None
     function: str | None = None
     device: str | None = None
+    replays: bool = False  # a reproducer's own pipeline comes first
 
 
 @dataclass

@@ -7,7 +7,7 @@ from make_logs import kept_log
 from measure import Ratio, best_time
 
 from irlens.core.costs import prediction, simulation
-from irlens.core.costs.measure import timeline_costs
+from irlens.core.costs.series import timeline_costs
 from irlens.core.costs.tally import tally_of_piece
 from irlens.core.reading.logs.log import Log, log_from_text
 from irlens.core.reading.scanner import outline_of, scan

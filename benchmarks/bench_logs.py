@@ -1,4 +1,4 @@
-"""Listing a 60 MB log, stepping through it, and the diff of a very long text."""
+"""Listing a 60 MB log, stepping through it, blame in a longer one, and the diff of a very long text."""
 
 import random
 import statistics
@@ -23,6 +23,13 @@ def measure() -> Iterator[Ratio]:
         f"list it / a log {growth:.1f} times smaller", listing, command_time(*_steps(small)), 1.2 * growth
     )
     yield Ratio("text and diff of a step, median / 100 ms", _median_step(large), 0.1, 1)
+    long = kept_log("forty-layers.log", 40)
+    blame, size = [*IRLENS, "blame", str(long), "--cost", "ops"], long.stat().st_size / 1e6
+    assert size >= 130
+    yield Ratio(
+        f"blame ops in a {size:.0f} MB log / list it", command_time(*blame), command_time(*_steps(long)), 10
+    )
+    yield Ratio("memory to blame / its size", peak_megabytes(*blame), size, 1, "MB")
     before, after = _long_texts(100_000)
     yield Ratio("diff of 100,000 lines / 1 s", best_time(lambda: diff_texts.__wrapped__(before, after)), 1, 1)
 

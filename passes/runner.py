@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Diagnostic
-from irlens.core.records.steps import BUFFERIZE, PassSpec, Step, Timeline
+from irlens.core.records.steps import PassSpec, Step, Timeline, is_bufferizer, is_patched
 from irlens.passes.families import listed
 from irlens.passes.stages import Engine, Made, Passes, Stage, expand_pipelines, run_pass, run_whole
 
@@ -55,6 +55,9 @@ class PipelineRun:
             return self.made[index - self.start - 1].text
         return self.log.text(index) if self.log and not (index == self.start and self.given) else self.given
 
+    def patch(self, index: int) -> tuple[str, str] | None:
+        return self.log.patch(index) if is_patched(self.log) and index <= self.start else None
+
     def passes_after(self, index: int) -> Passes:
         done = (each.step.spec for each in self.made[index - self.start :] if each.step.spec)
         return (*done, *self.coming) if index >= self.start else ()
@@ -69,14 +72,17 @@ class PipelineRun:
         """What a view needs to know of that step."""
         request = ViewRequest(text, function, self.passes_after(index), device=self.device)
         done = self.made[: index - self.start] if self.start < index <= self.last else ()
-        if not (done and done[-1].built_in and not done[-1].step.failed):
+        if not done:
+            return replace(request, log_step=(self.log, index)) if self.log else request
+        if (last := done[-1].step).failed:  # it is still to come, as far as the text goes
+            return replace(request, next_passes=(_bare(last), *request.next_passes))
+        starts = [at for at, each in enumerate(done) if is_bufferizer(each.step.name)]
+        since = done[starts[-1] :] if starts else ()
+        history = tuple((self.text(each.step.index - 1), _bare(each.step)) for each in since)
+        request = replace(request, history=history, by_tool=bool(since) and not since[0].built_in)
+        if not done[-1].built_in:
             return request
-        starts = [at for at, each in enumerate(done) if each.built_in and each.step.name.endswith(BUFFERIZE)]
-        since = (each.step for each in (done[starts[-1] :] if starts else ()))
-        history = tuple((self.text(step.index - 1), _bare(step.spec)) for step in since if step.spec)
-        return replace(
-            request, previous_text=self.text(index - 1), made_by=done[-1].step.spec, history=history
-        )
+        return replace(request, previous_text=self.text(index - 1), made_by=last.spec)
 
     def next_job(self) -> Job | None:
         """None once every pass has run, or one has failed."""
@@ -161,7 +167,8 @@ def input_step(command: str) -> int:
     return int(STEP_FILE.findall(command)[-1])
 
 
-def _bare(spec: PassSpec) -> PassSpec:
+def _bare(step: Step) -> PassSpec:
+    spec = step.spec or PassSpec(step.name)
     return replace(spec, name=spec.name.removeprefix("irlens."))
 
 

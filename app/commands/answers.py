@@ -15,6 +15,7 @@ from irlens.core.records.explanation import Finding
 from irlens.core.records.failures import diagnostic_of
 from irlens.core.records.source import Diagnostic
 from irlens.core.support.phrasing import counted, shortened
+from irlens.passes.reproducer import FLAG, recorded_pipeline
 from irlens.passes.runner import input_step
 
 MOST_FAULTS = 3
@@ -74,11 +75,15 @@ def _attempt(answer: Callable[[Subject], Answer], subject: Subject, arguments: N
     except Exception as error:
         return _failure(diagnostic_of(error).in_file(subject.file))
     _report_pipeline(subject, arguments.full_errors)
+    recorded = _offer_reproducer(subject)
     try:
         given = answer(subject)
         lines = () if getattr(arguments, "json", False) else list(given.lines)  # making them can fail too
         return replace(
-            given, lines=lines, diagnostics=(*given.diagnostics, *_unreported_faults(subject, given))
+            given,
+            data={**given.data, **recorded},
+            lines=lines,
+            diagnostics=(*given.diagnostics, *_unreported_faults(subject, given)),
         )
     except ArgumentError:
         raise
@@ -103,6 +108,15 @@ def _unreported_faults(subject: Subject, given: Answer) -> list[Diagnostic]:
     if not faults and len(outline.ops) <= _MOST_OPS_RESOLVED:
         faults = [replace(each, severity="warning") for each in faults_of(outline)]
     return [each.in_file(subject.file) for each in faults[:MOST_FAULTS]]
+
+
+def _offer_reproducer(subject: Subject) -> dict[str, str]:
+    source = subject.source
+    if subject.choices.pipeline or not (recorded := isinstance(source, str) and recorded_pipeline(source)):
+        return {}
+    offer = f"this crash reproducer records the pipeline {recorded!r}; add {FLAG} to replay it"
+    print(Diagnostic(offer, file=subject.file, severity="note"), file=sys.stderr)
+    return {"reproducer": recorded}
 
 
 def _check_device(device: str | None) -> None:

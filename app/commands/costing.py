@@ -1,7 +1,7 @@
 """The costs of a subject's steps, for the commands that show them."""
 
 from irlens.app.subject import Subject
-from irlens.core.costs.measure import timeline_costs
+from irlens.core.costs.series import timeline_costs
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import functions
 from irlens.core.records.costs import Costs

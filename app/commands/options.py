@@ -39,6 +39,7 @@ def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> Non
         default=_NoPipeline(),
         help="passes, spelled as for mlir-opt: a,b{x=1,2}",
     )
+    add("--run-reproducer", action="store_true", help="run the pipeline that a crash reproducer records")
     add("--tool", metavar="PATH", help="run the pipeline with this *-opt program")
     add("--timeout", type=_seconds, metavar="SECONDS", help="for each tool run")
     add("--step", type=int, metavar="N", help="the step to use (default: the last; 0 is the input)")
@@ -91,7 +92,8 @@ def choices_of(arguments: Namespace) -> Choices:
     from irlens.passes.stages import DEFAULT_TIMEOUT, Engine
 
     engine = Engine(arguments.tool or None, arguments.timeout or DEFAULT_TIMEOUT, arguments.reads_every_step)
-    return Choices(tuple(arguments.pipeline), engine, arguments.step, arguments.function, arguments.device)
+    chosen = arguments.step, arguments.function, arguments.device, arguments.run_reproducer
+    return Choices(tuple(arguments.pipeline), engine, *chosen)
 
 
 def usage_error(message: str) -> ArgumentError:

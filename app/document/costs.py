@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from irlens.app.document.document import Document
-from irlens.app.jobs.inquiries import measure_each
+from irlens.app.jobs.costs import coarse_first, measure_each
 from irlens.app.worker.pool import Work, Workers
 from irlens.app.worker.stream import stream
 from irlens.core.records.costs import Costs
@@ -82,8 +82,9 @@ class StepCosts(QObject):
             if key not in self._known:
                 missing.setdefault(key, index)
         if missing:
-            self._coming = list(missing)
-            steps = [(document.source(index), document.passes_after(index)) for index in missing.values()]
+            order = coarse_first(document.steps, list(missing.values()))
+            self._coming = [self._keys[index] for index in order]
+            steps = [(document.source(index), document.passes_after(index)) for index in order]
             stream(self._channel, partial(measure_each, steps, document.target), self._arrived, self._failed)
 
     def _arrived(self, measured: list[Costs], is_last: bool) -> None:

@@ -228,8 +228,9 @@ class Document(QObject):
                 self.start = self._first_start
             elif is_branching:  # as on the command line, the step is where to branch
                 self.start, self._wanted = self._within(self._wanted, last + 1), None
-            elif not self.steps and self._wanted is None and (failed := root_failure(self.log.steps)):
-                self._wanted = failed.index
+            elif not self.steps and self._wanted is None:
+                failed = root_failure(self.log.steps)
+                self._wanted = failed.index if failed else 0
             elif self._wanted == len(self.steps) - 1 and not self.pipeline.entries:
                 self._wanted = None  # whoever watches the end of a growing log stays at its end
             self.start = min(self.start, last)

@@ -21,6 +21,7 @@ class Workbench(QObject):
     listing_failed = Signal(str)
     passes_listed = Signal(object)  # list[PassInfo]
     checked = Signal(object)  # list[Verdict], for the step list
+    dispatch_chosen = Signal(str)  # its exported function; empty for none
     versus_chosen = Signal(object)  # a step and another run's, for the diff; or None
 
     def __init__(self, parent: QObject | None = None) -> None:

@@ -30,13 +30,6 @@ def history(timeline: PipelineRun, step: int, op: int) -> Iterator[Event]:
     yield from later_events(timeline, step, op)
 
 
-def measure_each(steps: Sequence[tuple[TextSource, Passes]], target: Target) -> Iterator[Costs]:
-    """Each step comes with the passes that follow it."""
-    from irlens.core.costs.measure import measure_costs
-
-    return (measure_costs(text_of(source), *target, coming) for source, coming in steps)
-
-
 def jump(before: TextSource, after: TextSource, cost: str, target: Target, coming: Passes) -> Jump:
     from irlens.core.costs.jumps import ops_behind
 

@@ -16,6 +16,7 @@ from irlens.core.reading.weight_store import PIECE
 from irlens.core.reading.weights import put_away
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import Step
+from irlens.core.records.timing import Timing
 from irlens.passes.runner import Engine, PipelineRun
 from irlens.views.code.listing import Listing
 
@@ -90,6 +91,7 @@ class IrFile:
     listing: Listing
     modules: tuple[Module, ...]
     run_lines: tuple[str, ...]
+    reproducer: str  # the pipeline that it records
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,9 @@ class LogName:
 
     def text(self, index: int) -> str:
         return self.opened.text(index)
+
+    def patch(self, index: int) -> tuple[str, str] | None:
+        return self.opened.patch(index)
 
     @cached_property
     def opened(self) -> "Log":
@@ -123,6 +128,7 @@ class LogFile:
     log: LogName
     steps: tuple[Step, ...]
     edition: int  # it stays the same while the log only grows
+    timing: Timing | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +157,7 @@ def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile |
             encoding = Encoding() if _holds_just(path, source) else Encoding.of(Path(path).read_bytes())
             return read_ir(put_away(source)), encoding
         log = source
-    return LogFile(remembered(path, stamp, log), tuple(log.steps), log.edition), None
+    return LogFile(remembered(path, stamp, log), tuple(log.steps), log.edition, log.timing), None
 
 
 def _holds_just(path: str, text: str) -> bool:
@@ -180,6 +186,7 @@ def pack_log(log: LogName) -> "PackedLog":
 
 def read_ir(text: str) -> IrFile:
     from irlens.core.reading.files import split_modules
+    from irlens.passes.reproducer import recorded_pipeline
     from irlens.passes.runline import run_line_pipelines
 
     modules = []
@@ -187,7 +194,9 @@ def read_ir(text: str) -> IrFile:
         symbol = _FIRST_SYMBOL.search(part[(start := len(part) - len(part.lstrip("\n"))) : start + 20_000])
         label = f"{number}: {symbol[1]}" if symbol else f"{number}: line {start + 1}"
         modules.append(Module(part, label, start + 1, part.rstrip("\n").count("\n") + 1))
-    return IrFile(text, Listing.of(text), tuple(modules), tuple(run_line_pipelines(text)))
+    return IrFile(
+        text, Listing.of(text), tuple(modules), tuple(run_line_pipelines(text)), recorded_pipeline(text)
+    )
 
 
 def text_of(source: TextSource) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from irlens.app.document.workbench import Workbench
+from irlens.app.jobs.opening import IrFile
 from irlens.app.jobs.ops import first_blamed
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.lane import CANCELLED
@@ -12,6 +13,7 @@ from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
+from irlens.core.support.phrasing import shortened
 from irlens.views.widgets.banner import Banner, Offer
 
 
@@ -77,6 +79,9 @@ class NoticesPresenter(Presenter):
             origin = document.log.steps[document.start]
             text = f"The pipeline branches off from step {origin.index} of the log, {origin.name}."
             self._say("steps", Role.COMPUTE, text, ("Back to the log", partial(self._use_pipeline, "")))
+        elif (recorded := self._recorded_pipeline()) and not document.pipeline.entries:
+            text = f"This crash reproducer records a pipeline: {shortened(recorded, 200)}"
+            self._say("steps", Role.COMPUTE, text, ("Replay it", partial(self._use_pipeline, recorded)))
         elif document.input.run_lines and not document.pipeline.entries:
             first, *others = document.input.run_lines
             more = f" The Pipeline menu has {len(others)} more." if others else ""
@@ -88,6 +93,10 @@ class NoticesPresenter(Presenter):
             self._say("steps", Role.COMPUTE, text, (f"Add {IMPORT_PASS}", add))
         else:
             self._say("steps", Role.PLAIN, "")
+
+    def _recorded_pipeline(self) -> str:
+        content = self.document.input.content
+        return content.reproducer if isinstance(content, IrFile) else ""
 
     def _dialect_to_import(self) -> str | None:
         is_asked = any(each.name == IMPORT_PASS for each in self.document.pipeline.specs)

@@ -7,11 +7,12 @@ from PySide6.QtCore import Signal
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.base import Presenter
 from irlens.core.costs.wording import change_summary
+from irlens.core.reading.logs.phases import dispatch_named, dispatch_of, dispatch_steps, phases_of
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.steps import Step
 from irlens.core.support.phrasing import counted
 from irlens.views.steps.pane import StepsPane
-from irlens.views.steps.rows import Outlook, Row, log_rows, step_row
+from irlens.views.steps.rows import HOLDERS, Outlook, Row, log_rows, step_row
 
 _SEARCH_FROM = 20  # steps
 
@@ -23,13 +24,16 @@ class StepsPresenter(Presenter):
         super().__init__(bench)
         self.pane, self.outlook = pane, Outlook()
         self._shown = -1
+        self.dispatch = ""
         self.has_failure = False
         self.document.opened.connect(self._reset)
-        self.document.steps_changed.connect(self.refresh)
+        self.document.steps_changed.connect(self._narrow)
         self.document.options_changed.connect(self.refresh)
         self.document.index_changed.connect(self._show_step)
         bench.costs.changed.connect(pane.list.viewport().update)
         bench.checked.connect(self._mark)
+        bench.dispatch_chosen.connect(self.choose_dispatch)
+        pane.all_steps.clicked.connect(lambda: self.choose_dispatch(""))
         pane.list.badge_of = self._badge
         pane.search.textChanged.connect(self.refresh)
         pane.search.returnPressed.connect(self._go_to_match)
@@ -46,10 +50,41 @@ class StepsPresenter(Presenter):
         self.pane.offer_search(len(self.document.steps) >= _SEARCH_FROM)
         self.pane.list.set_rows([*self._given_rows(), *self._pipeline_rows()])
 
+    def choose_dispatch(self, name: str) -> None:
+        """Leaves the steps that touch it, with its own in sight. A name that no step has leaves all."""
+        dispatch, view = dispatch_named(name), self.pane.list
+        steps = self.document.log.steps if self.document.log else ()
+        own = [step for step in steps if dispatch and dispatch in (dispatch_of(step), step.function)]
+        self.dispatch = dispatch_of(own[0]) if own else ""
+        self._narrow()
+        if self.dispatch:
+            indices = {step.index for step in own}
+            for kind in ("phase", "dispatch"):
+                shut = (row for row in view.rows if row.kind == kind and not row.is_open)
+                self.outlook.toggled |= {row.key for row in shut if any(map(row.holds, indices))}
+                self.refresh()
+        self._reveal()
+        for number in [at for at, row in enumerate(view.rows) if self.dispatch and row.kind == "dispatch"][
+            :1
+        ]:
+            view.scroll_to_row(max(number - 1, 0))
+
+    def _narrow(self) -> None:
+        steps = self.document.steps
+        touching = {step.index for step in dispatch_steps(steps, self.dispatch)} if self.dispatch else None
+        self.outlook.only = touching
+        self.pane.show_dispatch(self.dispatch)
+        self.refresh()
+
     def step(self, direction: int, only_changing: bool) -> None:
         def is_stop(step: Step) -> bool:
             is_eventful = step.changed or step.failed or step.index == 0
-            return self.outlook.admits(step) and (is_eventful or not only_changing)
+            is_skipped = any(row.holds(step.index) for row in shut)
+            return self.outlook.admits(step) and (is_eventful or not only_changing) and not is_skipped
+
+        nested = {phase.steps for phase in phases_of(self.document.steps) if phase.is_nested}
+        phases = (row for row in self.pane.list.rows if row.kind == "phase" and not row.is_open)
+        shut = [row for row in phases if any(row.last in each for each in nested)]  # folded away
 
         if not self._go_to_next(direction, is_stop):
             which = "earlier" if direction < 0 else "later"
@@ -117,19 +152,22 @@ class StepsPresenter(Presenter):
         self.pane.list.viewport().update()
 
     def _show_step(self) -> None:
-        document, view = self.document, self.pane.list
+        document = self.document
         self.pane.details.show_step(document.steps[document.index], document.made(document.index) is not None)
-        if document.index == self._shown:
-            return
-        self._shown = document.index
-        view.show_step(document.index)
-        # A step that was asked for by itself comes out of its fold, and that out of its group.
+        if document.index != self._shown:
+            self._shown = document.index
+            self._reveal()
+
+    def _reveal(self) -> None:
+        """A step that was asked for by itself comes out of its fold, and that out of its group and phase."""
+        view = self.pane.list
+        view.show_step(self.document.index)
         while view.shown_row >= 0 and (holder := view.rows[view.shown_row]).kind != "step":
             self._open(holder)
-            view.show_step(document.index)
+            view.show_step(self.document.index)
 
     def _open(self, row: Row) -> None:
-        if row.kind in ("fold", "group"):
+        if row.kind in HOLDERS:
             self.outlook.toggled ^= {row.key}
             self.refresh()
         elif row.position is not None:
@@ -137,6 +175,6 @@ class StepsPresenter(Presenter):
 
     def _reset(self) -> None:
         self.outlook.toggled.clear()
-        self._shown = -1
+        self._shown, self.dispatch = -1, ""
         self.pane.search.clear()
         self.pane.details.show_step(None, False)

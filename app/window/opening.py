@@ -1,5 +1,6 @@
 """How an input is first shown."""
 
+import os
 from argparse import Namespace
 from dataclasses import dataclass, field, replace
 
@@ -38,8 +39,15 @@ class Opening:
     def of_arguments(cls, arguments: Namespace) -> "Opening":
         typed = getattr(arguments, "given", arguments)
         choices, is_vetted = choices_of(typed), arguments.session is not None
+        passes = choices.pipeline
+        if choices.replays:
+            from irlens.core.reading.files import read_text
+            from irlens.passes.reproducer import recorded_passes
+
+            name = arguments.input or ""  # a pipe can be read only once, and the banner will offer it
+            passes = (*recorded_passes(read_text(name), name), *passes) if os.path.isfile(name) else passes
         return cls(
-            format_pipeline(choices.pipeline),
+            format_pipeline(passes),
             options_of(typed),
             choices.step,
             settings=dict(pair for view in VIEWS.values() for pair in view_settings(view, typed)),

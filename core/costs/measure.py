@@ -1,7 +1,7 @@
 """The costs of one step."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -13,7 +13,7 @@ from irlens.core.reading.value_types import type_at
 from irlens.core.records.costs import COSTS, WORK, Costs
 from irlens.core.records.failures import diagnostic_of
 from irlens.core.records.source import InputError
-from irlens.core.records.steps import PassSpec, Timeline
+from irlens.core.records.steps import PassSpec
 from irlens.core.records.work import TotalWork, outside_the_cores
 from irlens.core.support.phrasing import counted
 
@@ -23,6 +23,7 @@ _UPSTREAM = frozenset(
     | {"memref", "ml_program", "scf", "tensor", "transform", "ub", "vector"}
 )
 _TENSTORRENT = frozenset({"tt", "ttcore", "ttir", "ttnn"})
+Text = Callable[[], str]  # in a log it takes time, and another compiler's IR does not need it
 _MEMREF = re.compile(r"memref<")
 _PREDICTED = ("allocations", "copies", "copied_bytes", "peak_l1_bytes")
 
@@ -37,35 +38,29 @@ def measure_costs(
 ) -> Costs:
     """Never raises. With `only`, just that actual cost is sure to be measured."""
     try:
-        tally = tally_of(text, function)
+        tally = tally_of(text, function, only)
     except InputError as error:
         return Costs(dict.fromkeys(COSTS), unknown=dict.fromkeys(COSTS, error.diagnostic.message))
+    return costs_from(tally, lambda: text, function, device, next_passes, only)
+
+
+def costs_from(
+    tally: Tally,
+    text: Text,
+    function: str | None,
+    device: str | None,
+    next_passes: Sequence[PassSpec],
+    only: str | None,
+) -> Costs:
     costs = _written(tally)
     if only in (None, "peak_l1_bytes"):
         costs = _with_l1(costs, tally, text, function, device)
     if only is None or only in WORK:
-        if "tensor<" in text:
+        if tally.tensors:
             costs = _with_prediction(costs, tally, text, function, device, next_passes)
         if not costs.predicted:
             costs = _with_work(costs, tally, text, function, device)
     return costs
-
-
-def timeline_costs(
-    timeline: Timeline,
-    function: str | None = None,
-    device: str | None = None,
-    passes: Sequence[PassSpec] = (),
-    *,
-    only: str | None = None,
-) -> Iterator[Costs]:
-    """One for each step. `passes` is the whole pipeline, which may go on past the timeline's end."""
-    costs, done = None, 0
-    for step in timeline.steps:
-        done += step.spec is not None
-        if costs is None or step.affects_costs:
-            costs = measure_costs(timeline.text(step.index), function, device, passes[done:], only=only)
-        yield costs
 
 
 def _written(tally: Tally) -> Costs:
@@ -81,14 +76,14 @@ def _written(tally: Tally) -> Costs:
     return Costs(actual, {}, unknown, tally.counts["copied_bytes"])
 
 
-def _with_l1(costs: Costs, tally: Tally, text: str, function: str | None, device: str | None) -> Costs:
+def _with_l1(costs: Costs, tally: Tally, text: Text, function: str | None, device: str | None) -> Costs:
     dialects = _dialects(tally)
     if foreign := dialects - _UPSTREAM - _TENSTORRENT:
         peak, fits, why = None, None, f"the simulator does not model the memory of {_listed(foreign)}"
-    elif "ttnn" in dialects or _may_use_l1(tally, text):
+    elif "ttnn" in dialects or _may_use_l1(tally, text()):
         from irlens.core.costs.simulation import l1_use
 
-        use = l1_use(text, function, device)
+        use = l1_use(text(), function, device)
         peak, fits, why = use.peak, use.fits, use.why_unknown
     elif "ttir" in dialects:
         peak, fits, why = None, None, "TTIR is not placed in memory until it is lowered to TTNN"
@@ -98,13 +93,13 @@ def _with_l1(costs: Costs, tally: Tally, text: str, function: str | None, device
     return replace(costs, actual=costs.actual | {"peak_l1_bytes": peak}, unknown=unknown, fits_l1=fits)
 
 
-def _with_work(costs: Costs, tally: Tally, text: str, function: str | None, device: str | None) -> Costs:
+def _with_work(costs: Costs, tally: Tally, text: Text, function: str | None, device: str | None) -> Costs:
     if foreign := _dialects(tally) - _UPSTREAM - _TENSTORRENT:
         why = f"the simulator does not count the work of {_listed(foreign)}"
         return replace(costs, unknown=costs.unknown | dict.fromkeys(WORK, why))
     from irlens.core.costs.work import work_done
 
-    ops, why = work_done(text, function, device)
+    ops, why = work_done(text(), function, device)
     total = TotalWork(None, None, None, why) if why else TotalWork.of(ops)
     work = {
         "dram_bytes": total.dram_bytes,
@@ -127,7 +122,7 @@ def _may_use_l1(tally: Tally, text: str) -> bool:
 def _with_prediction(
     costs: Costs,
     tally: Tally,
-    text: str,
+    text: Text,
     function: str | None,
     device: str | None,
     next_passes: Sequence[PassSpec],
@@ -139,11 +134,11 @@ def _with_prediction(
     from irlens.core.costs.prediction import predict
 
     try:
-        bufferized = predict(text, function, next_passes).text
+        bufferized = predict(text(), function, next_passes).text
     except Exception as error:  # IR that no verifier has seen can upset the rewrite in any way
         return replace(costs, unknown=costs.unknown | {"predicted": diagnostic_of(error).message})
     later = measure_costs(bufferized, function, device, only="peak_l1_bytes")
-    later = _with_work(later, tally_of(bufferized, function), bufferized, function, device)
+    later = _with_work(later, tally_of(bufferized, function), lambda: bufferized, function, device)
     return replace(
         costs,
         actual=costs.actual | {name: later.actual[name] for name in WORK},

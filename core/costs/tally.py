@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
-from operator import itemgetter
 
 from cachetools import LRUCache, cached
 
@@ -17,33 +16,47 @@ from irlens.core.reading.symbols import ops_in
 from irlens.core.reading.traits import declared_in
 from irlens.core.support.op_table import dialect_folders
 
-_CACHED_CHARACTERS = 32 << 20
+_CACHED_PIECES = 2000
+_TENSORS = "tensor<"
 
 
 @dataclass(slots=True)
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)  # by cost; `copied_bytes` has the known ones
     unsized: Counter[str] = field(default_factory=Counter)  # the copies of unknown bytes, by op name
-    names: set[str] = field(default_factory=set)
+    names: Counter[str] = field(default_factory=Counter)
+    tensors: int = 0  # how often the text names a tensor type
 
     def add(self, other: "Tally") -> None:
         self.counts.update(other.counts)
         self.unsized.update(other.unsized)
-        self.names |= other.names
+        self.names.update(other.names)
+
+    def patched(self, old: "Tally", new: "Tally") -> "Tally":
+        return Tally(
+            self.counts + new.counts - old.counts,
+            self.unsized + new.unsized - old.unsized,
+            self.names + new.names - old.names,
+            self.tensors + new.tensors - old.tensors,
+        )
 
 
-@cached(LRUCache(_CACHED_CHARACTERS, itemgetter(1)))
-def tally_of_piece(piece: str) -> tuple[Tally | None, int]:
-    """None if the piece was cut wrongly; and its size. Most steps of a log change one function of many."""
+# By hash, so that the cache holds no text.
+@cached(LRUCache(_CACHED_PIECES), lambda piece, is_sized: (hash(piece), len(piece), is_sized))
+def tally_of_piece(piece: str, is_sized: bool) -> Tally | None:
+    """None if the piece was cut wrongly. Most steps of a log change one function of many."""
     outline = scan(piece)
-    return None if outline.faults else _tally(outline, outline.ops), len(piece)
+    return None if outline.faults else _tally(outline, outline.ops, is_sized)
 
 
-def tally_of(text: str, function: str | None = None) -> Tally:
-    if function is None and (total := _by_pieces(text)):
-        return total
-    outline = outline_of(text)
-    return _tally(outline, ops_in(outline, function))
+def tally_of(text: str, function: str | None = None, only: str | None = None) -> Tally:
+    """With `only`, the bytes of copies are left out unless that cost needs them."""
+    is_sized = only not in ("ops", "allocations", "copies", "layout_conversions")
+    if not (tally := function is None and _by_pieces(text, is_sized, only != "ops")):
+        outline = outline_of(text)
+        tally = _tally(outline, ops_in(outline, function), is_sized)
+    tally.tensors = text.count(_TENSORS)
+    return tally
 
 
 def shares_of(text: str, cost: str, function: str | None = None) -> dict[int, int | None]:
@@ -58,15 +71,16 @@ def shares_of(text: str, cost: str, function: str | None = None) -> dict[int, in
     return {op.index: amount for op, amount in zip(chosen, amounts, strict=True)}
 
 
-def _by_pieces(text: str) -> Tally | None:
+def _by_pieces(text: str, is_sized: bool, tells_copies: bool) -> Tally | None:
     *functions, rest = pieces_of(text)
     total, aliases = Tally(), Aliases(rest)
     if any(value.count("<") > value.count(">") - value.count("->") for value in aliases.written.values()):
         return None  # an alias of several lines
     for piece in (*functions, rest):
-        if aliases.written and piece is not rest and any(name in piece for name in _whole_copies()):
+        needs_aliases = tells_copies and aliases.written and piece is not rest
+        if needs_aliases and any(name in piece for name in _whole_copies()):
             piece = aliases.spelled_out(piece)
-        if (part := tally_of_piece(piece)[0]) is None:
+        if (part := tally_of_piece(piece, is_sized)) is None:
             return None
         total.add(part)
     return total
@@ -78,15 +92,15 @@ def _whole_copies() -> list[str]:
     return [name for each in dialect_folders() for name, row in declared_in(each).items() if row.copies_whole]
 
 
-def _tally(outline: Outline, ops: list[Op]) -> Tally:
-    tally = Tally(names={op.name for op in ops})
+def _tally(outline: Outline, ops: list[Op], is_sized: bool) -> Tally:
+    tally = Tally(names=Counter([op.name for op in ops]))
     # A tool wraps its input in a module, which no pass added.
     tally.counts["ops"] = len(ops) - sum(map(_is_top_module, ops[:1]))
     if not any(map(may_count, tally.names)):
         return tally
     counted = [(op, name) for op in ops if may_count(op.name) for name in counts_of(outline, op)]
     tally.counts.update(name for _, name in counted)
-    copies = [op for op, name in counted if name == "copies"]
+    copies = [op for op, name in counted if name == "copies" and is_sized]
     for op, size in zip(copies, copied_bytes(outline, copies), strict=True):
         if size is None:
             tally.unsized[op.name] += 1

@@ -6,7 +6,7 @@ from typing import Any
 
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.source import Site
-from irlens.core.records.steps import PassSpec
+from irlens.core.records.steps import PassSpec, Timeline
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +20,11 @@ class ViewRequest:
     made_by: PassSpec | None = None  # the built-in pass that turned `previous_text` into `text`
     device: str | None = None  # a device's name or file; None leaves it to the IR, else the default
     settings: tuple[tuple[str, str], ...] = ()  # values for the view's own settings
-    # With `made_by`: each pass from the last built-in bufferization to this step, and the text it was given.
+    # Each pass from the pipeline's last bufferization to this step, and the text it was given.
     history: tuple[tuple[str, PassSpec], ...] = ()
     in_sight: frozenset[int] | None = None  # if given, a picture needs only the ops of these indices
+    by_tool: bool = False  # a tool made the bufferization in `history`
+    log_step: tuple[Timeline, int] | None = None  # where the text is from, if from a log
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeGuard
 
 from irlens.core.records.source import Diagnostic
 
 BUFFERIZE = "one-shot-bufferize"
+IREE_BUFFERIZE = "iree-codegen-iree-comprehensive-bufferize"
+
+
+def is_bufferizer(name: str) -> bool:
+    return name.endswith((BUFFERIZE, IREE_BUFFERIZE))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +72,7 @@ class Step:
     options: str = ""  # in a log, the options of the pass, where its header has them
     before: bool = False  # in a log, the dump was printed before its pass ran
     uncertain: str = ""  # in a log, why the rebuilt program may differ from the real one
+    is_mean: bool = False  # in a log, `seconds` is the mean over several runs of the pass
 
     @property
     def affects_costs(self) -> bool:
@@ -88,3 +94,13 @@ class Timeline(Protocol):
     def text(self, index: int) -> str:
         """The whole program at that step. A failed built-in pass keeps the text that it was given."""
         ...
+
+
+class Patched(Timeline, Protocol):
+    def patch(self, index: int) -> tuple[str, str] | None:
+        """The nested op that this step replaced, before and after, if that is all that it changed."""
+        ...
+
+
+def is_patched(timeline: Timeline | None) -> TypeGuard[Patched]:
+    return hasattr(timeline, "patch")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from irlens.core.costs.measure import timeline_costs
+from irlens.core.costs.series import timeline_costs
 from irlens.core.reading.changes.alignment import align
 from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.scanner import outline_of

@@ -7,9 +7,11 @@ from itertools import accumulate, islice
 
 from irlens.core.costs.jumps import ops_behind, written_shares
 from irlens.core.costs.kinds import counts_of
-from irlens.core.costs.measure import measure_costs, timeline_costs
+from irlens.core.costs.measure import measure_costs
+from irlens.core.costs.series import timeline_costs
 from irlens.core.costs.wording import maker_of
 from irlens.core.reading.changes.history import follow_op
+from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.costs import COSTS, Blame, Costs
 from irlens.core.records.source import InputError, Site
@@ -17,6 +19,8 @@ from irlens.core.records.steps import Step, Timeline
 
 _NEEDS_RERUN = "Finding the passes that caused it needs a rerun: give the input with -p and --tool."
 _MOST_OTHERS = 3
+_FEW = ("allocations", "copies", "copied_bytes", "layout_conversions")  # costs of ops that can be followed
+_MOST_FALLS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +87,8 @@ def find_inserter(
         return Blame(name, value, _nobody(timeline.text(last_step), question, value or 0))
     texts = timeline.text(step - 1), timeline.text(step)
     sites = ops_behind(*texts, name, question.function, question.device).added
+    if name in _FEW:
+        sites = _lasting(timeline, step, sites, levels)
     cost, maker = COSTS[name], maker_of(steps, step)
     sentence = f"Inserted by {_title(maker, step)}: {cost.phrase(rises[step])}{_where(texts[1], sites)}."
     others = sorted((at for at, rise in enumerate(rises) if rise and at != step), key=lambda at: -rises[at])
@@ -90,6 +96,31 @@ def find_inserter(
     remarks[_MOST_OTHERS:] = []
     remarks += [f"Only what is known is counted: {why_unknown}."] * (value is None)
     return Blame(name, value, sentence, maker.name, step, sites, remarks=tuple(remarks))
+
+
+def _lasting(
+    timeline: Timeline, step: int, sites: tuple[Site, ...], levels: Sequence[int | None]
+) -> tuple[Site, ...]:
+    """Those of a step's ops that no later step removes. Only a step at which the cost falls removes any."""
+    text, function = timeline.text(step), timeline.steps[step].function
+    falls = [
+        at
+        for at in range(step + 1, len(levels))
+        if levels[at] is not None
+        and (levels[at] or 0) < (levels[at - 1] or 0)
+        and (not function or timeline.steps[at].function in ("", function))
+    ]
+    places: dict[Site, int | None] = {site: site.op for site in sites}  # None where the trail is lost
+    for fall in falls[:_MOST_FALLS]:
+        before, after = timeline.text(fall - 1), timeline.text(fall)
+        for site, op in list(places.items()):
+            was = None if op is None else follow_op(text, before, op)
+            now = was and match_ops(before, after).forward.get(was.after)
+            places[site] = now.after if now else None
+            if was and not now:
+                del places[site]
+        text = after
+    return tuple(places) or sites
 
 
 def _inserter_of_op(timeline: Timeline, last_step: int, question: Question, op: int) -> Blame:

@@ -1,7 +1,7 @@
 """One curve for each cost, over the same steps. The pane and the exports draw it alike."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
@@ -34,6 +34,9 @@ class Curves:
     def __init__(self, steps: Sequence[Step], costs: Sequence[Costs | None]) -> None:
         self.steps = steps
         self.costs = [*costs[: len(steps)], *[None] * (len(steps) - len(costs))]
+        # Until a step is measured, its curve goes on at the level of the last one that is.
+        held = accumulate(self.costs, lambda last, each: each or last)
+        self._runs = [(same[0], len(same)) for same in (list(run) for _, run in groupby(held, id))]
         distinct = {id(each): each for each in self.costs if each}.values()
         self.names = [n for n in COSTS if n == "ops" or any(each.total(n) != 0 for each in distinct)]
         self.highest = {
@@ -62,6 +65,8 @@ class Curves:
         return keys
 
     def note(self) -> str:
+        if measured := not all(self.costs) and sum(map(bool, self.costs)):
+            return f"The curves are coarse: {measured:,} of {len(self.costs):,} steps are measured so far."
         absent = [cost.title for name, cost in COSTS.items() if name not in self.names]
         return f"0 at every step: {', '.join(absent)}." if absent and all(self.costs) else ""
 
@@ -141,10 +146,10 @@ class Curves:
         stroke = current().role(_ROLES.get(name, Role.MEMORY)).stroke
         scale = (row.height() - 7) / max(self.highest[name], 1)
         actual, total, step = [], [], 0
-        for key, run in groupby(
-            self.costs, lambda each: (each.actual[name], each.total(name)) if each else None
+        for key, runs in groupby(
+            self._runs, lambda run: run[0] and (run[0].actual[name], run[0].total(name))
         ):
-            count = len(list(run))
+            count = sum(length for _, length in runs)
             span, step = self.column(row, step, count), step + count
             if key and key[0] is not None:
                 actual.append((span, row.bottom() - 1 - key[0] * scale))

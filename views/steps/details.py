@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import Step
+from irlens.core.records.timing import format_seconds
 from irlens.core.support.phrasing import shortened
 from irlens.views.theme import current, switch, ui_font
 from irlens.views.widgets.markup import coloured, link_markup
@@ -43,7 +44,8 @@ class StepDetails(QTextBrowser):
         self.setVisible(bool(step and (step.index or step.diagnostics or step.tool_output)))
         if step is None:
             return
-        took = "" if step.seconds is None else f" · {step.seconds * 1000:,.0f} ms"
+        took = "" if step.seconds is None else f" · {format_seconds(step.seconds)}"
+        took += ", the mean of this pass's runs" * step.is_mean
         parts = [
             f"<b>{coloured(f'Step {step.index}', theme.text)}</b>{coloured(took, theme.muted)}<br>"
             + coloured(str(step.spec or step.name)[:600], theme.text, mono=True)

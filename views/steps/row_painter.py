@@ -4,12 +4,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from irlens.core.records.diagram import Role
-from irlens.views.steps.rows import Row, place_of
+from irlens.core.records.timing import time_of
+from irlens.views.steps.rows import HOLDERS, Row, place_of
 from irlens.views.theme import current, ui_font
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_INDENT, _GLYPH = 12, 24
+_INDENT, _GLYPH = 9, 24
 _TELLING = (" copy", " copies", " conversion", " L1", " op", " alloc")
 _VERDICTS = {
     "reference": ("◆", Role.GOOD),
@@ -25,7 +26,7 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
     if is_shown:
         painter.fillRect(area, theme.selection)
         painter.fillRect(QRectF(area.left(), area.top(), 3, area.height()), theme.accent)
-    area = area.adjusted(4 + _INDENT * row.is_nested, 0, -8, 0)
+    area = area.adjusted(4 + _INDENT * row.depth, 0, -8, 0)
     colour, glyph, glyph_colour = _look(row)
     if verdict in _VERDICTS and not (row.step and row.step.failed):
         glyph, role = _VERDICTS[verdict]
@@ -45,9 +46,7 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
         painter.drawText(area, _RIGHT, badge)
         area.setRight(area.right() - QFontMetrics(small).horizontalAdvance(badge) - 8)
 
-    font = ui_font(
-        0.92 if row.kind in ("fold", "group") else 1, bold=row.kind == "group" and row.changing > 0
-    )
+    font = ui_font(0.92 if row.kind in HOLDERS else 1, bold=row.kind in HOLDERS and row.changing > 0)
     font.setStrikeOut(row.kind == "off")
     font.setItalic(row.kind == "fold")
     painter.setFont(font)
@@ -74,14 +73,15 @@ def fitted_name(name: str, metrics: QFontMetrics, room: float) -> str:
 def _aside(row: Row) -> str:
     if row.spec:
         return str(row.spec)[len(row.spec.name) + 1 : -1][:200]
-    return place_of(row.step) if row.step and row.kind == "step" and not row.is_nested else ""
+    return place_of(row.step) if row.step and row.kind == "step" and not row.is_placed else ""
 
 
 def _look(row: Row) -> tuple[QColor, str, QColor]:
     """The colour of the title, the glyph, and its colour."""
     theme, step = current(), row.step
-    if row.kind in ("fold", "group"):
-        return theme.muted if row.changing else theme.faint, "▾" if row.is_open else "▸", theme.muted
+    if row.kind in HOLDERS:
+        ink = theme.text if row.kind == "phase" else theme.muted
+        return ink if row.changing else theme.faint, "▾" if row.is_open else "▸", theme.muted
     if row.kind == "running":
         return theme.text, "▸", theme.accent
     if step is None:
@@ -124,10 +124,14 @@ def badge_for(row: Row, costs: str, metrics: QFontMetrics, room: float) -> str:
     if step is None:
         return {"off": "off", "running": "running"}.get(row.kind, "")
     if row.kind != "step":
-        is_shut_group = row.kind == "group" and not row.is_open
-        return (f"{row.changing} changed" if row.changing else "no-op") if is_shut_group else ""
+        if row.kind == "fold" or row.is_open:
+            return ""
+        badge = f"{row.changing:,} changed" if row.changing else "no-op"
+        is_cramped = row.kind != "group" and metrics.horizontalAdvance(badge) > room
+        return f"{row.changing:,}" if is_cramped else badge
     if step.failed:
         return _shortened("failed", metrics, room)
     sign = "▲ " if step.diagnostics or step.tool_output.strip() or step.uncertain else ""
     badge = costs if step.changed or step.index == 0 else "no-op"
+    badge = " · ".join(filter(None, ["" if step.spec else time_of(step), badge]))
     return (sign + _shortened(badge, metrics, room - metrics.horizontalAdvance(sign))).strip()

@@ -22,9 +22,10 @@ from PySide6.QtWidgets import (
 )
 
 from irlens.core.records.comparison import Verdict
+from irlens.core.records.timing import time_of
 from irlens.views.painting import plain_tooltip
 from irlens.views.steps.row_painter import paint_row
-from irlens.views.steps.rows import Row
+from irlens.views.steps.rows import HOLDERS, Row
 from irlens.views.theme import current
 
 Index = QModelIndex | QPersistentModelIndex
@@ -78,6 +79,9 @@ class StepList(QListView):
             self._put_cursor(self.shown_row)
         self.viewport().update()
 
+    def scroll_to_row(self, number: int) -> None:
+        self.scrollTo(self._titles.index(number), QAbstractItemView.ScrollHint.PositionAtTop)
+
     def hold_cursor(self, position: int | None) -> None:
         """Keeps the cursor on that pass of the pipeline while it reruns."""
         self._held = position
@@ -111,9 +115,7 @@ class StepList(QListView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _OPENING_KEYS and (row := self.cursor_row):
             is_arrow = event.key() in _OPENING_KEYS[2:]
-            if not is_arrow or (
-                row.kind in ("fold", "group") and row.is_open == (event.key() == Qt.Key.Key_Left)
-            ):
+            if not is_arrow or (row.kind in HOLDERS and row.is_open == (event.key() == Qt.Key.Key_Left)):
                 self.row_opened.emit(row)
         else:
             super().keyPressEvent(event)
@@ -123,7 +125,7 @@ class StepList(QListView):
         super().mousePressEvent(event)
         if row and event.button() == Qt.MouseButton.LeftButton:
             self._dragged = row if row.position is not None else None
-            if row.kind in ("fold", "group"):
+            if row.kind in HOLDERS:
                 self.row_opened.emit(row)
             elif row.step:
                 self.step_chosen.emit(row.step.index)
@@ -152,8 +154,10 @@ class StepList(QListView):
         words = [str(row.spec or row.title), *(row.step.path if row.step else ())] if row else []
         if row and row.kind == "step" and row.step:
             verdict = self.verdicts.get(row.step.index)
-            words += filter(None, [self.badge_of(row.step.index)])
+            words += filter(None, [self.badge_of(row.step.index), time_of(row.step)])
             words += [f"Check: {verdict.status} {verdict.sentence}"] if verdict else []
+        elif row and row.step:
+            words = [row.title, f"steps {row.step.index} to {row.last}; {row.changing:,} changed the IR"]
         QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(words)) if words else "", self)
         return True
 
@@ -163,7 +167,7 @@ class StepList(QListView):
     def _row_holding(self, step: int) -> int:
         """The step's own row, or else the shut fold or group that it lies in."""
         for number, row in enumerate(self.rows):
-            if row.last >= step and row.step and row.step.index <= step and not row.is_open:
+            if row.holds(step) and not row.is_open:
                 return number
         return -1
 

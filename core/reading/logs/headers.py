@@ -31,6 +31,7 @@ class Header(NamedTuple):
     op: str  # with module scope, what the pass ran on
     symbol: str
     noise: str  # what another program wrote on the same line
+    title: str = ""  # the pass's class, by which a timing report knows it
 
 
 def find_headers(source: Source, start: int = 0) -> Iterator[tuple[int, Header]]:
@@ -69,4 +70,5 @@ def _parse(line: bytes) -> Header | None:
         title["op"] or "",
         (title["symbol"] or "").strip('"'),
         found["noise"].strip(),
+        title["class"],
     )

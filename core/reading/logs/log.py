@@ -24,11 +24,13 @@ from irlens.core.reading.logs.headers import Header, find_headers
 from irlens.core.reading.logs.packed import PackedLog
 from irlens.core.reading.logs.placement import Placed, Placer
 from irlens.core.reading.logs.source import Source, open_source
-from irlens.core.reading.logs.tree import EMPTY_MODULE, NO_DUMP, Tree
+from irlens.core.reading.logs.timing import apply_report, cut_report
+from irlens.core.reading.logs.tree import EMPTY_MODULE, NO_DUMP, Node, Slot, Tree
 from irlens.core.reading.statements import Aliases
 from irlens.core.reading.tokens import FUNCTION_ENDINGS
 from irlens.core.records.source import Diagnostic, InputError
 from irlens.core.records.steps import Step
+from irlens.core.records.timing import Timing
 from irlens.core.support.collector import collector_paused
 
 _CACHED_BYTES = 6 << 20
@@ -49,6 +51,9 @@ class Log:
         self.edition = time.time_ns()  # a log that was rewritten gets another
         self._steps: list[Step] = []
         self._spans: list[tuple[int, int]] = []
+        self._slots: list[Slot] = []  # by step, what its dump replaced
+        self._names: dict[str, str] = {}  # of the passes, by class
+        self.timing: Timing | None = None
         self._dumps = LRUCache[int, Dump](_CACHED_BYTES, _cache_share)
         self._tree = Tree(self._dump)
         self._placer = Placer(self._tree)
@@ -65,6 +70,18 @@ class Log:
         """The whole program at that step."""
         with self._lock:
             return as_printed(self._tree.program(self._steps[index].index))
+
+    def patch(self, index: int) -> tuple[str, str] | None:
+        """As in `Patched`. Each text stands on its own."""
+
+        def alone(node: Node, step: int) -> str:
+            text = self._tree.render(node, step)
+            return as_printed(self._dump(node.dump).prologue + text)
+
+        with self._lock:
+            slot = self._slots[index]
+            old, new = slot.at(index - 1), slot.at(index)
+            return (alone(old, index - 1), alone(new, index)) if slot.parent and old and new else None
 
     def packed(self) -> PackedLog:
         """As far as it has been read."""
@@ -121,12 +138,15 @@ class Log:
         if not self._steps:
             raise InputError(_NO_DUMPS, file=self._source.name)
         self._last_alone = last = self._steps[-1]
+        output, report = cut_report(output)
         last = _with_output(last, output)
         if last.before and any(each.severity == "error" for each in messages_in(output)):
             last = replace(last, failed=True)
         if is_cut:
             last = replace(last, diagnostics=(*last.diagnostics, Diagnostic(_CUT, severity="warning")))
         self._steps[-1] = last
+        if report:
+            self.timing = apply_report(report, self._steps, self._names)
 
     def _add_step(self, header: Header, dump: Dump, span: tuple[int, int], output: str) -> None:
         """`output` came before the header. A pass writes after its Before dump and before its After dump."""
@@ -137,6 +157,8 @@ class Log:
             placed = self._placer.place(index, header, dump, self._source.folders.get(span[0], ()))
         else:
             placed = Placed(self._tree.root, False, _BROKEN)
+        self._slots.append(placed.slot)
+        self._names[header.title] = header.name
         path = tuple(slot.label for slot in placed.slot.lineage()[1:])
         op, symbol = placed.slot.key
         if header.op and (header.op != "builtin.module" or header.symbol):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from irlens.core.reading.logs.dump import Dump
 from irlens.core.reading.logs.headers import Header
 from irlens.core.reading.logs.likeness import features, is_same, overlap
+from irlens.core.reading.logs.phases import NO_PLACE
 from irlens.core.reading.logs.tree import NO_DUMP, Key, Node, Slot, Tree, key_of
 from irlens.core.reading.statements import Aliases
 
@@ -69,7 +70,7 @@ class Placer:
         if key[0] == "builtin.module" and not folders and self._may_be_top(stray, bool(places)):
             places.append(self.tree.root)
         if not places:
-            return None, f"no earlier dump holds {stray.label}, so it was put at the end of the top module"
+            return None, f"{NO_PLACE} {stray.label}, so it was put at the end of the top module"
         if len(places) == 1:
             return places[0], ""
         inside = self._symbols(stray, node)

@@ -104,6 +104,8 @@ def test_a_dump_folder_opens_and_is_followed(user):
     user.workspace.files.open_path(str(user.folder / "dumps"))
     user.wait(lambda: user.document.page)
     assert user.rows == [("step", "start"), ("group", "@f"), ("step", "shrink")]
+    assert user.document.index == 0
+    user.document.go_to(1)
     (inner / "1_1_later.mlir").write_text(dump("later", "f", "andi"))
     user.wait(lambda: "arith.andi" in user.text)
 

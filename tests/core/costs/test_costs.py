@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irlens.core.costs.jumps import ops_behind
-from irlens.core.costs.measure import measure_costs, timeline_costs
+from irlens.core.costs.measure import measure_costs
+from irlens.core.costs.series import timeline_costs
 from irlens.core.costs.tally import shares_of
 from irlens.core.costs.wording import change_summary
 from irlens.core.reading.logs.log import open_input

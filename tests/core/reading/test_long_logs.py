@@ -1,0 +1,86 @@
+import random
+import subprocess
+
+import pytest
+
+from irlens.core.costs.measure import measure_costs
+from irlens.core.costs.series import Meter, timeline_costs
+from irlens.core.reading.logs.log import log_from_text
+from irlens.core.reading.logs.phases import dispatch_named, dispatch_of, dispatch_steps, phases_of
+from support.logs import REPORT, dump, function, iree_log, module
+from support.tools import conformance, tool
+
+
+def test_phases_set_constant_evaluation_apart():
+    phases = phases_of(log_from_text(iree_log()).steps)
+    assert [(each.name, len(each.steps), each.is_nested) for each in phases] == [
+        ("input", 1, False),
+        ("global-optimization", 1, False),
+        ("constant evaluation", 101, True),
+        ("global-optimization", 1, False),
+        ("flow", 1, False),
+        ("executable-targets", 6, False),
+    ]
+
+
+def test_a_dispatch_is_touched_by_its_own_steps_and_those_around_it():
+    steps = log_from_text(iree_log()).steps
+    assert [dispatch_of(step)[-1:] for step in steps[-6:]] == ["1", "0", "1", "0", "", ""]
+    chosen = dispatch_steps(steps, dispatch_named("@main_dispatch_1_matmul_4x4"))
+    assert [step.index for step in chosen] == [0, 103, 104, 105, 107, 110]
+
+
+def test_a_timing_report_gives_totals_and_the_time_of_each_step():
+    log = log_from_text(iree_log() + REPORT)
+    times = [(each.name, each.seconds, len(each.steps), each.runs_others) for each in log.timing.passes]
+    assert times[:2] == [("iree-codegen-tile-and-distribute", 3.0, 2, False), ("cse", 0.5, 4, False)]
+    assert times[-1] == ("iree-consteval-jit-globals", 4.0, 1, True)
+    assert [(round(step.seconds, 6), step.is_mean) for step in log.steps[-3:]] == [
+        (0.1, True),
+        (0.1, True),
+        (0.2, False),
+    ]
+    assert log.timing.seconds == 9.0
+    assert not log.steps[-1].tool_output
+
+
+@pytest.mark.parametrize(
+    "flag", ["--mlir-timing-display=tree", "--mlir-timing-display=list", "--mlir-output-format=json"]
+)
+def test_each_form_of_the_real_report_is_read(flag, tmp_path):
+    with conformance():
+        command = [tool("mlir-opt-22"), "--pass-pipeline=builtin.module(func.func(cse),symbol-dce)", flag]
+        given = function("f", "addi") + "\n" + function("g", "muli")
+        run = subprocess.run(
+            [*command, "--mlir-timing", "--mlir-print-ir-after-all"],
+            input=given,
+            text=True,
+            capture_output=True,
+            check=True,
+        )
+        runs = {each.name: len(each.steps) for each in log_from_text(run.stderr).timing.passes}
+        assert (runs["cse"], runs["symbol-dce"]) == (2, 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_costs_from_patches_are_those_of_the_whole_text(seed):
+    chance = random.Random(seed)
+
+    def some(name):
+        copies = (
+            "  %m = memref.alloc() : memref<4xf32>\n  memref.copy %m, %m : memref<4xf32> to memref<4xf32>\n"
+        )
+        text = function(name, *["addi"] * chance.randrange(4))
+        return text.replace("  return", copies * chance.randrange(2) + '  "x.y"() : () -> ()\n  return')
+
+    dumps = [
+        dump("p", module(some("f"), some("g")))
+        if not n or chance.random() < 0.2
+        else dump("p", some(chance.choice("fgh")))
+        for n in range(30)
+    ]
+    log = log_from_text("".join(dumps))
+    whole = [measure_costs(log.text(step.index)) for step in log.steps]
+    assert list(timeline_costs(log)) == whole
+    meter, order = Meter(log, None, None), chance.sample(range(30), 30)
+    assert [meter.costs(index) for index in order] == [whole[index] for index in order]
