@@ -14,7 +14,7 @@ from irlens.app.commands.options import (
     usage_error,
 )
 from irlens.app.commands.sessions import with_session
-from irlens.app.commands.tables import HEADINGS, footnotes, table
+from irlens.app.commands.tables import HEADINGS, footnotes
 from irlens.app.inputs import open_subjects
 from irlens.app.session.format import is_session
 from irlens.app.subject import Subject
@@ -22,6 +22,7 @@ from irlens.core.costs.wording import SIDE_BY_SIDE, costs_data, divergence_sente
 from irlens.core.reading.changes.unified import unified
 from irlens.core.records.comparison import Comparison, Pair, Side
 from irlens.core.records.source import InputError
+from irlens.core.support.tables import table
 from irlens.passes.inquiry.compare import compare
 
 

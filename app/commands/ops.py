@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from irlens.app.commands.tables import table
 from irlens.core.records.work import OpWork, TotalWork
 from irlens.core.simulator.ops_table import columns_for, row_data, work_sentence
 from irlens.core.support.phrasing import counted
+from irlens.core.support.tables import table
 
 _MOST_SHOWN = 5
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from irlens.app.commands.answers import Answer
 from irlens.app.commands.costing import check_choices, costs_of
-from irlens.app.commands.tables import HEADINGS, footnotes, table
+from irlens.app.commands.tables import HEADINGS, footnotes
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import check_sentence, costs_data, uncompared
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.source import Diagnostic
+from irlens.core.support.tables import table
 
 
 def with_costs(answer: Answer, subject: Subject) -> Answer:

@@ -7,7 +7,7 @@ from typing import Any
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.costing import check_choices
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
-from irlens.app.commands.tables import HEADINGS, footnotes, table
+from irlens.app.commands.tables import HEADINGS, footnotes
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import costs_data, empty_l1_advice, fit_word, why_best
 from irlens.core.records.comparison import Trial, best_trial
@@ -15,6 +15,7 @@ from irlens.core.records.pass_values import nearby_values
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec
 from irlens.core.support.phrasing import suggestion
+from irlens.core.support.tables import table
 from irlens.passes.inquiry.sweep import try_value
 from irlens.passes.pipeline import format_pipeline
 

@@ -1,6 +1,6 @@
-"""Tables for the terminal."""
+"""The headings and footnotes of tables of costs."""
 
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from irlens.core.records.costs import Costs
 
@@ -14,18 +14,6 @@ HEADINGS = {
     "dram_bytes": "DRAM",
     "least_ns": "least time",
 }
-
-
-def table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:
-    """`right` has the columns of numbers."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell.rjust(width) if column in right else cell.ljust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    ]
 
 
 def footnotes(shown: Iterable[Costs | None], names: Collection[str] = HEADINGS) -> list[str]:

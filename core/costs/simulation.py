@@ -47,6 +47,7 @@ def outermost_functions(program: Program, function: str | None) -> list[str]:
         symbol_of(outline, op) or ""
         for op in functions(outline)
         if op.name.endswith(".func") and (loaded := program.op_at(op.index)) and has_body(loaded)
+        if all(each.name != "flow.executable" for each in op.ancestors())
     ]
     called = _callees(outline)
     return list(dict.fromkeys([name for name in defined if name not in called] or defined[:1]))

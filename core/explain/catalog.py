@@ -70,6 +70,13 @@ VIEWS = {
             (_PLATFORM,),
         ),
         View("schedule", "Schedule", "Which tiles were chosen, and why?", "scheduling.view", is_summary=True),
+        View(
+            "dispatches",
+            "Dispatches",
+            "What runs together, and why not more?",
+            "iree.view.dispatches",
+            is_summary=True,
+        ),
     )
 }
-VIEW_KEYS = dict(zip(VIEWS, "1234560", strict=False))  # 7 to 9 are those of the result panes
+VIEW_KEYS = dict(zip(VIEWS, [*"1234560", "Shift+D"], strict=False))  # the result panes have 7 to 9

@@ -96,7 +96,7 @@ def _by_vertex(layers: Layers, findings: Sequence[Finding]) -> dict[Vertex, list
 
 def _cost(finding: Finding) -> int:
     """Where a view offers remedies or fusions, those count; else what it warns of."""
-    is_refusal = finding.kind in ("illegal", "not worth it")
+    is_refusal = finding.kind in ("illegal", "unsupported", "not worth it")
     return 0 if is_refusal or not (finding.action or finding.role in _CONCERNS) else (finding.bytes or 0) + 1
 
 

@@ -58,6 +58,12 @@ class Follower:
 class _RefusalError(Exception):
     """Holds the reason, as a sentence without its full stop."""
 
+    verdict = Verdict.ILLEGAL
+
+
+class _LimitError(_RefusalError):
+    verdict = Verdict.UNSUPPORTED
+
 
 def is_consumer(op: Operation) -> bool:
     """A linalg op on tensors, or a reshape on the way to nothing but such ops."""
@@ -126,7 +132,7 @@ def _levels(program: Program, first: Operation, consumer: Operation) -> Iterator
         try:
             entry = _enter(program, loop, consumer, operands, end)
         except _RefusalError as refusal:
-            yield Level(number, Verdict.ILLEGAL, f"{refusal}.", terminator(loop))
+            yield Level(number, refusal.verdict, f"{refusal}.", terminator(loop))
             return
         entered += [carry.loop for carry in entry.update.carries[: entry.coverage.spreading]]
         window, end = entry.coverage.window, terminator(entered[-1])
@@ -150,7 +156,7 @@ def _enter(
 ) -> Entry:
     model, rule = structured(consumer), as_follower(consumer)
     if model is None and rule is None:
-        raise _RefusalError(f"`{consumer.name}` is not a structured op, so it cannot work on a tile")
+        raise _LimitError(f"`{consumer.name}` is not a structured op, so it cannot work on a tile")
     if first_effect(consumer) or (model and len(model.outputs) != len(consumer.results)):
         raise _RefusalError(f"`{consumer.name}` touches memory, so it cannot be moved")
     updates = {at: _update(program, value) for at, value in operands.items() if value.owner is loop}
@@ -159,7 +165,7 @@ def _enter(
         for update, coverage in updates.values()
     }
     if len(nests) > 1:
-        raise _RefusalError(f"The {mention(program, loop)} finishes its operands in different inner loops")
+        raise _LimitError(f"The {mention(program, loop)} finishes its operands in different inner loops")
     others = [value for value in operands.values() if value.owner is not loop]
     captured = list(inputs_of(consumer))[len(consumer.operands) :]
     _check_available(program, loop, [*others, *captured], end)
@@ -173,15 +179,15 @@ def _check_follows(
     consumer: Operation, rule: ConsumerRule, updates: Mapping[int, tuple[Update, Coverage]]
 ) -> None:
     if list(updates) != [0]:
-        raise _RefusalError(f"`{consumer.name}` would write into the loop's result")
+        raise _LimitError(f"`{consumer.name}` would write into the loop's result")
     update, coverage = updates[0]
     spans = {
         d: span for d, span in enumerate(coverage.window) if not span.is_all_of(update.carries[0].init, d)
     }
     if any(span.formulas()[2] != 1 for span in spans.values()):
-        raise _RefusalError(f"The tiles are strided, and `{consumer.name}` can follow only contiguous ones")
+        raise _LimitError(f"The tiles are strided, and `{consumer.name}` can follow only contiguous ones")
     if cause := rule.obstacle({dim: UNCUT.narrowed(span) for dim, span in spans.items()}):
-        raise _RefusalError(f"`{consumer.name}` cannot work on this tile: {cause}")
+        raise _LimitError(f"`{consumer.name}` cannot work on this tile: {cause}")
 
 
 def _update(program: Program, value: SSAValue) -> tuple[Update, Coverage]:
@@ -191,10 +197,10 @@ def _update(program: Program, value: SSAValue) -> tuple[Update, Coverage]:
     if update is None and is_accumulated(carry):
         raise _RefusalError(_unfinished(program, carry.loop))
     if update is None:
-        raise _RefusalError(f"The {name} does not finish its result one tile at a time")
+        raise _LimitError(f"The {name} does not finish its result one tile at a time")
     coverage = coverage_of(update)
     if coverage.flaw:
-        raise _RefusalError(
+        raise (_LimitError if coverage.flaw is Flaw.UNPROVEN else _RefusalError)(
             {
                 Flaw.REVISITED: _unfinished(program, coverage.loop or carry.loop),
                 Flaw.OVERLAPPING: f"The tiles of the {name} overlap, so none is final when it is made",
@@ -223,7 +229,8 @@ def _check_available(program: Program, loop: Operation, values: list[SSAValue], 
             cause = "cannot be moved above the loop"
         else:
             continue
-        raise _RefusalError(f"It also depends on {mention(program, op)}, which {cause}")
+        kind = _RefusalError if needs_result or effect else _LimitError
+        raise kind(f"It also depends on {mention(program, op)}, which {cause}")
 
 
 def _spans(
@@ -241,7 +248,7 @@ def _spans(
     for index, span, is_whole in dimensions:
         if not is_whole:
             if span.formulas()[2] != 1:
-                raise _RefusalError(f"The tiles are strided, and {name} can follow only contiguous ones")
+                raise _LimitError(f"The tiles are strided, and {name} can follow only contiguous ones")
             if not isinstance(index, AffineDimExpr):
                 raise _RefusalError(
                     f"{name} reads at `{format_expr(index)}`, which reaches into neighbouring tiles"
@@ -261,5 +268,5 @@ def _spans(
         raise _RefusalError(f"The tiles of {name} would not each have their own part of its result")
     cuts = {loop: UNCUT.narrowed(span) for loop, span in spans.items()}
     if cause := cut_obstacle(model, cuts):
-        raise _RefusalError(f"{name} cannot work on this tile: {cause}")
+        raise _LimitError(f"{name} cannot work on this tile: {cause}")
     return spans

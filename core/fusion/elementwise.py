@@ -11,7 +11,7 @@ from irlens.core.dialects.linalg.tile import plain_loops
 from irlens.core.dialects.tensor.reshapes import RESHAPES
 from irlens.core.fusion.figures import largest_shape
 from irlens.core.fusion.producers import is_producer
-from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
+from irlens.core.fusion.verdicts import Figures, Level, Obstacle, Verdict, illegal, mention, unsupported
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.index_values import trip_counts
@@ -66,7 +66,7 @@ def _judge(program: Program, producer: Operation, consumer: Operation, position:
     figures = Figures(bytes_of(shape, value.type), recompute, 0 if others else bytes_of(shape, value.type))
 
     if obstacle := _obstacle(producer, consumer, position):
-        return Level(0, Verdict.ILLEGAL, f"{obstacle}.", consumer, shape, Figures(figures.tile_bytes))
+        return Level(0, obstacle.verdict, f"{obstacle.reason}.", consumer, shape, Figures(figures.tile_bytes))
     if others:
         verdict = Verdict.NOT_WORTH_IT
         reason = f"{mention(program, others[0])} needs the result too, so it would be computed twice"
@@ -90,30 +90,30 @@ def _is_reread(consumer: Operation, position: int) -> bool:
     return "reduction" in model.iterators and len(loops or ()) < len(model.iterators)
 
 
-def _obstacle(producer: Operation, consumer: Operation, position: int) -> str | None:
+def _obstacle(producer: Operation, consumer: Operation, position: int) -> Obstacle | None:
     first, second = structured(producer), structured(consumer)
     if first is None or second is None:
-        return (
+        return unsupported(
             f"`{(consumer if first else producer).name}` is not a structured op, so it has no body to merge"
         )
     if position >= len(second.inputs):
-        return (
+        return unsupported(
             f"This is the destination of `{consumer.name}`; tile that op, and `fuse-producers` can move it in"
         )
     if "reduction" in first.iterators:
-        return (
+        return unsupported(
             f"`{producer.name}` is a reduction, so an element is final only at its end; tile and fuse instead"
         )
     on_buffers = any(isinstance(value.type, MemRefType) for value in producer.operands)
     if on_buffers or not is_pure(producer):
-        return f"`{producer.name}` touches memory, so it cannot be moved"
+        return illegal(f"`{producer.name}` touches memory, so it cannot be moved")
     result = result_number(consumer.operands[position])
     if len(plain_loops(first.indexing_maps[len(first.inputs) + result]) or ()) != len(first.iterators):
-        return f"`{producer.name}` does not write each element of its result exactly once"
+        return unsupported(f"`{producer.name}` does not write each element of its result exactly once")
     through = producer_loops(first, result, second.indexing_maps[position])
     maps = [first.indexing_maps[n].compose(through) for n in operands_read(first)]
     maps += [indexing for n, indexing in enumerate(second.indexing_maps) if n != position]
     sized = {index.position for each in maps for index in each.results if isinstance(index, AffineDimExpr)}
     if len(sized) < len(second.iterators):
-        return f"This operand alone gives the size of a loop of `{consumer.name}`"
+        return unsupported(f"This operand alone gives the size of a loop of `{consumer.name}`")
     return None

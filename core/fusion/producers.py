@@ -17,7 +17,7 @@ from irlens.core.fusion.updates import (
     is_unchanged,
     update_of,
 )
-from irlens.core.fusion.verdicts import Figures, Level, Verdict, mention
+from irlens.core.fusion.verdicts import Figures, Level, Obstacle, Verdict, illegal, mention, unsupported
 from irlens.core.ir.building.builder import fold_index
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.assertions import has_assertion
@@ -131,13 +131,13 @@ def _has_other_users(value: SSAValue) -> bool:
 
 
 class _Judge:
-    """Walks down one chain. Below an illegal level, every level is illegal too."""
+    """Walks down one chain. Below a level that is refused, every level is refused too."""
 
     def __init__(self, program: Program, chain: Chain) -> None:
         self.program, self.chain, self.producer = program, chain, chain.producer
         self.tile: Tile | None = tile_of(chain.value)
         self.number = 0
-        self.blocker: str | None = None
+        self.blocker: Obstacle | None = None
         self.formulas: list[Formula] = []
         self.cuts: dict[int, Cut] = {}  # for each dimension of the producer's result that is cut
         self.is_destination = False
@@ -148,7 +148,8 @@ class _Judge:
         for link in self.chain.links:
             window = window_of(link.slice)
             self.formulas += window_formulas(window)
-            obstacle = self._obstacle(link, window, dims) or self._left_out(link) or self._unchecked(link)
+            limit = self._limit(link, window, dims)
+            obstacle = unsupported(limit) if limit else self._left_out(link) or self._unchecked(link)
             self.reads = (link.slice,)
             dims = [dims[dim] for dim in kept_dims(link.slice)]
             if not link.is_destination:
@@ -166,7 +167,8 @@ class _Judge:
                 obstacle = self._flaw(Flaw.REVISITED, carry.loop)
             yield self._level(link.slice, window, obstacle)
 
-    def _obstacle(self, link: Link, window: Window, dims: list[int]) -> str | None:
+    def _limit(self, link: Link, window: Window, dims: list[int]) -> str | None:
+        """Why irlens cannot make this tile."""
         name = f"`{self.producer.name}`"
         if self.tile is None:
             return f"{name} has no indexing maps or other rule by which to make a tile"
@@ -184,7 +186,7 @@ class _Judge:
         cause = self.tile.obstacle(self.cuts)
         return cause and f"{name} cannot make this tile: {cause}"
 
-    def _left_out(self, link: Link) -> str | None:
+    def _left_out(self, link: Link) -> Obstacle | None:
         """Once the loops start from the producer's own destination, only the fused tile has its values."""
         if not self.is_destination:
             return None
@@ -194,9 +196,9 @@ class _Judge:
         if not users:
             return None
         user = mention(self.program, users[0])
-        return f"The {user} needs the tile of the level above, which would not be made"
+        return illegal(f"The {user} needs the tile of the level above, which would not be made")
 
-    def _unchecked(self, link: Link) -> str | None:
+    def _unchecked(self, link: Link) -> Obstacle | None:
         """An op that asserts has to see every element in its tiles too."""
         if not has_assertion(self.producer):
             return None
@@ -204,32 +206,37 @@ class _Judge:
         loops = [op for op in around if op.name in TILED_LOOPS]
         if loops == around and reaches_all(link.slice.operands[0], window_of(link.slice), loops):
             return None
-        return f"The `cf.assert` in `{self.producer.name}` would miss the elements that no tile holds"
+        return illegal(
+            f"The `cf.assert` in `{self.producer.name}` would miss the elements that no tile holds"
+        )
 
-    def _irregular(self, link: Link) -> str:
+    def _irregular(self, link: Link) -> Obstacle:
         loop = mention(self.program, link.carries[0].loop)
-        return (
+        return illegal(
             f"The {loop} does more with this tensor than update one tile, so it needs all of it at the start"
         )
 
-    def _flaw(self, flaw: Flaw | None, culprit: Operation) -> str | None:
+    def _flaw(self, flaw: Flaw | None, culprit: Operation) -> Obstacle | None:
+        if flaw is None:
+            return None
         loop, name = mention(self.program, culprit), f"`{self.producer.name}`"
-        return {
-            None: None,
+        reason = {
             Flaw.REVISITED: f"The {loop} revisits each tile, so {name} inside it would reset the sum",
             Flaw.OVERLAPPING: f"The tiles of the {loop} overlap, so {name} would overwrite earlier results",
             Flaw.PARTIAL: f"The {loop} covers only part of the tensor, and the rest would lose its values",
             Flaw.UNPROVEN: f"irlens cannot prove that the {loop} visits each element exactly once",
         }[flaw]
+        return unsupported(reason) if flaw is Flaw.UNPROVEN else illegal(reason)
 
-    def _level(self, place: Operation, window: Window, obstacle: str | None) -> Level:
+    def _level(self, place: Operation, window: Window, obstacle: Obstacle | None) -> Level:
         self.number += 1
         loops, value = _loops_entered(self.producer, place), self.chain.value
         is_kept = any(_has_other_users(result) for result in self.producer.results)
         figures = tile_figures(value, window, loops, frees_whole=not is_kept and not self.is_destination)
-        if obstacle or self.blocker:
-            verdict, reason = Verdict.ILLEGAL, obstacle or self.blocker or ""
-            self.blocker = self.blocker or f"It lies below level {self.number}, which is illegal"
+        if obstacle := obstacle or self.blocker:
+            verdict, reason = obstacle
+            below = Obstacle(verdict, f"It lies below level {self.number}, which is {verdict}")
+            self.blocker = self.blocker or below
         else:
             verdict, reason = self._worth(loops, figures, is_kept)
         return Level(self.number, verdict, f"{reason}.", place, largest_tile(window), figures)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from xdsl.ir import Operation
 
@@ -13,7 +14,22 @@ from irlens.core.records.source import on_line
 class Verdict(StrEnum):
     LEGAL = "legal"
     NOT_WORTH_IT = "not worth it"  # though legal
-    ILLEGAL = "illegal"
+    ILLEGAL = "illegal"  # it would change the result
+    UNSUPPORTED = "unsupported"  # it may be right, but irlens cannot do it, or cannot prove that
+    FUSED = "fused"  # by the compiler, into one dispatch
+
+
+class Obstacle(NamedTuple):
+    verdict: Verdict
+    reason: str  # without its full stop
+
+
+def illegal(reason: str) -> Obstacle:
+    return Obstacle(Verdict.ILLEGAL, reason)
+
+
+def unsupported(reason: str) -> Obstacle:
+    return Obstacle(Verdict.UNSUPPORTED, reason)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +55,8 @@ class Level:
 
     @property
     def is_legal(self) -> bool:
-        return self.verdict is not Verdict.ILLEGAL
+        """Whether a pass can fuse here."""
+        return self.verdict in (Verdict.LEGAL, Verdict.NOT_WORTH_IT)
 
 
 def mention(program: Program, op: Operation) -> str:

@@ -22,6 +22,7 @@ _TIED = re.compile(rf"\s*{VALUE}(?:#\d+)?(\s+as\b)?")
 _INITIAL_VALUE = re.compile(rf"\s*=\s*(?={VALUE})")
 _CAPTURED_AS = re.compile(r"\bas\s*$")
 _OPERAND_GROUP = re.compile(rf"((?>(?:{VALUE}(?:#\d+)?\s*,?\s*)+)):")
+_ARGUMENTS_AND_TYPES = re.compile(r"\((%[^()]*+)\)[^:(]*+:")
 _ELEMENT_READS = ("memref.load", "affine.load", "tensor.extract")
 _COMPARISONS = (
     "arith.cmpi",
@@ -36,6 +37,8 @@ _COMPARISONS = (
 _RESULT_NOT_WRITTEN = ("llvm.extractvalue", "llvm.extractelement", "spirv.CompositeExtract")
 # These give back the tensors among their operands, and write the type of a fence or a buffer last.
 _FENCED = ("hal.tensor.barrier", "hal.tensor.alias")
+_DISPATCHES = ("flow.dispatch", "flow.dispatch.region", "flow.dispatch.workgroups")
+_FLOW_ACCESSES = ("flow.tensor.load", "flow.tensor.store")
 _INDEX_OPS = re.compile(
     r"affine\.(apply|min|max|\w*linearize_index)|\w+\.(dim|rank)|linalg\.index|index\.\w+"
     r"|gpu\.((thread|block|global|lane|cluster)_id|(block|grid|cluster)_dim)"
@@ -124,9 +127,25 @@ def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | Non
         return next(islice(tensors, value.number, None), None) or None
     last = _arrow(signature)
     written = last[1] if last else signature
+    if op.name in _DISPATCHES and not outline.is_generic(op):
+        # Its results follow its first arrow; a later one is that of the region that counts workgroups.
+        head = outline.text[slice(*outline.own_spans(op)[0])]
+        arrow = next((each for each in top_level_separators(head) if each[0] == "->"), None)
+        items = _items(head[arrow.end() :]) if arrow else []
+        if value.number >= len(items):
+            return None
+        written, count = items[value.number], 1
+        if not _TIED.match(written):
+            return type_at(written)
+    if op.name in _FLOW_ACCESSES and not outline.is_generic(op):
+        tensor = type_at(signature)
+        shaped = shaped_type(expand_aliases(outline, tensor or ""))
+        return tensor if op.name.endswith("store") else shaped and shaped.element
     if tied := _TIED.match(written) if count == 1 else None:
         # IREE writes a result that reuses an operand as that operand: `-> %0` or `-> %0 as tensor<…>`.
         source = next((u for u in values.operands[op.index] if u.value.name == tied[0].strip()), None)
+        if source and (listed := _tied_type(outline, op, source)):
+            return listed
         return _written_type(outline, source.value, hops - 1) if source else type_at(written, tied.end())
     types = _type_list(written)
     if op.name == "llvm.getelementptr":
@@ -137,6 +156,17 @@ def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | Non
             return type_in_use(outline, outputs[value.number]) if len(outputs) == count else None
         types = _implied_results(outline, op, types, count)
     return types[len(types) - count + value.number] if len(types) >= count else None
+
+
+def _tied_type(outline: Outline, op: Op, tied: Use) -> str | None:
+    """A dispatch lists its operands' types, which saves following a long chain of tied results."""
+    if op.name not in _DISPATCHES:
+        return None
+    head = outline.text[slice(*outline.own_spans(op)[0])]
+    found = _ARGUMENTS_AND_TYPES.search(head)
+    names = split_list(found[1]) if found else []
+    types = _type_list(head[found.end() :]) if found else []
+    return dict(zip(names, types, strict=False)).get(tied.value.name)
 
 
 def _implied_results(outline: Outline, op: Op, types: list[str | None], count: int) -> list[str | None]:
@@ -180,6 +210,10 @@ def _arrow(signature: str) -> tuple[str, str] | None:
 @lru_cache(maxsize=16)
 def _type_list(text: str) -> list[str | None]:
     """The types in `A, B` or `(A, B)`, whatever follows them."""
+    return [_item_type(item) for item in _items(text)]
+
+
+def _items(text: str) -> list[str]:
     text, depth = text.strip(), 0
     if text.startswith("("):
         for token in _PARENS.finditer(text):
@@ -187,7 +221,7 @@ def _type_list(text: str) -> list[str | None]:
             if depth == 0:
                 text = text[1 : token.start()]
                 break
-    return [_item_type(item) for item in split_list(text)]
+    return split_list(text)
 
 
 def _item_type(item: str) -> str | None:

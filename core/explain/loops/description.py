@@ -9,6 +9,7 @@ from irlens.core.explain.loops.footprints import footprint, how_often
 from irlens.core.explain.loops.tiles import place
 from irlens.core.ir.semantics.nest import Nest, NestedLoop, format_counts, nest_of
 from irlens.core.ir.semantics.structured import structured
+from irlens.core.iree.dispatches.tile_sizes import tile_lines, tile_sizes_of
 from irlens.core.reading.kinds import is_slice, role_of
 from irlens.core.reading.outline import Op
 from irlens.core.reading.scanner import outline_of
@@ -49,8 +50,13 @@ def _tile(nest: Nest, op: Operation) -> Section:
 
 
 def _iterator_rows(nest: Nest, loop: NestedLoop, loaded: Operation | None) -> Iterator[Row]:
+    levels = tile_sizes_of(nest.outline, loop.op)
     for dim, (count, kind) in enumerate(zip(loop.trips, loop.iterators, strict=True)):
-        yield Row(f"d{dim}", f"{kind}, {format_counts((count,))} trips")
+        tiles = tile_lines(
+            {level: sizes[dim : dim + 1] for level, sizes in levels.items() if any(sizes[dim : dim + 1])}
+        )
+        notes = (f"tiles: {', '.join(tiles)}",) * bool(tiles)
+        yield Row(f"d{dim}", f"{kind}, {format_counts((count,))} trips", notes)
     if loaded and (model := structured(loaded)):
         operands = values_of(nest.outline).operands[loop.op.index]
         for use, indexing in zip(operands, model.indexing_maps, strict=False):

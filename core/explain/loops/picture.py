@@ -1,12 +1,14 @@
 """Draws loops as nested boxes around what they slice, allocate, copy and compute."""
 
 import re
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from irlens.core.diagrams import op_wording as wording
 from irlens.core.explain.dataflow.carrying import initial_values
 from irlens.core.explain.loops.footprints import footprint, how_often
 from irlens.core.ir.semantics.nest import Nest, NestedLoop, format_counts
+from irlens.core.iree.dispatches.tile_sizes import tile_lines, tile_sizes_of
 from irlens.core.reading.accesses import may_write
 from irlens.core.reading.kinds import role_of
 from irlens.core.reading.outline import Op
@@ -84,6 +86,10 @@ class NestPicture:
             side = "out" if may_write(self.outline, use) else "in "
             lines.append(f"{side} {use.value.name}: {footprint(self.nest, use.value)}")
         self._add_node(op, title, lines, Role.COMPUTE, box)
+        tiles = (
+            Line(f"tiles: {each}", stressed=True) for each in tile_lines(tile_sizes_of(self.outline, op))
+        )
+        self.nodes[-1] = replace(self.nodes[-1], lines=(*self.nodes[-1].lines, *tiles))
 
     def _add_data_op(self, op: Op, box: str) -> None:
         results, operands = (

@@ -2,6 +2,7 @@
 
 from irlens.core.explain.loops.picture import NestPicture
 from irlens.core.ir.semantics.nest import Nest, NestedLoop, format_counts, nest_of
+from irlens.core.iree.dispatches.tile_sizes import TileSizes, tile_lines, tile_sizes_of
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, ViewRequest
 
@@ -20,7 +21,9 @@ def explain(request: ViewRequest) -> Explanation:
     nest = nest_of(request.text, request.function)
     loops = nest.loops.values()
     findings = (Finding("not loaded", Role.WARNING, _caveat(nest)),) if nest.failure else ()
-    return Explanation({"loops": list(map(_data, loops))}, tuple(map(_line, loops)) or (_EMPTY,), findings)
+    tiles = [tile_sizes_of(nest.outline, loop.op) for loop in loops]
+    data, lines = {"loops": list(map(_data, loops, tiles))}, tuple(map(_line, loops, tiles))
+    return Explanation(data, lines or (_EMPTY,), findings)
 
 
 def draw(request: ViewRequest) -> Diagram:
@@ -33,7 +36,7 @@ def draw(request: ViewRequest) -> Diagram:
     )
 
 
-def _data(loop: NestedLoop) -> dict[str, object]:
+def _data(loop: NestedLoop, tiles: TileSizes) -> dict[str, object]:
     return {
         "name": loop.op.name,
         "line": loop.op.line,
@@ -41,12 +44,14 @@ def _data(loop: NestedLoop) -> dict[str, object]:
         "trips": [count.exact for count in loop.trips],
         "max_trips": [count.most for count in loop.trips],
         "iterators": list(loop.iterators),
+        "tile_sizes": tiles or None,
     }
 
 
-def _line(loop: NestedLoop) -> str:
+def _line(loop: NestedLoop, tiles: TileSizes) -> str:
     kinds = loop.iterators if len(set(loop.iterators)) > 1 else loop.iterators[:1]
-    words = (loop.op.name, format_counts(loop.trips), ", ".join(kinds))
+    words: tuple[str, ...] = (loop.op.name, format_counts(loop.trips), ", ".join(kinds))
+    words += (f"tiles: {'; '.join(tile_lines(tiles))}",) * bool(tiles)
     return f"{loop.op.line:>6}  {'  ' * loop.depth}{'  '.join(words)}".rstrip()
 
 

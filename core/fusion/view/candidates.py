@@ -1,19 +1,20 @@
 """Every fusion candidate in a text, whichever pass would take it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 from xdsl.ir import Operation
 
 from irlens.core.fusion.consumers import follower, is_consumer
-from irlens.core.fusion.elementwise import pairs_into
+from irlens.core.fusion.elementwise import Pair, pairs_into
 from irlens.core.fusion.producers import chains_from, is_producer
 from irlens.core.fusion.verdicts import Level, Verdict
 from irlens.core.ir import live
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.iree.dispatches.survey import Survey, survey_of
 from irlens.core.reading.symbols import ops_in
 from irlens.core.records.diagram import AddPass
 from irlens.core.records.source import Site
@@ -35,6 +36,7 @@ class Candidates:
     program: Program
     routes: tuple[Route, ...]
     joined: tuple[tuple[Operation, Operation], ...]  # ops that already work on one tile
+    dispatches: Survey
 
     def line(self, op: Operation) -> int:
         site = self.program.site(op)
@@ -70,18 +72,30 @@ class Candidates:
 def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
     program = live.shared(text, function)
     ops = [op for each in ops_in(program.outline, function) if (op := program.op_at(each.index))]
+    dispatches = survey_of(text, function)
     routes: list[Route] = []
     joined: list[tuple[Operation, Operation]] = []
     for op in (op for op in ops if is_producer(op) or is_consumer(op)):
         is_tile = (outer := op.parent_op()) is not None and loop_of(outer) is not None
         for pair in {pair.value: pair for pair in reversed(list(pairs_into(program, op)))}.values():
-            if is_tile and pair.producer.parent is op.parent and not pair.level.is_legal:
+            if level := _fused(program, dispatches, pair):
+                routes.append(Route("elementwise", pair.producer, op, (level,), None))
+            elif is_tile and pair.producer.parent is op.parent and not pair.level.is_legal:
                 joined.append((pair.producer, op))
             else:
                 default = pair.level if pair.level.verdict is Verdict.LEGAL else None
                 routes.append(Route("elementwise", pair.producer, op, (pair.level,), default))
         routes += _tiled_routes(program, op, l1_bytes)
-    return Candidates(program, tuple(routes), tuple(joined))
+    return Candidates(program, tuple(routes), tuple(joined), dispatches)
+
+
+def _fused(program: Program, dispatches: Survey, pair: Pair) -> Level | None:
+    """If the compiler has put both ops in one dispatch."""
+    sites = (program.site(op) for op in (pair.producer, pair.consumer) if dispatches.dispatches)
+    found = [site and dispatches.dispatch_around(dispatches.outline.ops[site.op]) for site in sites]
+    if not found or found[0] is None or found[0] is not found[1]:
+        return None
+    return replace(pair.level, verdict=Verdict.FUSED, reason=f"Both are in the dispatch `{found[0].name}`.")
 
 
 def _tiled_routes(program: Program, op: Operation, l1_bytes: int) -> Iterator[Route]:

@@ -8,16 +8,20 @@ from xdsl.ir import Operation
 from irlens.core.diagrams.op_wording import body_summary, box_heading, result_names, title_of
 from irlens.core.fusion.figures import largest_shape
 from irlens.core.fusion.updates import before_casts, carry_ending_in, update_of
-from irlens.core.fusion.verdicts import Level
+from irlens.core.fusion.verdicts import Level, Verdict
 from irlens.core.fusion.view.candidates import Candidates, Route
 from irlens.core.fusion.view.wording import figures_of, role_of_level
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.nest import format_counts
+from irlens.core.iree.dispatches.launches import Launch
+from irlens.core.iree.dispatches.reasons import Boundary, ends_of, short_name
+from irlens.core.iree.view.dispatches.wording import ROLES, ops_in_words
 from irlens.core.reading.kinds import role_of
+from irlens.core.reading.outline import Op
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
-from irlens.core.support.phrasing import format_shape
+from irlens.core.support.phrasing import format_bytes, format_shape
 
 _REASON_WIDTH = 42
 
@@ -32,8 +36,45 @@ class FusionPicture:
             self.edges[Edge(self._op(producer), self._op(consumer), "same tile")] = None
         for route in candidates.routes:
             self._add(route)
+        for boundary in candidates.dispatches.boundaries:
+            self._add_boundary(boundary)
+
+    def _add_boundary(self, boundary: Boundary) -> None:
+        crossing, outline = boundary.crossing, self.candidates.dispatches.outline
+        reason = boundary.reason.replace("`", "")
+        lines = (
+            Line(f"{format_bytes(crossing.bytes)} cross", True),
+            *map(Line, textwrap.wrap(reason, _REASON_WIDTH)),
+        )
+        launch = self.program.op_at(crossing.consumer.op.index)
+        self.nodes[boundary] = node = Node(
+            f"apart{len(self.nodes)}",
+            "Join two dispatches",
+            lines,
+            ROLES[boundary.verdict],
+            outline.site(crossing.consumer.op),
+            self._box(launch) if launch else None,
+            boundary.verdict,
+            reason,
+        )
+        source, target = map(self._end, (crossing.producer, crossing.consumer), ends_of(crossing))
+        self.edges |= dict.fromkeys((Edge(source, node.id), Edge(node.id, target)))
+
+    def _end(self, launch: Launch, inner: Op) -> str:
+        """The op inside a dispatch that is not outlined yet, and else the launch."""
+        if launch.op in inner.ancestors() and (op := self.program.op_at(inner.index)):
+            return self._op(op)
+        if launch not in self.nodes:
+            op, site = self.program.op_at(launch.op.index), launch.dispatch.outline.site(launch.op)
+            lines, box = (Line(ops_in_words(launch.dispatch)),), self._box(op) if op else None
+            title, badge = short_name(launch.dispatch), f"line {site.line}"
+            self.nodes[launch] = Node(f"op{len(self.nodes)}", title, lines, Role.COMPUTE, site, box, badge)
+        return self.nodes[launch].id
 
     def _add(self, route: Route) -> None:
+        if route.levels[0].verdict is Verdict.FUSED:
+            self.edges[Edge(self._op(route.producer), self._op(route.consumer), "fused", Role.GOOD)] = None
+            return
         stops = [self._level(route, level) for level in route.levels]
         if route.kind == "consumer":
             path = [self._op(_innermost_maker(route)), *reversed(stops), self._op(route.consumer)]

@@ -5,15 +5,18 @@ from irlens.core.fusion.view.candidates import Candidates, Route, candidates_in
 from irlens.core.fusion.view.picture import FusionPicture
 from irlens.core.fusion.view.wording import exceeds_l1, figures_of, role_of_level
 from irlens.core.ir.opaque import op_name
+from irlens.core.iree.dispatches.reasons import Boundary, ends_of
+from irlens.core.iree.view.dispatches.wording import INFERRED, boundary_finding
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
 from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
 
 _LEGEND = (
-    (Role.GOOD, "legal"),
+    (Role.GOOD, "legal, or fused"),
     (Role.WARNING, "legal, but not worth it or too large"),
-    (Role.BAD, "illegal"),
+    (Role.BAD, "illegal: it would change the result"),
+    (Role.OPAQUE, "irlens cannot do it"),
     (Role.PARALLEL, "parallel loop"),
     (Role.SEQUENTIAL, "sequential loop"),
 )
@@ -22,30 +25,42 @@ _EMPTY = (
     "Nothing is left to fuse here. Candidates are linalg ops on tensors that feed each other, "
     "or that stand before or after a tiled loop."
 )
+_NOT_TRACED = (
+    "What these dispatches pass to each other is not known at this step, so neither is why they are apart. "
+    "Choose a step before their executables are lowered."
+)
 
 
 def explain(request: ViewRequest) -> Explanation:
     device = load_device(request.device or DEFAULT_DEVICE)
     candidates = candidates_in(request.text, request.function, device.l1.capacity)
     rows = [(route, level) for route in candidates.routes for level in route.levels]
-    data = {"candidates": [_data(candidates, device, *row) for row in rows], "note": _OWN_VERDICTS}
-    lines = (_note(request) if rows else _EMPTY,)
-    return Explanation(
-        data, tuple(filter(None, lines)), tuple(_finding(candidates, device, *row) for row in rows)
-    )
+    boundaries = candidates.dispatches.boundaries
+    listed = [*(_data(candidates, device, *row) for row in rows), *map(_boundary_data, boundaries)]
+    findings = [boundary_finding(candidates.dispatches, each) for each in boundaries]
+    findings += [_finding(candidates, device, *row) for row in rows]
+    line = _note(request, candidates) if listed else _why_empty(candidates)
+    return Explanation({"candidates": listed, "note": _OWN_VERDICTS}, (line,) * bool(line), tuple(findings))
 
 
 def draw(request: ViewRequest) -> Diagram:
     device = load_device(request.device or DEFAULT_DEVICE)
     candidates = candidates_in(request.text, request.function, device.l1.capacity)
-    if not candidates.routes and not candidates.joined:
-        return Diagram("Fusion", empty=_EMPTY)
+    if not (candidates.routes or candidates.joined or candidates.dispatches.boundaries):
+        return Diagram("Fusion", empty=_why_empty(candidates))
     picture = FusionPicture(candidates, device)
     nodes, boxes = tuple(picture.nodes.values()), tuple(picture.boxes.values())
-    return Diagram("Fusion", nodes, boxes, tuple(picture.edges), _LEGEND, note=_note(request))
+    return Diagram("Fusion", nodes, boxes, tuple(picture.edges), _LEGEND, note=_note(request, candidates))
 
 
-def _note(request: ViewRequest) -> str:
+def _why_empty(candidates: Candidates) -> str:
+    launches = candidates.dispatches.launches
+    return _NOT_TRACED if len(launches) > 1 and not all(each.is_traced for each in launches) else _EMPTY
+
+
+def _note(request: ViewRequest, candidates: Candidates) -> str:
+    if candidates.dispatches.boundaries:
+        return INFERRED
     return "" if request.made_by else _OWN_VERDICTS
 
 
@@ -68,6 +83,25 @@ def _data(candidates: Candidates, device: Device, route: Route, level: Level) ->
         "recompute_is_bound": level.figures.is_estimate,
         "saved_bytes": level.figures.saved_bytes,
         "pipeline": action.spelling if action else None,
+    }
+
+
+def _boundary_data(boundary: Boundary) -> dict[str, object]:
+    crossing, (producer, consumer) = boundary.crossing, ends_of(boundary.crossing)
+    return dict.fromkeys(("tile_bytes", "recompute", "saved_bytes", "pipeline")) | {
+        "producer": producer.name,
+        "consumer": consumer.name,
+        "level": 0,
+        "verdict": boundary.verdict,
+        "reason": boundary.reason,
+        "kind": "dispatch",
+        "producer_line": producer.line,
+        "consumer_line": consumer.line,
+        "line": crossing.consumer.op.line,
+        "default": False,
+        "exceeds_l1": False,
+        "recompute_is_bound": False,
+        "bytes": crossing.bytes,
     }
 
 

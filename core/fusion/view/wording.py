@@ -5,7 +5,13 @@ from irlens.core.records.device import Device
 from irlens.core.records.diagram import Role
 from irlens.core.support.phrasing import format_bytes, format_shape
 
-_ROLES = {Verdict.LEGAL: Role.GOOD, Verdict.NOT_WORTH_IT: Role.WARNING, Verdict.ILLEGAL: Role.BAD}
+_ROLES = {
+    Verdict.LEGAL: Role.GOOD,
+    Verdict.FUSED: Role.GOOD,
+    Verdict.NOT_WORTH_IT: Role.WARNING,
+    Verdict.ILLEGAL: Role.BAD,
+    Verdict.UNSUPPORTED: Role.OPAQUE,
+}
 
 
 def exceeds_l1(level: Level, device: Device) -> bool:
@@ -17,7 +23,7 @@ def role_of_level(level: Level, device: Device) -> Role:
 
 
 def figures_of(level: Level, device: Device) -> list[str]:
-    """Such as `tile 128×128, 64 KiB` and `work 1×, saves 3.9 MiB`. An illegal level has no gain to report."""
+    """Such as `tile 128×128, 64 KiB` and `work 1×, saves 3.9 MiB`. A refused level has no gain to report."""
     figures, parts = level.figures, []
     if level.shape:
         noun = "tile" if level.number else "tensor"

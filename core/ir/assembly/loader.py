@@ -26,13 +26,15 @@ from irlens.core.support.collector import collector_paused
 __all__ = ["Program", "load"]
 
 _FRAMES_FOR_EACH_LEVEL = 24
+_LOWERED_EXECUTABLES = ("stream.executable", "hal.executable")
 _SYMBOL = re.compile(SYMBOL)
 
 
 def load(text: str, function: str | None = None, *, kernels: bool = True) -> Program:
     """With `function`, the functions and globals that it does not need are left out.
 
-    Without `kernels`, so are the functions in IREE's executables, which hold most of a late dump's ops.
+    Without `kernels`, so are the functions in IREE's executables from Stream on, which cannot run, and
+    which hold most of a late dump's ops.
     """
     weights = weights_of(text)
     outline = outline_of(weights.abridged)
@@ -101,7 +103,7 @@ def _kernels(outline: Outline, but: str | None) -> set[int]:
     return {
         op.index
         for op in functions(outline)
-        if op not in wanted and any(each.name.endswith(".executable") for each in op.ancestors())
+        if op not in wanted and any(each.name in _LOWERED_EXECUTABLES for each in op.ancestors())
     }
 
 

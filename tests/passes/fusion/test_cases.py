@@ -147,8 +147,8 @@ def test_untiled_edges_each_have_a_verdict():
     rows = candidates(function(PRODUCT, ROWS), "elementwise")
     assert {each["producer"]: each["verdict"] for each in rows} == {
         "linalg.negf": "not worth it",
-        "linalg.fill": "illegal",
-        "linalg.contract": "illegal",
+        "linalg.fill": "unsupported",
+        "linalg.contract": "unsupported",
     }
     assert depths(after(function(PRODUCT, ROWS), "linalg-fuse-elementwise-ops"), "linalg.negf") == [0]
 

@@ -1,0 +1,75 @@
+"""The table of dispatches: while it is in sight, those of the step on show."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from irlens.app.document.workbench import Workbench
+from irlens.app.jobs.dispatches import dispatch_table
+from irlens.app.presenters.registry import PaneCommand, PanePresenter, register_pane
+from irlens.app.worker.lane import CANCELLED
+from irlens.app.worker.pool import Work
+from irlens.core.records.dispatches import DispatchRow
+from irlens.core.records.source import Diagnostic, Site
+from irlens.views.widgets.holder import Holder
+
+if TYPE_CHECKING:
+    from irlens.views.dispatches import DispatchesPane
+
+_STEPPING_PAUSE_MS = 60
+
+
+@register_pane(
+    "dispatches", "results", rank=27, commands=[PaneCommand("dispatch-table", "Table of dispatches")]
+)
+class DispatchesPresenter(PanePresenter):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        holder: Holder[DispatchesPane] = Holder("irlens.views.dispatches:DispatchesPane")
+        self.widget = self.holder = holder
+        self._text: str | None = None  # that the rows are of
+        self._channel = bench.workers.channel(Work.VIEWS, "Analysing", keep=8, delay_ms=_STEPPING_PAUSE_MS)
+        holder.made.connect(self._connect)
+        self.refresh_when_shown(holder)
+        for changed in (self.document.opened, self.document.page_changed, self.document.options_changed):
+            changed.connect(self.refresh)
+        self.selection.changed.connect(self._show_selection)
+
+    def refresh(self) -> None:
+        self._channel.drop()
+        if not self.holder.isVisible():
+            return
+        if request := self.document.request():
+            job = partial(dispatch_table, request.text, request.function)
+            self._channel.ask(job, partial(self._show, request.text), self._failed)
+        else:
+            self.holder.pane.show_message("", "The dispatches of the step on show are listed here.")
+
+    @property
+    def _is_current(self) -> bool:
+        return self.document.page is not None and self.document.page.text == self._text
+
+    def _connect(self) -> None:
+        self.holder.pane.site_selected.connect(self._select)
+        self.holder.pane.dispatch_chosen.connect(self.bench.dispatch_chosen)
+
+    def _select(self, site: Site) -> None:
+        if self._is_current:
+            self.selection.select(site.op)
+
+    def _show(self, text: str, answer: tuple[list[DispatchRow], str]) -> None:
+        self._text, (rows, sentence) = text, answer
+        if rows:
+            self.holder.pane.show_rows(rows, sentence, self.document.log is not None)
+            self._show_selection()
+        else:
+            self.holder.pane.show_message("No dispatches", sentence)
+
+    def _show_selection(self) -> None:
+        if self.holder.isVisible() and self._is_current:
+            self.holder.pane.select(self.selection.op)
+
+    def _failed(self, cause: Diagnostic) -> None:
+        why = "It was cancelled." if cause is CANCELLED else str(self.document.placed(cause))
+        self.holder.pane.show_message("The dispatches are not listed", why, cause is not CANCELLED)

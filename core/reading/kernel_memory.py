@@ -1,0 +1,296 @@
+"""The stack and workgroup memory of a kernel, and the limits that its target sets."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from irlens.core.reading.memory_spaces import PRIVATE, WORKGROUP, space_name
+from irlens.core.reading.outline import Op, Outline
+from irlens.core.reading.symbols import bare_symbol, expand_aliases, is_function, symbol_of
+from irlens.core.reading.tokens import SYMBOL
+from irlens.core.reading.types import element_bytes, shaped_type, short_type, split_list
+from irlens.core.reading.value_types import type_at, type_of
+from irlens.core.reading.values import Value, values_of
+from irlens.core.support.phrasing import format_bytes
+
+_KIB = 1024
+_CUDA_STATIC = 48 * _KIB  # a kernel gets more only as dynamic shared memory, which Triton and IREE use
+# By compute capability, the most that one workgroup can be given.
+_CUDA_KIB = {70: 96, 72: 96, 75: 64, 80: 163, 86: 99, 87: 163, 89: 99, 90: 227, 100: 227, 103: 227, 120: 99}
+_STATED_SHARED = re.compile(r"\b(?:max_workgroup_memory_bytes|max_compute_shared_memory_size) = (\d{1,12})")
+_STATED_STACK = re.compile(r"\bmax_stack_allocation_size = (\d{1,12})")
+_CHIP = re.compile(r'"(?:sm_|cuda:)(\d{2,3})[af]?"|"(?:hip:)?(gfx\w{3,4})\b')
+_AMD_WITH_64_KIB = re.compile(r"gfx(9[04]\w|1[01]\d\w|120\d)$")
+_GPU_TARGET = re.compile(r'iree_gpu\.|#spirv\.|#nvvm\.|#rocdl\.|"(cuda|rocm|hip|vulkan-spirv)["\:]')
+_TRITON_TOTAL = re.compile(r'\b(?:ttg|triton_gpu)\.shared"? = (\d{1,12})')
+_EXPORTED_TOTAL = re.compile(r"\bworkgroup_local_memory = (\d{1,12})")
+_DYNAMIC_SIZE = re.compile(r"\bdynamic_shared_memory_size\s*\Z")
+_ATTRIBUTION = re.compile(r"\b(workgroup|private)\s*\(")
+_MEMDESC = re.compile(r"!(?:ttg|tt)\.memdesc<(.*)>", re.S)
+_LLVM_ARRAY = re.compile(r"(?:!llvm\.)?array<(\d{1,12})\s*x\s*(.*)>", re.S)
+_LLVM_ELEMENT = re.compile(r"\sx\s+|elem_type = ")
+_ADDRESS_SPACE = re.compile(r"\baddr_space = (\d+)")
+_INTEGER = re.compile(r"(?:\s*+\(?|.*?value = )(\d{1,18})\b(?!\.)")
+_SYMBOL = re.compile(SYMBOL)
+_ALLOCATIONS = ("memref.alloc", "memref.alloca", "iree_gpu.alloc_tensor", "bufferization.alloc_tensor")
+_STORES_TENSOR = ("dispatch.tensor.store", ".store_to_buffer")
+
+
+@dataclass(frozen=True, slots=True)
+class KernelBuffer:
+    op: Op
+    name: str
+    type: str  # as a label
+    bytes: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Of one kind of memory. The buffers are sorted largest first, after those of unknown size."""
+
+    buffers: tuple[KernelBuffer, ...] = ()
+    limit: int | None = None
+    target: str = ""  # whose limit it is
+    stated: int | None = None  # a total that the compiler has written down
+    pending: str = ""  # why the compiler may yet need more, or less
+
+    @property
+    def known(self) -> int:
+        return self.stated if self.stated is not None else sum(each.bytes or 0 for each in self.buffers)
+
+    @property
+    def total(self) -> int | None:
+        if self.stated is None and (self.pending or any(each.bytes is None for each in self.buffers)):
+            return None
+        return self.known
+
+    @property
+    def fits(self) -> bool | None:
+        if self.limit is None:
+            return None
+        return self.total <= self.limit if self.total is not None else None
+
+    def in_words(self) -> str:
+        """Such as `128 KiB, over the 64 KiB of gfx942`."""
+        size, limit = format_bytes(self.known), f"the {format_bytes(self.limit)} of {self.target}"
+        if self.total is None:
+            cause = self.pending or "a buffer's size is dynamic"
+            so_far = f"; the buffers so far take {size}" * bool(self.known)
+            return f"not known, since {cause}{so_far}" + f", against {limit}" * bool(so_far and self.limit)
+        if self.limit is None:
+            return f"{size}; the limit is not known, since the IR names no target that sets one"
+        return f"{size}, {'within' if self.fits else 'over'} {limit}"
+
+
+@dataclass(frozen=True, slots=True)
+class KernelMemory:
+    is_gpu: bool
+    stack: Usage  # on a GPU, each thread's private memory
+    shared: Usage
+
+
+def is_gpu_kernel(outline: Outline, op: Op) -> bool:
+    if op.name in ("gpu.launch", "gpu.func", "tt.func"):
+        return bool(op.regions)
+    return is_function(op) and bool(op.regions) and _is_for_gpu(outline, op)
+
+
+def space_of(outline: Outline, op: Op, type: str) -> str | None:
+    """The name of the memory space of a memref that this op defines."""
+    shaped = shaped_type(expand_aliases(outline, type))
+    if shaped is None or shaped.memory_space is None:
+        return None
+    return space_name(
+        shaped.memory_space, any(is_gpu_kernel(outline, each) for each in (op, *op.ancestors()))
+    )
+
+
+@lru_cache(maxsize=1024)
+def kernel_memory(outline: Outline, kernel: Op) -> KernelMemory:
+    is_gpu = is_gpu_kernel(outline, kernel)
+    found: dict[str | None, list[KernelBuffer]] = {WORKGROUP: [], PRIVATE: []}
+    for space, buffer in _buffers(outline, kernel, is_gpu):
+        found.setdefault(space, []).append(buffer)
+    stack, shared = (
+        tuple(sorted(found[space], key=lambda each: (each.bytes is not None, -(each.bytes or 0))))
+        for space in (PRIVATE, WORKGROUP)
+    )
+    headers = _headers(outline, kernel)
+    pending = "it is not bufferized yet" * _is_on_tensors(outline, kernel)
+    stated = _number(_TRITON_TOTAL, headers) if kernel.name != "gpu.launch" else None
+    if kernel.name == "tt.func":
+        # Triton reuses the space of dead buffers, and adds scratch for layout conversions and reductions.
+        shared_pending = "Triton has not laid out its shared memory yet"
+    else:
+        stated, shared_pending = stated or _exported_total(outline, kernel), pending
+    limit, target = _shared_limit(headers)
+    is_upstream = kernel.name != "tt.func" and not _STATED_SHARED.search(headers) and stated is None
+    static = [each.bytes or 0 for each in shared if each.op.name != "gpu.dynamic_shared_memory"]
+    if (
+        is_upstream
+        and target.startswith("sm_")
+        and (len(static) == len(shared) or sum(static) > _CUDA_STATIC)
+    ):
+        limit, target = _CUDA_STATIC, f"static shared memory on {target}"
+    return KernelMemory(
+        is_gpu,
+        Usage(stack, _number(_STATED_STACK, headers), "its target", pending=pending),
+        Usage(shared, limit, target, stated, shared_pending),
+    )
+
+
+def constant_integer(outline: Outline, value: Value) -> int | None:
+    op = value.op
+    if op is None or value.is_argument or not op.name.endswith(".constant"):
+        return None
+    found = _INTEGER.match(outline.text, op.name_end, min(op.end, op.name_end + 80))
+    return int(found[1]) if found else None
+
+
+def _number(pattern: re.Pattern[str], text: str) -> int | None:
+    return int(found[1]) if (found := pattern.search(text)) else None
+
+
+@lru_cache(maxsize=1024)
+def _header(outline: Outline, op: Op) -> str:
+    return expand_aliases(outline, outline.own_text(op))
+
+
+def _headers(outline: Outline, kernel: Op) -> str:
+    """The attributes of the kernel and of what holds it. The top module's devices may be several."""
+    holders = [kernel, *kernel.ancestors()]
+    last = next((n for n, op in enumerate(holders) if op.name.endswith(".variant")), len(holders))
+    return "\n".join(_header(outline, op) for op in holders[: last + 1])
+
+
+@lru_cache(maxsize=1024)
+def _is_for_gpu(outline: Outline, function: Op) -> bool:
+    holders = [op.name for op in function.ancestors()]
+    if "gpu.module" in holders:
+        return True
+    has_target = "hal.executable.variant" in holders or "translation_info" in outline.own_text(function)
+    return has_target and bool(_GPU_TARGET.search(_headers(outline, function)))
+
+
+def _shared_limit(headers: str) -> tuple[int | None, str]:
+    chip = _CHIP.search(headers)
+    name = "its target" if chip is None else chip[2] or f"sm_{chip[1]}"
+    if (stated := _number(_STATED_SHARED, headers)) is not None or chip is None:
+        return stated, name
+    if chip[2]:
+        most = 160 if chip[2] == "gfx950" else 64 if _AMD_WITH_64_KIB.match(chip[2]) else None
+    else:
+        most = 48 if int(chip[1]) < 70 else _CUDA_KIB.get(int(chip[1]))
+    return most and most * _KIB, name
+
+
+def _exported_total(outline: Outline, kernel: Op) -> int | None:
+    """Once IREE has lowered a kernel to LLVM, its export holds the size of its shared memory."""
+    variant = next((op for op in kernel.ancestors() if op.name.endswith(".variant")), None)
+    if variant is None or kernel.name != "llvm.func":
+        return None
+    name = f"@{symbol_of(outline, kernel)} "
+    beside = (*variant.children(), *kernel.block.ops)
+    texts = (outline.own_text(op) for op in beside if op.name.endswith((".export", ".dispatch_config")))
+    return _number(_EXPORTED_TOTAL, "\n".join(text for text in texts if name in text))
+
+
+def _is_on_tensors(outline: Outline, kernel: Op) -> bool:
+    return kernel.name == "flow.dispatch.region" or any(
+        op.name.endswith(_STORES_TENSOR)
+        or (op.dialect == "linalg" and op.start != op.name_start and op.name != "linalg.index")
+        for op in outline.subtree(kernel)
+    )
+
+
+def _buffers(outline: Outline, kernel: Op, is_gpu: bool) -> Iterator[tuple[str | None, KernelBuffer]]:
+    values, seen = values_of(outline), set[str]()
+    yield from _attributions(outline, kernel)
+    for op in outline.subtree(kernel)[1:]:
+        if not (results := values.results[op.index]):
+            continue
+        if op.name in _ALLOCATIONS:
+            type = type_of(outline, results[0]) or ""
+            shaped = shaped_type(type)
+            space = space_name(_header(outline, op)) or space_name(shaped and shaped.memory_space, is_gpu)
+            space = WORKGROUP if op.dialect == "iree_gpu" else space
+            yield (
+                space or (PRIVATE if op.name.endswith("alloca") else None),
+                _buffer(op, results[0].name, type),
+            )
+        elif op.name.endswith(".local_alloc") and (held := _MEMDESC.search(_header(outline, op))):
+            yield WORKGROUP, _buffer(op, results[0].name, f"tensor<{split_list(held[1])[0]}>")
+        elif op.name == "llvm.alloca":
+            yield PRIVATE, _llvm_alloca(outline, op)
+        elif op.name in ("memref.get_global", "llvm.mlir.addressof"):
+            symbol = _SYMBOL.search(outline.text, op.name_end, op.end)
+            if symbol and symbol[0] not in seen:
+                seen.add(symbol[0])
+                yield from _global(outline, op, symbol[0], is_gpu)
+        elif op.name == "gpu.dynamic_shared_memory" and "" not in seen:
+            seen.add("")
+            yield WORKGROUP, KernelBuffer(op, results[0].name, "dynamic", _dynamic_size(outline, kernel))
+
+
+def _buffer(op: Op, name: str, type: str) -> KernelBuffer:
+    shaped = shaped_type(type)
+    return KernelBuffer(
+        op, name, short_type(type).removeprefix("memref ").partition(" in ")[0], shaped and shaped.bytes
+    )
+
+
+def _attributions(outline: Outline, kernel: Op) -> Iterator[tuple[str | None, KernelBuffer]]:
+    if kernel.dialect != "gpu" or not kernel.regions[0].blocks:
+        return
+    for argument in values_of(outline).arguments(kernel.regions[0].blocks[0]):
+        type = type_of(outline, argument) or ""
+        shaped = shaped_type(type)
+        if outline.is_generic(kernel):
+            space = space_name(shaped and shaped.memory_space, on_gpu=True)
+        else:
+            space = next(
+                iter(_ATTRIBUTION.findall(outline.text, kernel.name_end, argument.start)[::-1]), None
+            )
+        yield space, _buffer(kernel, argument.name, type)
+
+
+def _dynamic_size(outline: Outline, kernel: Op) -> int | None:
+    for use in values_of(outline).operands[kernel.index]:
+        if _DYNAMIC_SIZE.search(outline.text, max(0, use.start - 40), use.start):
+            return constant_integer(outline, use.value)
+    return None
+
+
+def _llvm_bytes(type: str) -> int | None:
+    if array := _LLVM_ARRAY.fullmatch(type):
+        return (size := _llvm_bytes(array[2])) and int(array[1]) * size
+    return 8 if type.startswith("!llvm.ptr") else element_bytes(type)
+
+
+def _llvm_alloca(outline: Outline, op: Op) -> KernelBuffer:
+    values, text = values_of(outline), outline.own_text(op)
+    start = _LLVM_ELEMENT.search(text)
+    element = (type_at(text, start.end()) if start else None) or "?"
+    counts = [constant_integer(outline, use.value) for use in values.operands[op.index]]
+    count, size = next(iter(counts), None), _llvm_bytes(element)
+    total = None if count is None or size is None else count * size
+    return KernelBuffer(op, values.results[op.index][0].name, f"{count or '?'} {element}", total)
+
+
+def _global(outline: Outline, op: Op, symbol: str, is_gpu: bool) -> Iterator[tuple[str | None, KernelBuffer]]:
+    if op.dialect == "memref":
+        type = type_of(outline, values_of(outline).results[op.index][0]) or ""
+        if (shaped := shaped_type(type)) and space_name(shaped.memory_space, is_gpu) == WORKGROUP:
+            yield WORKGROUP, _buffer(op, symbol, type)
+        return
+    beside = (
+        each for holder in op.ancestors() for each in holder.block.ops if each.name == "llvm.mlir.global"
+    )
+    for text in map(outline.own_text, beside if is_gpu else ()):
+        named = _SYMBOL.search(text)
+        if named and bare_symbol(named[0]) == bare_symbol(symbol) and _number(_ADDRESS_SPACE, text) == 3:
+            type = type_at(text, text.rfind(": ") + 1) or ""
+            # An array of no elements stands for memory whose size is given at the launch.
+            yield WORKGROUP, KernelBuffer(op, symbol, type, _llvm_bytes(type) or None)
+            return

@@ -1,0 +1,180 @@
+"""The Dispatches view, and what the Fusion and Loops views take from it."""
+
+import re
+
+import pytest
+
+from irlens.core.explain.catalog import VIEWS
+from irlens.core.explain.inspection.inspect import inspect
+from irlens.core.iree.dispatches.tile_sizes import tile_sizes_of
+from irlens.core.reading.scanner import outline_of
+from irlens.core.records.explanation import ViewRequest
+from support import dispatch_programs as programs
+from support.dispatch_programs import STAGES, main, negation, product, region
+
+
+def data(text, view="dispatches", function=None):
+    return VIEWS[view].load().explain(ViewRequest(text, function)).data
+
+
+def picture(text, view="dispatches"):
+    return VIEWS[view].load().draw(ViewRequest(text))
+
+
+@pytest.mark.parametrize("text", [*STAGES.values(), programs.commands((128, 0))], ids=[*STAGES, "commands"])
+def test_each_stage_has_the_same_dispatches_and_edge(text):
+    found = data(text)
+    assert [
+        (each["ops"], each["bytes_in"], each["bytes_out"], each["iterations"]) for each in found["dispatches"]
+    ] == [
+        (["linalg.generic"], 128, 128, 32),
+        (["linalg.fill", "linalg.matmul"], 192, 32, 64),
+    ]
+    assert found["dispatches"][1]["tile_sizes"] == {"distribution": (2, 2, 0), "cache_parallel": (4, 2, 0)}
+    assert found["dispatches"][1]["stack_bytes"] is None  # not before bufferization
+    (edge,) = found["edges"]
+    assert (edge["bytes"], edge["verdict"], edge["cause"]) == (128, "not worth it", "reread")
+    assert "2 times" in edge["reason"]
+    assert [each.label for each in picture(text).edges] == ["128 B, reread"]
+
+
+def test_a_dispatch_has_the_name_and_line_of_its_exported_function():
+    lines = programs.EXECUTABLES.splitlines()
+    found = data(programs.EXECUTABLES, function="main")["dispatches"]
+    assert [each["name"] for each in found] == ["main_dispatch_0_neg", "main_dispatch_1_matmul"]
+    assert all(f"func.func @{each['name']}(" in lines[each["line"] - 1] for each in found)
+    assert len(data(programs.EXECUTABLES, function="main_dispatch_0_neg")["dispatches"]) == 1
+
+
+def test_a_read_of_reused_memory_leads_to_its_last_writer():
+    found = data(programs.commands((512, 0), (0, 128), (512, 256), (128, 0)))
+    lines = [*found["dispatches"][0]["launches"], *found["dispatches"][1]["launches"]]
+    pairs = [
+        (lines.index(each["producer_line"]), lines.index(each["consumer_line"])) for each in found["edges"]
+    ]
+    assert pairs == [(0, 1), (1, 3), (3, 4)]
+
+
+def test_repeated_launches_are_drawn_once():
+    drawn = picture(programs.commands(*[(0, 128), (128, 0)] * 3))
+    assert [node.title for node in drawn.nodes] == ["dispatch_0 neg", "dispatch_1 matmul"]
+    assert [box.badge for box in drawn.boxes if box.badge] == ["×6"]
+    assert len(drawn.nodes[0].covers) == 6 and len(drawn.edges) == 1
+
+
+def test_a_serialized_dispatch_is_still_listed_and_nothing_is_claimed_of_it():
+    lookup = "hal.executable.lookup.function target(%e : !hal.executable) function(@linked::@elf::@{}) : i64"
+    body = "".join(f"%{name} = {lookup.format(name)}\n" for name in "ab")
+    text = f"util.func @f(%e: !hal.executable) {{\n{body}util.return\n}}"
+    found = data(text)["dispatches"]
+    assert [(each["name"], each["bytes_in"], each["stack_bytes"]) for each in found] == [
+        ("a", None, None),
+        ("b", None, None),
+    ]
+    assert "not known" in picture(text).note
+    assert "not known" in picture(text, "fusion").empty
+
+
+FIRST = region("%t", "4x8", negation("%a"), "%n")
+ROWS = "%s = tensor.collapse_shape %t [[0, 1]] : tensor<4x8xf32> into tensor<32xf32>\n"
+TALL = "%u = tensor.expand_shape %s [[0, 1]] output_shape [8, 4] : tensor<32xf32> into tensor<8x4xf32>\n"
+SOFTMAX = (
+    "%n = linalg.softmax dimension(1) ins(%t : tensor<4x8xf32>) outs(%a : tensor<4x8xf32>) -> tensor<4x8xf32>"
+)
+
+
+@pytest.mark.parametrize(
+    ("between", "body", "shape", "verdict", "cause"),
+    [
+        ("", negation("%t"), "4x8", "legal", "no obstacle"),
+        ("", negation("%t", "4x8", "8x4", "affine_map<(i, j) -> (j, i)>"), "8x4", "legal", "transpose"),
+        (
+            ROWS,
+            negation("%s", "32", "32x5", "affine_map<(i, j) -> (i)>"),
+            "32x5",
+            "not worth it",
+            "broadcast",
+        ),
+        (ROWS + TALL, negation("%u", "8x4", "8x4"), "8x4", "legal", "reshape"),
+        (region("%o", "4x8", negation("%t"), "%n"), negation("%t"), "4x8", "not worth it", "other users"),
+        ("", SOFTMAX, "4x8", "legal", "whole rows"),
+    ],
+    ids=lambda value: value if len(value) < 14 else "",
+)
+def test_why_two_are_apart(between, body, shape, verdict, cause):
+    text = main(f"{FIRST}\n{between}\n{region('%r', shape, body, '%n')}", shape)
+    edge = data(text)["edges"][-1]
+    assert (edge["verdict"], edge["cause"], edge["bytes"]) == (verdict, cause, 128)
+    in_fusion = [each for each in data(text, "fusion")["candidates"] if each["kind"] == "dispatch"][-1]
+    assert (in_fusion["verdict"], in_fusion["reason"], in_fusion["bytes"]) == (verdict, edge["reason"], 128)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_ops_in_one_dispatch_are_fused(stage):
+    rows = data(STAGES[stage], "fusion")["candidates"]
+    assert [(each["producer"], each["consumer"], each["verdict"]) for each in rows] == [
+        ("linalg.fill", "linalg.matmul", "fused"),
+        ("linalg.generic", "linalg.matmul", "not worth it"),
+    ]
+    assert "fused" in [edge.label for edge in picture(STAGES[stage], "fusion").edges]
+
+
+def test_what_irlens_merely_cannot_merge_is_not_illegal():
+    (row,) = data(main(product("%a", "%b").replace("%p", "%r")), "fusion")["candidates"]
+    assert row["verdict"] == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("attribute", "expected"),
+    [
+        ("lowering_config = #alias", {"distribution": (8, 0), "vector_common_parallel": (1, 4)}),
+        (
+            "lowering_config = #iree_gpu.lowering_config<{mma_kind = #iree_gpu.mma_layout<A>, "
+            "promote_operands = [0, 1], subgroup_basis = [[1, 2], [0, 1]], "
+            "thread = [1, 2], workgroup = [4, 8]}>",
+            {"workgroup": (4, 8), "thread": (1, 2)},
+        ),
+        (
+            "lowering_config = #iree_codegen.lowering_config<"
+            "tile_sizes = [{sizes = [4, 8], interchange = [1, 0]}, [1, 2]]>",
+            {"level 0": (4, 8), "level 1": (1, 2)},
+        ),
+        (
+            "compilation_info = #iree_codegen.compilation_info<lowering_config = <tile_sizes = [[2, 2]]>, "
+            "translation_info = <CPUDefault>>",
+            {"level 0": (2, 2)},
+        ),
+        ("lowering_config = #iree_gpu.derived_thread_config", {}),
+    ],
+    ids=["alias", "gpu", "numbered", "compilation info", "derived"],
+)
+def test_tile_sizes_in_each_spelling(attribute, expected):
+    text = "#alias = #iree_cpu.lowering_config<distribution = [8, 0], vector_common_parallel = [1, [4]]>\n"
+    outline = outline_of(text + main(negation("%a", attributes=f"attrs = {{{attribute}}}")))
+    generic = next(op for op in outline.ops if op.name == "linalg.generic")
+    assert list(tile_sizes_of(outline, generic).items()) == list(expected.items())
+
+
+def test_loops_and_the_inspector_show_tile_sizes():
+    text = programs.EXECUTABLES
+    assert data(text, "loops")["loops"][-1]["tile_sizes"]["distribution"] == (2, 2, 0)
+    assert "tiles: distribution 2×2×0" in [
+        line.text for node in picture(text, "loops").nodes for line in node.lines
+    ]
+    launch = [op for op in outline_of(text).ops if op.name == "flow.dispatch"][-1]
+    dispatch, neighbours, *_ = inspect(ViewRequest(text), launch.index).sections
+    assert "distribution 2×2×0" in [row.text for row in dispatch.rows]
+    assert [(row.label, row.text) for row in neighbours.rows] == [("from", "128 B; fusing is not worth it")]
+
+
+@pytest.mark.parametrize("text", [*STAGES.values(), programs.commands((128, 0))], ids=[*STAGES, "commands"])
+def test_text_with_any_one_line_missing_is_still_drawn(text):
+    lines = text.splitlines()
+    for at in range(len(lines)):
+        damaged = "\n".join(lines[:at] + lines[at + 1 :])
+        assert len(data(damaged)["dispatches"]) <= 3 and picture(damaged).title == "Dispatches"
+
+
+def test_without_dispatches_it_says_where_they_come_from():
+    text = main(re.sub("%n", "%r", negation("%a")), "4x8")
+    assert data(text)["dispatches"] == [] and "form-dispatch-regions" in picture(text).empty
