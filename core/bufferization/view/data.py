@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from irlens.core.bufferization.view.cost import size_of
+from irlens.core.bufferization.view.kernels import kernel_data
 from irlens.core.bufferization.view.memory import Copy, Storage
 from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
@@ -45,6 +46,7 @@ def data_of(survey: Survey) -> Data:
             if each.site and each.site.op in survey.shown
         ],
         "memrefs": [_storage(survey, each) for each in memory.storages],
+        "kernels": kernel_data(survey),
         "copies": [_copy(survey, each) for each in sorted(memory.copies, key=lambda each: -each.cost.weight)],
     }
 
@@ -84,6 +86,7 @@ def _storage(survey: Survey, storage: Storage) -> Data:
         "line": storage.site.line,
         "value": survey.name(storage.value),
         "kind": storage.kind,
+        "memory_space": storage.space,
         **storage.cost.data,
         "views": list(map(survey.name, storage.views)),
         "last_use": storage.last_use,

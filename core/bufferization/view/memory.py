@@ -15,13 +15,17 @@ from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.reading.kernel_memory import Usage, is_gpu_kernel, kernel_memory, space_of
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
+from irlens.core.reading.memory_spaces import PRIVATE, WORKGROUP
 from irlens.core.reading.symbols import is_function
 from irlens.core.reading.traits import traits_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
 
-Kind = Literal["heap", "stack", "argument", "global", "external"]
+Kind = Literal[
+    "heap", "stack", "argument", "global", "external", "workgroup", "private"
+]  # the last two: a kernel's own
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,7 @@ class Storage:
     site: Site
     kind: Kind
     cost: Cost
+    space: str | None = None  # the name of its memory space, if that is one of a GPU's
     views: list[SSAValue] = field(default_factory=list)
     touches: list[Touch] = field(default_factory=list)
     frees: list[Site] = field(default_factory=list)
@@ -95,7 +100,14 @@ class Memory:
         made = traits_of(op_name(op)).storage
         kind: Kind = "external" if made is None or made == "tensor" else made
         kind = "argument" if isinstance(value.owner, Block) else kind
-        storage = Storage(value, site, kind, cost_of(op, value), last_use=site.line)
+        outline = self._program.outline
+        written = outline.ops[site.op]
+        if kind == "argument" and written.dialect == "gpu" and is_gpu_kernel(outline, written):
+            memory, name = kernel_memory(outline, written), self._program.value_name(value)
+            owned: dict[Kind, Usage] = {"workgroup": memory.shared, "private": memory.stack}
+            kind = next((k for k, usage in owned.items() if any(b.name == name for b in usage.buffers)), kind)
+        space = kind if kind in (WORKGROUP, PRIVATE) else space_of(outline, written, str(value.type))
+        storage = Storage(value, site, kind, cost_of(op, value), space, last_use=site.line)
         reached, seen = [value], {value}
         for each in reached:
             self.behind[each].append(storage)

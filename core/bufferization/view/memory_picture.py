@@ -109,9 +109,9 @@ def _storage_node(sketch: Sketch, storage: Storage, id: str, folded: list[Touch]
     )
     return Node(
         id,
-        "argument" if storage.kind == "argument" else op_name(owner_of(value)),
+        op_name(owner_of(value)) if isinstance(value.owner, Operation) else storage.kind,
         (Line(f"{survey.name(value)}  {survey.type(value)}", True), Line(size, True), *map(Line, rows)),
-        Role.PLAIN if storage.is_allocated else Role.BOUNDARY,
+        Role.PLAIN if storage.is_allocated or storage.kind == storage.space else Role.BOUNDARY,
         storage.site,
         sketch.function_box(storage.site),
         line_badge(storage.site),

@@ -8,18 +8,20 @@ from irlens.core.bufferization.view import wording
 from irlens.core.bufferization.view.cases import Case, cases_of
 from irlens.core.bufferization.view.cost import format_size, format_sum, size_of
 from irlens.core.bufferization.view.data import data_of
+from irlens.core.bufferization.view.kernels import draw_kernels, kernel_findings
 from irlens.core.bufferization.view.memory_picture import draw_memory
 from irlens.core.bufferization.view.sketch import Sketch
 from irlens.core.bufferization.view.summary_picture import draw_calls, draw_cases
 from irlens.core.bufferization.view.survey import Survey, survey_of
 from irlens.core.bufferization.view.tensor_picture import draw_tensors
+from irlens.core.reading.memory_spaces import WORKGROUP
 from irlens.core.records.diagram import AddPass, Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
 from irlens.core.records.source import Site
 from irlens.core.support.phrasing import counted
 
 _LEGEND = (
-    (Role.BAD, "forced copy"),
+    (Role.BAD, "forced copy, or over a limit"),
     (Role.WARNING, "new buffer, no copy"),
     (Role.GOOD, "written in place"),
     (Role.MEMORY, "copy or empty tensor"),
@@ -37,7 +39,13 @@ _EMPTY = (
 def explain(request: ViewRequest) -> Explanation:
     survey = survey_of(request)
     cases = cases_of(survey)
-    findings = (*_errors(survey), *map(_finding, cases), *_unanalysed(survey), *_unfreed(survey))
+    findings = (
+        *_errors(survey),
+        *kernel_findings(survey),
+        *map(_finding, cases),
+        *_unanalysed(survey),
+        *_unfreed(survey),
+    )
     lines = (_EMPTY,) if _is_empty(survey) else (*_listing(survey), _note(survey, cases))
     return Explanation(data_of(survey), lines, findings)
 
@@ -48,6 +56,7 @@ def draw(request: ViewRequest) -> Diagram:
         return Diagram("Buffers", empty=_EMPTY)
     cases, sketch = cases_of(survey), Sketch(survey, request.in_sight)
     left_out = draw_cases(sketch, cases)
+    draw_kernels(sketch)
     draw_calls(sketch)
     draw_memory(sketch, cases)
     draw_tensors(sketch)
@@ -103,7 +112,7 @@ def _unanalysed(survey: Survey) -> Iterator[Finding]:
 
 def _unfreed(survey: Survey) -> Iterator[Finding]:
     """One for each function. A buffer that an unknown op sees may be freed there."""
-    heap = (each for each in survey.memory.storages if each.kind == "heap")
+    heap = (each for each in survey.memory.storages if each.kind == "heap" and each.space != WORKGROUP)
     kept = [
         each for each in heap if not (each.frees or each.returns or any(use.assumed for use in each.touches))
     ]

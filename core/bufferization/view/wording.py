@@ -10,6 +10,7 @@ from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
 from irlens.core.ir.bufferizable.model import UNKNOWN, model_of
 from irlens.core.ir.opaque import op_name
+from irlens.core.reading.memory_spaces import WORKGROUP
 from irlens.core.records.bufferization import Argument, Function
 from irlens.core.support.phrasing import counted
 
@@ -96,8 +97,13 @@ def on_lines(lines: Iterable[int]) -> str:
 
 
 def storage_size(storage: Storage) -> str:
-    """With how often it is allocated."""
-    return str(storage.cost) if storage.is_allocated else format_size(storage.cost.size)
+    """With how often it is allocated, and where."""
+    if storage.space == storage.kind:
+        return format_size(storage.cost.size)
+    if storage.space == WORKGROUP:  # it is set aside once, however often its op runs
+        return f"{format_size(storage.cost.size)} of workgroup memory"
+    size = str(storage.cost) if storage.is_allocated else format_size(storage.cost.size)
+    return f"{size}, in {storage.space} memory" if storage.space else size
 
 
 def lifetime(storage: Storage) -> str:
@@ -108,6 +114,8 @@ def lifetime(storage: Storage) -> str:
         return f"returned on {on_lines(each.line for each in storage.returns)}"
     if storage.frees:
         return f"{used}, freed on {on_lines(each.line for each in storage.frees)}"
+    if storage.space == WORKGROUP:
+        return f"{used}, held until the kernel ends"
     if storage.kind == "heap" and (seen := [each.site.line for each in storage.touches if each.assumed]):
         return f"{used}, not known whether freed: that is up to the op on {on_lines(seen)}"
     return f"{used}, {'on the stack' if storage.kind == 'stack' else 'not freed'}"

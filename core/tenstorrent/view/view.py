@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from irlens.core.dialects.ttg import chains as triton
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import functions, ops_in, symbol_of
@@ -22,7 +23,9 @@ from irlens.core.tenstorrent.view.findings import Checker
 from irlens.core.tenstorrent.view.memory import memory_findings
 from irlens.core.tenstorrent.view.picture import Picture
 
-_NOT_TENSTORRENT = "This view is for Tenstorrent's TTIR and TTNN dialects, and this step has neither."
+_NOT_TENSTORRENT = (
+    "This view is for Tenstorrent's TTIR and TTNN and for Triton, and this step has none of them."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,8 @@ def _survey(outline: Outline, function: str | None, device: str | None, rules: R
 
 
 def draw(request: ViewRequest) -> Diagram:
+    if triton.mentions_triton(request.text):
+        return triton.draw(request)
     if not mentions_tenstorrent(request.text):
         return Diagram("Layouts", empty=_NOT_TENSTORRENT)
     found = survey(request)
@@ -73,6 +78,8 @@ def draw(request: ViewRequest) -> Diagram:
 
 
 def explain(request: ViewRequest) -> Explanation:
+    if triton.mentions_triton(request.text):
+        return triton.explain(request)
     if not mentions_tenstorrent(request.text):
         functions(outline_of(request.text), request.function)  # a wrong name is still an error
         return Explanation({"chains": []}, (_NOT_TENSTORRENT,))
