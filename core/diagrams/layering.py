@@ -42,6 +42,7 @@ def in_layers(diagram: Diagram, sight: Sight, remarks: Mapping[Layer, Remark]) -
         boxes=tuple(item for item in placer.items.values() if isinstance(item, Box)),
         edges=tuple(flow.edges),
         legend=(*diagram.legend, *[(Role.WARNING, "differs from the blocks beside it")] * is_odd),
+        title=f"{diagram.title} of {sight.top.path}" if sight.top else diagram.title,
         columns=(),
         is_layered=True,
         empty="",

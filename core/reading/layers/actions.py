@@ -95,6 +95,8 @@ _SCALAR_BODY = re.compile(r"linalg\.(generic|map|reduce)$|\w*hlo\.reduce(_window
 _WINDOW = re.compile(r"d\d+(?: \* \d+)? \+ d\d+")
 _MAP_ALIAS = re.compile(r"#\w++")
 _SQUARE = re.compile(r"mul[fi] (%\w++), \1\b")
+_DIVIDES_INPUT = re.compile(r"negf (%\w++).*divf \1\b", re.S)
+_CHOICE = re.compile(r"cmp[fi] \w?([gl])[te], (%\w++), (%\w++).*?select %\w++, (%\w++), (%\w++)", re.S)
 _INDEX = re.compile(r"%(?!c\d)")
 _STORE = re.compile(r"store [^\[\n]*+\[([^\]]*+)")
 _REDUCTIONS = {"add": "sum", "mul": "product"}
@@ -123,7 +125,7 @@ def action_of(outline: Outline, op: Op, inner: Sequence[Op]) -> Action:
         if not inner and (short := _SHORT_BODY.search(text, op.name_end, op.end)):
             body = (f"arith.{short[1]}",)
         if "reduce" not in op.name and text.find("reduction", op.name_end, head_end) < 0:
-            return _action_of_body(body, False, False)
+            return _elementwise(outline, op, body)
         return _reduction(outline, op, body, _slides(outline, op, head_end))
     if op.name.endswith((".call", ".dispatch")) and (callee := callee_of(outline, op)):
         dispatched = _DISPATCHED.search(callee)
@@ -174,7 +176,19 @@ def _action_of_scalars(outline: Outline, op: Op, inner: Sequence[Op]) -> Action:
         return action_named(op.name)
     if 1 + sum(each.name in LOOPS for each in inner) > len(_INDEX.findall(store[1])) and body:
         return _reduction(outline, op, body, any(each.name == "affine.apply" for each in inner))
-    return _action_of_body(body, False, False)
+    return _elementwise(outline, op, body)
+
+
+def _elementwise(outline: Outline, op: Op, body: tuple[str, ...]) -> Action:
+    """Where the same ops can be wired to compute different things, the text decides."""
+    action = _action_of_body(body, False, False)
+    if action.word == "sigmoid" and _DIVIDES_INPUT.search(outline.text, op.name_end, op.end):
+        return Action(Kind.ACTIVATION, "silu")
+    if action.word == "compare, select" and (found := _CHOICE.search(outline.text, op.name_end, op.end)):
+        order, compared, chosen = found[1], found.group(2, 3), found.group(4, 5)
+        if chosen in (compared, compared[::-1]):
+            return Action(Kind.ARITHMETIC, "max" if (order == "g") == (chosen == compared) else "min")
+    return action
 
 
 def _reduction(outline: Outline, op: Op, body: tuple[str, ...], slides: bool) -> Action:
@@ -242,8 +256,6 @@ def _action_of_body(names: tuple[str, ...], reduces: bool, slides: bool) -> Acti
         return Action(Kind.ARITHMETIC, "exp")
     if word := _activation(words):
         return Action(Kind.ACTIVATION, word)
-    if words == ["compare", "select"]:
-        return Action(Kind.ARITHMETIC, "max")
     distinct = list(dict.fromkeys(words))
     return Action(Kind.ARITHMETIC, ", ".join(distinct[:3]) + (", …" if len(distinct) > 3 else ""))
 

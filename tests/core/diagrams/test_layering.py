@@ -63,6 +63,32 @@ def test_fills_and_empties_fold_and_a_generic_says_what_it_does():
     assert [card.face.title for card in layout.cards[2:-1]] == ["linalg.matmul", "relu", "linalg.add"]
 
 
+@pytest.mark.parametrize(
+    ("body", "title"),
+    [
+        ("%c = arith.cmpf ugt, %in, %zero : f32\n%max = arith.select %c, %in, %zero : f32", "relu"),
+        ("%c = arith.cmpf olt, %in, %zero : f32\n%max = arith.select %c, %in, %zero : f32", "min"),
+        ("%c = arith.cmpf ugt, %in, %zero : f32\n%max = arith.select %c, %out, %zero : f32", "compare, select"),
+        ("%n = arith.negf %in : f32\n%e = math.exp %n : f32\n%s = arith.addf %e, %one : f32\n"
+         "%max = arith.divf %in, %s : f32", "silu"),
+        ("%n = arith.negf %in : f32\n%e = math.exp %n : f32\n%s = arith.addf %e, %one : f32\n"
+         "%max = arith.divf %one, %s : f32", "sigmoid"),
+    ],
+)  # fmt: skip
+def test_the_wiring_of_a_body_decides_its_label(body, title):
+    text = residual_chain(1).replace("%max = arith.maximumf %in, %zero : f32", body)
+    assert title in [card.face.title for card in picture(text).cards]
+
+
+def test_a_reduction_names_its_dimensions():
+    text = (
+        residual_chain(1)
+        .replace("maximumf %in, %zero", "addf %in, %out")
+        .replace('"parallel"]', '"reduction"]')
+    )
+    assert "sum over d1" in [card.face.title for card in picture(text).cards]
+
+
 def test_frees_and_wrappers_leave_no_trace():
     text = """func.func @f(%x: !torch.vtensor<[2,?],f32>) {
       %w = torch.operator "onnx.Constant"() {value = dense_resource<fc.bias> : tensor<4xf32>} : () -> !torch.vtensor<[4],f32>
