@@ -1,8 +1,9 @@
 """The tree of a model's layers, under a search that takes its place while it has words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -30,11 +31,13 @@ class LayersPane(QWidget):
         self.hits.setRootIsDecorated(False)
         self.hits.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.hits.hide()
+        self._rows: list[LayerRow] = []
+        self._items: dict[str, QTreeWidgetItem] = {}  # by path
         self.setLayout(column(row(self.field, margins=(6, 6, 6, 4)), self.tree, self.hits))
         self.setFocusProxy(self.tree)
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.currentItemChanged.connect(
-            lambda item: item and self.layer_chosen.emit(item.data(0, _RECORD))
+            lambda item: self.layer_chosen.emit(item.data(0, _RECORD)) if item else None
         )
         self.tree.itemActivated.connect(lambda item: self.layer_entered.emit(item.data(0, _RECORD)))
         self.tree.itemExpanded.connect(lambda item: self.layer_toggled.emit(item.data(0, _RECORD), True))
@@ -44,29 +47,30 @@ class LayersPane(QWidget):
         self.field.textChanged.connect(self._switch)
 
     def show_rows(self, rows: Sequence[LayerRow]) -> None:
-        tree, scrolled, parents = (
-            self.tree,
-            self.tree.verticalScrollBar().value(),
-            [self.tree.invisibleRootItem()],
-        )
-        tree.blockSignals(True)
+        """The items stay where only the current row has changed, or a double click would lose its row."""
+        plain = [replace(each, is_current=False) for each in rows]
+        with QSignalBlocker(self.tree):
+            if plain != self._rows:
+                self._rows = plain
+                self._fill()
+            chosen = next((self._items[each.path] for each in rows if each.is_current), None)
+            self.tree.setCurrentIndex(self.tree.indexFromItem(chosen) if chosen else QModelIndex())
+
+    def _fill(self) -> None:
+        tree, scrolled = self.tree, self.tree.verticalScrollBar().value()
         tree.clear()
-        chosen = None
-        for each in rows:
-            warning = current().role(Role.WARNING)
-            item = _item(f"{warning.glyph} " * bool(each.differs) + each.title, each.aside, each.path)
+        self._items, parents = {}, [tree.invisibleRootItem()]
+        for each in self._rows:
+            mark = f"{current().role(Role.WARNING).glyph} " * bool(each.differs)
+            self._items[each.path] = item = _item(mark + each.title, each.aside, each.path)
             item.setToolTip(0, plain_tooltip(f"{each.path} {each.differs}"))
             if each.has_children:
                 item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
             parents[each.depth].addChild(item)
             parents[each.depth + 1 :] = [item]
             item.setExpanded(each.is_expanded)
-            chosen = item if each.is_current else chosen
         tree.doItemsLayout()
         tree.verticalScrollBar().setValue(scrolled)
-        if chosen:
-            tree.setCurrentItem(chosen)
-        tree.blockSignals(False)
 
     def show_hits(self, hits: Sequence[Hit], otherwise: str = "Nothing is found") -> None:
         self.hits.clear()
@@ -98,7 +102,9 @@ class LayersPane(QWidget):
 
 
 def _two_columns(name: str) -> QTreeWidget:
-    tree = QTreeWidget(columnCount=2, uniformRowHeights=True, indentation=12)
+    tree = QTreeWidget(columnCount=2)
+    tree.setUniformRowHeights(True)
+    tree.setIndentation(12)
     tree.setAccessibleName(name)
     tree.setHeaderHidden(True)
     tree.setStyleSheet("QTreeView::item { padding: 2px 4px 2px 0 }")

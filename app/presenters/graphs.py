@@ -40,6 +40,7 @@ class GraphsPresenter(Presenter):
         self._explaining = bench.workers.channel(Work.VIEWS, "Analysing", keep=16)
         self._opening = bench.workers.channel(Work.VIEWS)
         self.when_drawn: Callable[[], object] | None = None  # called once, after the next picture
+        self.chosen_path: str | None = None  # of the layer whose box was last chosen
         self._last_tab = self.tab
         self._passing: frozenset[str] = frozenset()  # the boxes that are open only for the selection
         self._is_revealing = self._wants_reveal = self._selection_was_drawn = self._is_choosing = False
@@ -78,7 +79,7 @@ class GraphsPresenter(Presenter):
         """Opens it and the boxes on the way to it, and selects it."""
 
         def arrived(opened: OpenedLayer) -> None:
-            self.tab.graph.chosen_box = opened.box
+            self.tab.graph.chosen_box, self.chosen_path = opened.box, path
             self._choose(opened.op)
             self._open_in_passing(opened.focus)
 
@@ -207,6 +208,7 @@ class GraphsPresenter(Presenter):
 
     def _clicked(self, site: Site) -> None:
         if self.is_current:
+            self.chosen_path = self.tab.graph.chosen_layer
             self._choose(site.op)
 
     def _choose(self, op: int) -> None:

@@ -41,9 +41,13 @@ class LayersPresenter(Presenter):
 
     def refresh(self) -> None:
         if (request := self.document.request()) is not None:
-            chosen, toggled = self._graphs.tab.graph.chosen_layer, tuple(self._toggled.items())
+            chosen, toggled = self._chosen_path(), tuple(self._toggled.items())
             job = partial(jobs.layer_rows, request.text, request.function, toggled, self.selection.op, chosen)
             self._listing.ask(job, self._show_rows, lambda cause: self._show_rows([]))
+
+    def _chosen_path(self) -> str | None:
+        """A run's box stands for one repeat, which is the row that was clicked."""
+        return self._graphs.chosen_path if self._graphs.tab.graph.chosen_box else None
 
     def begin_search(self) -> None:
         self.pane.show()
@@ -66,7 +70,7 @@ class LayersPresenter(Presenter):
                 self._graphs.tab.graph.go_into(path)
 
         page, op = self.document.page, self.selection.op
-        if path := self._graphs.tab.graph.chosen_layer:
+        if path := self._chosen_path():
             enter(path)
         elif page and op is not None:
             self._locating.ask(partial(jobs.layer_around, page.text, op), enter, self._failed)
@@ -84,6 +88,7 @@ class LayersPresenter(Presenter):
 
     def _show_rows(self, rows: list[LayerRow]) -> None:
         self.has_layers = bool(rows)
+        self._toggled |= {row.path: True for row in rows if row.is_expanded}
         self.pane.show_rows(rows)
         self.pane.setVisible(self.has_layers or self.pane.field.hasFocus() or bool(self.pane.field.text()))
 

@@ -53,7 +53,7 @@ def test_an_op_is_decoded(inspection):
         ("note", '"<b>bold</b>"'),
         ("flag", ""),
     ]
-    assert rows["Location"][0].text == 'loc("a.py":3:4)'
+    assert rows["Location"][0].text == "a.py:3"
     with pytest.raises(InputError):
         inspect(ViewRequest(TEXT), 3)
 

@@ -23,7 +23,8 @@ class LayerBar(QWidget):
         holder = QWidget()
         holder.setLayout(row(self._trail, None))
         holder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.figures = QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.figures = QComboBox()
+        self.figures.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.figures.setAccessibleName("Colour the layers by")
         self.figures.addItem("Colour by…", None)
         for name, title in FIGURES.items():
@@ -41,7 +42,9 @@ class LayerBar(QWidget):
         for depth, name in enumerate(["Whole model", *names]):
             if depth:
                 self._trail.addWidget(plain_label("›", "muted"))
-            button = QToolButton(text=elide(name, 28).replace("&", "&&"), focusPolicy=Qt.FocusPolicy.TabFocus)
+            button = QToolButton()
+            button.setText(elide(name, 28).replace("&", "&&"))
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(partial(self._choose, "/".join(names[:depth]) or None))
             self._trail.addWidget(button)
             self.crumbs.append(button)

@@ -89,6 +89,26 @@ def test_going_into_a_layer_and_back(user):
     assert card(user, "layer").face.badge == "×4"
 
 
+def test_the_tree_draws_the_repeat_that_is_clicked_and_goes_into_it(user):
+    user.open(transformer(4))
+    tree = user.panes.layers.tree
+    (item,) = tree.findItems("layer.2", Qt.MatchFlag.MatchRecursive)
+    place = tree.visualItemRect(item).center()
+    user.qtbot.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    user.wait()
+    assert card(user, "layer").face.rows[-1].text == "drawn: layer.2"
+    assert tree.currentItem() is item
+    user.qtbot.mouseDClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    user.wait()
+    assert opened(user)[0] == "layer.2"
+
+
+def test_a_box_that_holds_a_change_is_marked(user):
+    user.open(residual_chain(20), "tile-linalg{sizes=8,8}")
+    user.press("C")
+    assert "changed by this pass" in [key.text for key in graph(user).scene.keys()]  # noqa: SIM118
+
+
 def test_boxes_opened_for_an_op_in_the_text_close_again(user):
     user.open(transformer(4))
     user.click_text("nn.softmax")

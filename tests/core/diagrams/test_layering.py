@@ -68,7 +68,7 @@ def test_fills_and_empties_fold_and_a_generic_says_what_it_does():
     [
         ("%c = arith.cmpf ugt, %in, %zero : f32\n%max = arith.select %c, %in, %zero : f32", "relu"),
         ("%c = arith.cmpf olt, %in, %zero : f32\n%max = arith.select %c, %in, %zero : f32", "min"),
-        ("%c = arith.cmpf ugt, %in, %zero : f32\n%max = arith.select %c, %out, %zero : f32", "compare, select"),
+        ("%c = arith.cmpf ugt, %in, %zero : f32\n%max = arith.select %c, %out, %in : f32", "compare, select"),
         ("%n = arith.negf %in : f32\n%e = math.exp %n : f32\n%s = arith.addf %e, %one : f32\n"
          "%max = arith.divf %in, %s : f32", "silu"),
         ("%n = arith.negf %in : f32\n%e = math.exp %n : f32\n%s = arith.addf %e, %one : f32\n"
@@ -114,6 +114,10 @@ def test_findings_are_counted_on_layers_and_colour_them():
 @pytest.mark.parametrize("view", ["loops", "fusion"])
 def test_other_views_open_on_layers(view):
     assert titles(picture(residual_chain(20), view)) == ["residual block ×20", "linear, relu", "add"]
+
+
+def test_a_view_with_nothing_to_show_says_why_inside_a_layer_too():
+    assert "no loops" in picture(transformer(3), "loops", Focus(layer="layer.1")).empty
 
 
 def test_a_figure_colours_the_layers_or_says_why_not():
