@@ -42,9 +42,12 @@ def diagram_of(view: str, request: ViewRequest, focus: Focus | None = None) -> D
         if is_flat or not (focus.layer or drawn_in_layers(layers, request.function)):
             return _drawn(view, request)
         findings = _by_vertex(layers, findings_of(view, request))
-        is_plain = not (is_dataflow or focus.layer or focus.figure or len(findings) > _FEW_FINDINGS)
-        if is_plain and _items_in_models(_drawn(view, request), layers) <= _FEW_ITEMS:
-            return _drawn(view, request)
+        if focus.layer:
+            layers.named(focus.layer, request.function)
+        if not is_dataflow and len(findings) <= _FEW_FINDINGS:
+            flat, is_asked_for = _drawn(view, request), focus.layer or focus.figure
+            if _items_in_models(flat, layers) <= (0 if is_asked_for else _FEW_ITEMS):
+                return flat
         costs = {vertex: sum(map(_cost, found)) for vertex, found in findings.items()}
         sight = Sight(layers, focus, request.function, costs, is_detailed=not is_dataflow)
         diagram = _drawn(view, replace(request, in_sight=sight.ops()))
@@ -79,11 +82,10 @@ def _read_figure(
 
 
 def _items_in_models(diagram: Diagram, layers: Layers) -> int:
-    models = drawn_in_layers(layers)
     sites = [node.site for node in diagram.nodes] + [box.site for box in diagram.boxes]
     ops = [site.op for site in sites if site] + [op for node in diagram.nodes for op in node.covers]
     found = map(layers.vertex_of, ops)
-    return sum(each is not None and each[0] in models for each in found)
+    return sum(each is not None and bool(each[0].root.children) for each in found)
 
 
 def _by_vertex(layers: Layers, findings: Sequence[Finding]) -> dict[Vertex, list[Finding]]:
