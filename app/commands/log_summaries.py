@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from irlens.app.commands.answers import Answer
-from irlens.app.commands.tables import table
 from irlens.app.subject import Subject
 from irlens.core.reading.logs.log import Log
 from irlens.core.reading.logs.phases import dispatch_named, dispatch_of, dispatch_steps, phases_of
@@ -11,6 +10,7 @@ from irlens.core.records.source import InputError
 from irlens.core.records.steps import Step
 from irlens.core.records.timing import format_seconds
 from irlens.core.support.phrasing import suggestion
+from irlens.core.support.tables import table
 
 
 def list_phases(subject: Subject) -> Answer:

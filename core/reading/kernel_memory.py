@@ -213,7 +213,9 @@ def _buffers(outline: Outline, kernel: Op, is_gpu: bool) -> Iterator[tuple[str |
         if op.name in _ALLOCATIONS:
             type = type_of(outline, results[0]) or ""
             shaped = shaped_type(type)
-            space = space_name(_header(outline, op)) or space_name(shaped and shaped.memory_space, is_gpu)
+            space = space_name(_header(outline, op)) or space_name(
+                shaped.memory_space if shaped else None, is_gpu
+            )
             space = WORKGROUP if op.dialect == "iree_gpu" else space
             yield (
                 space or (PRIVATE if op.name.endswith("alloca") else None),
@@ -236,7 +238,10 @@ def _buffers(outline: Outline, kernel: Op, is_gpu: bool) -> Iterator[tuple[str |
 def _buffer(op: Op, name: str, type: str) -> KernelBuffer:
     shaped = shaped_type(type)
     return KernelBuffer(
-        op, name, short_type(type).removeprefix("memref ").partition(" in ")[0], shaped and shaped.bytes
+        op,
+        name,
+        short_type(type).removeprefix("memref ").partition(" in ")[0],
+        shaped.bytes if shaped else None,
     )
 
 
@@ -247,7 +252,7 @@ def _attributions(outline: Outline, kernel: Op) -> Iterator[tuple[str | None, Ke
         type = type_of(outline, argument) or ""
         shaped = shaped_type(type)
         if outline.is_generic(kernel):
-            space = space_name(shaped and shaped.memory_space, on_gpu=True)
+            space = space_name(shaped.memory_space if shaped else None, on_gpu=True)
         else:
             space = next(
                 iter(_ATTRIBUTION.findall(outline.text, kernel.name_end, argument.start)[::-1]), None

@@ -140,7 +140,7 @@ def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | Non
     if op.name in _FLOW_ACCESSES and not outline.is_generic(op):
         tensor = type_at(signature)
         shaped = shaped_type(expand_aliases(outline, tensor or ""))
-        return tensor if op.name.endswith("store") else shaped and shaped.element
+        return tensor if op.name.endswith("store") else shaped.element if shaped else None
     if tied := _TIED.match(written) if count == 1 else None:
         # IREE writes a result that reuses an operand as that operand: `-> %0` or `-> %0 as tensor<…>`.
         source = next((u for u in values.operands[op.index] if u.value.name == tied[0].strip()), None)

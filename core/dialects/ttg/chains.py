@@ -34,7 +34,7 @@ class Chain:
 
     @property
     def layouts(self) -> list[str | None]:
-        return [each and "".join((each.layout or "").split()) for each in self.types]
+        return ["".join((each.layout or "").split()) if each else None for each in self.types]
 
     @property
     def comes_back(self) -> bool:

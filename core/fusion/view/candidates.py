@@ -92,7 +92,7 @@ def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
 def _fused(program: Program, dispatches: Survey, pair: Pair) -> Level | None:
     """If the compiler has put both ops in one dispatch."""
     sites = (program.site(op) for op in (pair.producer, pair.consumer) if dispatches.dispatches)
-    found = [site and dispatches.dispatch_around(dispatches.outline.ops[site.op]) for site in sites]
+    found = [dispatches.dispatch_around(dispatches.outline.ops[site.op]) if site else None for site in sites]
     if not found or found[0] is None or found[0] is not found[1]:
         return None
     return replace(pair.level, verdict=Verdict.FUSED, reason=f"Both are in the dispatch `{found[0].name}`.")

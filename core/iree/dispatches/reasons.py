@@ -177,4 +177,4 @@ def _without_ones(shape: tuple[int | None, ...]) -> list[int | None]:
 
 
 def _elements(type: ShapedType | None) -> int | None:
-    return type and ShapedType(type.kind, type.shape, "i8", ()).bytes
+    return ShapedType(type.kind, type.shape, "i8", ()).bytes if type else None

@@ -27,7 +27,7 @@ from irlens.core.iree.dispatches.signature import Signature, signature_in
 from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import CALL_STEPS, OPAQUE_EXECUTION, Code, as_tuple
-from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of
+from irlens.core.simulator.elements import Array, Element, Scalar, declared_shape, element_of
 from irlens.core.simulator.emitting import accesses
 from irlens.core.simulator.emitting.reshaping import check_reshape
 from irlens.core.simulator.memrefs import Sizes, check_indices, check_sizes, window
@@ -79,7 +79,7 @@ def _launch(
     machine, grid = code.machine, code.machine.state(Grid)
     given = [op.operands[each] for each in signature.arguments]
     places: list[int] = []  # of each result among the body's arguments
-    fresh, shapes = [], []
+    fresh, shapes = list[Element](), list[str]()
     for value, result in zip(op.results, signature.results, strict=True):
         if result.tied is None:
             places.append(len(given) + len(fresh))
