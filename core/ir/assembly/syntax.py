@@ -110,7 +110,8 @@ def adopt(
 
 
 def _fixed_counts(definition: irdl.OpDef) -> dict[irdl.VarIRConstruct, int | None]:
-    groups = zip(_CONSTRUCTS, (definition.operands, definition.results, definition.regions), strict=True)
+    parts: list[Any] = [definition.operands, definition.results, definition.regions]
+    groups = zip(_CONSTRUCTS, parts, strict=True)
     return {
         part: None if any(isinstance(x, irdl.VariadicDef) for _, x in xs) else len(xs) for part, xs in groups
     }
