@@ -5,26 +5,47 @@ from dataclasses import replace
 
 from irlens.core.costs.simulation import outermost_functions
 from irlens.core.ir import live
+from irlens.core.ir.assembly.loader import Program, load
+from irlens.core.reading.logs.phases import phases_of
 from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.source import InputError
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.steps import Timeline
 from irlens.core.simulator.entry import entry_function
+from irlens.passes.importing.linalg_ext import expand_linalg_ext
 from irlens.passes.inquiry.check.outcome import Function, Setup
 from irlens.passes.inquiry.check.reference import Reference, compare, first_reference
 
 Baseline = dict[str, Reference]
 
+# Here nothing becomes runnable again, and thousands of steps would be loaded only to be skipped.
+_PAST_STREAM = (
+    "stream",
+    "executable-sources",
+    "executable-configurations",
+    "executable-targets",
+    "hal",
+    "vm",
+)
+_NESTED = "it compiles another program, whose results are compared when they come back"
+
 
 def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) -> Iterator[Verdict]:
     """A step that changed nothing is not run again. Raises InputError if the user's inputs do not fit."""
     baseline: Baseline = {}
-    verdict = None
-    for step in timeline.steps[: None if last_step is None else last_step + 1]:
+    verdict, is_stale = None, False
+    phases = [phase for phase in phases_of(timeline.steps) for _ in phase.steps]
+    for step, phase in zip(
+        timeline.steps, phases[: None if last_step is None else last_step + 1], strict=False
+    ):
+        is_new = (step.changed or is_stale) and not phase.is_nested
+        is_stale = phase.is_nested
         if step.failed:
             yield Verdict(step.index, "skipped", "the pass failed")
-        elif verdict is None or step.changed:
+        elif verdict and verdict.status == "skipped" and phase.name in _PAST_STREAM:
+            yield Verdict(step.index, "skipped", "irlens does not run IREE's programs after Stream begins")
+        elif verdict is None or is_new:
             setup = replace(setup, is_log=step.spec is None and not step.command)
             verdict = _check_step(timeline.text(step.index), step.index, baseline, setup)
             yield verdict
@@ -33,14 +54,15 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
         else:
             for name, each in baseline.items():
                 baseline[name] = replace(each, step=step.index) if each.step == step.index - 1 else each
-            yield Verdict(step.index, "same", RESTS_ON_STAND_INS * _has_stand_ins(baseline), step.index - 1)
+            remark = _NESTED if phase.is_nested else RESTS_ON_STAND_INS * _has_stand_ins(baseline)
+            yield Verdict(step.index, "same", remark, step.index - 1)
 
 
 def _check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> Verdict:
     """Updates the baseline. A function that cannot run keeps its reference for a later step."""
     had_baseline, verdicts = bool(baseline), []
     try:
-        program = live.shared(text, setup.function, kernels=False)
+        program = _program(text, setup.function)
         names = outermost_functions(program, setup.function)
         entry = entry_function(program.outline) if setup.inputs and len(names) > 1 else None
         chosen = [
@@ -73,6 +95,14 @@ def _check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> Verd
         verdict, remarks = replace(verdict, is_partial=True), [f"but for {left[0].sentence}"]
     remarks.append(RESTS_ON_STAND_INS * (verdict.status != "skipped" and _has_stand_ins(baseline)))
     return replace(verdict, sentence=", ".join(filter(None, remarks)))
+
+
+def _program(text: str, function: str | None) -> Program:
+    if "iree_linalg_ext." not in text:
+        return live.shared(text, function, kernels=False)
+    program = load(text, function, kernels=False)
+    expand_linalg_ext(program)
+    return program
 
 
 def _has_stand_ins(baseline: Baseline) -> bool:
