@@ -24,7 +24,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
 screenshots: $(VENV)/.installed
-	$(BIN)/python docs/screenshots.py
+	$(BIN)/python docs/screenshots.py $(RESNET)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "irlens needs Python 3.11 or newer: make PYTHON=python3.11")'

@@ -1,4 +1,4 @@
-"""Makes the manual's pictures anew, from the examples."""
+"""Makes the manual's pictures anew from the examples, and from the tour's `resnet18.mlir` if it is given."""
 
 import subprocess
 import sys
@@ -37,6 +37,9 @@ def main() -> None:
                 folder, "export", view, f"{name}.mlir", "-p", chosen.pipeline, *at_step, "-o", f"{view}.png"
             )
         _irlens(folder, "export", "dataflow", "transformer.mlir", "-o", "layers.png")
+        for resnet in sys.argv[1:]:
+            Path(folder, "resnet18.mlir").symlink_to(Path(resnet).resolve())
+            _irlens(folder, "export", "dataflow", "resnet18.mlir", "-o", str(IMAGES / "resnet18.png"))
         for view in ("window", "layers", *(picture[0] for picture in PICTURES)):
             (IMAGES / f"{view}.png").write_bytes(Path(folder, f"{view}.png").read_bytes())
 

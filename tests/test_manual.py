@@ -36,6 +36,10 @@ TTIR = """func.func @main(%x: tensor<256x256xbf16>) -> tensor<256x256xbf16> {
   %y = "ttir.relu"(%x) : (tensor<256x256xbf16>) -> tensor<256x256xbf16>
   return %y : tensor<256x256xbf16>
 }"""
+LINALG = """func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = linalg.abs ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}"""
 
 
 def stand_in(name, page, path, irlens):
@@ -43,6 +47,7 @@ def stand_in(name, page, path, irlens):
     caches = example("executable-caches")
     texts = {
         "model.mlir": lambda: TTIR if page == "tenstorrent" else example("perceptron").text,
+        "resnet18.mlir": lambda: LINALG,
         "ttir.mlir": lambda: TTIR,
         "model_ttnn.mlir": lambda: example("sharded-perceptron").text,
         "matmul.mlir": lambda: example("matmul-l1").text,
