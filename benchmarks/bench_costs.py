@@ -19,9 +19,7 @@ def measure() -> Iterator[Ratio]:
     dumps = list(dict.fromkeys(re.split(r"// -----// IR Dump .*\n", text)[1:]))
     outlining = best_time(lambda: [len(scan(dump).ops) for dump in dumps], repeats=5)
     costing = best_time(lambda: _cost_afresh(log), repeats=5)
-    yield Ratio(
-        f"costs of {len(log.steps)} steps / outlining {len(dumps)} distinct dumps", costing, outlining, 2
-    )
+    yield Ratio("costs of each step of an 8 MB log / outlining each distinct dump", costing, outlining, 2)
 
 
 def _cost_afresh(log: Log) -> None:

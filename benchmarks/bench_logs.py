@@ -11,27 +11,33 @@ from measure import IRLENS, Ratio, best_time, command_time, peak_megabytes
 
 from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.logs.log import open_input
+from irlens.core.reading.scanner import scan
 
 
 def measure() -> Iterator[Ratio]:
-    large, small = kept_log("sixty.log", 18), kept_log("two.log", 2)
-    size, listing = large.stat().st_size, command_time(*_steps(large))
-    yield Ratio(f"list a {size / 1e6:.0f} MB log / md5sum", listing, command_time("md5sum", large), 10)
-    yield Ratio("memory to list it / its size", peak_megabytes(*_steps(large)), size / 1e6, 1, "MB")
-    growth = size / small.stat().st_size
-    yield Ratio(
-        f"list it / a log {growth:.1f} times smaller", listing, command_time(*_steps(small)), 1.2 * growth
-    )
-    yield Ratio("text and diff of a step, median / 100 ms", _median_step(large), 0.1, 1)
-    long = kept_log("forty-layers.log", 40)
-    blame, size = [*IRLENS, "blame", str(long), "--cost", "ops"], long.stat().st_size / 1e6
-    assert size >= 130
-    yield Ratio(
-        f"blame ops in a {size:.0f} MB log / list it", command_time(*blame), command_time(*_steps(long)), 10
-    )
-    yield Ratio("memory to blame / its size", peak_megabytes(*blame), size, 1, "MB")
+    yield from _listing(kept_log("sixty.log", 18), kept_log("two.log", 2))
+    yield from _blame(kept_log("forty-layers.log", 40))
     before, after = _long_texts(100_000)
-    yield Ratio("diff of 100,000 lines / 1 s", best_time(lambda: diff_texts.__wrapped__(before, after)), 1, 1)
+    diffing = best_time(lambda: diff_texts.__wrapped__(before, after))
+    outlining = best_time(lambda: (scan(before), scan(after)))
+    yield Ratio("diff of 100,000 lines / outlining both texts", diffing, outlining, 2)
+
+
+def _listing(large: Path, small: Path) -> Iterator[Ratio]:
+    size, listing = large.stat().st_size / 1e6, command_time(*_steps(large))
+    yield Ratio("listing the steps of a 60 MB log / md5sum", listing, command_time("md5sum", large), 10)
+    yield Ratio("memory to list a 60 MB log / its size", peak_megabytes(*_steps(large)), size, 1, "MB")
+    yield Ratio("listing a 60 MB log / an 8 MB log", listing, command_time(*_steps(small)), 9)
+    name = "text and diff of a step of a 60 MB log, median / listing its steps"
+    yield Ratio(name, _median_step(large), listing, 0.2)
+
+
+def _blame(log: Path) -> Iterator[Ratio]:
+    blame, size = [*IRLENS, "blame", str(log), "--cost", "ops"], log.stat().st_size / 1e6
+    assert size >= 130
+    blaming, listing = command_time(*blame), command_time(*_steps(log))
+    yield Ratio("blame ops in a log of over 130 MB / listing its steps", blaming, listing, 10)
+    yield Ratio("memory to blame in a log of over 130 MB / its size", peak_megabytes(*blame), size, 1, "MB")
 
 
 def _steps(log: Path) -> list[str]:
