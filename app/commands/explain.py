@@ -10,6 +10,7 @@ from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.frontends import import_offer
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.source import Diagnostic
+from irlens.core.records.steps import is_bufferizer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,6 +25,9 @@ def run(arguments: Namespace) -> int:
     settings = view_settings(view, arguments)
 
     def explain(subject: Subject) -> Answer:
+        errors: tuple[Diagnostic, ...] = ()
+        if view.name == "buffers" and subject.failure and is_bufferizer(subject.failure.name):
+            subject, errors = subject.at_step(subject.index - 1), subject.errors[:1]  # it can say why
         request, name = subject.request(settings), subject.text_name(subject.index)
         explanation = view.load().explain(request)
         data = {
@@ -36,7 +40,9 @@ def run(arguments: Namespace) -> int:
         offers = [Diagnostic(offer, severity="note")] if (offer := import_offer(outline)) else []
         # A view shows what it can of broken text, but the command still has to fail.
         return Answer(
-            data, lines, tuple(each.in_file(name) for each in (*outline.faults[:MOST_FAULTS], *offers))
+            data,
+            lines,
+            tuple(each.in_file(name) for each in (*errors, *outline.faults[:MOST_FAULTS], *offers)),
         )
 
     return answer_each(arguments.inputs, arguments, explain)

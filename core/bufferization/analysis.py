@@ -149,8 +149,15 @@ class _ModuleAnalysis:
                     f"'{op_name(operand.op)}' cannot use its operand in place, and has to: {why}; {advice}",
                 )
         for operand in () if self._options.allow_return_allocs_from_loops else changed_carries(sharing):
+            kept = sharing.alias_sets[operand.value]
+            moved = (
+                recorder.decision(each, None).reason.replace("`", "'").removesuffix(".")
+                for each in sharing.refusals
+                if any(sharing.alias_sets.get(alias.value) is kept for alias in each.access.aliases)
+            )
+            because = next((f", because {reason}" for reason in moved), "")
             yield error(
                 operand.op,
                 f"'{op_name(operand.op)}' passes on {program.value_name(operand.value)} in another "
-                "buffer than the iteration received; add allow-return-allocs-from-loops",
+                f"buffer than the iteration received{because}; add allow-return-allocs-from-loops",
             )

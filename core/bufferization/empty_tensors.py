@@ -16,6 +16,7 @@ from irlens.core.bufferization.order import Order, block_within, happens_before
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger, segments
 from irlens.core.ir.bufferizable.options import Options
+from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_tensor
 
@@ -93,7 +94,7 @@ def _destination(builder: Builder, insertion: Operation, empty: SSAValue) -> SSA
         return None
     if not is_tensor(part.type):
         # Only one op may promise that no other tensor is made of this buffer, so the promise moves.
-        if insertion.properties.pop("restrict", None) is None:
+        if insertion.properties.pop("restrict", None) is None and not is_opaque(insertion):
             return None
         part = builder.value(WRAPPER, [part], source.type, restrict=UnitAttr(), writable=UnitAttr())
     elif "static_offsets" in insertion.properties:

@@ -46,7 +46,7 @@ class Flow:
     def __init__(self, root: Operation, options: Options, summaries: Mapping[Operation, Summary]) -> None:
         self.root = root
         self.summaries = summaries
-        self.order = Order(root, lambda op: UNKNOWN if is_left_out(op, options) else model_of(op))
+        self.order = Order(root, lambda op: UNKNOWN if is_left_out(op, options) else model_of(op, options))
         self.operands: dict[Operation, dict[int, Operand]] = {}
         self.uses: defaultdict[SSAValue, list[Operand]] = defaultdict(list)
         self.feeders: defaultdict[SSAValue, list[tuple[Operand, Alias]]] = defaultdict(list)

@@ -74,5 +74,7 @@ def _read_only(value: Value) -> str:
         "arith.constant": "a constant, which is not writable",
         "ml_program.global_load": "a global, which only a store may change",
         "bufferization.to_tensor": "whose buffer is not marked writable",
+        "iree_codegen.load_from_buffer": "whose binding is read-only",
+        "iree_tensor_ext.dispatch.tensor.load": "whose binding is read-only",
         "func.call": "the result of a call, which may not be writable",
     }.get(value.op, f"the result of `{value.op}`, which is not known to be writable")

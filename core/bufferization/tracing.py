@@ -1,12 +1,25 @@
 """Leads each copy in a bufferized step back to its cause, by doing the rewrite once more."""
 
+from collections.abc import Hashable
+
+from xdsl.ir import Operation
+
 from irlens.core.bufferization.rewrite.module import bufferize
 from irlens.core.ir import live
 from irlens.core.ir.assembly.printer import reprinted
-from irlens.core.ir.bufferizable.options import options_of
+from irlens.core.ir.bufferizable.options import Options, options_of
+from irlens.core.ir.semantics.buffer_views import root_of, same_view
+from irlens.core.ir.semantics.copies import copy_ends
+from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.types import static_shape
+from irlens.core.reading.changes.alignment import align
 from irlens.core.reading.changes.matching import match_ops
+from irlens.core.reading.traits import traits_of
 from irlens.core.records.bufferization import CopyCause
+from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
+
+_FULL, _LOOSE = 4, 2  # how much of their likeness two copies share
 
 
 def trace_copies(previous_text: str, spec: PassSpec, text: str) -> dict[int, CopyCause]:
@@ -19,3 +32,41 @@ def trace_copies(previous_text: str, spec: PassSpec, text: str) -> dict[int, Cop
         return found
     matching = match_ops(printed.text, text)  # `create-deallocs` has added ops since
     return {match.after: cause for index, cause in found.items() if (match := matching.successor(index))}
+
+
+def infer_copies(given: str, options: Options, made: str) -> dict[int, tuple[CopyCause, bool]]:
+    """The same for a tool's output, whose copies are paired in order with those that irlens would make.
+
+    Each cause comes with whether its copy agreed in little more than shape.
+    """
+    try:
+        ours, theirs = live.private(given), live.shared(made)
+        causes = bufferize(ours, options)
+    except InputError:
+        return {}
+    expected = [op for op in ours.module.walk() if op in causes and moves_data(op)]
+    actual = list(filter(moves_data, theirs.module.walk()))
+    found: dict[int, tuple[CopyCause, bool]] = {}
+    for detail in (_FULL, _LOOSE):
+        pairs = align(*([_likeness(op)[:detail] for op in ops] for ops in (expected, actual)))
+        for mine, its in pairs:
+            if site := theirs.site(actual[its]):
+                found[site.op] = causes[expected[mine]], detail == _LOOSE
+        for mine, its in reversed(pairs):
+            del expected[mine], actual[its]
+    return found
+
+
+def moves_data(op: Operation) -> bool:
+    ends = copy_ends(op) if op.parent else None
+    return ends is not None and not same_view(*ends)
+
+
+def _likeness(copy: Operation) -> tuple[Hashable, ...]:
+    """Its function and shape; then its loop depth, and which of its ends are allocated."""
+    ends, around = copy_ends(copy) or (), list(ancestors(copy))
+    names = tuple(op.get_attr_or_prop("sym_name") for op in around if op.name == "func.func")
+    roots = (root_of(end).owner for end in ends)
+    allocated = tuple(isinstance(op, Operation) and traits_of(op.name).allocates for op in roots)
+    shape = static_shape(ends[0].type) if ends else None
+    return names, shape, sum(traits_of(op.name).is_loop for op in around), allocated

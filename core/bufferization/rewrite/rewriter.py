@@ -19,6 +19,7 @@ from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger, withou
 from irlens.core.ir.bufferizable.model import UNKNOWN, Access
 from irlens.core.ir.bufferizable.rewriting import RULES
 from irlens.core.ir.control_flow import reachable_blocks
+from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.memref_layouts import Layout, common_layout
 from irlens.core.ir.semantics.types import is_tensor
 
@@ -170,7 +171,7 @@ class FunctionRewriter:
     def _rewrite(self, op: Operation, converts_terminator: bool) -> None:
         model = self.flow.order.places[op].model
         is_known = model is not UNKNOWN and model.has_work(op)
-        rule = RULES.get(op.name) if is_known else None
+        rule = RULES.get(op_name(op)) if is_known else None
         builder = self.builder(op)
         if rule:
             self._replace(builder, op, list(rule(self, builder, op, self._operands(builder, op))))

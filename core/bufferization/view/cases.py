@@ -1,14 +1,16 @@
 """Each copy and each refused operand as one case to explain, the costliest first."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from irlens.core.bufferization.view.cost import Cost
 from irlens.core.bufferization.view.memory import Copy
+from irlens.core.bufferization.view.origins import LATER
+from irlens.core.bufferization.view.remedies import NO_REMEDY, Remedy
 from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
 from irlens.core.ir.bufferizable.model import UNKNOWN, model_of
-from irlens.core.records.bufferization import Decision
+from irlens.core.records.bufferization import CopyCause, Decision
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
 
@@ -44,6 +46,7 @@ class Case:
     is_past: bool = False  # the copy is in the text, and its cause is in an earlier one
     next_iteration: bool = False
     is_assumed: bool = False  # it rests on an op of which nothing is known
+    remedy: Remedy = NO_REMEDY
 
     @property
     def heading(self) -> str:
@@ -51,15 +54,16 @@ class Case:
 
     @property
     def sentence(self) -> str:
-        return f"{self.reason} {self.heading}: {self.cost}."
+        return f"{self.reason} {self.heading}: {self.cost}. {self.remedy.sentence}".rstrip()
 
 
 def cases_of(survey: Survey) -> list[Case]:
     """What is sure comes before what is assumed, and copies before mere allocations."""
-    tensors = survey.tensors
+    tensors, remedy = survey.tensors, survey.remedies.of
     cases = [_refusal(survey, each, each.cost) for each in tensors.operands if each.cost]
     cases += (
-        Case("copy", "copy", Role.MEMORY, each.site, each.reason, each.cost) for each in tensors.own_copies
+        Case("copy", "copy", Role.MEMORY, each.site, each.reason, each.cost, remedy=remedy(each.cause))
+        for each in tensors.own_copies
     )
     cases += (_copy(survey, each) for each in survey.memory.copies)
     order = list(OUTCOME_ROLES)
@@ -84,7 +88,8 @@ def _refusal(survey: Survey, operand: Operand, cost: Cost) -> Case:
         cost,
         tuple(_parts(decision, lambda site: site)),
         next_iteration=bool(decision.conflict and decision.conflict.loop),
-        is_assumed=any(op and model_of(op) is UNKNOWN for op in ops),
+        is_assumed=any(op and model_of(op, survey.options) is UNKNOWN for op in ops),
+        remedy=survey.remedies.of(CopyCause(operand.site, "", decision)) if outcome == "copy" else NO_REMEDY,
     )
 
 
@@ -93,18 +98,23 @@ def _copy(survey: Survey, copy: Copy) -> Case:
     plain = f"`{name}` copies `{survey.name(copy.source)}` to `{survey.name(copy.target)}`"
     if copy.is_idle:
         plain += ", which are the same elements"
-    if origin is None or origin.cause is None:
-        added = f"; {'probably ' * origin.guessed}`{origin.made_by}` added it" if origin else ""
-        return Case("copy", "copy", Role.MEMORY, copy.site, f"{plain}{added}.", copy.cost)
-    decision = origin.cause.decision
-    reason = (
-        f"{'Probably because, before' if origin.guessed else 'Before'} bufferization, {origin.cause.reason}"
-    )
-    if decision is None:
-        return Case("copy", "copy", Role.MEMORY, copy.site, reason, copy.cost, is_past=True)
-    parts = tuple(_parts(decision, survey.past.site_now))
+    case = Case("copy", "copy", Role.MEMORY, copy.site, f"{plain}.", copy.cost)
+    if origin is None:
+        return case
+    maker = f"`{origin.made_by}`" if origin.made_by != LATER else "a pass after bufferization"
+    if origin.cause is None:
+        doubt = ", for a reason that is not known" * (origin.inferred and not copy.is_idle)
+        return replace(case, reason=f"{plain}; {'probably ' * origin.guessed}{maker} added it{doubt}.")
+    lead = f"{'Probably because, before' if origin.guessed else 'Before'} bufferization,"
+    if origin.inferred:
+        given = f"the IR that {maker} was given" + f" (step {origin.step})" * (origin.step is not None)
+        lead = f"Inferred{', loosely,' * origin.guessed} from {given}:"
+    case = replace(case, reason=f"{lead} {origin.cause.reason}", is_past=True, remedy=Remedy(origin.remedy))
+    if not (decision := origin.cause.decision):
+        return case
     in_loop = bool(decision.conflict and decision.conflict.loop)
-    return Case(str(decision.cause), "copy", Role.BAD, copy.site, reason, copy.cost, parts, True, in_loop)
+    parts = tuple(_parts(decision, origin.place))
+    return replace(case, kind=str(decision.cause), role=Role.BAD, parts=parts, next_iteration=in_loop)
 
 
 def _parts(decision: Decision, place: Callable[[Site | None], Site | None]) -> Iterator[Part]:

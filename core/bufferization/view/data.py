@@ -104,8 +104,10 @@ def _copy(survey: Survey, copy: Copy) -> Data:
         "source": survey.name(copy.source),
         "target": survey.name(copy.target),
         **copy.cost.data,
-        "made_by": origin and origin.made_by,
+        "made_by": (origin and origin.made_by) or None,
         "guessed": bool(origin and origin.guessed),
+        "inferred": bool(origin and origin.inferred and cause),
+        "remedy": (origin and origin.remedy) or None,
         "reason": cause and cause.reason,
         "conflict": conflict and _conflict(conflict),
     }

@@ -30,7 +30,8 @@ def _cases(survey: Survey, index: int) -> Iterator[Row]:
                 for part in case.parts
                 if part.site
             )
-            yield Row(case.outcome, str(case.cost), (case.reason.replace("`", ""),), tuple(links), case.role)
+            words = tuple(each.replace("`", "") for each in (case.reason, case.remedy.sentence) if each)
+            yield Row(case.outcome, str(case.cost), words, tuple(links), case.role)
 
 
 def _tensors(survey: Survey, op: Operation, index: int) -> Iterator[Row]:

@@ -28,6 +28,7 @@ def _draw_card(sketch: Sketch, case: Case, id: str, number: str) -> None:
     reason = case.reason.replace("`", "")
     rows = textwrap.wrap(reason.replace("line ", "line\xa0"), _WIDTH, break_on_hyphens=False)
     lines = tuple(Line(row.replace("\xa0", " "), stressed=True) for row in rows)
+    lines += tuple(map(Line, textwrap.wrap(case.remedy.sentence.replace("`", ""), _WIDTH)))
     title = f"{number}{case.heading}: {case.cost}"
     # Without a site, it keeps its rank and is not sorted among the functions by line.
     sketch.add(Box(id, title, lines, case.role, badge=case.kind, tooltip=reason))

@@ -4,8 +4,15 @@ from functools import cached_property, lru_cache
 
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.bufferization.foreign import (
+    foreign_options,
+    iree_bufferizer_for,
+    next_bufferization,
+    spec_of,
+)
 from irlens.core.bufferization.view.memory import Memory
-from irlens.core.bufferization.view.origins import Origin, Origins
+from irlens.core.bufferization.view.origins import Origin, origins_of
+from irlens.core.bufferization.view.remedies import ELIMINATE, Remedies
 from irlens.core.bufferization.view.tensors import Tensors
 from irlens.core.ir import live
 from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM, options_of
@@ -14,15 +21,17 @@ from irlens.core.reading.symbols import function_around, is_function, ops_in, sy
 from irlens.core.reading.types import short_type
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
-from irlens.core.records.steps import BUFFERIZE
+from irlens.core.records.steps import BUFFERIZE, IREE_BUFFERIZE, PassSpec, is_bufferizer
 from irlens.core.support.collector import collector_paused
 
 
 class Survey:
     def __init__(self, request: ViewRequest) -> None:
         self.request = request
-        self.spec = next((each for each in request.next_passes if each.name == BUFFERIZE), None)
-        options = options_of(self.spec) if self.spec else WHOLE_PROGRAM
+        self.spec = _bufferizer(request)
+        is_own = self.spec in request.next_passes and self.spec and self.spec.name == BUFFERIZE
+        options = (options_of if is_own else foreign_options)(self.spec) if self.spec else WHOLE_PROGRAM
+        self.options = options
         # The filter may name functions that the chosen one does not need.
         loaded = None if options.no_analysis_func_filter else request.function
         self.program = (live.private if options.init_tensor_elimination else live.shared)(
@@ -34,14 +43,13 @@ class Survey:
         self.tensors = Tensors(self.program, options, self.shown)
         if self.tensors.operands and not self.tensors.errors:
             self.tensors.rehearse(loaded, options, self.shown)
-
-    @cached_property
-    def past(self) -> Origins:
-        return Origins(self.request)
+        is_coming = any(each.name.endswith(ELIMINATE) for each in request.next_passes)
+        self.remedies = Remedies(request.text, loaded, options, not (is_coming or request.log_step))
 
     @cached_property
     def origins(self) -> dict[int, Origin]:
-        return self.past.of(copy.site.op for copy in self.memory.copies) if self.memory.copies else {}
+        copies = [copy.site.op for copy in self.memory.copies]
+        return origins_of(self.request, copies) if copies else {}
 
     def name(self, value: SSAValue) -> str:
         return self.program.value_name(value)
@@ -61,6 +69,20 @@ class Survey:
     def function_name(self, site: Site | None) -> str:
         function = self.function_at(site)
         return (function and symbol_of(self.outline, self.outline.ops[function.op])) or ""
+
+
+def _bufferizer(request: ViewRequest) -> PassSpec | None:
+    """The next one of the pipeline or the log, or else IREE's for one of its dispatches."""
+    if spec := next((each for each in request.next_passes if is_bufferizer(each.name)), None):
+        return spec
+    own = iree_bufferizer_for(request.text)
+    step = request.log_step and next_bufferization(*request.log_step, request.function)
+    # A header without options says nothing, and a model is cut into dispatches before IREE bufferizes it.
+    return (
+        spec_of(step)
+        if step and (own if step.name == IREE_BUFFERIZE else step.options or step.failed)
+        else own
+    )
 
 
 @lru_cache(maxsize=2)

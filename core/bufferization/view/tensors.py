@@ -47,6 +47,7 @@ class OwnCopy:
     site: Site
     reason: str
     cost: Cost
+    cause: CopyCause
 
 
 class Tensors:
@@ -88,7 +89,7 @@ class Tensors:
             which = f" ({seen[cause]} of {totals[cause]})" if totals[cause] > 1 else ""
             if cause.site and cause.site.op in shown:
                 reason = f"{cause.reason.removesuffix('.')}{which}."
-                self.own_copies.append(OwnCopy(cause.site, reason, cost_of(op, *op.operands)))
+                self.own_copies.append(OwnCopy(cause.site, reason, cost_of(op, *op.operands), cause))
 
 
 def _is_own(copy: Operation, cause: CopyCause) -> bool:

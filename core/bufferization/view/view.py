@@ -10,6 +10,7 @@ from irlens.core.bufferization.view.cost import format_size, format_sum, size_of
 from irlens.core.bufferization.view.data import data_of
 from irlens.core.bufferization.view.kernels import draw_kernels, kernel_findings
 from irlens.core.bufferization.view.memory_picture import draw_memory
+from irlens.core.bufferization.view.remedies import unused_results
 from irlens.core.bufferization.view.sketch import Sketch
 from irlens.core.bufferization.view.summary_picture import draw_calls, draw_cases
 from irlens.core.bufferization.view.survey import Survey, survey_of
@@ -18,6 +19,7 @@ from irlens.core.reading.memory_spaces import WORKGROUP
 from irlens.core.records.diagram import AddPass, Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
 from irlens.core.records.source import Site
+from irlens.core.records.steps import BUFFERIZE
 from irlens.core.support.phrasing import counted
 
 _LEGEND = (
@@ -43,6 +45,7 @@ def explain(request: ViewRequest) -> Explanation:
         *_errors(survey),
         *kernel_findings(survey),
         *map(_finding, cases),
+        *unused_results(survey.program, survey.tensors),
         *_unanalysed(survey),
         *_unfreed(survey),
     )
@@ -87,7 +90,9 @@ def _finding(case: Case) -> Finding:
     marks.sort(key=lambda mark: mark.label != "write")
     if case.is_past or all(mark.site != case.site for mark in marks):
         marks.insert(0, Mark(case.site, case.outcome))
-    return Finding(case.kind, case.role, case.sentence, tuple(marks), case.cost.total.most)
+    return Finding(
+        case.kind, case.role, case.sentence, tuple(marks), case.cost.total.most, case.remedy.action
+    )
 
 
 def _errors(survey: Survey) -> Iterator[Finding]:
@@ -96,9 +101,8 @@ def _errors(survey: Survey) -> Iterator[Finding]:
     for error in filter(None, (*tensors.errors, tensors.rewrite_error if survey.spec else None)):
         op = next((op.index for op in survey.outline.ops if op.line == error.line), -1)
         marks = (Mark(Site(op, error.line, error.column)),) if error.line else ()
-        yield Finding(
-            "would fail", Role.BAD, f"`one-shot-bufferize` would fail here: {error.message}.", marks
-        )
+        name = survey.spec.name if survey.spec else BUFFERIZE
+        yield Finding("would fail", Role.BAD, f"`{name}` would fail here: {error.message}.", marks)
 
 
 def _unanalysed(survey: Survey) -> Iterator[Finding]:

@@ -47,12 +47,14 @@ def basis(survey: Survey) -> str:
         return ""
     if survey.spec is None:
         options = "across function boundaries, with allocations allowed out of loops"
+    elif survey.spec not in survey.request.next_passes:
+        options = f"as {survey.spec.name} would, if no other pass came first"
     else:
         caveat = (
             "" if survey.request.next_passes[0] is survey.spec else "; the passes before it may change this"
         )
         options = f"with the options of the next {survey.spec.name}{caveat}"
-    unknown = {each.op for each in survey.tensors.operands if model_of(each.op) is UNKNOWN}
+    unknown = {each.op for each in survey.tensors.operands if model_of(each.op, survey.options) is UNKNOWN}
     assumed = f" {counted(len(unknown), 'unknown op is', 'unknown ops are')} assumed to read and write."
     return f"Analysed {options}.{assumed if unknown else ''}"
 

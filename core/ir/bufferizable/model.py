@@ -6,8 +6,8 @@ from typing import Literal
 
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from irlens.core.ir.bufferizable.options import Options
-from irlens.core.ir.opaque import op_name
+from irlens.core.ir.bufferizable.options import IreeOptions, Options
+from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.support.op_table import OpTable
 
@@ -159,9 +159,11 @@ def destination(result: SSAValue, reads: bool) -> Access:
 
 UNKNOWN = Unknown()
 MODELS: OpTable[type[Model]] = OpTable("bufferize")
+IREE_MODELS: OpTable[type[Model]] = OpTable("bufferize")  # of ops that are opaque to everything else
 
 
-def model_of(op: Operation) -> Model:
-    found = MODELS.get(op.name)
+def model_of(op: Operation, options: Options | None = None) -> Model:
+    is_irees = isinstance(options, IreeOptions) and is_opaque(op)
+    found = IREE_MODELS.get(op_name(op)) if is_irees else MODELS.get(op.name)
     model = found() if found else UNKNOWN
     return model if model.applies(op) else UNKNOWN

@@ -75,6 +75,11 @@ class Options:
                 raise InputError(message)
 
 
+@dataclass(frozen=True, kw_only=True)
+class IreeOptions(Options):
+    """Those of IREE's bufferizer, which knows IREE's ops. They are for predictions, and never for a pass."""
+
+
 # How tensor IR is explained where the pipeline does not say how it will be bufferized.
 WHOLE_PROGRAM = Options(bufferize_function_boundaries=True, allow_return_allocs_from_loops=True)
 

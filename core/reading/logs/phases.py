@@ -21,7 +21,7 @@ _IREE = {
     "stream": r"iree-stream-",
     "executable-sources": r"iree-hal-materialize-interfaces",
     "executable-configurations": r"iree-codegen-(specialize|type-prop)|iree-hal-configure|.*select-lowering",
-    "executable-targets": r"iree-hal-translate|.*(lower-executable|tile-and-distribute|comprehensive-buff)",
+    "executable-targets": r"iree-hal-translate|.*(lower-executable|tile-and-distribute)",
     "hal": r"iree-hal-conversion",
     "vm": r"iree-vm-",
 }

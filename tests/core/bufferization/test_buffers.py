@@ -151,7 +151,9 @@ def test_it_foretells_the_copies_that_the_pass_makes(seed):
         "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}",
     )
     foretold = [
-        each for each in explain(request(text)).findings if re.search(r" Copy: [^`]*$", each.sentence)
+        each
+        for each in explain(request(text)).findings
+        if re.search(r" Copy: [^`]*?\.($| [A-Z])", each.sentence)
     ]
     made = explain(request(run(text, pipeline))).findings
     assert len(foretold) == sum(each.kind == "copy" and "same elements" not in each.sentence for each in made)

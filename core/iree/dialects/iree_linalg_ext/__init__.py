@@ -1,0 +1,1 @@
+"""IREE's additions to linalg, such as sort, scan and attention."""

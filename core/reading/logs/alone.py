@@ -1,0 +1,24 @@
+"""One function of a log's step, so that a question about it need not read a whole model."""
+
+import re
+
+_ALIAS_LINES = re.compile(r"(?>(?:\n*+[#!][^\n]*+\n)*)")
+
+
+def function_alone(text: str, name: str) -> str | None:
+    """It stays on its lines and keeps the aliases, and is op 0. None unless just one is printed so."""
+    symbol = re.compile(rf'@"?{re.escape(name)}"?\([^\n]*\{{$', re.MULTILINE)
+    heads = [(text.rfind("\n", 0, each.start()) + 1, each) for each in symbol.finditer(text)]
+    heads = [(start, each) for start, each in heads if "func " in text[start : each.start()]]
+    if len(heads) != 1:
+        return None
+    start, head = heads[0]
+    lead = text[start : head.start()]
+    closer = text.find("\n" + lead[: len(lead) - len(lead.lstrip())] + "}", head.end())
+    if closer < 0 or (end := text.find("\n", closer + 1)) < 0:
+        return None
+    aliases = found[0] if (found := _ALIAS_LINES.match(text, 0, start)) else ""
+    locations = re.findall(r"\n#[^\n]*", text[max(text.rfind("\n}"), end) :].partition("{-#")[0])
+    return (
+        aliases + "\n" * text.count("\n", len(aliases), start) + text[start:end] + "".join(locations) + "\n"
+    )
