@@ -43,6 +43,10 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
         is_stale = phase.is_nested
         if step.failed:
             yield Verdict(step.index, "skipped", "the pass failed")
+        elif phase.is_nested and phase.steps.stop == len(timeline.steps):
+            yield Verdict(
+                step.index, "skipped", "it compiles another program, and the log ends before that is back"
+            )
         elif verdict and verdict.status == "skipped" and phase.name in _PAST_STREAM:
             yield Verdict(step.index, "skipped", "irlens does not run IREE's programs after Stream begins")
         elif verdict is None or is_new:

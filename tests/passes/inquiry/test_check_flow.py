@@ -1,0 +1,54 @@
+"""The check, and the dispatches, in logs of IREE's flow phase."""
+
+import re
+import subprocess
+
+from irlens.core.explain.catalog import VIEWS
+from irlens.core.reading.logs.log import log_from_text
+from irlens.core.records.explanation import ViewRequest
+from irlens.passes.inquiry.check import Setup, check_steps
+from support.dispatch_programs import EXECUTABLES, REGIONS, WORKGROUPS, main, negation, product
+from support.tools import tool
+
+EVALUATED = "module {\n  util.func public @jit_eval() {\n    util.return\n  }\n}\n"
+
+
+def statuses(*dumps):
+    def indented(text):
+        first, *inside, last = text.strip().splitlines()
+        return "\n".join([first, *(f"  {line}" for line in inside), last])
+
+    log = "".join(
+        f"// -----// IR Dump After P: {name} //----- //\n{indented(text)}\n\n\n" for name, text in dumps
+    )
+    return [each.status for each in check_steps(log_from_text(log), Setup())]
+
+
+def test_the_step_that_breaks_a_dispatch_is_found():
+    wrong = EXECUTABLES.replace("arith.negf", "math.absf")
+    dumps = zip(
+        ("iree-a", "iree-b", "iree-c", "iree-d"), (REGIONS, WORKGROUPS, EXECUTABLES, wrong), strict=True
+    )
+    assert statuses(*dumps) == ["reference", "same", "same", "differs"]
+
+
+def test_constant_evaluation_is_judged_by_what_comes_back():
+    start = [("iree-global-opt-a", REGIONS), ("iree-auto-input-conversion", EVALUATED)]
+    wrong = REGIONS.replace("arith.negf", "math.absf")
+    assert statuses(*start, ("iree-consteval-jit-globals", REGIONS)) == ["reference", "same", "same"]
+    assert statuses(*start, ("iree-consteval-jit-globals", wrong))[-1] == "differs"
+    assert statuses(*start)[-1] == "skipped"
+
+
+def test_every_step_of_a_real_compile_is_compared_and_its_dispatches_are_found():
+    text = main(negation("%a") + "\n" + product("%n", "%b").replace("%e", "%e2").replace("%p", "%r"))
+    flags = "--iree-hal-target-device=local --iree-hal-local-target-device-backends=vmvx --compile-to=flow"
+    dumps = "--mlir-print-ir-after-all --mlir-print-ir-after-change --mlir-disable-threading"
+    command = [tool("iree-compile"), "-", *flags.split(), *dumps.split()]
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=True, timeout=300)
+    found = [each.status for each in check_steps(log_from_text(done.stderr), Setup())]
+    assert len(found) > 8 and set(found[1:]) == {"same"}
+    listed = VIEWS["dispatches"].load().explain(ViewRequest(done.stdout)).data["dispatches"]
+    assert (
+        [each["name"] for each in listed] == re.findall(r"executable.export public @(\w+)", done.stdout) != []
+    )
