@@ -13,7 +13,7 @@ from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
 from irlens.core.bufferization.terminators import changed_carries, loop_copies, returned_copies
-from irlens.core.dialects.func.bufferize import callee_name
+from irlens.core.ir.attributes import callee_name
 from irlens.core.ir.bufferizable.model import is_left_out
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.opaque import op_name

@@ -10,11 +10,11 @@ from irlens.core.bufferization.order import is_function
 from irlens.core.bufferization.sharing import Sharing
 from irlens.core.bufferization.summaries import Summary
 from irlens.core.bufferization.terminators import holds_constant
-from irlens.core.dialects.func.bufferize import argument_attribute, callee_name, signature
+from irlens.core.dialects.func.bufferize import argument_attribute, signature
+from irlens.core.ir.attributes import callee_name, string_of
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import ancestors, returns_of
 from irlens.core.ir.semantics.types import is_tensor
-from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.bufferization import Argument
 
 _DECLARED_ACCESS = {"none": (False, False), "read": (True, False), "write": (False, True)}
@@ -24,7 +24,7 @@ class CallGraph:
     """Its nodes are the functions, and the module for the ops outside any."""
 
     def __init__(self, program: Program) -> None:
-        self.names = {op: _name(program, op) for op in program.module.walk() if is_function(op)}
+        self.names = {op: string_of(op, "sym_name") for op in program.module.walk() if is_function(op)}
         self.calls: dict[Operation, list[Operation]] = {op: [] for op in (*self.names, program.module)}
         self.callees: dict[Operation, Operation] = {}
         by_name = {(op.parent_op(), name): op for op, name in self.names.items() if op.name == "func.func"}
@@ -50,13 +50,6 @@ class CallGraph:
         for function in self.callees_first:
             if not self.reaches_recursion.isdisjoint(graph.predecessors(function)):
                 self.reaches_recursion.add(function)
-
-
-def _name(program: Program, function: Operation) -> str:
-    name, site = function.get_attr_or_prop("sym_name"), program.site(function)
-    if isinstance(name, StringAttr):
-        return name.data
-    return (site and symbol_of(program.outline, program.outline.ops[site.op])) or ""
 
 
 def _declared_access(function: Operation, index: int) -> tuple[bool, bool] | None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from xdsl.dialects.builtin import IntegerAttr, SymbolRefAttr
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Operation, SSAValue
-from xdsl.traits import SymbolTable
 
+from irlens.core.ir.assembly.symbol_tables import symbol_named
+from irlens.core.ir.attributes import callee_name
 from irlens.core.ir.opaque import OpaqueOp, op_name
 
 BUFFER_VIEW = "!hal.buffer_view"
@@ -30,13 +31,8 @@ def dimension_asked(op: Operation) -> int:
 
 def callee_of(call: Operation) -> Operation | None:
     """The function that a call names, if it has a body."""
-    name, scope = call.get_attr_or_prop("callee"), call.parent_op()
-    while scope is not None and not scope.has_trait(SymbolTable):
-        scope = scope.parent_op()
-    if scope is None or not isinstance(name, SymbolRefAttr):
-        return None
-    named = (op for op in scope.regions[0].ops if op.get_attr_or_prop("sym_name") == name.root_reference)
-    return next((op for op in named if op.regions and op.regions[0].blocks), None)
+    callee = symbol_named(call, name) if (name := callee_name(call)) else None
+    return callee if callee and callee.regions and callee.regions[0].blocks else None
 
 
 def _users(value: SSAValue, seen: set[SSAValue]) -> Iterator[Operation]:

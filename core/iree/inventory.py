@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
+from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 from xdsl.traits import IsolatedFromAbove, NoTerminator
 
 from irlens.core.ir.assembly.lexer import bracket_end
+from irlens.core.ir.attributes import string_of
 from irlens.core.ir.opaque import FORM, OpaqueOp, op_name
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import children
@@ -136,10 +137,8 @@ class Inventory:
 
 def symbol_name(op: Operation) -> str:
     """The symbol that the op defines, or nothing."""
-    if isinstance(name := op.get_attr_or_prop("sym_name"), StringAttr):
-        return name.data
     is_declaration = isinstance(op, OpaqueOp) and op_name(op) in ("vm.global.ref", *_VARIANTS)
-    return referenced(op) if is_declaration else ""
+    return string_of(op, "sym_name") or (referenced(op) if is_declaration else "")
 
 
 def referenced(op: Operation, name: str = "") -> str:

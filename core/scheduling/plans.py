@@ -70,11 +70,6 @@ def write_plans(
     return grouping.unspread
 
 
-def unspread_cause(op: Operation) -> str:
-    cause = op.attributes.get(UNSPREAD)
-    return cause.data if isinstance(cause, StringAttr) else ""
-
-
 def read_plans(module: Operation) -> list[Plan]:
     roots: dict[str, list[Operation]] = {}
     labels: dict[str, set[str]] = {}

@@ -6,8 +6,8 @@ from typing import Any
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
+from irlens.core.ir.attributes import string_of
 from irlens.core.ir.semantics.nesting import ancestors, children
-from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import Code, Function, as_tuple, leaves_region
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import Stop, unsupported
@@ -54,9 +54,7 @@ class Calls:
 
     def _symbols_in(self, scope: Operation) -> dict[str, Operation]:
         if scope not in self._symbols:
-            self._symbols[scope] = {
-                name.data: op for op in children(scope) if (name := attribute(op, "sym_name"))
-            }
+            self._symbols[scope] = {string_of(op, "sym_name"): op for op in children(scope)}
         return self._symbols[scope]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects import builtin
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_buffer, is_tensor, static_shape
@@ -191,3 +191,9 @@ def read_constant(attribute: Attribute, program: Program | None = None) -> Any:
     else:
         flat = element.wrap(np.array(attribute.get_values(), object))
     return np.broadcast_to(flat.reshape(shape if flat.size == prod(shape) else ()), shape)
+
+
+def result_sizes(op: Operation, dynamic: Sequence[SSAValue]) -> list[int | SSAValue]:
+    """The sizes in the result's type, with the next operand for each that is dynamic."""
+    rest = list(reversed(dynamic))
+    return [rest.pop() if size is None else size for size in declared_shape(op.results[0].type)]

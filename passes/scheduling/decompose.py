@@ -12,6 +12,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from irlens.core.dialects.linalg.packing import Packing
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import redirect, remove
 from irlens.core.ir.building.motion import is_inside
@@ -20,7 +21,6 @@ from irlens.core.ir.semantics.slices import padding_of
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span
-from irlens.core.simulator.attributes import attribute, numbers
 
 Body = Callable[..., Sequence[Operation]]
 
@@ -39,7 +39,7 @@ def _softmax(build: Builder, op: Operation) -> SSAValue | None:
     element, rank = source.type.element_type, len(shape_of(source))
     if not isinstance(element, AnyFloat):
         return None
-    axis, sizes = numbers(attribute(op, "dimension")), [build.extent(source, dim) for dim in range(rank)]
+    axis, sizes = numbers_of(op, "dimension"), [build.extent(source, dim) for dim in range(rank)]
     every = AffineMap.identity(rank)
     rows = every.drop_results([dim == axis for dim in range(rank)])
 
@@ -63,7 +63,7 @@ def _softmax(build: Builder, op: Operation) -> SSAValue | None:
 
 def _concat(build: Builder, op: Operation) -> SSAValue | None:
     """The op that makes a part can then write it straight into its place."""
-    result, axis = op.results[0], numbers(attribute(op, "dim"))
+    result, axis = op.results[0], numbers_of(op, "dim")
     if any(None in shape_of(value) for value in (result, *op.operands)):
         return None
     # Slices of a `tensor.empty` would fold into tensors of their own, which are then copied once more.

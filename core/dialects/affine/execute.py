@@ -10,8 +10,8 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstraintKind
 
 from irlens.core.ir.assembly.directives import mixed
+from irlens.core.ir.attributes import attribute, numbers_of, operand_groups
 from irlens.core.ir.semantics.loops import as_loop
-from irlens.core.simulator.attributes import attribute, numbers, operand_groups
 from irlens.core.simulator.code import EXECUTION, Code, as_tuple
 from irlens.core.simulator.elements import element_of
 from irlens.core.simulator.emitting.accesses import emit_load, emit_store
@@ -103,7 +103,7 @@ def _for(code: Code, op: Operation) -> None:
 def _parallel(code: Code, op: Operation) -> None:
     combiners = [
         Combiner(ATOMIC_KINDS[kind], element_of(result.type))
-        for kind, result in zip(numbers(attribute(op, "reductions")), op.results, strict=True)
+        for kind, result in zip(numbers_of(op, "reductions"), op.results, strict=True)
     ]
     totals, block = code.names(op.results), op.regions[0].block
     code.assign(totals, [code.bind(each.identity.item()) for each in combiners])

@@ -3,7 +3,8 @@
 from typing import Any
 
 from irlens.core.dialects.scf.verify import ends_with
-from irlens.core.ir.assembly.verifying import Problems, Type, numbers_of, rule, same_elements
+from irlens.core.ir.assembly.verifying import Problems, Type, rule, same_elements
+from irlens.core.ir.attributes import numbers_of
 
 
 @rule("affine.apply affine.min affine.max", "index -> index")

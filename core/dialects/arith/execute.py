@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.ir.attributes import attribute, numbers_of
 from irlens.core.simulator.code import EXECUTION, ONLY_MAKES_VALUES, QUIETS_NAN, Code
 from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, read_constant
 from irlens.core.simulator.emitting.combiners import KIND_OF_OP, maximum, minimum
@@ -169,7 +169,7 @@ def integer_comparison(op: Operation, predicate: str) -> Kernel:
 
 
 def _inline_comparison(op: Operation) -> str | None:
-    predicate, bits = INTEGER_PREDICATES[numbers(attribute(op, "predicate"))], types_of(op)[0].bits
+    predicate, bits = INTEGER_PREDICATES[numbers_of(op, "predicate")], types_of(op)[0].bits
     symbol = _COMPARISONS[predicate[-2:]][1]
     if predicate[0] == "u":
         return f"{{0}} % {1 << bits} {symbol} {{1}} % {1 << bits}"
@@ -178,17 +178,17 @@ def _inline_comparison(op: Operation) -> str | None:
 
 @elementwise("arith.cmpi", inline=_inline_comparison, exact=True)
 def _compare_integers(op: Operation) -> Kernel:
-    return integer_comparison(op, INTEGER_PREDICATES[numbers(attribute(op, "predicate"))])
+    return integer_comparison(op, INTEGER_PREDICATES[numbers_of(op, "predicate")])
 
 
 def _inline_float_comparison(op: Operation) -> str | None:
-    predicate = _FLOAT_PREDICATES[numbers(attribute(op, "predicate"))]
+    predicate = _FLOAT_PREDICATES[numbers_of(op, "predicate")]
     return f"{{0}} {_COMPARISONS[predicate[1:]][1]} {{1}}" if predicate in _AS_IN_PYTHON else None
 
 
 @elementwise("arith.cmpf", inline=_inline_float_comparison, exact=True)
 def _compare_floats(op: Operation) -> Kernel:
-    predicate = _FLOAT_PREDICATES[numbers(attribute(op, "predicate"))]
+    predicate = _FLOAT_PREDICATES[numbers_of(op, "predicate")]
     if predicate in _AS_IN_PYTHON:
         return _COMPARISONS[predicate[1:]][0]
 
@@ -237,7 +237,7 @@ def _resize_unsigned(op: Operation) -> Kernel:
     inline=lambda op: None if op.properties.get("roundingmode") else "{0}",
 )
 def _resize_float(op: Operation) -> Kernel:
-    if numbers(attribute(op, "roundingmode")):
+    if numbers_of(op, "roundingmode"):
         raise unsupported("only rounding to the nearest even number is simulated")
     return types_of(op)[1].array
 

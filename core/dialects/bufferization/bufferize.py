@@ -3,6 +3,7 @@
 from xdsl.dialects.builtin import IntegerAttr, NoneAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from irlens.core.ir.attributes import attribute
 from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Model, Untouched
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
@@ -10,10 +11,6 @@ from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.types import is_tensor
 
 MODELS.register("bufferization.dealloc_tensor")(Untouched)
-
-
-def has_flag(op: Operation, name: str) -> bool:
-    return op.get_attr_or_prop(name) is not None
 
 
 @MODELS.register("bufferization.alloc_tensor")
@@ -27,10 +24,10 @@ class ToTensor(Model):
     contiguous_results = False
 
     def is_writable(self, value: SSAValue) -> bool:
-        return isinstance(value.owner, Operation) and has_flag(value.owner, "writable")
+        return isinstance(value.owner, Operation) and attribute(value.owner, "writable") is not None
 
     def obstacle(self, op: Operation, written_name: str) -> str:
-        if has_flag(op, "restrict") or not op.results[0].first_use:
+        if attribute(op, "restrict") is not None or not op.results[0].first_use:
             return ""
         return "has no 'restrict', so its tensor may share a buffer with any other"
 
@@ -38,11 +35,15 @@ class ToTensor(Model):
 @MODELS.register("bufferization.to_buffer")
 class ToBuffer(Model):
     def access(self, op: Operation, index: int) -> Access:
-        return Access(reads=True, writes=not has_flag(op, "read_only"))
+        return Access(reads=True, writes=attribute(op, "read_only") is None)
 
     def obstacle(self, op: Operation, written_name: str) -> str:
         # `to_buffer` counts as one write where it stands. Its forerunner made no such promise.
-        if written_name.endswith("to_memref") and not has_flag(op, "read_only") and op.results[0].first_use:
+        if (
+            written_name.endswith("to_memref")
+            and attribute(op, "read_only") is None
+            and op.results[0].first_use
+        ):
             return (
                 "takes a buffer that is not 'read_only' from a tensor, and later writes to it cannot be seen"
             )

@@ -6,10 +6,10 @@ from xdsl.ir import Operation
 
 from irlens.core.dialects.memref.execute import copier, freer
 from irlens.core.dialects.tensor.execute import emit_filled
+from irlens.core.ir.attributes import operand_groups
 from irlens.core.ir.semantics.types import is_buffer
-from irlens.core.simulator.attributes import operand_groups, result_sizes
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.elements import Array
+from irlens.core.simulator.elements import Array, result_sizes
 from irlens.core.simulator.emitting.reshaping import check_same_shape
 from irlens.core.simulator.machine import CALLER
 from irlens.core.simulator.memrefs import MemRef, Shaped

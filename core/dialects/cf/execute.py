@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.simulator.attributes import attribute, numbers, operand_groups
+from irlens.core.ir.attributes import attribute, numbers_of, operand_groups
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import element_of
 from irlens.core.simulator.stop import UNKNOWN, Stop
@@ -36,9 +36,9 @@ def _conditional_branch(code: Code, op: Operation) -> None:
 def _switch(code: Code, op: Operation) -> None:
     (flag,), by_default, by_case = operand_groups(op)
     default, *targets = op.successors
-    starts = [0, *accumulate(numbers(attribute(op, "case_operand_segments")))]
+    starts = [0, *accumulate(numbers_of(op, "case_operand_segments"))]
 
-    for case, value in enumerate(numbers(attribute(op, "case_values"))):
+    for case, value in enumerate(numbers_of(op, "case_values")):
         wanted = int(element_of(flag.type).wrap(value))
         with code.under(f"{'elif' if case else 'if'} +{code.name(flag)} == {wanted:d}:"):
             _jump(code, op, targets[case], by_case[starts[case] : starts[case + 1]])

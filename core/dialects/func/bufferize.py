@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, IntegerAttr, SymbolRefAttr
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, IntegerAttr
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
+from irlens.core.ir.attributes import callee_name
 from irlens.core.ir.bufferizable.builder import Builder, Ledger, without_casts
 from irlens.core.ir.bufferizable.model import MODELS, UNKNOWN, Access, Model
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
@@ -42,11 +43,6 @@ class Call(Model):
 
     def access(self, op: Operation, index: int) -> Access:
         return UNKNOWN.access(op, index)
-
-
-def callee_name(call: Operation) -> str:
-    callee = call.get_attr_or_prop("callee")
-    return callee.root_reference.data if isinstance(callee, SymbolRefAttr) else ""
 
 
 def signature(function: Operation) -> FunctionType:

@@ -3,8 +3,8 @@
 import numpy as np
 from xdsl.ir import Operation
 
+from irlens.core.ir.attributes import attribute
 from irlens.core.reading.symbols import functions
-from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.printing import emit_print, is_library_print

@@ -4,7 +4,7 @@ from xdsl.ir import Operation
 
 from irlens.core.dialects.arith.execute import integer_comparison
 from irlens.core.ir.assembly.directives import enum_case
-from irlens.core.simulator.attributes import attribute
+from irlens.core.ir.attributes import attribute
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.emitting.elementwise import Kernel, elementwise
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from xdsl.ir import Operation
 
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.simulator.activity import Activity
-from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, Scalar, element_of
 from irlens.core.simulator.emitting.combiners import Combiner
@@ -28,7 +28,7 @@ def _structured(code: Code, op: Operation) -> None:
 @EXECUTION.register("linalg.index")
 def _index(code: Code, op: Operation) -> None:
     points = code.bind(code.machine.state(loop_points))
-    code.line(f"{code.name(op.results[0])} = {points}[-1][{numbers(attribute(op, 'dim')):d}]")
+    code.line(f"{code.name(op.results[0])} = {points}[-1][{numbers_of(op, 'dim'):d}]")
 
 
 def _into_destination(
@@ -60,7 +60,7 @@ def _into_destination(
 
 @EXECUTION.register("linalg.softmax")
 def _softmax(code: Code, op: Operation) -> None:
-    axis, element = numbers(attribute(op, "dimension")), element_of(op.operands[0].type)
+    axis, element = numbers_of(op, "dimension"), element_of(op.operands[0].type)
 
     def softmax(values: Array, _: Sizes) -> Array:
         if not values.size:
@@ -74,15 +74,15 @@ def _softmax(code: Code, op: Operation) -> None:
 
 def _packed_order(op: Operation, rank: int) -> tuple[list[int], list[int]]:
     """The tiled dimensions, and for each packed axis its place once every tile follows its dimension."""
-    tiled = numbers(attribute(op, "inner_dims_pos"))
-    outer = numbers(attribute(op, "outer_dims_perm")) or range(rank)
+    tiled = numbers_of(op, "inner_dims_pos")
+    outer = numbers_of(op, "outer_dims_perm") or range(rank)
     place = [axis + sum(other < axis for other in tiled) for axis in range(rank)]
     return tiled, [place[axis] for axis in outer] + [place[axis] + 1 for axis in tiled]
 
 
 @EXECUTION.register("linalg.pack")
 def _pack(code: Code, op: Operation) -> None:
-    element, static = element_of(op.operands[0].type), numbers(attribute(op, "static_inner_tiles"))
+    element, static = element_of(op.operands[0].type), numbers_of(op, "static_inner_tiles")
     has_padding = len(op.operands) - 2 > sum(size < 0 for size in static)
     padding = code.name(op.operands[2]) if has_padding else code.bind(element.unwritten)
 

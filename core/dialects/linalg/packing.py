@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.semantics.index_sources import index_formula
 from irlens.core.ir.semantics.index_values import divisor_of
@@ -29,10 +29,8 @@ class Packing:
         """None unless it is on tensors, with blocks of a static size."""
         if op.name not in PACKINGS or not op.results:
             return None
-        order, dims, sizes = (
-            tuple(map(int, each.get_values())) if isinstance(each, DenseArrayBase) else ()
-            for each in map(op.properties.get, ("outer_dims_perm", "inner_dims_pos", "static_inner_tiles"))
-        )
+        names = "outer_dims_perm", "inner_dims_pos", "static_inner_tiles"
+        order, dims, sizes = (tuple(numbers_of(op, name)) for name in names)
         plain, packed = (
             len(shape_of(op.operands[n])) for n in ((0, 1) if op.name == "linalg.pack" else (1, 0))
         )

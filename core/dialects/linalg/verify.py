@@ -5,25 +5,20 @@ from typing import Any
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
-from irlens.core.dialects.linalg.indexing import (
-    STRUCTURED,
-    indexing_maps,
-    input_count,
-    iterators,
-)
+from irlens.core.dialects.linalg.indexing import STRUCTURED, indexing_maps, input_count, iterators
 from irlens.core.ir.assembly.verifying import (
     Problems,
     Size,
     Type,
     castable_shapes,
     distinct_dimensions,
-    numbers_of,
     permutation,
     rule,
     same_elements,
     shaped,
     sizes_in,
 )
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.structured import loop_ranges
 from irlens.core.ir.verbatim import differ
 from irlens.core.support.rounding import ceil_div

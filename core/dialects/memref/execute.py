@@ -7,11 +7,12 @@ from xdsl.dialects import builtin
 from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.directives import mixed
+from irlens.core.ir.attributes import attribute, numbers_of, operand_groups
+from irlens.core.ir.semantics.slices import reassociation
 from irlens.core.simulator.activity import Activity
-from irlens.core.simulator.attributes import attribute, numbers, operand_groups, result_sizes
 from irlens.core.simulator.calls import Calls
 from irlens.core.simulator.code import EXECUTION, START_UP, Code
-from irlens.core.simulator.elements import element_of, fixed_shape
+from irlens.core.simulator.elements import element_of, fixed_shape, result_sizes
 from irlens.core.simulator.emitting import reshaping
 from irlens.core.simulator.emitting.accesses import emit_load, emit_store, gather
 from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
@@ -103,7 +104,7 @@ def _store(code: Code, op: Operation) -> None:
 @EXECUTION.register("memref.atomic_rmw")
 def _atomic(code: Code, op: Operation) -> None:
     value, target, *indices = op.operands
-    combiner = Combiner(ATOMIC_KINDS[numbers(attribute(op, "kind"))], element_of(target.type))
+    combiner = Combiner(ATOMIC_KINDS[numbers_of(op, "kind")], element_of(target.type))
     emit_load(code, op, target, code.names(indices), is_atomic=True)
     combined = f"{code.bind(combiner.combine_scalars)}{code.tuple_of([op.results[0], value])}"
     emit_store(code, op, combined, target, code.names(indices), is_atomic=True)
@@ -163,7 +164,7 @@ def _subview(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("memref.collapse_shape")
 def _collapse_shape(code: Code, op: Operation) -> None:
-    groups = reshaping.groups_of(op)
+    groups = reassociation(op)
 
     def stride_of(source: MemRef, group: Sequence[int]) -> int:
         axes = [axis for axis in group if source.shape[axis] > 1] or group[-1:]
@@ -183,7 +184,7 @@ def _collapse_shape(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("memref.expand_shape")
 def _expand_shape(code: Code, op: Operation) -> None:
-    groups = reshaping.groups_of(op)
+    groups = reassociation(op)
 
     def expand(source: MemRef, shape: Sizes) -> MemRef:
         reshaping.check_reshape(source.shape, shape)

@@ -25,6 +25,7 @@ from irlens.core.ir.assembly.verifying import (
     type_of,
     typed,
 )
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.verbatim import differ
 
@@ -128,7 +129,7 @@ def _regroup(op: Any, source: Type, *types: Type) -> Problems:
     yield from _same_space(source, result)
     if _placing(source) is None:
         return
-    groups = [[dim.value.data for dim in group] for group in op.properties["reassociation"]]
+    groups = numbers_of(op, "reassociation")
     layout = Layout.of(source.whole)
     made = (layout.expanded if "expand" in op.name else layout.collapsed)(result.shape, groups)
     if made:

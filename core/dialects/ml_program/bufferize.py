@@ -2,15 +2,16 @@
 
 from functools import partial
 
-from xdsl.dialects.builtin import SymbolRefAttr, UnitAttr
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from irlens.core.ir.assembly.symbol_tables import symbol_named
+from irlens.core.ir.attributes import string_of
 from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, UNKNOWN, Model, ReadOnly, model_of
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.memref_layouts import Layout
-from irlens.core.ir.semantics.nesting import ancestors, children
 from irlens.core.ir.semantics.types import is_tensor
 
 MODELS.register("ml_program.global_load", "ml_program.global_load_const")(ReadOnly)
@@ -56,17 +57,12 @@ def load(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) 
 
 def _find(builder: Builder, op: Operation, tensor: SSAValue) -> tuple[SSAValue, bool]:
     """The global's buffer, and whether it is mutable. Its declaration may have been rewritten already."""
-    symbol = op.properties["global"]
-    name = symbol.root_reference if isinstance(symbol, SymbolRefAttr) else None
-    module = next(each for each in ancestors(op) if each.name == "builtin.module")
-    for each in children(module):
-        if each.name in ("ml_program.global", "memref.global") and each.properties["sym_name"] == name:
-            flags = each.properties
-            is_mutable = "constant" not in flags if each.name == "memref.global" else "is_mutable" in flags
-            return builder.value(
-                "memref.get_global", [], Layout.of(tensor.type).type, name=symbol
-            ), is_mutable
-    raise builder.error(f"uses {symbol}, which is no ml_program.global of its module")
+    symbol, found = op.properties["global"], symbol_named(op, string_of(op, "global"))
+    if found is None or found.name not in ("ml_program.global", "memref.global"):
+        raise builder.error(f"uses {symbol}, which is no ml_program.global of its module")
+    flags = found.properties
+    is_mutable = "constant" not in flags if found.name == "memref.global" else "is_mutable" in flags
+    return builder.value("memref.get_global", [], Layout.of(tensor.type).type, name=symbol), is_mutable
 
 
 def _may_store(load: Operation, op: Operation) -> bool:

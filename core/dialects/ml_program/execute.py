@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation
 
-from irlens.core.simulator.attributes import attribute
+from irlens.core.ir.attributes import attribute
 from irlens.core.simulator.calls import Calls
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import is_array

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.bufferizable.builder import Builder, segments
 from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Carry, Model, destination, is_left_out
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
@@ -272,7 +272,6 @@ def forall(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values
         rewriter.retype(body.args[first + position], Layout.of(buffer.type))
     _bypass_arguments(body, shared, first)
     rewriter.rewrite_region(op.regions[0])
-    sizes = op.properties["operandSegmentSizes"]
-    assert isinstance(sizes, DenseArrayBase)
-    builder.remake(operands[: len(operands) - count], [], **segments(*map(int, sizes.get_values()[:3]), 0))
+    sizes = numbers_of(op, "operandSegmentSizes")
+    builder.remake(operands[: len(operands) - count], [], **segments(*sizes[:3], 0))
     return list(shared.values())

@@ -2,8 +2,8 @@
 
 from xdsl.ir import Operation
 
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.loops import as_loop
-from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.emitting.looping import bounds_of, branch, carrying_loop, counted_loop
 from irlens.core.simulator.endless import while_cycles
@@ -76,7 +76,7 @@ def _if(code: Code, op: Operation) -> None:
 @EXECUTION.register("scf.index_switch")
 def _index_switch(code: Code, op: Operation) -> None:
     default, *cases = op.regions
-    for place, (value, region) in enumerate(zip(numbers(attribute(op, "cases")), cases, strict=True)):
+    for place, (value, region) in enumerate(zip(numbers_of(op, "cases"), cases, strict=True)):
         branch(code, op, f"{'elif' if place else 'if'} +{code.name(op.operands[0])} == {value:d}:", region)
     branch(code, op, "else:" if cases else "if True:", default)
 

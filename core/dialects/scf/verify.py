@@ -4,7 +4,8 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from irlens.core.ir.assembly.verifying import Problems, Type, numbers_of, rule
+from irlens.core.ir.assembly.verifying import Problems, Type, rule
+from irlens.core.ir.attributes import numbers_of
 
 
 def ends_with(op: Operation, *names: str) -> Problems:

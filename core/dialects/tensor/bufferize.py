@@ -7,17 +7,10 @@ from xdsl.dialects.builtin import IndexType, IntegerAttr, i64
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.ir.assembly.directives import mixed
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.literals import slice_bounds
-from irlens.core.ir.bufferizable.model import (
-    MODELS,
-    Access,
-    Alias,
-    Model,
-    Untouched,
-    View,
-    destination,
-)
+from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Model, Untouched, View, destination
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.slices import reassociation, slice_of
@@ -259,9 +252,7 @@ def pad(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -
 
 @RULES.register("tensor.concat")
 def concat(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
-    along = op.properties["dim"]
-    assert isinstance(along, IntegerAttr)
-    dim, parts = along.value.data, [builder.sizes(each) for each in operands]
+    dim, parts = numbers_of(op, "dim"), [builder.sizes(each) for each in operands]
     offsets: list[Index] = [0]
     for sizes in parts:
         offsets.append(builder.sum(offsets[-1], sizes[dim]))

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from irlens.core.ir.semantics.slices import padding_of
+from irlens.core.ir.attributes import numbers_of
+from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.simulator.activity import Activity
-from irlens.core.simulator.attributes import attribute, numbers, result_sizes
 from irlens.core.simulator.code import CALL_STEPS, EXECUTION, ONLY_MAKES_VALUES, Code
-from irlens.core.simulator.elements import Array, Scalar, element_of, fixed_shape, is_scalar
+from irlens.core.simulator.elements import Array, Scalar, element_of, fixed_shape, is_scalar, result_sizes
 from irlens.core.simulator.emitting import reshaping
 from irlens.core.simulator.emitting.accesses import emit_load, gather
 from irlens.core.simulator.emitting.elementwise import KERNELS
@@ -125,7 +125,7 @@ def _reshape(tensor: Array, shape: Sizes) -> Array:
 
 @EXECUTION.register("tensor.collapse_shape")
 def _collapse_shape(code: Code, op: Operation) -> None:
-    groups = reshaping.groups_of(op)
+    groups = reassociation(op)
     code.call(op, lambda tensor: tensor.reshape(reshaping.collapsed(tensor.shape, groups)))
 
 
@@ -149,7 +149,7 @@ def _bitcast(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("tensor.concat")
 def _concat(code: Code, op: Operation) -> None:
-    machine, axis, element = code.machine, numbers(attribute(op, "dim")), element_of(op.results[0].type)
+    machine, axis, element = code.machine, numbers_of(op, "dim"), element_of(op.results[0].type)
 
     def concat(*tensors: Array) -> Array:
         shape = list(tensors[0].shape)

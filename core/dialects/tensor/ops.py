@@ -9,6 +9,7 @@ from xdsl.ir import Operation
 from irlens.core.ir.assembly.directives import Directive, integers, mixed_list, parse_mixed, signature
 from irlens.core.ir.assembly.formats import Format
 from irlens.core.ir.assembly.syntax import RENAMED, UPGRADES, InvalidOp, adopt, check_yields, define
+from irlens.core.ir.attributes import numbers_of
 
 SLICE = "$offsets:mixed $sizes:mixed $strides:mixed"
 YIELD = Format("{}(? $0 : @0?)")
@@ -45,7 +46,7 @@ def check_dynamic_sizes(op: Any) -> None:
 def check_reassociation(op: Any) -> None:
     types = [each for each in (op.operands[0].type, op.results[0].type) if isinstance(each, ShapedType)]
     ranks = sorted(each.get_num_dims() for each in types)
-    groups = [[dim.value.data for dim in group] for group in op.properties["reassociation"]]
+    groups = numbers_of(op, "reassociation")
     dims = [dim for group in groups for dim in group]
     if len(ranks) == 2 and (len(groups) != ranks[0] or (groups and dims != list(range(ranks[1])))):
         raise InvalidOp(op, f"has to put its {ranks[1]} dimensions, in order, into {ranks[0]} groups")

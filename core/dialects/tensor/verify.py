@@ -12,7 +12,6 @@ from irlens.core.ir.assembly.verifying import (
     Type,
     castable_shapes,
     distinct_dimensions,
-    numbers_of,
     rule,
     same_elements,
     shaped,
@@ -20,6 +19,7 @@ from irlens.core.ir.assembly.verifying import (
     spell_shape,
     typed,
 )
+from irlens.core.ir.attributes import numbers_of
 
 typed("tensor.empty", "index -> tensor")
 typed("tensor.extract", "tensor index ->")
@@ -54,7 +54,7 @@ def regrouped_shape(op: Any, source: Type, result: Type) -> Problems:
     yield from same_elements(source, result)
     if split.rank < merged.rank:
         yield f"cannot {'expand' if expands else 'collapse'} {source} into {result}"
-    groups = [[split.shape[dim.value.data] for dim in group] for group in op.properties["reassociation"]]
+    groups = [[split.shape[dim] for dim in group] for group in numbers_of(op, "reassociation")]
     yield from shaped("source" if expands else "result", merged, map(product, groups))
     if expands and len(sizes := sizes_in(op, "static_output_shape")) != result.rank:
         yield f"has the output shape {spell_shape(sizes)} for {result}"

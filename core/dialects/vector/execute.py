@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.dialects.tensor.execute import from_elements
 from irlens.core.ir.assembly.directives import enum_case, mixed
-from irlens.core.simulator.attributes import attribute, numbers, operand_groups
+from irlens.core.ir.attributes import attribute, numbers_of, operand_groups
 from irlens.core.simulator.code import EXECUTION, ONLY_MAKES_VALUES, Code
 from irlens.core.simulator.elements import (
     Array,
@@ -94,7 +94,7 @@ def _enabled(code: Code, op: Operation, own: SSAValue) -> str:
 def _transfer(code: Code, op: Operation) -> None:
     groups = operand_groups(op)
     axes = [plain_dimension(result) for result in attribute(op, "permutation_map").data.results]
-    promised = [bool(each) for each in numbers(attribute(op, "in_bounds"))] or [False] * len(axes)
+    promised = [bool(each) for each in numbers_of(op, "in_bounds")] or [False] * len(axes)
     # A mask's axes are in the order of the memref's dimensions, without the broadcast ones.
     real = sorted(axis for axis in axes if axis is not None)
     order = [real.index(axis) for axis in axes if axis is not None]
@@ -195,7 +195,7 @@ _on_values("vector.interleave")(lambda op, _, shape: lambda *pair: np.stack(pair
 
 @_on_values("vector.transpose")
 def _transpose(op: Operation, element: Element, shape: Sizes) -> Kernel:
-    order = numbers(attribute(op, "permutation"))
+    order = numbers_of(op, "permutation")
     return lambda vector: vector.transpose(order)
 
 
@@ -208,13 +208,13 @@ def _bitcast(op: Operation, element: Element, shape: Sizes) -> Kernel:
 
 @_on_values("vector.shuffle")
 def _shuffle(op: Operation, element: Element, shape: Sizes) -> Kernel:
-    chosen = numbers(attribute(op, "mask"))  # -1 is poison, which is put last
+    chosen = numbers_of(op, "mask")  # -1 is poison, which is put last
     return lambda *pair: np.concatenate([*map(np.atleast_1d, pair), element.blank([1, *shape[1:]])])[chosen]
 
 
 @_on_values("vector.create_mask", "vector.constant_mask")
 def _create_mask(op: Operation, element: Element, shape: Sizes) -> Kernel:
-    constant = numbers(attribute(op, "mask_dim_sizes"))
+    constant = numbers_of(op, "mask_dim_sizes")
 
     def create(*ends: int) -> Array:
         mask = np.zeros(shape or 1, bool)
@@ -247,14 +247,14 @@ def _insert(op: Operation, element: Element, shape: Sizes) -> Kernel:
 
 @_on_values("vector.extract_strided_slice")
 def _extract_slice(op: Operation, element: Element, shape: Sizes) -> Kernel:
-    offsets = numbers(attribute(op, "offsets"))
+    offsets = numbers_of(op, "offsets")
     offsets += [0] * (len(shape) - len(offsets))
     return lambda vector: vector[window(vector, offsets, shape, [1] * len(shape))]
 
 
 @_on_values("vector.insert_strided_slice")
 def _insert_slice(op: Operation, element: Element, shape: Sizes) -> Kernel:
-    offsets = numbers(attribute(op, "offsets"))
+    offsets = numbers_of(op, "offsets")
 
     def insert(tile: Array, vector: Array) -> Array:
         result, sizes = vector.copy(), [1] * (vector.ndim - tile.ndim) + list(tile.shape)
@@ -280,7 +280,7 @@ def _fold(
 @_on_values("vector.reduction", "vector.multi_reduction")
 def _reduction(op: Operation, element: Element, shape: Sizes) -> Kernel:
     combiner, has_start = _combiner(op, element), len(op.operands) > 1
-    axes = (0,) if op.name == "vector.reduction" else tuple(numbers(attribute(op, "reduction_dims")))
+    axes = (0,) if op.name == "vector.reduction" else tuple(numbers_of(op, "reduction_dims"))
 
     def reduce(vector: Array, *rest: Any) -> Array:
         # LLVM starts a sum at +0, where the identity is -0.

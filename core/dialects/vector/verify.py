@@ -12,7 +12,6 @@ from irlens.core.ir.assembly.verifying import (
     Problems,
     Type,
     distinct_dimensions,
-    numbers_of,
     permutation,
     rule,
     same_elements,
@@ -21,6 +20,7 @@ from irlens.core.ir.assembly.verifying import (
     type_of,
     typed,
 )
+from irlens.core.ir.attributes import numbers_of
 
 typed("vector.fma", "floats -> vector")
 typed("vector.splat", "scalar -> vector")

@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
-from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
+
+from irlens.core.ir.attributes import string_of
 
 
 def symbol_named(user: Operation, name: str) -> Operation | None:
@@ -15,16 +16,11 @@ def symbol_named(user: Operation, name: str) -> Operation | None:
         return None
     # The table is made anew only when a pass has outdated it, and not for each of thousands of uses.
     known = _symbols_of(module).get(name)
-    if known is None or known.parent_op() is not module or _name(known) != name:
+    if known is None or known.parent_op() is not module or string_of(known, "sym_name") != name:
         _symbols_of.cache_clear()
     return _symbols_of(module).get(name)
 
 
 @lru_cache(maxsize=1)
-def _symbols_of(module: Operation) -> dict[str | None, Operation]:
-    return {_name(op): op for op in module.regions[0].ops}
-
-
-def _name(op: Operation) -> str | None:
-    name = op.get_attr_or_prop("sym_name")
-    return name.data if isinstance(name, StringAttr) else None
+def _symbols_of(module: Operation) -> dict[str, Operation]:
+    return {string_of(op, "sym_name"): op for op in module.regions[0].ops}

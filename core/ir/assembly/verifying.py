@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Operation
 
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.verbatim import TextType
 from irlens.core.support.op_table import OpTable
 
@@ -105,14 +106,6 @@ def type_of(whole: Any) -> Type:
     is_shaped = kind != "scalar" and isinstance(whole, builtin.ShapedType)
     shape = tuple(None if size < 0 else size for size in whole.get_shape()) if is_shaped else ()
     return Type(whole, kind, shape, is_shaped or kind == "scalar", element, _number(element))
-
-
-def numbers_of(op: Operation, name: str) -> list[int]:
-    """A list of integers, in any of its spellings; empty if the op has none."""
-    found: Any = op.get_attr_or_prop(name)
-    if isinstance(found, builtin.ArrayAttr):
-        return [each.value.data for each in found]
-    return [] if found is None else list(found.get_values())
 
 
 def sizes_in(op: Operation, name: str) -> list[Size]:

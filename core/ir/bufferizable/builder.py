@@ -13,7 +13,6 @@ from xdsl.dialects.builtin import (
     IntegerAttr,
     IntegerType,
     NoneAttr,
-    StringAttr,
     TensorType,
     i64,
 )
@@ -22,6 +21,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from irlens.core.ir.assembly.syntax import segment_sizes
+from irlens.core.ir.attributes import string_of
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.building.generic import create_slice
 from irlens.core.ir.building.types import subview_type
@@ -52,8 +52,7 @@ class Ledger:
 
     def free_symbol(self, body: Block, stem: str) -> str:
         if body not in self._symbols:
-            names = (op.get_attr_or_prop("sym_name") for op in body.ops)
-            self._symbols[body] = {name.data for name in names if isinstance(name, StringAttr)}
+            self._symbols[body] = {string_of(op, "sym_name") for op in body.ops}
         taken = self._symbols[body]
         name = next(each for each in chain([stem], (f"{stem}_{n}" for n in count())) if each not in taken)
         taken.add(name)

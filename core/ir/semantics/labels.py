@@ -1,15 +1,15 @@
 """Labels name ops in a way that outlasts tiling, which lines and value numbers do not."""
 
-from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
+
+from irlens.core.ir.attributes import string_of
 
 LABEL = "irlens.label"
 
 
 def label_of(op: Operation) -> str:
     """Such as `conv2` or `conv2.out`; empty if it has none."""
-    label = op.attributes.get(LABEL)
-    return label.data if isinstance(label, StringAttr) else ""
+    return string_of(op, LABEL)
 
 
 def group_name(op: Operation) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
-from xdsl.dialects.builtin import MemRefType, StridedLayoutAttr, StringAttr, SymbolRefAttr
+from xdsl.dialects.builtin import MemRefType, StridedLayoutAttr, SymbolRefAttr
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.ir.attributes import callee_name, string_of
 from irlens.core.ir.opaque import OpaqueOp
 from irlens.core.ir.semantics.buffer_views import may_overlap, root_of
 from irlens.core.ir.semantics.constants import made_by
@@ -31,10 +32,10 @@ class Overlap:
             if may_overlap(*pair):
                 return True
             if function := _left_to_callers(pair):
-                calls = self._calls.get(_name(function), [])
+                calls = self._calls.get(string_of(function, "sym_name"), [])
                 if self._is_called_indirectly(function):
                     return True
-                if not calls or function.get_attr_or_prop("sym_visibility") != StringAttr("private"):
+                if not calls or string_of(function, "sym_visibility") != "private":
                     entries.append(function)
                 fresh = [each for call in calls for each in _as_passed(pair, call) if each not in seen]
                 seen.update(fresh)
@@ -45,14 +46,15 @@ class Overlap:
     def assumptions(self) -> Iterator[tuple[Operation, str]]:
         """What a pass that acted on the answers has to say."""
         for function in self.trusted:
-            yield function, f"this relies on callers passing `@{_name(function)}` buffers that do not overlap"
+            name = string_of(function, "sym_name")
+            yield function, f"this relies on callers passing `@{name}` buffers that do not overlap"
 
     @cached_property
     def _calls(self) -> dict[str, list[Operation]]:
         calls = defaultdict(list)
         for op in self.module.walk():
-            if op.name == "func.call" and isinstance(callee := op.properties["callee"], SymbolRefAttr):
-                calls[callee.root_reference.data].append(op)
+            if op.name == "func.call":
+                calls[callee_name(op)].append(op)
         return calls
 
     @cached_property
@@ -64,7 +66,7 @@ class Overlap:
         return " ".join([*references, *(op.text for op in ops if isinstance(op, OpaqueOp)), ""])
 
     def _is_called_indirectly(self, function: Operation) -> bool:
-        mention = re.escape(str(SymbolRefAttr(_name(function))))
+        mention = re.escape(str(SymbolRefAttr(string_of(function, "sym_name"))))
         return bool(re.search(rf"{mention}(?![\w$.])", self._other_references))
 
 
@@ -82,11 +84,6 @@ def strides_overlap(strides: Sequence[int | None], shape: Sequence[int | None]) 
             return True
         reach += stride * (size - 1)
     return False
-
-
-def _name(function: Operation) -> str:
-    name = function.get_attr_or_prop("sym_name")
-    return name.data if isinstance(name, StringAttr) else ""
 
 
 def _left_to_callers(pair: _Pair) -> Operation | None:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.assembly.directives import mixed
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.types import static_shape
 
 _EXTRACTS = ("tensor.extract_slice", "memref.subview")
@@ -30,9 +30,7 @@ def padding_of(pad: Any) -> tuple[tuple[int | SSAValue, ...], tuple[int | SSAVal
 
 def reassociation(op: Operation) -> list[list[int]]:
     """For each dimension on a reshape's side of lower rank, those of the other that it stands for."""
-    groups = op.properties["reassociation"]
-    assert isinstance(groups, ArrayAttr)
-    return [[dim.value.data for dim in group] for group in groups]
+    return list(numbers_of(op, "reassociation"))
 
 
 def slice_of(op: Operation) -> Slice | None:

@@ -49,8 +49,9 @@ def survey_of(text: str, function: str | None) -> Survey:
         return Survey()
     # Imported late: any other text is answered without loading xDSL.
     from irlens.core.ir import live
+    from irlens.core.ir.attributes import string_of
     from irlens.core.ir.semantics.labels import group_name
-    from irlens.core.scheduling.plans import read_plans, unspread_cause
+    from irlens.core.scheduling.plans import read_plans
 
     program, shown = live.shared(text), {op.index for op in ops_in(outline_of(text), function)}
     sites = {op: site for op in program.module.walk() if (site := program.site(op)) and site.op in shown}
@@ -69,5 +70,5 @@ def survey_of(text: str, function: str | None) -> Survey:
         for plan in read_plans(program.module)
         if (roots := tuple(sites[op] for op in plan.roots if op in sites))
     ]
-    unspread = [(site, op.name, cause) for op, site in sites.items() if (cause := unspread_cause(op))]
+    unspread = [(site, op.name, cause) for op, site in sites.items() if (cause := string_of(op, UNSPREAD))]
     return Survey(tuple(groups), tuple(unspread))

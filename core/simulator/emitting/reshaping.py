@@ -7,8 +7,8 @@ from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.directives import mixed
+from irlens.core.ir.attributes import attribute
 from irlens.core.ir.semantics.slices import Slice, slice_of
-from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.code import Code
 from irlens.core.simulator.elements import declared_shape
 from irlens.core.simulator.memrefs import Shaped, Sizes, check_sizes
@@ -21,11 +21,6 @@ def slice_arguments(code: Code, op: Operation) -> tuple[Slice, list[str]]:
     parts = slice_of(op)
     assert parts is not None
     return parts, [code.tuple_of(each) for each in (parts.offsets, parts.sizes, parts.strides)]
-
-
-def groups_of(op: Operation) -> list[list[int]]:
-    groups: list[list[int]] = numbers(attribute(op, "reassociation"))
-    return groups
 
 
 def collapsed(shape: Sizes, groups: Sequence[Sequence[int]]) -> list[int]:

@@ -8,8 +8,8 @@ from math import prod
 import numpy as np
 from xdsl.ir import Block, SSAValue
 
+from irlens.core.ir.attributes import numbers_of
 from irlens.core.reading.traits import traits_of
-from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.combiners import KIND_OF_OP, Combiner
 from irlens.core.simulator.memrefs import Shaped, Sizes
@@ -43,7 +43,7 @@ class VectorizedBody:
         self._outputs = range(len(accesses) - outputs, len(accesses))
         self.captured = captured_values(body)
         index_ops = [op for op in body.ops if traits_of(op.name).is_loop_index]
-        self._indexed = [numbers(attribute(op, "dim")) for op in index_ops]
+        self._indexed = [numbers_of(op, "dim") for op in index_ops]
         given = [*body.args, *(op.results[0] for op in index_ops), *self.captured]
         yielded = list(body.last_op.operands)
         self._payload = Payload(body, given, yielded, observer)

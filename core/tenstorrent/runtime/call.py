@@ -9,8 +9,8 @@ import numpy as np
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Operation
 
+from irlens.core.ir.attributes import attribute, numbers_of
 from irlens.core.ir.verbatim import TextAttr
-from irlens.core.simulator.attributes import attribute, numbers
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
@@ -74,7 +74,7 @@ class Call:
             return list(default)
         if isinstance(found, TextAttr):
             return [int(each) for each in re.findall(r"-?\d+", self.text(key).partition("<")[2])]
-        return [int(each) for each in np.ravel(numbers(found))]
+        return [int(each) for each in np.ravel(numbers_of(self.op, key))]
 
     def optional_inputs(self, given: Sequence[Array], count: int, required: int = 1) -> list[Array | None]:
         """Those after the required ones, with None for each that is left out."""

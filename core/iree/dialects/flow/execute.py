@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation, Region
 
 from irlens.core.dialects.tensor.execute import emit_filled
+from irlens.core.ir.attributes import attribute
 from irlens.core.ir.opaque import OpaqueOp, op_name
 from irlens.core.ir.semantics.nesting import children
 from irlens.core.ir.semantics.types import is_tensor
@@ -24,7 +25,6 @@ from irlens.core.iree.bindings import (
 )
 from irlens.core.iree.dialects.util.execute import pass_on
 from irlens.core.iree.dispatches.signature import Signature, signature_in
-from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import CALL_STEPS, OPAQUE_EXECUTION, Code, as_tuple
 from irlens.core.simulator.elements import Array, Element, Scalar, declared_shape, element_of

@@ -4,6 +4,7 @@ from math import prod
 
 from xdsl.ir import Operation
 
+from irlens.core.ir.attributes import attribute
 from irlens.core.ir.opaque import op_name
 from irlens.core.iree.abi import dimension_asked, imported, is_buffer_view
 from irlens.core.iree.conditions import asked_by
@@ -12,7 +13,6 @@ from irlens.core.iree.inventory import referenced
 from irlens.core.iree.platform import answer
 from irlens.core.iree.runtime import Runtime, physical
 from irlens.core.simulator.arguments import HELD_TENSOR, fits
-from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
 from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of, is_scalar, read_constant
 from irlens.core.simulator.machine import Machine

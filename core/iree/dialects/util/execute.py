@@ -5,13 +5,13 @@ import operator
 from xdsl.ir import Operation
 
 from irlens.core.dialects.func.execute import call
+from irlens.core.ir.attributes import attribute
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.verbatim import TextType
 from irlens.core.iree.dialects.hal.execute import leave_out
 from irlens.core.iree.inventory import referenced, symbol_name
 from irlens.core.iree.runtime import Runtime
 from irlens.core.records.source import Diagnostic
-from irlens.core.simulator.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, OPAQUE_EXECUTION, START_UP, Code, running_op
 from irlens.core.simulator.elements import element_of, is_scalar

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation
 
-from irlens.core.simulator.attributes import attribute
+from irlens.core.ir.attributes import attribute
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import ELEMENTS, Element

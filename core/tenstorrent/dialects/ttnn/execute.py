@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation
 
-from irlens.core.simulator.attributes import attribute, numbers
+from irlens.core.ir.attributes import attribute, numbers_of
 from irlens.core.simulator.calls import Calls, has_body, result_types
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
 from irlens.core.tenstorrent.dialects.ttnn import memory, values  # noqa: F401
@@ -58,7 +58,7 @@ def _capture_trace(code: Code, op: Operation) -> None:
 @EXECUTION.register(*DEALLOCATIONS)
 def _deallocate(code: Code, op: Operation) -> None:
     runtime = code.machine.state(Runtime)
-    maker, force = runtime.maker(op), bool(numbers(attribute(op, "force")))
+    maker, force = runtime.maker(op), bool(numbers_of(op, "force"))
 
     def deallocate(tensor: Held) -> None:
         if isinstance(tensor, Tensor):
