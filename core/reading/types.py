@@ -2,13 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from irlens.core.reading.tokens import COMMENT, STRING
 from irlens.core.support.phrasing import format_shape
-from irlens.core.support.rounding import ceil_div
 
 # A list of numbers goes in one piece, since a constant may hold millions.
 _NESTING = re.compile(rf"{STRING}|{COMMENT}|[-=]>|[<>]=|\[[\d\s.,eE+\-]*+\]|[<>()\[\]{{}},:]|\b(?:to|into)\b")
@@ -41,10 +40,7 @@ class ShapedType:
 
     @property
     def bytes(self) -> int | None:
-        size = element_bytes(self.element)
-        if size is None or self.shape is None or None in self.shape:
-            return None
-        return size * math.prod(extent for extent in self.shape if extent is not None)
+        return None if self.shape is None else total_bytes(self.shape, self.element)
 
 
 def top_level_separators(text: str) -> Iterator[re.Match[str]]:
@@ -91,7 +87,7 @@ def element_bytes(element: str) -> int | None:
     if vector := shaped_type(element):
         return vector.bytes
     width = _WIDTH.fullmatch(element)
-    return ceil_div(int(width[1]), 8) if width else None
+    return storage_bytes(int(width[1])) if width else None
 
 
 @lru_cache(maxsize=4096)
@@ -108,3 +104,21 @@ def short_type(text: str) -> str:
     name = (shaped.memory_space or "").rstrip(">").rpartition("<")[2]
     space = name and f"in {'space ' * name[0].isdigit()}{name}"
     return " ".join(filter(None, (kind, shape, short_type(shaped.element), space)))
+
+
+def element_count(shape: Sequence[int | None]) -> int | None:
+    return None if None in shape else math.prod(size or 0 for size in shape)
+
+
+def compatible(one: Sequence[int | None], other: Sequence[int | None]) -> bool:
+    """Whether some sizes would fit both."""
+    return len(one) == len(other) and all(a == b or None in (a, b) for a, b in zip(one, other, strict=True))
+
+
+def total_bytes(shape: Sequence[int | None], element: str) -> int | None:
+    return element_count([*shape, element_bytes(element)])
+
+
+def storage_bytes(bits: int) -> int:
+    """The next power of two, as LLVM lays out a buffer."""
+    return 1 << max(0, (bits - 1).bit_length() - 3)

@@ -14,12 +14,12 @@ from irlens.core.fusion.updates import element_uses
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.assertions import has_assertion
 from irlens.core.ir.semantics.index_values import trip_counts
-from irlens.core.ir.semantics.loops import loop_of
-from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.loops import is_on_a_core
 from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.types import element_count, shape_of
+from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.tiling import tile_of
+from irlens.core.reading.types import element_count
 from irlens.core.records.device import Device
 from irlens.core.scheduling.search import Loops, least_l1
 from irlens.core.scheduling.tracing import Traced, UnboundedError, can_spread, trace
@@ -72,10 +72,6 @@ def only_moves_data(op: Operation) -> bool:
     *body, _ = model.body.ops
     is_conversion = all(each.name.startswith(("arith.ext", "arith.trunc", "arith.const")) for each in body)
     return "reduction" not in model.iterators and is_conversion
-
-
-def is_on_a_core(op: Operation) -> bool:
-    return any(loop.is_parallel for loop in filter(None, map(loop_of, ancestors(op))))
 
 
 def _blocks(op: Operation) -> Iterator[Block]:

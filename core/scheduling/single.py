@@ -6,10 +6,10 @@ from itertools import zip_longest
 from xdsl.ir import Operation
 
 from irlens.core.ir.semantics.index_values import trip_counts
+from irlens.core.ir.semantics.loops import is_on_a_core
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.records.device import Device
 from irlens.core.scheduling.choices import Candidate
-from irlens.core.scheduling.groups import is_on_a_core
 from irlens.core.scheduling.search import Loops, decide
 from irlens.core.scheduling.tracing import UnboundedError, can_cut, trace
 from irlens.core.support.rounding import ceil_div

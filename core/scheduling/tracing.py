@@ -14,7 +14,6 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr
 from irlens.core.dialects.linalg.reordering import order_obstacle
 from irlens.core.dialects.linalg.tile import (
     cut_obstacle,
-    is_linear,
     output_loops,
     overwrites,
     step_along,
@@ -25,7 +24,7 @@ from irlens.core.ir.semantics.arithmetic import flops_per_iteration, is_contract
 from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.index_values import extents, trip_counts
 from irlens.core.ir.semantics.slices import padding_of, reassociation
-from irlens.core.ir.semantics.structured import Structured, structured
+from irlens.core.ir.semantics.structured import Structured, is_linear, structured
 from irlens.core.ir.semantics.types import element_size, shape_of
 from irlens.core.ir.tiling import Cut
 from irlens.core.scheduling.workload import Axis, Extent, Reach, Stage, Transfer, Workload

@@ -6,7 +6,7 @@ from functools import cached_property
 from xdsl.ir import Operation
 
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.loops import Loop, loop_of
+from irlens.core.ir.semantics.loops import loop_of, parallel_loops_around
 from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin
@@ -98,8 +98,3 @@ class Activity:
                     account.flops.update(dict.fromkeys(cores, 0))
 
         return points
-
-
-def parallel_loops_around(op: Operation) -> list[Loop]:
-    """The innermost first."""
-    return [loop for loop in map(loop_of, ancestors(op)) if loop and loop.is_parallel]

@@ -8,6 +8,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from irlens.core.ir.semantics.domains import ANY, Domain
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.ir.verbatim import TextType
+from irlens.core.reading.types import compatible
 from irlens.core.records.source import InputError
 from irlens.core.simulator.code import HANDLES
 from irlens.core.simulator.elements import Array, declared_shape, element_of, is_scalar
@@ -56,12 +57,6 @@ def data_type(parameter: SSAValue) -> Attribute:
     """Its own, unless it is a handle that the function makes a tensor of."""
     unwrap = HELD_TENSOR.get(handle_name(parameter.type))
     return ((unwrap and unwrap(parameter)) or parameter).type
-
-
-def fits(declared: Sequence[int | None], shape: Sequence[int]) -> bool:
-    return len(declared) == len(shape) and all(
-        size in (None, real) for size, real in zip(declared, shape, strict=True)
-    )
 
 
 def _argument(
@@ -114,10 +109,8 @@ def _converted(given: Array, type_: Attribute) -> Array:
     element = element_of(type_)
     if is_scalar(type_) and given.size == 1:
         given = given.reshape(())
-    if not type_.name.startswith("unranked"):
-        declared = declared_shape(type_)
-        if not fits(declared, given.shape):
-            raise ValueError(f"its shape is {format_shape(given.shape) or 'that of a scalar'}")
+    if not type_.name.startswith("unranked") and not compatible(declared_shape(type_), given.shape):
+        raise ValueError(f"its shape is {format_shape(given.shape) or 'that of a scalar'}")
     dtype, wanted = given.dtype.newbyteorder("="), element.dtype
     if dtype == wanted and element.is_native:
         return element.array(given)

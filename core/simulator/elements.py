@@ -17,6 +17,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_buffer, is_tensor, static_shape
 from irlens.core.ir.verbatim import TextType
+from irlens.core.reading.types import storage_bytes
 from irlens.core.simulator.stop import unsupported
 from irlens.core.support.narrow_floats import dtype_named
 from irlens.core.support.op_table import OpTable
@@ -49,8 +50,7 @@ class Element:
 
     @property
     def bytes(self) -> int:
-        """Its size in device memory: the next power of two, as LLVM lays it out."""
-        return 1 << max(0, (self.bits - 1).bit_length() - 3)
+        return storage_bytes(self.bits)
 
     @property
     def is_native(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.nesting import end_of
+from irlens.core.ir.semantics.nesting import block_of, end_of
 from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.simulator.stop import Stop
 
@@ -79,7 +79,7 @@ def _deciding(
     reads_memory = False
     while waiting:
         value = waiting.pop()
-        if value in found or _home(value) not in inside:
+        if value in found or block_of(value) not in inside:
             continue
         found[value] = None
         waiting += sources.get(value, ())
@@ -95,11 +95,7 @@ def _deciding(
     return list(found)
 
 
-def _home(value: SSAValue) -> Block | None:
-    return value.owner if isinstance(value.owner, Block) else value.owner.parent
-
-
 def _crosses_blocks(value: SSAValue) -> bool:
-    home = _home(value)
+    home = block_of(value)
     assert home is not None
     return value.owner is home or any(not home.is_ancestor(use.operation) for use in value.uses)

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.ir.semantics.nesting import block_of
 from irlens.core.reading.traits import Flow, OpsThat, traits_of
 from irlens.core.simulator.elements import Array
 
@@ -33,7 +34,7 @@ class Uses:
 
     def is_last(self, op: Operation, value: SSAValue) -> bool:
         """Whether nothing can see the value once this op, which takes it once, has started."""
-        home = value.owner if isinstance(value.owner, Block) else value.owner.parent
+        home = block_of(value)
         holder = home.parent_op() if home else None
         if value.owner is home and holder and traits_of(holder.name).flow is Flow.FORALL:
             return False  # a shared output lives on through all iterations

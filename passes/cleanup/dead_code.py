@@ -14,6 +14,7 @@ from irlens.core.ir.building.editing import (
     set_branch_operands,
 )
 from irlens.core.ir.control_flow import reachable_blocks
+from irlens.core.ir.semantics.nesting import children
 from irlens.core.ir.semantics.regions import has_fixed_body, is_removable
 from irlens.passes.base import Notes, Pass
 
@@ -69,7 +70,7 @@ def _inside(op: Operation) -> Iterator[Operation]:
     while stack:
         yield (op := stack.pop())
         if op.regions and not has_fixed_body(op):
-            stack += reversed([x for region in op.regions for block in region.blocks for x in block.ops])
+            stack += reversed(list(children(op)))
 
 
 def _dead_with(op: Operation) -> list[Operation]:

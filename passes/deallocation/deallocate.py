@@ -11,7 +11,7 @@ from xdsl.ir import Block, Operation, Region
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.nesting import end_of
+from irlens.core.ir.semantics.nesting import children, end_of
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_unreachable_blocks
@@ -163,7 +163,7 @@ class _Deallocation:
 def _other_bodies(module: Operation) -> list[Operation]:
     """The outermost ops with regions that neither are nor hold a `func.func`, such as a `util.func`."""
     found: list[Operation] = []
-    for op in (op for region in module.regions for block in region.blocks for op in block.ops):
+    for op in children(module):
         if op.regions and not isinstance(op, FuncOp):
             found += _other_bodies(op) if any(isinstance(each, FuncOp) for each in op.walk()) else [op]
     return found

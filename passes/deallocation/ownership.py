@@ -14,6 +14,7 @@ from typing import TypeAlias
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.control_flow import reachable_blocks
+from irlens.core.ir.semantics.nesting import block_of, children
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.kinds import SEQUENTIAL_LOOPS
 from irlens.passes.deallocation.aliases import FREES, SHIFTED, Aliases
@@ -59,8 +60,7 @@ class Ownership:
 
     def _used_inside(self, op: Operation) -> Roots:
         if op not in self._captured:
-            inner = (each for region in op.regions for block in region.blocks for each in block.ops)
-            used = (root for each in inner for root in self._uses(each))
+            used = (root for each in children(op) for root in self._uses(each))
             self._captured[op] = {x: None for x in used if not op.is_ancestor(x.owner)}
         return self._captured[op]
 
@@ -74,13 +74,13 @@ class Ownership:
     def _find_live_in(self, blocks: list[Block]) -> None:
         for block in blocks:
             used = (root for op in block.ops for root in self._uses(op))
-            self._live_in[block] = {root: None for root in used if _home(root) is not block}
+            self._live_in[block] = {root: None for root in used if block_of(root) is not block}
         changed = bool(blocks)
         while changed:
             changed = False
             for block in reversed(blocks):
                 live, size = self._live_in[block], len(self._live_in[block])
-                live |= {root: None for root in self._live_out(block) if _home(root) is not block}
+                live |= {root: None for root in self._live_out(block) if block_of(root) is not block}
                 changed |= len(live) > size
 
     def _live_out(self, block: Block) -> Roots:
@@ -120,7 +120,9 @@ class Ownership:
             self._live_out(block), end
         )
         liveness = Liveness(
-            self.aliases, {root for root in last if _home(root) is not block or root.owner is block}, owners
+            self.aliases,
+            {root for root in last if block_of(root) is not block or root.owner is block},
+            owners,
         )
         for op in block.ops:
             self.frees += (Free(root, owners.pop(root), op) for root in liveness.unneeded())
@@ -198,7 +200,3 @@ class Ownership:
                     slot.sent[end], flag = Either(slot.sent[end], goes), Both(flag, Not(goes))
                     stays |= bool((self.aliases.origins(owner) | self.aliases.origins(root)) & SHIFTED)
             (self.leaks if stays else self.frees).append(Free(owner, flag, end))
-
-
-def _home(value: SSAValue) -> Block | None:
-    return value.owner if isinstance(value.owner, Block) else value.owner.parent

@@ -10,7 +10,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.generic import create_slice
 from irlens.core.ir.building.motion import erase_if_dead, hoist, inputs_of, is_inside, makers_of, move_before
-from irlens.core.ir.building.types import subview_type, type_shape
+from irlens.core.ir.building.types import resized, subview_type
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.effects import is_pure
@@ -68,7 +68,7 @@ def _guard(loop: Operation) -> None:
 
 def _allocate(build: Builder, like: SSAValue, sizes: Sequence[Index]) -> SSAValue:
     assert isinstance(like.type, MemRefType)
-    local = MemRefType(like.type.element_type, type_shape(sizes), memory_space=_L1)
+    local = resized(MemRefType(like.type.element_type, [], memory_space=_L1), sizes)
     dynamic = [size for size in sizes if not isinstance(size, int)]
     return build.add(memref.AllocOp(dynamic, [], local), f"{root_of(like).name_hint or 'tile'}_l1").memref
 

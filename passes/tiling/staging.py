@@ -12,7 +12,7 @@ from irlens.core.ir.building.motion import is_inside, is_invariant
 from irlens.core.ir.semantics.buffer_views import names_l1, root_of, same_view
 from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.loops import Loop, loop_of
+from irlens.core.ir.semantics.loops import Loop, is_on_a_core, loop_of
 from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
 from irlens.core.ir.semantics.speculation import always_runs
@@ -144,11 +144,7 @@ def _is_in_l1(view: SSAValue) -> bool:
     if not isinstance(view.type.memory_space, NoneAttr):
         return names_l1(view.type.memory_space)
     maker = root_of(view).owner
-    return isinstance(maker, Operation) and bool(own_effects(maker).allocates) and _is_spread(maker)
-
-
-def _is_spread(op: Operation) -> bool:
-    return any(loop.is_parallel for loop in _loops_around(op))
+    return isinstance(maker, Operation) and bool(own_effects(maker).allocates) and is_on_a_core(maker)
 
 
 def _uses_in(ops: Iterable[Operation], view: SSAValue) -> list[Operand]:
@@ -178,7 +174,7 @@ def _obstacle(ops: list[Operation], view: SSAValue, uses: list[Operand], overlap
         return "the op may reach the same memory in another way too"
     if written and overlaps_itself(view):
         return "its strides let two indices name one element"
-    if _is_spread(ops[0]) and any(output_loops(*each) is None for each in written):
+    if is_on_a_core(ops[0]) and any(output_loops(*each) is None for each in written):
         return "the op writes only some of it, and copying all of it back could undo another core's work"
     return None
 

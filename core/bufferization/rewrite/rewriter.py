@@ -15,11 +15,12 @@ from irlens.core.bufferization.analysis import AnalysisState
 from irlens.core.bufferization.relevance import Slot
 from irlens.core.bufferization.rewrite.contiguity import will_be_contiguous
 from irlens.core.dialects.cf.bufferize import receiving_arguments
-from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger, without_casts
+from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger
 from irlens.core.ir.bufferizable.model import UNKNOWN, Access
 from irlens.core.ir.bufferizable.rewriting import RULES
 from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.memref_layouts import Layout, common_layout
 from irlens.core.ir.semantics.types import is_tensor
 
@@ -44,7 +45,7 @@ class FunctionRewriter:
 
     def root(self, buffer: SSAValue) -> SSAValue:
         """The earliest value that is sure to be this very buffer."""
-        buffer = without_casts(buffer)
+        buffer = looking_through(buffer, "memref.cast")
         return self.same_as.get(buffer, buffer)
 
     def rewrite_region(self, region: Region, yields_buffers: bool = False) -> None:

@@ -13,12 +13,11 @@ from irlens.core.ir.folding.folder import FOLDS, Folder
 from irlens.core.ir.folding.linear import Compound, Sum, sum_of
 from irlens.core.ir.semantics.constants import folded, made_by
 from irlens.core.ir.semantics.index_formulas import Formula, combine
-from irlens.core.ir.semantics.index_sources import index_formula
+from irlens.core.ir.semantics.index_sources import AFFINE_KINDS, index_formula
 from irlens.core.ir.semantics.index_values import count_of, trip_counts
 
 # Past these, composing makes a map harder to read, and a long chain quadratic.
 _MOST_VALUES, _MOST_DEPTH = 12, 4
-_OPERATIONS = {"Mul": "*", "Mod": "mod", "FloorDiv": "floordiv", "CeilDiv": "ceildiv"}
 
 
 @FOLDS.register("affine.apply", "affine.min", "affine.max")
@@ -76,7 +75,7 @@ def _formula(whole: Sum) -> Formula:
     parts: list[Formula] = []
     for term, factor in whole.terms:
         if isinstance(term, Compound):
-            base = combine(_OPERATIONS[term.kind.name], _formula(term.left), _formula(term.right))
+            base = combine(AFFINE_KINDS[term.kind.name], _formula(term.left), _formula(term.right))
         else:
             base = index_formula(term)
         parts.append(combine("*", base, factor))

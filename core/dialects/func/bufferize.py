@@ -6,9 +6,10 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, Integ
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
 from irlens.core.ir.attributes import callee_name
-from irlens.core.ir.bufferizable.builder import Builder, Ledger, without_casts
+from irlens.core.ir.bufferizable.builder import Builder, Ledger
 from irlens.core.ir.bufferizable.model import MODELS, UNKNOWN, Access, Model
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
+from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.nesting import returns_of
 from irlens.core.ir.semantics.types import is_tensor
@@ -105,7 +106,7 @@ def rewrite_body(rewriter: Rewriter, ledger: Ledger, function: Operation) -> Non
 
 
 def _most_precise(buffer: SSAValue) -> SSAValue:
-    source = without_casts(buffer)
+    source = looking_through(buffer, "memref.cast")
     return source if Layout.of(source.type).shape == Layout.of(buffer.type).shape else buffer
 
 

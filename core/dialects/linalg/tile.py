@@ -23,7 +23,7 @@ from irlens.core.ir.building.builder import Builder, fold_index
 from irlens.core.ir.building.types import is_strided
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.assertions import first_effect
-from irlens.core.ir.semantics.structured import Structured, clone_with, structured
+from irlens.core.ir.semantics.structured import Structured, clone_with, is_linear, structured
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
 from irlens.core.ir.tiling import FOLLOWERS, TILES, Cut
@@ -62,11 +62,6 @@ def _index_obstacle(model: Structured, index: AffineExpr, cuts: Mapping[int, Cut
 def _falling_loops(index: AffineExpr, count: int) -> list[int]:
     """The loops along which a linear index falls. Any other index has none."""
     return [loop for loop in range(count) if step_along(index, loop, count) < 0] if is_linear(index) else []
-
-
-def is_linear(index: AffineExpr) -> bool:
-    kinds = {part.kind for part in index.dfs() if isinstance(part, AffineBinaryOpExpr)}
-    return kinds <= {AffineBinaryOpKind.Add, AffineBinaryOpKind.Mul}
 
 
 def step_along(index: AffineExpr, loop: int, count: int) -> int:

@@ -23,6 +23,8 @@ from irlens.core.ir.assembly.formats import INDEX, Format
 from irlens.core.ir.assembly.op_printer import OpPrinter
 from irlens.core.ir.assembly.parser import OpParser
 from irlens.core.ir.assembly.syntax import Custom, InvalidOp, adopt, assemble, define, terminated
+from irlens.core.ir.semantics.types import static_shape
+from irlens.core.reading.types import compatible
 
 # The numbers of `memref.atomic_rmw`'s kinds and of `affine.parallel`'s reductions.
 ATOMIC_KINDS = (
@@ -76,11 +78,9 @@ def _print_scope(printer: OpPrinter, op: Operation) -> None:
 
 
 def _check_copy(op: Operation) -> None:
-    source, target = op.operand_types
-    if isinstance(source, ShapedType) and isinstance(target, ShapedType):
-        sizes = zip(source.get_shape(), target.get_shape(), strict=False)
-        if source.get_num_dims() != target.get_num_dims() or any(0 <= a != b >= 0 for a, b in sizes):
-            raise InvalidOp(op, f"cannot copy {source} to {target}")
+    source, target = map(static_shape, op.operand_types)
+    if source is not None and target is not None and not compatible(source, target):
+        raise InvalidOp(op, "cannot copy {} to {}".format(*op.operand_types))
 
 
 def _parse_metadata(parser: OpParser, kind: Any) -> Operation:

@@ -15,7 +15,6 @@ from irlens.core.ir.assembly.verifying import (
     Size,
     Type,
     castable_shapes,
-    compatible,
     permutation,
     rule,
     same_elements,
@@ -28,6 +27,7 @@ from irlens.core.ir.assembly.verifying import (
 from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.verbatim import differ
+from irlens.core.reading.types import compatible
 
 typed("memref.load", "memref index ->")
 typed("memref.store", "_ memref index ->")

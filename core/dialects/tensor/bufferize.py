@@ -9,13 +9,13 @@ from xdsl.ir import Block, Operation, SSAValue
 from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.bufferizable.builder import Builder
-from irlens.core.ir.bufferizable.literals import slice_bounds
 from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Model, Untouched, View, destination
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.memref_layouts import Layout
-from irlens.core.ir.semantics.slices import reassociation, slice_of
-from irlens.core.ir.semantics.types import sizes_of
-from irlens.core.ir.semantics.windows import Index, same_window, window_of
+from irlens.core.ir.semantics.slices import as_slice, reassociation
+from irlens.core.ir.semantics.types import shape_of, sizes_of
+from irlens.core.ir.semantics.windows import Index, Span, literal_window, same_window, window_of
 
 _INTO_SLICE = "copies a tensor that was computed elsewhere into its slice"
 _SAME_ON_BUFFERS = {"tensor.dim": "memref.dim", "tensor.rank": "memref.rank", "tensor.extract": "memref.load"}
@@ -63,18 +63,16 @@ class InsertSlice(Model):
         return True
 
     def is_inserted_part(self, op: Operation, value: SSAValue) -> bool:
-        taken = value.owner
+        taken = made_by(value, "tensor.extract_slice")
         return (
-            isinstance(taken, Operation)
-            and taken.name == "tensor.extract_slice"
+            bool(taken)
             and taken.operands[0] is op.operands[1]
-            and slice_bounds(taken) == slice_bounds(op)
+            and literal_window(taken) == literal_window(op)
         )
 
     def _keeps_some(self, op: Operation) -> bool:
-        offsets, sizes, strides = slice_bounds(op)
-        whole = sizes == sizes_of(op.operands[1].type)
-        return not (whole and all(each == 0 for each in offsets) and all(each == 1 for each in strides))
+        spans = zip(literal_window(op), shape_of(op.operands[1]), strict=True)
+        return any(size is None or span != Span(0, size) for span, size in spans)
 
 
 @MODELS.register("tensor.parallel_insert_slice")
@@ -85,8 +83,8 @@ class ParallelInsertSlice(InsertSlice):
 
     def is_inserted_part(self, op: Operation, value: SSAValue) -> bool:
         """A part that any of the loop's insertions overwrites, however its bounds are spelled."""
-        taken, shared = value.owner, op.operands[1]
-        if not isinstance(taken, Operation) or taken.name != "tensor.extract_slice":
+        taken, shared = made_by(value, "tensor.extract_slice"), op.operands[1]
+        if not taken:
             return False
         insertions = [each for each in (op.parent.ops if op.parent else ()) if each.name == op.name]
         return taken.operands[0] is shared and any(
@@ -112,8 +110,7 @@ def cast(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) 
 
 
 def _part(builder: Builder, op: Operation, buffer: SSAValue) -> SSAValue:
-    part = slice_of(op)
-    assert part is not None
+    part = as_slice(op)
     return builder.subview(buffer, part.offsets, part.sizes, part.strides, part.dropped)
 
 
@@ -151,10 +148,9 @@ def parallel_insert_slice(rewriter: Rewriter, builder: Builder, op: Operation, o
 
 def _is_there_already(rewriter: Rewriter, op: Operation, source: SSAValue, destination: SSAValue) -> bool:
     source, destination = rewriter.root(source), rewriter.root(destination)
-    view = source.owner
+    view = made_by(source, "memref.subview")
     return source is destination or (
-        isinstance(view, Operation)
-        and view.name == "memref.subview"
+        bool(view)
         and rewriter.root(view.operands[0]) is destination
         and same_window(window_of(view), window_of(op))
     )

@@ -7,6 +7,7 @@ from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.building.generic import create_slice
+from irlens.core.ir.building.types import resized
 from irlens.core.ir.folding import shapes
 from irlens.core.ir.folding.folder import FOLDS, Folder, first_of
 from irlens.core.ir.semantics.constants import integer_of, made_by
@@ -41,7 +42,7 @@ def _extract_slice(op: Operation, folder: Folder) -> bool:
         return False
     new = create_slice(tensor.ExtractSliceOp, [precise], window, result.type)
     folder.replace_by(op, new)
-    shapes.retype(new.results[0], shapes.reshaped(result.type, (window[dim].size for dim in kept)))
+    shapes.retype(new.results[0], resized(result.type, (window[dim].size for dim in kept)))
     return True
 
 
@@ -68,7 +69,7 @@ def _static_insert(op: Operation, folder: Folder) -> bool:
     for dim, size in zip(kept, shape_of(tile), strict=True):
         if size is not None and not isinstance(window[dim].size, int):
             window[dim] = replace(window[dim], size=size)
-    wanted = shapes.reshaped(tile.type, (window[dim].size for dim in kept))
+    wanted = resized(tile.type, (window[dim].size for dim in kept))
     if tuple(window) == window_of(op) and destination is op.operands[1]:
         return False
     if not shapes.is_in_bounds(tuple(window), shape_of(destination)) or not shapes.can_cast(

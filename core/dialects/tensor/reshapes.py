@@ -11,6 +11,7 @@ from xdsl.ir.affine import AffineExpr
 from irlens.core.ir.assembly.directives import split_mixed
 from irlens.core.ir.building.builder import Builder, fold_index
 from irlens.core.ir.building.types import resized
+from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.slices import reassociation
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.ir.semantics.types import shape_of
@@ -22,9 +23,7 @@ Shape = Sequence[int | None]
 
 
 def before_reshapes(value: SSAValue) -> SSAValue:
-    while isinstance(value.owner, Operation) and value.owner.name in RESHAPES:
-        value = value.owner.operands[0]
-    return value
+    return looking_through(value, *RESHAPES)
 
 
 def split_sizes(extents: Sequence[int], size: int, multiple: int) -> list[int] | None:

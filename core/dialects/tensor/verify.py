@@ -1,14 +1,11 @@
 """The shapes and element types that tensor's ops need. memref's ops share some of the rules."""
 
-from collections.abc import Sequence
-from math import prod
 from typing import Any
 
 from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.verifying import (
     Problems,
-    Size,
     Type,
     castable_shapes,
     distinct_dimensions,
@@ -20,15 +17,12 @@ from irlens.core.ir.assembly.verifying import (
     typed,
 )
 from irlens.core.ir.attributes import numbers_of
+from irlens.core.reading.types import element_count
 
 typed("tensor.empty", "index -> tensor")
 typed("tensor.extract", "tensor index ->")
 typed("tensor.insert", "_ tensor index ->")
 typed("tensor.rank", "anytensor ->")
-
-
-def product(sizes: Sequence[Size]) -> Size:
-    return None if None in sizes else prod(size or 0 for size in sizes)
 
 
 def slice_shape(op: Operation, whole: Type, part: Type) -> Problems:
@@ -55,7 +49,7 @@ def regrouped_shape(op: Any, source: Type, result: Type) -> Problems:
     if split.rank < merged.rank:
         yield f"cannot {'expand' if expands else 'collapse'} {source} into {result}"
     groups = [[split.shape[dim] for dim in group] for group in numbers_of(op, "reassociation")]
-    yield from shaped("source" if expands else "result", merged, map(product, groups))
+    yield from shaped("source" if expands else "result", merged, map(element_count, groups))
     if expands and len(sizes := sizes_in(op, "static_output_shape")) != result.rank:
         yield f"has the output shape {spell_shape(sizes)} for {result}"
     if expands and sizes_in(op, "static_output_shape").count(None) != len(op.operands) - 1:
@@ -68,7 +62,7 @@ def reshape(op: Operation, source: Type, sizes: Type, result: Type) -> Problems:
         yield f"needs a list of integers for its shape, not {sizes}"
     if result.is_ranked and sizes.shape != (result.rank,):
         yield f"needs {result.rank} sizes for {result}, not {sizes}"
-    counts = {product(each.shape) if each.is_ranked else None for each in (source, result)}
+    counts = {element_count(each.shape) if each.is_ranked else None for each in (source, result)}
     if source.kind == "tensor" and len(counts - {None}) > 1:
         yield f"needs as many elements in {result} as in {source}"
 
@@ -137,7 +131,7 @@ def _filled(op: Operation, *types: Type) -> Problems:
 
 @rule("tensor.from_elements", "-> tensor")
 def _from_elements(op: Operation, *types: Type) -> Problems:
-    if product(types[-1].shape) != len(op.operands):
+    if element_count(types[-1].shape) != len(op.operands):
         yield f"is given {len(op.operands)} elements for {types[-1]}"
 
 

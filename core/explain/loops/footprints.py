@@ -1,13 +1,11 @@
 """What the ops in a loop nest touch: shapes and bytes, in words."""
 
-from math import prod
-
 from xdsl.ir import SSAValue
 
 from irlens.core.ir.semantics.index_values import Count, extents, run_count
 from irlens.core.ir.semantics.nest import Nest, format_counts
 from irlens.core.reading.outline import Op
-from irlens.core.reading.types import element_bytes, shaped_type, short_type
+from irlens.core.reading.types import shaped_type, short_type, total_bytes
 from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value, values_of
 from irlens.core.support.phrasing import format_bytes
@@ -21,8 +19,8 @@ def footprint(nest: Nest, value: Value) -> str:
         return short_type(written)
     loaded = _loaded_value(nest, value) if None in shaped.shape else None
     sizes = extents(loaded) if loaded else tuple(Count(size, size) for size in shaped.shape)
-    each, known = element_bytes(shaped.element), [size.most for size in sizes if size.most is not None]
-    total = f" · {format_bytes(each * prod(known))}" if each and len(known) == len(sizes) else ""
+    most = total_bytes([size.most for size in sizes], shaped.element)
+    total = "" if most is None else f" · {format_bytes(most)}"
     space = short_type(written).partition(" in ")[2]
     words = (format_counts(sizes), short_type(shaped.element), space and f"in {space}")
     return " ".join(filter(None, words)) + total

@@ -8,7 +8,9 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Operation
 
 from irlens.core.ir.attributes import numbers_of
+from irlens.core.ir.semantics.types import sizes_of
 from irlens.core.ir.verbatim import TextType
+from irlens.core.reading.types import compatible
 from irlens.core.support.op_table import OpTable
 
 Size = int | None
@@ -103,18 +105,18 @@ def typed(names: str, signature: str) -> None:
 def type_of(whole: Any) -> Type:
     kind = _KINDS.get(type(whole), "scalar")
     element = whole if kind == "scalar" else whole.element_type
-    is_shaped = kind != "scalar" and isinstance(whole, builtin.ShapedType)
-    shape = tuple(None if size < 0 else size for size in whole.get_shape()) if is_shaped else ()
-    return Type(whole, kind, shape, is_shaped or kind == "scalar", element, _number(element))
+    return Type(
+        whole,
+        kind,
+        sizes_of(whole),
+        kind == "scalar" or isinstance(whole, builtin.ShapedType),
+        element,
+        _number(element),
+    )
 
 
 def sizes_in(op: Operation, name: str) -> list[Size]:
     return [None if each == builtin.DYNAMIC_INDEX else each for each in numbers_of(op, name)]
-
-
-def compatible(one: Sequence[Size], other: Sequence[Size]) -> bool:
-    """Whether some sizes would fit both."""
-    return len(one) == len(other) and all(a == b or None in (a, b) for a, b in zip(one, other, strict=True))
 
 
 def same_elements(*types: Type) -> Problems:

@@ -27,6 +27,7 @@ from irlens.core.ir.building.generic import create_slice
 from irlens.core.ir.building.types import subview_type
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.nesting import nearest_site
 from irlens.core.ir.semantics.slices import slice_of
@@ -220,14 +221,14 @@ class Builder:
     def cast(self, buffer: SSAValue, layout: Layout) -> SSAValue:
         if buffer.type == layout.type:
             return buffer
-        source = without_casts(buffer)
+        source = looking_through(buffer, "memref.cast")
         if source.type == layout.type:
             return source
         return self.value("memref.cast", [buffer], layout.type)
 
     def convert(self, buffer: SSAValue, layout: Layout, purpose: str) -> SSAValue:
         """A cast where that is sure to be right, else a copy."""
-        for candidate in (buffer, without_casts(buffer)):
+        for candidate in (buffer, looking_through(buffer, "memref.cast")):
             if Layout.of(candidate.type).can_be_cast_to(layout):
                 return self.cast(candidate, layout)
         plain = layout.contiguous() if layout.contiguous().can_be_cast_to(layout) else layout
@@ -248,9 +249,3 @@ class Builder:
         kind = self.ledger.program.context.get_op("memref.subview")
         view = create_slice(kind, [buffer], window, subview_type(buffer.type, window, dropped))
         return self.insert(view).results[0]
-
-
-def without_casts(buffer: SSAValue) -> SSAValue:
-    while isinstance(buffer.owner, Operation) and buffer.owner.name == "memref.cast":
-        buffer = buffer.owner.operands[0]
-    return buffer

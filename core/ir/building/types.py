@@ -1,28 +1,21 @@
 """The types of slices and subviews."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
+from typing import Any
 
-from xdsl.dialects.builtin import (
-    DYNAMIC_INDEX,
-    MemRefType,
-    NoneAttr,
-    StridedLayoutAttr,
-    TensorType,
-)
+from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType, NoneAttr, StridedLayoutAttr, TensorType
 from xdsl.ir import Attribute
 
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.windows import Index, Window
 
 
-def type_shape(sizes: Sequence[Index]) -> list[int]:
-    """The sizes as a type holds them."""
-    return [size if isinstance(size, int) else DYNAMIC_INDEX for size in sizes]
-
-
-def resized(like: Attribute, sizes: Sequence[Index]) -> TensorType[Attribute]:
-    assert isinstance(like, TensorType)
-    return TensorType(like.element_type, type_shape(sizes), like.encoding)
+def resized(like: Any, sizes: Iterable[Index | None]) -> Any:
+    """The tensor or memref type with these sizes, of which only numbers are static."""
+    shape = [size if isinstance(size, int) else DYNAMIC_INDEX for size in sizes]
+    if isinstance(like, TensorType):
+        return TensorType(like.element_type, shape, like.encoding)
+    return MemRefType(like.element_type, shape, like.layout, like.memory_space)
 
 
 def is_strided(buffer: Attribute) -> bool:

@@ -1,15 +1,15 @@
 """The rules that tensors and buffers share: sizes that become static, and casts that fold away."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from xdsl.dialects import memref, tensor
-from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseArrayBase, MemRefType, NoneAttr, TensorType
+from xdsl.dialects.builtin import DenseArrayBase, MemRefType, NoneAttr, TensorType
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from irlens.core.ir.assembly.syntax import segment_sizes
 from irlens.core.ir.building.editing import redirect
+from irlens.core.ir.building.types import resized
 from irlens.core.ir.folding.folder import Folder
 from irlens.core.ir.semantics.constants import folded, integer_of, made_by
 from irlens.core.ir.semantics.index_formulas import Unknown
@@ -81,13 +81,6 @@ def retype(value: SSAValue, type: Attribute) -> None:
     )
 
 
-def reshaped(type: Any, sizes: Iterable[Index | None]) -> Attribute:
-    shape = [size if isinstance(size, int) else DYNAMIC_INDEX for size in sizes]
-    if isinstance(type, TensorType):
-        return TensorType(type.element_type, shape, type.encoding)
-    return MemRefType(type.element_type, shape, type.layout, type.memory_space)
-
-
 def look_through_casts(op: Operation, folder: Folder) -> bool:
     """For an op whose results do not depend on the exact types of its operands."""
     operands = list(map(uncast, op.operands))
@@ -155,7 +148,7 @@ def fold_allocation(op: Operation, folder: Folder) -> bool:
     op.operands = dynamic
     if isinstance(segments := op.properties.get("operandSegmentSizes"), DenseArrayBase):
         op.properties["operandSegmentSizes"] = segment_sizes((len(dynamic), *segments.get_values()[1:]))
-    retype(op.results[0], reshaped(result.type, sizes))
+    retype(op.results[0], resized(result.type, sizes))
     return True
 
 

@@ -4,6 +4,7 @@ import re
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.index_formulas import combine, difference
 from irlens.core.ir.semantics.windows import Span, kept_dims, same_window, window_of
 from irlens.core.ir.verbatim import TextAttr
@@ -27,7 +28,7 @@ def root_of(buffer: SSAValue) -> SSAValue:
 
 def same_view(first: SSAValue, second: SSAValue) -> bool:
     first, second = _uncast(first), _uncast(second)
-    a, b = _subview(first), _subview(second)
+    a, b = made_by(first, "memref.subview"), made_by(second, "memref.subview")
     if first is second or a is None or b is None:
         return first is second
     return kept_dims(a) == kept_dims(b) and same_window(window_of(a), window_of(b)) and _same_source(a, b)
@@ -78,13 +79,8 @@ def _uncast(buffer: SSAValue) -> SSAValue:
     return buffer
 
 
-def _subview(buffer: SSAValue) -> Operation | None:
-    op = buffer.owner
-    return op if isinstance(op, Operation) and op.name == "memref.subview" else None
-
-
 def _subviews_behind(buffer: SSAValue) -> list[Operation]:
-    op = _subview(_uncast(buffer))
+    op = made_by(_uncast(buffer), "memref.subview")
     return [op, *_subviews_behind(op.operands[0])] if op else []
 
 

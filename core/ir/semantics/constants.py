@@ -29,3 +29,10 @@ def integer_of(value: int | SSAValue) -> int | None:
 def folded(index: int | SSAValue) -> int | SSAValue:
     number = integer_of(index)
     return index if number is None else number
+
+
+def looking_through(value: SSAValue, *names: str) -> SSAValue:
+    """The first operand of any such ops that lead to the value."""
+    while op := made_by(value, *names):
+        value = op.operands[0]
+    return value

@@ -9,7 +9,6 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import (
-    ContainerType,
     DenseIntOrFPElementsAttr,
     DenseResourceAttr,
     FloatAttr,
@@ -18,6 +17,7 @@ from xdsl.dialects.builtin import (
     i1,
 )
 from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.utils.type import get_element_type_or_self
 
 from irlens.core.ir.assembly.dense import LARGEST_EXPANDED_SPLAT
 from irlens.core.ir.opaque import op_name
@@ -180,15 +180,14 @@ def _through_movement(op: Operation) -> Iterator[tuple[Hashable, _Source]]:
     buffers = [each for each in op.operands if is_buffer(each.type)]
     for target in op.results or buffers[-1:]:
         for source in op.operands:
-            is_data = _element(source) == _element(target) or str(source.type) == "!hal.buffer_view"
-            if _element(source) != i1 and (is_data or is_conversion):
+            element = get_element_type_or_self(source.type)
+            is_data = (
+                element == get_element_type_or_self(target.type) or str(source.type) == "!hal.buffer_view"
+            )
+            if element != i1 and (is_data or is_conversion):
                 yield target, _Source(source)
                 if is_buffer(target.type) and op.results and is_buffer(source.type):
                     yield source, _Source(target)  # what is written through a view is in its buffer
-
-
-def _element(value: SSAValue) -> object:
-    return value.type.get_element_type() if isinstance(value.type, ContainerType) else value.type
 
 
 def _is_whole(value: SSAValue) -> bool:

@@ -6,7 +6,7 @@ An unknown's key is an SSA value, or a pair of a shaped value and one of its dim
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import AffineMapAttr, IndexType, IntegerAttr, ShapedType
+from xdsl.dialects.builtin import AffineMapAttr, IndexType, ShapedType
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import (
     AffineBinaryOpExpr,
@@ -17,6 +17,7 @@ from xdsl.ir.affine import (
     AffineSymExpr,
 )
 
+from irlens.core.ir.semantics.constants import integer_of
 from irlens.core.ir.semantics.index_formulas import Formula, Unknown, combine
 from irlens.core.ir.semantics.loops import AffineBound, Bound, Loop, loop_of
 from irlens.core.ir.semantics.slices import padding_of, reassociation, slice_of
@@ -34,7 +35,7 @@ _ARITHMETIC = {
     **dict.fromkeys(("arith.maxsi", "arith.maxui", "index.maxs", "index.maxu"), "max"),
 }
 _AFFINE_OPS = {"affine.apply": "min", "affine.min": "min", "affine.max": "max"}
-_AFFINE_KINDS = {"Add": "+", "Mul": "*", "Mod": "mod", "FloorDiv": "floordiv", "CeilDiv": "ceildiv"}
+AFFINE_KINDS = {"Add": "+", "Mul": "*", "Mod": "mod", "FloorDiv": "floordiv", "CeilDiv": "ceildiv"}
 # Their first operands are the dynamic sizes of their result.
 SIZED_ALLOCATIONS = ("tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor")
 _SAME_ELEMENTS = {
@@ -124,11 +125,8 @@ class _Tracer:
             # The range of an unsigned loop's variable is unsigned, and every formula is signed.
             loop = loop_of(outer) if (outer := op.parent_op()) and value is op.args[0] else None
             return _signed(Unknown(value), loop.modulus) if loop and loop.modulus else Unknown(value)
-        attributes = {**op.attributes, **op.properties}
-        if op.name in ("arith.constant", "index.constant") and isinstance(
-            number := attributes.get("value"), IntegerAttr
-        ):
-            return int(number.value.data)
+        if (number := integer_of(value)) is not None:
+            return number
         self.steps += 1
         if self.steps > _MAX_STEPS:
             return Unknown(value)
@@ -143,7 +141,7 @@ class _Tracer:
             return combine(_ARITHMETIC[op.name], *map(self.index, op.operands))
         if op.name in ("arith.subi", "index.sub"):
             return combine("+", self.index(op.operands[0]), combine("*", self.index(op.operands[1]), -1))
-        if op.name in _AFFINE_OPS and isinstance(mapping := attributes.get("map"), AffineMapAttr):
+        if op.name in _AFFINE_OPS and isinstance(mapping := op.get_attr_or_prop("map"), AffineMapAttr):
             return self.affine(_AFFINE_OPS[op.name], mapping.data, op.operands)
         if op.name in ("tensor.dim", "memref.dim") and isinstance(dim := self.index(op.operands[1]), int):
             return self.extent(op.operands[0], dim)
@@ -160,7 +158,7 @@ class _Tracer:
                     return self.index(operands[mapping.num_dims + expression.position])
                 case AffineBinaryOpExpr():
                     return combine(
-                        _AFFINE_KINDS[expression.kind.name], convert(expression.lhs), convert(expression.rhs)
+                        AFFINE_KINDS[expression.kind.name], convert(expression.lhs), convert(expression.rhs)
                     )
             return Unknown(expression)
 
@@ -175,18 +173,19 @@ class _Tracer:
             return Unknown((value, dim))
         if earlier := updated_value(value):
             return self.extent(earlier, dim) if _keeps_shape(value) else Unknown((value, dim))
-        op = value.owner
-        if not isinstance(op, Block) and (cut := slice_of(op)):
+        if isinstance(op := value.owner, Block):
+            return Unknown((value, dim))
+        if cut := slice_of(op):
             return self.index([size for at, size in enumerate(cut.sizes) if at not in cut.dropped][dim])
-        if not isinstance(op, Block) and op.name == "tensor.expand_shape" and len(op.operands) > 1:
+        if op.name == "tensor.expand_shape" and len(op.operands) > 1:
             return self.index(op.operands[1 + shape_of(value)[:dim].count(None)])
-        if not isinstance(op, Block) and op.name == "tensor.collapse_shape":
+        if op.name == "tensor.collapse_shape":
             return combine("*", 1, *(self.extent(op.operands[0], each) for each in reassociation(op)[dim]))
-        if not isinstance(op, Block) and op.name == "tensor.pad":
+        if op.name == "tensor.pad":
             added = (self.index(side[dim]) for side in padding_of(op))
             return combine("+", self.extent(op.operands[0], dim), *added)
         dynamic = [at for at, size in enumerate(shape) if size < 0]
-        if not isinstance(op, Block) and op.name in SIZED_ALLOCATIONS and len(op.operands) >= len(dynamic):
+        if op.name in SIZED_ALLOCATIONS and len(op.operands) >= len(dynamic):
             size = op.operands[dynamic.index(dim)]
             if isinstance(size.type, IndexType):
                 return self.index(size)

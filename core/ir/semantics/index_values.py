@@ -21,13 +21,7 @@ from irlens.core.ir.semantics.index_formulas import (
     interval,
     unknowns,
 )
-from irlens.core.ir.semantics.index_sources import (
-    Range,
-    extent_formula,
-    index_formula,
-    loop_ranges,
-    range_of,
-)
+from irlens.core.ir.semantics.index_sources import Range, extent_formula, index_formula, loop_ranges, range_of
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.reading.traits import Flow, traits_of
@@ -87,8 +81,7 @@ def run_count(op: Operation, weights: Sequence[Formula] = ()) -> Count:
 
     With `weights`, such as the sizes of a tile, each run counts as their product.
     """
-    trips: list[Formula] = list(weights)
-    variables: list[Hashable] = [None] * len(weights)
+    ranges: list[Range] = []
     is_certain, inner = True, op
     while (outer := inner.parent_op()) is not None:
         region, flow = inner.parent_region(), traits_of(op_name(outer)).flow
@@ -97,15 +90,13 @@ def run_count(op: Operation, weights: Sequence[Formula] = ()) -> Count:
         if outer.name.endswith((".func", ".module", ".initializer")):
             break
         if loop_of(outer) or structured(outer):
-            ranges = loop_ranges(outer)
-            trips += map(_trips, ranges)
-            variables += (each.variable for each in ranges if each.variable)
+            ranges += loop_ranges(outer)
         elif flow is Flow.CONDITION:
             is_certain = False
         elif flow is not Flow.ONCE:
             return Count()
         inner = outer
-    total = _total(trips, variables)
+    total = total_over(ranges, weights)
     return total if is_certain else Count(None, total.most)
 
 
@@ -175,8 +166,9 @@ def _trips(each: Range) -> Formula:
     return combine("max", 0, combine("ceildiv", difference(each.upper, each.lower), each.step))
 
 
-def _total(trips: list[Formula], variables: list[Hashable]) -> Count:
-    """The product of trip counts; a sum over the outer loops where the inner ones depend on them."""
+def total_over(ranges: Sequence[Range], weights: Sequence[Formula]) -> Count:
+    """The product of the weights, summed over all iterations of these nested loops."""
+    trips = [*weights, *map(_trips, ranges)]
     counts = [count_of(formula) for formula in trips]
     bounds = [count.most for count in counts if count.most is not None]
     if len(bounds) < len(counts):
@@ -185,10 +177,11 @@ def _total(trips: list[Formula], variables: list[Hashable]) -> Count:
     if not varying:
         return Count(math.prod(bounds), math.prod(bounds))
     summed_over = {each.variable for each in loop_variables(varying)}
-    rest = [formula for formula, key in zip(trips, variables, strict=False) if key not in summed_over]
-    product = combine("*", 1, *rest)
+    product = combine(
+        "*", 1, *weights, *(_trips(each) for each in ranges if each.variable not in summed_over)
+    )
     terms = [evaluate(product, known) for known in _all_iterations(varying)]
-    if len(variables) != len(trips) or not terms or None in terms:
+    if not summed_over <= {each.variable for each in ranges} or not terms or None in terms:
         return Count(None, math.prod(bounds))
     total = sum(term or 0 for term in terms)
     return Count(total, total)

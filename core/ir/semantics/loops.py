@@ -9,6 +9,8 @@ from xdsl.dialects.builtin import IntegerType
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineMap, AffineSymExpr
 
+from irlens.core.ir.semantics.nesting import ancestors
+
 
 @dataclass(frozen=True, slots=True)
 class AffineBound:
@@ -111,3 +113,12 @@ _LOOPS: dict[str, Callable[[Any], Loop]] = {
     "affine.for": _affine_for,
     "affine.parallel": _affine_parallel,
 }
+
+
+def parallel_loops_around(op: Operation) -> list[Loop]:
+    """The innermost first."""
+    return [loop for loop in map(loop_of, ancestors(op)) if loop and loop.is_parallel]
+
+
+def is_on_a_core(op: Operation) -> bool:
+    return bool(parallel_loops_around(op))

@@ -38,3 +38,8 @@ def owner_of(value: SSAValue) -> Operation:
 def nearest_site(program: Program, op: Operation) -> Site | None:
     """That of the op, or where it is not in the text, of the op around it."""
     return program.site(op) or next(filter(None, map(program.site, ancestors(op))), None)
+
+
+def block_of(value: SSAValue) -> Block | None:
+    """Where the value is defined."""
+    return value.owner if isinstance(value.owner, Block) else value.owner.parent

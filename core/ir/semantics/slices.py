@@ -34,11 +34,12 @@ def reassociation(op: Operation) -> list[list[int]]:
 
 
 def slice_of(op: Operation) -> Slice | None:
-    if op.name not in _EXTRACTS and op.name not in _INSERTS:
-        return None
-    whole, part = (
-        (op.operands[0], op.results[0]) if op.name in _EXTRACTS else (op.operands[1], op.operands[0])
-    )
+    return as_slice(op) if op.name in _EXTRACTS or op.name in _INSERTS else None
+
+
+def as_slice(op: Operation) -> Slice:
+    """For an op that is known to be one."""
+    whole, part = (op.operands[0], op.results[0]) if op.name in _EXTRACTS else op.operands[1::-1]
     offsets, sizes, strides = (
         mixed(op.properties[f"static_{name}"], getattr(op, name)) for name in ("offsets", "sizes", "strides")
     )

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Block, Operation, SSAValue
-from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.ir.affine import (
+    AffineBinaryOpExpr,
+    AffineBinaryOpKind,
+    AffineDimExpr,
+    AffineExpr,
+    AffineMap,
+    AffineSymExpr,
+)
 
 from irlens.core.ir.assembly.syntax import segment_sizes
 from irlens.core.ir.semantics.types import shape_of
@@ -56,3 +63,11 @@ def clone_with(op: Operation, inputs: Sequence[SSAValue], outputs: Sequence[SSAV
         location=op.location,
         regions=[region.clone() for region in op.regions],
     )
+
+
+def is_linear(expression: AffineExpr) -> bool:
+    if not isinstance(expression, AffineBinaryOpExpr):
+        return not isinstance(expression, AffineSymExpr)
+    sides = (expression.lhs, expression.rhs)
+    is_scaled = expression.kind == AffineBinaryOpKind.Mul and not all(side.used_dims() for side in sides)
+    return (is_scaled or expression.kind == AffineBinaryOpKind.Add) and all(map(is_linear, sides))

@@ -1,6 +1,5 @@
 """What kind of type this is, and its sizes."""
 
-import math
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import (
@@ -13,7 +12,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, SSAValue
 
-from irlens.core.reading.types import element_bytes
+from irlens.core.reading.types import element_bytes, total_bytes
 
 
 def is_tensor(type_: Attribute) -> bool:
@@ -45,11 +44,6 @@ def element_size(type_: Attribute) -> int | None:
     return element_bytes(str(type_.get_element_type())) if isinstance(type_, ContainerType) else None
 
 
-def element_count(shape: Sequence[int | None]) -> int | None:
-    return None if None in shape else math.prod(size or 0 for size in shape)
-
-
 def bytes_of(shape: Sequence[int | None], like: Attribute) -> int | None:
     """For that many elements of the tensor type `like`."""
-    count, size = element_count(shape), element_size(like) if isinstance(like, TensorType) else None
-    return None if count is None or size is None else count * size
+    return total_bytes(shape, str(like.element_type)) if isinstance(like, TensorType) else None

@@ -6,9 +6,10 @@ from typing import TypeAlias
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from irlens.core.ir.semantics.constants import folded
 from irlens.core.ir.semantics.index_formulas import Binary, Formula
 from irlens.core.ir.semantics.index_sources import extent_formula, index_formula
-from irlens.core.ir.semantics.slices import slice_of
+from irlens.core.ir.semantics.slices import as_slice
 
 Index: TypeAlias = int | SSAValue
 
@@ -45,15 +46,13 @@ def result_number(value: SSAValue) -> int:
 
 def window_of(op: Operation) -> Window:
     """The part that an extract, insert or subview names."""
-    cut = slice_of(op)
-    assert cut is not None
+    cut = as_slice(op)
     return tuple(map(Span, cut.offsets, cut.sizes, cut.strides))
 
 
 def kept_dims(op: Operation) -> list[int]:
     """The window's dimensions that a rank-reducing slice does not drop."""
-    cut = slice_of(op)
-    assert cut is not None
+    cut = as_slice(op)
     return [dim for dim in range(len(cut.sizes)) if dim not in cut.dropped]
 
 
@@ -92,3 +91,8 @@ def _choices(extreme: str, formula: Formula) -> set[Hashable]:
 
 def _frozen(formula: Formula) -> Hashable:
     return frozenset(linear_terms(formula).items())
+
+
+def literal_window(op: Operation) -> Window:
+    """With its constants as numbers. Like upstream's, the bufferization analysis looks no further."""
+    return tuple(Span(folded(x.offset), folded(x.size), folded(x.stride)) for x in window_of(op))

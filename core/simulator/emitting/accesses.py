@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.ir.semantics.loops import parallel_loops_around
 from irlens.core.ir.semantics.types import is_buffer
-from irlens.core.simulator.activity import Activity, parallel_loops_around
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import QUIETS_NAN, Code, as_tuple
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.elementwise import Kernel

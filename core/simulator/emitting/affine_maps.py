@@ -56,11 +56,3 @@ def map_function(affine_map: AffineMap) -> Callable[..., tuple[Any, ...]]:
 
 def plain_dimension(expression: AffineExpr) -> int | None:
     return expression.position if isinstance(expression, AffineDimExpr) else None
-
-
-def is_linear(expression: AffineExpr) -> bool:
-    if not isinstance(expression, AffineBinaryOpExpr):
-        return not isinstance(expression, AffineSymExpr)
-    sides = (expression.lhs, expression.rhs)
-    is_scaled = expression.kind == AffineBinaryOpKind.Mul and not all(side.used_dims() for side in sides)
-    return (is_scaled or expression.kind == AffineBinaryOpKind.Add) and all(map(is_linear, sides))

@@ -8,8 +8,8 @@ from math import prod
 from xdsl.ir import Operation, Region, SSAValue
 
 from irlens.core.ir.semantics.constants import folded
-from irlens.core.ir.semantics.loops import AffineBound, Loop, as_loop
-from irlens.core.simulator.activity import Activity, parallel_loops_around
+from irlens.core.ir.semantics.loops import AffineBound, Loop, as_loop, parallel_loops_around
+from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
 from irlens.core.simulator.emitting.affine_maps import extreme_source
 from irlens.core.simulator.race_guards import RaceGuards

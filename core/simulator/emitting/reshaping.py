@@ -8,7 +8,8 @@ from xdsl.ir import Operation
 
 from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.attributes import attribute
-from irlens.core.ir.semantics.slices import Slice, slice_of
+from irlens.core.ir.semantics.slices import Slice, as_slice
+from irlens.core.reading.types import compatible
 from irlens.core.simulator.code import Code
 from irlens.core.simulator.elements import declared_shape
 from irlens.core.simulator.memrefs import Shaped, Sizes, check_sizes
@@ -18,8 +19,7 @@ from irlens.core.support.phrasing import format_shape
 
 def slice_arguments(code: Code, op: Operation) -> tuple[Slice, list[str]]:
     """The slice, and expressions for its offsets, sizes and strides."""
-    parts = slice_of(op)
-    assert parts is not None
+    parts = as_slice(op)
     return parts, [code.tuple_of(each) for each in (parts.offsets, parts.sizes, parts.strides)]
 
 
@@ -48,10 +48,7 @@ def emit_cast(code: Code, op: Operation) -> None:
     claimed = declared_shape(result) if isinstance(result, ShapedType) else None
 
     def cast(value: Shaped) -> Shaped:
-        if claimed is not None and (
-            len(claimed) != len(value.shape)
-            or any(size not in (None, real) for size, real in zip(claimed, value.shape, strict=True))
-        ):
+        if claimed is not None and not compatible(claimed, value.shape):
             raise Stop("undefined", f"casts {format_shape(value.shape)} elements to {format_shape(claimed)}")
         return value
 

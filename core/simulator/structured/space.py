@@ -8,8 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from xdsl.ir.affine import AffineMap
 
+from irlens.core.ir.semantics.structured import is_linear
 from irlens.core.simulator.elements import Array
-from irlens.core.simulator.emitting.affine_maps import is_linear, map_function, plain_dimension
+from irlens.core.simulator.emitting.affine_maps import map_function, plain_dimension
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, check_index_arrays, outside
 from irlens.core.simulator.stop import Stop, unsupported
 

@@ -12,7 +12,8 @@ from irlens.core.iree.dialects.hal.ops import create_operands
 from irlens.core.iree.inventory import referenced
 from irlens.core.iree.platform import answer
 from irlens.core.iree.runtime import Runtime, physical
-from irlens.core.simulator.arguments import HELD_TENSOR, fits
+from irlens.core.reading.types import compatible
+from irlens.core.simulator.arguments import HELD_TENSOR
 from irlens.core.simulator.code import EXECUTION, HANDLES, OPAQUE_EXECUTION, Code
 from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of, is_scalar, read_constant
 from irlens.core.simulator.machine import Machine
@@ -73,7 +74,7 @@ def _import(code: Code, op: Operation) -> None:
             array.refuse()
         if array.dtype.itemsize != element.dtype.itemsize:
             raise Stop("assertion", f"is given elements of {array.dtype}, not of {element.name}")
-        if not fits(declared, array.shape):
+        if not compatible(declared, array.shape):
             if None in declared or prod(size or 0 for size in declared) != array.size:
                 raise Stop("assertion", f"is given a buffer view of {format_shape(array.shape)}")
             array = array.reshape([size or 0 for size in declared])
