@@ -23,6 +23,7 @@ def measure() -> Iterator[Ratio]:
 
 
 def _cost_afresh(log: Log) -> None:
-    for cached in (tally_of_piece, outline_of, simulation.l1_use, prediction.bufferized):
+    runs = simulation.runs_without_values, simulation.l1_use, simulation.work_done
+    for cached in (tally_of_piece, outline_of, *runs, prediction.bufferized):
         cached.cache_clear()
     list(timeline_costs(log))

@@ -34,7 +34,7 @@ def written_shares(text: str, cost: str, function: str | None, device: str | Non
     """What each op adds to the cost, by its index in the outline."""
     actual = measure_costs(text, function, device, only=cost).actual
     if cost in WORK and actual[cost]:
-        from irlens.core.costs.work import work_done
+        from irlens.core.costs.simulation import work_done
 
         amounts = {op.site.op: getattr(op, cost) for op in work_done(text, function, device)[0] if op.site}
         return {op: amount and round(amount) for op, amount in amounts.items()}

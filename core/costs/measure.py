@@ -97,7 +97,7 @@ def _with_work(costs: Costs, tally: Tally, text: Text, function: str | None, dev
     if foreign := _dialects(tally) - _UPSTREAM - _TENSTORRENT:
         why = f"the simulator does not count the work of {_listed(foreign)}"
         return replace(costs, unknown=costs.unknown | dict.fromkeys(WORK, why))
-    from irlens.core.costs.work import work_done
+    from irlens.core.costs.simulation import work_done
 
     ops, why = work_done(text(), function, device)
     total = TotalWork(None, None, None, why) if why else TotalWork.of(ops)

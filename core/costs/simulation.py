@@ -1,21 +1,27 @@
-"""Runs that go on past a full L1, to learn how much they would need."""
+"""The L1 and the work of a step, from runs that go on past a full L1."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
+from xdsl.ir import Operation
 from xdsl.rewriter import Rewriter
 
 from irlens.core.ir import live
 from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.structured import structured
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
 from irlens.core.reading.tokens import SYMBOL
 from irlens.core.records.source import InputError, Site
 from irlens.core.records.trace import Run
+from irlens.core.records.work import SCALAR_LOOPS, OpWork
+from irlens.core.simulator.arguments import SIZES_ASSUMED
 from irlens.core.simulator.calls import has_body
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.observer import Observer
@@ -85,38 +91,83 @@ def run_with_room(
     return run_on(roomy), False
 
 
+@lru_cache(maxsize=2)
+def runs_without_values(text: str, function: str | None, device: str | None) -> list[tuple[Run, bool]]:
+    """As `run_with_room` gives them, for each outermost function. L1, work and figures all read these."""
+    return _run_each(live.shared(text, function), function, device)
+
+
+def _run_each(program: Program, function: str | None, device: str | None) -> list[tuple[Run, bool]]:
+    return [
+        run_with_room(program, name, device, values=False) for name in outermost_functions(program, function)
+    ]
+
+
+def why_work_is_unknown(run: Run) -> str:
+    if run.stopped:
+        return run.faults[-1].message
+    return _assumed_sizes(run) if run.ops else ""
+
+
+def _assumed_sizes(run: Run) -> str:
+    is_assumed = any(each.message == SIZES_ASSUMED for each in run.findings)
+    return f"the arguments of @{run.function} have dynamic sizes" * is_assumed
+
+
 @lru_cache(maxsize=16)
 def l1_use(text: str, function: str | None, device: str | None) -> L1Use:
     """That of the fullest core, in the function that needs most."""
-    worst, fits_all = L1Use(0, True), True
     try:
-        program = live.private(text, function)
-        _drop_loops_without_buffers(program)
-        for name in outermost_functions(program, function):
-            run, fits = run_with_room(program, name, device, values=False)
-            if others := [fault for fault in run.faults if fault.kind != "out of L1"]:
-                return L1Use(None, None if fits and fits_all else False, others[0].message)
-            peak, fits_all = TraceQueries(run.trace).l1_peak, fits_all and fits
-            if unknown := run.trace.unknown_scratch:
-                return L1Use(None, None if fits_all else False, unknown_scratch_in_words(unknown))
-            if peak.bytes and any("dynamic sizes" in each.message for each in run.findings):
-                return L1Use(None, None, f"the arguments of @{name} have dynamic sizes")
-            if peak.bytes > (worst.peak or 0):
-                holders = [
-                    (each.origin.site, each.bytes_per_bank) for each in peak.buffers if each.origin.site
-                ]
-                worst = L1Use(peak.bytes, fits, "", tuple(holders))
+        runs = _runs_for_l1(text, function, device)
     except InputError as error:
         return L1Use(None, None, error.diagnostic.message)
+    worst, fits_all = L1Use(0, True), True
+    for run, fits in runs:
+        peak, fits_all = TraceQueries(run.trace).l1_peak, fits_all and fits
+        if others := [fault for fault in run.faults if fault.kind != "out of L1"]:
+            return L1Use(None, None if fits_all else False, others[0].message)
+        if unknown := run.trace.unknown_scratch:
+            return L1Use(None, None if fits_all else False, unknown_scratch_in_words(unknown))
+        if peak.bytes and (why := _assumed_sizes(run)):
+            return L1Use(None, None, why)
+        if peak.bytes > (worst.peak or 0):
+            holders = [(each.origin.site, each.bytes_per_bank) for each in peak.buffers if each.origin.site]
+            worst = L1Use(peak.bytes, fits, "", tuple(holders))
     return replace(worst, fits=fits_all)
 
 
-def _drop_loops_without_buffers(program: Program) -> None:
-    """They cannot change the peak, and scalar loops would take nearly all of the time."""
-    for loop in [op for op in program.module.walk() if op.name in LOOPS and not op.results]:
-        is_alive = program.module.is_ancestor(loop)
-        if is_alive and not any(_MAY_HOLD_MEMORY.search(op_name(op)) or is_opaque(op) for op in loop.walk()):
-            Rewriter.erase_op(loop)
+@lru_cache(maxsize=16)
+def work_done(text: str, function: str | None, device: str | None) -> tuple[tuple[OpWork, ...], str]:
+    """The ops of each outermost function, or why they are not known."""
+    try:
+        if any(map(_is_in_scalar_loop, live.shared(text, function).module.walk())):
+            return (), SCALAR_LOOPS  # running those would take long, and tell nothing
+        runs = [run for run, _ in runs_without_values(text, function, device)]
+    except InputError as error:
+        return (), error.diagnostic.message
+    why = next(filter(None, map(why_work_is_unknown, runs)), "")
+    return () if why else tuple(op for run in runs for op in run.ops), why
+
+
+def _is_in_scalar_loop(op: Operation) -> bool:
+    around = list(ancestors(op)) if op.name.endswith((".store", ".transfer_write")) else []
+    return any(map(loop_of, around)) and not any(map(structured, around))
+
+
+def _runs_for_l1(text: str, function: str | None, device: str | None) -> list[tuple[Run, bool]]:
+    """Loops without buffers cannot change the peak, and scalar ones would take nearly all of the time."""
+    if not any(map(_is_loop_without_buffers, live.shared(text, function).module.walk())):
+        return runs_without_values(text, function, device)
+    program = live.private(text, function)
+    for loop in reversed(list(filter(_is_loop_without_buffers, program.module.walk()))):
+        Rewriter.erase_op(loop)
+    return _run_each(program, function, device)
+
+
+def _is_loop_without_buffers(op: Operation) -> bool:
+    if op.name not in LOOPS or op.results:
+        return False
+    return not any(_MAY_HOLD_MEMORY.search(op_name(each)) or is_opaque(each) for each in op.walk())
 
 
 def _callees(outline: Outline) -> set[str]:

@@ -7,9 +7,11 @@ from operator import attrgetter
 
 from irlens.core.costs.tally import shares_of
 from irlens.core.explain.catalog import FIGURES, VIEWS
+from irlens.core.reading.frontends import import_offer
 from irlens.core.reading.layers.graph import Vertex
 from irlens.core.reading.layers.hierarchy import Layers
 from irlens.core.reading.layers.layer import Layer
+from irlens.core.reading.scanner import outline_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import InputError
@@ -55,6 +57,8 @@ _FORMATS: dict[str, Callable[[float], str]] = {
 
 def _copies(request: ViewRequest) -> Amounts:
     """Those that are written out, and those that bufferization will add."""
+    if offer := import_offer(outline_of(request.text)):
+        raise InputError(offer)
     written = shares_of(request.text, "copied_bytes", request.function)
     if "tensor<" not in request.text or "linalg." not in request.text:
         return list(written.items())
@@ -73,11 +77,11 @@ def _work(name: str, request: ViewRequest) -> Amounts:
 
 
 @lru_cache(maxsize=2)
-def _simulated(text: str, function: str | None, device: str | None) -> tuple[OpWork, ...]:
-    from irlens.core.simulator.ops_table import with_l1_use  # it loads xDSL
-    from irlens.core.simulator.run import simulate
+def _simulated(text: str, function: str | None, device: str | None) -> list[OpWork]:
+    from irlens.core.costs.simulation import runs_without_values, why_work_is_unknown  # it loads xDSL
+    from irlens.core.simulator.ops_table import with_l1_use
 
-    run = simulate(text, function, device, values=False)
-    if run.stopped:
-        raise InputError(f"the run stops early: {run.faults[-1].message}")
-    return with_l1_use(run).ops
+    runs = [run for run, _ in runs_without_values(text, function, device)]
+    for why in filter(None, map(why_work_is_unknown, runs)):
+        raise InputError(why)
+    return [op for run in runs for op in with_l1_use(run).ops]

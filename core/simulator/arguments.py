@@ -20,6 +20,7 @@ from irlens.core.support.op_table import OpTable
 from irlens.core.support.phrasing import counted, format_shape
 
 DYNAMIC_SIZE = 16
+SIZES_ASSUMED = f"dynamic sizes are taken to be {DYNAMIC_SIZE} where no input gives them"
 # By the name of a dialect's type: the tensor that a function makes of such an argument.
 HELD_TENSOR = OpTable[Callable[[SSAValue], SSAValue | None]]("execute")
 
@@ -84,9 +85,7 @@ def _argument(
         declared = declared_shape(type_)
         shape = tuple(DYNAMIC_SIZE if size is None else size for size in declared)
         if None in declared:
-            machine.report(
-                function, f"dynamic sizes are taken to be {DYNAMIC_SIZE} where no input gives them"
-            )
+            machine.report(function, SIZES_ASSUMED)
     machine.check_size(shape, element)
     if given is None and (machine.values or is_scalar(type_)):
         given = random_input(parameter, seed, machine.state(Weights).domains)
