@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.traits import Commutative, IsTerminator
 
 from irlens.core.ir.assembly.loader import Program
-from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.editing import replace_op
 from irlens.core.ir.control_flow import control_flow, reachable_blocks
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.regions import has_fixed_body, may_be_isolated
@@ -67,9 +67,7 @@ def _merge_in_block(block: Block, known: _Known) -> int:
         elif kind != _ALLOCATES and op.results and not op.has_trait(IsTerminator):
             first = (reads if kind == _READS else known).setdefault(_signature(op, {}), op)
             if first is not op:
-                for old, new in zip(op.results, first.results, strict=True):
-                    redirect(old, new)
-                remove(op)
+                replace_op(op, first.results)
     return worst
 
 

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import AffineMapAttr
-from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
-from xdsl.dialects.linalg.ops import GenericOp, IndexOp
+from xdsl.dialects.linalg.ops import IndexOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
@@ -12,7 +10,8 @@ from irlens.core.fusion.elementwise import Pair, operands_read, pairs_into, prod
 from irlens.core.fusion.producers import is_producer
 from irlens.core.fusion.verdicts import Verdict
 from irlens.core.ir.building.builder import Builder
-from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.editing import redirect, remove, replace_op
+from irlens.core.ir.building.generic import create_generic
 from irlens.core.ir.building.motion import erase_if_dead
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.structured import Structured, structured
@@ -75,19 +74,14 @@ def _merge(pair: Pair) -> Operation:
         body.erase_arg(argument)
 
     maps = [*(indexing for _, indexing in inputs), *second.indexing_maps[len(second.inputs) :]]
-    generic = GenericOp(
-        [operand for operand, _ in inputs],
-        second.outputs,
-        pair.consumer.detach_region(0),
-        [AffineMapAttr(indexing) for indexing in maps],
-        [IteratorTypeAttr(IteratorType(kind)) for kind in second.iterators],
-        pair.consumer.result_types,
+    operands = [*(operand for operand, _ in inputs), *second.outputs]
+    generic = create_generic(
+        operands, len(second.outputs), pair.consumer.detach_region(0), maps, second.iterators
     )
     Builder.before(pair.consumer).add(generic)
     for replaced, replacement in zip(pair.consumer.results, generic.results, strict=True):
         replacement.name_hint = replaced.name_hint
-        redirect(replaced, replacement)
-    remove(pair.consumer)
+    replace_op(pair.consumer, generic.results)
     erase_if_dead(pair.producer)
     return generic
 

@@ -9,7 +9,8 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from irlens.core.ir.assembly.loader import load
-from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.editing import redirect, remove, replace_op
+from irlens.core.ir.building.motion import move_before
 from irlens.core.ir.semantics.types import shape_of
 
 Size = int | str  # a number, or the name of an index
@@ -103,26 +104,20 @@ class Template:
         *made, end = function.regions[0].block.ops
         for parameter, operand in zip(function.regions[0].block.args, op.operands, strict=True):
             redirect(parameter, operand)
-        for each in made:
-            function.regions[0].block.detach_op(each)
-            Rewriter.insert_op(each, InsertPoint.before(op))
-        for old, new in zip(op.results, end.operands, strict=True):
-            redirect(old, new)
+        move_before(made, op)
         for inner in [inner for each in made for inner in each.walk()]:
             inner.location = op.location
             if inner.name == "func.call":
                 self._inline_payload(inner)
+        replace_op(op, end.operands)
         remove(end)
-        remove(op)
 
     def _inline_payload(self, call: Operation) -> None:
         block = self.op.regions[0].block
         values: dict[SSAValue, SSAValue] = dict(zip(block.args, call.operands, strict=True))
         *ops, end = block.ops
         Rewriter.insert_op([each.clone(values) for each in ops], InsertPoint.before(call))
-        for old, new in zip(call.results, end.operands, strict=True):
-            redirect(old, values.get(new, new))
-        remove(call)
+        replace_op(call, [values.get(each, each) for each in end.operands])
 
     def _operand(self, name: str, value: SSAValue) -> Value:
         if not isinstance(value.type, ContainerType):

@@ -6,12 +6,12 @@ from typing import Any
 from xdsl.dialects import arith, func, tensor
 from xdsl.dialects.builtin import DenseResourceAttr, FunctionType, ModuleOp, StringAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation, SSAValue
-from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.rewriter import Rewriter
 
 from irlens.core.dialects.ml_program.ops import OPS
 from irlens.core.ir.assembly.syntax import assemble
 from irlens.core.ir.building.builder import Builder
-from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.editing import remove, replace_op
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.ir.verbatim import TextAttr
@@ -33,9 +33,7 @@ _HINTS = (
 
 def unwrap(module: ModuleOp) -> None:
     for op in _named(module, *_HINTS):
-        for result, operand in zip(op.results, op.operands, strict=False):
-            redirect(result, operand)
-        remove(op)
+        replace_op(op, op.operands[: len(op.results)])
     for function in _named(module, "util.func"):
         _drop_synchronous_wrapper(function)
     for function in _named(module, "util.func"):
@@ -77,15 +75,13 @@ def _take_tensors(function: Any) -> None:
     updated = []
     for alias in _named(function, "hal.tensor.alias"):
         new = next(each for each in alias.operands if is_tensor(each.type))
-        redirect(alias.results[0], new)
-        remove(alias)
+        replace_op(alias, [new])
         updated.append(new)
     for view in [each for each in body.args if is_buffer_view(each)]:
         if made := imported(view):
             _import(view, made.type)
     for export in _named(function, "hal.tensor.export"):
-        redirect(export.results[0], export.operands[0])
-        remove(export)
+        replace_op(export, [export.operands[0]])
     for argument in reversed(body.args):
         if str(argument.type).startswith("!hal.") and not argument.first_use:
             body.erase_arg(argument)
@@ -101,13 +97,11 @@ def _import(view: SSAValue, type_: Attribute) -> None:
     for user in users:
         if op_name(user) == "hal.tensor.import":
             argument.location = user.location  # it has the name that the exporter gave
-            redirect(user.results[0], argument)
-            remove(user)
+            replace_op(user, [argument])
         elif op_name(user) == "hal.buffer_view.dim":
             builder = Builder.before(user)
             axis = builder.value(dimension_asked(user))
-            redirect(user.results[0], builder.add(tensor.DimOp(argument, axis)).result)
-            remove(user)
+            replace_op(user, [builder.add(tensor.DimOp(argument, axis)).result])
 
 
 def _replace_globals(module: ModuleOp) -> None:
@@ -164,8 +158,4 @@ def _foreign(attributes: dict[str, Attribute]) -> Iterator[tuple[str, Attribute]
 
 
 def _replace(old: Operation, new: Operation) -> None:
-    new.location = old.location
-    Rewriter.insert_op(new, InsertPoint.before(old))
-    for before, after in zip(old.results, new.results, strict=True):
-        redirect(before, after)
-    remove(old)
+    replace_op(old, Builder.before(old).add(new).results)

@@ -13,7 +13,7 @@ from xdsl.ir.affine.affine_set import AffineConstraintKind
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.assembly.syntax import assemble
 from irlens.core.ir.building.builder import Builder
-from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.editing import remove, replace_op
 from irlens.core.ir.building.motion import move_before
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.loops import parallel_bounds
@@ -44,9 +44,7 @@ class LowerAffine(Pass):
             if op.name == "affine.parallel" and op.results:
                 notes.decline(op, "an affine.parallel with reductions is not lowered")
             elif lower:
-                for old, new in zip(op.results, lower(Builder.before(op), op), strict=True):
-                    redirect(old, new)
-                remove(op)
+                replace_op(op, lower(Builder.before(op), op))
             elif op.name != "affine.yield":
                 notes.decline(op, f"{op_name(op)} is not lowered")
 

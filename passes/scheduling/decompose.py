@@ -5,16 +5,17 @@ from itertools import accumulate, pairwise
 from math import prod
 
 from xdsl.dialects import arith, bufferization, math, tensor
-from xdsl.dialects.builtin import AffineMapAttr, AnyFloat, ArrayAttr, FloatAttr, IntegerAttr, TensorType, i64
-from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
-from xdsl.dialects.linalg.ops import CopyOp, FillOp, GenericOp, YieldOp
+from xdsl.dialects.builtin import AnyFloat, ArrayAttr, FloatAttr, IntegerAttr, TensorType, i64
+from xdsl.dialects.linalg.ops import CopyOp, FillOp, YieldOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.utils.type import get_element_type_or_self
 
 from irlens.core.dialects.linalg.packing import Packing
 from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.building.builder import Builder
-from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.editing import replace_op
+from irlens.core.ir.building.generic import create_generic
 from irlens.core.ir.building.motion import is_inside
 from irlens.core.ir.building.types import resized
 from irlens.core.ir.semantics.slices import padding_of
@@ -29,8 +30,7 @@ def decompose(op: Operation) -> None:
     rule = _RULES.get(op.name) if op.results and isinstance(op.results[0].type, TensorType) else None
     if rule and (made := rule(Builder.before(op), op)):
         made.name_hint = op.results[0].name_hint
-        redirect(op.results[0], made)
-        remove(op)
+        replace_op(op, [made])
 
 
 def _softmax(build: Builder, op: Operation) -> SSAValue | None:
@@ -149,15 +149,11 @@ def _fill(build: Builder, value: SSAValue, destination: SSAValue) -> SSAValue:
 
 def _generic(build: Builder, operands: Sequence[SSAValue], maps: Sequence[AffineMap], body: Body) -> SSAValue:
     """The last operand is the output. It gets what the body's last op gives, or else the first input."""
-    *inputs, output = operands
-    assert isinstance(output.type, TensorType)
-    block = Block(arg_types=[output.type.element_type] * len(operands))
+    block = Block(arg_types=[get_element_type_or_self(operands[-1].type)] * len(operands))
     ops = body(*block.args)
     block.add_ops([*ops, YieldOp(ops[-1].results[0] if ops else block.args[0])])
     kinds = ["parallel" if n in maps[-1].used_dims() else "reduction" for n in range(maps[0].num_dims)]
-    iterators = [IteratorTypeAttr(IteratorType(kind)) for kind in kinds]
-    op = GenericOp(inputs, [output], Region(block), list(map(AffineMapAttr, maps)), iterators, [output.type])
-    return build.add(op).results[0]
+    return build.add(create_generic(operands, 1, Region(block), maps, kinds)).results[0]
 
 
 _RULES = {

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from xdsl.dialects import tensor
-from xdsl.dialects.builtin import AffineMapAttr, TensorType
-from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
-from xdsl.dialects.linalg.ops import GenericOp, IndexOp, YieldOp
+from xdsl.dialects.builtin import TensorType
+from xdsl.dialects.linalg.ops import IndexOp, YieldOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
@@ -15,6 +14,7 @@ from irlens.core.dialects.linalg.tile import overwrites, plain_loops
 from irlens.core.dialects.tensor.reshapes import before_reshapes
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import redirect
+from irlens.core.ir.building.generic import create_generic
 from irlens.core.ir.building.motion import erase_if_dead, inputs_of, makers_of
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.effects import is_pure
@@ -156,13 +156,7 @@ class _Part:
         block.add_op(YieldOp(*(values.get(value, value) for value in yielded)))
         dropped = [loop not in self.loops for loop in range(len(model.iterators))]
         operands = [model.op.operands[position] for position in self.operands]
-        inputs, outputs = operands[: -len(numbers)], operands[-len(numbers) :]
-        generic = GenericOp(
-            inputs,
-            outputs,
-            Region(block),
-            [AffineMapAttr(model.indexing_maps[position].drop_dims(dropped)) for position in self.operands],
-            [IteratorTypeAttr(IteratorType(model.iterators[loop])) for loop in self.loops],
-            [output.type for output in outputs],
-        )
+        maps = [model.indexing_maps[position].drop_dims(dropped) for position in self.operands]
+        kinds = [model.iterators[loop] for loop in self.loops]
+        generic = create_generic(operands, len(numbers), Region(block), maps, kinds)
         return Builder.before(model.op).add(generic)

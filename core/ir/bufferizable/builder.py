@@ -5,25 +5,14 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 
 from xdsl.dialects.arith import AddiOp
-from xdsl.dialects.builtin import (
-    AffineMapAttr,
-    AnyFloat,
-    ArrayAttr,
-    IndexType,
-    IntegerAttr,
-    IntegerType,
-    NoneAttr,
-    TensorType,
-    i64,
-)
-from xdsl.dialects.linalg.attrs import IteratorTypeAttr
+from xdsl.dialects.builtin import AnyFloat, IndexType, IntegerAttr, IntegerType, NoneAttr, TensorType, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from irlens.core.ir.assembly.syntax import segment_sizes
 from irlens.core.ir.attributes import string_of
 from irlens.core.ir.bufferizable.options import Options
-from irlens.core.ir.building.generic import create_slice
+from irlens.core.ir.building.generic import create_generic, create_slice
 from irlens.core.ir.building.types import subview_type
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
@@ -211,12 +200,8 @@ class Builder:
         """A `linalg.generic` that sets each element of `output` to what `body` computes."""
         rank = len(Layout.of(output.type).sizes)
         body.add_op(self.create("linalg.yield", [element]))
-        properties = {
-            "indexing_maps": ArrayAttr([AffineMapAttr(AffineMap.identity(rank))] * (len(inputs) + 1)),
-            "iterator_types": ArrayAttr([IteratorTypeAttr.parallel()] * rank),
-            **segments(len(inputs), 1),
-        }
-        return self.insert(self.create("linalg.generic", [*inputs, output], [], properties, [Region(body)]))
+        maps = [AffineMap.identity(rank)] * (len(inputs) + 1)
+        return self.insert(create_generic([*inputs, output], 1, Region(body), maps, ["parallel"] * rank))
 
     def cast(self, buffer: SSAValue, layout: Layout) -> SSAValue:
         if buffer.type == layout.type:

@@ -1,6 +1,6 @@
 """Changes the results and operands of an op in place, so that it keeps its line in the text."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import islice
 
 from xdsl.dialects.builtin import DenseArrayBase
@@ -70,3 +70,10 @@ def set_branch_operands(branch: Operation, groups: Sequence[Sequence[SSAValue]])
     elif branch.name == "cf.switch":
         branch.properties["operandSegmentSizes"] = segment_sizes((1, sizes[0], sum(sizes[1:])))
         branch.properties["case_operand_segments"] = segment_sizes(sizes[1:])
+
+
+def replace_op(op: Operation, values: Iterable[SSAValue]) -> None:
+    """Gives the users of its results these values, and removes it."""
+    for result, value in zip(op.results, values, strict=True):
+        redirect(result, value)
+    remove(op)

@@ -1,14 +1,16 @@
-"""Creates the ops whose operands mix numbers and values."""
+"""Creates the ops whose operands come in groups, or mix numbers and values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from xdsl.dialects.builtin import AffineMapAttr, IndexType
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, IndexType
+from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from irlens.core.ir import context
 from irlens.core.ir.assembly.directives import split_mixed
 from irlens.core.ir.assembly.syntax import assemble
+from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.ir.semantics.windows import Index, Window
 
 
@@ -41,3 +43,16 @@ def create_slice(
         "static_strides": [span.stride for span in window],
     }
     return create_mixed(op_class, operands, lists, [] if result is None else [result])
+
+
+def create_generic(
+    operands: Sequence[SSAValue], outputs: int, body: Region, maps: Iterable[AffineMap], kinds: Iterable[str]
+) -> Operation:
+    """A `linalg.generic` whose last operands are that many outputs. `kinds` are those of its loops."""
+    ins, outs = operands[: len(operands) - outputs], operands[len(operands) - outputs :]
+    entries: dict[str, Attribute] = {
+        "indexing_maps": ArrayAttr(map(AffineMapAttr, maps)),
+        "iterator_types": ArrayAttr(IteratorTypeAttr(IteratorType(kind)) for kind in kinds),
+    }
+    types = [each.type for each in outs if is_tensor(each.type)]
+    return assemble(context.op_class("linalg.generic"), [ins, outs], types, entries, [body])

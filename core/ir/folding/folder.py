@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import IndexType, IntegerAttr
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from irlens.core.ir.building.editing import redirect, remove
+from irlens.core.ir.building.editing import redirect, replace_op
 from irlens.core.ir.semantics.windows import Index
 from irlens.core.support.op_table import OpTable
 
@@ -77,9 +77,7 @@ class Folder:
 
     def replace(self, op: Operation, *values: Index) -> bool:
         """A number stands for a constant of the result's type."""
-        for result, value in zip(op.results, values, strict=True):
-            redirect(result, self.value(value, result.type))
-        remove(op)
+        replace_op(op, [self.value(x, result.type) for result, x in zip(op.results, values, strict=True)])
         return True
 
     def replace_by(self, op: Operation, new: Operation) -> bool:
