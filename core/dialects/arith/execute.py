@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
+from irlens.core.dialects.arith.ops import FLOAT_PREDICATES, INTEGER_PREDICATES
 from irlens.core.ir.attributes import attribute, numbers_of
 from irlens.core.simulator.code import EXECUTION, ONLY_MAKES_VALUES, QUIETS_NAN, Code
 from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, read_constant
@@ -30,8 +31,6 @@ for _name in (extreme + how for extreme in ("min", "max") for how in ("si", "ui"
     KIND_OF_OP.register(f"arith.{_name}")(_name)
 QUIETS_NAN.register("arith.addf", "arith.subf", "arith.mulf")(True)
 
-INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
-_FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()  # noqa: SIM905
 _AS_IN_PYTHON = ("oeq", "olt", "ole", "ogt", "oge", "une")
 _COMPARISONS: dict[str, tuple[Kernel, str]] = {
     "eq": (np.equal, "=="),
@@ -182,13 +181,13 @@ def _compare_integers(op: Operation) -> Kernel:
 
 
 def _inline_float_comparison(op: Operation) -> str | None:
-    predicate = _FLOAT_PREDICATES[numbers_of(op, "predicate")]
+    predicate = FLOAT_PREDICATES[numbers_of(op, "predicate")]
     return f"{{0}} {_COMPARISONS[predicate[1:]][1]} {{1}}" if predicate in _AS_IN_PYTHON else None
 
 
 @elementwise("arith.cmpf", inline=_inline_float_comparison, exact=True)
 def _compare_floats(op: Operation) -> Kernel:
-    predicate = _FLOAT_PREDICATES[numbers_of(op, "predicate")]
+    predicate = FLOAT_PREDICATES[numbers_of(op, "predicate")]
     if predicate in _AS_IN_PYTHON:
         return _COMPARISONS[predicate[1:]][0]
 

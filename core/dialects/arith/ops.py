@@ -10,7 +10,16 @@ from irlens.core.ir.assembly.directives import keywords
 from irlens.core.ir.assembly.formats import Format
 from irlens.core.ir.assembly.op_printer import OpPrinter
 from irlens.core.ir.assembly.parser import OpParser
-from irlens.core.ir.assembly.syntax import RENAMED, Custom, InvalidOp, adopt, assemble, check_types, define
+from irlens.core.ir.assembly.syntax import (
+    RENAMED,
+    Check,
+    Custom,
+    Syntax,
+    adopt,
+    assemble,
+    check_types,
+    define,
+)
 from irlens.core.ir.verbatim import TextAttr
 
 FASTMATH = "(? fastmath$fastmath:#arith.fastmath?)"
@@ -19,18 +28,11 @@ _WHOLE_NUMBER = re.compile(r"-?\d+\s*:")
 _EXACT = "(? exact$isExact:unit?)"
 _ROUNDING = "(? $roundingmode:rounding?)"
 _ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
-_INTEGER_PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
-_FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
+
+INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()  # noqa: SIM905
 
 RENAMED.update({"arith.maxf": "arith.maximumf", "arith.minf": "arith.minimumf"})
-
-
-def _scalar_type(type: Any) -> Any:
-    return (
-        type.get_element_type()
-        if isinstance(type, builtin.ContainerType) and not isinstance(type, builtin.ComplexType)
-        else type
-    )
 
 
 def booleans_like(type: Attribute) -> Attribute:
@@ -41,16 +43,6 @@ def booleans_like(type: Attribute) -> Attribute:
     return (
         builtin.UnrankedTensorType(builtin.i1) if isinstance(type, builtin.UnrankedTensorType) else builtin.i1
     )
-
-
-def check_floats(op: Operation) -> None:
-    if isinstance(_scalar_type(op.operands[0].type), builtin.IntegerType | builtin.IndexType):
-        raise InvalidOp(op, f"takes floats, not {op.operands[0].type}")
-
-
-def _check_integers(op: Operation) -> None:
-    if isinstance(_scalar_type(op.operands[0].type), builtin.AnyFloat):
-        raise InvalidOp(op, f"takes integers, not {op.operands[0].type}")
 
 
 def _parse_constant(parser: OpParser, kind: Any) -> Operation:
@@ -99,58 +91,35 @@ _NO_FLAGS: dict[str, Attribute] = {
     "overflowFlags": arith.IntegerOverflowAttr("none"),
 }
 _SAME = {"*": "r"}
+_BINARY, _BINARY_FLOAT = Format(" $0, $1{} : @r", _SAME), Format(f" $0, $1{FASTMATH}{{}} : @r", _SAME)
 _CAST = "{} : @0 to @r"
 _COMPARED: Any = {"1": "0", "r": ("0", booleans_like)}
 _rounding = keywords(_ROUNDING_MODES, builtin.i32)
 
-# The ops, their syntax, the properties that xDSL may lack, and a check.
-_ROWS: list[tuple[str, Any, str, Any]] = [
-    ("constant", Custom(_parse_constant, _print_constant), "", _check_constant),
-    ("select", Custom(_parse_select, _print_select), "", None),
-    ("addi subi muli shli", Format(f" $0, $1{_OVERFLOW}{{}} : @r", _SAME), "", _check_integers),
-    ("divsi divui shrsi shrui", Format(f" $0, $1{_EXACT}{{}} : @r", _SAME), "isExact", _check_integers),
-    (
-        "floordivsi ceildivsi ceildivui remsi remui minsi maxsi minui maxui andi ori xori"
-        " mului_extended mulsi_extended",
-        Format(" $0, $1{} : @r", _SAME),
-        "",
-        _check_integers,
-    ),
-    ("addui_extended", Format(" $0, $1{} : @r, @r1", _SAME), "", _check_integers),
-    (
-        "addf subf mulf divf remf minimumf maximumf minnumf maxnumf",
-        Format(f" $0, $1{FASTMATH}{{}} : @r", _SAME),
-        "fastmath",
-        check_floats,
-    ),
-    ("negf", Format(f" $0{FASTMATH}{{}} : @r", _SAME), "", check_floats),
-    (
-        "cmpi",
-        Format(" $predicate:word, $0, $1{} : @0", _COMPARED, word=keywords(_INTEGER_PREDICATES.split())),
-        "",
-        _check_integers,
-    ),
-    (
-        "cmpf",
-        Format(
-            f" $predicate:word, $0, $1{FASTMATH}{{}} : @0",
-            _COMPARED,
-            word=keywords(_FLOAT_PREDICATES.split()),
-        ),
-        "fastmath",
-        check_floats,
-    ),
-    ("bitcast index_cast fptosi fptoui sitofp extsi", Format(f" $0{_CAST}"), "", None),
-    ("index_castui extui uitofp", Format(f" $0(? nneg$nonNeg:unit?){_CAST}"), "nonNeg", None),
-    ("trunci", Format(f" $0{_OVERFLOW}{_CAST}"), "overflowFlags", _check_integers),
-    ("extf", Format(f" $0{FASTMATH}{_CAST}"), "fastmath", check_floats),
-    (
-        "truncf",
-        Format(f" $0{_ROUNDING}{FASTMATH}{_CAST}", rounding=_rounding),
-        "fastmath roundingmode",
-        check_floats,
-    ),
-]
-for _names, _syntax, _properties, _check in _ROWS:
-    for _name in _names.split():
-        adopt(_CLASSES[_name], _syntax, _properties, _check, defaults=_NO_FLAGS)
+_INTEGER_WORD, _FLOAT_WORD = keywords(INTEGER_PREDICATES), keywords(FLOAT_PREDICATES)
+
+
+def _adopt(names: str, syntax: Syntax, properties: str = "", check: Check | None = None) -> None:
+    """`properties` are those that xDSL may lack."""
+    for name in names.split():
+        adopt(_CLASSES[name], syntax, properties, check, defaults=_NO_FLAGS)
+
+
+_adopt("constant", Custom(_parse_constant, _print_constant), check=_check_constant)
+_adopt("select", Custom(_parse_select, _print_select))
+_adopt("addi subi muli shli", Format(f" $0, $1{_OVERFLOW}{{}} : @r", _SAME))
+_adopt("divsi divui shrsi shrui", Format(f" $0, $1{_EXACT}{{}} : @r", _SAME), "isExact")
+_adopt("floordivsi ceildivsi ceildivui remsi remui mului_extended mulsi_extended", _BINARY)
+_adopt("minsi maxsi minui maxui andi ori xori", _BINARY)
+_adopt("addui_extended", Format(" $0, $1{} : @r, @r1", _SAME))
+_adopt("addf subf mulf divf remf minimumf maximumf minnumf maxnumf", _BINARY_FLOAT, "fastmath")
+_adopt("negf", Format(f" $0{FASTMATH}{{}} : @r", _SAME))
+_adopt("cmpi", Format(" $predicate:word, $0, $1{} : @0", _COMPARED, word=_INTEGER_WORD))
+_adopt(
+    "cmpf", Format(f" $predicate:word, $0, $1{FASTMATH}{{}} : @0", _COMPARED, word=_FLOAT_WORD), "fastmath"
+)
+_adopt("bitcast index_cast fptosi fptoui sitofp extsi", Format(f" $0{_CAST}"))
+_adopt("index_castui extui uitofp", Format(f" $0(? nneg$nonNeg:unit?){_CAST}"), "nonNeg")
+_adopt("trunci", Format(f" $0{_OVERFLOW}{_CAST}"), "overflowFlags")
+_adopt("extf", Format(f" $0{FASTMATH}{_CAST}"), "fastmath")
+_adopt("truncf", Format(f" $0{_ROUNDING}{FASTMATH}{_CAST}", rounding=_rounding), "fastmath roundingmode")

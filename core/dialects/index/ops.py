@@ -8,7 +8,7 @@ from irlens.core.ir.assembly.directives import enum_case, of_property
 from irlens.core.ir.assembly.formats import INDEX, Format
 from irlens.core.ir.assembly.syntax import adopt, define
 
-_BINARY = (
+BINARY = (
     "add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu shl shrs shru and or xor"
 )
 _NUMBER = of_property(
@@ -26,7 +26,7 @@ def _op(name: str, operands: str, properties: str, syntax: Format) -> Any:
 
 
 OPS = [
-    *(_op(name, "lhs rhs", "", Format(" $0, $1{}")) for name in _BINARY.split()),
+    *(_op(name, "lhs rhs", "", Format(" $0, $1{}")) for name in BINARY.split()),
     *(_op(name, "input", "", Format(" $0{} : @0 to @r")) for name in ("casts", "castu")),
     _op("constant", "", "value", Format("{} $value:number", number=_NUMBER)),
     _op("bool.constant", "", "value", Format("{} $value:truth", {"r": i1}, truth=_TRUTH)),

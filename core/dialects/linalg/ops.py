@@ -16,17 +16,11 @@ from irlens.core.dialects.linalg.indexing import (
     iterators,
 )
 from irlens.core.dialects.linalg.payloads import payload_of
-from irlens.core.dialects.linalg.structured_syntax import (
-    GENERIC,
-    NAMED,
-    PRIMITIVE,
-    parse_ins_outs,
-    print_ins_outs,
-)
+from irlens.core.dialects.linalg.structured_syntax import GENERIC, NAMED, PRIMITIVE
 from irlens.core.dialects.linalg.table import ROWS
 from irlens.core.ir.assembly.directives import Directive, keywords
 from irlens.core.ir.assembly.formats import Format
-from irlens.core.ir.assembly.syntax import Custom, adopt, assemble, class_name, define
+from irlens.core.ir.assembly.syntax import adopt, class_name, define
 
 _PRIMITIVES = {f"linalg.{name}" for name in ("generic", "map", "reduce", "transpose", "broadcast")}
 _XDSL = {op.name: op for op in Linalg.operations}
@@ -52,21 +46,6 @@ def _named(name: str) -> Any:
         "strides dilations" if is_windowed else "cast kind fun" + " indexing_maps" * (name != "linalg.matmul")
     )
     return adopt(kind, NAMED, properties, check_structured, methods=_NAMED_METHODS)
-
-
-def _parse_softmax(parser: Any, kind: Any) -> Any:
-    entries = parser.parse_rest(kind) if parser.word == "{" else {}
-    parser.require("dimension")
-    with parser.in_parens():
-        entries["dimension"] = parser.parse_attribute()
-    return assemble(kind, parse_ins_outs(parser), parser.parse_arrow_types(), entries)
-
-
-def _print_softmax(printer: Any, op: Any) -> None:
-    printer.print_rest(op, ("dimension",))
-    printer.write(f" dimension({op.dimension.value.data})")
-    print_ins_outs(printer, op)
-    printer.write(printer.arrow(op.result_types))
 
 
 def _parse_packed_result(parser: Any, draft: Any, _: str) -> None:
@@ -105,7 +84,7 @@ OPS = [
     ),
     adopt(
         define("linalg.softmax", "input output", "result*", "dimension"),
-        Custom(_parse_softmax, _print_softmax),
+        Format("{} dimension($dimension:i64) ins($0 : @0) outs($1 : @1)(? -> @r?)"),
     ),
     # Not among the structured ops: its unwritten body has `linalg.index`, which tiling would have to shift.
     adopt(

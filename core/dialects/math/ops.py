@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.dialects import arith, math
 
-from irlens.core.dialects.arith.ops import FASTMATH, booleans_like, check_floats
+from irlens.core.dialects.arith.ops import FASTMATH, booleans_like
 from irlens.core.ir.assembly.formats import Format
 from irlens.core.ir.assembly.syntax import adopt, define
 
@@ -23,7 +23,7 @@ def _adopt(kind: Any) -> None:
     rules: Any = {"*": ("0", booleans_like) if kind.name in _TESTS else "0"}
     syntax = Format(f" {operands}{FASTMATH if takes_floats else ''}{{}} : {types}", rules)
     defaults = {"fastmath": arith.FastMathFlagsAttr("none")}
-    adopt(kind, syntax, check=check_floats if takes_floats else None, defaults=defaults)
+    adopt(kind, syntax, defaults=defaults)
 
 
 for _kind in (*math.Math.operations, *OPS):

@@ -51,7 +51,7 @@ def test_a_typed_use_corrects_a_guessed_type():
     [
         ("%0 = arith.addi %a, %b : i32\nreturn", 2, "undefined value %b"),
         ("%0 = arith.addi %a, %a : i64\nreturn", 2, "used as i64"),
-        ("%0 = arith.addf %a, %a : i32\nreturn", 2, "takes floats"),
+        ("%0 = arith.addf %a, %a : i32\nreturn", 2, "needs floats"),
         ("%0 = arith.addi %a, %a\nreturn", 2, "cut short"),
         ("return %a : i32", 2, "is expected"),
         ("%0 = tensor.empty() : tensor<4xf33>\nreturn", 2, "f33"),
