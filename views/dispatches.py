@@ -7,7 +7,8 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 
 from irlens.core.records.diagram import Role
-from irlens.core.records.dispatches import Column, DispatchRow, columns_for
+from irlens.core.records.dispatches import Column, DispatchRow, Milestone, columns_for
+from irlens.core.support.phrasing import shortened
 from irlens.views.device.table import compact_table
 from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
@@ -16,12 +17,14 @@ from irlens.views.widgets.layouts import column, row
 from irlens.views.widgets.text import ElidedLabel
 
 _SORTED_BY, _ROW = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
-_WIDEST = 420
+_WIDEST, _LONGEST_BUTTON = 420, 100
 
 
 class DispatchesPane(QStackedWidget):
     site_selected = Signal(object)  # Site
     dispatch_chosen = Signal(str)  # its exported name, or nothing for all
+    dispatch_clicked = Signal(str)  # the same, whether or not only its steps are wanted
+    milestone_chosen = Signal(object)  # Milestone
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,7 +49,10 @@ class DispatchesPane(QStackedWidget):
         self._order: tuple[str, bool] = ("Line", False)  # a column's title, and whether it descends
         self._page = QWidget()
         bar = row(self.summary, self.only, margins=(8, 1, 4, 1), grow=self.summary)
-        self._page.setLayout(column(bar, self.table, grow=self.table))
+        self.milestones: list[QToolButton] = []
+        self._milestone_bar = row(margins=(4, 0, 4, 0))
+        self._milestone_bar.addStretch()
+        self._page.setLayout(column(bar, self._milestone_bar, self.table, grow=self.table))
         self.addWidget(self.placeholder)
         self.addWidget(self._page)
         self.setFocusProxy(self.table)
@@ -74,6 +80,18 @@ class DispatchesPane(QStackedWidget):
         self.summary.setText(summary)
         self.only.setVisible(is_log)
         self.setCurrentWidget(self._page)
+
+    def show_milestones(self, milestones: Sequence[Milestone]) -> None:
+        while self.milestones:
+            self.milestones.pop().deleteLater()
+        for each in milestones:
+            button = QToolButton()
+            button.setText(shortened(each.sentence, _LONGEST_BUTTON).replace("&", "&&"))
+            button.setToolTip(plain_tooltip(f"{each.sentence}\nGo to that step"))
+            button.setMinimumWidth(1)
+            button.clicked.connect(lambda _=False, each=each: self.milestone_chosen.emit(each))
+            self._milestone_bar.insertWidget(len(self.milestones), button)
+            self.milestones.append(button)
 
     def sort_by(self, title: str) -> None:
         """Figures start with the largest. The same column again turns the order round."""
@@ -107,6 +125,7 @@ class DispatchesPane(QStackedWidget):
         self.site_selected.emit(chosen.sites.get(self.columns[index.column()].title, chosen.site))
         self.table.setCurrentIndex(index)
         self._choose()
+        self.dispatch_clicked.emit(chosen.name * chosen.is_exported)
 
     def _choose(self) -> None:
         chosen = self.selected if self.only.isChecked() else None

@@ -1,6 +1,7 @@
 """What `steps --phases`, `--timing` and `--dispatch` list."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from irlens.app.commands.answers import Answer
 from irlens.app.subject import Subject
@@ -48,3 +49,15 @@ def steps_of_dispatch(steps: Sequence[Step], name: str) -> list[Step]:
     if not (dispatch := known.get(dispatch_named(name))):
         raise InputError(f"no step ran on a dispatch named '{name}'{suggestion(name, known)}")
     return dispatch_steps(steps, dispatch)
+
+
+def with_milestones(answer: Answer, subject: Subject, name: str) -> Answer:
+    from irlens.core.iree.dispatches.milestones import milestones_of  # slow to import
+
+    found = list(milestones_of(subject.timeline, name))
+    listed = [
+        {"title": each.title, "step": each.step, "pass": each.made_by, "detail": each.detail}
+        for each in found
+    ]
+    lines = [*answer.lines, *(each.sentence for each in found)]
+    return replace(answer, data={**answer.data, "milestones": listed}, lines=lines)

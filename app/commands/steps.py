@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from irlens.app.commands.answers import Answer, answer_each
-from irlens.app.commands.log_summaries import list_phases, list_times, steps_of_dispatch
+from irlens.app.commands.log_summaries import list_phases, list_times, steps_of_dispatch, with_milestones
 from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
 from irlens.app.subject import Subject
 from irlens.core.reading.logs.phases import dispatch_of
@@ -83,6 +83,8 @@ def _list(arguments: Namespace, subject: Subject) -> Answer:
     listed = [_step_data(step) for step in steps] if arguments.json or arguments.reads_every_step else []
     data = {"steps": listed, **({"error": str(errors[0])} if errors else {})}
     answer = Answer(data, map(_step_line, steps), errors[:1])
+    if arguments.dispatch:
+        answer = with_milestones(answer, subject, arguments.dispatch)
     if arguments.costs or arguments.check:
         from irlens.app.commands.step_columns import with_check, with_costs
 

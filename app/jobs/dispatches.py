@@ -1,6 +1,7 @@
-"""The job behind the table of dispatches."""
+"""The jobs behind the table of dispatches."""
 
-from irlens.core.records.dispatches import DispatchRow
+from irlens.app.jobs.opening import LogName
+from irlens.core.records.dispatches import DispatchRow, Milestone
 
 
 def dispatch_table(text: str, function: str | None) -> tuple[list[DispatchRow], str]:
@@ -10,3 +11,15 @@ def dispatch_table(text: str, function: str | None) -> tuple[list[DispatchRow], 
 
     survey = survey_of(text, function)
     return wording.rows_of(survey), wording.summary(survey) if survey.dispatches else wording.NOTHING
+
+
+def dispatch_milestones(log: LogName, name: str) -> list[Milestone]:
+    from irlens.core.iree.dispatches.milestones import milestones_of
+
+    return list(milestones_of(log.opened, name))
+
+
+def milestone_op(name: str, title: str, text: str) -> int | None:
+    from irlens.core.iree.dispatches.milestones import op_of_milestone
+
+    return op_of_milestone(name, title, text)

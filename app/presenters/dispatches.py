@@ -6,11 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from irlens.app.document.workbench import Workbench
-from irlens.app.jobs.dispatches import dispatch_table
+from irlens.app.jobs.dispatches import dispatch_milestones, dispatch_table, milestone_op
 from irlens.app.presenters.registry import PaneCommand, PanePresenter, register_pane
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
-from irlens.core.records.dispatches import DispatchRow
+from irlens.core.records.dispatches import DispatchRow, Milestone
 from irlens.core.records.source import Diagnostic, Site
 from irlens.views.widgets.holder import Holder
 
@@ -30,6 +30,9 @@ class DispatchesPresenter(PanePresenter):
         self.widget = self.holder = holder
         self._text: str | None = None  # that the rows are of
         self._channel = bench.workers.channel(Work.VIEWS, "Analysing", keep=8, delay_ms=_STEPPING_PAUSE_MS)
+        self._followed = ""  # the dispatch whose milestones are on show
+        self._searching = bench.workers.channel(Work.TEXT, keep=8)  # that worker has read the log
+        self.document.opened.connect(lambda: self._followed and self._follow(""))
         holder.made.connect(self._connect)
         self.refresh_when_shown(holder)
         for changed in (self.document.opened, self.document.page_changed, self.document.options_changed):
@@ -53,6 +56,23 @@ class DispatchesPresenter(PanePresenter):
     def _connect(self) -> None:
         self.holder.pane.site_selected.connect(self._select)
         self.holder.pane.dispatch_chosen.connect(self.bench.dispatch_chosen)
+        self.holder.pane.dispatch_clicked.connect(self._follow)
+        self.holder.pane.milestone_chosen.connect(self._go_to)
+
+    def _follow(self, name: str) -> None:
+        if name != self._followed:
+            self._followed, pane = name, self.holder.pane
+            self._searching.drop()
+            pane.show_milestones(())
+            if name and (log := self.document.log):
+                job = partial(dispatch_milestones, log.log, name)
+                self._searching.ask(
+                    job, pane.show_milestones, lambda cause: self.bench.remarked.emit(cause.message)
+                )
+
+    def _go_to(self, milestone: Milestone) -> None:
+        self.document.go_to(milestone.step)
+        self.selection.look_for(partial(milestone_op, self._followed, milestone.title))
 
     def _select(self, site: Site) -> None:
         if self._is_current:

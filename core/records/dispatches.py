@@ -61,3 +61,17 @@ def columns_for(rows: Sequence[DispatchRow]) -> list[Column]:
     """Without those that have nothing to say at this step."""
     has_stack = any(row.stack_bytes is not None for row in rows)
     return [each for each in COLUMNS if any(map(each.value, rows)) or (each.title == "Stack" and has_stack)]
+
+
+@dataclass(frozen=True, slots=True)
+class Milestone:
+    """The first step of a log at which a dispatch has something: tile sizes, or a buffer of some kind."""
+
+    title: str
+    step: int
+    made_by: str
+    detail: str  # the sizes, or the largest buffer
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.title} from {self.made_by} (step {self.step}): {self.detail}"

@@ -170,3 +170,17 @@ def commands(*launches):
 def inputs():
     draw = np.random.default_rng(0)
     return [draw.integers(-4, 5, shape).astype(np.float32) for shape in ((4, 8), (8, 2))]
+
+
+def log_of(*dumps):
+    """Each is a pass's name and a text, which is indented here as a printer would."""
+    log = ""
+    for name, text in dumps:
+        lines, depth = [], 0
+        for line in filter(None, map(str.strip, text.splitlines())):
+            depth -= line.startswith("}")
+            lines.append("  " * (depth - line.startswith("^")) + line)
+            depth += line.endswith("{")
+        log += f"// -----// IR Dump After P: {name} //----- //\n" + "\n".join(lines) + "\n\n"
+        log += "\n" * text.startswith("module")
+    return log

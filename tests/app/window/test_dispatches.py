@@ -1,6 +1,6 @@
 from PySide6.QtCore import Qt
 
-from support.dispatch_programs import EXECUTABLES
+from support.dispatch_programs import EXECUTABLES, TILES, log_of
 
 
 def table_of(user):
@@ -37,3 +37,16 @@ def test_the_largest_dispatch_leads_to_its_tile_sizes_and_is_announced(user):
 def test_without_dispatches_the_table_says_why(user):
     user.open()
     assert "form-dispatch-regions" in table_of(user).placeholder.detail.text()
+
+
+def test_in_a_log_a_dispatch_leads_to_the_pass_that_chose_its_tile_sizes(user):
+    kernel = EXECUTABLES[EXECUTABLES.index("flow.executable private @main_dispatch_1") :].partition(
+        "util.func"
+    )[0]
+    user.open(log_of(("iree-start", EXECUTABLES.replace(TILES, "")), ("iree-choose", kernel)), step=0)
+    pane = table_of(user)
+    click(user, pane, 1, "Dispatch")
+    (button,) = pane.milestones
+    assert button.text().startswith("Tile sizes from iree-choose (step 1): distribution 2×2×0")
+    button.click()
+    user.wait(lambda: user.document.index == 1 and "lowering_config" in (user.selected_line or ""))

@@ -7,21 +7,14 @@ from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.logs.log import log_from_text
 from irlens.core.records.explanation import ViewRequest
 from irlens.passes.inquiry.check import Setup, check_steps
-from support.dispatch_programs import EXECUTABLES, REGIONS, WORKGROUPS, main, negation, product
+from support.dispatch_programs import EXECUTABLES, REGIONS, WORKGROUPS, log_of, main, negation, product
 from support.tools import tool
 
 EVALUATED = "module {\n  util.func public @jit_eval() {\n    util.return\n  }\n}\n"
 
 
 def statuses(*dumps):
-    def indented(text):
-        first, *inside, last = text.strip().splitlines()
-        return "\n".join([first, *(f"  {line}" for line in inside), last])
-
-    log = "".join(
-        f"// -----// IR Dump After P: {name} //----- //\n{indented(text)}\n\n\n" for name, text in dumps
-    )
-    return [each.status for each in check_steps(log_from_text(log), Setup())]
+    return [each.status for each in check_steps(log_from_text(log_of(*dumps)), Setup())]
 
 
 def test_the_step_that_breaks_a_dispatch_is_found():
