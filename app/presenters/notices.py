@@ -99,7 +99,7 @@ class NoticesPresenter(Presenter):
         return content.reproducer if isinstance(content, IrFile) else ""
 
     def _dialect_to_import(self) -> str | None:
-        is_asked = any(each.name == IMPORT_PASS for each in self.document.pipeline.specs)
+        is_asked = self.document.log or any(each.name == IMPORT_PASS for each in self.document.pipeline.specs)
         return self.selection.ops.frontend if self.selection.ops and not is_asked else None
 
     def _about_failure(self, step: Step) -> None:

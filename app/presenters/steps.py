@@ -38,6 +38,7 @@ class StepsPresenter(Presenter):
         pane.search.textChanged.connect(self.refresh)
         pane.search.returnPressed.connect(self._go_to_match)
         pane.list.step_chosen.connect(self.document.go_to)
+        pane.list.end_chosen.connect(self._show_end)
         pane.list.row_opened.connect(self._open)
         pane.details.line_chosen.connect(
             lambda line, column: self.selection.select_in_step(self.document.index - 1, line, column)
@@ -63,7 +64,7 @@ class StepsPresenter(Presenter):
                 shut = (row for row in view.rows if row.kind == kind and not row.is_open)
                 self.outlook.toggled |= {row.key for row in shut if any(map(row.holds, indices))}
                 self.refresh()
-        self._reveal()
+        view.show_step(self.document.index)
         for number in [at for at, row in enumerate(view.rows) if self.dispatch and row.kind == "dispatch"][
             :1
         ]:
@@ -155,8 +156,16 @@ class StepsPresenter(Presenter):
         document = self.document
         self.pane.details.show_step(document.steps[document.index], document.made(document.index) is not None)
         if document.index != self._shown:
-            self._shown = document.index
-            self._reveal()
+            is_first, self._shown = self._shown < 0, document.index
+            if is_first and document.index == 0:  # all phases are in sight at the start
+                self.pane.list.show_step(0)
+            else:
+                self._reveal()
+
+    def _show_end(self, index: int) -> None:
+        self._shown = index
+        self.document.go_to(index)
+        self.pane.list.show_step(index)
 
     def _reveal(self) -> None:
         """A step that was asked for by itself comes out of its fold, and that out of its group and phase."""

@@ -10,10 +10,11 @@ from irlens.core.costs.kinds import counts_of
 from irlens.core.costs.measure import measure_costs
 from irlens.core.costs.series import timeline_costs
 from irlens.core.costs.wording import maker_of
-from irlens.core.reading.changes.history import follow_op
+from irlens.core.reading.changes.history import earlier_events, follow_op
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.costs import COSTS, Blame, Costs
+from irlens.core.records.diff import Event
 from irlens.core.records.source import InputError, Site
 from irlens.core.records.steps import Step, Timeline
 
@@ -130,20 +131,20 @@ def _inserter_of_op(timeline: Timeline, last_step: int, question: Question, op: 
     asked = outline_of(text).ops[op]
     subject = f"The `{asked.name}` on line {asked.line}"
     kind = cost_of_op(text, op)
-    for step in [each.index for each in reversed(timeline.steps[1 : last_step + 1]) if each.changed]:
-        before = timeline.text(step - 1)
-        match = follow_op(before, text, op, backward=True)
-        was, now = match and outline_of(before).ops[match.before], outline_of(text).ops[op]
-        if not was or (was.name != now.name and (kind is None or cost_of_op(before, was.index) != kind)):
-            maker = maker_of(timeline.steps, step)
-            made = timeline.text(step)
-            op = same.before if (same := follow_op(made, text, op, backward=True)) else op
-            site = outline_of(made).site(outline_of(made).ops[op])
-            return Blame(
-                name, value, f"{subject} was inserted by {_title(maker, step)}.", maker.name, step, (site,)
-            )
-        text, op = before, was.index
-    return Blame(name, value, f"{subject} is already in the input.")
+    found: Event | None = None  # where it last took another name, or else appeared
+    for event in earlier_events(timeline, last_step, op):
+        if (
+            found
+            and event.site
+            and (not kind or cost_of_op(timeline.text(event.step), event.site.op) != kind)
+        ):
+            break
+        found = event if event.kind != "changed" else None
+    if not (found and found.step and found.site):
+        return Blame(name, value, f"{subject} is already in the input.")
+    maker = maker_of(timeline.steps, found.step)
+    sentence = f"{subject} was inserted by {_title(maker, found.step)}."
+    return Blame(name, value, sentence, maker.name, found.step, (found.site,))
 
 
 def _title(maker: Step, index: int) -> str:

@@ -61,6 +61,10 @@ def paint_row(painter: QPainter, area: QRectF, row: Row, costs: str, verdict: st
         painter.drawText(area, _LEFT, elided)
 
 
+def title_left(row: Row) -> int:
+    return 4 + _INDENT * row.depth + _GLYPH
+
+
 def fitted_name(name: str, metrics: QFontMetrics, room: float) -> str:
     """A pass's first words, such as `iree-codegen`, say the least, so they are the first to go."""
     words = name.split("-")

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.timing import time_of
 from irlens.views.painting import plain_tooltip
-from irlens.views.steps.row_painter import paint_row
+from irlens.views.steps.row_painter import paint_row, title_left
 from irlens.views.steps.rows import HOLDERS, Row
 from irlens.views.theme import current
 
@@ -34,6 +34,7 @@ _OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Ke
 
 class StepList(QListView):
     step_chosen = Signal(int)
+    end_chosen = Signal(int)  # the last step of a phase or dispatch, which is to stay shut
     row_opened = Signal(object)  # Row: a fold or group to open or shut, or a pass whose options to edit
     pass_moved = Signal(int, int)
     cursor_moved = Signal()
@@ -100,6 +101,8 @@ class StepList(QListView):
         self._held = self._held if self._is_updating else None
         if not self._is_updating and row and row.kind == "step" and row.step:
             self.step_chosen.emit(row.step.index)
+        elif not self._is_updating and row and _stands_for_its_end(row):
+            self.end_chosen.emit(row.last)
         self.cursor_moved.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -122,10 +125,15 @@ class StepList(QListView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row = self._row(self.indexAt(event.position().toPoint()))
+        is_on_title = row is not None and event.position().x() > title_left(row)
+        self._is_updating = bool(row and row.kind in HOLDERS)  # a click on its arrow only opens it
         super().mousePressEvent(event)
+        self._is_updating = False
         if row and event.button() == Qt.MouseButton.LeftButton:
             self._dragged = row if row.position is not None else None
-            if row.kind in HOLDERS:
+            if is_on_title and _stands_for_its_end(row):
+                self.end_chosen.emit(row.last)
+            elif row.kind in HOLDERS:
                 self.row_opened.emit(row)
             elif row.step:
                 self.step_chosen.emit(row.step.index)
@@ -170,6 +178,10 @@ class StepList(QListView):
             if row.holds(step) and not row.is_open:
                 return number
         return -1
+
+
+def _stands_for_its_end(row: Row) -> bool:
+    return row.kind in ("phase", "dispatch") and not row.is_open
 
 
 class _Delegate(QStyledItemDelegate):

@@ -50,8 +50,8 @@ def _in_log(log: Timeline, index: int, text: str, copies: Iterable[int]) -> Iter
             continue
         step, given = found
         texts, first = [log.text(given), log.text(given + 1), text], 0
-        alone = [function_alone(each, name) or "" for each in texts if step.function]
-        if alone and all(alone):
+        alone = [part.text for each in texts if step.function and (part := function_alone(each, name))]
+        if len(alone) == len(texts):
             texts, first = alone, function.index
         passes = [(texts[0], spec_of(step)), (texts[1], PassSpec(LATER))]
         # Where the compiler's own pass has declined, ours is no remedy.

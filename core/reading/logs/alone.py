@@ -1,12 +1,21 @@
 """One function of a log's step, so that a question about it need not read a whole model."""
 
 import re
+from typing import NamedTuple
 
 _ALIAS_LINES = re.compile(r"(?>(?:\n*+[#!][^\n]*+\n)*)")
 
 
-def function_alone(text: str, name: str) -> str | None:
-    """It stays on its lines and keeps the aliases, and is op 0. None unless just one is printed so."""
+class Alone(NamedTuple):
+    """The function stays on its lines, keeps the aliases, and is op 0."""
+
+    text: str
+    span: range  # of the function in the whole text
+    shift: int  # from an offset in `text` to that in the whole
+
+
+def function_alone(text: str, name: str) -> Alone | None:
+    """None unless just one is printed so."""
     symbol = re.compile(rf'@"?{re.escape(name)}"?\([^\n]*\{{$', re.MULTILINE)
     heads = [(text.rfind("\n", 0, each.start()) + 1, each) for each in symbol.finditer(text)]
     heads = [(start, each) for start, each in heads if "func " in text[start : each.start()]]
@@ -19,6 +28,5 @@ def function_alone(text: str, name: str) -> str | None:
         return None
     aliases = found[0] if (found := _ALIAS_LINES.match(text, 0, start)) else ""
     locations = re.findall(r"\n#[^\n]*", text[max(text.rfind("\n}"), end) :].partition("{-#")[0])
-    return (
-        aliases + "\n" * text.count("\n", len(aliases), start) + text[start:end] + "".join(locations) + "\n"
-    )
+    before = aliases + "\n" * text.count("\n", len(aliases), start)
+    return Alone(before + text[start:end] + "".join(locations) + "\n", range(start, end), start - len(before))

@@ -36,6 +36,7 @@ _OTHERS = {
     "llvm": r".*-to-(llvm|nvvm|rocdl)$",
     "emitc": r".*-to-emitc$",
 }
+_CODEGEN = ("executable-configurations", "executable-targets")
 _DISPATCH = re.compile(r"[^\s@]*dispatch_\d+")
 
 
@@ -48,8 +49,11 @@ class Phase(NamedTuple):
 def phases_of(steps: Sequence[Step]) -> list[Phase]:
     """They cover all steps, in order. A phase that a nested compile interrupts comes twice."""
     is_iree = any(step.name.startswith("iree-") for step in steps)
-    phases, first = [], 0
-    for (name, is_nested), group in groupby(_labels(steps, is_iree)):
+    labels, phases, first = list(_labels(steps, is_iree)), [], 0
+    later = (step for step, label in zip(steps, labels, strict=True) if label[0] == _CODEGEN[1])
+    if any(step.name.startswith("iree-hal-configure") for step in later):  # each dispatch goes through both
+        labels = [("executables", False) if label[0] in _CODEGEN else label for label in labels]
+    for (name, is_nested), group in groupby(labels):
         phases.append(Phase(name, range(first, first := first + len(list(group))), is_nested))
     return phases
 

@@ -13,7 +13,10 @@ def titles(user):
 
 def test_a_long_log_opens_at_its_input_in_phases_and_narrows_to_a_dispatch(user):
     user.open(iree_log() + REPORT)
-    assert titles(user) == ["input", "iree-import-public", *PHASES]
+    assert titles(user) == ["input", *PHASES]
+    user.click_row(4)
+    assert (user.document.index, titles(user)) == (104, ["input", *PHASES])
+    user.click_row(0)
     user.press("]")
     assert user.document.steps[user.document.index].name == "iree-consteval-jit-globals"
 

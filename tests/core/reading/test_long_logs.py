@@ -5,8 +5,10 @@ import pytest
 
 from irlens.core.costs.measure import measure_costs
 from irlens.core.costs.series import Meter, timeline_costs
+from irlens.core.reading.changes.history import earlier_events, follow_op
 from irlens.core.reading.logs.log import log_from_text
 from irlens.core.reading.logs.phases import dispatch_named, dispatch_of, dispatch_steps, phases_of
+from irlens.core.reading.scanner import outline_of
 from support.logs import REPORT, dump, function, iree_log, module
 from support.tools import conformance, tool
 
@@ -84,3 +86,30 @@ def test_costs_from_patches_are_those_of_the_whole_text(seed):
     assert list(timeline_costs(log)) == whole
     meter, order = Meter(log, None, None), chance.sample(range(30), 30)
     assert [meter.costs(index) for index in order] == [whole[index] for index in order]
+
+
+def test_configuration_and_translation_are_one_phase_where_they_alternate():
+    names = [
+        "iree-stream-conversion",
+        *["iree-hal-configure-executables", "iree-hal-translate-all-executables"] * 2,
+    ]
+    log = log_from_text("".join(dump(name, module(function("f"))) for name in names))
+    assert [each.name for each in phases_of(log.steps)] == ["stream", "executables"]
+
+
+def test_history_in_a_long_text_reads_only_the_steps_of_its_function():
+    filler = function("big", *["addi"] * 7000)
+    steps = [
+        module(filler, function("f", "muli")),
+        function("f", "xori", "muli"),
+        *[function("big", *["ori"] * n) for n in (7000, 7001, 7002, 7003)],
+        function("f", "subi", "xori", "muli"),
+    ]
+    log = log_from_text("".join(dump(f"p{n}", text) for n, text in enumerate(steps)))
+    read, text = [], log.text
+    log.text = lambda index: read.append(index) or text(index)
+    last = next(op for op in outline_of(text(6)).ops if op.name == "arith.xori")
+    (event,) = earlier_events(log, 6, last.index)
+    assert (event.step, event.kind, event.name, event.site.line) == (1, "appeared", "arith.xori", 7006)
+    assert not {2, 3, 4} & set(read)
+    assert follow_op(text(1), text(6), event.site.op).after == last.index
