@@ -59,8 +59,8 @@ def run(arguments: Namespace) -> int:
         raise usage_error(f"cannot write '{output}': its name has to end in {' or '.join(export.extensions)}")
     if arguments.before is not None and not export.has_before:
         raise usage_error(f"--before is for the graphs, l1 and roofline, not for {arguments.view}")
-    if (arguments.layer or arguments.colour_by) and arguments.view not in VIEWS:
-        raise usage_error(f"--layer and --colour-by are for the graphs, not for {arguments.view}")
+    if (arguments.layer or arguments.colour_by) and arguments.view not in (*VIEWS, "report"):
+        raise usage_error(f"--layer and --colour-by are for graphs and reports, not for {arguments.view}")
     start_qt(offscreen=True, theme=arguments.theme)
 
     def write(subject: Subject) -> Answer:

@@ -13,11 +13,12 @@ from irlens.core.records.steps import PassSpec
 from irlens.passes.runner import Engine, PipelineRun
 
 if TYPE_CHECKING:
-    from irlens.app.report.content import Report, StepDiff, ViewPart
+    from irlens.app.report.content import Part, Report
     from irlens.core.records.comparison import Comparison, Trial, Verdict
     from irlens.core.records.costs import Blame, Costs, Jump
     from irlens.core.records.diff import Event
     from irlens.core.records.explanation import ViewRequest
+    from irlens.core.records.layout import Focus
 
 Passes = tuple[PassSpec, ...]
 Target = tuple[str | None, str | None]  # the function and the device
@@ -116,12 +117,19 @@ def compare(left: PipelineRun, right: PipelineRun, labels: tuple[str, str], targ
 
 
 def report_parts(
-    timeline: PipelineRun, index: int, requests: dict[str, ViewRequest], shown: str
-) -> Iterator[StepDiff | ViewPart]:
-    from irlens.app.report.parts import step_diffs, view_parts
+    timeline: PipelineRun,
+    index: int,
+    requests: dict[str, ViewRequest],
+    shown: dict[str, Focus],
+    inputs: Sequence[ArrayFile | None],
+) -> Iterator[Part]:
+    from irlens.app.report.parts import device_part, step_diffs, view_parts
 
     yield from step_diffs(timeline)
-    yield from view_parts({x: replace(y, text=timeline.text(index)) for x, y in requests.items()}, [shown])
+    requests = {name: replace(each, text=timeline.text(index)) for name, each in requests.items()}
+    yield from view_parts(requests, shown)
+    if device := device_part(requests["dataflow"], inputs):
+        yield device
 
 
 def report_page(report: Report, theme: str) -> bytes:

@@ -1,13 +1,19 @@
 """What goes into a report. These are plain records, which cross to and from a worker."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from irlens.core.records.costs import Blame, Costs
 from irlens.core.records.explanation import Finding
 from irlens.core.records.layout import Layout
 from irlens.core.records.steps import Step
+
+if TYPE_CHECKING:
+    from irlens.core.records.trace import Run
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,14 @@ class ViewPart:
 
 
 @dataclass(frozen=True, slots=True)
+class DevicePart:
+    run: Run
+
+
+Part = StepDiff | ViewPart | DevicePart
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     title: str
     command: str  # makes this report again
@@ -42,6 +56,7 @@ class Report:
     notes: str = ""
     step: int | None = None  # the one that the views show; None is the last
     blame: Blame | None = None
+    device: DevicePart | None = None
 
 
 def report_command(path: str, options: Iterable[tuple[str, object]]) -> str:

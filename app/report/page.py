@@ -1,6 +1,6 @@
 """A report as HTML. It has no script, loads nothing, and escapes all that came from the user."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
@@ -8,7 +8,7 @@ from string import Template
 
 from PySide6.QtGui import QColor
 
-from irlens.app.report.content import Report, StepDiff, ViewPart
+from irlens.app.report.content import DevicePart, Report, StepDiff, ViewPart
 from irlens.core.costs.wording import change_summary, describe
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.reading.logs.failure import root_failure
@@ -16,8 +16,12 @@ from irlens.core.records.costs import COSTS
 from irlens.core.records.diagram import Role
 from irlens.core.records.explanation import Finding
 from irlens.core.records.steps import Step
+from irlens.core.simulator.ops_table import columns_for, work_sentence
 from irlens.core.support.phrasing import counted, format_bytes
 from irlens.views.costs.curves import Curves
+from irlens.views.device.moment import Moment, nothing_to_draw
+from irlens.views.device.poster import poster
+from irlens.views.device.roofline import roofline_picture, why_no_roofline
 from irlens.views.export.output import svg_text
 from irlens.views.export.picture import Picture
 from irlens.views.graph.scene import GraphScene
@@ -26,6 +30,7 @@ from irlens.views.theme import current
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 _MOST_QUIET_STEPS = 40  # in a longer run, the steps that changed nothing are not listed
+_MOST_OPS, _MOST_OPEN_FINDINGS = 10, 12
 _MOST_OPEN_LINES = 150  # of diffs; the rest start folded
 
 
@@ -38,6 +43,7 @@ def report_html(report: Report) -> bytes:
         "Steps": _steps(report),
         "Costs": _figure(Curves(report.steps, report.costs).picture(shown.index)),
         **{VIEWS[part.name].title: "".join(_view(part, shown)) for part in report.views},
+        "Device": "".join(_device(report.device, shown)) if report.device else "",
         "Changes": "".join(_diffs(report)),
         "Reproduce": f'<pre id="command">{escape(report.command)}</pre>' if report.command else "",
     }
@@ -86,6 +92,8 @@ def _summary(report: Report, shown: Step) -> Iterator[str]:
         is_known = costs.total("peak_l1_bytes") is not None
         need = f" One core needs {costs.format('peak_l1_bytes')}." if is_known else ""
         yield f'<b class="role-bad">✕ Step {shown.index} does not fit in L1.</b>{need}'
+    if report.device and (run := report.device.run).ops and not run.fault:
+        yield f"Step {shown.index} on {escape(run.trace.device.name)}: {escape(work_sentence(run.ops))}."
     yield from map(_with_code, report.blame.sentences if report.blame else ())
 
 
@@ -134,14 +142,42 @@ def _step_row(report: Report, step: Step, has_diff: bool) -> str:
 def _view(part: ViewPart, shown: Step) -> Iterator[str]:
     place = f"At step {shown.index}, <code>{escape(shown.name)}</code>."
     yield f'<p class="muted">{VIEWS[part.name].question} {place}</p>'
-    if part.findings:
-        yield f'<ul class="findings">{"".join(map(_finding, part.findings))}</ul>'
+    yield from _findings(part.findings)
     if part.left_out:
         yield f'<p class="muted">And {counted(part.left_out, "more finding")}.</p>'
     if part.layout and part.layout.cards:
         yield _figure(GraphScene(part.layout).picture())
     else:
         yield f"<p>{escape(part.layout.empty if part.layout else part.error)}</p>"
+
+
+def _device(part: DevicePart, shown: Step) -> Iterator[str]:
+    run = part.run
+    if nothing_to_draw(run):
+        return
+    place = f"on {escape(run.trace.device.name)}, at step {shown.index}, <code>{escape(shown.name)}</code>"
+    yield f'<p class="muted">What does each core hold, and what bounds the time? Simulated {place}.</p>'
+    yield from _findings(run.advice)
+    yield _figure(poster(Moment.most_telling(run)))
+    if not why_no_roofline(run):
+        yield _figure(roofline_picture(run))
+    if ops := sorted(run.ops, key=lambda op: -(op.least_ns or 0))[:_MOST_OPS]:
+        columns = [(each, "" if each.is_text else ' class="number"') for each in columns_for(run.ops)]
+        heading = "".join(f"<th{kind}>{escape(each.title)}</th>" for each, kind in columns)
+        rows = ("".join(f"<td{kind}>{escape(each.text(op))}</td>" for each, kind in columns) for op in ops)
+        yield f'<p class="muted">{len(ops)} of {counted(len(run.ops), "op")}, the slowest first.</p>'
+        yield f'<div class="scrolls"><table><thead><tr>{heading}</tr></thead><tbody>'
+        yield "".join(f"<tr>{row}</tr>" for row in rows) + "</tbody></table></div>"
+
+
+def _findings(findings: Sequence[Finding]) -> Iterator[str]:
+    """A model has hundreds, which would push the picture out of sight."""
+    first, rest = findings[:_MOST_OPEN_FINDINGS], findings[_MOST_OPEN_FINDINGS:]
+    if first:
+        yield f'<ul class="findings">{"".join(map(_finding, first))}</ul>'
+    if rest:
+        yield f"<details><summary>{counted(len(rest), 'more finding')}</summary>"
+        yield f'<ul class="findings">{"".join(map(_finding, rest))}</ul></details>'
 
 
 def _finding(finding: Finding) -> str:

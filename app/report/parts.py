@@ -1,14 +1,17 @@
-"""Makes the diffs and views of a report."""
+"""Makes the diffs, the views and the device's run of a report."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from irlens.app.report.content import StepDiff, ViewPart
+from irlens.app.jobs.views import run_on_device
+from irlens.app.report.content import DevicePart, StepDiff, ViewPart
 from irlens.core.diagrams.layout import lay_out
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.explain.pictures import diagram_of
 from irlens.core.reading.changes.unified import unified
+from irlens.core.records.arrays import ArrayFile
 from irlens.core.records.diagram import without_actions
 from irlens.core.records.explanation import ViewRequest
+from irlens.core.records.layout import Focus
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import Timeline
 from irlens.core.support.phrasing import shortened
@@ -24,16 +27,25 @@ def step_diffs(timeline: Timeline) -> Iterator[StepDiff]:
         yield StepDiff(step, shown, added, removed, len(lines) - len(shown))
 
 
-def view_parts(requests: Mapping[str, ViewRequest], wanted: Sequence[str]) -> Iterator[ViewPart]:
-    """The wanted ones, and then each other that has a finding."""
-    parts = (view_part(name, requests[name]) for name in dict.fromkeys([*wanted, *requests]))
-    return (part for part in parts if part.name in wanted or part.findings)
+def view_parts(requests: Mapping[str, ViewRequest], wanted: Mapping[str, Focus]) -> Iterator[ViewPart]:
+    """The wanted ones, each with its layers open as given, and then each other that has a finding."""
+    for name in dict.fromkeys([*wanted, *requests]):
+        request, focus = requests[name], wanted.get(name, Focus())
+        try:
+            findings = VIEWS[name].load().explain(request).findings
+            if findings or name in wanted:
+                layout = lay_out(without_actions(diagram_of(name, request, focus)), focus)
+                yield ViewPart(name, layout, findings[:_MOST_FINDINGS], len(findings[_MOST_FINDINGS:]))
+        except InputError as error:
+            if name in wanted:
+                yield ViewPart(name, None, error=str(error))
 
 
-def view_part(view_name: str, request: ViewRequest) -> ViewPart:
+def device_part(request: ViewRequest, inputs: Sequence[ArrayFile | None]) -> DevicePart | None:
+    """None for a step that puts nothing in memory, or that cannot be simulated."""
+    if "memref<" not in request.text and "ttnn." not in request.text:
+        return None
     try:
-        findings = VIEWS[view_name].load().explain(request).findings
-        layout = lay_out(without_actions(diagram_of(view_name, request)))
-    except InputError as error:
-        return ViewPart(view_name, None, error=str(error))
-    return ViewPart(view_name, layout, findings[:_MOST_FINDINGS], len(findings[_MOST_FINDINGS:]))
+        return DevicePart(run_on_device(request.text, request.function, request.device, inputs))
+    except InputError:
+        return None

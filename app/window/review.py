@@ -10,11 +10,12 @@ from PySide6.QtGui import QGuiApplication
 
 from irlens.app.jobs import inquiries as jobs
 from irlens.app.presenters.inquiry import Inquiry, why_stopped
-from irlens.app.report.content import Report, StepDiff, ViewPart, report_command
+from irlens.app.report.content import DevicePart, Part, Report, StepDiff, ViewPart, report_command
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
 from irlens.app.worker.stream import stream
 from irlens.core.reading.writing import write_atomically
+from irlens.core.records.layout import Focus
 from irlens.core.records.source import Diagnostic
 from irlens.views.theme import current
 
@@ -28,7 +29,7 @@ class Review(Inquiry):
         super().__init__(workspace.bench, "Writing the report")
         self._workspace = workspace
         self._path: str | None = None  # of the report that is under way
-        self._parts: list[StepDiff | ViewPart] = []
+        self._parts: list[Part] = []
         self._step = 0
         self._copying = workspace.bench.workers.channel(Work.TEXT)
         workspace.bench.costs.changed.connect(self._write_if_ready)
@@ -78,13 +79,21 @@ class Review(Inquiry):
     def _collect(self, path: str) -> None:
         document, views = self.document, self._workspace.panes.views
         self._path, self._parts, self._step = path, [], document.index
-        request, shown = document.request_at(self._step, ""), self._workspace.graphs.tab.view.name
+        request, in_sight = document.request_at(self._step, ""), self._workspace.graphs.tab
+        shown = {in_sight.view.name: Focus().with_layers_of(in_sight.graph.focus_state)}
         requests = {name: replace(request, settings=tab.settings) for name, tab in views.items()}
-        job = partial(jobs.report_parts, document.timeline(), self._step, requests, shown)
+        job = partial(
+            jobs.report_parts,
+            document.timeline(),
+            self._step,
+            requests,
+            shown,
+            document.options.arrays.inputs,
+        )
         stream(self.channel, job, self._arrived, self._stopped)
         self.bench.costs.resume()
 
-    def _arrived(self, parts: list[StepDiff | ViewPart], is_last: bool) -> None:
+    def _arrived(self, parts: list[Part], is_last: bool) -> None:
         self._parts += parts
         self._write_if_ready()
 
@@ -116,6 +125,7 @@ class Review(Inquiry):
             self._workspace.panes.notes.toPlainText(),
             self._step,
             self._workspace.costs.blame,
+            next((part for part in self._parts if isinstance(part, DevicePart)), None),
         )
 
     def _command(self, views: tuple[ViewPart, ...]) -> str:

@@ -45,18 +45,20 @@ def report(irlens, source, tmp_path):
 
 def assert_whole_and_inert(page):
     assert list(page.sections)[1:] == [
+        "summary",
         "notes",
         "steps",
         "costs",
         "dataflow",
         "buffers",
+        "device",
         "changes",
         "reproduce",
     ]
     assert MARKUP in page.sections["notes"]
     assert "<script>" in page.sections["changes"]
     assert "conflict" in page.sections["buffers"]
-    assert page.tags.count("svg") == 3
+    assert page.tags.count("svg") == 5
     assert not {"script", "img", "i", "link", "iframe"} & set(page.tags)
     assert all(link.startswith("#") for link in page.links)
 
@@ -98,6 +100,14 @@ def test_a_failed_pipeline_still_gets_its_report(irlens, source, tmp_path):
     assert "✕ failed" in page.sections["steps"]
     assert "At step 1" in page.sections["loops"]
     assert "dataflow" not in page.sections
+
+
+def test_a_fitted_program_gets_its_schedule_and_its_roofline(irlens, source, tmp_path):
+    assert irlens("export", "report", source, "-p", "fit-to-device", "-o", tmp_path / "out.html").status == 0
+    sections = Page((tmp_path / "out.html").read_text()).sections
+    assert "matmul1" in sections["schedule"]
+    assert all(each in sections["device"] for each in ("over time", "Roofline", "the slowest first"))
+    assert "at least" in sections["summary"]
 
 
 def test_a_log_has_a_report(irlens, qapp, tmp_path):

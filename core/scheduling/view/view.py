@@ -17,7 +17,7 @@ from irlens.core.scheduling.view.wording import (
 )
 from irlens.core.support.phrasing import counted, format_time
 
-_EMPTY = "No tiles are chosen yet. Press Fit to device, and go to its step `form-groups` or a later one."
+_EMPTY = "This step has no tiles yet. Fit to device chooses them, in its step `form-groups`."
 _NOTE = "Times are lower bounds for the tiles as chosen; the Device pane measures the steps as they are."
 _MOST_MARKS = 6
 
