@@ -199,6 +199,8 @@ class GraphsPresenter(Presenter):
     def _reveal(self) -> None:
         """An op that was chosen elsewhere, or was in sight in the last step, has its layers opened."""
         graph, page, op = self.tab.graph, self.document.page, self.selection.op
+        if graph.scene and graph.scene.layout.focus != graph.focus_state:
+            return  # another picture is on its way
         is_wanted, self._wants_reveal = self._wants_reveal, False
         if op is not None:
             self._selection_was_drawn = is_wanted or not graph.hides_selection

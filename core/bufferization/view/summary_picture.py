@@ -9,7 +9,7 @@ from irlens.core.bufferization.view.sketch import Sketch, line_badge
 from irlens.core.records.bufferization import Function
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
-_MOST_CARDS, _MOST_CARDS_BY_LAYERS = 6, 2
+_MOST_CARDS, _MOST_CARDS_BY_LAYERS = 6, 1
 _WIDTH = 54
 _MOST_ARGUMENTS = 10
 

@@ -134,6 +134,15 @@ def test_a_layer_stays_open_and_selected_across_steps_views_and_sessions(user):
     assert opened(user)[:1] == wanted
 
 
+def test_a_layer_found_in_one_view_is_opened_no_further_in_the_next(user):
+    user.open(residual_chain(20))
+    user.press("2")
+    find(user, "block 7")
+    user.press("Esc", "1")
+    assert (opened(user), selected(user)) == (["residual block"], ["residual block"])
+    assert card(user, "residual block").face.rows[-1].text == "drawn: residual block.7"
+
+
 def test_the_menu_of_a_box_exports_that_layer(user, monkeypatch):
     user.open(transformer(4))
     target = user.folder / "one.svg"
