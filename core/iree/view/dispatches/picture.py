@@ -52,7 +52,7 @@ class Picture:
     def _edges(self, drawn: Sequence[Launch]) -> Iterator[Edge]:
         for each in self.survey.boundaries:
             if ends := self._ends(each.crossing.producer, each.crossing.consumer):
-                label = f"{format_bytes(each.crossing.bytes)}, {each.cause}"
+                label = f"{format_bytes(each.crossing.bytes)}, " * bool(each.crossing.bytes) + each.cause
                 yield Edge(*ends, label, wording.ROLES[each.verdict])
         for first, second in pairwise(drawn):
             is_next = not second.is_traced and function_around(first.op) is function_around(second.op)

@@ -96,7 +96,7 @@ def summary(survey: Survey) -> str:
     tensors = {
         (each.crossing.producer, each.crossing.written): each.crossing.bytes for each in survey.boundaries
     }
-    if tensors:
+    if any(tensors.values()):
         at_least = "at least " * (None in tensors.values())
         words += f"; {at_least}{format_bytes(sum(filter(None, tensors.values())))} cross between them"
     if len(survey.launches) > 1 and (untraced := sum(not each.is_traced for each in survey.launches)):
