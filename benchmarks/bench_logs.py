@@ -20,7 +20,7 @@ def measure() -> Iterator[Ratio]:
     before, after = _long_texts(100_000)
     diffing = best_time(lambda: diff_texts.__wrapped__(before, after))
     outlining = best_time(lambda: (scan(before), scan(after)))
-    yield Ratio("diff of 100,000 lines / outlining both texts", diffing, outlining, 2)
+    yield Ratio("diff of 100,000 lines / outlining both texts", diffing, outlining, 1.5)
 
 
 def _listing(large: Path, small: Path) -> Iterator[Ratio]:

@@ -1,5 +1,6 @@
 """Makes the manual's pictures anew from the examples, and from the tour's `resnet18.mlir` if it is given."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,41 +9,61 @@ from tempfile import TemporaryDirectory
 from irlens.core.records.examples import example
 
 IMAGES = Path(__file__).resolve().parent / "images"
-# The view, the example that shows it, and the step if that is not the example's own.
+IRLENS = (sys.executable, "-m", "irlens.app")
+# The picture, its view, the example that shows it, and the step if that is not the example's own.
 PICTURES = (
-    ("loops", "matmul-l1", 2),
-    ("fusion", "convolution", None),
-    ("buffers", "shared-fill", None),
-    ("layouts", "layouts", None),
-    ("devices", "executable-caches", None),
-    ("l1", "fragmentation", None),
-    ("schedule", "transformer", None),
+    ("layers", "dataflow", "transformer", 0),
+    ("schedule", "schedule", "transformer", None),
+    ("roofline", "roofline", "transformer", None),
+    ("loops", "loops", "matmul-l1", 2),
+    ("fusion", "fusion", "convolution", None),
+    ("buffers", "buffers", "shared-fill", None),
+    ("layouts", "layouts", "layouts", None),
+    ("devices", "devices", "executable-caches", None),
+    ("l1", "l1", "fragmentation", None),
 )
+CPU = "--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"
 
 
-def _irlens(folder: str, *words: str) -> None:
-    no_display = {"HOME": folder, "PATH": str(Path(sys.executable).parent)}
-    subprocess.run([sys.executable, "-m", "irlens.app", *words], cwd=folder, env=no_display, check=False)
+def main(folder: Path, resnets: list[str]) -> None:
+    def run(*command: str) -> None:
+        """The status is not checked, since the run for `l1` is meant to fault."""
+        no_display = {"HOME": str(folder), "PATH": str(Path(sys.executable).parent)}
+        no_display["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
+        subprocess.run(command, cwd=folder, env=no_display, check=False)
 
+    def keep(picture: str) -> None:
+        (IMAGES / f"{picture}.png").write_bytes((folder / f"{picture}.png").read_bytes())
 
-def main() -> None:
-    with TemporaryDirectory() as folder:
-        _irlens(folder, "--example", "perceptron", "--pictures-without-display", ".")
-        for view, name, step in PICTURES:
-            chosen = example(name)
-            Path(folder, f"{name}.mlir").write_text(chosen.text)
-            step = chosen.step if step is None else step
-            at_step = () if step is None else ("--step", str(step))
-            _irlens(
-                folder, "export", view, f"{name}.mlir", "-p", chosen.pipeline, *at_step, "-o", f"{view}.png"
-            )
-        _irlens(folder, "export", "dataflow", "transformer.mlir", "-o", "layers.png")
-        for resnet in sys.argv[1:]:
-            Path(folder, "resnet18.mlir").symlink_to(Path(resnet).resolve())
-            _irlens(folder, "export", "dataflow", "resnet18.mlir", "-o", str(IMAGES / "resnet18.png"))
-        for view in ("window", "layers", *(picture[0] for picture in PICTURES)):
-            (IMAGES / f"{view}.png").write_bytes(Path(folder, f"{view}.png").read_bytes())
+    def export(picture: str, *words: str) -> None:
+        (folder / f"{picture}.png").unlink(missing_ok=True)
+        run(*IRLENS, "export", *words, "-o", f"{picture}.png")
+        keep(picture)
+
+    run(*IRLENS, "--example", "transformer", "--pictures-without-display", ".")
+    keep("window")
+    for picture, view, name, step in PICTURES:
+        chosen = example(name)
+        (folder / f"{name}.mlir").write_text(chosen.text)
+        step = chosen.step if step is None else step
+        at_step = () if step is None else ("--step", str(step))
+        export(picture, view, f"{name}.mlir", "-p", chosen.pipeline, *at_step)
+    until = "--compile-to=executable-configurations"
+    run(
+        "iree-compile",
+        "transformer.mlir",
+        *CPU,
+        "--iree-llvmcpu-target-cpu=generic",
+        until,
+        "-o",
+        "configured.mlir",
+    )
+    export("dispatches", "dispatches", "configured.mlir")
+    for resnet in resnets:
+        (folder / "resnet18.mlir").symlink_to(Path(resnet).resolve())
+        export("resnet18", "dataflow", "resnet18.mlir")
 
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as temporary:
+        main(Path(temporary), sys.argv[1:])

@@ -11,8 +11,10 @@ import pytest
 from irlens.app.cli import COMMANDS
 from irlens.app.window import command as window
 from irlens.core.records.examples import example
+from support.dispatch_programs import EXECUTABLES
+from support.logs import REPORT, iree_log
 from support.pipelines import after
-from support.tools import ROOT, case, tool
+from support.tools import ROOT, tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 _BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
@@ -40,6 +42,7 @@ LINALG = """func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %y = linalg.abs ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) -> tensor<4xf32>
   return %y : tensor<4xf32>
 }"""
+REPRODUCER = '\n{-# external_resources: { mlir_reproducer: { pipeline: "builtin.module(cse)" } } #-}\n'
 
 
 def stand_in(name, page, path, irlens):
@@ -54,7 +57,10 @@ def stand_in(name, page, path, irlens):
         "before.mlir": lambda: caches.text,
         "after.mlir": lambda: after(caches.text, caches.pipeline),
         "laptop.toml": lambda: blocks(ROOT / "docs/iree-devices.md", "toml")[0],
-        "compile.log": lambda: case("logs/iree-after-change.log").read_text(),
+        "compile.log": lambda: iree_log() + REPORT,
+        "configured.mlir": lambda: EXECUTABLES,
+        "dispatch.mlir": lambda: LINALG,
+        "crash.mlir": lambda: LINALG + REPRODUCER,
     }
     shapes = {"x.npy": (512, 768), "w.npy": (768, 1024), "image.npy": 4, "logits.npy": 4}
     if name in texts:
