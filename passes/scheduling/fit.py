@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.reading.frontends import IMPORT_PASS, frontend_of
 from irlens.core.records.steps import PassSpec
 from irlens.passes.base import Notes, Planner, option
 from irlens.passes.pipeline import parse_pipeline
@@ -17,7 +18,7 @@ _BUFFERIZE = parse_pipeline(
     " function-boundary-type-conversion=identity-layout-map}"
 )
 _STAGE = parse_pipeline("promote-to-l1,buffer-deallocation")
-_EXPORTED = ("torch.", "stablehlo.", "tosa.", "onnx.", "hal.tensor.")
+_IREES_WRAPPER = ("hal.", "util.", "iree_linalg_ext.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +34,9 @@ class FitToDevice(Planner):
         ops = list(program.module.walk())
         groups = PassSpec("form-groups", (("pin", ",".join(self.pin)),) if self.pin else ())
         tiling = (groups, PassSpec("tile-groups"))
-        if any(op_name(op).startswith(_EXPORTED) for op in ops):
-            return (PassSpec("import-to-linalg"), *_PREPARE, *tiling, *_BUFFERIZE, *_STAGE)
+        names = set(map(op_name, ops))
+        if frontend_of(names) or any(name.startswith(_IREES_WRAPPER) for name in names):
+            return (PassSpec(IMPORT_PASS), *_PREPARE, *tiling, *_BUFFERIZE, *_STAGE)
         if any(is_tensor(value.type) for op in ops for value in (*op.operands, *op.results)):
             return (*_PREPARE, *tiling, *_BUFFERIZE, *_STAGE)
         return (*tiling, *_STAGE)

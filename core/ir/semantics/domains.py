@@ -30,7 +30,7 @@ _ADDS = re.compile(r"add[fi]?")
 _SCALES = re.compile(r"mul[fi]|multiply")
 _KEEPS_VALUES = re.compile(
     r"(index_)?cast(ui|s|u)?|typecast|ext[fsu]i?|trunc[fi]|[su]itofp|fpto[su]i|select|where|div[f]?|broadcast"
-    r"|reshape|permute|transpose|(un)?squeeze|slice(_static)?|repeat|concat|to_\w+|from_device|apply"
+    r"|reshape|permute|transpose|(un)?squeeze|slice(_static)?|repeat|concat|\w*to_\w+|from_device|apply"
 )
 _MOVES_DATA = ("tensor.", "memref.", "bufferization.", "vector.", "flow.tensor.", "hal.tensor.", "util.")
 _LOOKS_UP = ("tensor.extract", "memref.load", "vector.load", "vector.transfer_read", "affine.load")

@@ -159,6 +159,8 @@ class Runtime:
         flops, count = traffic.flops or 0, len(cores)
         account.flops.update(dict.fromkeys(cores, flops // count))
         account.flops[cores[0]] += flops % count
+        if traffic.is_matrix and not any("program_config" in key for key, _ in work.attributes):
+            count = device.core_count  # a compiler may still choose a config that takes them all
         account.add_phase(
             device, flops * traffic.passes / count, traffic.link_bytes / count, traffic.dram_bytes
         )

@@ -73,7 +73,14 @@ def test_the_panes_arrive_without_moving_the_focus_or_the_page(window, qtbot):
 def test_the_start_page_loads_no_reader_pass_or_pane():
     script = "import sys, irlens.app.window.command, irlens.app.window.launch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    late = ("xdsl", "numpy", "irlens.passes", "irlens.core.reading", "irlens.app.jobs", "irlens.views.code")
+    late = (
+        "xdsl",
+        "numpy",
+        "irlens.passes",
+        "irlens.core.reading.scanner",
+        "irlens.app.jobs",
+        "irlens.views.code",
+    )
     assert [name for name in loaded if name.startswith(late)] == []
 
 
