@@ -23,7 +23,7 @@ lint: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
-screenshots: $(VENV)/.installed-dev
+screenshots: $(VENV)/.installed
 	$(BIN)/python docs/screenshots.py $(RESNET)
 
 $(BIN)/python:

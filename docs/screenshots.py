@@ -20,9 +20,9 @@ PICTURES = (
     ("buffers", "buffers", "shared-fill", None),
     ("layouts", "layouts", "layouts", None),
     ("devices", "devices", "executable-caches", None),
+    ("dispatches", "dispatches", "dispatches", None),
     ("l1", "l1", "fragmentation", None),
 )
-CPU = "--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"
 
 
 def main(folder: Path, resnets: list[str]) -> None:
@@ -48,17 +48,6 @@ def main(folder: Path, resnets: list[str]) -> None:
         step = chosen.step if step is None else step
         at_step = () if step is None else ("--step", str(step))
         export(picture, view, f"{name}.mlir", "-p", chosen.pipeline, *at_step)
-    until = "--compile-to=executable-configurations"
-    run(
-        "iree-compile",
-        "transformer.mlir",
-        *CPU,
-        "--iree-llvmcpu-target-cpu=generic",
-        until,
-        "-o",
-        "configured.mlir",
-    )
-    export("dispatches", "dispatches", "configured.mlir")
     for resnet in resnets:
         (folder / "resnet18.mlir").symlink_to(Path(resnet).resolve())
         export("resnet18", "dataflow", "resnet18.mlir")
