@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QToolButton, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.dispatches import Column, DispatchRow, Milestone, columns_for
@@ -49,8 +49,8 @@ class DispatchesPane(QStackedWidget):
         self._order: tuple[str, bool] = ("Line", False)  # a column's title, and whether it descends
         self._page = QWidget()
         bar = row(self.summary, self.only, margins=(8, 1, 4, 1), grow=self.summary)
-        self.milestones: list[QToolButton] = []
-        self._milestone_bar = row(margins=(4, 0, 4, 0))
+        self.milestones: list[QPushButton] = []
+        self._milestone_bar = row(margins=(8, 0, 4, 0))
         self._milestone_bar.addStretch()
         self._page.setLayout(column(bar, self._milestone_bar, self.table, grow=self.table))
         self.addWidget(self.placeholder)
@@ -85,7 +85,7 @@ class DispatchesPane(QStackedWidget):
         while self.milestones:
             self.milestones.pop().deleteLater()
         for each in milestones:
-            button = QToolButton()
+            button = QPushButton()
             button.setText(shortened(each.sentence, _LONGEST_BUTTON).replace("&", "&&"))
             button.setToolTip(plain_tooltip(f"{each.sentence}\nGo to that step"))
             button.setMinimumWidth(1)

@@ -9,7 +9,7 @@ util.func public @main(%x: tensor<128x256xf32>, %w1: tensor<256x512xf32>, %w2: t
     %empty = tensor.empty() : tensor<128x512xf32>
     %zeros = linalg.fill ins(%zero : f32) outs(%empty : tensor<128x512xf32>) -> tensor<128x512xf32>
     %product = linalg.matmul {lowering_config = #tiles} ins(%x, %w1 : tensor<128x256xf32>, tensor<256x512xf32>) outs(%zeros : tensor<128x512xf32>) -> tensor<128x512xf32>
-    %squashed = linalg.tanh ins(%product : tensor<128x512xf32>) outs(%empty : tensor<128x512xf32>) -> tensor<128x512xf32>
+    %squashed = linalg.map { math.tanh } ins(%product : tensor<128x512xf32>) outs(%empty : tensor<128x512xf32>)
     flow.return %squashed : tensor<128x512xf32>
   }
   %logits = flow.dispatch.region -> (tensor<128x64xf32>) {
