@@ -53,7 +53,8 @@ def run_built_in_pass(text: str, spec: PassSpec, device: str | None, keep: bool)
 
 
 def _apply(text: str, spec: PassSpec, device: str | None, keep: bool) -> Outcome:
-    chosen = create_pass(spec)
+    with collector_paused():  # this imports the pass
+        chosen = create_pass(spec)
     if isinstance(chosen, TextPass):
         rewritten = chosen.rewrite(text)
         return Outcome(rewritten, rewritten != text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
+from irlens.core.support.collector import collector_paused
 from irlens.passes.external.catalog import catalog_of, expand_named_pipeline
 from irlens.passes.external.process import locate
 from irlens.passes.external.step import run_tool_stage, run_tool_whole
@@ -73,7 +74,8 @@ def run_pass(text: str, spec: PassSpec, engine: Engine, device: str | None = Non
     if engine.tool and not runs_built_in(spec, engine):
         stage = Stage(tuple(Made(*each) for each in run_tool_stage(text, spec, engine.tool, engine.timeout)))
     else:
-        from irlens.passes.built_in import run_built_in_pass
+        with collector_paused():
+            from irlens.passes.built_in import run_built_in_pass
 
         start = time.perf_counter()  # importing xDSL is no part of the first pass
         step, outcome = run_built_in_pass(text, spec, device, engine.keeps_steps)

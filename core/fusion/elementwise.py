@@ -59,15 +59,16 @@ def operands_read(model: Structured) -> list[int]:
 def _judge(program: Program, producer: Operation, consumer: Operation, position: int) -> Level:
     value = consumer.operands[position]
     shape = largest_shape(value)
+    size = bytes_of(shape, value.type)
+    if obstacle := _obstacle(producer, consumer, position):
+        return Level(0, obstacle.verdict, f"{obstacle.reason}.", consumer, shape, Figures(size))
+
     made, reads = element_count(shape), element_count([count.most for count in trip_counts(consumer) or ()])
     others = [use.operation for use in value.uses if use.operation is not consumer]
     others += [use.operation for result in producer.results if result is not value for use in result.uses]
     others = [op for op in others if op.name != "tensor.dim"]
-    recompute = reads / made if made and reads is not None and structured(consumer) else None
-    figures = Figures(bytes_of(shape, value.type), recompute, 0 if others else bytes_of(shape, value.type))
-
-    if obstacle := _obstacle(producer, consumer, position):
-        return Level(0, obstacle.verdict, f"{obstacle.reason}.", consumer, shape, Figures(figures.tile_bytes))
+    recompute = reads / made if made and reads is not None else None
+    figures = Figures(size, recompute, 0 if others else size)
     if others:
         verdict = Verdict.NOT_WORTH_IT
         reason = f"{mention(program, others[0])} needs the result too, so it would be computed twice"

@@ -14,7 +14,10 @@ from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
 from xdsl.ir import Dialect, Operation
 
+from irlens.core.ir.shortcuts import install_shortcuts
 from irlens.core.support.op_table import dialect_folders, dialect_module
+
+install_shortcuts()  # before any op is in a set, since they change its hash
 
 # MLIR defines these, and xDSL's spelling of them is not always MLIR's.
 _COPIED_FROM_MLIR = frozenset(

@@ -1,11 +1,14 @@
 """What a pass has touched, so that the rest need not be verified or printed again."""
 
+from operator import attrgetter
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.context import know_dialect
 from irlens.core.ir.program import Program
+
+_TYPE_OF = attrgetter("_type")
 
 
 class Snapshot:
@@ -29,6 +32,8 @@ class Snapshot:
 
     def verify(self, program: Program, touched: list[Operation], earlier: "Snapshot") -> None:
         """Raises xDSL's `VerifyException`. An op that is no longer the same symbol concerns all its users."""
+        if not touched:
+            return
         for dialect in {op.name.partition(".")[0] for op in touched} - {"irlens"}:
             know_dialect(program.context, dialect)
         for op in touched if self._symbols() == earlier._symbols() else self._states:
@@ -50,13 +55,14 @@ class Snapshot:
 
     def _add(self, op: Operation, is_last: bool) -> None:
         defined: list[SSAValue] = [*op.results]
-        blocks = [(block, [*block.ops]) for region in op.regions for block in region.blocks]
+        # Without `iter`, the list would count the ops first.
+        blocks = op.regions and [(x, [*iter(x.ops)]) for region in op.regions for x in region.blocks]
         for block, ops in blocks:
             defined += block.args
             for each in ops:
                 self._add(each, each is ops[-1])
         self._defined += defined
-        values = [*op._operands, *defined]
-        types = [value.type for value in values]
-        entries = op.properties.copy(), op.attributes.copy()
-        self._states[op] = (*entries, op.location, is_last, values, types, op._successors, blocks)
+        values: list[object] = [*op._operands, *defined]
+        values += [*map(_TYPE_OF, values)]
+        properties, attributes = op.properties.copy(), op.attributes.copy()
+        self._states[op] = properties, attributes, op.location, is_last, values, op._successors, blocks

@@ -34,15 +34,17 @@ class OpTable(Generic[Entry]):
     def __init__(self, concern: str) -> None:
         self._concern = concern
         self._entries: dict[str, Entry] = {}
+        self.get = cache(self._find)
 
     def register(self, *names: str) -> Callable[[Entry], Entry]:
         def add(entry: Entry) -> Entry:
             self._entries.update(dict.fromkeys(names, entry))
+            self.get.cache_clear()
             return entry
 
         return add
 
-    def get(self, name: str) -> Entry | None:
+    def _find(self, name: str) -> Entry | None:
         """The op's own entry, else the one registered for `<dialect>.*`."""
         if (entry := self._entries.get(name)) is not None:
             return entry

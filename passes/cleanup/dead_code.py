@@ -35,10 +35,12 @@ def remove_dead_code(
 ) -> bool:
     """Whether anything was removed. `trim` may take unused results from an op that has to stay."""
     changed = False
-    for region in [region for op in _inside(top) for region in op.regions] if simplify_blocks else ():
+    work = list(_inside(top))
+    for region in [region for op in work for region in op.regions] if simplify_blocks else ():
         if region.first_block is not region.last_block:
             changed |= remove_unreachable_blocks(region)
-    work = list(_inside(top))
+    if changed:
+        work = list(_inside(top))
     while work:
         op = work.pop()
         if op.parent is None:
@@ -78,11 +80,15 @@ def _dead_with(op: Operation) -> list[Operation]:
         uses = list(op.results[0].uses)
         is_dead = all(_BLIND_USES.get(use.operation.name) == use.index for use in uses)
         return [*(use.operation for use in uses), op] if is_dead else []
-    return [] if any(result.first_use for result in op.results) or not is_removable(op) else [op]
+    for result in op.results:
+        if result.first_use:
+            return []
+    return [op] if is_removable(op) else []
 
 
 def _drop_unused_arguments(op: Operation) -> bool:
-    blocks = (block for region in op.regions for block in reversed(region.blocks) if block.prev_block)
+    regions = [region for region in op.regions if region.first_block is not region.last_block]
+    blocks = (block for region in regions for block in reversed(region.blocks) if block.prev_block)
     return sum(map(_drop_unused_arguments_of, blocks)) > 0
 
 

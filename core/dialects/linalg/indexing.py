@@ -3,15 +3,15 @@
 from functools import lru_cache
 from typing import Any
 
-from xdsl.dialects.builtin import ShapedType
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS, Row
 from irlens.core.ir.assembly.syntax import InvalidOp, check_types, check_yields
 from irlens.core.ir.semantics.structured import STRUCTURES, Structured, loop_ranges
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.semantics.types import shape_of, static_shape
 from irlens.core.ir.verbatim import holds
+from irlens.core.support.memo import per_object
 
 STRUCTURED = frozenset(
     {*ROWS, *ELEMENTWISE, *OLD_ELEMENTWISE}
@@ -35,13 +35,18 @@ def _structure(op: Operation) -> Structured:
 
 def indexing_maps(op: Any) -> tuple[AffineMap, ...]:
     if "indexing_maps" in op.properties:
-        return tuple(each.data for each in op.properties["indexing_maps"].data)
+        return _maps_in(op.properties["indexing_maps"])
     return default_maps(op)
+
+
+@per_object
+def _maps_in(array: Any) -> tuple[AffineMap, ...]:
+    return tuple(each.data for each in array.data)
 
 
 def default_maps(op: Any) -> tuple[AffineMap, ...]:
     if row := ROWS.get(op.name):
-        return _row_maps(row, *(_per_window_dimension(op, name, row) for name in ("strides", "dilations")))
+        return _row_maps(row, _per_window(op, "strides", row), _per_window(op, "dilations", row))
     rank = len(shape_of(op.operands[0 if op.name == "linalg.reduce" else -1]))
     everything = _projection(rank, *range(rank))
     if op.name == "linalg.transpose":
@@ -53,25 +58,35 @@ def default_maps(op: Any) -> tuple[AffineMap, ...]:
         return (
             (rest, everything) if op.name == "linalg.broadcast" else (everything,) * count + (rest,) * count
         )
-    return tuple(everything if isinstance(x.type, ShapedType) else _projection(rank) for x in op.operands)
+    return tuple([_projection(rank) if static_shape(x.type) is None else everything for x in op.operands])
 
 
 def iterators(op: Any) -> tuple[str, ...]:
     if op.name == "linalg.generic":
-        return tuple(str(each.data.value) for each in op.properties["iterator_types"].data)
-    output = indexing_maps(op)[-1]
+        return _iterators_in(op.properties["iterator_types"])
+    return _iterators_writing(indexing_maps(op)[-1])
+
+
+@per_object
+def _iterators_in(array: Any) -> tuple[str, ...]:
+    return tuple(str(each.data.value) for each in array.data)
+
+
+@per_object
+def _iterators_writing(output: AffineMap) -> tuple[str, ...]:
     written = {dim for result in output.results for dim in result.used_dims()}
     return tuple("parallel" if n in written else "reduction" for n in range(output.num_dims))
 
 
 def check_structured(op: Operation) -> None:
-    if any(not isinstance(value.type, ShapedType) and holds(value.type) for value in op.operands):
+    operands, count = tuple(op.operands), input_count(op)
+    if any(static_shape(value.type) is None and holds(value.type) for value in operands):
         raise ValueError("the type of an operand is not known")
     maps, loops = indexing_maps(op), len(iterators(op))
-    if len(maps) != len(op.operands) or any(map.num_dims != loops for map in maps):
+    if len(maps) != len(operands) or any(map.num_dims != loops for map in maps):
         raise InvalidOp(op, f"needs an indexing map over {loops} loops for each of its operands")
-    sizes = loop_ranges(op.operands, maps)
-    for number, (operand, map) in enumerate(zip(op.operands, maps, strict=True)):
+    sizes = loop_ranges(operands, maps)
+    for number, (operand, map) in enumerate(zip(operands, maps, strict=True)):
         shape = shape_of(operand)
         if len(shape) != len(map.results):
             raise InvalidOp(
@@ -81,12 +96,12 @@ def check_structured(op: Operation) -> None:
             if isinstance(result, AffineDimExpr) and size not in (None, sizes[result.position]):
                 problem = f"has {size} in operand {number} where another operand has {sizes[result.position]}"
                 raise InvalidOp(op, f"has shapes that do not agree: it {problem}")
-    outputs = op.operands[input_count(op) :]
+    outputs = operands[count:]
     check_types(op, "has the results", op.result_types, [x.type for x in outputs if x.type.name == "tensor"])
     arguments = op.regions[0].block.arg_types
-    if len(arguments) != len(op.operands):
-        raise InvalidOp(op, f"has {len(arguments)} block arguments for {len(op.operands)} operands")
-    check_yields(op, "linalg.yield", arguments[input_count(op) :])
+    if len(arguments) != len(operands):
+        raise InvalidOp(op, f"has {len(arguments)} block arguments for {len(operands)} operands")
+    check_yields(op, "linalg.yield", arguments[count:])
 
 
 @lru_cache(maxsize=256)
@@ -94,7 +109,7 @@ def _projection(rank: int, *loops: int) -> AffineMap:
     return AffineMap(rank, 0, tuple(map(AffineDimExpr, loops)))
 
 
-def _per_window_dimension(op: Any, name: str, row: Row) -> tuple[int, ...]:
+def _per_window(op: Any, name: str, row: Row) -> tuple[int, ...]:
     given = op.get_attr_or_prop(name) if row.window else None
     return (1,) * len(row.window) if given is None else tuple(given.get_values())
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from xdsl.context import Context
@@ -49,6 +50,11 @@ class AttributeParser(Parser):
         self.outline, self.source = outline, Source(outline.text, weights or Weights())
         self._by_text: dict[str, Attribute] = {}
         self._open_aliases: set[str] = set()
+
+    # As xDSL's own, without a call for each token.
+    _current_token = property(attrgetter("_parser_state.current_token"))
+    lexer = property(attrgetter("_parser_state.lexer"))
+    pos = property(attrgetter("_parser_state.current_token.span.start"))
 
     @property
     def word(self) -> str:

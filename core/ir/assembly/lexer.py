@@ -1,6 +1,7 @@
 """A lexer that takes one match for each token."""
 
 import re
+from typing import Any
 
 from xdsl.utils.lexer import Span, Token
 from xdsl.utils.mlir_lexer import KIND_BY_PUNCTUATION_SPELLING, MLIRLexer, MLIRToken, MLIRTokenKind
@@ -30,6 +31,15 @@ _BRACKET = re.compile(
 MAX_BRACKETS = 256  # open at once; each level reads those inside it again
 
 
+class _Span(Span):
+    """Not frozen, which makes it three times as quick to build."""
+
+    __setattr__ = object.__setattr__
+
+    def __init__(self, start: int, end: int, input: Any) -> None:
+        self.start, self.end, self.input = start, end, input  # type: ignore[misc]
+
+
 class Lexer(MLIRLexer):
     def lex(self) -> MLIRToken:
         found = _TOKEN.match(self.input.content, self.pos)
@@ -38,7 +48,7 @@ class Lexer(MLIRLexer):
         group = found.lastindex or 0
         start, self.pos = found.span(group)
         kind = _KIND_OF_GROUP[group] or KIND_BY_PUNCTUATION_SPELLING[found[group]]
-        return Token(kind, Span(start, self.pos, self.input))
+        return Token(kind, _Span(start, self.pos, self.input))
 
 
 def bracket_end(text: str, opening: int) -> int | None:

@@ -20,6 +20,7 @@ from xdsl.utils.exceptions import VerifyException
 from irlens.core.ir.assembly.verifying import problem_of
 from irlens.core.ir.verbatim import UndefinedAlias, differ, holds
 from irlens.core.reading.traits import NO_EFFECT, traits_of
+from irlens.core.support.memo import per_object
 from irlens.core.support.op_table import OpTable
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def adopt(
 ) -> type[Built]:
     """Gives an op class its syntax, more optional properties, and `check` in place of its verifier.
 
-    Nothing else changes xDSL's classes. They are changed in place and not subclassed, so that its passes and
+    Nothing else changes what xDSL's classes do. They are changed in place, not subclassed, so its passes and
     ours build and match the same class. Its verifiers reject much that MLIR accepts.
     """
     definition = kind.get_irdl_definition()
@@ -82,24 +83,28 @@ def adopt(
     required = {n for n, each in definition.properties.items() if not isinstance(each, irdl.OptionalDef)}
     checks = [each for each in (getattr(syntax, "check", None), check) if each]
     is_terminator = kind.has_trait(IsTerminator)
-
-    fixed = _fixed_counts(definition)
+    segments = [each for each in definition.options if isinstance(each, irdl.AttrSizedSegments)]
+    right_sizes: set[tuple[object, ...]] = set()
 
     def verify(op: Operation) -> None:
-        counts = zip(_CONSTRUCTS, map(len, (op.operands, op.results, op.regions)), strict=True)
-        for construct in [construct for construct, count in counts if count != fixed[construct]]:
-            verify_variadic_size(op, definition, construct)
+        sizes: tuple[object, ...] = len(op._operands), len(op.results), len(op.regions)
+        for each in segments:
+            sizes += (each.container(op).get(each.attribute_name),)
+        if sizes not in right_sizes:
+            for construct in _CONSTRUCTS:
+                verify_variadic_size(op, definition, construct)
+            right_sizes.add(sizes)
         for name in required - op.properties.keys():
             raise VerifyException(f"it has no '{name}'")
         for name, value in op.properties.items():
             if name not in definition.properties:
                 raise VerifyException(f"its property '{name}' is not known")
-            if name != "function_type" and not hasattr(value, "type") and holds(value, UndefinedAlias):
+            if name != "function_type" and _lacks_alias(value):
                 raise VerifyException(f"its '{name}' uses an alias that the text does not define")
         if is_terminator and op.next_op:
             raise InvalidOp(op, "has to be the last op of its block")
-        for each in checks:
-            each(op)
+        for run in checks:
+            run(op)
         if problem := problem_of(op):
             raise InvalidOp(op, problem)
 
@@ -109,12 +114,9 @@ def adopt(
     return kind
 
 
-def _fixed_counts(definition: irdl.OpDef) -> dict[irdl.VarIRConstruct, int | None]:
-    parts: list[Any] = [definition.operands, definition.results, definition.regions]
-    groups = zip(_CONSTRUCTS, parts, strict=True)
-    return {
-        part: None if any(isinstance(x, irdl.VariadicDef) for _, x in xs) else len(xs) for part, xs in groups
-    }
+@per_object
+def _lacks_alias(value: Attribute) -> bool:
+    return not hasattr(value, "type") and holds(value, UndefinedAlias)
 
 
 def define(

@@ -11,6 +11,7 @@ from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.types import sizes_of
 from irlens.core.ir.verbatim import TextType
 from irlens.core.reading.types import compatible
+from irlens.core.support.memo import per_object
 from irlens.core.support.op_table import OpTable
 
 Size = int | None
@@ -82,10 +83,9 @@ def rule(names: str, signature: str) -> Callable[[Rule], Rule]:
 
     def register(check: Rule) -> Rule:
         def problems(op: Operation) -> Problems:
-            operands, results = (
-                [type_of(value.type) for value in side] for side in (op.operands, op.results)
-            )
-            if all(each.number != "unknown" for each in (*operands, *results)):
+            operands = [type_of(value.type) for value in op.operands]
+            results = [type_of(value.type) for value in op.results]
+            if "unknown" not in [each.number for each in operands + results]:
                 yield from _misfits("operand", operands, takes)
                 yield from _misfits("result", results, gives)
                 yield from check(op, *operands, *results)
@@ -101,6 +101,7 @@ def typed(names: str, signature: str) -> None:
     rule(names, signature)(lambda *_: iter(()))
 
 
+@per_object
 @lru_cache(maxsize=4096)
 def type_of(whole: Any) -> Type:
     kind = _KINDS.get(type(whole), "scalar")
@@ -156,7 +157,10 @@ def _misfits(what: str, types: Sequence[Type], words: Sequence[Any]) -> Problems
         choices = words[min(number, len(words) - 1)]
         if each.kind == "vector" and not all(each.shape):
             yield f"needs positive sizes in {each}"
-        if not any(fits(each) for _, fits in choices):
+        for _, fits in choices:
+            if fits(each):
+                break
+        else:
             yield f"needs {' or '.join(name for name, _ in choices)} for {what} {number}, not {each}"
 
 

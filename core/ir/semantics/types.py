@@ -13,16 +13,20 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, SSAValue
 
 from irlens.core.reading.types import element_bytes, total_bytes
+from irlens.core.support.memo import per_object
 
 
+@per_object
 def is_tensor(type_: Attribute) -> bool:
     return isinstance(type_, TensorType | UnrankedTensorType)
 
 
+@per_object
 def is_buffer(type_: Attribute) -> bool:
     return isinstance(type_, MemRefType | UnrankedMemRefType)
 
 
+@per_object
 def static_shape(type: Attribute) -> tuple[int | None, ...] | None:
     """A ranked type's sizes, with None for each that is dynamic."""
     if not isinstance(type, ShapedType):
@@ -36,9 +40,10 @@ def sizes_of(type_: Attribute) -> tuple[int | None, ...]:
 
 
 def shape_of(value: SSAValue) -> tuple[int | None, ...]:
-    return sizes_of(value.type)
+    return static_shape(value.type) or ()
 
 
+@per_object
 def element_size(type_: Attribute) -> int | None:
     """The bytes of one element of a tensor or buffer."""
     return element_bytes(str(type_.get_element_type())) if isinstance(type_, ContainerType) else None

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from xdsl.context import Context
 from xdsl.dialects import arith, builtin, func
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, Region, Use
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
@@ -25,7 +25,11 @@ PRIVATE = {
     ),
     "printer": (Printer(), "_indent _print_new_line _print_op_properties _write"),
     "value": (_VALUE, "_name _type"),
-    "op": (arith.AddiOp(_VALUE, _VALUE), "_operands _operand_uses _successors"),
+    "op": (arith.AddiOp(_VALUE, _VALUE), "_next_op _operands _operand_uses _prev_op _successors"),
+    "block": (_VALUE.block, "_args _first_op _last_op _next_block"),
+    "region": (Region(), "_first_block _last_block"),
+    "blocks": (Region().blocks, "_region"),
+    "use": (Use(None, 0), "_index _operation"),
     "dialect": (func.Func, "_interfaces"),
 }
 
