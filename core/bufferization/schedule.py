@@ -1,6 +1,5 @@
 """The order in which ops are decided. It changes where copies go, never whether the result is right."""
 
-import numpy
 from xdsl.ir import Operation, OpResult
 
 from irlens.core.bufferization.flow import Flow
@@ -25,6 +24,8 @@ def decision_order(flow: Flow, options: Options) -> list[Operation]:
 
 def _shuffled(ops: list[Operation], seed: int) -> list[Operation]:
     """A Fisher-Yates shuffle on the Mersenne twister, so that a seed means what it means to mlir-opt."""
+    import numpy  # slow to import, and the passes need it for little else
+
     draws = numpy.random.RandomState(seed % 2**32).randint(0, 2**32, len(ops), dtype=numpy.uint32)
     for index in range(len(ops) - 1):
         other = index + int(draws[index]) % (len(ops) - index)

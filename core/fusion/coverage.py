@@ -7,7 +7,6 @@ from enum import Enum, auto
 from itertools import islice
 
 import networkx as nx
-import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.fusion.updates import Update
@@ -200,6 +199,8 @@ def _check_tiles(
     shape = [extent or 0 for extent in extents]
     if math.prod(shape) > _MAX_CELLS:
         return [Flaw.UNPROVEN]
+    import numpy as np  # slow to import, and the passes need it for little else
+
     visits = np.zeros(shape, np.int32)
     for spans in np.array(tiles, np.int64).reshape(len(tiles), len(dims), 3).tolist():
         if any(size <= 0 for _, size, _ in spans):

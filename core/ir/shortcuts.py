@@ -1,13 +1,15 @@
 """Quicker forms of the methods that every walk over xDSL's IR calls. Each does what xDSL's own does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
 from xdsl.ir import Block, BlockOps, Operation, Region, RegionBlocks, SSAValue, SSAValues, Use
+from xdsl.ir.core import OpOperands, OpSuccessors
 from xdsl.irdl import IRDLOperation
 
 _XDSL_WALK = Region.walk
+_XDSL_OPERANDS, _XDSL_SUCCESSORS = vars(Operation)["operands"], vars(Operation)["successors"]
 
 
 def _ops(ops: BlockOps) -> Iterator[Operation]:
@@ -52,13 +54,23 @@ def _item(values: Any, at: Any, of_tuple: Any = tuple.__getitem__) -> Any:
     return SSAValues(of_tuple(values, at)) if type(at) is slice else of_tuple(values, at)
 
 
+def _set_successors(op: Operation, new: Sequence[Block]) -> None:
+    if new or op._successors:
+        _XDSL_SUCCESSORS.fset(op, new)
+
+
 def _fields(names: str) -> dict[str, object]:
     return {name: property(attrgetter(f"_{name}")) for name in names.split()}
 
 
 _BY_IDENTITY = {"__hash__": object.__hash__, "__eq__": object.__eq__}
 _SHORTCUTS: dict[type, dict[str, object]] = {
-    Operation: {**_BY_IDENTITY, **_fields("next_op prev_op")},
+    Operation: {
+        **_BY_IDENTITY,
+        **_fields("next_op prev_op"),
+        "operands": property(OpOperands, _XDSL_OPERANDS.fset),
+        "successors": property(OpSuccessors, _set_successors),
+    },
     IRDLOperation: {**_BY_IDENTITY},
     Block: {**_BY_IDENTITY, **_fields("args first_op last_op"), "ops": property(BlockOps)},
     Region: {

@@ -55,20 +55,16 @@ class AttributeParser(Parser):
     _current_token = property(attrgetter("_parser_state.current_token"))
     lexer = property(attrgetter("_parser_state.lexer"))
     pos = property(attrgetter("_parser_state.current_token.span.start"))
-
-    @property
-    def word(self) -> str:
-        """The text of the next token."""
-        span = self._parser_state.current_token.span
-        return span.input.content[span.start : span.end]
+    word = property(attrgetter("_parser_state.current_token.text"))  # the text of the next token
 
     def take_word(self) -> str:
         return self._consume_token().text
 
     def accept(self, word: str) -> bool:
-        if self.word != word:
+        state = self._parser_state
+        if state.current_token.text != word:
             return False
-        self._parser_state.current_token = self._parser_state.lexer.lex()
+        state.current_token = state.lexer.lex()
         return True
 
     def require(self, word: str) -> None:

@@ -1,9 +1,10 @@
 """A lexer that takes one match for each token."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
-from xdsl.utils.lexer import Span, Token
+from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import KIND_BY_PUNCTUATION_SPELLING, MLIRLexer, MLIRToken, MLIRTokenKind
 
 from irlens.core.reading.tokens import GAP, STRING
@@ -32,12 +33,18 @@ MAX_BRACKETS = 256  # open at once; each level reads those inside it again
 
 
 class _Span(Span):
-    """Not frozen, which makes it three times as quick to build."""
+    """Not frozen, which makes it quicker to build. As a `_Token`, it holds the text that parsing asks for."""
 
     __setattr__ = object.__setattr__
+    text = ""
 
-    def __init__(self, start: int, end: int, input: Any) -> None:
-        self.start, self.end, self.input = start, end, input  # type: ignore[misc]
+    def __init__(self, start: int, end: int, input: Any, text: str) -> None:
+        self.start, self.end, self.input, self.text = start, end, input, text  # type: ignore[misc]
+
+
+@dataclass
+class _Token(MLIRToken):
+    text: str = ""
 
 
 class Lexer(MLIRLexer):
@@ -47,8 +54,9 @@ class Lexer(MLIRLexer):
             return super().lex()
         group = found.lastindex or 0
         start, self.pos = found.span(group)
-        kind = _KIND_OF_GROUP[group] or KIND_BY_PUNCTUATION_SPELLING[found[group]]
-        return Token(kind, _Span(start, self.pos, self.input))
+        text = found[group]
+        kind = _KIND_OF_GROUP[group] or KIND_BY_PUNCTUATION_SPELLING[text]
+        return _Token(kind, _Span(start, self.pos, self.input, text), text)
 
 
 def bracket_end(text: str, opening: int) -> int | None:

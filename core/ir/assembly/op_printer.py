@@ -34,10 +34,10 @@ class OpPrinter(AttributePrinter):
         return self.names.values.get(value) or "%<<undefined>>"
 
     def name_all(self, values: Iterable[SSAValue]) -> str:
-        return ", ".join([self.name(value) for value in values])
+        return ", ".join(map(self.name, values))
 
     def types_of(self, values: Iterable[SSAValue]) -> str:
-        return self.spell_all(value.type for value in values)
+        return ", ".join([self.spell(value.type) for value in values])
 
     def typed(self, values: Iterable[SSAValue]) -> str:
         """`%a, %b : A, B`"""
@@ -74,6 +74,8 @@ class OpPrinter(AttributePrinter):
 
     def print_rest(self, op: Operation, shown: Container[str] = (), lead: str = " ") -> None:
         """The dictionary of the attributes and properties that the op's syntax has not shown."""
+        if not (op.attributes or op.properties):
+            return
         rest = {name: each for name, each in op.attributes.items() if name not in shown}
         for name, each in op.properties.items():
             if name not in shown and name != _SEGMENTS and not is_default(op, name):

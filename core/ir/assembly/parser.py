@@ -302,7 +302,10 @@ class OpParser(AttributeParser):
         return operands
 
     def parse_type_list(self) -> list[Attribute]:
-        return self.parse_comma_separated_list(self.Delimiter.NONE, self.parse_type)
+        types: list[Attribute] = [self.parse_type()]
+        while self.accept(","):
+            types.append(self.parse_type())
+        return types
 
     def parse_typed_operands(self) -> list[SSAValue]:
         """`%a, %b : A, B`, or nothing."""

@@ -83,17 +83,10 @@ def adopt(
     required = {n for n, each in definition.properties.items() if not isinstance(each, irdl.OptionalDef)}
     checks = [each for each in (getattr(syntax, "check", None), check) if each]
     is_terminator = kind.has_trait(IsTerminator)
-    segments = [each for each in definition.options if isinstance(each, irdl.AttrSizedSegments)]
-    right_sizes: set[tuple[object, ...]] = set()
+    check_sizes = _size_check(definition)
 
     def verify(op: Operation) -> None:
-        sizes: tuple[object, ...] = len(op._operands), len(op.results), len(op.regions)
-        for each in segments:
-            sizes += (each.container(op).get(each.attribute_name),)
-        if sizes not in right_sizes:
-            for construct in _CONSTRUCTS:
-                verify_variadic_size(op, definition, construct)
-            right_sizes.add(sizes)
+        check_sizes(op)
         for name in required - op.properties.keys():
             raise VerifyException(f"it has no '{name}'")
         for name, value in op.properties.items():
@@ -103,8 +96,8 @@ def adopt(
                 raise VerifyException(f"its '{name}' uses an alias that the text does not define")
         if is_terminator and op.next_op:
             raise InvalidOp(op, "has to be the last op of its block")
-        for run in checks:
-            run(op)
+        for each in checks:
+            each(op)
         if problem := problem_of(op):
             raise InvalidOp(op, problem)
 
@@ -112,6 +105,23 @@ def adopt(
         setattr(kind, name, method)
     SYNTAX.register(kind.name)(syntax)
     return kind
+
+
+def _size_check(definition: irdl.OpDef) -> Check:
+    """For the numbers of operands, results and regions. Each combination is looked at once."""
+    segments = [each for each in definition.options if isinstance(each, irdl.AttrSizedSegments)]
+    right: set[tuple[object, ...]] = set()
+
+    def check(op: Operation) -> None:
+        sizes: tuple[object, ...] = len(op._operands), len(op.results), len(op.regions)
+        for each in segments:
+            sizes += (each.container(op).get(each.attribute_name),)
+        if sizes not in right:
+            for construct in _CONSTRUCTS:
+                verify_variadic_size(op, definition, construct)
+            right.add(sizes)
+
+    return check
 
 
 @per_object

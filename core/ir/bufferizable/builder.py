@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain, count
 
 from xdsl.dialects.arith import AddiOp
@@ -47,6 +48,11 @@ class Ledger:
         name = next(each for each in chain([stem], (f"{stem}_{n}" for n in count())) if each not in taken)
         taken.add(name)
         return name
+
+
+@cache
+def _i64(number: int) -> Attribute:
+    return IntegerAttr(number, i64)
 
 
 def segments(*counts: int) -> dict[str, Attribute]:
@@ -152,7 +158,7 @@ class Builder:
 
     def alignment(self) -> dict[str, Attribute]:
         alignment = self.ledger.options.buffer_alignment
-        return {"alignment": IntegerAttr(alignment, i64)} if alignment else {}
+        return {"alignment": _i64(alignment)} if alignment else {}
 
     def allocate(self, layout: Layout, dynamic_sizes: Sequence[Index]) -> SSAValue:
         if layout.shape is None:

@@ -110,11 +110,12 @@ class Layout:
         return replace(self, attribute=None if is_identity else attribute)
 
     def contiguous(self) -> "Layout":
-        return replace(self, attribute=None)
+        return self if self.is_contiguous else replace(self, attribute=None)
 
     def strided(self, strides: Sequence[Size], offset: Size) -> "Layout":
         return self if self.shape is None else replace(self, attribute=StridedLayoutAttr(strides, offset))
 
+    @lru_cache(maxsize=1024)  # noqa: B019 (as for `type`)
     def dynamic(self) -> "Layout":
         return self.strided([None] * len(self.sizes), None)
 
