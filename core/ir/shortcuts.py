@@ -8,6 +8,7 @@ from xdsl.ir import Block, BlockOps, Operation, Region, RegionBlocks, SSAValue, 
 from xdsl.ir.core import OpOperands, OpSuccessors
 from xdsl.irdl import IRDLOperation
 
+_OF_TUPLE: Any = tuple.__getitem__
 _XDSL_WALK = Region.walk
 _XDSL_OPERANDS, _XDSL_SUCCESSORS = vars(Operation)["operands"], vars(Operation)["successors"]
 
@@ -50,8 +51,12 @@ def _down(region: Region) -> Iterator[Operation]:
                 yield from _down(inner)
 
 
-def _item(values: Any, at: Any, of_tuple: Any = tuple.__getitem__) -> Any:
-    return SSAValues(of_tuple(values, at)) if type(at) is slice else of_tuple(values, at)
+def _item(values: Any, at: Any) -> Any:
+    return SSAValues(_OF_TUPLE(values, at)) if type(at) is slice else _OF_TUPLE(values, at)
+
+
+def _operand(operands: OpOperands, at: Any) -> Any:
+    return _item(operands._op._operands, at) if type(at) is slice else _OF_TUPLE(operands._op._operands, at)
 
 
 def _set_successors(op: Operation, new: Sequence[Block]) -> None:
@@ -83,6 +88,7 @@ _SHORTCUTS: dict[type, dict[str, object]] = {
     Use: {**_BY_IDENTITY, **_fields("operation index")},
     BlockOps: {"__iter__": _ops},
     RegionBlocks: {"__iter__": _blocks},
+    OpOperands: {"__getitem__": _operand},
     SSAValues: {"__getitem__": _item},
 }
 

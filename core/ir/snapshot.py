@@ -56,7 +56,7 @@ class Snapshot:
     def _add(self, op: Operation, is_last: bool) -> None:
         defined: list[SSAValue] = [*op.results]
         # Without `iter`, the list would count the ops first.
-        blocks = op.regions and [(x, [*iter(x.ops)]) for region in op.regions for x in region.blocks]
+        blocks = [(x, [*iter(x.ops)]) for region in op.regions for x in region.blocks]
         for block, ops in blocks:
             defined += block.args
             for each in ops:

@@ -28,7 +28,7 @@ def input_count(op: Any) -> int:
 
 @STRUCTURES.register(*STRUCTURED)
 def _structure(op: Operation) -> Structured:
-    operands, count = tuple(op.operands), input_count(op)
+    operands, count = tuple(op._operands), input_count(op)
     inputs, outputs = operands[:count], operands[count:]
     return Structured(op, inputs, outputs, indexing_maps(op), iterators(op), op.regions[0].block)
 
@@ -79,7 +79,7 @@ def _iterators_writing(output: AffineMap) -> tuple[str, ...]:
 
 
 def check_structured(op: Operation) -> None:
-    operands, count = tuple(op.operands), input_count(op)
+    operands, count = tuple(op._operands), input_count(op)
     if any(static_shape(value.type) is None and holds(value.type) for value in operands):
         raise ValueError("the type of an operand is not known")
     maps, loops = indexing_maps(op), len(iterators(op))

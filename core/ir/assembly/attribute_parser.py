@@ -55,7 +55,7 @@ class AttributeParser(Parser):
     _current_token = property(attrgetter("_parser_state.current_token"))
     lexer = property(attrgetter("_parser_state.lexer"))
     pos = property(attrgetter("_parser_state.current_token.span.start"))
-    word = property(attrgetter("_parser_state.current_token.text"))  # the text of the next token
+    word = cast(str, property(attrgetter("_parser_state.current_token.text")))  # of the next token
 
     def take_word(self) -> str:
         return self._consume_token().text

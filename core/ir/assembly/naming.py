@@ -63,15 +63,17 @@ class Names:
             self._taken.popitem()
 
     def _name_results(self, op: Operation) -> None:
-        results = op.results
+        if not (results := op.results):
+            return
         if len(results) == 1:
-            hint = results[0].name_hint or (None if results[0] in self._written else _usual_name(op))
-            self.results[op] = self.values[results[0]] = self._claim(hint)
+            (result,) = results
+            hint = result.name_hint or (None if result in self._written else _usual_name(op))
+            self.results[op] = self.values[result] = self._claim(hint)
         elif len({result.name_hint for result in results}) == 1:
             name = self._claim(results[0].name_hint)
             self.values.update((result, f"{name}#{result.index}") for result in results)
             self.results[op] = f"{name}:{len(results)}"
-        elif results:
+        else:
             self.values.update((result, self._claim(result.name_hint)) for result in results)
             self.results[op] = ", ".join(self.values[result] for result in results)
 

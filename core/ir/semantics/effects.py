@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import NoMemoryEffect
 
-from irlens.core.ir.semantics.structured import structured
+from irlens.core.ir.semantics.structured import STRUCTURES, structured
 from irlens.core.ir.semantics.types import is_buffer
 from irlens.core.reading.traits import NO_EFFECT, UNKNOWN, Traits, is_among, traits_of
 
@@ -43,6 +43,8 @@ def is_pure(op: Operation) -> bool:
 def own_effects(op: Operation) -> Effects:
     """Without those of the ops in its regions."""
     traits = traits_of(op.name)
+    if traits.destination_style and STRUCTURES.get(op.name) and not _buffers(*op.operands):
+        return NONE
     if traits.destination_style and (model := structured(op)):
         pairs = zip(op.operands, model.body.args, strict=True)
         read = (operand for operand, element in pairs if element.first_use is not None)
@@ -83,4 +85,4 @@ def _operands(op: Operation, which: Container[int] | str) -> tuple[SSAValue, ...
 
 
 def _buffers(*values: SSAValue) -> tuple[SSAValue, ...]:
-    return tuple(value for value in values if is_buffer(value.type))
+    return tuple([value for value in values if is_buffer(value.type)])

@@ -24,6 +24,7 @@ from irlens.core.ir.semantics.index_formulas import (
 from irlens.core.ir.semantics.index_sources import Range, extent_formula, index_formula, loop_ranges, range_of
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.structured import structured
+from irlens.core.ir.semantics.types import shape_of
 from irlens.core.reading.traits import Flow, traits_of
 
 _MAX_ITERATIONS = 2048  # tried one by one; beyond that, bounds come from intervals
@@ -63,8 +64,8 @@ def divisor_of(formula: Formula) -> int:
 
 def extents(shaped: SSAValue) -> tuple[Count, ...]:
     """The size of each dimension of a ranked tensor or buffer."""
-    rank = len(shaped.type.get_shape()) if hasattr(shaped.type, "get_shape") else 0
-    return tuple(count_of(extent_formula(shaped, dim)) for dim in range(rank))
+    sizes = enumerate(shape_of(shaped))
+    return tuple(count_of(extent_formula(shaped, dim)) if n is None else Count(n, n) for dim, n in sizes)
 
 
 def trip_counts(op: Operation) -> tuple[Count, ...] | None:

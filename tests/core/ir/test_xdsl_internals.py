@@ -29,6 +29,7 @@ PRIVATE = {
     "block": (_VALUE.block, "_args _first_op _last_op _next_block"),
     "region": (Region(), "_first_block _last_block"),
     "blocks": (Region().blocks, "_region"),
+    "operands": (arith.AddiOp(_VALUE, _VALUE).operands, "_op"),
     "use": (Use(None, 0), "_index _operation"),
     "dialect": (func.Func, "_interfaces"),
 }
@@ -50,6 +51,29 @@ def test_no_other_private_name_of_the_ir_is_used():
         name for file in sources for name in re.findall(r"(?<!self)\.(_[a-z]\w*)", file.read_text("utf-8"))
     }
     assert (used & ir) - listed == set()
+
+
+def test_the_shortcuts_do_what_xdsls_own_methods_do():
+    script = """
+from xdsl.dialects import test
+from xdsl.ir import Block, Region
+def op(*regions, operands=()):
+    return test.TestOp(operands=operands, result_types=[test.TestType("t")] * 2, regions=regions)
+first, exit = op(), Block([op(), op()])
+branch = test.TestTermOp(operands=first.results, successors=[exit])
+top = op(Region([Block([first, op(Region(Block([op(), op()]))), branch]), exit]), Region())
+place = list(top.walk()).index
+print([[place(x) for x in top.walk(reverse=a, region_first=b)] for a in (False, True) for b in (False, True)])
+print([len(x.regions) for x in top.walk()], branch.operands[-1].index, branch.operands[:1].types)
+branch.successors = []
+print(exit.first_use, len(branch.successors), first == branch, {first: 1}[branch.prev_op.prev_op])
+print([place(x) for x in exit.ops if not x.detach()], exit.first_op)
+"""
+    own, ours = (
+        subprocess.check_output([sys.executable, "-c", start + script], text=True)
+        for start in ("", "import irlens.core.ir.context")
+    )
+    assert ours == own
 
 
 def test_a_pass_finds_xdsls_classes_changed_whatever_was_read_before():
