@@ -29,7 +29,6 @@ class TimingPane(StackedPane):
         self._timing: Timing | None = None
         header = self.table.horizontalHeader()
         header.setSectionsClickable(True)
-        header.setSortIndicatorShown(True)
         header.setSortIndicator(1, Qt.SortOrder.DescendingOrder)
         header.sortIndicatorChanged.connect(self._fill)
         self.table.row_chosen.connect(lambda row: self.pass_chosen.emit(self.passes[row]))
@@ -50,7 +49,9 @@ class TimingPane(StackedPane):
         self.passes = sorted(timing.passes, key=key, reverse=order == Qt.SortOrder.DescendingOrder)
         if column in (1, 2, 4):  # or the passes that only run others would lead
             self.passes.sort(key=lambda each: each.runs_others)
-        self.table.fill(list(_COLUMNS), [_row(timing, each) for each in self.passes], range(1, 5), [0, 5])
+        arrow = " ▾" if order == Qt.SortOrder.DescendingOrder else " ▴"
+        titles = [title + arrow * (at == column) for at, title in enumerate(_COLUMNS)]
+        self.table.fill(titles, [_row(timing, each) for each in self.passes], range(1, 5), [0, 5])
         self.table.select_quietly(-1)
         self.summary.setText(timing.sentence)
         self.setCurrentWidget(self.content)

@@ -58,17 +58,14 @@ class StepsPresenter(Presenter):
         own = [step for step in steps if dispatch and dispatch in (dispatch_of(step), step.function)]
         self.dispatch = dispatch_of(own[0]) if own else ""
         self._narrow()
-        if self.dispatch:
-            indices = {step.index for step in own}
-            for kind in ("phase", "dispatch"):
-                shut = (row for row in view.rows if row.kind == kind and not row.is_open)
-                self.outlook.toggled |= {row.key for row in shut if any(map(row.holds, indices))}
-                self.refresh()
+        changing = {step.index for step in own if step.changed}
+        for kind in ("phase", "dispatch"):
+            shut = (row for row in view.rows if row.kind == kind and not row.is_open)
+            self.outlook.toggled |= {row.key for row in shut if any(map(row.holds, changing))}
+            self.refresh()
         view.show_step(self.document.index)
-        for number in [at for at, row in enumerate(view.rows) if self.dispatch and row.kind == "dispatch"][
-            :1
-        ]:
-            view.scroll_to_row(max(number - 1, 0))
+        if groups := [at for at, row in enumerate(view.rows) if own and row.kind == "dispatch"]:
+            view.scroll_to_row(max(groups, key=lambda at: view.rows[at].changing))
 
     def _narrow(self) -> None:
         steps = self.document.steps

@@ -45,7 +45,7 @@ class StepsPane(QWidget):
         self.search.selectAll()
 
     def show_dispatch(self, name: str) -> None:
-        self._dispatch.setText(f"Only {name}")
+        self._dispatch.setText(f"Only {name[max(name.rfind('dispatch_'), 0) :]}")
         self._dispatch_row.setVisible(bool(name))
 
     def offer_search(self, offered: bool) -> None:

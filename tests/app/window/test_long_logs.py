@@ -1,4 +1,4 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from irlens.app.jobs.costs import coarse_first
 from irlens.core.reading.logs.log import log_from_text
@@ -41,7 +41,10 @@ def test_a_long_log_opens_at_its_input_in_phases_and_narrows_to_a_dispatch(user)
     assert pane.summary.text().startswith(
         "The slowest pass is iree-codegen-tile-and-distribute: 3 s in 2 runs."
     )
-    pane.table.horizontalHeader().setSortIndicator(3, Qt.SortOrder.DescendingOrder)
+    header = pane.table.horizontalHeader()
+    runs = QPoint(header.sectionViewportPosition(3) + header.sectionSize(3) // 2, header.height() // 2)
+    for _ in ("fewest first", "most first"):
+        user.qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=runs)
     assert pane.passes[0].name == "cse"
     pane.table.choose(0)
     assert user.document.index == 110
