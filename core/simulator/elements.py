@@ -18,7 +18,7 @@ from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_buffer, is_tensor, static_shape
 from irlens.core.ir.verbatim import TextType
 from irlens.core.reading.types import storage_bytes
-from irlens.core.simulator.stop import unsupported
+from irlens.core.simulator.stop import Stop, unsupported
 from irlens.core.support.narrow_floats import dtype_named
 from irlens.core.support.op_table import OpTable
 
@@ -131,6 +131,13 @@ def _element(type_: Attribute) -> Element:
     kind = "u" if name.startswith("u") else "i"
     code = "?" if bits == 1 else next((f"{kind}{size}" for size in (1, 2, 4, 8) if bits <= 8 * size), "O")
     return Element(name, bits, np.dtype(code), is_float=False)
+
+
+def element_if_held(type_: Attribute) -> Element | None:
+    try:
+        return element_of(type_)
+    except Stop:
+        return None
 
 
 def as_scalar(value: ArrayLike) -> Any:

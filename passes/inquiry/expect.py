@@ -14,7 +14,7 @@ from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.trace import Run
 from irlens.core.support.narrow_floats import dtype_named
 from irlens.core.support.phrasing import counted, format_shape
-from irlens.passes.inquiry.results import difference, is_float, tolerance_of
+from irlens.passes.inquiry.results import difference, errors_of, is_float, tolerance_of
 
 Array = NDArray[Any]
 
@@ -65,9 +65,7 @@ def _agreement(key: str, expected: Array, actual: Array, tolerance: float) -> Ag
         return Agreement(key, "same", f"{key} is empty, as expected", 0.0)
     expected = expected.reshape(actual.shape)
     old, new = expected.astype(np.float64), actual.astype(np.float64)
-    with np.errstate(invalid="ignore"):
-        errors = np.nan_to_num(np.abs(new - old), nan=np.inf, posinf=np.inf)
-    errors = np.where((old == new) | (np.isnan(old) & np.isnan(new)), 0, errors)
+    errors = np.where((old == new) | (np.isnan(old) & np.isnan(new)), 0, errors_of(old, new))
     found = difference("", key, expected, actual, tolerance)
     wrong = (found.wrong if found else 0) + int((np.isnan(old) & ~np.isnan(new)).sum())
     index = tuple(map(int, np.unravel_index(int(errors.argmax()), errors.shape)))

@@ -27,8 +27,7 @@ def difference(
 ) -> Difference | None:
     """NaN in `expected`, as from memory that was never written, allows anything."""
     old, new = expected.astype(np.float64), actual.astype(np.float64)
-    with np.errstate(all="ignore"):
-        errors = np.nan_to_num(np.abs(new - old), nan=np.inf, posinf=np.inf)
+    errors = errors_of(old, new)
     if is_float(expected) or is_float(actual):
         # A sum that cancels is small, but its error is as large as that of its neighbours.
         sizes = np.abs(old[np.isfinite(old) & (old != 0)])
@@ -78,3 +77,10 @@ def _pooled(matrix: NDArray[np.float64]) -> tuple[NDArray[np.float64], tuple[int
     for axis, step in enumerate((rows, columns)):
         matrix = np.maximum.reduceat(matrix, np.arange(0, matrix.shape[axis], step), axis=axis)
     return matrix, (rows, columns)
+
+
+def errors_of(expected: NDArray[Any], actual: NDArray[Any]) -> NDArray[np.float64]:
+    """Infinite where either is NaN or infinite."""
+    with np.errstate(all="ignore"):
+        errors = np.abs(actual.astype(np.float64) - expected.astype(np.float64))
+    return np.asarray(np.nan_to_num(errors, nan=np.inf, posinf=np.inf))

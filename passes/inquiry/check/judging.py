@@ -10,11 +10,11 @@ from irlens.core.records.comparison import Difference
 from irlens.core.simulator.elements import Array, element_holding
 from irlens.core.support.phrasing import format_shape
 from irlens.passes.inquiry.check.input_sets import InputSet, nudged
-from irlens.passes.inquiry.check.outcome import Function, Outcome, Outputs, paired
+from irlens.passes.inquiry.check.outcome import Function, Outputs, paired
 from irlens.passes.inquiry.check.overflow import overflow_observer
 from irlens.passes.inquiry.check.precision import PRINTED
 from irlens.passes.inquiry.check.stand_ins import Footing
-from irlens.passes.inquiry.results import bias_of, difference, is_float, tolerance_of
+from irlens.passes.inquiry.results import bias_of, difference, errors_of, is_float, tolerance_of
 
 _TRIALS, _NUDGE_ULPS, _MARGIN = 4, 8, 8
 _BIAS_SHARE = 1 / 3  # of the tolerance: rounding errs both ways, so a whole output is held to less
@@ -28,10 +28,6 @@ class Sample:
     outputs: Outputs
     footing: Footing
     has_garbage: bool
-
-    @classmethod
-    def of(cls, inputs: InputSet, outcome: Outcome, outputs: Outputs) -> "Sample":
-        return cls(inputs, outputs, outcome.footing, outcome.has_garbage)
 
 
 class Judge:
@@ -126,11 +122,7 @@ class Judge:
 
 def _errors(expected: Array, actual: Array) -> Array:
     """Where two values differ this is above 0, however large they are."""
-    with np.errstate(all="ignore"):
-        errors = np.nan_to_num(
-            np.abs(actual.astype(np.float64) - expected.astype(np.float64)), nan=np.inf, posinf=np.inf
-        )
-        return np.asarray(np.where(expected == actual, 0, np.maximum(errors, np.finfo(float).tiny)))
+    return np.where(expected == actual, 0, np.maximum(errors_of(expected, actual), np.finfo(float).tiny))
 
 
 def _sentence(found: Difference) -> str:

@@ -10,7 +10,6 @@ from xdsl.ir import Operation
 from irlens.core.costs.simulation import run_with_room
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.types import is_buffer
-from irlens.core.reading.frontends import import_offer
 from irlens.core.records.trace import Fault, Run
 from irlens.core.simulator.arguments import data_type, handle_name
 from irlens.core.simulator.elements import Array, element_of, fixed_shape
@@ -118,9 +117,6 @@ class Function:
                 given = cast if is_kept else given
             adapted[place] = given
         return adapted
-
-    def why_not_runnable(self) -> str:
-        return import_offer(self.program.outline) or ""
 
 
 def _printed(run: Run) -> Outputs:

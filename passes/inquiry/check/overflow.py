@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.simulator.elements import Array, Element, element_of
+from irlens.core.simulator.elements import Array, Element, element_if_held, element_of
 from irlens.core.simulator.memrefs import MemRef
 from irlens.core.simulator.observer import Watch
 from irlens.core.simulator.stop import Stop
@@ -47,10 +47,7 @@ def _refuse(overflows: Any) -> None:
 
 
 def _is_float(value: SSAValue) -> bool:
-    try:
-        return element_of(value.type).is_float
-    except Stop:
-        return False
+    return (element := element_if_held(value.type)) is not None and element.is_float
 
 
 def _has_infinity(value: Any) -> bool:

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.ir.attributes import string_of
 from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.types import is_buffer
-from irlens.core.simulator.elements import element_of
-from irlens.core.simulator.stop import Stop
+from irlens.core.simulator.elements import element_if_held
 from irlens.passes.inquiry.results import tolerance_of
 
 PRINTED = "printed"
@@ -41,11 +41,10 @@ def narrow_tolerances(module: Operation, function: Operation) -> dict[str, float
 
 
 def _tolerance(value: SSAValue) -> float:
-    try:
-        element = element_of(value.type)
-    except Stop:
+    element = element_if_held(value.type)
+    if element is None or not element.is_float or element.bits > 16:
         return 0
-    return min(tolerance_of(element.dtype), _COARSEST) if element.is_float and element.bits <= 16 else 0
+    return min(tolerance_of(element.dtype), _COARSEST)
 
 
 def _users(ops: list[Operation], entry: Operation) -> dict[object, list[object]]:
@@ -61,13 +60,13 @@ def _users(ops: list[Operation], entry: Operation) -> dict[object, list[object]]
         users[op] += [each for block in op.successors for each in block.args]
         if "print" in f"{op.name} {op.get_attr_or_prop('callee')}":
             users[op].append(PRINTED)
-        if name := op.get_attr_or_prop("sym_name"):
-            users[_symbol(name)].append(op)
-            users[op].append(_symbol(name))
+        if name := string_of(op, "sym_name"):
+            users[name].append(op)
+            users[op].append(name)
         for key in ("callee", "global", "name"):
-            if symbol := op.get_attr_or_prop(key):
-                users[op].append(_symbol(symbol))
-                users[_symbol(symbol)].append(op)
+            if symbol := string_of(op, key):
+                users[op].append(symbol)
+                users[symbol].append(op)
         if op is not entry:
             users[op] += [each for region in op.regions for block in region.blocks for each in block.args]
         if parent is not None and op.next_op is None:
@@ -76,7 +75,3 @@ def _users(ops: list[Operation], entry: Operation) -> dict[object, list[object]]
             if is_buffer(result.type) and op.regions:
                 users[result] += [each for each in op.operands if is_buffer(each.type)]
     return users
-
-
-def _symbol(attribute: object) -> str:
-    return str(attribute).strip('@"')

@@ -7,6 +7,7 @@ from math import prod
 
 import numpy as np
 
+from irlens.core.reading.frontends import import_offer
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.source import InputError, on_line
 from irlens.core.records.trace import Fault
@@ -40,14 +41,16 @@ def first_reference(function: Function, index: int) -> tuple[Verdict, Reference 
     try:
         usual = usual_set(function.program, function.op, function.setup.seed)
     except Stop as stop:
-        return Verdict(index, "skipped", function.why_not_runnable() or f"it {stop.cause}"), None
+        return Verdict(index, "skipped", import_offer(function.program.outline) or f"it {stop.cause}"), None
     own = replace(usual, words="your inputs", given=function.setup.inputs) if function.setup.inputs else usual
     first = function.run(own.arrays())
     if first.fault and first.fault.kind not in _MISTAKES:
         return Verdict(index, "skipped", _sentence(first.fault)), None
     runs = [(own, first), *_further_runs(function, usual, first, with_usual=own is not usual)]
     samples = tuple(
-        Sample.of(inputs, outcome, outcome.outputs) for inputs, outcome in runs if not outcome.fault
+        Sample(inputs, outcome.outputs, outcome.footing, outcome.has_garbage)
+        for inputs, outcome in runs
+        if not outcome.fault
     )
     if not samples:
         return Verdict(index, "skipped", _sentence(first.fault) if first.fault else ""), None
@@ -113,7 +116,7 @@ def compare(earlier: Reference, function: Function, index: int) -> tuple[Verdict
             else:
                 verdict = Verdict(index, "differs", found[0] + _on(sample.inputs), earlier.step, found[1])
                 verdict = _with_first_op(verdict, judge, function)
-        samples.append(Sample.of(sample.inputs, outcome, outputs))
+        samples.append(Sample(sample.inputs, outputs, outcome.footing, outcome.has_garbage))
     if not samples:
         return Verdict(index, "skipped", "the step before overflows on every set of inputs"), None
     return verdict or _same(earlier, index), Reference(function, index, tuple(samples))
