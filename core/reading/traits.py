@@ -61,6 +61,9 @@ class Traits:
     yields: bool = False  # a terminator that passes its last operands to its region's successors
     selects: bool = False  # its result is one of its operands after the first
     is_arithmetic: bool = False  # it computes with its operands' values, and does not just move them
+    # It loads one element from operand 0, or stores operand 0 in operand 1; the indices follow.
+    element: Literal["load", "store"] | None = None
+    takes_sizes: bool = False  # its first operands are the dynamic sizes of its result
     is_empty: bool = False  # its result is a tensor with no contents yet
     is_loop_index: bool = False  # the index of one of the implicit loops of the structured op around it
     converts_layout: bool = False
@@ -92,6 +95,8 @@ NO_EFFECT = MemoryEffects()
 UNKNOWN, PURE = Traits(), Traits(NO_EFFECT)
 ARITHMETIC = Traits(NO_EFFECT, is_arithmetic=True)
 YIELD = Traits(NO_EFFECT, yields=True)
+LOAD = Traits(MemoryEffects(reads=(0,)), element="load")
+STORE = Traits(MemoryEffects(writes=(1,)), element="store")
 
 
 def reads(*operands: int) -> Traits:

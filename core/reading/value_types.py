@@ -7,7 +7,7 @@ from itertools import islice
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases, location_start
 from irlens.core.reading.tokens import STRING, VALUE, without_comments
-from irlens.core.reading.traits import Flow, OpsThat
+from irlens.core.reading.traits import Flow, OpsThat, traits_of
 from irlens.core.reading.types import shaped_type, split_list, top_level_separators
 from irlens.core.reading.values import Use, Value, values_of
 
@@ -23,7 +23,6 @@ _INITIAL_VALUE = re.compile(rf"\s*=\s*(?={VALUE})")
 _CAPTURED_AS = re.compile(r"\bas\s*$")
 _OPERAND_GROUP = re.compile(rf"((?>(?:{VALUE}(?:#\d+)?\s*,?\s*)+)):")
 _ARGUMENTS_AND_TYPES = re.compile(r"\((%[^()]*+)\)[^:(]*+:")
-_ELEMENT_READS = ("memref.load", "affine.load", "tensor.extract")
 _COMPARISONS = (
     "arith.cmpi",
     "arith.cmpf",
@@ -178,7 +177,7 @@ def _implied_results(outline: Outline, op: Op, types: list[str | None], count: i
         return []
     if vm := _VM_RESULT.match(op.name):
         return [vm[1] or "i32"]
-    if op.name in _ELEMENT_READS:
+    if traits_of(op.name).element == "load":
         return [first.element if first else None]
     if _INDEX_OPS.fullmatch(op.name):
         return ["index"] * count

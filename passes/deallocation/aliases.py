@@ -202,7 +202,7 @@ class Aliases:
             self.freed |= origins & ~MARKS
         elif op.name == "bufferization.dealloc":
             self.freed |= self._union(op.operands) & ~MARKS
-        elif op.name in ("memref.store", "affine.store"):
+        elif traits_of(op.name).element == "store" and is_buffer(op.operands[1].type):
             lost = self.origins(op.operands[0])
         elif op.name == "memref.extract_aligned_pointer_as_index":
             is_compared = all(use.operation.name == "arith.cmpi" for use in op.results[0].uses)

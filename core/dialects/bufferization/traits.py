@@ -3,7 +3,7 @@
 from irlens.core.reading.traits import NO_EFFECT, PURE, Copy, MemoryEffects, Traits, reads, writes
 
 TRAITS = {
-    "alloc_tensor": Traits(NO_EFFECT, storage="tensor"),
+    "alloc_tensor": Traits(NO_EFFECT, storage="tensor", takes_sizes=True),
     "clone": Traits(MemoryEffects(reads=(0,)), storage="heap", copy=Copy.WHOLE),
     "dealloc": Traits(MemoryEffects(frees="memrefs")),
     "dealloc_tensor": Traits(MemoryEffects(frees=(0,))),

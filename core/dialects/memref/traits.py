@@ -1,25 +1,26 @@
 """What the `memref` ops do."""
 
 from irlens.core.reading.traits import (
+    LOAD,
     NO_EFFECT,
     PURE,
+    STORE,
     YIELD,
     Copy,
     Flow,
     MemoryEffects,
     Traits,
-    reads,
     writes,
 )
 
 TRAITS = {
-    "alloc": Traits(NO_EFFECT, storage="heap"),
-    "alloca": Traits(NO_EFFECT, storage="stack"),
+    "alloc": Traits(NO_EFFECT, storage="heap", takes_sizes=True),
+    "alloca": Traits(NO_EFFECT, storage="stack", takes_sizes=True),
     "get_global": Traits(NO_EFFECT, storage="global"),
     "realloc": Traits(MemoryEffects(reads=(0,), frees=(0,)), storage="heap"),
     "dealloc": Traits(MemoryEffects(frees=(0,))),
-    "load": reads(0),
-    "store": writes(1),
+    "load": LOAD,
+    "store": STORE,
     "prefetch": writes(0),  # as in MLIR, so that it stays where it is
     "atomic_rmw": Traits(MemoryEffects(reads=(1,), writes=(1,))),
     "generic_atomic_rmw": Traits(MemoryEffects(reads=(0,), writes=(0,))),

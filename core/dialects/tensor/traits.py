@@ -4,6 +4,8 @@ from irlens.core.reading.traits import NO_EFFECT, PURE, Traits
 
 TRAITS = {
     "*": PURE,
-    "empty": Traits(NO_EFFECT, is_empty=True),
+    "empty": Traits(NO_EFFECT, is_empty=True, takes_sizes=True),
+    "extract": Traits(NO_EFFECT, element="load"),
+    "insert": Traits(NO_EFFECT, element="store"),
     "pack unpack": Traits(NO_EFFECT, converts_layout=True),
 }

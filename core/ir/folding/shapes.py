@@ -13,11 +13,12 @@ from irlens.core.ir.building.types import resized
 from irlens.core.ir.folding.folder import Folder
 from irlens.core.ir.semantics.constants import folded, integer_of, made_by
 from irlens.core.ir.semantics.index_formulas import Unknown
-from irlens.core.ir.semantics.index_sources import SIZED_ALLOCATIONS, extent_formula, updated_value
+from irlens.core.ir.semantics.index_sources import extent_formula, updated_value
 from irlens.core.ir.semantics.memref_layouts import Layout, Size
 from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window, kept_dims, window_of
 from irlens.core.ir.verbatim import TextLayout
+from irlens.core.reading.traits import traits_of
 
 CASTS = ("tensor.cast", "memref.cast")
 
@@ -109,8 +110,8 @@ def fold_dim(op: Operation, folder: Folder) -> bool:
         return False
     if isinstance(formula, int):
         return folder.replace(op, formula)
-    if maker := made_by(shaped, *SIZED_ALLOCATIONS):
-        return folder.replace(op, maker.operands[shape_of(shaped)[:dim].count(None)])
+    if isinstance(shaped.owner, Operation) and traits_of(shaped.owner.name).takes_sizes:
+        return folder.replace(op, shaped.owner.operands[shape_of(shaped)[:dim].count(None)])
     if maker := made_by(shaped, "tensor.extract_slice", "memref.subview"):
         return folder.replace(op, window_of(maker)[kept_dims(maker)[dim]].size)
     earlier = updated_value(shaped)

@@ -22,6 +22,7 @@ from xdsl.utils.type import get_element_type_or_self
 from irlens.core.ir.assembly.dense import LARGEST_EXPANDED_SPLAT
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.types import is_buffer, shape_of
+from irlens.core.reading.traits import traits_of
 
 # By the last word of an op's name, since TTIR, TTNN and the upstream dialects agree on these.
 _NEEDS_POSITIVE = re.compile(r"r?sqrt|log(2|10|1p)?|powf?")
@@ -33,8 +34,6 @@ _KEEPS_VALUES = re.compile(
     r"|reshape|permute|transpose|(un)?squeeze|slice(_static)?|repeat|concat|\w*to_\w+|from_device|apply"
 )
 _MOVES_DATA = ("tensor.", "memref.", "bufferization.", "vector.", "flow.tensor.", "hal.tensor.", "util.")
-_LOOKS_UP = ("tensor.extract", "memref.load", "vector.load", "vector.transfer_read", "affine.load")
-_STORES = ("tensor.insert", "memref.store", "affine.store")
 _VARIANCE = 4  # among the operands of a batch norm: input, scale, offset, mean, variance
 
 
@@ -90,8 +89,9 @@ def _demands(op: Operation) -> Iterator[tuple[SSAValue, Domain]]:
     word = name.rpartition(".")[2]
     if not operands:
         return
-    if name in _LOOKS_UP or (name in _STORES and len(operands) > 1):
-        table, *indices = operands[name in _STORES :]
+    access = "load" if name in ("vector.load", "vector.transfer_read") else traits_of(name).element
+    if access and len(operands) > 1:
+        table, *indices = operands[access == "store" :]
         for size, index in zip(shape_of(table), indices, strict=False):
             if size:
                 yield index, Domain(size)

@@ -23,6 +23,7 @@ from irlens.core.ir.semantics.loops import AffineBound, Bound, Loop, loop_of
 from irlens.core.ir.semantics.slices import padding_of, reassociation, slice_of
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.ir.semantics.types import shape_of
+from irlens.core.reading.traits import traits_of
 
 _ARITHMETIC = {
     **dict.fromkeys(("arith.addi", "index.add"), "+"),
@@ -36,8 +37,6 @@ _ARITHMETIC = {
 }
 _AFFINE_OPS = {"affine.apply": "min", "affine.min": "min", "affine.max": "max"}
 AFFINE_KINDS = {"Add": "+", "Mul": "*", "Mod": "mod", "FloorDiv": "floordiv", "CeilDiv": "ceildiv"}
-# Their first operands are the dynamic sizes of their result.
-SIZED_ALLOCATIONS = ("tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor")
 _SAME_ELEMENTS = {
     **dict.fromkeys(("tensor.cast", "memref.cast", "memref.memory_space_cast", "memref.assume_alignment"), 0),
     **dict.fromkeys(("bufferization.to_tensor", "bufferization.to_buffer"), 0),
@@ -185,7 +184,7 @@ class _Tracer:
             added = (self.index(side[dim]) for side in padding_of(op))
             return combine("+", self.extent(op.operands[0], dim), *added)
         dynamic = [at for at, size in enumerate(shape) if size < 0]
-        if op.name in SIZED_ALLOCATIONS and len(op.operands) >= len(dynamic):
+        if traits_of(op.name).takes_sizes and len(op.operands) >= len(dynamic):
             size = op.operands[dynamic.index(dim)]
             if isinstance(size.type, IndexType):
                 return self.index(size)
