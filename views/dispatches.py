@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QToolButton, QWidget
 from irlens.core.records.diagram import Role
 from irlens.core.records.dispatches import Column, DispatchRow, Milestone, columns_for
 from irlens.core.support.phrasing import shortened
-from irlens.views.device.table import compact_table
 from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import current
 from irlens.views.widgets.layouts import column, row
-from irlens.views.widgets.text import ElidedLabel
+from irlens.views.widgets.tables import alignment, compact_table
+from irlens.views.widgets.text import ElidedLabel, text_button
 
 _SORTED_BY, _ROW = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _WIDEST, _LONGEST_BUTTON = 420, 100
@@ -40,10 +40,8 @@ class DispatchesPane(QStackedWidget):
         self.table.horizontalHeader().sectionClicked.connect(lambda at: self.sort_by(self.columns[at].title))
         self.table.clicked.connect(self._follow)
         self.table.activated.connect(self._follow)
-        self.only = QToolButton()
-        self.only.setText("Only its steps")
-        self.only.setToolTip("Leaves in the list of steps those that touch the selected dispatch")
-        self.only.setCheckable(True)
+        tip = "Leaves in the list of steps those that touch the selected dispatch"
+        self.only = text_button("Only its steps", tip, checkable=True)
         self.only.setChecked(True)
         self.only.toggled.connect(self._choose)
         self._order: tuple[str, bool] = ("Line", False)  # a column's title, and whether it descends
@@ -115,7 +113,7 @@ class DispatchesPane(QStackedWidget):
         arrow = "▾" if descends else "▴"
         self.model.setHorizontalHeaderLabels([each + arrow * (each == title) for each in titles])
         for at, each in enumerate(self.columns):
-            self.model.horizontalHeaderItem(at).setTextAlignment(_alignment(each))
+            self.model.horizontalHeaderItem(at).setTextAlignment(alignment(bool(each.format)))
         if title in titles:
             order = Qt.SortOrder.DescendingOrder if descends else Qt.SortOrder.AscendingOrder
             self.model.sort(titles.index(title), order)
@@ -137,13 +135,8 @@ def _item(row: DispatchRow, number: int, part: Column) -> QStandardItem:
     item, value = QStandardItem("▲ " * is_flagged + part.text(row)), part.value(row)
     item.setData(-1.0 if value is None else float(value) if part.format else value, _SORTED_BY)
     item.setData(number, _ROW)
-    item.setTextAlignment(_alignment(part))
+    item.setTextAlignment(alignment(bool(part.format)))
     item.setToolTip(plain_tooltip("Not known at this step" if value is None else part.text(row)))
     if is_flagged:
         item.setForeground(current().role(Role.BAD).ink)
     return item
-
-
-def _alignment(part: Column) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if part.format else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter

@@ -6,7 +6,9 @@ from PySide6.QtCore import Qt, Signal
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.timing import PassTime, Timing, format_seconds
-from irlens.views.compare.parts import Cell, StackedPane, Table, summary_label
+from irlens.views.compare.parts import StackedPane, Table
+from irlens.views.widgets.tables import Cell
+from irlens.views.widgets.text import summary_label
 
 _WHY = "Add --mlir-timing to the command that makes the log."
 _COLUMNS: dict[str, Callable[[PassTime], float | str]] = {

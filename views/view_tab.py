@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
 from irlens.core.explain.catalog import View
 from irlens.views.graph.pane import GraphPane
 from irlens.views.theme import mono_font
 from irlens.views.widgets.layouts import column, row
-from irlens.views.widgets.text import ElidedLabel
+from irlens.views.widgets.text import ElidedLabel, text_button
 
 _TYPING_PAUSE_MS = 400
 
@@ -35,10 +35,7 @@ class ViewTab(QWidget):
             editor.setAccessibleName(setting.title)
             editor.textChanged.connect(lambda: self._typing.start())
             parts.addWidget(editor)
-            button = QToolButton()
-            button.setText(f"{setting.title}…")
-            button.setToolTip(setting.help)
-            button.setCheckable(True)
+            button = text_button(f"{setting.title}…", setting.help, checkable=True)
             button.toggled.connect(editor.setVisible)
             button.toggled.connect(lambda shown, editor=editor: (editor if shown else self).setFocus())
             bar.addWidget(button)

@@ -1,13 +1,13 @@
 """The status bar: where the user is, what is being worked on, and the way to cancel it."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.base import Presenter
 from irlens.core.support.phrasing import counted
 from irlens.views.widgets.layouts import row
-from irlens.views.widgets.text import ElidedLabel, plain_label
+from irlens.views.widgets.text import ElidedLabel, plain_label, text_button
 
 _SHOW_WORK_AFTER_MS, _REMARK_MS = 250, 6000
 
@@ -19,9 +19,7 @@ class StatusPresenter(Presenter):
         self.place.setContentsMargins(8, 0, 0, 0)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumWidth(120)
-        self.cancel = QToolButton()
-        self.cancel.setText("Cancel")
-        self.cancel.setToolTip("Stop what is running (Esc)")
+        self.cancel = text_button("Cancel", "Stop what is running (Esc)")
         self.cancel.setStyleSheet("padding: 0 5px")
         self.work = QWidget()
         self.work.setLayout(row(self.activity, self.progress, self.cancel, spacing=8))

@@ -4,18 +4,21 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from irlens.core.costs.wording import check_sentence
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.diagram import Role
 from irlens.core.records.steps import Step
 from irlens.views.compare.error_map import error_picture
-from irlens.views.compare.parts import Cell, StackedPane, Table, summary_label
+from irlens.views.compare.parts import StackedPane, Table
 from irlens.views.export.picture import Picture
 from irlens.views.legend import draw_legend
 from irlens.views.painting import draw_text
 from irlens.views.theme import current
+from irlens.views.widgets.layouts import split
+from irlens.views.widgets.tables import Cell
+from irlens.views.widgets.text import summary_label
 
 _ROLES = {"reference": Role.BOUNDARY, "same": Role.GOOD, "differs": Role.BAD, "skipped": Role.MUTED}
 _KEY_WIDTH = 170
@@ -30,10 +33,8 @@ class CheckPane(StackedPane):
         super().__init__("Results are not checked", why, "Check")
         self.verdicts: Sequence[Verdict] = ()
         self.summary, self.table, self.map = summary_label(), Table("Checked steps"), _Map()
-        self.button, splitter = QPushButton("Check again"), QSplitter()
-        splitter.addWidget(self.table)
-        splitter.addWidget(self.map)
-        splitter.setSizes([600, 460])
+        self.button = QPushButton("Check again")
+        splitter = split(self.table, self.map, sizes=[600, 460], collapsible=True)
         self.button.clicked.connect(self.check_requested)
         self.placeholder.activated.connect(self.check_requested)
         self.table.row_chosen.connect(self._choose)

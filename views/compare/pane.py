@@ -7,7 +7,9 @@ from irlens.core.costs.wording import SIDE_BY_SIDE, describe, divergence_sentenc
 from irlens.core.records.comparison import Comparison, Pair, Side
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.diagram import Role
-from irlens.views.compare.parts import Cell, StackedPane, Table, summary_label
+from irlens.views.compare.parts import StackedPane, Table
+from irlens.views.widgets.tables import Cell
+from irlens.views.widgets.text import summary_label
 
 _SIGNS = {True: Cell("=", Role.MUTED, "The IR is the same"), False: Cell("≠", Role.BAD, "The IR differs")}
 _WIDTH = 2 + len(SIDE_BY_SIDE)

@@ -11,10 +11,11 @@ from irlens.core.records.costs import COSTS
 from irlens.core.records.diagram import Role
 from irlens.core.records.pass_values import nearby_values
 from irlens.core.records.steps import OptionInfo, PassInfo, PassSpec
-from irlens.views.compare.parts import Cell, StackedPane, Table
+from irlens.views.compare.parts import StackedPane, Table
 from irlens.views.theme import current
 from irlens.views.widgets.banner import Banner
 from irlens.views.widgets.layouts import column
+from irlens.views.widgets.tables import Cell
 
 _SHOWN = (
     "peak_l1_bytes",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QUrl, Signal
-from PySide6.QtWidgets import QPushButton, QScrollArea, QSplitter, QTextBrowser, QWidget
+from PySide6.QtWidgets import QPushButton, QScrollArea, QTextBrowser, QWidget
 
 from irlens.core.records.costs import COSTS, Blame, Costs
 from irlens.core.records.source import Site
@@ -12,7 +12,7 @@ from irlens.views.compare.parts import StackedPane
 from irlens.views.costs.chart import Chart
 from irlens.views.costs.curves import Curves
 from irlens.views.theme import current, switch
-from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.layouts import column, row, split
 from irlens.views.widgets.markup import coloured, link_markup, sentence_markup
 
 _HINT = "Click a jump for the ops behind it. Blame finds its cause by rerunning without earlier passes."
@@ -38,13 +38,11 @@ class CostsPane(StackedPane):
         self.answer.setAccessibleName("Blame")
         switch().changed.connect(self._write_answer)
 
-        scroller, side, splitter = QScrollArea(widgetResizable=True), QWidget(), QSplitter()
+        scroller, side = QScrollArea(widgetResizable=True), QWidget()
         scroller.setWidget(self.chart)
         side.setLayout(column(self.blame_button, self.answer, margins=(10, 8, 8, 4), spacing=6))
-        splitter.addWidget(scroller)
-        splitter.addWidget(side)
+        splitter = split(scroller, side, sizes=[900, 340], collapsible=True)
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([900, 340])
         self.content.setLayout(row(splitter))
 
     def show_costs(self, steps: Sequence[Step], costs: Sequence[Costs | None]) -> None:

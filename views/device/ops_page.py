@@ -1,11 +1,10 @@
 """The Ops page of the device pane: work on each core, the roofline, and the table of ops."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QSplitter, QTableView, QToolButton, QWidget
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QSizePolicy, QTableView, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
@@ -14,25 +13,17 @@ from irlens.core.records.work import OpWork, flops_by_core, outside_the_cores
 from irlens.core.simulator.ops_table import Column, columns_for, work_sentence
 from irlens.core.support.phrasing import counted, format_count
 from irlens.views.device.grid import Grid
-from irlens.views.device.roofline import (
-    Roofline,
-    describe_op,
-    roofline_keys,
-    why_no_roofline,
-)
-from irlens.views.device.table import compact_table
+from irlens.views.device.roofline import Roofline, describe_op, roofline_keys, why_no_roofline
 from irlens.views.device.widgets import Panel
 from irlens.views.legend import Legend
-from irlens.views.painting import plain_tooltip
-from irlens.views.theme import current
 from irlens.views.widgets import layouts
+from irlens.views.widgets.tables import Cell, Rows, compact_table
+from irlens.views.widgets.text import plain_label, text_button
 
-_Index = QModelIndex | QPersistentModelIndex
-_ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
 Shown = tuple[Run, OpWork | None]  # and the selected op
 
 
-class OpsModel(QAbstractTableModel):
+class OpsModel(Rows):
     def __init__(self) -> None:
         super().__init__()
         self.ops: list[OpWork] = []
@@ -41,12 +32,11 @@ class OpsModel(QAbstractTableModel):
         self._flagged: set[Site | None] = set()
 
     def show(self, ops: Sequence[OpWork]) -> None:
-        self.beginResetModel()
         self.ops, self.columns = list(ops), columns_for(ops)
-        self._flagged = {op.site for op in ops if op.l1.headroom < 0} | {
-            op.site for op in outside_the_cores(ops)
-        }
-        self.endResetModel()
+        self._flagged = {op.site for op in ops if op.l1.headroom < 0}
+        self._flagged |= {op.site for op in outside_the_cores(ops)}
+        titles = [each.title + self._sorted_by.get(at, "") for at, each in enumerate(self.columns)]
+        self.reset(titles, [at for at, each in enumerate(self.columns) if not each.is_text], self.ops)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if 0 <= column < len(self.columns):
@@ -59,34 +49,12 @@ class OpsModel(QAbstractTableModel):
             )
             self.show([*known, *(op for op in self.ops if value(op) is None)])
 
-    def rowCount(self, parent: _Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.ops)
-
-    def columnCount(self, parent: _Index = _ROOT) -> int:
-        return len(self.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation is Qt.Orientation.Vertical:
-            return None
-        column = self.columns[section]
-        title = column.title + self._sorted_by.get(section, "")
-        return {_ROLE.DisplayRole: title, _ROLE.TextAlignmentRole: _alignment(column)}.get(_ROLE(role))
-
-    def data(self, index: _Index, role: int = 0) -> Any:
-        op, column = self.ops[index.row()], self.columns[index.column()]
-        is_flagged = op.site in self._flagged and column.key == "name"
-        if role == _ROLE.DisplayRole:
-            return "▲ " * is_flagged + column.text(op)
-        if role == _ROLE.ToolTipRole:
-            return plain_tooltip(describe_op(op))
-        if role == _ROLE.ForegroundRole and is_flagged:
-            return current().role(Role.WARNING).ink
-        return _alignment(column) if role == _ROLE.TextAlignmentRole else None
-
-
-def _alignment(column: Column) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignLeft if column.is_text else Qt.AlignmentFlag.AlignRight
-    return side | Qt.AlignmentFlag.AlignVCenter
+    def cell(self, row: int, column: int) -> Cell:
+        op, part = self.ops[row], self.columns[column]
+        is_flagged = op.site in self._flagged and part.key == "name"
+        return Cell(
+            "▲ " * is_flagged + part.text(op), Role.WARNING if is_flagged else Role.PLAIN, describe_op(op)
+        )
 
 
 class WorkPanel(Panel[Shown]):
@@ -142,26 +110,23 @@ class OpsPage(QWidget):
         self.run: Run | None = None
         self.selected: OpWork | None = None
         self.model, self.grid, self.roofline = OpsModel(), WorkPanel(), RooflinePanel()
-        self.table, self.summary, self.export_button = compact_table(self.model), QLabel(), QToolButton()
-        self.summary.setTextFormat(Qt.TextFormat.PlainText)
+        self.table, self.summary = compact_table(self.model), plain_label()
+        self.export_button = text_button("Export CSV…")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.export_button.setText("Export CSV…")
         header = self.table.horizontalHeader()
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.table.setSortingEnabled(True)
         header.setSortIndicatorShown(False)  # it would cover titles that end at the right
         self.table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        legend, panels = Legend(), QSplitter()
+        legend = Legend()
         legend.setContentsMargins(10, 0, 0, 0)
         legend.set_keys(roofline_keys())
-        panels.setChildrenCollapsible(False)
-        for panel in (self.grid, layouts.stacked(self.roofline, legend), self.table):
-            panels.addWidget(panel)
-        panels.setSizes([1500, 2400, 6100])
+        panels = layouts.split(
+            self.grid, layouts.stacked(self.roofline, legend), self.table, sizes=[1500, 2400, 6100]
+        )
         bar = layouts.row(self.summary, self.export_button, margins=(10, 2, 8, 0), grow=self.summary)
         self.setLayout(layouts.column(bar, panels, grow=panels))
-        self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.setAutoFillBackground(True)
+        layouts.on_base(self)
         self.export_button.clicked.connect(lambda: self.csv_requested.emit(self.model.ops))
         self.roofline.op_chosen.connect(self._choose)
         self.model.modelReset.connect(self._mark_row)

@@ -3,19 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QPalette
-from PySide6.QtWidgets import (
-    QLabel,
-    QSizePolicy,
-    QSlider,
-    QSplitter,
-    QStackedLayout,
-    QTabBar,
-    QTabWidget,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QSizePolicy, QSlider, QStackedLayout, QTabBar, QTabWidget, QWidget
 
 from irlens.core.records.device import Core
 from irlens.core.records.source import Diagnostic, Site
@@ -26,7 +16,7 @@ from irlens.views.device.moment import Moment, nothing_to_draw, verdict_of
 from irlens.views.device.ops_page import OpsPage
 from irlens.views.device.poster import poster
 from irlens.views.device.roofline import roofline_picture
-from irlens.views.device.table import BufferTable, compact_table, largest_first
+from irlens.views.device.table import BufferTable, largest_first
 from irlens.views.device.widgets import GridPanel, PlotPanel
 from irlens.views.export.picture import Picture
 from irlens.views.legend import Legend
@@ -34,6 +24,8 @@ from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
 from irlens.views.style import icon
 from irlens.views.widgets import layouts
+from irlens.views.widgets.tables import compact_table
+from irlens.views.widgets.text import plain_label, summary_label, text_button
 
 _PLAY_MS, _QUICKEST_TICK_MS, _SLOWEST_TICK_MS = 15000, 50, 450
 _LISTS = ("Now", "At the peak", "All")
@@ -49,12 +41,13 @@ class DevicePane(QWidget):
         self.moment: Moment | None = None
         self.placeholder, self.legend = Placeholder(), Legend()
         self.grid, self.plot = GridPanel(), PlotPanel()
-        self.slider, self.status, self.fault = QSlider(Qt.Orientation.Horizontal), QLabel(), QLabel()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.status, self.fault = plain_label(), summary_label("error")
         self.lists, self.buffers = QTabBar(), BufferTable()
         self.table = compact_table(self.buffers)
         self.sections, self.ops, memory = QTabWidget(), OpsPage(), QWidget()
         self.play_button = icon_button("play", "Play", self.toggle_play)
-        self.dram_button = QToolButton()
+        self.dram_button = text_button("DRAM", "Show a DRAM bank in place of a core's L1", checkable=True)
         self._timer = QTimer(self)
         self._content = self._assemble()
         self.sections.setTabPosition(QTabWidget.TabPosition.West)
@@ -80,17 +73,9 @@ class DevicePane(QWidget):
         self.show_empty(_INVITATION)
 
     def _assemble(self) -> QWidget:
-        for label in (self.status, self.fault):
-            label.setTextFormat(Qt.TextFormat.PlainText)
-            label.setMinimumWidth(1)
+        self.status.setMinimumWidth(1)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.fault.setWordWrap(True)
-        self.fault.setProperty("tone", "error")
         self.fault.setContentsMargins(10, 0, 10, 2)
-        self.fault.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.dram_button.setText("DRAM")
-        self.dram_button.setToolTip("Show a DRAM bank in place of a core's L1")
-        self.dram_button.setCheckable(True)
         bar = layouts.row(
             self.play_button,
             icon_button("previous", "Previous event on this core", lambda: self.step(-1)),
@@ -105,15 +90,10 @@ class DevicePane(QWidget):
         bar.addWidget(self.status, 3)
         bar.addWidget(self.dram_button)
         self.legend.setContentsMargins(10, 0, 0, 0)
-        panels = QSplitter()
-        panels.setChildrenCollapsible(False)
-        for panel in (self.grid, layouts.stacked(self.plot, self.legend), self._assemble_table()):
-            panels.addWidget(panel)
-        panels.setSizes([2100, 4100, 3800])
-        content = QWidget()
+        plot = layouts.stacked(self.plot, self.legend)
+        panels = layouts.split(self.grid, plot, self._assemble_table(), sizes=[2100, 4100, 3800])
+        content = layouts.on_base(QWidget())
         content.setLayout(layouts.column(bar, self.fault, panels, grow=panels))
-        content.setBackgroundRole(QPalette.ColorRole.Base)
-        content.setAutoFillBackground(True)
         return content
 
     def _assemble_table(self) -> QWidget:
@@ -243,11 +223,10 @@ class DevicePane(QWidget):
 
     def _show(self, moment: Moment) -> None:
         self.moment, count = moment, moment.bank.trace.event_count
-        self.slider.blockSignals(True)
-        self.slider.setRange(0, max(count - 1, 0))
-        self.slider.setPageStep(max(count // 20, 1))
-        self.slider.setValue(moment.event)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, max(count - 1, 0))
+            self.slider.setPageStep(max(count // 20, 1))
+            self.slider.setValue(moment.event)
         self.status.setText(f"Event {moment.event + 1:,} of {count:,}  ·  {moment.describe()}")
         self.dram_button.setChecked(moment.bank.core is None)
         self.grid.show_this(moment)

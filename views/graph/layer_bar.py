@@ -9,7 +9,7 @@ from irlens.core.diagrams.metrics import elide
 from irlens.core.explain.catalog import FIGURES
 from irlens.core.records.layout import Focus
 from irlens.views.widgets.layouts import row
-from irlens.views.widgets.text import plain_label
+from irlens.views.widgets.text import plain_label, text_button
 
 
 class LayerBar(QWidget):
@@ -42,8 +42,7 @@ class LayerBar(QWidget):
         for depth, name in enumerate(["Whole model", *names]):
             if depth:
                 self._trail.addWidget(plain_label("›", "muted"))
-            button = QToolButton()
-            button.setText(elide(name, 28).replace("&", "&&"))
+            button = text_button(elide(name, 28))
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(partial(self._choose, "/".join(names[:depth]) or None))
             self._trail.addWidget(button)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel, QStackedLayout, QWidget
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from irlens.core.records.layout import Card, Focus, Layout
 from irlens.core.records.source import Diagnostic, Site
@@ -18,7 +17,8 @@ from irlens.views.graph.scene import GraphScene
 from irlens.views.legend import Legend
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import switch
-from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.layouts import column, on_base, row
+from irlens.views.widgets.text import plain_label
 
 _ZOOM_STEP = 1.25
 
@@ -32,7 +32,8 @@ class GraphPane(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.focus_state = Focus()
-        self.canvas, self.placeholder, self.legend, self.note = Canvas(), Placeholder(), Legend(), QLabel()
+        self.canvas, self.placeholder, self.legend = Canvas(), Placeholder(), Legend()
+        self.note = plain_label(tone="muted", wrap=True)
         self._selection: Sequence[int] = ()  # an op, then the ops around it
         self._others: Sequence[int] = ()  # ops that are selected along with it
         self._marks: Mapping[int, str] = {}
@@ -58,10 +59,7 @@ class GraphPane(QWidget):
         switch().changed.connect(self._recolour)
 
     def _assemble(self) -> QWidget:
-        self.note.setTextFormat(Qt.TextFormat.PlainText)
-        self.note.setWordWrap(True)
         self.note.setMinimumWidth(1)
-        self.note.setProperty("tone", "muted")
         self.note.setContentsMargins(10, 3, 10, 2)
         self.legend.setContentsMargins(10, 0, 6, 0)
         tools = row(
@@ -72,9 +70,7 @@ class GraphPane(QWidget):
             spacing=0,
         )
         footer = row(self.legend, column(None, tools), margins=(0, 0, 4, 0), grow=self.legend)
-        drawing = QWidget()
-        drawing.setBackgroundRole(QPalette.ColorRole.Base)
-        drawing.setAutoFillBackground(True)
+        drawing = on_base(QWidget())
         parts = (self.bar, self.canvas, self.note, footer)
         drawing.setLayout(column(*parts, margins=(0, 0, 0, 2), grow=self.canvas))
         return drawing

@@ -1,6 +1,7 @@
 """Rows and columns, in one line each."""
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QSplitter, QVBoxLayout, QWidget
 
 Margins = tuple[int, int, int, int]
 Part = QWidget | QLayout | None  # None takes up the spare room
@@ -33,3 +34,18 @@ def _fill(
         else:
             layout.addWidget(part, part is grow)
     return layout
+
+
+def split(*widgets: QWidget, sizes: list[int], collapsible: bool = False) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=collapsible)
+    for widget in widgets:
+        splitter.addWidget(widget)
+    splitter.setSizes(sizes)
+    return splitter
+
+
+def on_base(widget: QWidget) -> QWidget:
+    """Gives it the background of a text or a table."""
+    widget.setBackgroundRole(QPalette.ColorRole.Base)
+    widget.setAutoFillBackground(True)
+    return widget

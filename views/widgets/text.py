@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 
 def plain_label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
@@ -34,3 +34,19 @@ class ElidedLabel(QLabel):
         with QPainter(self) as painter:
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
             painter.drawText(area, self.alignment(), text)
+
+
+def summary_label(tone: str = "") -> QLabel:
+    """Sentences that can be copied. A long word does not widen the pane."""
+    label = plain_label(tone=tone, wrap=True)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    label.setMinimumWidth(1)
+    return label
+
+
+def text_button(text: str, tip: str = "", checkable: bool = False) -> QToolButton:
+    button = QToolButton()
+    button.setText(text.replace("&", "&&"))
+    button.setToolTip(tip)
+    button.setCheckable(checkable)
+    return button
