@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from irlens.core.reading.changes.unified import unified
+from irlens.core.reading.weight_store import abridged
 from irlens.core.records.costs import Blame
 from irlens.core.records.explanation import Finding
 from irlens.core.support.phrasing import shortened
@@ -26,7 +27,7 @@ def finding_markdown(finding: Finding, text: str, name: str = "") -> str:
             place = f"{name}:{mark.site.line}" if name else f"line {mark.site.line}"
             quoted += [
                 f"// {': '.join(filter(None, [place, mark.label]))}",
-                lines[mark.site.line - 1].strip(),
+                abridged(lines[mark.site.line - 1].strip()),
             ]
     heading = f"**{_plain(finding.kind)}**: {_sentence(finding.sentence)}\n"
     return f"{heading}\n{_fenced('mlir', quoted)}" if quoted else heading

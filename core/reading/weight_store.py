@@ -1,7 +1,7 @@
 """Weights that are kept on the disk, so that the steps of a pipeline, and what workers are sent, stay short.
 
 A text that was `put_away` has a word for each long literal. All of irlens reads it as it would the whole.
-Whatever leaves irlens, for a file, a tool or the clipboard, has to be made `whole` first.
+Whatever leaves irlens, for a file, a tool or the clipboard, has to be made `whole` or `abridged` first.
 """
 
 import atexit
@@ -63,6 +63,13 @@ def whole(text: str) -> str:
         return text
     parts = enumerate(WORD.split(text))
     return "".join([piece for n, part in parts for piece in (pieces_of(part) if n % 2 else (part,))])
+
+
+def abridged(text: str) -> str:
+    """For a person to read: each word gives way to as much of its literal, so that columns stay."""
+    if not is_open() or STEM not in text:
+        return text
+    return WORD.sub(lambda word: next(pieces_of(word[0]))[: len(word[0]) - 1].replace("\n", " ") + "…", text)
 
 
 def _path(word: str) -> Path:

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from irlens.core.reading.weight_store import whole
+from irlens.core.reading.weight_store import STEM, whole
 from irlens.core.reading.weights import put_away
 from irlens.core.records.source import InputError
 from support.tools import tool
@@ -36,6 +36,14 @@ def test_what_is_printed_or_saved_is_whole(irlens, model, tmp_path):
     assert json.loads(irlens("steps", model, "-p", "dce", "--show", "1", "--json").out)["ir"] == expected
     irlens("export", "session", model, "-p", "dce", "-o", tmp_path / "s.irlens")
     assert json.loads((tmp_path / "s.irlens").read_text())["input"]["text"] == MODEL
+
+
+def test_a_diff_shows_how_the_weights_begin(irlens, model):
+    shown = irlens("compare", model, "-p", "", "--against", "dce", "--diff").out
+    irlens("export", "report", model, "-p", "dce", "-o", report := model.with_suffix(".html"))
+    for text in (shown, report.read_text()):
+        assert DIGITS[:40] in text
+        assert STEM not in text
 
 
 @pytest.mark.parametrize("name", ["", "mlir-opt-22"])

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from irlens.core.diagrams.metrics import text_width
+from irlens.core.reading.weight_store import abridged
 from irlens.core.records.diff import Diff, Row, Run, Span
 from irlens.core.support.phrasing import counted
 from irlens.views.export.picture import Picture, message_picture
@@ -30,6 +31,7 @@ class _Line:
 
 
 def diff_picture(diff: Diff, before: str, after: str, title: str = "Diff") -> Picture:
+    before, after = abridged(before), abridged(after)
     if not diff.rows:
         return message_picture(title, "Nothing changed, apart from the names of values.")
     lines = _lines(diff, before.split("\n"), after.split("\n"))

@@ -2,6 +2,7 @@
 
 from irlens.core.reading.changes.alignment import merged
 from irlens.core.reading.changes.diff import diff_texts
+from irlens.core.reading.weight_store import abridged
 from irlens.core.records.diff import Run
 
 
@@ -26,5 +27,5 @@ def unified(before: str, after: str, context: int = 3) -> list[str]:
         hunk = rows[start:end]
         olds, news = [i for _, i, _ in hunk if i], [j for _, _, j in hunk if j]
         lines.append(f"@@ -{min(olds, default=0)},{len(olds)} +{min(news, default=0)},{len(news)} @@")
-        lines += [sign + (new[j - 1] if j else old[i - 1]) for sign, i, j in hunk]
+        lines += [sign + abridged(new[j - 1] if j else old[i - 1]) for sign, i, j in hunk]
     return lines
