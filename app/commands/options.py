@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from irlens.app.subject import Choices
     from irlens.core.records.arrays import Arrays
     from irlens.core.records.steps import PassSpec
+    from irlens.core.simulator.elements import Array
 
 INPUT_HELP = "an IR file, a dump log, a dump folder, a saved session, or - for standard input"
 
@@ -60,6 +61,27 @@ def add_array_options(parser: ArgumentParser) -> None:
         help="once for each argument, in order; the rest are random",
     )
     add("--expect", metavar="Y.npy", help="once for each result, in order, to compare it with")
+
+
+def add_comparing_options(parser: ArgumentParser, flag: str) -> None:
+    add = parser.add_argument
+    add("--tolerance", type=_tolerance, metavar="R", help=f"for {flag}, relative (default: by the types)")
+    add(
+        "--seed",
+        type=_seed,
+        default=0,
+        metavar="N",
+        help="for random arguments and stand-in weights (default: 0)",
+    )
+
+
+def inputs_of(arguments: Namespace) -> tuple[Array | None, ...]:
+    """Those of `--input`, or else the session's."""
+    from irlens.core.simulator.array_files import read_arrays
+
+    return tuple(
+        read_arrays(arguments.arrays or (arguments.session.arrays.inputs if arguments.session else ()))
+    )
 
 
 def arrays_of(arguments: Namespace) -> Arrays:
@@ -115,3 +137,15 @@ def _seconds(text: str) -> float:
     if not 0 < seconds <= 1e6:
         raise ArgumentTypeError("it has to be above 0 and at most 1000000")
     return seconds
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("it has to be a whole number from 0 up")
+    return int(text)
+
+
+def _tolerance(text: str) -> float:
+    if not 0 <= float(text) < float("inf"):
+        raise ArgumentTypeError("it has to be a number from 0 up")
+    return float(text)

@@ -1,7 +1,7 @@
 """`irlens run`: simulates a function, and says what it returned and what memory it took."""
 
 import io
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain
@@ -15,6 +15,8 @@ from irlens.app.commands.options import (
     INPUT_HELP,
     add_array_options,
     add_common_options,
+    add_comparing_options,
+    inputs_of,
     usage_error,
     view_settings,
 )
@@ -26,7 +28,7 @@ from irlens.core.reading.writing import write_atomically
 from irlens.core.records.agreement import Agreement
 from irlens.core.records.arrays import Arrays
 from irlens.core.records.explanation import Finding
-from irlens.core.records.source import Diagnostic, InputError
+from irlens.core.records.source import Diagnostic, InputError, line_of
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.start_up import StartUp
 from irlens.core.records.trace import Buffer, Fault, Output, Run
@@ -47,14 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
     add_common_options(parser)
     add_array_options(parser)
-    add("--tolerance", type=_tolerance, metavar="R", help="for --expect, relative (default: by the types)")
-    add(
-        "--seed",
-        type=_seed,
-        default=0,
-        metavar="N",
-        help="for random arguments and stand-in weights (default: 0)",
-    )
+    add_comparing_options(parser, "--expect")
     add("--output", metavar="OUT.npz", help="save the results, and the buffer arguments that were written")
     add("--no-values", action="store_true", help="account for memory only")
     add("--ops", action="store_true", help="list every op's cores, L1, traffic and least time")
@@ -71,7 +66,7 @@ def run(arguments: Namespace) -> int:
     def answer(subject: Subject) -> Answer:
         device = load_device(arguments.device) if arguments.device else None
         stored = arguments.session.arrays if arguments.session else Arrays()
-        arrays = read_arrays(arguments.arrays or stored.inputs)
+        arrays = inputs_of(arguments)
         expected = read_arrays(arguments.expect or (() if arguments.no_values else stored.expected))
         described = dict(view_settings(VIEWS["devices"], arguments)).get("platform")
         platform = parse_platform(described, arguments.platform or "platform") if described else None
@@ -141,7 +136,7 @@ def _data(done: Run, queries: TraceQueries) -> dict[str, Any]:
         "buffers": [_buffer_data(trace.buffer(index)) for index in range(trace.buffer_count)],
         "faults": list(map(_fault_data, done.faults)),
         "unknown_scratch": [
-            {"op": each.op, "line": each.site.line if each.site else None, "reason": each.unknown}
+            {"op": each.op, "line": line_of(each.site), "reason": each.unknown}
             for each in trace.unknown_scratch
         ],
         "findings": [
@@ -195,7 +190,7 @@ def _output_data(output: Output) -> dict[str, Any]:
 def _buffer_data(buffer: Buffer) -> dict[str, Any]:
     origin = buffer.origin
     return {
-        "line": origin.site.line if origin.site else None,
+        "line": line_of(origin.site),
         "name": origin.name,
         "space": origin.space,
         "address": buffer.address,
@@ -212,7 +207,7 @@ def _fault_data(fault: Fault) -> dict[str, Any]:
         "kind": fault.kind,
         "op": fault.op,
         "message": fault.message,
-        "line": fault.site.line if fault.site else None,
+        "line": line_of(fault.site),
         "cores": fault.cores,
         "buffers": fault.buffers,
         "numbers": dict(fault.numbers),
@@ -280,15 +275,3 @@ def _describe(output: Output) -> str:
         return f"{type_} = {output.value[()]!s}"
     first = ", ".join(map(str, output.value.flat[:_MOST_SHOWN]))
     return f"{type_} = [{first}{', …' if output.value.size > _MOST_SHOWN else ''}]"
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError("it has to be a whole number from 0 up")
-    return int(text)
-
-
-def _tolerance(text: str) -> float:
-    if not 0 <= float(text) < np.inf:
-        raise ArgumentTypeError("it has to be a number from 0 up")
-    return float(text)

@@ -7,6 +7,7 @@ from typing import Any
 
 from irlens.app.commands.answers import Answer
 from irlens.app.commands.costing import check_choices, costs_of
+from irlens.app.commands.options import inputs_of
 from irlens.app.commands.tables import HEADINGS, footnotes
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import check_sentence, costs_data, uncompared
@@ -29,13 +30,10 @@ def with_costs(answer: Answer, subject: Subject) -> Answer:
 
 
 def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer:
-    from irlens.core.simulator.array_files import read_arrays
     from irlens.passes.inquiry.check import Setup, check_steps
 
     check_choices(subject)
-    arrays = tuple(
-        read_arrays(arguments.arrays or (arguments.session.arrays.inputs if arguments.session else ()))
-    )
+    arrays = inputs_of(arguments)
     setup = Setup(arguments.function, arguments.device, arguments.seed, arguments.tolerance, arrays)
     verdicts, steps = list(check_steps(subject.timeline, setup)), subject.timeline.steps
     lines, first = list(answer.lines), int(arguments.costs)  # the table of costs has a heading

@@ -7,7 +7,7 @@ from typing import Any
 
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.log_summaries import list_phases, list_times, steps_of_dispatch, with_milestones
-from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
+from irlens.app.commands.options import INPUT_HELP, add_common_options, add_comparing_options, usage_error
 from irlens.app.subject import Subject
 from irlens.core.reading.logs.phases import dispatch_of
 from irlens.core.reading.weight_store import whole
@@ -38,16 +38,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="A.npy",
         help="for --check: once for each argument, in order; they are tried first",
     )
-    parser.add_argument(
-        "--tolerance", type=float, metavar="X", help="for --check: relative (default: by type)"
-    )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for --check: of the random inputs")
+    add_comparing_options(parser, "--check")
     add_common_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.seed < 0 or not 0 <= (arguments.tolerance or 0) < 1e9:
-        raise usage_error("--seed and --tolerance are numbers from 0 up")
     if arguments.arrays and not arguments.check:
         raise usage_error("--input is for --check")
     arguments.reads_every_step = arguments.costs or arguments.check

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from irlens.app.commands.options import view_settings
+from irlens.app.commands.options import inputs_of, view_settings
 from irlens.app.subject import Subject
 from irlens.core.explain.catalog import VIEWS, View
 from irlens.core.reading.scanner import outline_of
@@ -17,7 +17,6 @@ from irlens.core.records.source import Diagnostic, InputError
 
 if TYPE_CHECKING:
     from irlens.core.records.trace import Run
-    from irlens.core.simulator.elements import Array
     from irlens.views.export.picture import Picture
 
 Drawn = tuple["Picture", tuple[Diagnostic, ...]]
@@ -81,19 +80,11 @@ def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
     return message_picture(layout.title, why), (Diagnostic(why, severity="note"),)
 
 
-def _inputs(arguments: Namespace) -> "tuple[Array | None, ...]":
-    from irlens.core.simulator.array_files import read_arrays
-
-    return tuple(
-        read_arrays(arguments.arrays or (arguments.session.arrays.inputs if arguments.session else ()))
-    )
-
-
 def _simulated(subject: Subject, arguments: Namespace) -> tuple["Run", tuple[Diagnostic, ...]]:
     from irlens.core.simulator.run import simulate
 
     run = simulate(
-        subject.text, arguments.function, arguments.device, _inputs(arguments), not arguments.no_values
+        subject.text, arguments.function, arguments.device, inputs_of(arguments), not arguments.no_values
     )
     return run, tuple(fault.diagnostic for fault in run.faults)
 
@@ -155,7 +146,7 @@ def _check(subject: Subject, arguments: Namespace) -> Drawn:
     verdicts = list(
         check_steps(
             subject.timeline,
-            Setup(arguments.function, arguments.device, inputs=_inputs(arguments)),
+            Setup(arguments.function, arguments.device, inputs=inputs_of(arguments)),
             subject.index,
         )
     )

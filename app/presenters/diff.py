@@ -9,7 +9,7 @@ from irlens.app.jobs.opening import TextSource
 from irlens.app.jobs.views import diff_listing
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.pool import Work
-from irlens.core.records.source import Diagnostic
+from irlens.core.records.source import Diagnostic, line_of
 from irlens.views.code.diff_listing import DiffListing
 from irlens.views.code.diff_pane import DiffPane
 
@@ -137,4 +137,4 @@ class DiffPresenter(Presenter):
         reveal &= not self.pane.view.hasFocus()
         if self._is_fresh and self.selection.is_settled:
             self._is_fresh, reveal = False, True
-        self.pane.select(site.line if site else None, reveal, self.selection.other_lines)
+        self.pane.select(line_of(site), reveal, self.selection.other_lines)

@@ -19,6 +19,10 @@ class Site:
     column: int = 1
 
 
+def line_of(site: Site | None) -> int | None:
+    return site.line if site else None
+
+
 def on_line(site: Site | None) -> str:
     """To follow the name of an op, which may not be in the text."""
     return f" on line {site.line}" if site else ""

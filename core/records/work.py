@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from irlens.core.records.device import Bound, Core
-from irlens.core.records.source import Site
+from irlens.core.records.source import Site, line_of
 
 SCALAR_LOOPS = "loops of single loads and stores are not counted"
 _TOO_SMALL_TO_SPREAD = 4096  # bytes of traffic: one tile of f32
@@ -43,7 +43,7 @@ class OpWork:
 
     @property
     def line(self) -> int | None:
-        return self.site.line if self.site else None
+        return line_of(self.site)
 
     @property
     def cores(self) -> int:

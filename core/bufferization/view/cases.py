@@ -12,7 +12,7 @@ from irlens.core.bufferization.view.tensors import Operand
 from irlens.core.ir.bufferizable.model import UNKNOWN, model_of
 from irlens.core.records.bufferization import CopyCause, Decision
 from irlens.core.records.diagram import Role
-from irlens.core.records.source import Site
+from irlens.core.records.source import Site, line_of
 
 OUTCOME_ROLES = {
     "in place": Role.GOOD,
@@ -119,7 +119,7 @@ def _copy(survey: Survey, copy: Copy) -> Case:
 
 def _parts(decision: Decision, place: Callable[[Site | None], Site | None]) -> Iterator[Part]:
     def part(label: str, op: str, text: str, site: Site | None) -> Part:
-        return Part(label, op, text, site.line if site else None, place(site))
+        return Part(label, op, text, line_of(site), place(site))
 
     conflict, use = decision.conflict, decision.use
     if source := conflict.definition if conflict else decision.culprit:

@@ -9,7 +9,7 @@ from irlens.core.bufferization.view.memory import Copy, Storage
 from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
 from irlens.core.records.bufferization import Conflict
-from irlens.core.records.source import Site
+from irlens.core.records.source import line_of
 
 Data = dict[str, Any]
 
@@ -40,7 +40,7 @@ def data_of(survey: Survey) -> Data:
                 "analysed": each.analysed,
                 "assumed": each.assumed or None,
                 "arguments": list(map(asdict, each.arguments)),
-                "calls": [{"line": _line(call.site), "callee": call.callee} for call in each.calls],
+                "calls": [{"line": line_of(call.site), "callee": call.callee} for call in each.calls],
             }
             for each in tensors.functions
             if each.site and each.site.op in survey.shown
@@ -49,10 +49,6 @@ def data_of(survey: Survey) -> Data:
         "kernels": kernel_data(survey),
         "copies": [_copy(survey, each) for each in sorted(memory.copies, key=lambda each: -each.cost.weight)],
     }
-
-
-def _line(site: Site | None) -> int | None:
-    return site.line if site else None
 
 
 def _operand(operand: Operand) -> Data:
@@ -73,11 +69,11 @@ def _operand(operand: Operand) -> Data:
 
 def _conflict(conflict: Conflict) -> Data:
     return {
-        "definition": _line(conflict.definition.site),
-        "write": _line(conflict.write.site),
-        "read": _line(conflict.read.site),
+        "definition": line_of(conflict.definition.site),
+        "write": line_of(conflict.write.site),
+        "read": line_of(conflict.read.site),
         "value": conflict.definition.name,
-        "loop": _line(conflict.loop),
+        "loop": line_of(conflict.loop),
     }
 
 

@@ -10,6 +10,7 @@ from irlens.core.iree.view.dispatches.wording import INFERRED, boundary_finding
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
+from irlens.core.records.source import line_of
 from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
 
 _LEGEND = (
@@ -75,7 +76,7 @@ def _data(candidates: Candidates, device: Device, route: Route, level: Level) ->
         "kind": route.kind,
         "producer_line": candidates.line(route.producer),
         "consumer_line": candidates.line(route.consumer),
-        "line": site.line if site else None,
+        "line": line_of(site),
         "default": level is route.default,
         "tile_bytes": level.figures.tile_bytes,
         "exceeds_l1": exceeds_l1(level, device),

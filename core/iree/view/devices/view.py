@@ -14,6 +14,7 @@ from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol, functions
 from irlens.core.records.diagram import Diagram
 from irlens.core.records.explanation import Explanation, ViewRequest
+from irlens.core.records.source import line_of
 
 _NOTHING = (
     "This view is for IREE modules, and this step has no device and no executable. "
@@ -91,8 +92,7 @@ def _outcome(survey: Survey, need: Need) -> str:
 
 
 def _line(survey: Survey, op: Operation | None) -> int | None:
-    site = survey.site(op)
-    return site.line if site else None
+    return line_of(survey.site(op))
 
 
 def _data(survey: Survey, needs: list[Need]) -> dict[str, object]:
