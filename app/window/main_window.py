@@ -54,10 +54,6 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(QByteArray.fromBase64(self.settings.layout.get("geometry", "").encode()))
 
     @property
-    def is_built(self) -> bool:
-        return self._workspace is not None
-
-    @property
     def workspace(self) -> Workspace:
         """Whatever is still missing of it is built at once."""
         while self._workspace is None:

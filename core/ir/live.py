@@ -53,10 +53,6 @@ def publish(text: str, program: Program, snapshot: Snapshot | None = None) -> No
     _keep((text, frozenset()), program)
 
 
-def forget_programs() -> None:
-    _alive.clear()
-
-
 def _keep(key: tuple[str, frozenset[int]], program: Program) -> None:
     _alive[key] = _Alive(program, len(key[0]) + _BYTES_PER_OP * len(program.source.ops), is_shared=False)
 

@@ -43,7 +43,7 @@ def parsed(monkeypatch):
     monkeypatch.setattr(
         live, "load", lambda text, *rest, **more: texts.append(text) or load(text, *rest, **more)
     )
-    live.forget_programs()
+    live._alive.clear()
     return texts
 
 
@@ -66,7 +66,7 @@ def parsed(monkeypatch):
 def test_one_go_equals_step_by_step_through_text(text, pipeline):
     whole = run_pipeline(text, parse_pipeline(pipeline))
     for step in whole.steps[1:]:
-        live.forget_programs()
+        live._alive.clear()
         alone = run_pipeline(whole.text(step.index - 1), [step.spec])
         assert alone.text(1) == whole.text(step.index), step.name
         assert (alone.steps[1].changed, alone.steps[1].diagnostics) == (step.changed, step.diagnostics)

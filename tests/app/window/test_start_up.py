@@ -35,7 +35,7 @@ def states(window):
 def test_the_menus_offer_the_same_before_and_after_the_panes_arrive(window):
     before = states(window)
     assert (before["open"], before["light"], before["run"]) == ((True, False), (True, True), (False, False))
-    assert not window.is_built
+    assert window._workspace is None
     after = states(window.workspace.window)
     assert [name for name in after if after[name][0]] == [name for name in before if before[name][0]]
 
@@ -53,7 +53,7 @@ def test_a_key_works_while_the_panes_are_half_made(window, qtbot):
     window.build_when_idle()
     while not window.findChildren(Workbench):
         QApplication.processEvents()
-    assert not window.is_built
+    assert window._workspace is None
     QApplication.clipboard().setText("func.func private @pasted()")
     qtbot.keySequence(window, "Ctrl+V")
     qtbot.waitUntil(lambda: "@pasted" in window.workspace.panes.ir.view.sheet.text(), timeout=60_000)
