@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from irlens.app.document.workbench import Workbench
+from irlens.core.records.source import Diagnostic
 
 
 class Presenter(QObject):
@@ -13,6 +14,9 @@ class Presenter(QObject):
 
     def refresh(self) -> None:
         """Brings the pane up to date."""
+
+    def remark_on(self, cause: Diagnostic) -> None:
+        self.bench.remarked.emit(cause.message)
 
     def refresh_when_shown(self, pane: QWidget) -> None:
         """For a pane whose work is done only while it is in sight."""

@@ -98,10 +98,8 @@ class CostsPresenter(Inquiry):
     def _step_to_blame(self, cost: str | int) -> int:
         """The one on show; but a cost that is only predicted there is asked about where it has come true."""
         index, costs = self.document.index, self.costs.all
-        now, is_whole = (
-            costs[index],
-            self.document.made(len(costs) - 1) and not self.document.steps[-1].failed,
-        )
+        now = costs[index]
+        is_whole = self.document.made(len(costs) - 1) and not self.document.steps[-1].failed
         is_to_come = now and isinstance(cost, str) and now.is_predicted(cost) and not now.actual[cost]
         return len(costs) - 1 if is_to_come and is_whole else index
 

@@ -85,7 +85,7 @@ class GraphsPresenter(Presenter):
 
         if request := self.document.request():
             job = partial(focus_on_layer, request.text, request.function, self._lasting_focus(), path)
-            self._opening.ask(job, arrived, lambda cause: self.bench.remarked.emit(cause.message))
+            self._opening.ask(job, arrived, self.remark_on)
 
     def _lasting_focus(self) -> Focus:
         focus = self.tab.graph.focus_state

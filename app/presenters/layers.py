@@ -11,7 +11,6 @@ from irlens.app.presenters.base import Presenter
 from irlens.app.presenters.graphs import GraphsPresenter
 from irlens.app.worker.pool import Work
 from irlens.core.records.layers import Hit, LayerRow
-from irlens.core.records.source import Diagnostic
 from irlens.views.layers import LayersPane
 
 _TYPING_PAUSE_MS = 120
@@ -73,7 +72,7 @@ class LayersPresenter(Presenter):
         if path := self._chosen_path():
             enter(path)
         elif page and op is not None:
-            self._locating.ask(partial(jobs.layer_around, page.text, op), enter, self._failed)
+            self._locating.ask(partial(jobs.layer_around, page.text, op), enter, self.remark_on)
 
     def add_entries(self, export: Callable[[], object], menu: QMenu) -> None:
         """To the menu of an op."""
@@ -107,7 +106,7 @@ class LayersPresenter(Presenter):
             self._searching.drop()
         else:
             self._searching.ask(
-                partial(jobs.search, request.text, query, request.function), self._found, self._failed
+                partial(jobs.search, request.text, query, request.function), self._found, self.remark_on
             )
 
     def _found(self, hits: list[Hit]) -> None:
@@ -126,9 +125,6 @@ class LayersPresenter(Presenter):
             self.selection.select(hit.op)
         else:
             self._graphs.show_layer(hit.layer)
-
-    def _failed(self, cause: Diagnostic) -> None:
-        self.bench.remarked.emit(cause.message)
 
     def _reset(self) -> None:
         self._toggled = {}

@@ -82,11 +82,8 @@ class SweepPresenter(Inquiry):
             pane.show_trials(trials)
 
         def ask() -> None:
-            given, passes, engine = (
-                document.source(document.start),
-                document.pipeline.specs,
-                document.options.engine,
-            )
+            given, engine = document.source(document.start), document.options.engine
+            passes = document.pipeline.specs
             job = partial(jobs.sweep, given, passes, position, option, values, engine, document.target)
             stream(self.channel, job, arrived, stopped)
 

@@ -72,9 +72,8 @@ class Exporting:
 
         self._workspace.notices.withdraw_complaint()
         try:
-            self._workspace.files.check_target(
-                path, "other"
-            )  # one step of one module is not the input either
+            # One step of one module is not the input either.
+            self._workspace.files.check_target(path, "other")
         except InputError as error:
             failed(error.diagnostic)
             return

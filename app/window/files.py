@@ -115,9 +115,8 @@ class Files:
         if self._input.path and not self._input.saves_in_place:
             title = f"Save the IR in a file of its own: {name} holds more than the editor shows"
             name = f"{name.partition('.')[0]}-edited.mlir"
-        path = QFileDialog.getSaveFileName(self._workspace.window, title, os.path.join(self.folder(), name))[
-            0
-        ]
+        suggested = os.path.join(self.folder(), name)
+        path, _ = QFileDialog.getSaveFileName(self._workspace.window, title, suggested)
         return bool(path) and self._write(path)
 
     def choose_target(self, title: str, suggested: str, kinds: str, endings: tuple[str, ...]) -> str:

@@ -48,9 +48,8 @@ def save_settings(settings: Settings, path: Path | None) -> None:
     """It leaves a later version's file alone. Settings that cannot be written are not worth a message."""
     version = _stored(path).get("version")
     # Another window may have opened files meanwhile.
-    settings.recent = list(dict.fromkeys([*settings.opened, *load_settings(path).recent, *settings.recent]))[
-        :_MOST_RECENT
-    ]
+    recent = dict.fromkeys([*settings.opened, *load_settings(path).recent, *settings.recent])
+    settings.recent = list(recent)[:_MOST_RECENT]
     if path and not (isinstance(version, int) and version > VERSION):
         with suppress(OSError, InputError):
             path.parent.mkdir(parents=True, exist_ok=True)

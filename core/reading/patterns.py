@@ -108,3 +108,8 @@ BLOCK_LABEL = re.compile(rf"(\^[\w$.\-]++)\s*+(?>{_groups(6)}|{_LINE_OF_ARGUMENT
 ALIAS = re.compile(rf"([#!][\w$.\-]++){GAP}={GAP}")
 ALIAS_HEAD = re.compile(rf"(?>{_WORD}|{STRING}|[#!][\w$.\-]++|)")
 METADATA = re.compile(rf'\{{-#(?>(?:[^"#]++|{STRING}|(?<!\{{-)#(?!-\}}))*)#-\}}')
+
+
+def end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
+    return found.end() if found else position

@@ -1,10 +1,10 @@
 """Builds the outline of a text. It never raises: what it cannot read becomes a fault, and it goes on."""
 
-import re
 from functools import lru_cache
 
 from irlens.core.reading import patterns
 from irlens.core.reading.outline import Alias, Block, Op, Outline, Region
+from irlens.core.reading.patterns import end_of
 from irlens.core.records.source import Diagnostic
 from irlens.core.support.collector import collector_paused
 
@@ -113,7 +113,7 @@ class _Scanner:
 
     def _read_other(self, position: int) -> int:
         text = self.text
-        position = _end(patterns.SKIP_GAP, text, position)
+        position = end_of(patterns.SKIP_GAP, text, position)
         if position == len(text):
             return position
         character = text[position]
@@ -125,7 +125,7 @@ class _Scanner:
             self.outline.metadata.append(found.span())
             return found.end()
         if self.block.region.owner is None and (found := patterns.ALIAS.match(text, position)):
-            end = self._read_tail(_end(patterns.ALIAS_HEAD, text, found.end()), None)
+            end = self._read_tail(end_of(patterns.ALIAS_HEAD, text, found.end()), None)
             self.outline.aliases[found[1]] = Alias(found[1], position, found.end(), end)
             return end
         if self.block.ops:
@@ -135,16 +135,16 @@ class _Scanner:
         return self._skip_line(position)
 
     def _adjoins(self, op: Op, position: int) -> bool:
-        return _end(patterns.SKIP_GAP, self.text, op.end) == position and self.text[position] not in "#!"
+        return end_of(patterns.SKIP_GAP, self.text, op.end) == position and self.text[position] not in "#!"
 
     def _read_tail(self, position: int, op: Op | None) -> int:
         """The rest of an op or alias, bracket by bracket, up to its end or into its next region."""
         text, brackets = self.text, self.brackets
         while True:
-            position = _end(patterns.INSIDE_BRACKETS if brackets else patterns.MORE_OF_OP, text, position)
+            position = end_of(patterns.INSIDE_BRACKETS if brackets else patterns.MORE_OF_OP, text, position)
             if op:
                 op.end = position
-            at = position if brackets else _end(patterns.SKIP_GAP, text, position)
+            at = position if brackets else end_of(patterns.SKIP_GAP, text, position)
             character = text[at : at + 1]
             if character and character in "([{" and not text.startswith("{-#", at):
                 if op and character == "{" and self._is_region(op, position, at):
@@ -206,7 +206,7 @@ class _Scanner:
         return end
 
     def _skip_line(self, position: int) -> int:
-        end = self.text.find("\n", _end(patterns.VALUE_LIST, self.text, position))
+        end = self.text.find("\n", end_of(patterns.VALUE_LIST, self.text, position))
         end = len(self.text) if end < 0 else end
         found = self.text[position : min(end, position + 30)].rstrip()
         self._fault(position, f"expected an operation, found {found!r}")
@@ -215,8 +215,3 @@ class _Scanner:
     def _fault(self, offset: int, message: str) -> None:
         if len(self.outline.faults) < _MAX_FAULTS:
             self.outline.faults.append(Diagnostic(message, *self.outline.position(offset)))
-
-
-def _end(pattern: re.Pattern[str], text: str, position: int) -> int:
-    found = pattern.match(text, position)
-    return found.end() if found else position

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from irlens.core.records.device import Core, Memory
+from irlens.core.records.source import on_line
 from irlens.core.records.trace import Buffer, EventKind, Fault, Run, Trace
 from irlens.core.simulator.queries import (
     Gap,
@@ -177,7 +178,7 @@ def describe_buffer(buffer: Buffer) -> str:
     kind = ", a temporary of the op" if origin.temporary else ""
     freed = "never freed" if buffer.freed_at is None else f"freed at event {buffer.freed_at + 1:,}"
     rows = (
-        f"{buffer_name(buffer)} from {origin.op}" + (f" on line {origin.site.line}" if origin.site else ""),
+        f"{buffer_name(buffer)} from {origin.op}{on_line(origin.site)}",
         origin.type,
         f"{buffer.bytes_per_bank:,} B at {buffer.address:#x}{kind}",
         f"allocated at event {buffer.allocated_at + 1:,}, {freed}",

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from irlens.core.reading.patterns import end_of
 from irlens.core.reading.tokens import ANGLES
 from irlens.core.records.source import Diagnostic, Severity
 
@@ -59,14 +60,14 @@ def _cut(text: str) -> Dump:
     prologue = []
     start = text.find("\n") + 1 or len(text)
     while start < len(text):
-        end = _skip(_ALIASES, text, start)
+        end = end_of(_ALIASES, text, start)
         prologue.append(text[start:end])
         if _OP.match(text, start := end):
             break
         start = _line_end(text, end) + 1
         noise.append(text[end:start])
     body, end, is_complete = _read_op(text, start, noise)
-    last = _skip(_ALIASES, text, min(end + 1, len(text)))
+    last = end_of(_ALIASES, text, min(end + 1, len(text)))
     if _METADATA.match(text, last):
         close = text.find("\n#-}", last)
         is_complete &= close >= 0
@@ -115,8 +116,3 @@ def messages_in(output: str) -> tuple[Diagnostic, ...]:
 def _line_end(text: str, start: int) -> int:
     end = text.find("\n", start)
     return end if end >= 0 else len(text)
-
-
-def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
-    found = pattern.match(text, start)
-    return found.end() if found else start
