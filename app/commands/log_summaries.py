@@ -46,9 +46,9 @@ def steps_of_dispatch(steps: Sequence[Step], name: str) -> list[Step]:
         if (dispatch := dispatch_of(step))
         for each in (dispatch, step.function)
     }
-    if not (dispatch := known.get(dispatch_named(name))):
+    if not (found := known.get(dispatch_named(name))):
         raise InputError(f"no step ran on a dispatch named '{name}'{suggestion(name, known)}")
-    return dispatch_steps(steps, dispatch)
+    return dispatch_steps(steps, found)
 
 
 def with_milestones(answer: Answer, subject: Subject, name: str) -> Answer:

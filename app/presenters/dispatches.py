@@ -32,7 +32,7 @@ class DispatchesPresenter(PanePresenter):
         self._channel = bench.workers.channel(Work.VIEWS, "Analysing", keep=8, delay_ms=_STEPPING_PAUSE_MS)
         self._followed = ""  # the dispatch whose milestones are on show
         self._searching = bench.workers.channel(Work.TEXT, keep=8)  # that worker has read the log
-        self.document.opened.connect(lambda: self._followed and self._follow(""))
+        self.document.opened.connect(lambda: self._follow("") if self._followed else None)
         holder.made.connect(self._connect)
         self.refresh_when_shown(holder)
         for changed in (self.document.opened, self.document.page_changed, self.document.options_changed):

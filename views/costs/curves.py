@@ -1,6 +1,6 @@
 """One curve for each cost, over the same steps. The pane and the exports draw it alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -35,7 +35,7 @@ class Curves:
         self.steps = steps
         self.costs = [*costs[: len(steps)], *[None] * (len(steps) - len(costs))]
         # Until a step is measured, its curve goes on at the level of the last one that is.
-        held = accumulate(self.costs, lambda last, each: each or last)
+        held: Iterable[Costs | None] = accumulate(self.costs, lambda last, each: each or last)
         self._runs = [(same[0], len(same)) for same in (list(run) for _, run in groupby(held, id))]
         distinct = {id(each): each for each in self.costs if each}.values()
         self.names = [n for n in COSTS if n == "ops" or any(each.total(n) != 0 for each in distinct)]
