@@ -6,6 +6,7 @@ loop that the output lacks is a reduction.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
@@ -16,7 +17,7 @@ class Row:
     operands: tuple[str, ...]
     payload: str  # `mac`, `quantized`, or the binary function of a pooling
 
-    @property
+    @cached_property
     def window(self) -> str:
         """The letters that strides and dilations apply to, in their order."""
         return "".join(letter for letter in "dhw" if letter.upper() in self.loops)

@@ -12,6 +12,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import IndexType
@@ -158,7 +160,20 @@ def _apply(rule: Rule, type_of: Callable[[str], Attribute]) -> Attribute | None:
     return type_of(rule) if isinstance(rule, str) else rule
 
 
-def _values(op: Operation, name: str) -> Any:
+@cache
+def _fixed_place(kind: Any, name: str) -> tuple[str, int] | None:
+    """Where an operand or result is, unless a variadic one comes first."""
+    definition = kind.get_irdl_definition()
+    for side, entries in (("_operands", definition.operands), ("results", definition.results)):
+        names = [each for each, _ in takewhile(lambda x: not isinstance(x[1], VariadicDef), entries)]
+        if name in names:
+            return side, names.index(name)
+    return None
+
+
+def _values(op: Any, name: str) -> Any:
+    if place := _fixed_place(op.__class__, name):
+        return (getattr(op, place[0])[place[1]],)
     found = getattr(op, name)
     return () if found is None else (found,) if hasattr(found, "first_use") else found
 
@@ -222,9 +237,10 @@ def _print_parts(printer: OpPrinter, parts: list[_Part], op: Operation, shown: s
 
 
 def _is_present(op: Any, parts: list[_Part]) -> bool:
-    anchor = next((part for part in parts if part.kind != "text"), None)
-    if anchor is None or (anchor.directive and any(anchor.directive.shows)):
-        return True
-    if anchor.directive:
-        return anchor.text in op.properties and not is_default(op, anchor.text)
-    return len(_values(op, anchor.text)) > 0
+    for anchor in parts:
+        if anchor.directive:
+            is_set = anchor.text in op.properties and not is_default(op, anchor.text)
+            return is_set or any(anchor.directive.shows)
+        if anchor.kind != "text":
+            return len(_values(op, anchor.text)) > 0
+    return True

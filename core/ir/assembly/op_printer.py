@@ -29,6 +29,8 @@ class OpPrinter(AttributePrinter):
         self.starts: dict[Operation, int] = {}  # the first piece of each op that has been printed
         self.blocks: list[Block] = []  # those that have been printed
         self._unspelled: Operation | None = None  # the last op whose custom form the user's tool may refuse
+        # It holds the attributes, so that their ids stay their own.
+        self._dictionaries: dict[tuple[object, ...], tuple[object, str]] = {}
 
     def name(self, value: SSAValue) -> str:
         return self.names.values.get(value) or "%<<undefined>>"
@@ -70,7 +72,13 @@ class OpPrinter(AttributePrinter):
             self.write(" ", self.spell(location))
 
     def print_attr_dict(self, attr_dict: Mapping[str, Attribute]) -> None:
-        super().print_attr_dict(dict(sorted(attr_dict.items())))
+        key = (*attr_dict, *map(id, attr_dict.values()))
+        if key not in self._dictionaries:
+            start, entries = len(self.pieces), dict(sorted(attr_dict.items()))
+            super().print_attr_dict(entries)
+            self._dictionaries[key] = entries, "".join(self.pieces[start:])
+        else:
+            self.write(self._dictionaries[key][1])
 
     def print_rest(self, op: Operation, shown: Container[str] = (), lead: str = " ") -> None:
         """The dictionary of the attributes and properties that the op's syntax has not shown."""
@@ -190,7 +198,8 @@ class OpPrinter(AttributePrinter):
 def is_default(op: Operation, name: str) -> bool:
     """Whether the property has the value that it gets when it is left out."""
     definition = op.get_irdl_definition().properties.get(name) if isinstance(op, IRDLOperation) else None
-    return definition is not None and definition.default_value == op.properties[name]
+    default = definition and definition.default_value
+    return default is not None and (default is op.properties[name] or default == op.properties[name])
 
 
 def _may_be_implied(last: Operation) -> bool:
