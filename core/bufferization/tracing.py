@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, OpResult, SSAValue
 
 from irlens.core.bufferization.rewrite.module import bufferize
 from irlens.core.ir import live
@@ -10,7 +10,8 @@ from irlens.core.ir.assembly.printer import reprinted
 from irlens.core.ir.bufferizable.options import Options, options_of
 from irlens.core.ir.semantics.buffer_views import root_of, same_view
 from irlens.core.ir.semantics.copies import copy_ends
-from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.ir.semantics.nesting import ancestors, end_of
 from irlens.core.ir.semantics.types import static_shape
 from irlens.core.reading.changes.alignment import align
 from irlens.core.reading.changes.matching import match_ops
@@ -59,7 +60,20 @@ def infer_copies(given: str, options: Options, made: str) -> dict[int, tuple[Cop
 
 def moves_data(op: Operation) -> bool:
     ends = copy_ends(op) if op.parent else None
-    return ends is not None and not same_view(*ends)
+    return ends is not None and not same_elements(*ends)
+
+
+def same_elements(source: SSAValue, target: SSAValue) -> bool:
+    """MLIR's bufferizer leaves loops that pass one buffer round, and a copy from that to itself."""
+    return same_view(_before_loops(source), _before_loops(target))
+
+
+def _before_loops(buffer: SSAValue) -> SSAValue:
+    if isinstance(buffer, OpResult) and buffer.op.name == "scf.for" and (loop := loop_of(buffer.op)):
+        passed_on = _before_loops(end_of(loop.body).operands[buffer.index])
+        if passed_on is loop.carried[buffer.index]:
+            return _before_loops(loop.inits[buffer.index])
+    return buffer
 
 
 def _likeness(copy: Operation) -> tuple[Hashable, ...]:

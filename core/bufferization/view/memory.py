@@ -7,10 +7,10 @@ from typing import Literal
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.bufferization.tracing import same_elements
 from irlens.core.bufferization.view.cost import Cost, cost_of
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.region_flow import forwarded_operands
@@ -67,7 +67,7 @@ class Copy:
 
     @property
     def is_idle(self) -> bool:
-        return same_view(self.source, self.target)
+        return same_elements(self.source, self.target)
 
 
 class Memory:

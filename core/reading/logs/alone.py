@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_ALIAS_LINES = re.compile(r"(?>(?:\n*+[#!][^\n]*+\n)*)")
+_TOP_OP = re.compile(r'^[A-Za-z"]', re.MULTILINE)  # an alias may go on over several lines, but not so
 
 
 class Alone(NamedTuple):
@@ -26,7 +26,7 @@ def function_alone(text: str, name: str) -> Alone | None:
     closer = text.find("\n" + lead[: len(lead) - len(lead.lstrip())] + "}", head.end())
     if closer < 0 or (end := text.find("\n", closer + 1)) < 0:
         return None
-    aliases = found[0] if (found := _ALIAS_LINES.match(text, 0, start)) else ""
+    aliases = text[: top.start() if (top := _TOP_OP.search(text, 0, start)) else start]
     locations = re.findall(r"\n#[^\n]*", text[max(text.rfind("\n}"), end) :].partition("{-#")[0])
     before = aliases + "\n" * text.count("\n", len(aliases), start)
     return Alone(before + text[start:end] + "".join(locations) + "\n", range(start, end), start - len(before))

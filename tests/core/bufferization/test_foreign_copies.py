@@ -3,7 +3,9 @@
 import pytest
 
 from irlens.core.bufferization.view.view import explain
+from irlens.core.reading.logs.alone import function_alone
 from irlens.core.reading.logs.log import log_from_text
+from irlens.core.reading.scanner import outline_of
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.steps import IREE_BUFFERIZE, PassSpec
 from irlens.passes.pipeline import parse_pipeline
@@ -172,3 +174,23 @@ def test_a_buffer_for_an_unused_loop_result_is_found():
     assert said.startswith("`%e` needs a buffer of 32 B")
     assert said.endswith("a `tensor.empty` of 4 B.")
     assert not sentences(ViewRequest(text.replace("return %t", "return %r")))
+
+
+def test_a_buffer_that_a_loop_passes_round_is_the_same_elements():
+    text = f"""func.func @f(%a: {M}, %b: {M}, %n: index) {{
+  %r = scf.for %i = %n to %n step %n iter_args(%it = %a) -> {M} {{
+    scf.yield %it : {M}
+  }}
+  memref.copy %r, %a : {M} to {M}
+  return
+}}"""
+    assert "same elements" in sentences(ViewRequest(text))[0]
+    assert "same elements" not in sentences(ViewRequest(text.replace("yield %it", "yield %b")))[0]
+
+
+def test_a_function_is_taken_from_its_module_with_aliases_of_several_lines():
+    text = (
+        "#weights = #util.composite<8xi8, [\n    dense<0> : vector<8xi8>,\n]>\n" + module(INTO_BUFFER) + "\n"
+    )
+    outline = outline_of(function_alone(text, "f").text)
+    assert (outline.faults, outline.ops[0].name, outline.ops[0].line) == ([], "func.func", 5)
