@@ -13,6 +13,8 @@ from irlens.app.worker.pool import Work, Workers
 from irlens.core.records.diff import Match
 from irlens.core.records.source import Diagnostic, Site
 
+_MOST_STEPS_WALKED = 60
+
 
 class Selection(QObject):
     indexed = Signal()
@@ -34,6 +36,7 @@ class Selection(QObject):
         self._sought: Callable[[str], int | None] | None = None
         self._indexing = workers.channel(Work.OPS, keep=24)
         self._following = workers.channel(Work.OPS)
+        self._walking = workers.channel(Work.SURVEYS)
         document.opened.connect(self._reset)
         document.page_changed.connect(self._page_changed)
         document.runner.finished.connect(self._seek)
@@ -64,6 +67,7 @@ class Selection(QObject):
         if page is None or self.ops is None or (op is not None and not 0 <= op < len(self.ops.lines)):
             return
         self._following.drop()
+        self._walking.drop()
         self._sought = None
         self._trail = {} if op is None else {page.index: (page.text, op)}
         self.op, self.others, self.is_guess, self.was_chosen = op, others, False, True
@@ -118,6 +122,7 @@ class Selection(QObject):
     def _reset(self) -> None:
         self._indexing.drop()
         self._following.drop()
+        self._walking.drop()
         self.ops, self.op, self._trail, self._when_indexed = None, None, {}, None
         self.others, self._sought = (), None
         self.changed.emit()
@@ -125,6 +130,7 @@ class Selection(QObject):
 
     def _page_changed(self) -> None:
         self._following.drop()
+        self._walking.drop()
         self.ops, self.op, self.others, self.was_chosen = None, None, (), False
         self._index()
 
@@ -143,18 +149,36 @@ class Selection(QObject):
             step = min(self._trail, key=lambda known: abs(known - page.index + 0.25))
             source, op = self._trail[step]
             job = partial(jobs.follow, source, op, page.text, step > page.index)
-            self._following.ask(job, partial(self._followed, step > page.index), self._failed)
+            self._following.ask(job, partial(self._followed, step), self._failed)
         else:
             self.changed.emit()
         self._seek()
 
-    def _followed(self, backward: bool, match: Match | None) -> None:
+    def _followed(self, start: int, match: Match | None) -> None:
+        """A guess across many passes stands until the op has been followed through each of them."""
+        document, page = self.document, self.document.page
+        assert page
+        (source, op), backward = self._trail[start], start > page.index
+        self._arrive(backward, True, match)
+        low, high = sorted((start, page.index))
+        between = [step.index for step in document.steps[low + 1 : high] if step.changed]
+        if match and match.guessed and 0 < len(between) <= _MOST_STEPS_WALKED:
+            steps = (source, *map(document.source, between[:: -1 if backward else 1]), page.text)
+            job = partial(jobs.follow_stepwise, steps, op, backward)
+            self._walking.ask(job, partial(self._arrive, backward, False), lambda cause: None)
+
+    def _arrive(self, backward: bool, is_direct: bool, match: Match | None) -> None:
         page = self.document.page
         assert page
+        before = self.op
         if match:
-            self.op, self.is_guess = match.before if backward else match.after, match.guessed
+            self.op = match.before if backward else match.after
+            self.is_guess = match.guessed or not is_direct
             self._trail[page.index] = (page.text, self.op)
-        self.changed.emit()
+        if is_direct or self.op != before:
+            self.changed.emit()
+        if self.site and not is_direct and self.op != before:
+            self.pointed_at.emit(self.site.line)
 
     def _failed(self, cause: Diagnostic) -> None:
         self.remarked.emit(cause.message)

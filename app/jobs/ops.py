@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from irlens.app.jobs.opening import TextSource, text_of
@@ -89,6 +90,16 @@ def follow(known: TextSource, op: int, text: str, backward: bool) -> Match | Non
     from irlens.core.reading.changes.history import follow_op
 
     return follow_op(text, text_of(known), op, True) if backward else follow_op(text_of(known), text, op)
+
+
+def follow_stepwise(steps: Sequence[TextSource], op: int, backward: bool) -> Match | None:
+    """Where an op of the first of these steps is in the last. None if it is lost on the way."""
+    match = None
+    for known, following in pairwise(steps):
+        if (match := follow(known, op, text_of(following), backward)) is None:
+            break
+        op = match.before if backward else match.after
+    return match
 
 
 def first_named(name: str, text: str) -> int | None:

@@ -10,6 +10,7 @@ from irlens.core.reading.statements import Aliases, meaning_of
 from irlens.core.reading.symbols import is_function, location_start, symbol_of
 
 _PLACE = re.compile(r'"[^"\n]*+":\d++:\d++|#[A-Za-z_][\w$]*+(?![.<])')
+_SHAPE = re.compile(r"(?:tensor|memref)<\[?((?:[\d?]+[x,\]])+)")
 _NAMED = re.compile(r'"[^"\n]*+"')
 
 
@@ -51,6 +52,11 @@ class Side:
         """The op's name, or for a generic that reduces nothing, the name of what it amounts to."""
         is_map = op.name == "linalg.generic" and "reduction" not in self.meaning(op)
         return "linalg.map" if is_map else op.name
+
+    def shape(self, op: Op) -> list[str]:
+        """The sizes of the last shaped type, which is the result's, without the ones."""
+        shapes = _SHAPE.findall(self.meaning(op))
+        return [size for size in re.findall(r"[\d?]+", shapes[-1]) if size != "1"] if shapes else []
 
     def symbol(self, op: Op) -> str | None:
         return symbol_of(self.outline, op) if op.start == op.name_start else None

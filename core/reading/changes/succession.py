@@ -99,7 +99,7 @@ class _Finder:
             kin = {each for each in kin if not (there := self.new.location(each)) or there & places}
         payload = self._payload(op)
         located |= {each for each in payload if places & self.new.location(each)}
-        ranked = []
+        ranked, shape = [], self.old.shape(op)
         for each in located | kin | payload:
             stays = self.new.function(each) == function
             if stays or each in located or each.name == op.name or function not in self._new_functions:
@@ -111,6 +111,7 @@ class _Finder:
                     _kinship(role, self.new.role(each))
                     + (each in payload)
                     + stays
+                    + (bool(shape) and shape == self.new.shape(each)) / 2
                     + (likeness + nearness) / 2
                 )
                 ranked.append((score, Match(op.index, each.index, True, each not in located)))

@@ -93,3 +93,15 @@ def test_a_constant_comes_from_another_function_only_along_with_its_users(is_inl
     after = callee + f"func.func @g(%a: i32) {{\n{constant}{product * is_inlined}return\n}}"
     origin = match_ops(before, after).predecessor(5)
     assert (origin and origin.before) == (1 if is_inlined else None)
+
+
+def test_without_locations_the_shape_tells_which_product_an_op_became():
+    def function(*lines):
+        return "func.func @f(%a: i32) {\n" + "".join(f"  %{n} = {x}\n" for n, x in enumerate(lines)) + "}"
+
+    before = function(*(f"torch.aten.linear %a : !torch.vtensor<[1,17,{n}],f32>" for n in (128, 64)))
+    products = (f"linalg.batch_matmul ins(%a) -> tensor<1x17x{n}xf32>" for n in (128, 64))
+    after = function(*["tensor.empty() : tensor<4xf32>"] * 20, *products)
+    for nth in (0, 1):
+        match = follow_op(before, after, find(before, "torch.aten.linear", nth))
+        assert match.after == find(after, "linalg.batch_matmul", nth)
