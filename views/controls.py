@@ -37,7 +37,6 @@ class BusyTag(QLabel):
         self.setProperty("card", True)
         self.setProperty("tone", "muted")
         self.setMargin(5)
-        self.move(10, 10)
         self.hide()
         self._delay = QTimer(self, singleShot=True, interval=_BUSY_DELAY_MS)
         self._delay.timeout.connect(self.show)
@@ -45,6 +44,8 @@ class BusyTag(QLabel):
     def start(self, text: str) -> None:
         self.setText(text)
         self.adjustSize()
+        if parent := self.parentWidget():  # the corners hold a breadcrumb and buttons
+            self.move((parent.width() - self.width()) // 2, 34)
         self.raise_()
         self._delay.start()
 

@@ -84,6 +84,7 @@ class DevicePresenter(PanePresenter):
             self._pages.setCurrentIndex(self._pages.addWidget(self.pane))
             self.pane.site_selected.connect(self._clicked)
             self.pane.ops.csv_requested.connect(self.csv_requested)
+            self.pane.pass_requested.connect(self.bench.add_pass)
             self.pane.run_requested.connect(self.simulate_again)
         return self.pane
 
@@ -98,7 +99,11 @@ class DevicePresenter(PanePresenter):
             for fault in run.faults
             if fault.kind != "unsupported"
         ]
-        self.bench.findings.post("device", [*faults, *run.advice, *map(finding_of, run.findings)])
+        # A model may have dozens of faults, which would hide what cures them.
+        remedies = [each for each in run.advice if each.action] if faults else []
+        advice = [each for each in run.advice if each not in remedies]
+        rest = [*faults[1:], *advice, *map(finding_of, run.findings)]
+        self.bench.findings.post("device", [*faults[:1], *remedies, *rest])
         self._show_selection()
 
     def _failed(self, cause: Diagnostic) -> None:

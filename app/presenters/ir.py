@@ -12,6 +12,8 @@ from irlens.views.code.code_view import NO_LINES
 from irlens.views.code.gutter import GutterMark
 from irlens.views.code.ir_pane import IrPane
 
+_MOST_ALIASES_ABOVE = 12
+
 
 class IrPresenter(Presenter):
     def __init__(self, bench: Workbench, pane: IrPane) -> None:
@@ -19,12 +21,15 @@ class IrPresenter(Presenter):
         self.pane, self.view = pane, pane.view
         self._held_row: int | None = None  # where in the view the selection was before stepping
         self._edit_when_shown = False
+        self._resting_line = 1  # the top of the view, for as long as the user has not scrolled
         self._mentions = bench.workers.channel(Work.OPS)
         self._definitions = bench.workers.channel(Work.OPS)
         self.document.opened.connect(pane.clear)
         self.document.input.loaded.connect(self._load_input)
         self.document.page_changed.connect(self._show_page)
         self.document.options_changed.connect(self._dim_other_modules)
+        self.document.opened.connect(lambda: setattr(self, "_resting_line", 1))
+        self.selection.indexed.connect(self._skip_aliases)
         self.selection.changed.connect(self._show_selection)
         self.selection.chosen.connect(self._reveal_selection)
         bench.findings.changed.connect(self._mark_findings)
@@ -89,9 +94,21 @@ class IrPresenter(Presenter):
     def _sheet_shown(self) -> None:
         self._dim_other_modules()
         self._show_selection()
+        self._skip_aliases()
         if self._edit_when_shown and self.pane.shows_input:
             self._edit_when_shown = False
             self.toggle_editing()
+
+    def _skip_aliases(self) -> None:
+        """A model's maps and layouts fill screens, so a step opens at its first op. The input may have a comment."""
+        ops, view = self.selection.ops, self.view
+        is_untouched = view.firstVisibleBlock().blockNumber() + 1 == self._resting_line
+        is_free = self.selection.op is None and not (
+            self.pane.is_loading or self.pane.is_editing or view.active
+        )
+        if ops and ops.lines and is_untouched and is_free:
+            view.scroll_to(ops.lines[0] if ops.lines[0] > _MOST_ALIASES_ABOVE and self.document.index else 1)
+            self._resting_line = view.firstVisibleBlock().blockNumber() + 1
 
     def _dim_other_modules(self) -> None:
         module, before = self.document.module, self.view.active

@@ -41,7 +41,11 @@ class StatusPresenter(Presenter):
             step = document.steps[document.index]
             parts.append(f"Step {step.index:,} of {len(document.steps) - 1:,}: {step.name}")
         parts += [counted(ops.count, "op")] if ops else []
-        parts += [f"line {site.line:,}"] if site else []
+        parts += (
+            [f"line {site.line:,}" + ", a guess at what the op became" * self.selection.is_guess]
+            if site
+            else []
+        )
         parts += [f"{len(others) + 1:,} selected"] if (others := self.selection.others) else []
         self.place.setText("   ·   ".join(parts))
 

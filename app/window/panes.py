@@ -38,6 +38,7 @@ Registered = TypeVar("Registered", bound=PanePresenter)
 _Area = Qt.DockWidgetArea
 _FINDINGS_SHARE, _LARGE_SHARE = 19, 30  # percent of the window's height
 _STEPS_WIDTH, _INSPECTOR_WIDTH = 232, 250
+_FEW_STEPS = 7
 _UNLIMITED = (1 << 24) - 1  # Qt's largest size
 _LAYOUT_VERSION = 2  # raise it when docks come or go
 
@@ -45,7 +46,7 @@ _LAYOUT_VERSION = 2  # raise it when docks come or go
 class Panes:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
-        self._is_arranged = self._inspector_waits = self._has_findings = False
+        self._is_arranged = self._inspector_waits = self._has_findings = self._side_was_moved = False
         self._inspector_width = _INSPECTOR_WIDTH
         self._results_height: int | None = None  # while only its tabs are shown, the height to go back to
         self._before_enlarging: QByteArray | None = None
@@ -102,11 +103,12 @@ class Panes:
         self.desk.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         for tabs in (self.text_tabs, self.graph_tabs):
             self.centre.addWidget(tabs)
-        side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._side = side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        side.splitterMoved.connect(lambda: setattr(self, "_side_was_moved", True))
         self._add_dock("Steps", side, _Area.LeftDockWidgetArea)
         for pane_at_side in (self.steps, self.layers):
             side.addWidget(pane_at_side)
-        side.setSizes([4000, 6000])
+        self.fit_steps(0)
         self._add_dock("Inspector", self.op_tabs, _Area.RightDockWidgetArea)
         self._add_dock("Notes", self.notes, _Area.RightDockWidgetArea)
         self._add_dock("Results", self.result_tabs, _Area.BottomDockWidgetArea)
@@ -178,6 +180,11 @@ class Panes:
         if self.docks["Inspector"].isVisible():
             self._inspector_width, self._inspector_waits = self.docks["Inspector"].width(), True
             self.docks["Inspector"].hide()
+
+    def fit_steps(self, count: int) -> None:
+        """Many steps get more of the side than the layers, until the user divides it."""
+        if not self._side_was_moved:
+            self._side.setSizes([4000, 6000] if count <= _FEW_STEPS else [6800, 3200])
 
     def fit_findings(self, has_findings: bool) -> None:
         """While an empty list is in front, only the tabs of the results are shown."""

@@ -174,6 +174,7 @@ def _connect(workspace: Workspace) -> None:
     workspace.op_menu.contributors.append(partial(workspace.layers.add_entries, export_graph))
     panes.presenters["findings"].counted.connect(partial(_count_findings, workspace))
     workspace.graphs.explained.connect(lambda: panes.fit_findings(bool(workspace.bench.findings.all)))
+    document.steps_changed.connect(lambda: panes.fit_steps(len(document.steps)))
     workspace.sessions.changed.connect(partial(_show_title, workspace))
     workspace.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
     panes.toolbar.fit.clicked.connect(workspace.window.actions_table.named["fit-to-device"].trigger)

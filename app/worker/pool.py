@@ -31,8 +31,8 @@ class Work(Enum):
 
 
 # Mild, since a compiler's build may be running beside us at full priority.
-_NICENESS = {Work.OPS: 1, Work.INSPECTION: 2, Work.VIEWS: 2, Work.INQUIRIES: 3}
-_NICENESS |= dict.fromkeys((Work.DEVICE, Work.SURVEYS, Work.COSTS), 4)
+_NICENESS = {Work.OPS: 1, Work.INSPECTION: 2, Work.VIEWS: 2, Work.DEVICE: 2, Work.INQUIRIES: 3}
+_NICENESS |= dict.fromkeys((Work.SURVEYS, Work.COSTS), 4)
 
 
 class Channel(QObject):

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSizePolicy, QSlider, QStackedLayout, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QStackedLayout, QTabBar, QTabWidget, QWidget
 
 from irlens.core.records.device import Core
+from irlens.core.records.diagram import AddPass
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import Buffer, Run
 from irlens.views.controls import BusyTag, icon_button
@@ -34,6 +35,7 @@ _INVITATION = "Simulate this step to see what each core holds in L1, and when."
 
 class DevicePane(QWidget):
     site_selected = Signal(object)  # Site
+    pass_requested = Signal(object)  # AddPass
     run_requested = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -48,6 +50,8 @@ class DevicePane(QWidget):
         self.sections, self.ops, memory = QTabWidget(), OpsPage(), QWidget()
         self.play_button = icon_button("play", "Play", self.toggle_play)
         self.dram_button = text_button("DRAM", "Show a DRAM bank in place of a core's L1", checkable=True)
+        self.remedy_button = QPushButton()
+        self._remedy: AddPass | None = None
         self._timer = QTimer(self)
         self._content = self._assemble()
         self.sections.setTabPosition(QTabWidget.TabPosition.West)
@@ -66,6 +70,7 @@ class DevicePane(QWidget):
         self.plot.event_chosen.connect(self.go_to)
         self.plot.buffer_chosen.connect(self._choose_buffer)
         self.grid.core_chosen.connect(self.choose_core)
+        self.remedy_button.clicked.connect(lambda: self.pass_requested.emit(self._remedy))
         self.dram_button.clicked.connect(self._toggle_dram)
         self.lists.currentChanged.connect(self._list_buffers)
         self.table.clicked.connect(self._choose_row)
@@ -88,6 +93,7 @@ class DevicePane(QWidget):
         bar.addWidget(self.slider, 2)
         bar.addSpacing(10)
         bar.addWidget(self.status, 3)
+        bar.addWidget(self.remedy_button)
         bar.addWidget(self.dram_button)
         self.legend.setContentsMargins(10, 0, 0, 0)
         plot = layouts.stacked(self.plot, self.legend)
@@ -101,7 +107,9 @@ class DevicePane(QWidget):
             self.lists.addTab(name)
         self.lists.setExpanding(False)
         table = self.table
-        for column, sample in enumerate(("%subview_10", "1000", "1,000,000", "Of peak", "0x100000", "")):
+        for column, sample in enumerate(
+            ("✕ input with halo", "1000", "1,000,000", "Of peak", "0x100000", "")
+        ):
             table.setColumnWidth(column, table.fontMetrics().horizontalAdvance(sample) + 13)
         return layouts.stacked(self.lists, table)
 
@@ -119,9 +127,18 @@ class DevicePane(QWidget):
         self.fault.setVisible(bool(self.fault.text()))
         self.fault.setToolTip(plain_tooltip(self.fault.text()))
         self.fault.setMaximumHeight(2 * self.fault.fontMetrics().lineSpacing() + 4)
+        self._offer_remedy(run)
         self.legend.set_keys(device_keys(run))
         self._show(Moment.most_telling(run))
         self._pages.setCurrentWidget(self._content)
+
+    def _offer_remedy(self, run: Run) -> None:
+        cure = next((each for each in run.advice if each.kind == "clash" and each.action), None)
+        self._remedy = cure.action if cure else None
+        self.remedy_button.setVisible(cure is not None)
+        if cure and cure.action:
+            self.remedy_button.setText(cure.action.label.replace("&", "&&"))
+            self.remedy_button.setToolTip(plain_tooltip(cure.sentence.replace("`", "")))
 
     def show_empty(self, why: str) -> None:
         self._offer_ops(False)
@@ -139,6 +156,7 @@ class DevicePane(QWidget):
 
     def show_busy(self, text: str = "") -> None:
         if self.moment:
+            self.remedy_button.hide()  # it names lines of the step that was run
             self._busy.start(text or "Simulating…")
         else:
             self._show_placeholder("", text or "Simulating…")

@@ -59,6 +59,7 @@ class Roofline:
         self._xs = floor(log10(min(1, *ridges, *intensities))), ceil(log10(2 * max(*ridges, *intensities)))
         speeds = [*self._roofs.values(), *map(_speed, self._ops)]
         self._ys = floor(log10(min(*speeds, self._slope * 10 ** self._xs[0]))), ceil(log10(1.5 * max(speeds)))
+        self._has_edge = len(intensities) < len(self._ops)
         self._total = sum(op.least_ns or 0 for op in ops)
 
     def point(self, op: OpWork) -> QPointF:
@@ -116,7 +117,8 @@ class Roofline:
     def _name(self, painter: QPainter, op: OpWork, taken: list[QRectF]) -> None:
         text, centre = f"{op.name.rpartition('.')[2]}, line {op.line}", self.point(op)
         room = QRectF(centre.x() + 4, centre.y() + self._radius(op) + 4, text_width(text, 10) + 2, 12)
-        room.moveRight(min(room.right(), self.area.right() - 2))
+        if room.right() > self.area.right() - 2:
+            room.moveRight(centre.x() - self._radius(op) - 6)
         if room.bottom() > self.area.bottom():
             room.moveBottom(centre.y() - self._radius(op) - 4)
         if not any(room.adjusted(-4, -2, 4, 2).intersects(other) for other in taken):
@@ -149,12 +151,16 @@ class Roofline:
         theme, area = current(), self.area
         rule = QPen(mix(theme.surface, theme.border, 0.5), 1)
         (left, right), (low, high) = self._xs, self._ys
+        edge = QRectF(area.right() - 44, area.bottom() + 2, 48, 12)
         for power in range(left, right + 1, 1 + int(40 * (right - left) / area.width())):
             x = self._at(10.0**power, 10.0**low).x()
             painter.setPen(rule)
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
             room = QRectF(min(x - 20, area.right() - 32), area.bottom() + 2, 40, 12)
-            draw_text(painter, room, format_count(10.0**power), theme.muted, 10, align=0.5)
+            if not (self._has_edge and x + 10 > edge.left()):
+                draw_text(painter, room, format_count(10.0**power), theme.muted, 10, align=0.5)
+        if self._has_edge:
+            draw_text(painter, edge, "no DRAM", theme.muted, 10, align=1)
         for power in range(low, high + 1, 1 + int(14 * (high - low) / max(area.height(), 1))):
             y = self._at(10.0**left, 10.0**power).y()
             painter.setPen(rule)

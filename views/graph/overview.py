@@ -1,4 +1,4 @@
-"""A small map of the whole graph, for as long as only a part of it is in sight."""
+"""A small map of the whole graph, for as long as less than half of it is in sight."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
@@ -25,7 +25,8 @@ class Overview(QWidget):
         canvas, graph = self._canvas, self._canvas.graph
         has_room = canvas.width() > 2.5 * _WIDTH and canvas.height() > 2 * _HEIGHT
         whole = QRectF(0, 0, graph.layout.width, graph.layout.height) if graph else QRectF()
-        self.setVisible(has_room and graph is not None and not canvas.visible_rect().contains(whole))
+        seen = canvas.visible_rect() & whole
+        self.setVisible(has_room and 2 * seen.width() * seen.height() < whole.width() * whole.height())
         if graph and not self.isHidden():
             scale = min(_WIDTH / graph.bounds.width(), _HEIGHT / graph.bounds.height())
             width, height = (

@@ -78,3 +78,18 @@ def test_the_report_has_the_blame_and_the_next_export_its_folder(user, monkeypat
     user.wait(lambda: "Wrote" in user.window.statusBar().currentMessage())
     assert "Caused by <code>cse</code>" in (folder / "r.html").read_text().split("<section")[1]
     assert user.workspace.exporting.suggest("diff").startswith(f"{folder}/")
+
+
+def test_a_step_opens_below_its_aliases(user, fake_tool):
+    aliases = "".join(f"#map{n} = affine_map<(d0) -> (d0 + {n})>\n" for n in range(80))
+    sums = "".join(f"  %x{n} = arith.addi %a, %a : i32\n" for n in range(80))
+    user.open(f"{aliases}func.func @main(%a: i32) {{\n{sums}  return\n}}", "to-xor", fake_tool)
+    assert user.panes.ir.view.firstVisibleBlock().text().startswith("func.func")
+
+
+def test_many_steps_get_more_room_than_the_layers(user):
+    user.open(example("transformer").text)
+    before = user.panes.steps.height()
+    user.workspace.pipeline.use(",".join(["dce"] * 8))
+    user.wait(lambda: len(user.document.steps) == 9)
+    assert user.panes.steps.height() > 1.5 * before
