@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from irlens.app.jobs.opening import TextSource, text_of
 from irlens.core.explain.catalog import VIEWS
-from irlens.core.records.arrays import ArrayFile
+from irlens.core.explain.device_run import run_on_device
 from irlens.core.records.diagram import Diagram, without_actions
 from irlens.core.records.explanation import Explanation, ViewRequest
 from irlens.core.records.layout import Focus, Layout
@@ -59,20 +58,6 @@ def compare(earlier: TextSource, later: TextSource) -> tuple[Diff, str, str]:
 
 def diff_listing(earlier: TextSource, later: TextSource) -> DiffListing:
     return list_diff(*compare(earlier, later))
-
-
-def run_on_device(
-    text: str, function: str | None, device: str | None, inputs: Sequence[ArrayFile | None] = ()
-) -> Run:
-    from irlens.core.simulator.array_files import read_arrays
-    from irlens.core.simulator.layer_spans import with_layer_spans
-    from irlens.core.simulator.ops_table import with_l1_use
-    from irlens.core.simulator.run import simulate
-    from irlens.core.tenstorrent.view.advice import with_advice
-
-    # The pane shows memory and work. In TTNN that never depends on values, which many ops cannot give.
-    run = simulate(text, function, device, read_arrays(inputs), values='"ttnn.' not in text)
-    return with_advice(with_layer_spans(with_l1_use(run), text), text, function)
 
 
 def pair_of_layouts(

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
-from irlens.app.jobs.views import run_on_device
 from irlens.app.presenters.registry import PanePresenter, register_pane
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
+from irlens.core.explain.device_run import run_on_device
 from irlens.core.records.source import Diagnostic, Site
 from irlens.views.placeholder import Placeholder
 

@@ -100,7 +100,7 @@ class IrPresenter(Presenter):
             self.toggle_editing()
 
     def _skip_aliases(self) -> None:
-        """A model's maps and layouts fill screens, so a step opens at its first op. The input may have a comment."""
+        """Aliases fill screens, so a step opens at its first op. The input may have a comment."""
         ops, view = self.selection.ops, self.view
         is_untouched = view.firstVisibleBlock().blockNumber() + 1 == self._resting_line
         is_free = self.selection.op is None and not (

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from irlens.app.jobs.views import run_on_device
 from irlens.app.report.content import DevicePart, StepDiff, ViewPart
 from irlens.core.diagrams.layout import lay_out
 from irlens.core.explain.catalog import VIEWS
+from irlens.core.explain.device_run import run_on_device
 from irlens.core.explain.pictures import diagram_of
 from irlens.core.reading.changes.unified import unified
 from irlens.core.records.arrays import ArrayFile

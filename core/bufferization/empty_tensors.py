@@ -18,7 +18,7 @@ from irlens.core.ir.bufferizable.builder import WRAPPER, Builder, Ledger, segmen
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 
 def eliminate_empty_tensors(program: Program, options: Options) -> list[tuple[Operation, str]]:

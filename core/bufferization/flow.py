@@ -13,7 +13,7 @@ from irlens.core.bufferization.relevance import Slot, irrelevant_operands
 from irlens.core.bufferization.summaries import Summary
 from irlens.core.ir.bufferizable.model import UNKNOWN, Access, Alias, Model, is_left_out, model_of
 from irlens.core.ir.bufferizable.options import Options
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 
 @dataclass(eq=False, slots=True)

@@ -14,7 +14,7 @@ from irlens.core.dialects.func.bufferize import argument_attribute, signature
 from irlens.core.ir.attributes import callee_name, string_of
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.nesting import ancestors, returns_of
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.records.bufferization import Argument
 
 _DECLARED_ACCESS = {"none": (False, False), "read": (True, False), "write": (False, True)}

@@ -5,7 +5,7 @@ from xdsl.ir import Operation, OpResult
 from irlens.core.bufferization.flow import Flow
 from irlens.core.ir.bufferizable.model import touches_tensors
 from irlens.core.ir.bufferizable.options import Options
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 _REGION_ENDS = ("scf.yield", "scf.condition", "func.return", "tensor.yield", "linalg.yield", "vector.yield")
 

@@ -12,7 +12,7 @@ from irlens.core.ir.semantics.buffer_views import root_of, same_view
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.nesting import ancestors, end_of
-from irlens.core.ir.semantics.types import static_shape
+from irlens.core.ir.types import static_shape
 from irlens.core.reading.changes.alignment import align
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.traits import traits_of

@@ -42,7 +42,7 @@ def _with_trip_counts(outline: Outline, widths: dict[Op, int]) -> dict[Op, int |
     from irlens.core.ir import live
     from irlens.core.ir.semantics.index_sources import extent_formula
     from irlens.core.ir.semantics.index_values import run_count
-    from irlens.core.ir.semantics.types import static_shape
+    from irlens.core.ir.types import static_shape
 
     try:
         program = live.shared(outline.text)

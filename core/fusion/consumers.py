@@ -26,9 +26,9 @@ from irlens.core.ir.building.motion import inputs_of, makers_of
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.assertions import first_effect
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Span
 from irlens.core.ir.tiling import UNCUT, ConsumerRule, as_follower
+from irlens.core.ir.types import shape_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,8 @@ from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.types import bytes_of
 from irlens.core.ir.semantics.windows import result_number
+from irlens.core.ir.types import bytes_of
 from irlens.core.reading.types import element_count
 from irlens.core.support.phrasing import format_bytes
 

@@ -10,8 +10,8 @@ from irlens.core.fusion.verdicts import Figures
 from irlens.core.ir.semantics.index_sources import index_formula, loop_ranges
 from irlens.core.ir.semantics.index_values import Count, extents, total_over, upper_bound
 from irlens.core.ir.semantics.structured import Structured
-from irlens.core.ir.semantics.types import bytes_of
 from irlens.core.ir.semantics.windows import Window
+from irlens.core.ir.types import bytes_of
 from irlens.core.reading.types import element_count
 
 

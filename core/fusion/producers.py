@@ -24,9 +24,9 @@ from irlens.core.ir.semantics.assertions import has_assertion
 from irlens.core.ir.semantics.index_formulas import Formula
 from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Window, kept_dims, result_number, window_of
 from irlens.core.ir.tiling import UNCUT, Cut, Tile, tile_of
+from irlens.core.ir.types import shape_of
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.traits import traits_of
 

@@ -17,8 +17,8 @@ from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.loops import is_on_a_core
 from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.tiling import tile_of
+from irlens.core.ir.types import shape_of
 from irlens.core.reading.types import element_count
 from irlens.core.records.device import Device
 from irlens.core.scheduling.search import Loops, least_l1

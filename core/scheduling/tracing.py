@@ -25,8 +25,8 @@ from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.index_values import extents, trip_counts
 from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.ir.semantics.structured import Structured, is_linear, structured
-from irlens.core.ir.semantics.types import element_size, shape_of
 from irlens.core.ir.tiling import Cut
+from irlens.core.ir.types import element_size, shape_of
 from irlens.core.scheduling.workload import Axis, Extent, Reach, Stage, Transfer, Workload
 
 # A dynamic loop is planned for one stretch, and its tiles fit whatever its size is. The stretch is short

@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.semantics.domains import ANY, Domain
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.ir.verbatim import TextType
 from irlens.core.reading.types import compatible
 from irlens.core.records.source import InputError

@@ -14,7 +14,7 @@ from xdsl.dialects.builtin import NoneAttr
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.opaque import OpaqueOp, op_name
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import element_of, fixed_shape, is_array, is_scalar
 from irlens.core.simulator.endless import TURNS_BETWEEN_LOOKS, Cycle, branch_cycles, look

@@ -15,7 +15,7 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.types import is_buffer, is_tensor, static_shape
+from irlens.core.ir.types import is_buffer, is_tensor, static_shape
 from irlens.core.ir.verbatim import TextType
 from irlens.core.reading.types import storage_bytes
 from irlens.core.simulator.stop import Stop, unsupported

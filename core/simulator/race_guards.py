@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import NoneAttr
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.memrefs import MemRef
 
 

@@ -18,7 +18,7 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.constants import integer_of
 from irlens.core.ir.semantics.nesting import returns_of
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.reading.traits import OpsThat, traits_of
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of
 

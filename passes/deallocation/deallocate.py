@@ -12,7 +12,7 @@ from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.nesting import children, end_of
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.cleanup.dead_code import remove_unreachable_blocks
 from irlens.passes.deallocation.aliases import MARKS, PARTIAL, Aliases

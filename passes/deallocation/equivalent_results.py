@@ -8,7 +8,7 @@ from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import drop_operands, drop_results, redirect
 from irlens.core.ir.folding.shapes import can_cast, new_cast
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.deallocation.functions import Function, Functions
 from irlens.passes.deallocation.joins import Join, Receiver, joins_of

@@ -15,7 +15,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.semantics.nesting import block_of, children
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.reading.kinds import SEQUENTIAL_LOOPS
 from irlens.passes.deallocation.aliases import FREES, SHIFTED, Aliases
 from irlens.passes.deallocation.flags import Both, Either, Flag, Not, Received, Same, Slot

@@ -11,7 +11,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.building.editing import redirect, remove, replace_op
 from irlens.core.ir.building.motion import move_before
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 
 Size = int | str  # a number, or the name of an index
 Dims = Sequence[int]

@@ -13,7 +13,7 @@ from irlens.core.ir.assembly.syntax import assemble
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import remove, replace_op
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.ir.verbatim import TextAttr
 from irlens.core.iree.abi import callee_of, dimension_asked, imported, is_buffer_view
 from irlens.core.simulator.weights import parameter_name

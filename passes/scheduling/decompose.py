@@ -20,8 +20,8 @@ from irlens.core.ir.building.motion import is_inside
 from irlens.core.ir.building.types import resized
 from irlens.core.ir.semantics.slices import padding_of
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span
+from irlens.core.ir.types import shape_of
 
 Body = Callable[..., Sequence[Operation]]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.reading.frontends import IMPORT_PASS, frontend_of
 from irlens.core.records.steps import PassSpec
 from irlens.passes.base import Notes, Planner, option

@@ -19,7 +19,7 @@ from irlens.core.ir.building.motion import erase_if_dead, inputs_of, makers_of
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 from irlens.core.reading.types import element_count
 from irlens.core.scheduling.groups import only_moves_data
 from irlens.passes.base import Notes, Pass

@@ -14,8 +14,8 @@ from irlens.core.ir.building.motion import erase_if_dead, hoist, is_invariant
 from irlens.core.ir.semantics.index_values import constant_value
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.structured import Structured
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
+from irlens.core.ir.types import shape_of
 
 
 def tile_structured(model: Structured, sizes: Mapping[int, int], is_parallel: bool) -> None:

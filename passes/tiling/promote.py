@@ -16,8 +16,8 @@ from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.index_values import constant_value, extents
 from irlens.core.ir.semantics.overlap import Overlap
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span
+from irlens.core.ir.types import shape_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tiling.staging import Staging, is_written, plan_staging
 

@@ -121,7 +121,7 @@ def test_a_log_has_a_report(irlens, qapp, tmp_path):
         (["costs"], ["Bytes copied", "(+1)", "+128 KiB"]),
         (
             ["dataflow", "--before", 0],
-            ["step 0: input", "tensor.empty", "step 2: one-shot-bufferize", "memref.copy"],
+            ["step 0: input", "step 2: one-shot-bufferize", "memref.copy"],
         ),
         (["check"], ["3 steps give the same result."]),
     ],

@@ -1,7 +1,7 @@
 import pytest
 
 from irlens.core.ir.assembly.causes import cause_of
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 from irlens.core.records.failures import call_with_operands, is_internal
 
 

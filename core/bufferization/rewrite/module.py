@@ -13,7 +13,7 @@ from irlens.core.ir.bufferizable.model import UNKNOWN, is_left_out, touches_tens
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.opaque import OpaqueOp, op_name
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.types import is_buffer, is_tensor
+from irlens.core.ir.types import is_buffer, is_tensor
 from irlens.core.reading.traits import traits_of
 from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.source import InputError

@@ -22,7 +22,7 @@ from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.memref_layouts import Layout, common_layout
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 _TO_BUFFER = "bufferization.to_buffer"
 _TENSOR_NAMES = ("extracted", "inserted", "cast", "collapsed", "expanded", "padded", "generated", "cst")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.index_values import Count, extents, run_count
-from irlens.core.ir.semantics.types import element_size, static_shape
+from irlens.core.ir.types import element_size, static_shape
 from irlens.core.support.phrasing import format_bytes
 
 

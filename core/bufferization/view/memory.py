@@ -14,7 +14,7 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.region_flow import forwarded_operands
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.reading.kernel_memory import Usage, is_gpu_kernel, kernel_memory, space_of
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
 from irlens.core.reading.memory_spaces import PRIVATE, WORKGROUP

@@ -10,7 +10,7 @@ from irlens.core.bufferization.view.cases import OUTCOME_ROLES
 from irlens.core.bufferization.view.cost import format_size, size_of
 from irlens.core.bufferization.view.sketch import Sketch, line_badge
 from irlens.core.bufferization.view.tensors import Operand
-from irlens.core.dialects.func.bufferize import callee_name
+from irlens.core.ir.attributes import callee_name
 from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.semantics.nesting import owner_of
 from irlens.core.ir.semantics.region_flow import Forwarded, forwarded_operands

@@ -10,7 +10,7 @@ from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Model, Read
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.memref_layouts import Layout, common_layout
 from irlens.core.ir.semantics.nesting import ancestors
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 MODELS.register("arith.index_cast")(View)
 MODELS.register("arith.constant")(ReadOnly)

@@ -8,7 +8,7 @@ from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Model, Untouched
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.memref_layouts import Layout
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 MODELS.register("bufferization.dealloc_tensor")(Untouched)
 

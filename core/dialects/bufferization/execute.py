@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 from irlens.core.dialects.memref.execute import copier, freer
 from irlens.core.dialects.tensor.execute import emit_filled
 from irlens.core.ir.attributes import operand_groups
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, result_sizes
 from irlens.core.simulator.emitting.reshaping import check_same_shape

@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation
 
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import element_of, is_array
 from irlens.core.simulator.stop import unsupported

@@ -12,7 +12,7 @@ from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.nesting import returns_of
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 _USED_UP = ("bufferization.writable", "bufferization.buffer_layout", "bufferization.access")
 MODELS.register("func.return")(Model)

@@ -17,7 +17,7 @@ from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.building.generic import create_affine
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.types import is_tensor, sizes_of
+from irlens.core.ir.types import is_tensor, sizes_of
 from irlens.core.reading.traits import declared_in
 
 

@@ -7,7 +7,7 @@ from irlens.core.ir.folding import shapes
 from irlens.core.ir.folding.folder import FOLDS, Folder
 from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.structured import Structured, structured
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 
 
 @FOLDS.register("linalg.*")

@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from irlens.core.dialects.linalg.table import ELEMENTWISE, OLD_ELEMENTWISE, ROWS, Row
 from irlens.core.ir.assembly.syntax import InvalidOp, check_types, check_yields
 from irlens.core.ir.semantics.structured import STRUCTURES, Structured, loop_ranges
-from irlens.core.ir.semantics.types import shape_of, static_shape
+from irlens.core.ir.types import shape_of, static_shape
 from irlens.core.ir.verbatim import holds
 from irlens.core.support.memo import per_object
 

@@ -9,9 +9,9 @@ from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.semantics.index_sources import index_formula
 from irlens.core.ir.semantics.index_values import divisor_of
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
 from irlens.core.ir.tiling import Cut
+from irlens.core.ir.types import shape_of
 
 PACKINGS = ("linalg.pack", "linalg.unpack")
 

@@ -10,7 +10,7 @@ from irlens.core.ir.building.motion import inputs_of
 from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
 from irlens.core.ir.semantics.structured import Structured
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 
 # Ops of one family may update an accumulator in any order. Float sums and products count, as in MLIR.
 _FAMILIES = {

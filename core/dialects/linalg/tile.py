@@ -24,9 +24,9 @@ from irlens.core.ir.building.types import is_strided
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.assertions import first_effect
 from irlens.core.ir.semantics.structured import Structured, clone_with, is_linear, structured
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
 from irlens.core.ir.tiling import FOLLOWERS, TILES, Cut
+from irlens.core.ir.types import shape_of
 
 
 def cut_obstacle(model: Structured, cuts: Mapping[int, Cut]) -> str | None:

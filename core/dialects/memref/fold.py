@@ -9,8 +9,8 @@ from irlens.core.ir.folding import shapes
 from irlens.core.ir.folding.folder import FOLDS, Folder, first_of
 from irlens.core.ir.semantics.buffer_views import same_view
 from irlens.core.ir.semantics.constants import made_by
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import kept_dims, window_of
+from irlens.core.ir.types import shape_of
 
 FOLDS.register("memref.cast")(shapes.fold_cast)
 FOLDS.register("memref.dim")(first_of(shapes.fold_dim, shapes.look_through_casts))

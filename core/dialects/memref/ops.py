@@ -23,7 +23,7 @@ from irlens.core.ir.assembly.formats import INDEX, Format
 from irlens.core.ir.assembly.op_printer import OpPrinter
 from irlens.core.ir.assembly.parser import OpParser
 from irlens.core.ir.assembly.syntax import Custom, InvalidOp, adopt, assemble, define, terminated
-from irlens.core.ir.semantics.types import static_shape
+from irlens.core.ir.types import static_shape
 from irlens.core.reading.types import compatible
 
 # The numbers of `memref.atomic_rmw`'s kinds and of `affine.parallel`'s reductions.

@@ -12,7 +12,7 @@ from irlens.core.ir.bufferizable.model import MODELS, UNKNOWN, Model, ReadOnly, 
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.memref_layouts import Layout
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 MODELS.register("ml_program.global_load", "ml_program.global_load_const")(ReadOnly)
 MODELS.register("ml_program.global_store")(Model)

@@ -13,7 +13,7 @@ from irlens.core.ir.semantics.constants import folded
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.nesting import end_of
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 
 _FOR_BOUNDS = 3  # lower, upper and step come before the carried values
 _YIELD_TO_RESULTS = {"scf.if": False, "scf.index_switch": False, "scf.execute_region": True}  # definite?

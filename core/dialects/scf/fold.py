@@ -17,8 +17,8 @@ from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.ir.semantics.regions import is_removable
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import window_of
+from irlens.core.ir.types import shape_of
 
 
 def _few_trips(op: Any, folder: Folder) -> bool:

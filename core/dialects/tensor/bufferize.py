@@ -14,8 +14,8 @@ from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.memref_layouts import Layout
 from irlens.core.ir.semantics.slices import as_slice, reassociation
-from irlens.core.ir.semantics.types import shape_of, sizes_of
 from irlens.core.ir.semantics.windows import Index, Span, literal_window, same_window, window_of
+from irlens.core.ir.types import shape_of, sizes_of
 
 _INTO_SLICE = "copies a tensor that was computed elsewhere into its slice"
 _SAME_ON_BUFFERS = {"tensor.dim": "memref.dim", "tensor.rank": "memref.rank", "tensor.extract": "memref.load"}

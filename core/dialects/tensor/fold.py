@@ -11,8 +11,8 @@ from irlens.core.ir.building.types import resized
 from irlens.core.ir.folding import shapes
 from irlens.core.ir.folding.folder import FOLDS, Folder, first_of
 from irlens.core.ir.semantics.constants import integer_of, made_by
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import kept_dims, same_window, window_of
+from irlens.core.ir.types import shape_of
 
 FOLDS.register("tensor.cast")(shapes.fold_cast)
 FOLDS.register("tensor.dim")(first_of(shapes.fold_dim, shapes.look_through_casts))

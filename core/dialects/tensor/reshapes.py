@@ -14,9 +14,9 @@ from irlens.core.ir.building.types import resized
 from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.slices import reassociation
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
 from irlens.core.ir.tiling import Cut
+from irlens.core.ir.types import shape_of
 
 RESHAPES = ("tensor.expand_shape", "tensor.collapse_shape")
 Shape = Sequence[int | None]

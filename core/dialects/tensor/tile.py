@@ -12,9 +12,9 @@ from irlens.core.ir.building.generic import create_mixed
 from irlens.core.ir.building.types import resized
 from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.slices import padding_of
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window
 from irlens.core.ir.tiling import FOLLOWERS, TILES, Cut
+from irlens.core.ir.types import shape_of
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Model, destination
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.constants import folded
-from irlens.core.ir.semantics.types import is_tensor, sizes_of
+from irlens.core.ir.types import is_tensor, sizes_of
 
 MODELS.register("vector.transfer_read", "vector.gather")(Model)
 

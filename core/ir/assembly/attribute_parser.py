@@ -87,7 +87,7 @@ class AttributeParser(Parser):
 
     def take_bracketed(self) -> str:
         """The next token with the brackets that follow it, or the brackets that start here, unparsed."""
-        text, span = self.lexer.input.content, self._current_token.span
+        text, span = self._parser_state.lexer.input.content, self._current_token.span
         opening = _ANY_OPENING.match(text, span.start) or _OPENING.match(text, span.end)
         end = bracket_end(text, opening.end() - 1) if opening else None
         if end is None:

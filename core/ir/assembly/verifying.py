@@ -8,7 +8,7 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute, Operation
 
 from irlens.core.ir.attributes import numbers_of
-from irlens.core.ir.semantics.types import sizes_of
+from irlens.core.ir.types import sizes_of
 from irlens.core.ir.verbatim import TextType
 from irlens.core.reading.types import compatible
 from irlens.core.support.memo import per_object

@@ -8,7 +8,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from irlens.core.ir.bufferizable.options import IreeOptions, Options
 from irlens.core.ir.opaque import is_opaque, op_name
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.support.op_table import OpTable
 
 

@@ -21,8 +21,8 @@ from irlens.core.ir.opaque import is_opaque
 from irlens.core.ir.semantics.index_formulas import Unknown
 from irlens.core.ir.semantics.index_sources import extent_formula, index_formula, updated_value
 from irlens.core.ir.semantics.slices import padding_of, reassociation
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window, kept_dims, window_of
+from irlens.core.ir.types import shape_of
 
 AnyOp = TypeVar("AnyOp", bound=Operation)
 Expressions = Callable[..., AffineExpr | int | Sequence[AffineExpr | int]]

@@ -10,8 +10,8 @@ from xdsl.ir.affine import AffineMap
 from irlens.core.ir import context
 from irlens.core.ir.assembly.directives import split_mixed
 from irlens.core.ir.assembly.syntax import assemble
-from irlens.core.ir.semantics.types import is_tensor
 from irlens.core.ir.semantics.windows import Index, Window
+from irlens.core.ir.types import is_tensor
 
 
 def create_affine(name: str, mapping: AffineMap, operands: Sequence[SSAValue]) -> Operation:

@@ -19,8 +19,8 @@ from irlens.core.ir.building.types import resized
 from irlens.core.ir.context import op_class
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.nesting import end_of
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Window
+from irlens.core.ir.types import shape_of
 
 
 def terminator(loop: Operation) -> Operation:

@@ -15,8 +15,8 @@ from irlens.core.ir.semantics.constants import folded, integer_of, made_by
 from irlens.core.ir.semantics.index_formulas import Unknown
 from irlens.core.ir.semantics.index_sources import extent_formula, updated_value
 from irlens.core.ir.semantics.memref_layouts import Layout, Size
-from irlens.core.ir.semantics.types import shape_of
 from irlens.core.ir.semantics.windows import Index, Span, Window, kept_dims, window_of
+from irlens.core.ir.types import shape_of
 from irlens.core.ir.verbatim import TextLayout
 from irlens.core.reading.traits import traits_of
 

@@ -4,7 +4,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.reading.traits import Copy, traits_of
 
 

@@ -21,7 +21,7 @@ from xdsl.utils.type import get_element_type_or_self
 
 from irlens.core.ir.assembly.dense import LARGEST_EXPANDED_SPLAT
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.types import is_buffer, shape_of
+from irlens.core.ir.types import is_buffer, shape_of
 from irlens.core.reading.traits import traits_of
 
 # By the last word of an op's name, since TTIR, TTNN and the upstream dialects agree on these.

@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.traits import NoMemoryEffect
 
 from irlens.core.ir.semantics.structured import STRUCTURES, structured
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.reading.traits import NO_EFFECT, UNKNOWN, Traits, is_among, traits_of
 
 

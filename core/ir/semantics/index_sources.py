@@ -22,7 +22,7 @@ from irlens.core.ir.semantics.index_formulas import Formula, Unknown, combine
 from irlens.core.ir.semantics.loops import AffineBound, Bound, Loop, loop_of
 from irlens.core.ir.semantics.slices import padding_of, reassociation, slice_of
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 from irlens.core.reading.traits import traits_of
 
 _ARITHMETIC = {

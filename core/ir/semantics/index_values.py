@@ -24,7 +24,7 @@ from irlens.core.ir.semantics.index_formulas import (
 from irlens.core.ir.semantics.index_sources import Range, extent_formula, index_formula, loop_ranges, range_of
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 from irlens.core.reading.traits import Flow, traits_of
 
 _MAX_ITERATIONS = 2048  # tried one by one; beyond that, bounds come from intervals

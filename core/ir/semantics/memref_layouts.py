@@ -19,7 +19,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineMap
 
-from irlens.core.ir.semantics.types import sizes_of
+from irlens.core.ir.types import sizes_of
 
 Size = int | None  # None where it is known only at run time
 Groups = Sequence[Sequence[int]]

@@ -13,7 +13,7 @@ from irlens.core.ir.attributes import callee_name, string_of
 from irlens.core.ir.opaque import OpaqueOp
 from irlens.core.ir.semantics.buffer_views import may_overlap, root_of
 from irlens.core.ir.semantics.constants import made_by
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 
 _Pair = tuple[SSAValue, SSAValue]
 

@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.attributes import numbers_of
-from irlens.core.ir.semantics.types import static_shape
+from irlens.core.ir.types import static_shape
 
 _EXTRACTS = ("tensor.extract_slice", "memref.subview")
 _INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")

@@ -9,7 +9,7 @@ from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.index_formulas import difference
 from irlens.core.ir.semantics.index_sources import loop_ranges
 from irlens.core.ir.semantics.index_values import count_of
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 
 _DIVISIONS = frozenset(
     {f"arith.{name}{sign}i" for name in ("div", "rem", "ceildiv", "floordiv") for sign in "su"}

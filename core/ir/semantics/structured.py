@@ -15,7 +15,7 @@ from xdsl.ir.affine import (
 )
 
 from irlens.core.ir.assembly.syntax import segment_sizes
-from irlens.core.ir.semantics.types import shape_of
+from irlens.core.ir.types import shape_of
 from irlens.core.support.op_table import OpTable
 
 

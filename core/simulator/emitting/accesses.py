@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.loops import parallel_loops_around
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import QUIETS_NAN, Code, as_tuple
 from irlens.core.simulator.elements import Array, element_of

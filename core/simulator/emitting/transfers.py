@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import Code, as_tuple
 from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of

@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.ir.semantics.arithmetic import flops_per_iteration, is_contraction
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.structured import Structured
-from irlens.core.ir.semantics.types import is_buffer, is_tensor
+from irlens.core.ir.types import is_buffer, is_tensor
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.elements import element_of
 from irlens.core.simulator.machine import Machine

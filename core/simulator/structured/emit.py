@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.semantics.overlap import strides_overlap
 from irlens.core.ir.semantics.structured import Structured
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
 from irlens.core.simulator.elements import Array, Scalar, element_of, is_array, is_scalar
 from irlens.core.simulator.machine import Machine

@@ -10,7 +10,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import is_opaque
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.records.failures import call_with_operands
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.elements import Array, element_of, fixed_shape

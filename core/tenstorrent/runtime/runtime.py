@@ -7,7 +7,7 @@ from functools import cached_property
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.ir.verbatim import TextAttr
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.records.source import Diagnostic, Site

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.nesting import ancestors
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.memrefs import MemRef

@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 
 from irlens.core.costs.simulation import run_with_room
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.records.trace import Fault, Run
 from irlens.core.simulator.arguments import data_type, handle_name
 from irlens.core.simulator.elements import Array, element_of, fixed_shape

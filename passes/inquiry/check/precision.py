@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.ir.attributes import string_of
 from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.effects import own_effects
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.elements import element_if_held
 from irlens.passes.inquiry.results import tolerance_of
 

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.records.stand_ins import StandIn
 from irlens.core.records.trace import Run
 

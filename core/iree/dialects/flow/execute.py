@@ -13,7 +13,7 @@ from irlens.core.dialects.tensor.execute import emit_filled
 from irlens.core.ir.attributes import attribute
 from irlens.core.ir.opaque import OpaqueOp, op_name
 from irlens.core.ir.semantics.nesting import children
-from irlens.core.ir.semantics.types import is_tensor
+from irlens.core.ir.types import is_tensor
 from irlens.core.iree.bindings import (
     Binding,
     Grid,

@@ -8,7 +8,7 @@ from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import IREE_MODELS, Access, Model
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.opaque import op_name
-from irlens.core.ir.semantics.types import is_buffer
+from irlens.core.ir.types import is_buffer
 from irlens.core.iree.bufferizing import STORED, written
 
 _READ_ONLY = re.compile(r'flags\("?[\w|]*ReadOnly|descriptor_flags = \d*[13579]\b')  # it is the lowest bit

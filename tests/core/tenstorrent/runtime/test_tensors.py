@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from irlens.app.jobs.views import run_on_device
+from irlens.core.explain.device_run import run_on_device
 from irlens.core.ir.assembly.loader import load
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import functions, symbol_of
