@@ -7,9 +7,11 @@ import re
 from itertools import count
 
 from irlens.core.reading.statements import LOCATION, NAME, Aliases
+from irlens.core.reading.tokens import SYMBOL
 
 _ATTRIBUTE_NAME = re.compile(r"#[\w.]++(?=<)")  # left out where the op implies it, unless an alias is used
 _DISTINCT = re.compile(r"distinct\[\d++\]")
+_SYMBOL = re.compile(SYMBOL)
 _WORD = re.compile(r"@?[A-Za-z_][\w$.]*+|\d++")
 
 
@@ -31,6 +33,11 @@ def features(text: str, aliases: Aliases) -> frozenset[str]:
     """An op's lines and words, to tell which of several ops it is a later state of."""
     plain = _plain(NAME.sub("%", text[:200_000]), aliases)
     return frozenset(map(str.strip, plain.split("\n"))).union(_WORD.findall(plain))
+
+
+def references(text: str) -> frozenset[str]:
+    """The symbols that an op names. Two initializers may differ in nothing but the global that they store."""
+    return frozenset(_SYMBOL.findall(text))
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from irlens.core.records.steps import Step
 
-NO_PLACE = "no earlier dump holds"
+NO_PLACE, SEVERAL_PLACES = "no earlier dump holds", "ops could be this"  # in a step's doubt
 _EVALUATOR = "iree-consteval-jit-globals"
 # Each phase with passes that no earlier one has. IREE's are named as for `--compile-to`.
 _IREE = {

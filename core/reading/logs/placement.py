@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from irlens.core.reading.logs.dump import Dump
 from irlens.core.reading.logs.headers import Header
-from irlens.core.reading.logs.likeness import features, is_same, overlap
-from irlens.core.reading.logs.phases import NO_PLACE
+from irlens.core.reading.logs.likeness import features, is_same, overlap, references
+from irlens.core.reading.logs.phases import NO_PLACE, SEVERAL_PLACES
 from irlens.core.reading.logs.tree import NO_DUMP, Key, Node, Slot, Tree, key_of
 from irlens.core.reading.statements import Aliases
 
@@ -28,6 +29,7 @@ class Placer:
         self._slots: dict[Key, dict[Slot, None]] | None = None  # the ops that exist now
         self._passes: dict[Slot, list[Header]] = defaultdict(list)  # that ran on each since its parent's dump
         self._features: dict[Node, frozenset[str]] = {}
+        self._references: dict[Node, frozenset[str]] = {}
         self._latest: dict[str, Slot] = {}  # for each op name
         self._is_interleaved = False  # whether the log has come back to an op that it had left
         self._marks_top = False  # whether this log has kept the blank lines that tell the top op
@@ -73,18 +75,15 @@ class Placer:
             return None, f"{NO_PLACE} {stray.label}, so it was put at the end of the top module"
         if len(places) == 1:
             return places[0], ""
-        inside = self._symbols(stray, node)
-        scores = (
-            [overlap(inside, self._symbols(slot, slot.nodes[-1])) for slot in places] if inside else [0.0]
-        )
-        if max(scores):
-            places = [slot for slot, score in zip(places, scores, strict=True) if score == max(scores)]
+        places = _closest(places, self._symbols(stray, node), lambda s: self._symbols(s, s.nodes[-1]))
+        if len(places) > 1:
+            places = _closest(places, self._named(node, node), lambda s: self._named(s.nodes[-1], node))
         if len(places) == 1:
             return places[0], ""
         leader = max((self._passes[slot] for slot in places), key=len)
         scores = [self._likeness(node, slot.nodes[-1]) + self._turn(slot, header, leader) for slot in places]
         best, second = sorted(scores, reverse=True)[:2]
-        doubt = f"{len(places)} ops could be this {stray.label}; it replaces the one most like it"
+        doubt = f"{len(places)} {SEVERAL_PLACES} {stray.label}; it replaces the one most like it"
         return places[scores.index(best)], "" if best - second > _CLEAR_LEAD else doubt
 
     def _may_be_top(self, module: Slot, has_rivals: bool) -> bool:
@@ -115,6 +114,11 @@ class Placer:
             node.children = None
         return symbols
 
+    def _named(self, node: Node, newest: Node) -> frozenset[str]:
+        if node not in self._references:
+            self._references[node] = references(self.tree.render(node, newest.dump))
+        return self._references[node]
+
     def _likeness(self, node: Node, other: Node) -> float:
         if node.digest == other.digest:
             return 1
@@ -143,8 +147,10 @@ class Placer:
             self._slots = None
             self._passes.clear()
             self._features.clear()
+            self._references.clear()
         else:
             self._features.pop(old, None)
+            self._references.pop(old, None)
             for inner in self.tree.descendants(slot, old):
                 self._existing()[inner.key].pop(inner, None)
         slot.steps.append(node.dump)
@@ -162,6 +168,13 @@ class Placer:
 
     def _aliases(self, node: Node) -> Aliases:
         return _aliases_in(self.tree.read(node.dump).prologue)
+
+
+def _closest(places: list[Slot], own: frozenset[str], theirs: Callable[[Slot], frozenset[str]]) -> list[Slot]:
+    """Those that share the most symbols with a dump, or all where none shares any."""
+    scores = [overlap(own, theirs(slot)) if own else 0 for slot in places]
+    best = max(scores)
+    return [slot for slot, score in zip(places, scores, strict=True) if score == best]
 
 
 @lru_cache(maxsize=8)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from irlens.core.costs.simulation import outermost_functions
 from irlens.core.ir import live
 from irlens.core.ir.assembly.loader import Program, load
-from irlens.core.reading.logs.phases import phases_of
+from irlens.core.reading.logs.phases import SEVERAL_PLACES, phases_of
 from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.source import InputError
@@ -25,22 +25,26 @@ _PAST_STREAM = (
     "executable-sources",
     "executable-configurations",
     "executable-targets",
+    "executables",
     "hal",
     "vm",
 )
+_MISPLACED = "the log does not tell which op a dump stands for, so the next whole module is compared"
 _NESTED = "it compiles another program, whose results are compared when they come back"
 
 
 def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) -> Iterator[Verdict]:
     """A step that changed nothing is not run again. Raises InputError if the user's inputs do not fit."""
     baseline: Baseline = {}
-    verdict, is_stale = None, False
+    verdict, is_stale, is_guessed = None, False, False
     phases = [phase for phase in phases_of(timeline.steps) for _ in phase.steps]
     for step, phase in zip(
         timeline.steps, phases[: None if last_step is None else last_step + 1], strict=False
     ):
-        is_new = (step.changed or is_stale) and not phase.is_nested
+        is_settled = is_guessed and not step.path
+        is_new = (step.changed or is_stale or is_settled) and not phase.is_nested
         is_stale = phase.is_nested
+        is_guessed = bool(step.path) and (is_guessed or SEVERAL_PLACES in step.uncertain)
         if step.failed:
             yield Verdict(step.index, "skipped", "the pass failed")
         elif phase.is_nested and phase.steps.stop == len(timeline.steps):
@@ -51,7 +55,10 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
             yield Verdict(step.index, "skipped", "irlens does not run IREE's programs after Stream begins")
         elif verdict is None or is_new:
             setup = replace(setup, is_log=step.spec is None and not step.command)
+            before = dict(baseline)
             verdict = _check_step(timeline.text(step.index), step.index, baseline, setup)
+            if is_guessed and verdict.status == "differs":
+                verdict, baseline = Verdict(step.index, "skipped", _MISPLACED), before
             yield verdict
         elif verdict.status == "skipped":
             yield replace(verdict, step=step.index)

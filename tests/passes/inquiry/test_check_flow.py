@@ -45,3 +45,40 @@ def test_every_step_of_a_real_compile_is_compared_and_its_dispatches_are_found()
     assert (
         [each["name"] for each in listed] == re.findall(r"executable.export public @(\w+)", done.stdout) != []
     )
+
+
+def initializer(name, op, uses="%c"):
+    return f"""util.initializer {{
+      %c = arith.constant dense<0.5> : tensor<2xf32>
+      %v = {op} {uses} : tensor<2xf32>
+      util.global.store %v, @{name} : tensor<2xf32>
+      util.return
+    }}
+"""
+
+
+def with_globals(*initializers):
+    return f"""module {{
+      util.global private mutable @a : tensor<2xf32>
+      util.global private mutable @b : tensor<2xf32>
+      {"".join(initializers)}
+      util.func public @main() -> tensor<2xf32> {{
+        %a = util.global.load @a : tensor<2xf32>
+        util.return %a : tensor<2xf32>
+      }}
+    }}"""
+
+
+def test_a_dump_of_an_initializer_replaces_the_one_that_stores_its_global():
+    start = with_globals(initializer("a", "arith.addf", "%c, %c"), initializer("b", "math.cos"))
+    dumps = ("iree-a", start), ("iree-b", initializer("b", "arith.addf", "%c, %c"))
+    assert statuses(*dumps) == ["reference", "same"]
+    assert statuses(*dumps, ("iree-c", initializer("a", "math.cos")))[-1] == "differs"
+
+
+def test_a_dump_whose_place_is_a_guess_raises_no_alarm_until_the_whole_module_does():
+    twins = [initializer("a", "math.cos")] * 2
+    dumps = [("iree-a", with_globals(*twins))] + [("iree-b", initializer("a", "math.sin"))] * 2
+    wrong = with_globals(*[initializer("a", "math.sin")] * 2)
+    assert "differs" not in statuses(*dumps, ("iree-c", with_globals(*twins)))
+    assert statuses(*dumps, ("iree-c", wrong))[-1] == "differs"
