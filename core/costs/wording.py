@@ -12,6 +12,7 @@ from irlens.core.support.phrasing import at_most, counted
 
 SIDE_BY_SIDE = ("ops", "copies", "copied_bytes", "peak_l1_bytes", "least_ns")
 _SHORT = {"allocations": "alloc", "layout_conversions": "conversion"}
+_ADAPTOR = "iree-op-pipeline-adaptor"
 
 
 def change_of(before: Costs, after: Costs, name: str) -> int | None:
@@ -140,5 +141,12 @@ def uncompared(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> list[Verdi
 
 
 def maker_of(steps: Sequence[Step], index: int) -> Step:
-    """The step whose pass made this text: a dump printed before its pass shows the work of the one before."""
-    return steps[index - 1] if index and steps[index].before else steps[index]
+    """The step whose pass made this text: a dump printed before its pass shows the work of the one before.
+
+    IREE's adaptor only runs others, so on a nested op it shows the work of the pass that is dumped next.
+    """
+    step = steps[index]
+    if step.before:
+        return steps[index - 1] if index else step
+    later = steps[index:] if step.path and step.name == _ADAPTOR else ()
+    return next((each for each in later if each.path == step.path and each.name != _ADAPTOR), step)

@@ -9,6 +9,7 @@ from irlens.core.reading.changes.history import earlier_events, follow_op
 from irlens.core.reading.logs.log import log_from_text
 from irlens.core.reading.logs.phases import dispatch_named, dispatch_of, dispatch_steps, phases_of
 from irlens.core.reading.scanner import outline_of
+from irlens.passes.inquiry.insertion import Question, blame_log
 from support.logs import REPORT, dump, function, iree_log, module
 from support.tools import conformance, tool
 
@@ -113,3 +114,9 @@ def test_history_in_a_long_text_reads_only_the_steps_of_its_function():
     assert (event.step, event.kind, event.name, event.site.line) == (1, "appeared", "arith.xori", 7006)
     assert not {2, 3, 4} & set(read)
     assert follow_op(text(1), text(6), event.site.op).after == last.index
+
+
+def test_what_the_adaptor_shows_is_blamed_on_the_pass_around_it():
+    small, large = module(function("f", "addi")), function("f", "addi", "muli")
+    log = log_from_text(dump("cse", small) + dump("iree-op-pipeline-adaptor", large) + dump("iree-lower", large))
+    assert blame_log(log, 2, Question("ops")).inserted_by == "iree-lower"
