@@ -15,7 +15,7 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.nest import format_counts
 from irlens.core.iree.dispatches.launches import Launch
-from irlens.core.iree.dispatches.reasons import Boundary, ends_of, short_name
+from irlens.core.iree.dispatches.reasons import Boundary, ends_of
 from irlens.core.iree.view.dispatches.wording import ROLES, ops_in_words
 from irlens.core.reading.kinds import role_of
 from irlens.core.reading.outline import Op
@@ -67,7 +67,7 @@ class FusionPicture:
         if launch not in self.nodes:
             op, site = self.program.op_at(launch.op.index), launch.dispatch.outline.site(launch.op)
             lines, box = (Line(ops_in_words(launch.dispatch)),), self._box(op) if op else None
-            title, badge = short_name(launch.dispatch), f"line {site.line}"
+            title, badge = launch.dispatch.short_name, f"line {site.line}"
             self.nodes[launch] = Node(f"op{len(self.nodes)}", title, lines, Role.COMPUTE, site, box, badge)
         return self.nodes[launch].id
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +27,8 @@ _ONLY_MOVES = re.compile(
     r"\.(\w*constant|return|\w*slice|empty|subview|\w+_shape|\w*cast\w*|subspan|ordinal|int|copy|tie_shape"
     r"|tensor\.(load|store)|constant\.load|load_from_buffer|store_to_buffer|assume_alignment|fill)$"
 )
+_NUMBERED = re.compile(r"(?:(.*?)_)?((?:dispatch|region|launch)_\d+)")
+_INITIALIZER = "_initializer_"
 _SYMBOL = re.compile(SYMBOL)
 _RENAMED = re.compile(r'\bas\("([^"]*)"\)')
 _IS_KERNEL = re.compile(r"\bkernel\b|\btranslation_info\b")
@@ -63,6 +65,8 @@ class Work:
 
     @property
     def word(self) -> str:
+        if self.action.word == "copy" and self.loops and self.loops.transposes(0):
+            return "transpose"
         is_vague = self.op.name == "linalg.generic" and self.action.word in ("max", "copy")
         return title_of(self.outline, self.op) if is_vague and not self.reduces else self.action.word
 
@@ -77,6 +81,7 @@ class Dispatch:
     executable: str = ""
     variant: str = ""
     has_body: bool = True
+    short_name: str = ""  # such as `dispatch_12`; see `shorten_names`
 
     @property
     def is_exported(self) -> bool:
@@ -153,11 +158,15 @@ class Dispatch:
 
 
 def find_dispatches(outline: Outline) -> Iterator[Dispatch]:
+    """Those that are not outlined yet are numbered as IREE will number them."""
     counts: Counter[str] = Counter()
+    unnamed: dict[Op, str] = {}
     for op in outline.ops:
-        if op.name in INLINE and op.regions:
+        if op.name.endswith(".initializer"):
+            unnamed[op] = f"{_INITIALIZER}{len(unnamed)}"
+        elif op.name in INLINE and op.regions:
             function = function_around(op)
-            stem = (function and (symbol_of(outline, function) or "initializer")) or "main"
+            stem = (function and (unnamed.get(function) or symbol_of(outline, function))) or "main"
             stem += f"_{INLINE[op.name]}"
             yield Dispatch(outline, f"{stem}_{counts[stem]}", op)
             counts[stem] += 1
@@ -165,6 +174,14 @@ def find_dispatches(outline: Outline) -> Iterator[Dispatch]:
             yield _exported(outline, op)
         elif is_function(op) and op.regions and _stands_alone(outline, op):
             yield Dispatch(outline, symbol_of(outline, op) or "", op)
+
+
+def shorten_names(dispatches: Sequence[Dispatch]) -> None:
+    """Each function counts its dispatches from 0, so its name is left out only if it has no rival."""
+    matches = [_NUMBERED.match(each.name) for each in dispatches]
+    stems = {found[1] for found in matches if found and not found[0].startswith(_INITIALIZER)}
+    for each, found in zip(dispatches, matches, strict=True):
+        each.short_name = found[2 if stems == {found[1]} else 0] if found else each.name
 
 
 def _exported(outline: Outline, export: Op) -> Dispatch:

@@ -33,6 +33,10 @@ class Launch:
     outputs: list["Crossing"] = field(default_factory=list)
     is_traced: bool = True  # whether it is known where all that it reads comes from
 
+    @property
+    def is_at_start_up(self) -> bool:
+        return any(op.name.endswith(".initializer") for op in self.op.ancestors())
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Crossing:

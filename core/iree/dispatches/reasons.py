@@ -1,6 +1,5 @@
 """Why two dispatches are apart. A compiler does not record that, so it is inferred from what they do."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,7 +15,6 @@ from irlens.core.support.phrasing import format_shape
 
 LEGAL, NOT_WORTH_IT, NOT_KNOWN = "legal", "not worth it", "not known"
 
-_NUMBERED = re.compile(r"(?:^|_)((?:dispatch|region|launch)_\d+)")
 _PADS_IN_CONSUMER = "--iree-dispatch-creation-enable-fuse-padding-into-linalg-consumer-ops"
 _MOST_REASONS = 2
 
@@ -35,11 +33,6 @@ class Boundary:
     verdict: str
     cause: str  # in a word or two
     reason: str
-
-
-def short_name(dispatch: Dispatch) -> str:
-    """Such as `dispatch_12`."""
-    return found[1] if (found := _NUMBERED.search(dispatch.name)) else dispatch.name
 
 
 def ends_of(crossing: Crossing) -> tuple[Op, Op]:
@@ -63,6 +56,9 @@ def judge(crossing: Crossing) -> Boundary:
         causes = [
             other._replace(sentence=f"Another tensor between the two keeps them apart. {other.sentence}")
         ]
+    elif not causes and crossing.consumer.is_at_start_up:
+        words = "Both run only at start-up, where IREE gives each hoisted constant an initializer of its own"
+        causes = [_Cause(NOT_WORTH_IT, "start-up", words)]
     elif not causes and (crossing.producer.dispatch.is_lowered or crossing.consumer.dispatch.is_lowered):
         causes = [_Cause(NOT_KNOWN, "lowered", "Their ops are already lowered; an earlier step shows why")]
     elif not causes:
@@ -91,7 +87,7 @@ def _causes(crossing: Crossing) -> Iterator[_Cause]:
             yield _Cause(LEGAL, "two reductions", f"{words}, and IREE tiles a dispatch around one such root")
     others = [each.consumer for each in crossing.producer.outputs if each.written is crossing.written]
     if other := next((each for each in others if each is not crossing.consumer), None):
-        words = f"`{short_name(other.dispatch)}` (line {other.op.line}) needs the tensor too"
+        words = f"`{other.dispatch.short_name}` (line {other.op.line}) needs the tensor too"
         yield _Cause(NOT_WORTH_IT, "other users", f"{words}, so it would still be stored, or computed twice")
     readers = {use.op for use in uses if not is_stored_into(consumer.outline, use)}
     if len(readers := readers & {each.op for each in consumer.work}) > 1 and not producer.is_copy:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from irlens.core.iree.dispatches.kernels import Dispatch, find_dispatches
+from irlens.core.iree.dispatches.kernels import Dispatch, find_dispatches, shorten_names
 from irlens.core.iree.dispatches.launches import Launch, Launches
 from irlens.core.iree.dispatches.reasons import Boundary, judge
 from irlens.core.reading.layers.actions import callee_of
@@ -54,7 +54,9 @@ def survey_of(text: str, function: str | None = None) -> Survey:
         return Survey(outline)
     with collector_paused():
         dispatches = list(find_dispatches(outline))
-        return Survey(outline, dispatches, Launches(outline, dispatches).all)
+        launches = Launches(outline, dispatches).all
+    shorten_names(dispatches)
+    return Survey(outline, dispatches, launches)
 
 
 def _reached(outline: Outline, function: str) -> set[Op]:

@@ -178,3 +178,22 @@ def test_text_with_any_one_line_missing_is_still_drawn(text):
 def test_without_dispatches_it_says_where_they_come_from():
     text = main(re.sub("%n", "%r", negation("%a")), "4x8")
     assert data(text)["dispatches"] == [] and "form-dispatch-regions" in picture(text).empty
+
+
+def test_dispatches_of_initializers_are_named_apart_and_come_last():
+    pair = region("%t", "4x8", negation("%a"), "%n") + "\n" + region("%r", "4x8", negation("%t"), "%n")
+    hoisted = (
+        f"util.initializer {{\n%a = arith.constant dense<1.0> : tensor<4x8xf32>\n{pair}\nutil.return\n}}\n"
+    )
+    explained = VIEWS["dispatches"].load().explain(ViewRequest(main(pair, "4x8", hoisted * 2)))
+    assert [each["cause"] for each in explained.data["edges"]] == ["start-up", "start-up", "no obstacle"]
+    assert [each.sentence.partition(" are")[0] for each in explained.findings] == [
+        f"`{stem}region_0` → `{stem}region_1`" for stem in ("", "_initializer_0_", "_initializer_1_")
+    ]
+
+
+def test_a_square_transpose_is_not_called_a_copy():
+    body = negation("%s", "4x4", "4x4", "affine_map<(i, j) -> (j, i)>")
+    body = body.replace("%v = arith.negf %in : f32", "").replace("yield %v", "yield %in")
+    text = main("%s = tensor.empty() : tensor<4x4xf32>\n" + region("%r", "4x4", body, "%n"), "4x4")
+    assert picture(text).nodes[0].lines[0].text == "transpose"

@@ -118,5 +118,7 @@ def test_history_in_a_long_text_reads_only_the_steps_of_its_function():
 
 def test_what_the_adaptor_shows_is_blamed_on_the_pass_around_it():
     small, large = module(function("f", "addi")), function("f", "addi", "muli")
-    log = log_from_text(dump("cse", small) + dump("iree-op-pipeline-adaptor", large) + dump("iree-lower", large))
+    log = log_from_text(
+        dump("cse", small) + dump("iree-op-pipeline-adaptor", large) + dump("iree-lower", large)
+    )
     assert blame_log(log, 2, Question("ops")).inserted_by == "iree-lower"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from irlens.core.iree.dispatches.kernels import Dispatch
 from irlens.core.iree.dispatches.launches import Crossing, Launch
-from irlens.core.iree.dispatches.reasons import judge, short_name
+from irlens.core.iree.dispatches.reasons import judge
 from irlens.core.iree.dispatches.survey import Survey, survey_of
 from irlens.core.iree.dispatches.tile_sizes import tile_lines
 from irlens.core.iree.view.dispatches import wording
@@ -35,7 +35,7 @@ def _rows(survey: Survey, dispatch: Dispatch) -> Iterator[Row]:
     def link(op: Op, words: str = "") -> Link:
         return Link(words or f"line {op.line}", survey.outline.site(op))
 
-    yield Row(short_name(dispatch), wording.ops_in_words(dispatch), links=(link(dispatch.op, "body"),))
+    yield Row(dispatch.short_name, wording.ops_in_words(dispatch), links=(link(dispatch.op, "body"),))
     if launches := survey.launches_of[dispatch]:
         yield Row("launched", links=tuple(link(each.op) for each in launches[:_MOST_LINKS]))
     holder, sizes = dispatch.tiling

@@ -36,7 +36,7 @@ class Picture:
 
     def draw(self) -> Diagram:
         survey, note = self.survey, wording.summary(self.survey)
-        drawn = [each for each in survey.launches if not _is_at_start_up(each)] or survey.launches
+        drawn = [each for each in survey.launches if not each.is_at_start_up] or survey.launches
         shown = [each for each in drawn if self.in_sight is None or each.op.index in self.in_sight]
         for function, launches in groupby(shown, lambda each: function_around(each.op)):
             self._add_function(function, list(launches))
@@ -131,7 +131,3 @@ def _run_at(kinds: list[int], start: int) -> tuple[int, int]:
         if period * (count - 1) >= max(_FEWEST_HIDDEN, best[0] * (best[1] - 1) + 1):
             best = period, count
     return best
-
-
-def _is_at_start_up(launch: Launch) -> bool:
-    return any(op.name.endswith(".initializer") for op in launch.op.ancestors())

@@ -24,10 +24,8 @@ def explain(request: ViewRequest) -> Explanation:
     columns = columns_for(rows)
     cells = [[each.title for each in columns], *([each.text(row) for each in columns] for row in rows)]
     lines = table(cells, [number for number, each in enumerate(columns) if each.format])
-    findings = [
-        *wording.memory_findings(survey),
-        *(wording.boundary_finding(survey, e) for e in survey.boundaries),
-    ]
+    boundaries = sorted(survey.boundaries, key=lambda each: each.crossing.consumer.is_at_start_up)
+    findings = [*wording.memory_findings(survey), *(wording.boundary_finding(survey, e) for e in boundaries)]
     findings.sort(key=lambda finding: finding.role is not Role.BAD)
     return Explanation(data, (*lines, wording.summary(survey)), tuple(findings))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from irlens.core.iree.dispatches.kernels import Dispatch
-from irlens.core.iree.dispatches.reasons import LEGAL, NOT_KNOWN, NOT_WORTH_IT, Boundary, short_name
+from irlens.core.iree.dispatches.reasons import LEGAL, NOT_KNOWN, NOT_WORTH_IT, Boundary
 from irlens.core.iree.dispatches.survey import Survey
 from irlens.core.iree.dispatches.tile_sizes import tile_lines
 from irlens.core.reading.kernel_findings import WORKGROUP_MEMORY, usage_finding
@@ -40,7 +40,7 @@ def title_of(dispatch: Dispatch) -> str:
     """Its name without the function's, and without the sizes that IREE adds."""
     rest = _NAMED_AFTER.search(dispatch.name)
     kind = re.split(r"_[\dD]", rest[1])[0].replace("_", " ") if rest else ""
-    return f"{short_name(dispatch)} {kind}".strip()
+    return f"{dispatch.short_name} {kind}".strip()
 
 
 def shapes(dispatch: Dispatch, written: bool) -> list[str]:
@@ -107,7 +107,7 @@ def summary(survey: Survey) -> str:
 def boundary_finding(survey: Survey, boundary: Boundary) -> Finding:
     crossing = boundary.crossing
     ends = {"consumer": crossing.consumer, "producer": crossing.producer}
-    names = " → ".join(f"`{short_name(each.dispatch)}`" for each in (crossing.producer, crossing.consumer))
+    names = " → ".join(f"`{each.dispatch.short_name}`" for each in (crossing.producer, crossing.consumer))
     marks = tuple(Mark(survey.outline.site(launch.op), label) for label, launch in ends.items())
     size = format_bytes(crossing.bytes) if crossing.bytes is not None else "a dynamic number of bytes"
     sentence = f"{names} are apart, and {size} cross. {boundary.reason}"
