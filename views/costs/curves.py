@@ -11,6 +11,7 @@ from irlens.core.diagrams.metrics import text_width
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.diagram import Role
 from irlens.core.records.steps import Step
+from irlens.views.costs.axis import StepAxis
 from irlens.views.export.picture import Picture
 from irlens.views.legend import Key
 from irlens.views.painting import draw_box, draw_text
@@ -32,7 +33,7 @@ class Curves:
     """A step's costs are None until they are measured. A cost that is always 0 gets no row."""
 
     def __init__(self, steps: Sequence[Step], costs: Sequence[Costs | None]) -> None:
-        self.steps = steps
+        self.steps, self.axis = steps, StepAxis(steps)
         self.costs = [*costs[: len(steps)], *[None] * (len(steps) - len(costs))]
         # Until a step is measured, its curve goes on at the level of the last one that is.
         held: Iterable[Costs | None] = accumulate(self.costs, lambda last, each: each or last)
@@ -84,8 +85,8 @@ class Curves:
         return QRectF(area.left() + _LABELS, top, area.width() - _LABELS - _RIGHT, height)
 
     def column(self, row: QRectF, step: int, count: int = 1) -> QRectF:
-        width = row.width() / len(self.steps)
-        return QRectF(row.left() + step * width, row.top(), width * count, row.height())
+        left, right = (self.axis.place(each) * row.width() for each in (step, step + count))
+        return QRectF(row.left() + left, row.top(), right - left, row.height())
 
     def hit(self, area: QRectF, point: QPointF) -> tuple[int | None, str | None]:
         """The step and the cost under a point. A jump close by wins: a step may be under a pixel wide."""
@@ -95,7 +96,7 @@ class Curves:
         row = self.row(area, self.names[0])
         if not row.left() <= point.x() < row.right():
             return None, name
-        step = int((point.x() - row.left()) / row.width() * len(self.steps))
+        step = self.axis.step_at((point.x() - row.left()) / row.width())
         jumps = self.jumps[name] if name else {}
         distances = {at: abs(self.column(row, at).left() - point.x()) for at in jumps}
         nearest = min(distances, key=lambda at: distances[at], default=step)
@@ -119,7 +120,8 @@ class Curves:
                 painter, QRectF(area.left(), row.top(), _LABELS, row.height()), name, step, chosen
             )
             self._paint_curve(painter, row.adjusted(0, 0, 0, -1), name)
-        self._paint_axis(painter, QRectF(first.left(), area.bottom() - _AXIS, first.width(), _AXIS))
+        axis = QRectF(first.left(), area.bottom() - _AXIS, first.width(), _AXIS)
+        (self._paint_phases if self.axis.phases else self._paint_axis)(painter, axis)
 
     def _jumps(self, name: str) -> dict[int, int]:
         """The change at each step that has one: in the IR, or else in what is predicted."""
@@ -179,6 +181,21 @@ class Curves:
                 taken.append(label)
                 draw_box(painter, label, _faded(theme.surface, 0.85), radius=3)
                 draw_text(painter, label, text, theme.text, 10, align=0.5)
+
+    def _paint_phases(self, painter: QPainter, axis: QRectF) -> None:
+        """Each with its first step, where there is room."""
+        theme = current()
+        for phase in self.axis.phases:
+            band = self.column(axis, phase.steps.start, len(phase.steps))
+            if phase.is_nested:
+                painter.fillRect(band, _faded(theme.faint, 0.18))
+            painter.fillRect(QRectF(round(band.left()), band.top(), 1, band.height() - 4), theme.border)
+            name = "…" if phase.is_nested else phase.name
+            for top, text, ink in ((3, str(phase.steps.start), theme.muted), (16, name, theme.text)):
+                if text_width(text, 10) + 4 <= band.width():
+                    draw_text(
+                        painter, QRectF(band.left() + 3, band.top() + top, band.width(), 13), text, ink, 10
+                    )
 
     def _paint_axis(self, painter: QPainter, axis: QRectF) -> None:
         theme, width = current(), axis.width() / len(self.steps)

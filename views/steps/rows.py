@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from irlens.core.reading.logs.phases import dispatch_of, phases_of
+from irlens.core.reading.logs.phases import dispatch_of, long_phases
 from irlens.core.records.steps import PassSpec, Step
 from irlens.core.support.phrasing import counted
 
 Kind = Literal["step", "off", "running", "waiting", "fold", "group", "dispatch", "phase"]
 HOLDERS = ("fold", "group", "dispatch", "phase")
 _SHORTEST_FOLD = 2
-_PHASES_FROM = 100  # steps
 
 
 class Row(NamedTuple):
@@ -69,8 +68,7 @@ def log_rows(steps: Sequence[Step], outlook: Outlook) -> Iterator[Row]:
     if outlook.sought:
         yield from map(step_row, filter(outlook.admits, steps))
         return
-    phases = phases_of(steps) if len(steps) >= _PHASES_FROM else []
-    if len(phases) < 2:
+    if not (phases := long_phases(steps)):
         yield from _by_dispatch(list(filter(outlook.admits, steps)), outlook, 0)
         return
     for phase in phases:

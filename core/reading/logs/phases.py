@@ -37,6 +37,7 @@ _OTHERS = {
     "emitc": r".*-to-emitc$",
 }
 _CODEGEN = ("executable-configurations", "executable-targets")
+_LONG = 100  # steps
 _DISPATCH = re.compile(r"[^\s@]*dispatch_\d+")
 
 
@@ -56,6 +57,12 @@ def phases_of(steps: Sequence[Step]) -> list[Phase]:
     for (name, is_nested), group in groupby(labels):
         phases.append(Phase(name, range(first, first := first + len(list(group))), is_nested))
     return phases
+
+
+def long_phases(steps: Sequence[Step]) -> list[Phase]:
+    """Its phases, if the log is long enough to be shown by them."""
+    phases = phases_of(steps) if len(steps) >= _LONG else []
+    return phases if len(phases) > 1 else []
 
 
 def dispatch_of(step: Step) -> str:
