@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.dispatches import Column, DispatchRow, Milestone, columns_for
-from irlens.core.support.phrasing import shortened
 from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Placeholder
 from irlens.views.theme import current
@@ -17,7 +16,8 @@ from irlens.views.widgets.tables import alignment, compact_table
 from irlens.views.widgets.text import ElidedLabel, text_button
 
 _SORTED_BY, _ROW = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
-_WIDEST, _LONGEST_BUTTON = 420, 100
+_WIDEST = 420
+_GAP = " "  # between a figure and the text to its right
 
 
 class DispatchesPane(QStackedWidget):
@@ -48,8 +48,9 @@ class DispatchesPane(QStackedWidget):
         self._page = QWidget()
         bar = row(self.summary, self.only, margins=(8, 1, 4, 1), grow=self.summary)
         self.milestones: list[QPushButton] = []
+        self._milestone_parts: list[QWidget] = []
         self._milestone_bar = row(margins=(8, 0, 4, 0))
-        self._milestone_bar.addStretch()
+        self._milestone_bar.setSpacing(6)
         self._page.setLayout(column(bar, self._milestone_bar, self.table, grow=self.table))
         self.addWidget(self.placeholder)
         self.addWidget(self._page)
@@ -60,10 +61,10 @@ class DispatchesPane(QStackedWidget):
         chosen = self.table.selectionModel().selectedRows()
         return self.rows[chosen[0].data(_ROW)] if chosen else None
 
-    def show_message(self, title: str, detail: str, error: bool = False) -> None:
+    def show_message(self, title: str, detail: str, error: bool = False, button: str = "") -> None:
         self.rows = ()
         self.model.clear()
-        self.placeholder.show_message(title, detail, error)
+        self.placeholder.show_message(title, detail, error, button)
         self.setCurrentWidget(self.placeholder)
 
     def show_rows(self, rows: Sequence[DispatchRow], summary: str, is_log: bool) -> None:
@@ -80,15 +81,17 @@ class DispatchesPane(QStackedWidget):
         self.setCurrentWidget(self._page)
 
     def show_milestones(self, milestones: Sequence[Milestone]) -> None:
-        while self.milestones:
-            self.milestones.pop().deleteLater()
+        self.milestones.clear()
+        while self._milestone_parts:
+            self._milestone_parts.pop().deleteLater()
         for each in milestones:
-            button = QPushButton()
-            button.setText(shortened(each.sentence, _LONGEST_BUTTON).replace("&", "&&"))
-            button.setToolTip(plain_tooltip(f"{each.sentence}\nGo to that step"))
-            button.setMinimumWidth(1)
+            button, label = QPushButton(each.title), ElidedLabel(each.origin)
+            button.setToolTip(f"Go to step {each.step}")
+            label.setToolTip(plain_tooltip(each.sentence))
             button.clicked.connect(lambda _=False, each=each: self.milestone_chosen.emit(each))
-            self._milestone_bar.insertWidget(len(self.milestones), button)
+            self._milestone_bar.addWidget(button)
+            self._milestone_bar.addWidget(label, stretch=len(each.origin))
+            self._milestone_parts += (button, label)
             self.milestones.append(button)
 
     def sort_by(self, title: str) -> None:
@@ -111,7 +114,9 @@ class DispatchesPane(QStackedWidget):
         title, descends = self._order
         titles = [each.title for each in self.columns]
         arrow = "▾" if descends else "▴"
-        self.model.setHorizontalHeaderLabels([each + arrow * (each == title) for each in titles])
+        self.model.setHorizontalHeaderLabels(
+            [_GAP * (not each.format) + each.title + arrow * (each.title == title) for each in self.columns]
+        )
         for at, each in enumerate(self.columns):
             self.model.horizontalHeaderItem(at).setTextAlignment(alignment(bool(each.format)))
         if title in titles:
@@ -132,7 +137,10 @@ class DispatchesPane(QStackedWidget):
 
 def _item(row: DispatchRow, number: int, part: Column) -> QStandardItem:
     is_flagged = row.is_over_limit and part.title == "Dispatch"
-    item, value = QStandardItem("▲ " * is_flagged + part.text(row)), part.value(row)
+    item, value = (
+        QStandardItem(_GAP * (not part.format) + "▲ " * is_flagged + part.text(row)),
+        part.value(row),
+    )
     item.setData(-1.0 if value is None else float(value) if part.format else value, _SORTED_BY)
     item.setData(number, _ROW)
     item.setTextAlignment(alignment(bool(part.format)))

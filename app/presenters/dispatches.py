@@ -10,6 +10,7 @@ from irlens.app.jobs.dispatches import dispatch_milestones, dispatch_table, mile
 from irlens.app.presenters.registry import PaneCommand, PanePresenter, register_pane
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
+from irlens.core.reading.logs.phases import phases_of
 from irlens.core.records.dispatches import DispatchRow, Milestone
 from irlens.core.records.source import Diagnostic, Site
 from irlens.views.widgets.holder import Holder
@@ -58,6 +59,7 @@ class DispatchesPresenter(PanePresenter):
         self.holder.pane.dispatch_chosen.connect(self.bench.dispatch_chosen)
         self.holder.pane.dispatch_clicked.connect(self._follow)
         self.holder.pane.milestone_chosen.connect(self._go_to)
+        self.holder.pane.placeholder.activated.connect(lambda: self.document.go_to(self._end_of_flow() or 0))
 
     def _follow(self, name: str) -> None:
         if name != self._followed:
@@ -84,7 +86,13 @@ class DispatchesPresenter(PanePresenter):
             self.holder.pane.show_rows(rows, sentence, self.document.log is not None)
             self._show_selection()
         else:
-            self.holder.pane.show_message("No dispatches", sentence)
+            step = self._end_of_flow()
+            offer = "" if step in (None, self.document.index) else "Go to the end of flow, which has them all"
+            self.holder.pane.show_message("No dispatches", sentence, button=offer)
+
+    def _end_of_flow(self) -> int | None:
+        phases = phases_of(self.document.log.steps) if self.document.log else ()
+        return next((each.steps[-1] for each in phases if each.name == "flow"), None)
 
     def _show_selection(self) -> None:
         if self.holder.isVisible() and self._is_current:

@@ -73,5 +73,9 @@ class Milestone:
     detail: str  # the sizes, or the largest buffer
 
     @property
+    def origin(self) -> str:
+        return f"from {self.made_by} (step {self.step}): {self.detail}"
+
+    @property
     def sentence(self) -> str:
-        return f"{self.title} from {self.made_by} (step {self.step}): {self.detail}"
+        return f"{self.title} {self.origin}"

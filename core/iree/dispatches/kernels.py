@@ -105,6 +105,8 @@ class Dispatch:
 
     @cached_property
     def is_copy(self) -> bool:
+        if self.name.endswith("_slow_memcpy"):  # IREE's name for it outlasts tiling and lowering
+            return True
         copies = {op for each in self.work if each.is_copy for op in self.outline.subtree(each.op)}
         rest = [op for op in self.inside if op not in copies]
         return bool(self.bytes(written=False) != 0 and rest) and all(

@@ -105,6 +105,8 @@ def _copies(crossing: Crossing) -> Iterator[_Cause]:
     if consumer.is_copy and crossing.read.reads:
         words = "pads or concatenates it" if _grows(consumer) else "copies it, or a slice of it"
         yield _Cause(LEGAL, "copy", f"The consumer only {words}, which the producer could do as it writes")
+    if producer.is_copy and producer.ports is None:
+        return
     if producer.is_copy and _grows(producer):
         words = "The producer only pads or concatenates, which would cost the consumer a test in each tile"
         yield _Cause(LEGAL, "padding", f"{words}; for padding, IREE does that with `{_PADS_IN_CONSUMER}`")

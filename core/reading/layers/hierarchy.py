@@ -162,7 +162,7 @@ class Layers:
 
 def drawn_in_layers(layers: Layers, function: str | None = None) -> list[Model]:
     """A small helper beside a larger function is no model of its own."""
-    models = [model for model in layers.models_of(function) if model.root.children]
+    models = [model for model in layers.models_of(function) if model.root.children and not _is_kernel(model)]
     largest = max((len(model.graph.data) for model in models), default=0)
     least = min(largest, max(largest // 4, 2 * FEWEST_OPS))
     return [
@@ -170,6 +170,12 @@ def drawn_in_layers(layers: Layers, function: str | None = None) -> list[Model]:
         for model in models
         if len(model.graph.data) >= least and (len(model.graph.data) > FEWEST_OPS or model.has_names)
     ]
+
+
+def _is_kernel(model: Model) -> bool:
+    """The function of one of IREE's executables is a part of a layer, however many ops it has become."""
+    function = model.graph.function
+    return function is not None and any(op.name.endswith(".executable") for op in function.ancestors())
 
 
 def words_in(text: str) -> list[str]:

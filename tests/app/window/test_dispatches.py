@@ -1,6 +1,7 @@
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
-from support.dispatch_programs import EXECUTABLES, TILES, log_of
+from support.dispatch_programs import EXECUTABLES, TILES, log_of, main, negation
 
 
 def table_of(user):
@@ -47,6 +48,15 @@ def test_in_a_log_a_dispatch_leads_to_the_pass_that_chose_its_tile_sizes(user):
     pane = table_of(user)
     click(user, pane, 1, "Dispatch")
     (button,) = pane.milestones
-    assert button.text().startswith("Tile sizes from iree-choose (step 1): distribution 2×2×0")
+    assert button.text() == "Tile sizes"
+    assert any("from iree-choose (step 1): distribution 2×2×0" in x.text() for x in pane.findChildren(QLabel))
     button.click()
     user.wait(lambda: user.document.index == 1 and "lowering_config" in (user.selected_line or ""))
+
+
+def test_before_there_are_dispatches_the_table_leads_to_the_step_that_has_them(user):
+    start = main(negation("%a").replace("%n", "%r"), "4x8")
+    user.open(log_of(("iree-start", start), ("iree-flow-outline-dispatch-regions", EXECUTABLES)), step=0)
+    pane = table_of(user)
+    pane.placeholder.button.click()
+    user.wait(lambda: len(pane.rows) == 2)

@@ -7,6 +7,7 @@ import pytest
 from irlens.core.explain.catalog import VIEWS
 from irlens.core.explain.inspection.inspect import inspect
 from irlens.core.iree.dispatches.tile_sizes import tile_sizes_of
+from irlens.core.reading.layers.hierarchy import drawn_in_layers, layers_of
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.explanation import ViewRequest
 from support import dispatch_programs as programs
@@ -197,3 +198,11 @@ def test_a_square_transpose_is_not_called_a_copy():
     body = body.replace("%v = arith.negf %in : f32", "").replace("yield %v", "yield %in")
     text = main("%s = tensor.empty() : tensor<4x4xf32>\n" + region("%r", "4x4", body, "%n"), "4x4")
     assert picture(text).nodes[0].lines[0].text == "transpose"
+
+
+def test_a_kernel_with_many_ops_is_not_drawn_in_layers():
+    chain = (negation(f"%n{n}").replace("%n =", f"%n{n + 1} =").replace("%e", f"%e{n}") for n in range(60))
+    parameters, body = "%n0: tensor<4x8xf32>", "\n".join(chain)
+    alone = f"func.func @f({parameters}) {{\n{body}\nreturn\n}}"
+    assert drawn_in_layers(layers_of(outline_of(alone)))
+    assert not drawn_in_layers(layers_of(outline_of(programs.executable(0, "neg", parameters, body))))
