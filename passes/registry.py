@@ -15,7 +15,6 @@ from irlens.core.records.steps import PassInfo, PassSpec
 from irlens.core.support.phrasing import suggestion
 from irlens.passes.base import Pass, TextPass
 from irlens.passes.families import listed
-from irlens.passes.xdsl.adapter import XdslPass
 
 FORCE_BUILT_IN = "irlens."  # before a name, it picks the built-in pass although the tool has one too
 
@@ -51,6 +50,8 @@ def create_pass(spec: PassSpec) -> Pass | TextPass:
     pass_class = _pass_class(spec.name.removeprefix(FORCE_BUILT_IN))
     if issubclass(pass_class, Pass | TextPass):
         return configure(pass_class, spec)
+    from irlens.passes.xdsl.adapter import XdslPass  # slow to import
+
     return XdslPass(configure(pass_class, spec))
 
 

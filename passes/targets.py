@@ -7,7 +7,6 @@ from xdsl.ir import Operation
 
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.labels import label_of
-from irlens.core.reading.layers.hierarchy import layers_of
 from irlens.core.records.source import InputError
 
 NAMED_BY = "by its line, its %value, its op name or its label"
@@ -18,6 +17,8 @@ def ops_in_layer(program: Program, layer: str | None) -> list[Operation]:
     """All of the ops if no layer is asked for."""
     if layer is None:
         return list(program.module.walk())
+    from irlens.core.reading.layers.hierarchy import layers_of  # slow to import
+
     layers = layers_of(program.outline)
     inside = layers.ops_in(layers.named(layer))
     return [op for op in program.module.walk() if (site := program.site(op)) and site.op in inside]

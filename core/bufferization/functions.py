@@ -2,7 +2,6 @@
 
 from itertools import combinations
 
-import networkx
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
@@ -28,8 +27,7 @@ class CallGraph:
         self.calls: dict[Operation, list[Operation]] = {op: [] for op in (*self.names, program.module)}
         self.callees: dict[Operation, Operation] = {}
         by_name = {(op.parent_op(), name): op for op, name in self.names.items() if op.name == "func.func"}
-        graph: networkx.DiGraph[Operation] = networkx.DiGraph()
-        graph.add_nodes_from(self.calls)
+        edges = []
         for call in program.module.walk():
             if call.name == "func.call":
                 scopes = list(ancestors(call))
@@ -38,13 +36,25 @@ class CallGraph:
                 found = (by_name.get((scope, callee_name(call))) for scope in scopes)
                 if callee := next(filter(None, found), None):
                     self.callees[call] = callee
-                    graph.add_edge(callee, caller)
+                    edges.append((callee, caller))
+        self.callees_first: list[Operation] = list(self.calls)
+        self.recursive: set[Operation] = set()
+        self.reaches_recursion: set[Operation] = set()
+        if edges:
+            self._follow(edges)
+
+    def _follow(self, edges: list[tuple[Operation, Operation]]) -> None:
+        import networkx  # slow to import
+
+        graph: networkx.DiGraph[Operation] = networkx.DiGraph()
+        graph.add_nodes_from(self.calls)
+        graph.add_edges_from(edges)
         cycles, rank = networkx.condensation(graph), {op: n for n, op in enumerate(self.calls)}
         ordered = [
             sorted(cycles.nodes[n]["members"], key=rank.__getitem__)
             for n in networkx.topological_sort(cycles)
         ]
-        self.callees_first: list[Operation] = [op for cycle in ordered for op in cycle]
+        self.callees_first = [op for cycle in ordered for op in cycle]
         self.recursive = {op for cycle in ordered for op in cycle if len(cycle) > 1 or graph.has_edge(op, op)}
         self.reaches_recursion = set(self.recursive)
         for function in self.callees_first:

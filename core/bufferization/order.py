@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
-import networkx
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.bufferizable.model import Model
-from irlens.core.ir.control_flow import control_flow
+from irlens.core.ir.control_flow import control_flow, dominators
 from irlens.core.ir.opaque import op_name
+
+if TYPE_CHECKING:
+    import networkx
 
 Span = tuple[int, int]  # positions, both ends included
 
@@ -48,7 +51,7 @@ class RegionPlace:
 
     @cached_property
     def _dominators(self) -> dict[Block, Block]:
-        return dict(networkx.immediate_dominators(self.graph, self.region.blocks[0]))
+        return dominators(self.region)
 
     def dominates(self, above: Block, block: Block) -> bool:
         while block is not above and self._dominators.get(block, block) is not block:
@@ -58,6 +61,8 @@ class RegionPlace:
     def reaches(self, source: Block, target: Block, avoiding: Block) -> bool:
         """Along at least one branch."""
         if (source, avoiding) not in self._reached:
+            import networkx  # slow to import
+
             graph = networkx.restricted_view(self.graph, [avoiding], [])
             starts = [block for block in self.graph[source] if block is not avoiding]
             self._reached[source, avoiding] = set(chain.from_iterable(networkx.bfs_layers(graph, starts)))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import TYPE_CHECKING
 
-from networkx.utils import UnionFind
 from xdsl.ir import SSAValue
 
 from irlens.core.bufferization.alias_sets import AliasSet, Read, position_of
@@ -14,6 +14,9 @@ from irlens.core.bufferization.flow import Flow, Operand
 from irlens.core.bufferization.schedule import decision_order
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.records.bufferization import Cause
+
+if TYPE_CHECKING:
+    from networkx.utils import UnionFind
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +138,8 @@ class Sharing:
 
     @cached_property
     def _equivalence(self) -> "UnionFind[SSAValue]":
+        from networkx.utils import UnionFind  # slow to import
+
         classes: UnionFind[SSAValue] = UnionFind()
         for op, place in self.flow.order.places.items():
             for position, result in enumerate(op.results):

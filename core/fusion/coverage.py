@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 
-import networkx as nx
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.fusion.updates import Update
@@ -118,10 +117,12 @@ def _flaw(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Flaw |
 
 def _flaws(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Iterator[Flaw]:
     """Dimensions that share no loop are tiled independently, so each such group is checked alone."""
+    from networkx.utils import UnionFind  # slow to import
+
     ranges = [each for loop in loops for each in loop_ranges(loop)]
     dims = [_Dimension(*span.formulas(), extent_formula(whole, n)) for n, span in enumerate(window)]
     own = {each.variable: each for each in ranges}
-    groups = nx.utils.UnionFind([*range(len(dims)), *own])
+    groups = UnionFind([*range(len(dims)), *own])
     for n, dim in enumerate(dims):
         groups.union(n, *(each.variable for each in loop_variables(dim.formulas) if each.variable in own))
     for group in groups.to_sets():

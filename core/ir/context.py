@@ -7,7 +7,6 @@ optional, are added to xDSL's own and replace those with the same names. Its opt
 
 from collections.abc import Callable
 from functools import cache, partial
-from importlib.metadata import entry_points
 from typing import Any
 
 from xdsl.context import Context
@@ -82,6 +81,8 @@ def _extensions() -> frozenset[str]:
 
 @cache
 def _plug_ins() -> dict[str, Callable[[], Dialect]]:
+    from importlib.metadata import entry_points  # slow to import
+
     points = [point for point in entry_points(group="xdsl.universe") if point.name != "xdsl"]
     return {name: make for point in points for name, make in point.load().all_dialects.items()}
 

@@ -15,7 +15,7 @@ class Snapshot:
     def __init__(self, module: Operation) -> None:
         self._states: dict[Operation, tuple[Any, ...]] = {}  # inner ops first, as the parser makes them
         self._defined: list[SSAValue] = []
-        self._add(module, is_last=True)
+        self._add(module)
 
     @property
     def op_names(self) -> list[str]:
@@ -53,16 +53,27 @@ class Snapshot:
     def _symbols(self) -> list[tuple[object, ...]]:
         return [(op, state[:2]) for op, state in self._states.items() if "sym_name" in state[0]]
 
-    def _add(self, op: Operation, is_last: bool) -> None:
-        defined: list[SSAValue] = [*op.results]
-        # Without `iter`, the list would count the ops first.
-        blocks = [(x, [*iter(x.ops)]) for region in op.regions for x in region.blocks]
-        for block, ops in blocks:
-            defined += block.args
-            for each in ops:
-                self._add(each, each is ops[-1])
+    def _add(self, op: Operation) -> None:
+        defined: tuple[SSAValue, ...] = op.results
+        inside: list[object] = []  # each block, then its ops
+        for region in op.regions:
+            for block in region.blocks:
+                defined += block._args
+                inside.append(block)
+                each = block._first_op
+                while each is not None:
+                    inside.append(each)
+                    self._add(each)
+                    each = each._next_op
         self._defined += defined
-        values: list[object] = [*op._operands, *defined]
-        values += [*map(_TYPE_OF, values)]
-        properties, attributes = op.properties.copy(), op.attributes.copy()
-        self._states[op] = properties, attributes, op.location, is_last, values, op._successors, blocks
+        values = op._operands + defined
+        self._states[op] = (
+            op.properties.copy(),
+            op.attributes.copy(),
+            op.location,
+            tuple(map(_TYPE_OF, values)),
+            op._next_op is None,
+            values,
+            op._successors,
+            inside,
+        )

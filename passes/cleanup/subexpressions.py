@@ -4,13 +4,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import networkx
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.traits import Commutative, IsTerminator
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.building.editing import replace_op
-from irlens.core.ir.control_flow import control_flow, reachable_blocks
+from irlens.core.ir.control_flow import dominators
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.regions import has_fixed_body, may_be_isolated
 from irlens.passes.base import Notes, Pass
@@ -32,10 +31,8 @@ class EliminateCommonSubexpressions(Pass):
 def _merge_in_region(region: Region, known: _Known) -> int:
     """Goes down the dominator tree, so that `known` holds just the ops that dominate."""
     below: dict[Block, list[Block]] = {}
-    if region.first_block and region.first_block is not region.last_block:
-        above = networkx.immediate_dominators(control_flow(region), region.first_block)
-        for block in reachable_blocks(region)[1:]:
-            below.setdefault(above[block], []).append(block)
+    for block, above in dominators(region).items():
+        below.setdefault(above, []).append(block)
     worst, outer = _PURE, len(known)
     stack = [(region.first_block, outer)] if region.first_block else []
     while stack:
@@ -56,7 +53,9 @@ def _merge_in_block(block: Block, known: _Known) -> int:
     worst = _PURE
     reads: _Known = {}
     for op in list(block.ops):
-        if op.regions and has_fixed_body(op):
+        if not op.regions:
+            kind = _kind(op)
+        elif has_fixed_body(op):
             kind = max(map(_kind, op.walk()))
         else:
             inner = (_merge_in_region(each, {} if may_be_isolated(op) else known) for each in op.regions)
@@ -80,7 +79,7 @@ def _kind(op: Operation) -> int:
 
 def _signature(op: Operation, local: dict[SSAValue | Block, int]) -> Hashable:
     """Equal for two ops that compute the same. What is defined inside the outermost is numbered."""
-    operands = tuple(local.get(value, value) for value in op.operands)
+    operands = tuple(map(local.get, op._operands, op._operands))
     bodies = []
     for region in op.regions:
         for block in region.blocks:
@@ -92,10 +91,10 @@ def _signature(op: Operation, local: dict[SSAValue | Block, int]) -> Hashable:
     return (
         op.name,
         frozenset(operands) if len(operands) == 2 and op.has_trait(Commutative) else operands,
-        tuple(op.result_types),
+        op.result_types,
         frozenset(op.properties.items()),
         frozenset(op.attributes.items()),
-        tuple(local.get(block, block) for block in op.successors),
+        tuple(map(local.get, op._successors, op._successors)),
         tuple(bodies),
         _payload_of(op, local) if op.name == "linalg.index" else None,
     )

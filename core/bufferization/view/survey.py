@@ -2,7 +2,7 @@
 
 from functools import cached_property, lru_cache
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.bufferization.foreign import (
     foreign_options,
@@ -23,6 +23,7 @@ from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
 from irlens.core.records.steps import BUFFERIZE, IREE_BUFFERIZE, PassSpec, is_bufferizer
 from irlens.core.support.collector import collector_paused
+from irlens.core.support.memo import per_object
 
 
 class Survey:
@@ -55,7 +56,7 @@ class Survey:
         return self.program.value_name(value)
 
     def type(self, value: SSAValue) -> str:
-        return short_type(str(value.type)).removeprefix("memref ").removesuffix(" : i64")
+        return _short(value.type)
 
     def site(self, item: Operation | SSAValue) -> Site | None:
         return nearest_site(self.program, item if isinstance(item, Operation) else owner_of(item))
@@ -69,6 +70,11 @@ class Survey:
     def function_name(self, site: Site | None) -> str:
         function = self.function_at(site)
         return (function and symbol_of(self.outline, self.outline.ops[function.op])) or ""
+
+
+@per_object
+def _short(type_: Attribute) -> str:
+    return short_type(str(type_)).removeprefix("memref ").removesuffix(" : i64")
 
 
 def _bufferizer(request: ViewRequest) -> PassSpec | None:

@@ -102,7 +102,7 @@ _INTEGER_WORD, _FLOAT_WORD = keywords(INTEGER_PREDICATES), keywords(FLOAT_PREDIC
 def _adopt(names: str, syntax: Syntax, properties: str = "", check: Check | None = None) -> None:
     """`properties` are those that xDSL may lack."""
     for name in names.split():
-        adopt(_CLASSES[name], syntax, properties, check, defaults=_NO_FLAGS)
+        adopt(_CLASSES[name], syntax, properties, check, defaults=_NO_FLAGS, is_local=check is None)
 
 
 _adopt("constant", Custom(_parse_constant, _print_constant), check=_check_constant)

@@ -45,7 +45,7 @@ def _named(name: str) -> Any:
     properties = (
         "strides dilations" if is_windowed else "cast kind fun" + " indexing_maps" * (name != "linalg.matmul")
     )
-    return adopt(kind, NAMED, properties, check_structured, methods=_NAMED_METHODS)
+    return adopt(kind, NAMED, properties, check_structured, methods=_NAMED_METHODS, is_local=True)
 
 
 def _parse_packed_result(parser: Any, draft: Any, _: str) -> None:
@@ -95,6 +95,6 @@ OPS = [
     _packing("linalg.unpack", ""),
     *map(_winograd, ("filter", "input", "output")),
 ]
-adopt(ops.GenericOp, GENERIC, check=check_structured)
+adopt(ops.GenericOp, GENERIC, check=check_structured, is_local=True)
 adopt(ops.IndexOp, Format(" $dim:i64{} : @r"))
 adopt(ops.YieldOp, Format("(? $0?){}(? : @0?)"))

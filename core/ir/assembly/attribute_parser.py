@@ -39,6 +39,7 @@ Parsed = TypeVar("Parsed")
 
 _PARAMETRIZED_TYPES = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 _NEWER_TYPE = re.compile(r"f\d+E\d+M\d+\w*|token")
+_SIMPLE_TYPE = re.compile(r"(?:tensor|memref|vector)<[^<>]*+>|(?:![\w$.\-]++|[\w$.]++)(?!<)")
 _DIALECT_AND_NAME = re.compile(r"[#!]([\w$]+)[.<]\s*([\w$.]*)")
 _OPENING, _ANY_OPENING = re.compile(r"\s*[<(]"), re.compile(r"[<({]")
 
@@ -58,7 +59,7 @@ class AttributeParser(Parser):
     word = cast(str, property(attrgetter("_parser_state.current_token.text")))  # of the next token
 
     def take_word(self) -> str:
-        return self._consume_token().text
+        return cast(str, self._consume_token().text)
 
     def accept(self, word: str) -> bool:
         state = self._parser_state
@@ -66,6 +67,22 @@ class AttributeParser(Parser):
             return False
         state.current_token = state.lexer.lex()
         return True
+
+    def _consume_token(self, expected_kind: object = None) -> Any:
+        state = self._parser_state
+        token, state.current_token = state.current_token, state.lexer.lex()
+        return token
+
+    def parse_optional_punctuation(self, punctuation: Any) -> Any:
+        return punctuation if self.accept(punctuation) else None
+
+    def parse_punctuation(self, punctuation: Any, context_msg: str = "") -> Any:
+        return self.parse_optional_punctuation(punctuation) or super().parse_punctuation(
+            punctuation, context_msg
+        )
+
+    def parse_optional_attr_dict(self) -> dict[str, Attribute]:
+        return super().parse_optional_attr_dict() if self.word == "{" else {}
 
     def require(self, word: str) -> None:
         if not self.accept(word):
@@ -95,12 +112,23 @@ class AttributeParser(Parser):
         self._resume_from(end)
         return text[span.start : end]
 
+    def parse_type(self) -> TypeAttribute:
+        return self._known_type() or super().parse_type()
+
+    def _known_type(self) -> Any:
+        """One that has been read before, in a single match."""
+        state = self._parser_state
+        found = _SIMPLE_TYPE.match(state.lexer.input.content, state.current_token.span.start)
+        if found is None or (type := self._by_text.get(found[0])) is None:
+            return None
+        state.lexer.pos = found.end()
+        state.current_token = state.lexer.lex()
+        return type
+
     def parse_optional_type(self) -> TypeAttribute | None:
+        if known := self._known_type():
+            return cast(TypeAttribute, known)
         word = self.word
-        found = self._by_text.get(word)
-        if found is not None and word[0] not in "#!":  # a scalar type
-            self._consume_token()
-            return cast(TypeAttribute, found)
         if word in _PARAMETRIZED_TYPES:
             return cast(TypeAttribute, self.remembered(self._read_builtin_type))
         if word[:1] == "!":
@@ -113,6 +141,8 @@ class AttributeParser(Parser):
         return type
 
     def parse_optional_attribute(self) -> Attribute | None:
+        if known := self._known_type():
+            return cast(Attribute, known)
         word, start = self.word, self.pos
         if word[:1] == "#":
             return self._parse_extended()
@@ -277,7 +307,7 @@ class AttributeParser(Parser):
             found = self._as_text(TextType if name[0] == "!" else TextAttr, text)
         finally:
             self._open_aliases.discard(name)
-        self.source.aliases[name] = found
+        self.source.aliases[name] = self._by_text[name] = found
         return found
 
     def _as_text(self, kind: type[TextAttr], text: str) -> TextAttr:

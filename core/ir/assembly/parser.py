@@ -87,6 +87,24 @@ class OpParser(AttributeParser):
             first += size
         return op
 
+    def _parse_op_result_list(self) -> list[tuple[Span, int]]:
+        if self.word[:1] != "%":
+            return []
+        names = [self._parse_op_result()]
+        while self.accept(","):
+            names.append(self._parse_op_result())
+        self.parse_punctuation("=", " after operation result list")
+        return names
+
+    def parse_optional_unresolved_operand(self) -> UnresolvedOperand | None:
+        if self.word[:1] != "%":
+            return None
+        span = self._consume_token().span
+        if self.word[:1] != "#":
+            return UnresolvedOperand(span, 0)
+        self._resume_from(span.start)
+        return super().parse_optional_unresolved_operand()
+
     def go_to(self, offset: int) -> None:
         self._resume_from(offset)
 
@@ -251,12 +269,12 @@ class OpParser(AttributeParser):
         if value in self.guessed:
             self.guessed.remove(value)
             value._type = type
-        elif differ(value.type, type):
+        elif value._type is not type and differ(value.type, type):
             name = self.source.names.get(value, "this value")
             raise self.broken(f"{name} is used as {type}, but its type is {value.type}", offset)
 
     def resolve_operand(self, operand: UnresolvedOperand, type: Attribute | None) -> Any:
-        return self.use(operand.operand_name, operand.index, type, operand.span.start)
+        return self.use(operand.span.text[1:], operand.index, type, operand.span.start)
 
     def parse_rest(self, kind: Any) -> dict[str, Attribute]:
         """An op's dictionary, after any properties that newer versions of MLIR write outside it."""

@@ -3,6 +3,7 @@
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.ir.assembly.syntax import SYNTAX
+from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.opaque import is_opaque
 from irlens.core.reading.outline import Op
 
@@ -27,6 +28,4 @@ def is_used_too_early(value: SSAValue, user: Operation) -> bool:
 
 
 def _is_reachable(block: Block) -> bool:
-    from irlens.core.ir.control_flow import reachable_blocks  # slow to import; only broken text gets here
-
     return block.parent is None or block in reachable_blocks(block.parent)

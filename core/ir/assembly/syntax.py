@@ -5,6 +5,7 @@ Syntax is looked up by op name, so it also serves ops that a pass built with xDS
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 Check = Callable[[Any], None]
 Built = TypeVar("Built", bound=irdl.IRDLOperation)
+_MOST_REMEMBERED = 256  # for each kind of op
 _CONSTRUCTS = (irdl.VarIRConstruct.OPERAND, irdl.VarIRConstruct.RESULT, irdl.VarIRConstruct.REGION)
 
 
@@ -67,11 +69,15 @@ def adopt(
     check: Check | None = None,
     defaults: Mapping[str, Attribute] | None = None,
     methods: Mapping[str, object] | None = None,
+    is_local: bool = False,
 ) -> type[Built]:
     """Gives an op class its syntax, more optional properties, and `check` in place of its verifier.
 
     Nothing else changes what xDSL's classes do. They are changed in place, not subclassed, so its passes and
     ours build and match the same class. Its verifiers reject much that MLIR accepts.
+
+    `is_local` says that the checks read only what `_particulars` lists. Of the ops that agree in that, as
+    those of a model's layers do, only one is then checked.
     """
     definition = kind.get_irdl_definition()
     for name in properties.split():
@@ -101,10 +107,37 @@ def adopt(
         if problem := problem_of(op):
             raise InvalidOp(op, problem)
 
-    for name, method in {**(methods or {}), "verify_": verify}.items():
+    for name, method in {**(methods or {}), "verify_": _once(verify) if is_local else verify}.items():
         setattr(kind, name, method)
     SYNTAX.register(kind.name)(syntax)
     return kind
+
+
+def _once(verify: Check) -> Check:
+    right: dict[tuple[int, ...], list[object]] = {}  # it holds the objects, so that their ids stay their own
+
+    def verify_once(op: Operation) -> None:
+        particulars = _particulars(op)
+        if (key := tuple(map(id, particulars))) not in right:
+            verify(op)
+            if len(right) == _MOST_REMEMBERED:
+                right.clear()
+            right[key] = particulars
+
+    return verify_once
+
+
+def _particulars(op: Operation) -> list[object]:
+    """Its attributes and types, and the types that its blocks take and yield."""
+    found: list[object] = [*op.operand_types, None, *op.result_types]
+    for entries in (op.properties, op.attributes):
+        found += (None, *map(sys.intern, entries), *entries.values()) if entries else (None,)
+    for region in op.regions:
+        found.append(Region)
+        for block in region.blocks:
+            last = block.last_op
+            found += (*block.arg_types, type(last), *(last.operand_types if last else ()), None)
+    return found
 
 
 def _size_check(definition: irdl.OpDef) -> Check:
@@ -173,14 +206,17 @@ def assemble(
 ) -> Operation:
     """An op from its groups of operands. `entries` are sorted into properties and attributes by name."""
     known = kind.get_irdl_definition().properties
-    entries = dict(entries or {})
+    properties: dict[str, Attribute] = {}
+    attributes: dict[str, Attribute] = {}
+    for name, each in entries.items() if entries else ():
+        (properties if name in known else attributes)[name] = each
     if "operandSegmentSizes" in known:
-        entries["operandSegmentSizes"] = segment_sizes(tuple(map(len, operands)))
+        properties["operandSegmentSizes"] = segment_sizes(tuple(map(len, operands)))
     return kind.create(  # type: ignore[no-any-return]
         operands=[value for group in operands for value in group],
         result_types=result_types,
-        properties={name: each for name, each in entries.items() if name in known},
-        attributes={name: each for name, each in entries.items() if name not in known},
+        properties=properties,
+        attributes=attributes,
         regions=regions,
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import cache
 
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
@@ -42,8 +43,10 @@ def is_pure(op: Operation) -> bool:
 
 def own_effects(op: Operation) -> Effects:
     """Without those of the ops in its regions."""
+    if _never_touches_memory(op.name):
+        return NONE
     traits = traits_of(op.name)
-    if traits.destination_style and STRUCTURES.get(op.name) and not _buffers(*op.operands):
+    if traits.destination_style and STRUCTURES.get(op.name) and not _buffers(*op._operands):
         return NONE
     if traits.destination_style and (model := structured(op)):
         pairs = zip(op.operands, model.body.args, strict=True)
@@ -61,6 +64,13 @@ def own_effects(op: Operation) -> Effects:
     return _declared(op, traits)
 
 
+@cache
+def _never_touches_memory(name: str) -> bool:
+    traits = traits_of(name)
+    depends = traits.destination_style or traits.has_destination or traits.only_on_values
+    return traits.effects is NO_EFFECT and traits.storage in (None, "global") and not depends
+
+
 def _declared(op: Operation, traits: Traits) -> Effects:
     declared = traits.effects
     if declared is None or (
@@ -68,8 +78,6 @@ def _declared(op: Operation, traits: Traits) -> Effects:
     ):
         return Effects(_buffers(*op.operands), _buffers(*op.operands), unknown=True)
     is_new = traits.storage not in (None, "global")
-    if declared is NO_EFFECT and not is_new:
-        return NONE
     return Effects(
         _buffers(*_operands(op, declared.reads)),
         _buffers(*_operands(op, declared.writes)),

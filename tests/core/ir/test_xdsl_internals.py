@@ -21,12 +21,13 @@ PRIVATE = {
         Parser(Context(), "x"),
         "_consume_token _current_token _get_block_from_name _parse_block _parse_block_body _parser_state "
         "_parse_extended_type_or_attribute _parse_memref_attrs _parse_op_result_list _resume_from "
+        "_parse_op_result "
         "_parse_optional_builtin_parametrized_type _register_ssa_definition",
     ),
     "printer": (Printer(), "_indent _print_new_line _print_op_properties _write"),
     "value": (_VALUE, "_name _type"),
     "op": (arith.AddiOp(_VALUE, _VALUE), "_next_op _operands _operand_uses _prev_op _successors"),
-    "block": (_VALUE.block, "_args _first_op _last_op _next_block"),
+    "block": (_VALUE.block, "_args _attach_op _first_op _last_op _next_block"),
     "region": (Region(), "_first_block _last_block"),
     "blocks": (Region().blocks, "_region"),
     "operands": (arith.AddiOp(_VALUE, _VALUE).operands, "_op"),
