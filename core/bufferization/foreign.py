@@ -5,18 +5,36 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 
 from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM, IreeOptions, Options, options_of
+from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import InputError
 from irlens.core.records.steps import IREE_BUFFERIZE, PassSpec, Step, Timeline, is_bufferizer
 
+ELIMINATE = "eliminate-empty-tensors"
 _OPTION = re.compile(r"([\w-]+)(?:=(\{[^}]*\}|\S*))?")
 _NAMES = {each.name.replace("_", "-") for each in fields(Options)}
 _IREE_LOAD = re.compile(r"iree_codegen\.load_from_buffer|iree_tensor_ext\.dispatch\.tensor\.load")
+_IREE_BINDING = re.compile(r"hal\.interface\.binding|dispatch\.tensor<")
 _TENSOR_SIGNATURE = re.compile(r"func\.func [^\n]*tensor<|function_type = [^\n]*tensor<")
 
 
 def iree_bufferizer_for(text: str) -> PassSpec | None:
     """The pass that will bufferize the text, if it is one of IREE's dispatches."""
-    return PassSpec(IREE_BUFFERIZE) if _IREE_LOAD.search(text) and "hal.interface.binding" in text else None
+    return PassSpec(IREE_BUFFERIZE) if _IREE_LOAD.search(text) and _IREE_BINDING.search(text) else None
+
+
+def eliminates_first(spec: PassSpec, request: ViewRequest) -> bool:
+    """Whether empty tensors are eliminated on the way to IREE's bufferizer, as in all its own pipelines."""
+    if spec.name != IREE_BUFFERIZE:
+        return False
+    if spec in request.next_passes:
+        coming = [each.name for each in request.next_passes[: request.next_passes.index(spec)]]
+    elif request.log_step and next_bufferization(*request.log_step, request.function):
+        log, index = request.log_step
+        later = log.steps[index + (not log.steps[index].before) :]
+        coming = [step.name for step in later if request.function in (None, step.function)]
+    else:
+        return True
+    return any(name.endswith(ELIMINATE) for name in coming)
 
 
 def foreign_options(spec: PassSpec) -> Options:

@@ -9,9 +9,11 @@ from irlens.core.ir import live
 from irlens.core.ir.assembly.printer import reprinted
 from irlens.core.ir.bufferizable.options import Options, options_of
 from irlens.core.ir.semantics.buffer_views import root_of, same_view
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.nesting import ancestors, end_of
+from irlens.core.ir.semantics.windows import kept_dims, window_of
 from irlens.core.ir.types import static_shape
 from irlens.core.reading.changes.alignment import align
 from irlens.core.reading.changes.matching import match_ops
@@ -64,15 +66,19 @@ def moves_data(op: Operation) -> bool:
 
 
 def same_elements(source: SSAValue, target: SSAValue) -> bool:
-    """MLIR's bufferizer leaves loops that pass one buffer round, and a copy from that to itself."""
-    return same_view(_before_loops(source), _before_loops(target))
+    """MLIR's bufferizer copies a buffer to itself, also through a loop or a view of all of it."""
+    return same_view(_underlying(source), _underlying(target))
 
 
-def _before_loops(buffer: SSAValue) -> SSAValue:
+def _underlying(buffer: SSAValue) -> SSAValue:
     if isinstance(buffer, OpResult) and buffer.op.name == "scf.for" and (loop := loop_of(buffer.op)):
-        passed_on = _before_loops(end_of(loop.body).operands[buffer.index])
+        passed_on = _underlying(end_of(loop.body).operands[buffer.index])
         if passed_on is loop.carried[buffer.index]:
-            return _before_loops(loop.inits[buffer.index])
+            return _underlying(loop.inits[buffer.index])
+    if view := made_by(buffer, "memref.subview"):
+        whole, window = view.operands[0], window_of(view)
+        if len(kept_dims(view)) == len(window) and all(x.is_all_of(whole, n) for n, x in enumerate(window)):
+            return _underlying(whole)
     return buffer
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation, SSAValue
 
+from irlens.core.bufferization.foreign import ELIMINATE
 from irlens.core.bufferization.rewrite.module import bufferize
 from irlens.core.bufferization.tracing import moves_data
 from irlens.core.bufferization.view.cost import format_size, size_of
@@ -25,7 +26,6 @@ from irlens.core.records.explanation import Finding, Mark
 from irlens.core.records.source import InputError, on_line
 from irlens.core.support.phrasing import counted
 
-ELIMINATE = "eliminate-empty-tensors"
 _SLICE = "tensor.extract_slice"
 
 

@@ -1,10 +1,13 @@
 """Everything that the Buffers view knows of one step, worked out once for words, picture and inspector."""
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.bufferization.foreign import (
+    ELIMINATE,
+    eliminates_first,
     foreign_options,
     iree_bufferizer_for,
     next_bufferization,
@@ -12,7 +15,7 @@ from irlens.core.bufferization.foreign import (
 )
 from irlens.core.bufferization.view.memory import Memory
 from irlens.core.bufferization.view.origins import Origin, origins_of
-from irlens.core.bufferization.view.remedies import ELIMINATE, Remedies
+from irlens.core.bufferization.view.remedies import Remedies
 from irlens.core.bufferization.view.tensors import Tensors
 from irlens.core.ir import live
 from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM, options_of
@@ -32,6 +35,8 @@ class Survey:
         self.spec = _bufferizer(request)
         is_own = self.spec in request.next_passes and self.spec and self.spec.name == BUFFERIZE
         options = (options_of if is_own else foreign_options)(self.spec) if self.spec else WHOLE_PROGRAM
+        if self.spec and eliminates_first(self.spec, request):
+            options = replace(options, init_tensor_elimination=True)
         self.options = options
         # The filter may name functions that the chosen one does not need.
         loaded = None if options.no_analysis_func_filter else request.function

@@ -48,7 +48,9 @@ def basis(survey: Survey) -> str:
     if survey.spec is None:
         options = "across function boundaries, with allocations allowed out of loops"
     elif survey.spec not in survey.request.next_passes:
-        options = f"as {survey.spec.name} would, if no other pass came first"
+        is_next = not survey.options.init_tensor_elimination
+        first = "no other pass" if is_next else "only the elimination of empty tensors"
+        options = f"as {survey.spec.name} would, if {first} came first"
     else:
         caveat = (
             "" if survey.request.next_passes[0] is survey.spec else "; the passes before it may change this"
@@ -56,7 +58,9 @@ def basis(survey: Survey) -> str:
         options = f"with the options of the next {survey.spec.name}{caveat}"
     unknown = {each.op for each in survey.tensors.operands if model_of(each.op, survey.options) is UNKNOWN}
     assumed = f" {counted(len(unknown), 'unknown op is', 'unknown ops are')} assumed to read and write."
-    return f"Analysed {options}.{assumed if unknown else ''}"
+    on_host = any(op_name(each.op).startswith("flow.") for each in survey.tensors.operands)
+    stream = " Stream places the tensors between dispatches; its copies are not predicted." * on_host
+    return f"Analysed {options}.{assumed if unknown else ''}{stream}"
 
 
 def access(operand: Operand) -> str:

@@ -1,5 +1,7 @@
 """Copies that another compiler made or will make, and what to do about them."""
 
+import re
+
 import pytest
 
 from irlens.core.bufferization.view.view import explain
@@ -10,6 +12,7 @@ from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.steps import IREE_BUFFERIZE, PassSpec
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import Engine, PipelineRun, run_pipeline
+from support.dispatch_programs import EXECUTABLES, WORKGROUPS
 from support.logs import dump, module
 from support.tools import conformance, iree_opt, tool
 
@@ -185,6 +188,8 @@ def test_a_buffer_that_a_loop_passes_round_is_the_same_elements():
   return
 }}"""
     assert "same elements" in sentences(ViewRequest(text))[0]
+    viewed = f"%v = memref.subview %a[0] [8] [1] : {M} to {M}\n  memref.copy %r, %v"
+    assert "same elements" in sentences(ViewRequest(text.replace("memref.copy %r, %a", viewed)))[0]
     assert "same elements" not in sentences(ViewRequest(text.replace("yield %it", "yield %b")))[0]
 
 
@@ -194,3 +199,40 @@ def test_a_function_is_taken_from_its_module_with_aliases_of_several_lines():
     )
     outline = outline_of(function_alone(text, "f").text)
     assert (outline.faults, outline.ops[0].name, outline.ops[0].line) == ([], "func.func", 5)
+
+
+@pytest.mark.parametrize("old_style", [False, True])
+def test_no_copy_is_predicted_that_irees_elimination_of_empty_tensors_avoids(old_style):
+    text = re.sub(r"%t = .*", f"%t = tensor.empty() : {T}\n  \\g<0>", dispatch(0, old_style))
+    text = re.sub(r"%t( = iree.*)", rf"%in\1\n  %w = tensor.extract %in[%c0] : {T}", text)
+    text = text.replace("insert %v", "insert %w")
+    bufferize, eliminate = PassSpec(IREE_BUFFERIZE), PassSpec("iree-eliminate-empty-tensors")
+    assert not sentences(ViewRequest(text))
+    assert not sentences(ViewRequest(text, next_passes=(eliminate, bufferize)))
+    assert len(sentences(ViewRequest(text, next_passes=(bufferize,)))) == 1
+    with conformance():
+        passes = f"iree-codegen-bufferize-dispatch-tensor-load-store,{eliminate},{bufferize},cse,canonicalize"
+        assert "alloc" not in iree_opt(text, f"--pass-pipeline=builtin.module(func.func({passes}))")
+
+
+@pytest.mark.parametrize("text", [WORKGROUPS, EXECUTABLES])
+def test_a_launch_is_not_taken_to_write_what_it_reads(text):
+    explained = explain(ViewRequest(text))
+    assert not explained.findings and "its copies are not predicted" in explained.lines[-1]
+
+
+@pytest.mark.parametrize(("start", "copies"), [("%shared", 1), ("%t", 2)])
+def test_a_barrier_passes_its_tensors_on_in_their_buffers(start, copies):
+    guarded = f"""%shared = bufferization.alloc_tensor() : {T}
+  %g = iree_gpu.barrier_region ins({start} : {T}) {{
+  ^bb0(%in: {T}):
+    %new = tensor.insert %v into %in[%c0] : {T}
+    iree_gpu.yield %new : {T}
+  }} : {T}
+  %r = iree_gpu.value_barrier %g : {T}"""
+    text = re.sub(r"%r = .*", guarded, dispatch(1, old_style=False))
+    said = sentences(ViewRequest(text))
+    assert len(said) == copies and "assumed" not in " ".join(said)
+    with conformance():
+        made = iree_opt(text, f"--pass-pipeline=builtin.module(func.func({IREE_BUFFERIZE},cse,canonicalize))")
+        assert made.count("linalg.generic") + made.count("memref.copy") == copies

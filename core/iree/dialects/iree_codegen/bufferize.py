@@ -5,13 +5,18 @@ import re
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.bufferizable.builder import Builder
-from irlens.core.ir.bufferizable.model import IREE_MODELS, Access, Model
+from irlens.core.ir.bufferizable.model import IREE_MODELS, Access, Model, View
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.types import is_buffer
-from irlens.core.iree.bufferizing import STORED, written
+from irlens.core.iree.bufferizing import STORED, DestinationStyle, in_place, passed_on, written
 
 _READ_ONLY = re.compile(r'flags\("?[\w|]*ReadOnly|descriptor_flags = \d*[13579]\b')  # it is the lowest bit
+
+IREE_MODELS.register("iree_codegen.inner_tiled")(DestinationStyle)
+RULES.register("iree_codegen.inner_tiled")(in_place)
+IREE_MODELS.register("iree_codegen.swizzle_hint")(View)
+RULES.register("iree_codegen.swizzle_hint")(passed_on)
 
 
 @IREE_MODELS.register("iree_codegen.load_from_buffer")

@@ -1,0 +1,1 @@
+"""IREE's `iree_gpu` dialect."""
