@@ -72,7 +72,7 @@ class LayersPane(QWidget):
         tree.doItemsLayout()
         tree.verticalScrollBar().setValue(scrolled)
 
-    def show_hits(self, hits: Sequence[Hit], otherwise: str = "Nothing is found") -> None:
+    def show_hits(self, hits: Sequence[Hit]) -> None:
         self.hits.clear()
         for hit in hits:
             item = _item(hit.title, hit.kind, hit)
@@ -81,7 +81,7 @@ class LayersPane(QWidget):
         if first := self.hits.topLevelItem(0):
             self.hits.setCurrentItem(first)
         else:
-            self.hits.addTopLevelItem(item := _item(otherwise, "", None))
+            self.hits.addTopLevelItem(item := _item("Nothing is found", "", None))
             item.setDisabled(True)
 
     def take_hit(self) -> None:

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 Stamp = tuple[int, int]
 _CODECS = ("utf-8", "latin-1", "utf-16-le", "utf-16-be")
-_NOT_TEXT = (b"\x1f\x8b", b"ML\xefR")
 _FIRST_SYMBOL = re.compile(r"^[^/\n]*?(@[\w.$-]+)", re.MULTILINE)
 
 
@@ -59,9 +58,9 @@ class Encoding:
     @classmethod
     def of(cls, data: bytes) -> "Encoding | None":
         """None where writing the text back would lose some of the file, such as the prose around a fence."""
-        from irlens.core.reading.files import decode
+        from irlens.core.reading.files import BYTECODE_MAGIC, GZIP_MAGIC, decode
 
-        if data.startswith(_NOT_TEXT):
+        if data.startswith((GZIP_MAGIC, BYTECODE_MAGIC)):
             return None
         with suppress(InputError):
             text = decode(data)

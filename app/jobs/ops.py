@@ -172,8 +172,7 @@ def user(text: str, op: int) -> int | None:
 
     outline = outline_of(text)
     values = values_of(outline)
-    blocks = [block for region in outline.ops[op].regions for block in region.blocks]
-    defined = values.results[op] or [value for block in blocks for value in values.arguments(block)]
+    defined = values.results[op] or values.all_arguments(outline.ops[op])
     return min((use.op.index for value in defined for use in value.uses), default=None)
 
 

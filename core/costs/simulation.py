@@ -17,7 +17,7 @@ from irlens.core.ir.semantics.structured import structured
 from irlens.core.reading.kinds import LOOPS
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
-from irlens.core.reading.tokens import SYMBOL
+from irlens.core.reading.tokens import ANY_SYMBOL
 from irlens.core.records.source import InputError, Site
 from irlens.core.records.trace import Run
 from irlens.core.records.work import SCALAR_LOOPS, OpWork
@@ -32,7 +32,6 @@ from irlens.core.simulator.stop import Limits
 _ROOMY_L1 = 1 << 40
 _LIMITS = Limits(steps=50_000_000)  # lower than for one run, since every step of a pipeline pays it
 _MAY_HOLD_MEMORY = re.compile(r"alloc|call|clone|global|^bufferization\.|^tt")
-_SYMBOL = re.compile(SYMBOL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,4 +171,4 @@ def _is_loop_without_buffers(op: Operation) -> bool:
 
 def _callees(outline: Outline) -> set[str]:
     calls = (op for op in outline.ops if op.name.endswith((".call", ".load_cached")))
-    return {bare_symbol(name) for op in calls for name in _SYMBOL.findall(outline.own_text(op))}
+    return {bare_symbol(name) for op in calls for name in ANY_SYMBOL.findall(outline.own_text(op))}

@@ -47,7 +47,6 @@ class Entry:
 @dataclass(frozen=True, slots=True)
 class Follower:
     loop: Operation
-    consumer: Operation
     levels: tuple[Level, ...]
 
     @property
@@ -77,7 +76,7 @@ def follower(program: Program, consumer: Operation) -> Follower | None:
     """None unless the op is a consumer that uses the result of a tiled loop nest."""
     operands = _operands(consumer)
     loop = _last_loop(operands, consumer) if is_consumer(consumer) else None
-    return Follower(loop, consumer, tuple(_levels(program, loop, consumer))) if loop else None
+    return Follower(loop, tuple(_levels(program, loop, consumer))) if loop else None
 
 
 def entry_of(program: Program, consumer: Operation) -> Entry | None:

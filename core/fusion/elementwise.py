@@ -45,7 +45,7 @@ def pairs_into(program: Program, consumer: Operation) -> Iterator[Pair]:
 
 def producer_loops(producer: Structured, result: int, read: AffineMap) -> AffineMap:
     """From the consumer's loops to the producer's, given the map by which the consumer reads the result."""
-    written = plain_loops(producer.indexing_maps[len(producer.inputs) + result]) or []
+    written = plain_loops(producer.output_map(result)) or []
     return AffineMap(
         read.num_dims, 0, tuple(read.results[written.index(loop)] for loop in range(len(written)))
     )
@@ -110,7 +110,7 @@ def _obstacle(producer: Operation, consumer: Operation, position: int) -> Obstac
     if on_buffers or not is_pure(producer):
         return illegal(f"`{producer.name}` touches memory, so it cannot be moved")
     result = result_number(consumer.operands[position])
-    if len(plain_loops(first.indexing_maps[len(first.inputs) + result]) or ()) != len(first.iterators):
+    if len(plain_loops(first.output_map(result)) or ()) != len(first.iterators):
         return unsupported(f"`{producer.name}` does not write each element of its result exactly once")
     through = producer_loops(first, result, second.indexing_maps[position])
     maps = [first.indexing_maps[n].compose(through) for n in operands_read(first)]

@@ -25,6 +25,10 @@ def string_of(op: Operation, name: str) -> str:
     return found.data if isinstance(found, StringAttr) else ""
 
 
+def is_private(symbol: Operation) -> bool:
+    return string_of(symbol, "sym_visibility") == "private"
+
+
 def callee_name(call: Operation) -> str:
     return string_of(call, "callee")
 

@@ -9,6 +9,7 @@ import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.opaque import Hole, OpaqueOp
+from irlens.core.ir.semantics.slices import dropped_dimensions
 from irlens.core.iree.dispatches.ports import accessed_tensor
 from irlens.core.iree.dispatches.signature import result_in
 from irlens.core.reading.symbols import expand_aliases
@@ -67,13 +68,13 @@ def result_shape(code: Code, op: Operation) -> str:
 def emit_load(code: Code, op: Operation) -> None:
     arguments, static = _slice_arguments(code, op)
     result: Attribute = op.results[0].type
-    dtype, kept = element_of(result).dtype, _kept_axes(static, declared_shape(result))
+    dtype, dropped = element_of(result).dtype, dropped_dimensions(static, result)
 
     def load(binding: Binding, shape: Sizes, offsets: Sizes, sizes: Sizes, strides: Sizes) -> Array:
         tensor = _as_bound(binding.array, shape, dtype)
         if sizes:
             tile = np.broadcast_to(tensor[window(tensor, offsets, sizes, strides)], sizes)
-            tensor = tile.reshape([sizes[axis] for axis in kept])
+            tensor = tile.reshape([size for axis, size in enumerate(sizes) if axis not in dropped])
         return tensor.copy() if binding.is_written and code.machine.values else shared(tensor.view())
 
     code.call(op, load, [code.name(op.operands[0]), *arguments])
@@ -110,16 +111,6 @@ def _slice_arguments(code: Code, op: Operation) -> tuple[list[str], list[SSAValu
         for part in parts.groups()
     ]
     return list(map(code.tuple_of, (shape, *lists))), lists[1]
-
-
-def _kept_axes(sizes: Sequence[SSAValue | int], result: Sequence[int | None]) -> list[int]:
-    """A result may leave out dimensions of size 1."""
-    kept: list[int] = []
-    for axis, size in enumerate(sizes):
-        is_spare = len(sizes) - axis > len(result) - len(kept)
-        if not (size == 1 and is_spare and result[len(kept) : len(kept) + 1] != (1,)):
-            kept.append(axis)
-    return kept
 
 
 def _as_bound(array: Array, shape: Sizes, dtype: np.dtype[np.generic]) -> Array:

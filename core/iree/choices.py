@@ -7,11 +7,10 @@ from typing import Literal
 
 from irlens.core.ir.assembly.lexer import bracket_end
 from irlens.core.reading.symbols import bare_symbol
-from irlens.core.reading.tokens import STRING, SYMBOL
+from irlens.core.reading.tokens import ANY_SYMBOL, STRING
 
 _ATTRIBUTE = re.compile(rf"{STRING}|#([\w.]+)")
 _STRING = re.compile(STRING)
-_SYMBOL = re.compile(SYMBOL)
 _NUMBER = re.compile(r"\d{1,18}")
 _ORDINAL = re.compile(rf"^<\s*{STRING}\s*(?:\[\s*|,\s*\{{[^#]*?\bordinal\s*=\s*)(\d{{1,18}})")
 _EXECUTABLE_TARGET = re.compile(
@@ -70,6 +69,6 @@ def _choice(name: str, body: str) -> Choice:
         return Choice(kind, device[0][1:-1], int(ordinal[1]) if ordinal else 0, formats)
     if name == "hal.device.ordinal" and (number := _NUMBER.search(body)):
         return Choice("ordinal", ordinal=int(number[0]))
-    if name == "hal.device.fallback" and (symbol := _SYMBOL.search(body)):
+    if name == "hal.device.fallback" and (symbol := ANY_SYMBOL.search(body)):
         return Choice("fallback", bare_symbol(symbol[0]))
     return Choice("other", f"#{name}")

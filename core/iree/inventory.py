@@ -18,13 +18,12 @@ from irlens.core.ir.semantics.nesting import children
 from irlens.core.ir.verbatim import TextType
 from irlens.core.iree.choices import Choice, read_choices, read_executable_targets
 from irlens.core.reading.symbols import bare_symbol, expand_aliases
-from irlens.core.reading.tokens import STRING, SYMBOL
+from irlens.core.reading.tokens import ANY_SYMBOL, STRING
 
 DEVICE, EXECUTABLE = TextType.of("!hal.device"), TextType.of("!hal.executable")
 FUNCTION_TRAITS = (IsolatedFromAbove(), NoTerminator())  # a terminator may be an opaque op
 _EXECUTABLES = ("hal.executable", "hal.executable.source", "stream.executable", "flow.executable")
 _VARIANTS = ("hal.executable.variant", "hal.executable.binary")
-_SYMBOL = re.compile(SYMBOL)
 _BINARY_FORMAT = re.compile(rf"\bformat\s*=\s*({STRING})")
 # Once an initializer finds the device, only this message still says what the global asked for.
 _NOT_FOUND = re.compile(r"HAL device `([^`\n]*)` not found or unavailable: (#[\w.]+)(<.*)")
@@ -47,7 +46,6 @@ class DeviceGlobal:
 class Variant:
     op: Operation
     name: str
-    backend: str
     format: str
     condition: Operation | None
     constant_blocks: tuple[Operation, ...]
@@ -126,13 +124,11 @@ class Inventory:
             if op_name(op) in _VARIANTS:
                 text = self.text_of(op)
                 binary = _BINARY_FORMAT.search(text)
-                backend, format = (
-                    read_executable_targets(text) or [("", binary[1][1:-1] if binary else "")]
-                )[0]
+                _, format = (read_executable_targets(text) or [("", binary[1][1:-1] if binary else "")])[0]
                 inside = list(children(op))
                 condition = next((x for x in inside if op_name(x) == "hal.executable.condition"), None)
                 blocks = tuple(x for x in inside if op_name(x) == "hal.executable.constant.block")
-                yield Variant(op, symbol_name(op), backend, format, condition, blocks)
+                yield Variant(op, symbol_name(op), format, condition, blocks)
 
 
 def symbol_name(op: Operation) -> str:
@@ -146,7 +142,7 @@ def referenced(op: Operation, name: str = "") -> str:
     reference = op.get_attr_or_prop(name)
     if isinstance(reference, SymbolRefAttr):
         return reference.root_reference.data
-    found = _SYMBOL.search(op.text + str(reference)) if isinstance(op, OpaqueOp) else None
+    found = ANY_SYMBOL.search(op.text + str(reference)) if isinstance(op, OpaqueOp) else None
     return bare_symbol(found[0]) if found else ""
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import networkx as nx
 from xdsl.ir import Block, Operation, SSAValue
 
+from irlens.core.ir.attributes import is_private
 from irlens.core.ir.opaque import OpaqueOp, op_name
 from irlens.core.ir.semantics.nesting import owner_of
 from irlens.core.iree.inventory import DeviceGlobal, Inventory, referenced, symbol_name
-from irlens.core.iree.origins import Origins, is_private, loaded_global
+from irlens.core.iree.origins import Origins, loaded_global
 from irlens.core.records.source import on_line
 from irlens.core.support.phrasing import suggestion
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
+from irlens.core.ir.attributes import is_private
 from irlens.core.ir.building.editing import BRANCHES
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.loops import loop_of
@@ -77,10 +77,6 @@ def loaded_global(value: SSAValue) -> str:
     """The global that the value is a load of, or nothing."""
     op = value.owner
     return referenced(op, "global") if isinstance(op, Operation) and op.name == "util.global.load" else ""
-
-
-def is_private(function: Operation) -> bool:
-    return function.get_attr_or_prop("sym_visibility") == StringAttr("private")
 
 
 def _returns(function: Operation) -> list[Operation]:

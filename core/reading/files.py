@@ -19,7 +19,7 @@ MAX_TEXT_BYTES = 1 << 30  # of one IR file or one dump; a log as a whole has no 
 GZIP_MAGIC = b"\x1f\x8b"
 STRAY_BYTES = "irlens-latin-1"  # a codec's error handler: a byte that is no UTF-8 stands for itself
 
-_BYTECODE_MAGIC = b"ML\xefR"
+BYTECODE_MAGIC = b"ML\xefR"
 _SPLIT = re.compile(r"^[ \t]*// -----+[ \t]*$", re.MULTILINE)
 _CODE = re.compile(r"^[ \t]*+(?!//)\S", re.MULTILINE)
 _LINE_END = re.compile(r"\r++\n|\r")
@@ -64,7 +64,7 @@ def decode(data: bytes, name: str = "") -> str:
             data = _read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
         except (OSError, EOFError, zlib.error):
             raise InputError("this gzip file is damaged or cut off", file=name) from None
-    if data.startswith(_BYTECODE_MAGIC):
+    if data.startswith(BYTECODE_MAGIC):
         error = BytecodeError("this is MLIR bytecode; print it as text with mlir-opt first", file=name)
         error.data = data
         raise error

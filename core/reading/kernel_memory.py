@@ -8,7 +8,7 @@ from functools import lru_cache
 from irlens.core.reading.memory_spaces import PRIVATE, WORKGROUP, space_name
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import bare_symbol, expand_aliases, is_function, symbol_of
-from irlens.core.reading.tokens import SYMBOL
+from irlens.core.reading.tokens import ANY_SYMBOL
 from irlens.core.reading.types import element_bytes, shaped_type, short_type, split_list
 from irlens.core.reading.value_types import type_at, type_of
 from irlens.core.reading.values import Value, values_of
@@ -32,7 +32,6 @@ _LLVM_ARRAY = re.compile(r"(?:!llvm\.)?array<(\d{1,12})\s*x\s*(.*)>", re.S)
 _LLVM_ELEMENT = re.compile(r"\sx\s+|elem_type = ")
 _ADDRESS_SPACE = re.compile(r"\baddr_space = (\d+)")
 _INTEGER = re.compile(r"(?:\s*+\(?|.*?value = )(\d{1,18})\b(?!\.)")
-_SYMBOL = re.compile(SYMBOL)
 _ALLOCATIONS = ("memref.alloc", "memref.alloca", "iree_gpu.alloc_tensor", "bufferization.alloc_tensor")
 _STORES_TENSOR = ("dispatch.tensor.store", ".store_to_buffer")
 
@@ -85,7 +84,6 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class KernelMemory:
-    is_gpu: bool
     stack: Usage  # on a GPU, each thread's private memory
     shared: Usage
 
@@ -134,7 +132,6 @@ def kernel_memory(outline: Outline, kernel: Op) -> KernelMemory:
     ):
         limit, target = _CUDA_STATIC, f"static shared memory on {target}"
     return KernelMemory(
-        is_gpu,
         Usage(stack, _number(_STATED_STACK, headers), "its target", pending=pending),
         Usage(shared, limit, target, stated, shared_pending),
     )
@@ -226,7 +223,7 @@ def _buffers(outline: Outline, kernel: Op, is_gpu: bool) -> Iterator[tuple[str |
         elif op.name == "llvm.alloca":
             yield PRIVATE, _llvm_alloca(outline, op)
         elif op.name in ("memref.get_global", "llvm.mlir.addressof"):
-            symbol = _SYMBOL.search(outline.text, op.name_end, op.end)
+            symbol = ANY_SYMBOL.search(outline.text, op.name_end, op.end)
             if symbol and symbol[0] not in seen:
                 seen.add(symbol[0])
                 yield from _global(outline, op, symbol[0], is_gpu)
@@ -246,17 +243,13 @@ def _buffer(op: Op, name: str, type: str) -> KernelBuffer:
 
 
 def _attributions(outline: Outline, kernel: Op) -> Iterator[tuple[str | None, KernelBuffer]]:
-    if kernel.dialect != "gpu" or not kernel.regions[0].blocks:
-        return
-    for argument in values_of(outline).arguments(kernel.regions[0].blocks[0]):
+    for argument in values_of(outline).entry_arguments(kernel) if kernel.dialect == "gpu" else ():
         type = type_of(outline, argument) or ""
         shaped = shaped_type(type)
         if outline.is_generic(kernel):
             space = space_name(shaped.memory_space if shaped else None, on_gpu=True)
         else:
-            space = next(
-                iter(_ATTRIBUTION.findall(outline.text, kernel.name_end, argument.start)[::-1]), None
-            )
+            space = next(reversed(_ATTRIBUTION.findall(outline.text, kernel.name_end, argument.start)), None)
         yield space, _buffer(kernel, argument.name, type)
 
 
@@ -293,7 +286,7 @@ def _global(outline: Outline, op: Op, symbol: str, is_gpu: bool) -> Iterator[tup
         each for holder in op.ancestors() for each in holder.block.ops if each.name == "llvm.mlir.global"
     )
     for text in map(outline.own_text, beside if is_gpu else ()):
-        named = _SYMBOL.search(text)
+        named = ANY_SYMBOL.search(text)
         if named and bare_symbol(named[0]) == bare_symbol(symbol) and _number(_ADDRESS_SPACE, text) == 3:
             type = type_at(text, text.rfind(": ") + 1) or ""
             # An array of no elements stands for memory whose size is given at the launch.

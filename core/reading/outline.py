@@ -36,6 +36,9 @@ class Op:
             yield op
             op = op.parent
 
+    def blocks(self) -> list[Block]:
+        return [block for region in self.regions for block in region.blocks]
+
     def children(self) -> Iterator[Op]:
         return (op for region in self.regions for block in region.blocks for op in block.ops)
 

@@ -33,6 +33,16 @@ def is_function(op: Op) -> bool:
     return op.name.endswith((*FUNCTION_ENDINGS, "vm.import"))
 
 
+def is_private(outline: Outline, function: Op) -> bool:
+    text = outline.own_text(function)
+    return '"private"' in text if outline.is_generic(function) else "private" in text.partition("@")[0]
+
+
+def runs_on_cpu(op: Op) -> bool:
+    """Whether tt-mlir has moved it to the host."""
+    return any(outer.name.endswith(".cpu_module") for outer in op.ancestors())
+
+
 def function_around(op: Op) -> Op | None:
     return next(filter(is_function, op.ancestors()), None)
 

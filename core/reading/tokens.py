@@ -20,6 +20,7 @@ def _angles(depth: int) -> str:
 
 
 ANGLES = _angles(10)  # the `<…>` of an attribute or a type, which may span lines, though no empty one
+ANY_SYMBOL = re.compile(SYMBOL)
 STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
 
 

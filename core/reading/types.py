@@ -15,6 +15,7 @@ _SHAPED = re.compile(
     r"(tensor|memref|vector)<\s*+((?>(?:(?:\d{1,19}|\?|\*|\[\d{1,19}\])\s*x\s*)*))(.*)>", re.S
 )
 _TORCH = re.compile(r"!torch\.v?tensor<\s*+(?:\[([\d?, ]*+)\]|\*)\s*+,\s*+(.++)", re.S)
+_PARENS = re.compile(rf"{STRING}|[()]")
 _WIDTH = re.compile(r"(?:[su]?i|f|bf|tf)(\d{1,8})\w*")
 _LAYOUTS = ("strided<", "affine_map<", "#map", "#ttcore.shard<", "#ttcore.view<", "#ttcore.interleaved<")
 _ACCESSED_TENSOR = re.compile(r"![\w.]++<(\w++):(tensor<.*>)>")  # IREE's dispatch tensors
@@ -60,6 +61,16 @@ def split_list(text: str) -> list[str]:
     cuts = [-1, *(token.start() for token in top_level_separators(text) if token[0] == ","), len(text)]
     items = [text[cuts[n] + 1 : cuts[n + 1]].strip() for n in range(len(cuts) - 1)]
     return [item for item in items if item]
+
+
+def in_parentheses(text: str) -> tuple[str, str] | None:
+    """What the parentheses at the start hold, and what follows them."""
+    depth = 0
+    for token in _PARENS.finditer(text) if text.startswith("(") else ():
+        depth += (token[0] == "(") - (token[0] == ")")
+        if depth == 0:
+            return text[1 : token.start()], text[token.end() :]
+    return None
 
 
 @lru_cache(maxsize=4096)

@@ -8,14 +8,13 @@ from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases, location_start
 from irlens.core.reading.tokens import STRING, VALUE, without_comments
 from irlens.core.reading.traits import Flow, OpsThat, traits_of
-from irlens.core.reading.types import shaped_type, split_list, top_level_separators
+from irlens.core.reading.types import in_parentheses, shaped_type, split_list, top_level_separators
 from irlens.core.reading.values import Use, Value, values_of
 
 _TYPE_HEAD = re.compile(
     r"\s*(![\w$.]+|(?:tensor|memref|vector|complex|tuple)(?=<)|index\b|none\b|(?:[su]?i|f|bf|tf)\d\w*)"
 )
 _ANGLES = re.compile(rf"{STRING}|->|[<>]=|[<>]")
-_PARENS = re.compile(rf"{STRING}|[()]")
 _VECTOR_ELEMENT = re.compile(r"(?<=[x<])(?:index|(?:[su]?i|b?f)\d+)(?=>$)")
 _COLON = re.compile(r"\s*:(?!:)")
 _TIED = re.compile(rf"\s*{VALUE}(?:#\d+)?(\s+as\b)?")
@@ -213,14 +212,8 @@ def _type_list(text: str) -> list[str | None]:
 
 
 def _items(text: str) -> list[str]:
-    text, depth = text.strip(), 0
-    if text.startswith("("):
-        for token in _PARENS.finditer(text):
-            depth += (token[0] == "(") - (token[0] == ")")
-            if depth == 0:
-                text = text[1 : token.start()]
-                break
-    return split_list(text)
+    group = in_parentheses(text.strip())
+    return split_list(group[0] if group else text)
 
 
 def _item_type(item: str) -> str | None:

@@ -60,6 +60,13 @@ class Values:
         header = self.header_arguments.get(block.region, []) if is_entry else []
         return self.label_arguments.get(block) or header
 
+    def entry_arguments(self, op: Op) -> list[Value]:
+        """Those of the first block of its first region, such as a function's."""
+        return self.arguments(op.regions[0].blocks[0]) if op.regions and op.regions[0].blocks else []
+
+    def all_arguments(self, op: Op) -> list[Value]:
+        return [each for block in op.blocks() for each in self.arguments(block)]
+
     def shared_arguments(self, region: Region) -> list[Value]:
         """`stablehlo.while` names the arguments of both its regions once, before the first."""
         op = region.owner

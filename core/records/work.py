@@ -36,7 +36,7 @@ class OpWork:
     dram_bytes: int | None  # with those of the copies that stage its tiles
     least_ns: float | None
     bound: Bound | None
-    is_matrix: bool = False  # a product or a convolution, for the matrix unit
+
     is_spread: bool = True  # whether it ran in a parallel loop, or as a program of the device's own
     why_unknown: str = ""
     l1: L1Split = field(default_factory=L1Split)  # `with_l1_use` fills this in

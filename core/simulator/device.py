@@ -36,8 +36,8 @@ def device_names() -> list[str]:
     return sorted(names, key=lambda name: (name != DEFAULT_DEVICE, name))
 
 
-def load_device(name_or_path: str = DEFAULT_DEVICE) -> Device:
-    names = device_names()
+def load_device(name_or_path: str | None = None) -> Device:
+    names, name_or_path = device_names(), name_or_path or DEFAULT_DEVICE
     if name_or_path in names:
         return parse_device((_SHIPPED / f"{name_or_path}.toml").read_text("utf-8"), name_or_path)
     if re.fullmatch(r"[\w-]*", name_or_path) and not Path(name_or_path).is_file():

@@ -4,7 +4,7 @@ from xdsl.ir import Operation
 
 from irlens.core.ir.program import Program
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.symbols import functions, symbol_of
+from irlens.core.reading.symbols import functions, is_private, runs_on_cpu, symbol_of
 from irlens.core.records.source import InputError
 from irlens.core.simulator.calls import has_body
 
@@ -14,13 +14,8 @@ def entry_function(outline: Outline) -> str:
 
     def rank(op: Op) -> tuple[bool, ...]:
         text = outline.own_text(op)
-        is_private = '"private"' in text if outline.is_generic(op) else "private" in text.partition("@")[0]
-        is_helper = (
-            "const_eval" in text
-            or "$async(" in text
-            or any(each.name.endswith(".cpu_module") for each in op.ancestors())
-        )
-        return symbol_of(outline, op) != "main", is_private, is_helper
+        is_helper = "const_eval" in text or "$async(" in text or runs_on_cpu(op)
+        return symbol_of(outline, op) != "main", is_private(outline, op), is_helper
 
     defined = [op for op in functions(outline) if op.name.endswith(".func") and any(op.children())]
     if not defined:

@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import NoneAttr
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.nesting import arguments_of
 from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.memrefs import MemRef
 
@@ -25,7 +26,7 @@ class RaceGuards:
         inside = set[SSAValue]()
         for op in loop.walk():
             self._reaches_globals |= is_call(op) or op_name(op).endswith(("get_global", "global.load"))
-            inside.update(op.results, *(block.args for region in op.regions for block in region.blocks))
+            inside.update(op.results, arguments_of(op))
             self._uses.update(each for each in op.operands if is_buffer(each.type) and each not in inside)
         self.memrefs = list(self._uses)
 

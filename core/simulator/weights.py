@@ -18,6 +18,7 @@ from irlens.core.simulator.elements import Array, Element, element_of, fixed_sha
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.random_values import narrowed, random_weights
 from irlens.core.simulator.stop import Stop, unsupported
+from irlens.core.support.rounding import ceil_div
 
 _PARAMETER = re.compile(r'#\w+\.parameter\.named<(?:"[^"]*"::)?"([^"]*)"')
 
@@ -77,7 +78,7 @@ class Weights:
 
 def _unpacked(data: memoryview, element: Element, count: int, name: str) -> Array:
     """An integer takes whole bytes in a blob, of which only its own bits count."""
-    size = -(-element.bits // 8)
+    size = ceil_div(element.bits, 8)
     if len(data) != size * count:
         raise unsupported(
             f"the resource '{name}' has {len(data):,} bytes, and its type needs {size * count:,}"

@@ -75,7 +75,6 @@ class Account:
             None if self.traffic_unknown else self.dram_bytes,
             None if why else sum(self.times.values()),
             None if why else max(self.times, key=self.times.__getitem__, default="compute"),
-            self.is_matrix,
             self.is_spread,
             why or self.flops_unknown,
         )

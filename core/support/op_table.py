@@ -28,6 +28,17 @@ def dialect_module(dialect: str, concern: str) -> ModuleType | None:
     return import_module(".".join(("irlens.core", *folder.relative_to(CORE).parts, concern)))
 
 
+class Registry(dict[str, Entry]):
+    """Functions by name, for one dialect that fills it at once."""
+
+    def register(self, *names: str) -> Callable[[Entry], Entry]:
+        def add(entry: Entry) -> Entry:
+            self.update(dict.fromkeys(names, entry))
+            return entry
+
+        return add
+
+
 class OpTable(Generic[Entry]):
     """One concern's entries. Those for `scf.for` are in `scf/<concern>.py`, imported on first need."""
 

@@ -56,3 +56,18 @@ def at_most(most: int, lines: Iterable[str]) -> list[str]:
 
 def joined(phrases: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(phrases[:-1]), *phrases[-1:])))
+
+
+def first_few(most: int, phrases: Sequence[str]) -> str:
+    """Such as `a, b and 3 more`."""
+    return joined([*phrases[:most], f"{len(phrases) - most:,} more"] if phrases[most:] else phrases)
+
+
+def as_sentence(clause: str) -> str:
+    """Unlike `capitalize`, it leaves `L1` and `KiB` as they are."""
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def uncapitalized(title: str) -> str:
+    """For the middle of a sentence. A first word such as `DRAM` or `L1` stays as it is."""
+    return title[:1].lower() + title[1:] if title[1:2].islower() else title

@@ -57,10 +57,6 @@ def mentions_tenstorrent(text: str) -> bool:
     return _MENTION.search(text) is not None
 
 
-def runs_on_cpu(op: Op) -> bool:
-    return any(outer.name.endswith(".cpu_module") for outer in op.ancestors())
-
-
 @lru_cache(maxsize=2)
 def flow_of(outline: Outline) -> "Flow":
     with collector_paused():
@@ -76,9 +72,8 @@ class Flow:
             self._add_argument(value)
         for op in outline.ops:
             self._add_results(op)
-            for block in (block for region in op.regions for block in region.blocks):
-                for argument in self.values.arguments(block):
-                    self._add_argument(argument)
+            for argument in self.values.all_arguments(op) if op.regions else ():
+                self._add_argument(argument)
 
     @cached_property
     def alias_names(self) -> dict[str, None]:

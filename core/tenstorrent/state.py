@@ -8,10 +8,8 @@ from irlens.core.tenstorrent.layout import DRAM, HOST, TensorSpec
 from irlens.core.tenstorrent.ops import CREATIONS, LAYOUT_OPS, TTIR_CAST, Move
 from irlens.core.tenstorrent.syntax import Syntax
 
-Attributes = Mapping[str, str]  # as text, with aliases spelled out
 
-
-def requested(start: TensorSpec, typed: TensorSpec, attributes: Attributes) -> TensorSpec:
+def requested(start: TensorSpec, typed: TensorSpec, attributes: Mapping[str, str]) -> TensorSpec:
     """`start`, changed as the op's attributes ask."""
     tiled = decode_tiling(attributes.get("layout", ""))
     dtype = decode_dtype(attributes.get("dtype", ""))
@@ -24,7 +22,7 @@ def requested(start: TensorSpec, typed: TensorSpec, attributes: Attributes) -> T
 
 
 def convert(
-    name: str, attributes: Attributes, source: TensorSpec, typed: TensorSpec, syntax: Syntax
+    name: str, attributes: Mapping[str, str], source: TensorSpec, typed: TensorSpec, syntax: Syntax
 ) -> tuple[Move, TensorSpec]:
     """What a layout op does, and the state of its result. `source` is the real state of its operand."""
     move, wanted = (
@@ -60,7 +58,11 @@ def apply(move: Move, source: TensorSpec, wanted: TensorSpec) -> TensorSpec:
 
 
 def compute(
-    name: str, attributes: Attributes, first_input: TensorSpec | None, typed: TensorSpec, syntax: Syntax
+    name: str,
+    attributes: Mapping[str, str],
+    first_input: TensorSpec | None,
+    typed: TensorSpec,
+    syntax: Syntax,
 ) -> TensorSpec:
     """The state of a result of any op but a layout op."""
     if name in CREATIONS:

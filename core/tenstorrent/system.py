@@ -78,4 +78,4 @@ def described_device(outline: Outline) -> tuple[Device, str] | None:
 def device_for(outline: Outline, chosen: str | None = None) -> Device:
     """The chosen device, else the one that the IR describes, else the default."""
     described = None if chosen else described_device(outline)
-    return described[0] if described else load_device(chosen or DEFAULT_DEVICE)
+    return described[0] if described else load_device(chosen)

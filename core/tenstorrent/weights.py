@@ -17,9 +17,7 @@ def host_weights(flow: Flow, function: Op, inputs: set[Value]) -> set[Value]:
     `inputs` are the arguments that are on the device in any case.
     """
     ops, values, wanted = list(function.children()), flow.values, set[Value]()
-    arguments = [
-        each for region in function.regions for block in region.blocks for each in values.arguments(block)
-    ]
+    arguments = values.all_arguments(function)
 
     def is_weight_for(user: Op, value: Value) -> bool:
         places = {place for place, use in enumerate(values.operands[user.index]) if use.value is value}

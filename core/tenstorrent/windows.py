@@ -1,10 +1,10 @@
 """The geometry of a convolution or pool, from the attributes of any period."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from irlens.core.tenstorrent.attributes import Malformed, axes_of, integer, integers
+from irlens.core.tenstorrent.attributes import Attributes, Malformed, axes_of
 
 Pair = tuple[int, int]  # for height and width
 Axes = tuple[int, ...]
@@ -28,7 +28,7 @@ class Window:
 
 
 def window_of(
-    name: str, attributes: Mapping[str, str], image: Sequence[int], weights: Sequence[int] | None = None
+    name: str, attributes: Attributes, image: Sequence[int], weights: Sequence[int] | None = None
 ) -> Window:
     """`image` and `weights` are shapes. A pool has no weights."""
     if len(image) != 4 or (weights is not None and len(weights) != 4):
@@ -49,21 +49,21 @@ def window_of(
     return window
 
 
-def _pair(attributes: Mapping[str, str], key: str, default: int | None) -> Pair:
+def _pair(attributes: Attributes, key: str, default: int | None) -> Pair:
     """In 2024 height and width each had an attribute of their own."""
-    if f"{key}_height" in attributes:
-        return integer(attributes, f"{key}_height"), integer(attributes, f"{key}_width")
-    written = integers(attributes, key, None if default is None else [default])
+    if attributes.has(f"{key}_height"):
+        return attributes.integer(f"{key}_height"), attributes.integer(f"{key}_width")
+    written = attributes.integers(key, None if default is None else [default])
     if len(written) not in (1, 2):
         raise Malformed(f"its '{key}' has neither one number nor two")
     return written[0], written[-1]
 
 
-def _padding(name: str, attributes: Mapping[str, str]) -> tuple[Pair, Pair]:
-    written = integers(attributes, "padding", [])
-    if "padding_top" in attributes:
+def _padding(name: str, attributes: Attributes) -> tuple[Pair, Pair]:
+    written = attributes.integers("padding", [])
+    if attributes.has("padding_top"):
         top, left, bottom, right = (
-            integer(attributes, f"padding_{side}", 0) for side in ("top", "left", "bottom", "right")
+            attributes.integer(f"padding_{side}", 0) for side in ("top", "left", "bottom", "right")
         )
     elif len(written) != 4:
         top, left, bottom, right = _pair(attributes, "padding", 0) * 2
@@ -74,32 +74,32 @@ def _padding(name: str, attributes: Mapping[str, str]) -> tuple[Pair, Pair]:
     return (top, bottom), (left, right)
 
 
-def _two_dimensional(name: str, attributes: Mapping[str, str], weights: Sequence[int] | None) -> Window:
+def _two_dimensional(name: str, attributes: Attributes, weights: Sequence[int] | None) -> Window:
     named = enumerate(("batch_dim", "height_dim", "width_dim", "channel_dim"))
-    axes = tuple(axes_of([integer(attributes, key, axis) for axis, key in named], 4))
-    flattened = integers(attributes, "flattened_compat_info", [])
-    if "input_height" in attributes:
-        flattened = [integer(attributes, key, -1 if key == "batch_size" else None) for key in _SIZES]
+    axes = tuple(axes_of([attributes.integer(key, axis) for axis, key in named], 4))
+    flattened = attributes.integers("flattened_compat_info", [])
+    if attributes.has("input_height"):
+        flattened = [attributes.integer(key, -1 if key == "batch_size" else None) for key in _SIZES]
     if len(flattened) not in (0, 3):
         raise Malformed("it does not say what its image was before it was flattened")
-    kernel_key = "kernel_size" if "kernel_size" in attributes else "kernel"
+    kernel_key = "kernel_size" if attributes.has("kernel_size") else "kernel"
     return Window(
         (weights[2], weights[3]) if weights else _pair(attributes, kernel_key, None),
         _pair(attributes, "stride", 1),
         _pair(attributes, "dilation", 1),
         _padding(name, attributes),
         _pair(attributes, "output_padding", 0),
-        integer(attributes, "groups", 1),
-        attributes.get("ceil_mode") == "true",
+        attributes.integer("groups", 1),
+        attributes.flag("ceil_mode"),
         axes,
         axes,
         flattened=tuple(flattened),
     )
 
 
-def _convolution(attributes: Mapping[str, str], weights: Sequence[int]) -> Window:
+def _convolution(attributes: Attributes, weights: Sequence[int]) -> Window:
     """The general op that StableHLO's became until the end of 2025."""
-    layout = dict(re.findall(r"(\w+)\s*=\s*([\dx]+)", attributes.get("convolution_layout", "")))
+    layout = dict(re.findall(r"(\w+)\s*=\s*([\dx]+)", attributes.text("convolution_layout")))
 
     def axes(*keys: str) -> Axes:
         return tuple(int(axis) for key in keys for axis in layout.get(key, "").split("x") if axis)
@@ -108,30 +108,29 @@ def _convolution(attributes: Mapping[str, str], weights: Sequence[int]) -> Windo
         axes(f"{side}_batch", f"{side}_spatial_dimensions", f"{side}_feature") for side in ("input", "output")
     )
     weight = axes("kernel_output_feature", "kernel_input_feature", "kernel_spatial_dimensions")
-    padding = integers(attributes, "padding", [0] * 4)
+    padding = attributes.integers("padding", [0] * 4)
     if len(weight) != 4 or max(weight) > 3 or len(padding) != 4:
         raise Malformed("it is not over two dimensions")
-    if set(integers(attributes, "input_dilation", [1])) | {integer(attributes, "batch_group_count", 1)} != {
-        1
-    } or "true" in attributes.get("window_reversal", ""):
+    factors = {*attributes.integers("input_dilation", [1]), attributes.integer("batch_group_count", 1)}
+    if factors != {1} or "true" in attributes.text("window_reversal"):
         raise Malformed("it dilates its input, reverses its window or groups its batch")
     window = Window(
         (weights[weight[2]], weights[weight[3]]),
         _pair(attributes, "window_strides", 1),
         _pair(attributes, "weight_dilation", 1),
         ((padding[0], padding[1]), (padding[2], padding[3])),
-        groups=integer(attributes, "feature_group_count", 1),
+        groups=attributes.integer("feature_group_count", 1),
     )
     return replace(window, image_axes=image, result_axes=result, weight_axes=weight)
 
 
-def _pooling(attributes: Mapping[str, str]) -> Window:
+def _pooling(attributes: Attributes) -> Window:
     """StableHLO's `reduce_window`, which has a window, a stride and padding on every axis."""
-    sizes = integers(attributes, "window_dimensions")
+    sizes = attributes.integers("window_dimensions")
     strides, gaps, bases = (
-        integers(attributes, key, [1] * 4) for key in ("window_strides", "window_dilations", "base_dilations")
+        attributes.integers(key, [1] * 4) for key in ("window_strides", "window_dilations", "base_dilations")
     )
-    padding = integers(attributes, "padding", [0] * 8)
+    padding = attributes.integers("padding", [0] * 8)
     if [len(each) for each in (sizes, strides, gaps, padding)] != [4, 4, 4, 8] or set(bases) != {1}:
         raise Malformed("it is not over two dimensions of an image")
     sides = list(zip(padding[::2], padding[1::2], strict=True))

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import networkx
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, StringAttr, SymbolRefAttr
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, SymbolRefAttr
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Attribute, Operation
 
+from irlens.core.ir.attributes import is_private
 from irlens.core.ir.opaque import OpaqueOp
 from irlens.core.ir.semantics.nesting import ancestors, returns_of
 from irlens.core.ir.verbatim import TextAttr
@@ -28,7 +29,7 @@ class Function:
 
     @property
     def is_private(self) -> bool:
-        return self.op.sym_visibility == StringAttr("private")
+        return is_private(self.op)
 
     @property
     def returns(self) -> list[Operation]:

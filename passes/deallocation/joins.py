@@ -8,6 +8,7 @@ from xdsl.dialects import cf
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.ir.building.editing import BRANCHES, branch_operands, set_branch_operands
+from irlens.core.ir.semantics.nesting import blocks_of
 from irlens.core.ir.semantics.region_flow import leaving, region_successors, successor_inputs
 from irlens.core.reading.traits import PARENT, traits_of
 
@@ -32,7 +33,7 @@ class Join:
 
 def joins_of(op: Operation) -> Iterator[Join]:
     """Those into and out of the op's own regions. Branches have to be split first."""
-    blocks = [block for region in op.regions for block in region.blocks]
+    blocks = blocks_of(op)
     for block in blocks:
         branches = [use.operation for use in block.uses]
         if branches and not only_continues(block) and all(each.name == "cf.br" for each in branches):

@@ -11,7 +11,13 @@ from irlens.core.fusion.updates import Carry, Update, update_of
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import remove
 from irlens.core.ir.building.loops import add_carried, drop_carried, hand_on, store_tile, terminator
-from irlens.core.ir.building.motion import ask_sizes_earlier, erase_if_dead, inputs_of, move_before
+from irlens.core.ir.building.motion import (
+    ask_sizes_earlier,
+    erase_if_dead,
+    erase_maker_if_dead,
+    inputs_of,
+    move_before,
+)
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.semantics.windows import Span, Window, kept_dims, result_number, window_of
@@ -51,9 +57,8 @@ class FuseConsumers(Pass):
 def _enter(consumer: Operation, entry: Entry) -> Operation:
     """Moves the consumer into the nest, and gives its tile."""
     for position, update in entry.updates.items():
-        cast, consumer.operands[position] = consumer.operands[position].owner, update.carries[0].result
-        if isinstance(cast, Operation):
-            erase_if_dead(cast)
+        cast, consumer.operands[position] = consumer.operands[position], update.carries[0].result
+        erase_maker_if_dead(cast)
     model, loop = structured(consumer), entry.update.carries[0].loop
     for value in loop.results:
         ask_sizes_earlier(value)
@@ -169,5 +174,4 @@ def _drop_unused(loop: Operation, numbers: set[int]) -> None:
         remove(update.insert)
         for carry in reversed(update.carries):
             drop_carried(carry.loop, [carry.number])
-        if isinstance(init.owner, Operation):
-            erase_if_dead(init.owner)
+        erase_maker_if_dead(init)

@@ -10,12 +10,12 @@ from irlens.core.fusion.verdicts import Level
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import remove
 from irlens.core.ir.building.loops import set_init
-from irlens.core.ir.building.motion import erase_if_dead
+from irlens.core.ir.building.motion import erase_if_dead, erase_maker_if_dead
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.assertions import has_assertion
 from irlens.core.ir.semantics.windows import Span, Window, kept_dims, same_window, window_of
 from irlens.core.ir.tiling import Tile, tile_of
-from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
+from irlens.core.simulator.device import load_device
 from irlens.core.support.phrasing import format_bytes
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.fusion.choice import check_level, level_at
@@ -38,7 +38,7 @@ class FuseProducers(Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         producers = [op for op in ops_in_layer(program, self.layer) if is_producer(op)]
-        l1_bytes = load_device(notes.device or DEFAULT_DEVICE).l1.capacity
+        l1_bytes = load_device(notes.device).l1.capacity
         # Users first: a fused tile slices its own operands, which gives their producers a chain.
         for producer in reversed(ops_named(program, self.producer, producers, "producer")):
             fused = [each for each in producer.results if self._fuse_all(program, each, l1_bytes, notes)]
@@ -86,10 +86,10 @@ class FuseProducers(Pass):
 def _erase_if_replaced(producer: Operation) -> None:
     """An op that asserts is fused only where its tiles check every element, so it can go too."""
     if has_assertion(producer) and not any(result.first_use for result in producer.results):
-        makers = [value.owner for value in producer.operands if isinstance(value.owner, Operation)]
+        operands = list(producer.operands)
         remove(producer)
-        for maker in makers:
-            erase_if_dead(maker)
+        for value in operands:
+            erase_maker_if_dead(value)
     erase_if_dead(producer)
 
 

@@ -11,6 +11,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from irlens.core.ir.assembly.loader import load
 from irlens.core.ir.building.editing import redirect, remove, replace_op
 from irlens.core.ir.building.motion import move_before
+from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.ir.types import shape_of
 
 Size = int | str  # a number, or the name of an index
@@ -90,8 +91,7 @@ class Template:
     def payload(self, *arguments: str) -> str:
         """The right side of a line that stands for the op's own region."""
         block = self.op.regions[0].block
-        assert block.last_op is not None
-        inputs, outputs = (", ".join(map(str, x)) for x in (block.arg_types, block.last_op.operand_types))
+        inputs, outputs = (", ".join(map(str, x)) for x in (block.arg_types, end_of(block).operand_types))
         return f"func.call @{_PAYLOAD}({', '.join(arguments)}) : ({inputs}) -> ({outputs})"
 
     def replace(self, *results: Value) -> None:

@@ -16,6 +16,7 @@ from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import replace_op
 from irlens.core.ir.building.generic import create_generic
+from irlens.core.ir.building.loops import terminator
 from irlens.core.ir.building.motion import is_inside
 from irlens.core.ir.building.types import resized
 from irlens.core.ir.semantics.slices import padding_of
@@ -39,7 +40,7 @@ def _softmax(build: Builder, op: Operation) -> SSAValue | None:
     element, rank = source.type.element_type, len(shape_of(source))
     if not isinstance(element, AnyFloat):
         return None
-    axis, sizes = numbers_of(op, "dimension"), [build.extent(source, dim) for dim in range(rank)]
+    axis, sizes = numbers_of(op, "dimension"), build.sizes(source)
     every = AffineMap.identity(rank)
     rows = every.drop_results([dim == axis for dim in range(rank)])
 
@@ -77,8 +78,7 @@ def _concat(build: Builder, op: Operation) -> SSAValue | None:
 
 def _pad(build: Builder, op: Operation) -> SSAValue | None:
     """One that only structured ops read is better left for fusion."""
-    result, source, end = op.results[0], op.operands[0], op.regions[0].block.last_op
-    assert end is not None
+    result, source, end = op.results[0], op.operands[0], terminator(op)
     is_fusable = all(structured(use.operation) for use in result.uses)
     if is_fusable or is_inside(end.operands[0], op) or None in shape_of(result) + shape_of(source):
         return None

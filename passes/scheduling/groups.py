@@ -9,7 +9,7 @@ from irlens.core.records.source import InputError
 from irlens.core.records.steps import PassSpec
 from irlens.core.scheduling.choices import Schedule
 from irlens.core.scheduling.plans import INPUT, LAST, Plan, read_plans, write_plans
-from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
+from irlens.core.simulator.device import load_device
 from irlens.passes.base import Notes, Pass, Planner, option
 
 PIN_HELP = "Tiles that groups have to take, as in matmul2:64x32 or conv1:0x8x7x0/0x4x0x0"
@@ -32,7 +32,7 @@ class FormGroups(Pass):
         parse_pins(self.pin)
 
     def run(self, program: Program, notes: Notes) -> None:
-        device = load_device(notes.device or DEFAULT_DEVICE)
+        device = load_device(notes.device)
         for op, cause in write_plans(program, device, parse_pins(self.pin)):
             notes.decline(op, f"`{op_name(op)}` is not spread over the cores: {cause}")
 

@@ -15,7 +15,7 @@ from irlens.core.dialects.tensor.reshapes import before_reshapes
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import redirect
 from irlens.core.ir.building.generic import create_generic
-from irlens.core.ir.building.motion import erase_if_dead, inputs_of, makers_of
+from irlens.core.ir.building.motion import erase_if_dead, erase_maker_if_dead, inputs_of, makers_of
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.structured import Structured, structured
@@ -86,10 +86,9 @@ def _own_destinations(model: Structured) -> None:
         is_made = isinstance(old.owner, Operation) and structured(old.owner) is not None
         if is_shared_empty or (is_made and overwrites(model, number)):
             build = Builder.before(op)
-            sizes = [build.extent(old, dim) for dim in range(len(shape_of(old)))]
-            op.operands[len(model.inputs) + number] = build.cast(build.empty(sizes, old.type), old.type)
-            assert isinstance(old.owner, Operation)
-            erase_if_dead(old.owner)
+            empty = build.empty(build.sizes(old), old.type)
+            op.operands[len(model.inputs) + number] = build.cast(empty, old.type)
+            erase_maker_if_dead(old)
 
 
 def _separate_outputs(model: Structured) -> None:
@@ -99,7 +98,7 @@ def _separate_outputs(model: Structured) -> None:
         return
     for number, result in enumerate(op.results):
         if result.first_use:
-            loops = model.indexing_maps[len(model.inputs) + number].used_dims()
+            loops = model.output_map(number).used_dims()
             parts.setdefault(frozenset(loops), []).append(number)
     if [len(numbers) for numbers in parts.values()] == [len(op.results)]:
         return
@@ -123,8 +122,7 @@ class _Part:
     @classmethod
     def of(cls, model: Structured, numbers: Sequence[int]) -> "_Part | None":
         block, maps, first = model.body, model.indexing_maps, len(model.inputs)
-        assert block.last_op is not None
-        yielded = [block.last_op.operands[number] for number in numbers]
+        yielded = [model.yielded[number] for number in numbers]
         body = makers_of(yielded, lambda value: getattr(value.owner, "parent", None) is block)
         values = {*yielded, *(value for op in body for value in inputs_of(op))}
         read, outputs = {each.index for each in block.args if each in values}, {first + n for n in numbers}
@@ -151,8 +149,7 @@ class _Part:
         block.add_ops([op.clone(values) for op in self.body])
         for op in [op for op in block.walk() if isinstance(op, IndexOp)]:
             op.properties["dim"] = IndexOp(self.loops.index(op.dim.value.data)).dim
-        assert old.last_op is not None
-        yielded = [old.last_op.operands[number] for number in numbers]
+        yielded = [model.yielded[number] for number in numbers]
         block.add_op(YieldOp(*(values.get(value, value) for value in yielded)))
         dropped = [loop not in self.loops for loop in range(len(model.iterators))]
         operands = [model.op.operands[position] for position in self.operands]

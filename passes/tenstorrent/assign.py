@@ -13,7 +13,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
 from irlens.core.reading.outline import Op
-from irlens.core.reading.symbols import bare_symbol, expand_aliases, functions
+from irlens.core.reading.symbols import bare_symbol, expand_aliases, functions, runs_on_cpu
 from irlens.core.reading.types import split_list
 from irlens.core.reading.values import Value
 from irlens.core.records.source import InputError
@@ -21,7 +21,7 @@ from irlens.core.tenstorrent.decoding import TensorType, decode_type
 from irlens.core.tenstorrent.dialects.ttir.ops import CustomToLayoutOp, EmptyOp, ToLayoutOp
 from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.facts import Facts
-from irlens.core.tenstorrent.flow import Flow, flow_of, runs_on_cpu
+from irlens.core.tenstorrent.flow import Flow, flow_of
 from irlens.core.tenstorrent.layout import DRAM, HOST, L1, MemoryConfig, Place, TensorSpec
 from irlens.core.tenstorrent.ops import AUTO_MARK, CALLS, EMPTIES, IN_PLACE, facts_of
 from irlens.core.tenstorrent.sizes import sharded
@@ -148,7 +148,7 @@ class _Assigner:
         arguments = op.body.blocks[0].args if op.body.blocks else ()
         usual = _TILED_IN_DRAM if op.body.blocks else _ON_HOST  # what is only declared runs on the CPU
         forms = dict(enumerate(map(_form_of, arguments, marks)))
-        written = self._flow.values.arguments(function.regions[0].blocks[0]) if arguments else []
+        written = self._flow.values.entry_arguments(function)
         marked = {
             value for value, mark in zip(written, marks, strict=False) if "argument_type<input>" in mark
         }

@@ -6,10 +6,9 @@ from xdsl.rewriter import Rewriter
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.assembly.printer import reprinted
-from irlens.core.reading.symbols import functions
+from irlens.core.reading.symbols import functions, runs_on_cpu
 from irlens.core.records.source import InputError
 from irlens.core.tenstorrent.attributes import Malformed
-from irlens.core.tenstorrent.flow import runs_on_cpu
 from irlens.core.tenstorrent.ops import AUTO_MARK, EMPTIES, needs_several_chips
 from irlens.passes.base import Notes, Pass
 from irlens.passes.tenstorrent.emitter import Emitter

@@ -8,9 +8,9 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.reading.outline import Op
-from irlens.core.reading.symbols import bare_symbol, functions, symbol_of
+from irlens.core.reading.symbols import bare_symbol, functions, runs_on_cpu, symbol_of
 from irlens.core.reading.tokens import COMMENT, SYMBOL
-from irlens.core.tenstorrent.flow import Flow, runs_on_cpu
+from irlens.core.tenstorrent.flow import Flow
 from irlens.core.tenstorrent.lifetimes import late_frees, releases, sharing_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tenstorrent.emitter import Emitter
@@ -30,8 +30,7 @@ class Deallocate(Pass):
         flow, sharing, called = emitter.flow, sharing_of(emitter.flow), _called(emitter.flow)
         frees_arguments = emitter.syntax.rules == "current" if self.arguments is None else self.arguments
         for function in filterfalse(runs_on_cpu, functions(outline)):
-            blocks = [block for region in function.regions for block in region.blocks]
-            ops = outline.subtree(function)
+            blocks, ops = function.blocks(), outline.subtree(function)
             if not any(op.dialect == "ttnn" for op in ops):
                 if any(op.dialect == "ttir" for op in ops):
                     notes.decline(
@@ -48,13 +47,7 @@ class Deallocate(Pass):
                 and symbol_of(outline, function) not in called
                 and not _is_cached(flow, function)
             )
-            inner = [
-                block
-                for op in ops[1:]
-                for region in op.regions
-                if len(region.blocks) == 1
-                for block in region.blocks
-            ]
+            inner = [each.blocks[0] for op in ops[1:] for each in op.regions if len(each.blocks) == 1]
             for block in (*blocks, *inner):
                 # Each goes directly after the last use, so the newest tensor is freed first.
                 for release in releases(flow, sharing, block, owns_arguments and block is blocks[0]):

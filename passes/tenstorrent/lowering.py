@@ -9,7 +9,8 @@ from xdsl.ir import Attribute, SSAValue
 from irlens.core.ir.opaque import FORM
 from irlens.core.reading.outline import Op
 from irlens.core.records.source import InputError
-from irlens.core.tenstorrent.attributes import Malformed, axes_of, integer, integers
+from irlens.core.support.op_table import Registry
+from irlens.core.tenstorrent.attributes import Attributes, Malformed, axes_of
 from irlens.core.tenstorrent.layout import DRAM, L1, Place, TensorSpec
 from irlens.core.tenstorrent.ops import BINARY, IN_PLACE, UNARY
 from irlens.passes.tenstorrent.emitter import Emitter, Properties, i32_list
@@ -25,7 +26,7 @@ class Operand(NamedTuple):
     spec: TensorSpec
 
 
-class Lowering:
+class Lowering(Attributes):
     """What cannot be lowered raises `Malformed`, and the ops made until then are taken back."""
 
     def __init__(self, emitter: Emitter, written: Op) -> None:
@@ -46,7 +47,7 @@ class Lowering:
         self.first_is_read_later = bool(inputs) and any(
             user.index > written.index for user in flow.users(inputs[0])
         )
-        self.texts = flow.attributes(written)
+        super().__init__(flow.attributes(written))
 
     def take(self, count: int) -> list[Operand]:
         if len(self.inputs) < count:
@@ -62,24 +63,15 @@ class Lowering:
             if key not in (*_TTIR_ONLY, *without) and "." not in key
         }
 
-    def numbers(self, key: str, default: Sequence[int] | None = None) -> list[int]:
-        return integers(self.texts, key, default)
-
-    def number(self, key: str, default: int | None = None) -> int:
-        return integer(self.texts, key, default)
-
     def axis(self, key: str, default: int | None = None) -> int:
         """Of the first operand."""
-        return axes_of([self.number(key, default)], len(self.take(1)[0].spec.shape))[0]
+        return axes_of([self.integer(key, default)], len(self.take(1)[0].spec.shape))[0]
 
     def segments(self) -> dict[str, str]:
         """Which optional operands it has, as TTNN says that."""
-        sizes = self.numbers("operandSegmentSizes", [])
+        sizes = self.integers("operandSegmentSizes", [])
         sizes = sizes[:-1] if self.has_destination else sizes
         return {"operandSegmentSizes": i32_array(sizes)} if sizes else {}
-
-    def has(self, key: str) -> bool:
-        return key in self.texts
 
     def shaped(self, shape: Sequence[int], like: TensorSpec | None = None) -> TensorSpec:
         """For a tensor on the way to the result. It is interleaved, since a shard grid suits one shape."""
@@ -164,13 +156,5 @@ def i32_array(numbers: Sequence[int]) -> str:
 
 
 Made = Operand | Sequence[SSAValue]  # what stands for the op's result, or for each of several
-Lower = Callable[[Lowering], Made]
-LOWERINGS: dict[str, Lower] = {}  # by the op's name without its dialect
-
-
-def lowers(*names: str) -> Callable[[Lower], Lower]:
-    def register(lower: Lower) -> Lower:
-        LOWERINGS.update(dict.fromkeys(names, lower))
-        return lower
-
-    return register
+LOWERINGS = Registry[Callable[[Lowering], Made]]()  # by the op's name without its dialect
+lowers = LOWERINGS.register

@@ -9,11 +9,11 @@ from xdsl.rewriter import Rewriter
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.reading.outline import Op
-from irlens.core.reading.symbols import function_around, functions
+from irlens.core.reading.symbols import function_around, functions, is_private, runs_on_cpu
 from irlens.core.records.source import InputError
 from irlens.core.support.phrasing import counted
 from irlens.core.tenstorrent.decomposition import Request, decompose
-from irlens.core.tenstorrent.flow import Tensor, runs_on_cpu
+from irlens.core.tenstorrent.flow import Tensor
 from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.lifetimes import is_terminator, releases, sharing_of
 from irlens.core.tenstorrent.ops import DEALLOCATIONS
@@ -63,7 +63,7 @@ class Optimizer(Pass):
 def _placed(emitter: Emitter, function: Op, given: Changes, notes: Notes) -> Changes:
     flow = emitter.flow
     is_called = any(op.name.endswith((".call", ".load_cached", "_trace")) for op in flow.outline.ops)
-    if is_called and "private" in flow.outline.own_text(function).partition("@")[0]:
+    if is_called and is_private(flow.outline, function):
         return {}  # its caller may have filled L1 already
     has_frees = any(op.name in DEALLOCATIONS for op in function.children())
     replay = Replay(flow, function, emitter.device, frees_early=not has_frees)
@@ -90,7 +90,7 @@ class _Changer:
         self._freeing = {
             function
             for function in functions(self._flow.outline)
-            for block in (block for region in function.regions for block in region.blocks)
+            for block in function.blocks()
             if any(op.name in DEALLOCATIONS for op in block.ops)
             or not releases(self._flow, sharing, block, False)
         }

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.dialects.func import FuncOp
 
 from irlens.core.ir.assembly.loader import Program
+from irlens.core.ir.attributes import is_private
 from irlens.core.ir.verbatim import TextAttr
 from irlens.core.reading.symbols import location_of
 from irlens.core.records.device import Device
@@ -98,7 +99,7 @@ class MarkFunctionsAsForward(Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         for op in _device_module(program).ops:
-            if isinstance(op, FuncOp) and op.sym_visibility != StringAttr("private"):
+            if isinstance(op, FuncOp) and not is_private(op):
                 op.attributes.setdefault("tt.function_type", StringAttr("forward_device"))
 
 

@@ -10,7 +10,7 @@ from irlens.core.dialects.linalg.tile import StructuredTile
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import remove
 from irlens.core.ir.building.loops import hand_on, new_for, new_forall, store_tile, terminator
-from irlens.core.ir.building.motion import erase_if_dead, hoist, is_invariant
+from irlens.core.ir.building.motion import erase_if_dead, erase_maker_if_dead, hoist, is_invariant
 from irlens.core.ir.semantics.index_values import constant_value
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.structured import Structured
@@ -40,8 +40,7 @@ def tile_packing(packing: Packing, sizes: Mapping[int, int], is_parallel: bool) 
     into = build.slice(as_loop(nest[-1]).carried[0], window)
     tile = PackingTile(packing, source, destination).narrowed(build, window, into)
     _finish(op, nest, [(tile.emit(build), window)])
-    if isinstance(into.owner, Operation):
-        erase_if_dead(into.owner)
+    erase_maker_if_dead(into)
 
 
 def _nest(

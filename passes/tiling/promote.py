@@ -9,7 +9,14 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.generic import create_slice
-from irlens.core.ir.building.motion import erase_if_dead, hoist, inputs_of, is_inside, makers_of, move_before
+from irlens.core.ir.building.motion import (
+    erase_maker_if_dead,
+    hoist,
+    inputs_of,
+    is_inside,
+    makers_of,
+    move_before,
+)
 from irlens.core.ir.building.types import resized, subview_type
 from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.buffer_views import root_of
@@ -17,7 +24,6 @@ from irlens.core.ir.semantics.effects import is_pure
 from irlens.core.ir.semantics.index_values import constant_value, extents
 from irlens.core.ir.semantics.overlap import Overlap
 from irlens.core.ir.semantics.windows import Index, Span
-from irlens.core.ir.types import shape_of
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tiling.staging import Staging, is_written, plan_staging
 
@@ -53,17 +59,12 @@ class PromoteToL1(Pass):
             for op, position in staging.uses:
                 op.operands[position] = local
             for view in replaced:
-                if isinstance(view.owner, Operation):
-                    erase_if_dead(view.owner)
+                erase_maker_if_dead(view)
 
 
 def _guard(loop: Operation) -> None:
     """Puts the loop under the condition that it runs, so that its views can be staged just outside it."""
-    end = scf.YieldOp()
-    build = Builder.before(loop)
-    runs = build.add(arith.CmpiOp(loop.operands[0], loop.operands[1], "slt"), "runs").result
-    build.add(scf.IfOp(runs, [], Region(Block([end]))))
-    move_before([loop], end)
+    move_before([loop], _if_below(Builder.before(loop), loop.operands[0], loop.operands[1], "runs"))
 
 
 def _allocate(build: Builder, like: SSAValue, sizes: Sequence[Index]) -> SSAValue:
@@ -73,15 +74,11 @@ def _allocate(build: Builder, like: SSAValue, sizes: Sequence[Index]) -> SSAValu
     return build.add(memref.AllocOp(dynamic, [], local), f"{root_of(like).name_hint or 'tile'}_l1").memref
 
 
-def _sizes(build: Builder, view: SSAValue) -> list[Index]:
-    return [build.extent(view, dim) for dim in range(len(shape_of(view)))]
-
-
 def _stage(staging: Staging) -> SSAValue:
     view, origin = staging.view, staging.uses[0][0]
     hoist([view], staging.first)
     before, after = Builder.before(staging.first, origin), Builder.after(staging.last, origin)
-    local = _allocate(before, view, _sizes(before, view))
+    local = _allocate(before, view, before.sizes(view))
     if staging.copies_in:
         before.add(memref.CopyOp(view, local))
     if staging.copies_back:
@@ -127,14 +124,14 @@ def _stage_twice(staging: Staging) -> SSAValue:
 
     def slot(build: Builder, at: Index, tile: SSAValue) -> SSAValue:
         turn = 0 if at is loop.lb else build.apply(lambda i, first: (i - first) // step % 2, at, loop.lb)
-        window = (Span(turn, 1), *(Span(0, size) for size in _sizes(build, tile)))
+        window = (Span(turn, 1), *(Span(0, size) for size in build.sizes(tile)))
         reduced = subview_type(slots.type, window, dropped=[0])
         return build.add(create_slice(memref.SubviewOp, [slots], window, reduced), "slot").results[0]
 
     def fetch(build: Builder, at: SSAValue) -> None:
         first, end = constant_value(at), constant_value(loop.ub)
         if first is None or end is None or first >= end:
-            build = _if_below(build, at, loop.ub, origin)
+            build = Builder.before(_if_below(build, at, loop.ub, "has_tile"), origin)
         values: dict[SSAValue, SSAValue] = {index: at}
         for op in makers:
             build.add(op.clone(values))
@@ -146,8 +143,8 @@ def _stage_twice(staging: Staging) -> SSAValue:
     return slot(inside, index, view)
 
 
-def _if_below(build: Builder, value: SSAValue, limit: SSAValue, origin: Operation) -> Builder:
-    end = scf.YieldOp()
-    is_below = build.add(arith.CmpiOp(value, limit, "slt"), "has_tile").result
-    build.add(scf.IfOp(is_below, [], Region(Block([end]))))
-    return Builder.before(end, origin)
+def _if_below(build: Builder, value: SSAValue, limit: SSAValue, name: str) -> Operation:
+    """An empty `scf.if`, of which this gives the terminator."""
+    is_below = build.add(arith.CmpiOp(value, limit, "slt"), name).result
+    build.add(scf.IfOp(is_below, [], Region(Block([end := scf.YieldOp()]))))
+    return end

@@ -13,7 +13,7 @@ from irlens.core.ir.semantics.buffer_views import names_l1, root_of, same_view
 from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.loops import Loop, is_on_a_core, loop_of
-from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.nesting import ancestors, children
 from irlens.core.ir.semantics.overlap import Overlap, overlaps_itself
 from irlens.core.ir.semantics.speculation import always_runs
 from irlens.core.ir.semantics.structured import Structured, structured
@@ -157,9 +157,7 @@ def _uses_in(ops: Iterable[Operation], view: SSAValue) -> list[Operand]:
             ]
             uses += [(op, n) for n, value in buffers if same_view(value, view)]
         elif op.name in (*_SEQUENTIAL_LOOPS, "scf.if"):
-            uses += _uses_in(
-                (inner for region in op.regions for block in region.blocks for inner in block.ops), view
-            )
+            uses += _uses_in(children(op), view)
     return uses
 
 

@@ -15,6 +15,7 @@ from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.memref_layouts import Layout
+from irlens.core.ir.semantics.nesting import children
 from irlens.core.records.failures import is_internal, print_traceback_if_asked
 from irlens.core.records.source import InputError
 from irlens.passes.base import Notes, Pass
@@ -76,9 +77,7 @@ def _long_loop(op: Operation) -> str | None:
 
 
 def _unrolled_size(op: Operation) -> int:
-    size = 1 + sum(
-        _unrolled_size(each) for region in op.regions for block in region.blocks for each in block.ops
-    )
+    size = 1 + sum(map(_unrolled_size, children(op)))
     if op.name != "scf.for":
         return size
     (trips,) = trip_counts(op) or ()

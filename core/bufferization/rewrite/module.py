@@ -13,6 +13,7 @@ from irlens.core.ir.bufferizable.model import UNKNOWN, is_left_out, touches_tens
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.opaque import OpaqueOp, op_name
 from irlens.core.ir.program import Program
+from irlens.core.ir.semantics.nesting import arguments_of
 from irlens.core.ir.types import is_buffer, is_tensor
 from irlens.core.reading.traits import traits_of
 from irlens.core.records.bufferization import CopyCause
@@ -117,7 +118,7 @@ def _may_escape(buffer: SSAValue) -> bool:
             user = use.operation
             if user.next_op is None or user.name in (WRAPPER, "memref.dealloc") or isinstance(user, OpaqueOp):
                 return True
-            carried = [each for region in user.regions for block in region.blocks for each in block.args]
+            carried = arguments_of(user)
             views = [each for each in (*user.results, *carried) if is_buffer(each.type) and each not in seen]
             seen.update(views)
             pending += views

@@ -13,6 +13,7 @@ from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.copies import copy_ends
 from irlens.core.ir.semantics.effects import own_effects
+from irlens.core.ir.semantics.nesting import arguments_of
 from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.ir.types import is_buffer
 from irlens.core.reading.kernel_memory import Usage, is_gpu_kernel, kernel_memory, space_of
@@ -86,7 +87,7 @@ class Memory:
                     onward[source].append(view)
         views = {view for each in onward.values() for view in each}
         for op, site in ops:
-            arguments = (each for region in op.regions for block in region.blocks for each in block.args)
+            arguments = arguments_of(op)
             for value in filter(holds_buffer, (*arguments, *op.results)):
                 if value not in views:
                     self._add_storage(value, op, site, onward)

@@ -9,11 +9,11 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstraintKind
 
+from irlens.core.dialects.memref.execute import atomic_combiner
 from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.attributes import attribute, numbers_of, operand_groups
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.simulator.code import EXECUTION, Code, as_tuple
-from irlens.core.simulator.elements import element_of
 from irlens.core.simulator.emitting.accesses import emit_load, emit_store
 from irlens.core.simulator.emitting.affine_maps import (
     expression_source,
@@ -21,7 +21,6 @@ from irlens.core.simulator.emitting.affine_maps import (
     map_function,
     map_sources,
 )
-from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
 from irlens.core.simulator.emitting.elementwise import Kernel, elementwise
 from irlens.core.simulator.emitting.looping import bounds_of, branch, carrying_loop, counted_loop
 from irlens.core.simulator.emitting.transfers import emit_read, emit_write
@@ -101,10 +100,7 @@ def _for(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("affine.parallel")
 def _parallel(code: Code, op: Operation) -> None:
-    combiners = [
-        Combiner(ATOMIC_KINDS[kind], element_of(result.type))
-        for kind, result in zip(numbers_of(op, "reductions"), op.results, strict=True)
-    ]
+    combiners = list(map(atomic_combiner, numbers_of(op, "reductions"), op.result_types))
     totals, block = code.names(op.results), op.regions[0].block
     code.assign(totals, [code.bind(each.identity.item()) for each in combiners])
     with counted_loop(code, op, block.args, bounds_of(code, as_loop(op))):

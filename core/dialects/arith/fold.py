@@ -12,16 +12,12 @@ from xdsl.ir import Attribute, Operation
 from irlens.core.ir.folding.folder import FOLDS, Folder
 from irlens.core.ir.semantics.constants import constant_of, integer_of, made_by
 from irlens.core.ir.semantics.windows import Index
-
-
-def _truncating(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
+from irlens.core.support.rounding import ceil_div, truncating_div, truncating_rem
 
 _DIVISIONS: dict[str, Callable[[int, int], int]] = {
-    **dict.fromkeys(("divsi", "divui"), _truncating),
-    **dict.fromkeys(("ceildivsi", "ceildivui"), lambda a, b: -(-a // b)),
-    **dict.fromkeys(("remsi", "remui"), lambda a, b: a - b * _truncating(a, b)),
+    **dict.fromkeys(("divsi", "divui"), truncating_div),
+    **dict.fromkeys(("ceildivsi", "ceildivui"), ceil_div),
+    **dict.fromkeys(("remsi", "remui"), truncating_rem),
     "floordivsi": operator.floordiv,
 }
 _SHIFTS = {"shli": operator.lshift, "shrsi": operator.rshift, "shrui": operator.rshift}

@@ -4,7 +4,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.ir.attributes import attribute
-from irlens.core.reading.symbols import functions
+from irlens.core.reading.symbols import functions, runs_on_cpu
 from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.printing import emit_print, is_library_print
@@ -33,10 +33,6 @@ def _hoisted(code: Code, declaration: Operation) -> Operation | None:
     program = code.machine.program
     for function in functions(program.outline, attribute(declaration, "sym_name").data):
         found = program.op_at(function.index)
-        if (
-            found
-            and has_body(found)
-            and any(each.name.endswith(".cpu_module") for each in function.ancestors())
-        ):
+        if found and has_body(found) and runs_on_cpu(function):
             return found
     return None

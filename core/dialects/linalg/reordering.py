@@ -29,7 +29,7 @@ def order_obstacle(model: Structured, sizes: Mapping[int, int]) -> str | None:
     if not reordered:
         return None
     sources = _accumulators_behind(model)
-    for number, value in enumerate(_yielded(model)):
+    for number, value in enumerate(model.yielded):
         seen = sources.get(value, frozenset()).intersection(reordered)
         if number not in reordered and not seen:
             continue
@@ -68,25 +68,20 @@ def overlap_obstacle(model: Structured, overlap: Overlap) -> str | None:
 
 def partial_value_obstacle(model: Structured, number: int, loops: Collection[int]) -> str | None:
     """Why a tile of that output cannot be computed from only its own part of these loops."""
-    for other in _accumulators_behind(model).get(_yielded(model)[number], ()):
-        if not model.indexing_maps[len(model.inputs) + other].used_dims().issuperset(loops):
+    for other in _accumulators_behind(model).get(model.yielded[number], ()):
+        if not model.output_map(other).used_dims().issuperset(loops):
             return f"it reads the running value of output {other}, which depends on earlier tiles"
     return None
 
 
-def _yielded(model: Structured) -> tuple[SSAValue, ...]:
-    assert model.body.last_op is not None
-    return tuple(model.body.last_op.operands)
-
-
 def _is_plain(model: Structured, number: int) -> bool:
-    indices = model.indexing_maps[len(model.inputs) + number].results
+    indices = model.output_map(number).results
     return all(isinstance(index, AffineDimExpr) or not index.used_dims() for index in indices)
 
 
 def _is_reordered(model: Structured, number: int, sizes: Mapping[int, int]) -> bool:
     """Whether a loop that revisits an element is cut while an earlier such loop still runs in each tile."""
-    indices, ranges = model.indexing_maps[len(model.inputs) + number].results, model.loop_ranges()
+    indices, ranges = model.output_map(number).results, model.loop_ranges()
     fixed = {index.position for index in indices if isinstance(index, AffineDimExpr)}
     revisiting = [loop for loop, size in enumerate(ranges) if loop not in fixed and size not in (0, 1)]
     cut = [loop for loop in revisiting if loop in sizes and sizes[loop] < (ranges[loop] or sizes[loop] + 1)]
@@ -105,7 +100,7 @@ def _accumulators_behind(model: Structured) -> dict[SSAValue, frozenset[int]]:
 
 def _commutes(model: Structured, number: int, sources: Mapping[SSAValue, frozenset[int]]) -> bool:
     """Whether one chain of ops of one family leads from the accumulator to its new value."""
-    value, families = _yielded(model)[number], set()
+    value, families = model.yielded[number], set()
     while isinstance(op := value.owner, Operation):
         places = [place for place, each in enumerate(op.operands) if number in sources.get(each, ())]
         if op.name not in _FAMILIES or len(places) != 1 or (".sub" in op.name and places != [0]):

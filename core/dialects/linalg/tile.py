@@ -101,7 +101,7 @@ def plain_loops(indexing: AffineMap) -> list[int] | None:
 
 def output_loops(model: Structured, number: int) -> list[int | None] | None:
     """The loop of each dimension of an output that is written all over. One kept at size 1 has none."""
-    indices, shape = model.indexing_maps[len(model.inputs) + number].results, shape_of(model.outputs[number])
+    indices, shape = model.output_map(number).results, shape_of(model.outputs[number])
     loops = [index.position if isinstance(index, AffineDimExpr) else None for index in indices]
     kept = sum(
         index == AffineConstantExpr(0) and size == 1 for index, size in zip(indices, shape, strict=True)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from operator import mul
 
 from xdsl.dialects import builtin
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
+from irlens.core.dialects.memref.ops import ATOMIC_KINDS
 from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.attributes import attribute, numbers_of, operand_groups
 from irlens.core.ir.semantics.slices import reassociation
@@ -15,7 +16,7 @@ from irlens.core.simulator.code import EXECUTION, START_UP, Code
 from irlens.core.simulator.elements import element_of, fixed_shape, result_sizes
 from irlens.core.simulator.emitting import reshaping
 from irlens.core.simulator.emitting.accesses import emit_load, emit_store, gather
-from irlens.core.simulator.emitting.combiners import ATOMIC_KINDS, Combiner
+from irlens.core.simulator.emitting.combiners import KIND_OF_OP, Combiner
 from irlens.core.simulator.emitting.elementwise import KERNELS
 from irlens.core.simulator.machine import MODULE, SCOPE, Machine
 from irlens.core.simulator.memrefs import MemRef, Sizes, row_major, window
@@ -52,6 +53,13 @@ def freer(machine: Machine, op: Operation) -> Callable[[MemRef], None]:
         machine.memory.free(allocation, origin, machine.core)
 
     return free
+
+
+def atomic_combiner(number: int, type_: Attribute) -> Combiner:
+    """For one of `ATOMIC_KINDS`, each of which is named after an op of arith."""
+    kind = ATOMIC_KINDS[number]
+    name = f"arith.{kind}i" if kind.endswith(("s", "u")) else f"arith.{kind}"
+    return Combiner(KIND_OF_OP.get(name) or kind, element_of(type_))
 
 
 @EXECUTION.register("memref.alloc", "memref.alloca")
@@ -104,7 +112,7 @@ def _store(code: Code, op: Operation) -> None:
 @EXECUTION.register("memref.atomic_rmw")
 def _atomic(code: Code, op: Operation) -> None:
     value, target, *indices = op.operands
-    combiner = Combiner(ATOMIC_KINDS[numbers_of(op, "kind")], element_of(target.type))
+    combiner = atomic_combiner(numbers_of(op, "kind"), target.type)
     emit_load(code, op, target, code.names(indices), is_atomic=True)
     combined = f"{code.bind(combiner.combine_scalars)}{code.tuple_of([op.results[0], value])}"
     emit_store(code, op, combined, target, code.names(indices), is_atomic=True)

@@ -10,9 +10,9 @@ from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Carry, Mode
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.building.editing import drop_arguments, redirect
 from irlens.core.ir.semantics.constants import folded
-from irlens.core.ir.semantics.loops import loop_of
+from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.memref_layouts import Layout
-from irlens.core.ir.semantics.nesting import end_of
+from irlens.core.ir.semantics.nesting import blocks_of, end_of
 from irlens.core.ir.types import is_tensor
 
 _FOR_BOUNDS = 3  # lower, upper and step come before the carried values
@@ -23,8 +23,7 @@ MODELS.register("scf.execute_region")(Model)
 
 def _trip_counts(op: Operation) -> list[int | None]:
     """With a step that is not known, 2 stands for "at least one"."""
-    loop = loop_of(op)
-    assert loop is not None
+    loop = as_loop(op)
     counts: list[int | None] = []
     for bounds in zip(loop.lower, loop.upper, loop.step, strict=True):
         known = [folded(each) if isinstance(each, SSAValue) else each for each in bounds]
@@ -152,8 +151,7 @@ def with_direct(new: Operation, direct: dict[int, SSAValue]) -> list[SSAValue]:
 def choice(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     for region in op.regions:
         rewriter.rewrite_region(region, yields_buffers=True)
-    ends = [end_of(block) for region in op.regions for block in region.blocks]
-    exits = [end for end in ends if end.name == "scf.yield"]
+    exits = [end for end in map(end_of, blocks_of(op)) if end.name == "scf.yield"]
     types, direct = [], {}
     for position, result in enumerate(op.results):
         root, *others = {rewriter.root(end.operands[position]) for end in exits} or [result]

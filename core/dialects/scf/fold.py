@@ -15,7 +15,7 @@ from irlens.core.ir.semantics.constants import folded, integer_of, made_by
 from irlens.core.ir.semantics.index_sources import extent_formula
 from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.loops import as_loop
-from irlens.core.ir.semantics.nesting import end_of
+from irlens.core.ir.semantics.nesting import blocks_of, end_of
 from irlens.core.ir.semantics.regions import is_removable
 from irlens.core.ir.semantics.windows import window_of
 from irlens.core.ir.types import shape_of
@@ -130,8 +130,7 @@ def _unused_outputs(op: Operation) -> bool:
 
 
 def _yields(op: Operation) -> list[Operation]:
-    ends = (end_of(block) for region in op.regions for block in region.blocks)
-    return [end for end in ends if not end.successors]
+    return [end for end in map(end_of, blocks_of(op)) if not end.successors]
 
 
 @TRIMS.register("scf.if", "scf.index_switch", "scf.execute_region")

@@ -6,14 +6,13 @@ from itertools import product
 from xdsl.dialects.builtin import IndexType, IntegerAttr, i64
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, Access, Alias, Model, Untouched, View, destination
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
 from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.memref_layouts import Layout
-from irlens.core.ir.semantics.slices import as_slice, reassociation
+from irlens.core.ir.semantics.slices import as_slice, padding_of, reassociation
 from irlens.core.ir.semantics.windows import Index, Span, literal_window, same_window, window_of
 from irlens.core.ir.types import shape_of, sizes_of
 
@@ -233,7 +232,7 @@ def _generate(rewriter: Rewriter, builder: Builder, op: Operation, buffer: SSAVa
 @RULES.register("tensor.pad")
 def pad(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     source = operands[0]
-    low, high = (mixed(op.properties[f"static_{side}"], getattr(op, side)) for side in ("low", "high"))
+    low, high = padding_of(op)
     sizes, layout = builder.sizes(source), Layout.of(op.results[0].type, Layout.of(source.type).space)
     totals = zip(layout.sizes, low, sizes, high, strict=True)
     buffer = builder.allocate(layout, [builder.sum(*terms) for known, *terms in totals if known is None])

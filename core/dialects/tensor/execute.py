@@ -8,6 +8,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from irlens.core.ir.attributes import numbers_of
+from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import CALL_STEPS, EXECUTION, ONLY_MAKES_VALUES, Code
@@ -118,11 +119,6 @@ def _insert_slice(code: Code, op: Operation) -> None:
     code.cost += 4 * CALL_STEPS
 
 
-def _reshape(tensor: Array, shape: Sizes) -> Array:
-    reshaping.check_reshape(tensor.shape, shape)
-    return tensor.reshape(shape)
-
-
 @EXECUTION.register("tensor.collapse_shape")
 def _collapse_shape(code: Code, op: Operation) -> None:
     groups = reassociation(op)
@@ -131,14 +127,14 @@ def _collapse_shape(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("tensor.expand_shape")
 def _expand_shape(code: Code, op: Operation) -> None:
-    code.call(op, _reshape, [*code.kept(op, op.operands[:1]), reshaping.expanded_sizes(code, op)])
+    code.call(op, reshaping.reshape, [*code.kept(op, op.operands[:1]), reshaping.expanded_sizes(code, op)])
 
 
 @EXECUTION.register("tensor.reshape")
 def _reshape_to(code: Code, op: Operation) -> None:
     if not code.machine.values:
         UNKNOWN.refuse()
-    code.call(op, lambda tensor, shape: _reshape(tensor, shape.tolist()))
+    code.call(op, lambda tensor, shape: reshaping.reshape(tensor, shape.tolist()))
 
 
 @EXECUTION.register("tensor.bitcast")
@@ -163,10 +159,9 @@ def _concat(code: Code, op: Operation) -> None:
 def _generator(code: Code, op: Operation) -> tuple[Callable[..., Array], list[str]]:
     """Makes a tensor from the op's body: a function of a shape and of the arguments that come with it."""
     machine, body, element = code.machine, op.regions[0].block, element_of(op.results[0].type)
-    assert body.last_op is not None
     captured, payload, extra = captured_values(body), None, []
     if machine.values and is_vectorizable(body):
-        payload, extra = Payload(body, [*body.args, *captured], body.last_op.operands), code.names(captured)
+        payload, extra = Payload(body, [*body.args, *captured], end_of(body).operands), code.names(captured)
     elif machine.values:
         extra = [code.function(body)]
 

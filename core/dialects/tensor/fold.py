@@ -1,16 +1,17 @@
 """A slice of a slice is never merged: fusion follows such chains from one loop level to the next."""
 
 from dataclasses import replace
+from itertools import chain
 
 from xdsl.dialects import tensor
 from xdsl.ir import Operation
 
-from irlens.core.ir.assembly.directives import mixed
 from irlens.core.ir.building.generic import create_slice
 from irlens.core.ir.building.types import resized
 from irlens.core.ir.folding import shapes
 from irlens.core.ir.folding.folder import FOLDS, Folder, first_of
 from irlens.core.ir.semantics.constants import integer_of, made_by
+from irlens.core.ir.semantics.slices import padding_of
 from irlens.core.ir.semantics.windows import kept_dims, same_window, window_of
 from irlens.core.ir.types import shape_of
 
@@ -117,7 +118,7 @@ def _reshape(op: Operation, folder: Folder) -> bool:
 
 @FOLDS.register("tensor.pad")
 def _pad(op: tensor.PadOp, folder: Folder) -> bool:
-    amounts = (*mixed(op.static_low, op.low), *mixed(op.static_high, op.high))
+    amounts = chain(*padding_of(op))
     source, wanted = op.operands[0], op.results[0].type
     if "nofold" in op.properties or any(integer_of(amount) != 0 for amount in amounts):
         return False

@@ -1,7 +1,7 @@
 """Triton's layout conversions as chains, for the Layouts view."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of
@@ -56,11 +56,10 @@ class Chain:
 
     @property
     def bytes_each(self) -> int | None:
+        """An element of no known size is a pointer."""
         if (type := self.types[0]) is None:
             return None
-        return ShapedType(
-            type.kind, type.shape, type.element if element_bytes(type.element) else "i64", ()
-        ).bytes
+        return (type if element_bytes(type.element) else replace(type, element="i64")).bytes
 
     @property
     def bytes_moved(self) -> int | None:

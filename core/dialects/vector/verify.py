@@ -1,7 +1,6 @@
 """The shapes and element types that vector's ops need."""
 
 from collections import Counter
-from math import prod
 from typing import Any
 
 from xdsl.ir import Operation
@@ -25,10 +24,6 @@ from irlens.core.ir.attributes import numbers_of
 typed("vector.fma", "floats -> vector")
 typed("vector.splat", "scalar -> vector")
 typed("vector.step", "-> indices")
-
-
-def _count(vector: Type) -> int:
-    return prod(size or 0 for size in vector.shape)
 
 
 def _combines(op: Operation, vector: Type) -> Problems:
@@ -127,14 +122,14 @@ def _broadcast(op: Operation, source: Type, result: Type) -> Problems:
 @rule("vector.shape_cast", "vector -> vector")
 def _shape_cast(op: Operation, source: Type, result: Type) -> Problems:
     yield from same_elements(source, result)
-    if _count(source) != _count(result):
+    if source.element_count != result.element_count:
         yield f"needs as many elements in {result} as in {source}"
 
 
 @rule("vector.bitcast", "vector -> vector")
 def _bitcast(op: Operation, source: Type, result: Type) -> Problems:
     is_alike = source.rank == result.rank and source.shape[:-1] == result.shape[:-1]
-    if not is_alike or _count(source) * source.bits != _count(result) * result.bits:
+    if not is_alike or source.element_count * source.bits != result.element_count * result.bits:
         yield f"needs as many bits in each row of {result} as of {source}"
 
 
@@ -194,7 +189,7 @@ def _mask(op: Operation, *types: Type) -> Problems:
 
 @rule("vector.from_elements", "scalar -> vector")
 def _from_elements(op: Operation, *types: Type) -> Problems:
-    if _count(types[-1]) != len(op.operands):
+    if types[-1].element_count != len(op.operands):
         yield f"is given {len(op.operands)} elements for {types[-1]}"
 
 

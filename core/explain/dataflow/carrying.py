@@ -11,15 +11,10 @@ _BOUND_TO = re.compile(r"\s*+(?>:[^=,()]*+|)=\s*+")
 _CAPTURED_AS = re.compile(r"\s++as\s++")
 
 
-def entry_arguments(outline: Outline, op: Op) -> list[Value]:
-    blocks = op.regions[0].blocks if op.regions else []
-    return values_of(outline).arguments(blocks[0]) if blocks else []
-
-
 def initial_values(outline: Outline, op: Op) -> dict[Value, Value]:
     """For each argument of the op's first region that starts as an operand, that operand."""
-    values, arguments = values_of(outline), entry_arguments(outline, op)
-    operands = values.operands[op.index]
+    values = values_of(outline)
+    arguments, operands = values.entry_arguments(op), values.operands[op.index]
     traits = traits_of(op.name)
     if traits.flow and traits.is_loop:
         count = len(arguments) if traits.flow is Flow.WHILE else len(values.results[op.index])

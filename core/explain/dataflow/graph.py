@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from irlens.core.diagrams import op_wording as wording
-from irlens.core.explain.dataflow.carrying import entry_arguments, initial_values, leaving_ops
+from irlens.core.explain.dataflow.carrying import initial_values, leaving_ops
 from irlens.core.explain.dataflow.folding import Quiet, folded_ops, has_scalar_body
 from irlens.core.reading.accesses import Memory, may_write, only_inspects
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
@@ -158,7 +158,7 @@ class GraphBuilder:
     def _add_blocks(self, op: Op, box: str | None) -> None:
         site, regions = self.outline.site(op), [region for region in op.regions if region.blocks]
         names = _REGION_NAMES.get(op.name, ())
-        induction = entry_arguments(self.outline, op) if op.name in LOOPS else []
+        induction = self.values.entry_arguments(op) if op.name in LOOPS else []
         carried = initial_values(self.outline, op)
         for number, region in enumerate(regions):
             region_box = box

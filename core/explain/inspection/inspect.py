@@ -1,4 +1,4 @@
-"""Describes one op. A view adds to it with `analyses/<view>/sections.py: sections(request, op_index)`."""
+"""Describes one op. A view adds to it with `sections(request, op_index)` in its package's `sections.py`."""
 
 from collections.abc import Iterator
 from importlib import import_module

@@ -36,8 +36,7 @@ def result_rows(outline: Outline, op: Op) -> Iterator[Row]:
 
 
 def argument_rows(outline: Outline, op: Op) -> Iterator[Row]:
-    blocks = (block for region in op.regions for block in region.blocks)
-    return (_with_users(outline, value) for block in blocks for value in values_of(outline).arguments(block))
+    return (_with_users(outline, value) for value in values_of(outline).all_arguments(op))
 
 
 def _with_users(outline: Outline, value: Value) -> Row:

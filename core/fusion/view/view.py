@@ -11,7 +11,7 @@ from irlens.core.records.device import Device
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
 from irlens.core.records.source import line_of
-from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
+from irlens.core.simulator.device import load_device
 
 _LEGEND = (
     (Role.GOOD, "legal, or fused"),
@@ -33,7 +33,7 @@ _NOT_TRACED = (
 
 
 def explain(request: ViewRequest) -> Explanation:
-    device = load_device(request.device or DEFAULT_DEVICE)
+    device = load_device(request.device)
     candidates = candidates_in(request.text, request.function, device.l1.capacity)
     rows = [(route, level) for route in candidates.routes for level in route.levels]
     boundaries = candidates.dispatches.boundaries
@@ -45,7 +45,7 @@ def explain(request: ViewRequest) -> Explanation:
 
 
 def draw(request: ViewRequest) -> Diagram:
-    device = load_device(request.device or DEFAULT_DEVICE)
+    device = load_device(request.device)
     candidates = candidates_in(request.text, request.function, device.l1.capacity)
     if not (candidates.routes or candidates.joined or candidates.dispatches.boundaries):
         return Diagram("Fusion", empty=_why_empty(candidates))

@@ -1,6 +1,5 @@
 """Builds an xDSL module from any MLIR text. Ops that the engine cannot take become opaque."""
 
-import re
 import sys
 
 from xdsl.dialects.builtin import ModuleOp
@@ -18,7 +17,7 @@ from irlens.core.ir.program import Program
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import bare_symbol, functions, is_function, symbol_of
-from irlens.core.reading.tokens import SYMBOL
+from irlens.core.reading.tokens import ANY_SYMBOL
 from irlens.core.reading.weights import Weights, weights_of
 from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
@@ -27,7 +26,6 @@ __all__ = ["Program", "load"]
 
 _FRAMES_FOR_EACH_LEVEL = 24
 _LOWERED_EXECUTABLES = ("stream.executable", "hal.executable")
-_SYMBOL = re.compile(SYMBOL)
 
 
 def load(text: str, function: str | None = None, *, kernels: bool = True) -> Program:
@@ -120,6 +118,6 @@ def _not_needed(outline: Outline, function: str) -> set[int]:
     while wanted:
         op = wanted.pop()
         kept.update((op, *op.ancestors()))
-        for reference in _SYMBOL.findall(outline.text, op.start, op.end):
+        for reference in ANY_SYMBOL.findall(outline.text, op.start, op.end):
             wanted += optional.pop(bare_symbol(reference), ())
     return {op.index for ops in optional.values() for op in ops if op not in kept}

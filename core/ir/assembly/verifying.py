@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Operation
 from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.types import sizes_of
 from irlens.core.ir.verbatim import TextType
-from irlens.core.reading.types import compatible
+from irlens.core.reading.types import compatible, element_count
 from irlens.core.support.memo import per_object
 from irlens.core.support.op_table import OpTable
 
@@ -34,6 +34,10 @@ class Type(NamedTuple):
     @property
     def rank(self) -> int:
         return len(self.shape)
+
+    @property
+    def element_count(self) -> int:
+        return element_count(self.shape) or 0
 
     @property
     def bits(self) -> int:

@@ -8,12 +8,13 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from irlens.core.ir.bufferizable.options import IreeOptions, Options
 from irlens.core.ir.opaque import is_opaque, op_name
+from irlens.core.ir.semantics.nesting import arguments_of
 from irlens.core.ir.types import is_tensor
 from irlens.core.support.op_table import OpTable
 
 
 def touches_tensors(op: Operation) -> bool:
-    arguments = (each for region in op.regions for block in region.blocks for each in block.args)
+    arguments = arguments_of(op)
     return any(is_tensor(value.type) for value in (*op.operands, *op.results, *arguments))
 
 

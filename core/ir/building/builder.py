@@ -133,6 +133,9 @@ class Builder:
     def whole(self, shaped: SSAValue, dim: int) -> Span:
         return Span(0, self.extent(shaped, dim))
 
+    def sizes(self, shaped: SSAValue) -> list[Index]:
+        return [self.extent(shaped, dim) for dim in range(len(shape_of(shaped)))]
+
     def empty(self, sizes: Sequence[Index], like: Attribute) -> SSAValue:
         """A `tensor.empty` with the element type and encoding of `like`."""
         dynamic = [size for size in sizes if not isinstance(size, int)]

@@ -84,3 +84,8 @@ def erase_if_dead(op: Operation, *, with_inputs: bool = True) -> None:
             makers = [value.owner for value in inputs_of(op) if isinstance(value.owner, Operation)]
             remove(op)
             work += makers if with_inputs else []
+
+
+def erase_maker_if_dead(value: SSAValue) -> None:
+    if isinstance(value.owner, Operation):
+        erase_if_dead(value.owner)

@@ -21,6 +21,7 @@ from xdsl.utils.type import get_element_type_or_self
 
 from irlens.core.ir.assembly.dense import LARGEST_EXPANDED_SPLAT
 from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.nesting import blocks_of
 from irlens.core.ir.types import is_buffer, shape_of
 from irlens.core.reading.traits import traits_of
 
@@ -146,7 +147,7 @@ def _through_regions(op: Operation) -> Iterator[tuple[Hashable, _Source]]:
         yield from (((name, "in", n), _Source(each)) for n, each in enumerate(op.operands))
         yield from ((each, _Source((name, "out", n))) for n, each in enumerate(op.results))
     symbol = op.get_attr_or_prop("sym_name")
-    for block in (block for region in op.regions for block in region.blocks):
+    for block in blocks_of(op):
         passed = tuple(block.last_op.operands) if block.last_op else ()
         if symbol:
             yield from ((each, _Source((str(symbol), "in", n))) for n, each in enumerate(block.args))

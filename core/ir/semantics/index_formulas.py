@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import TypeAlias
 
-from irlens.core.support.rounding import ceil_div
+from irlens.core.support.rounding import ceil_div, truncating_div, truncating_rem
 
 _OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "*": operator.mul,
     "floordiv": operator.floordiv,
     "ceildiv": ceil_div,
-    "div": lambda a, b: abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1),
+    "div": truncating_div,
     "mod": operator.mod,
-    "rem": lambda a, b: abs(a) % abs(b) * (1 if a >= 0 else -1),
+    "rem": truncating_rem,
     "min": min,
     "max": max,
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
 from irlens.core.ir.program import Program
 from irlens.core.records.source import Site
@@ -12,6 +12,15 @@ def ancestors(op: Operation) -> Iterator[Operation]:
     """The innermost first."""
     while outer := op.parent_op():
         yield (op := outer)
+
+
+def blocks_of(op: Operation) -> list[Block]:
+    return [block for region in op.regions for block in region.blocks]
+
+
+def arguments_of(op: Operation) -> list[BlockArgument]:
+    """Those of all its blocks."""
+    return [each for region in op.regions for block in region.blocks for each in block.args]
 
 
 def children(op: Operation) -> Iterator[Operation]:

@@ -9,7 +9,7 @@ from itertools import product
 from xdsl.dialects.builtin import MemRefType, StridedLayoutAttr, SymbolRefAttr
 from xdsl.ir import Block, Operation, SSAValue
 
-from irlens.core.ir.attributes import callee_name, string_of
+from irlens.core.ir.attributes import callee_name, is_private, string_of
 from irlens.core.ir.opaque import OpaqueOp
 from irlens.core.ir.semantics.buffer_views import may_overlap, root_of
 from irlens.core.ir.semantics.constants import made_by
@@ -35,7 +35,7 @@ class Overlap:
                 calls = self._calls.get(string_of(function, "sym_name"), [])
                 if self._is_called_indirectly(function):
                     return True
-                if not calls or string_of(function, "sym_visibility") != "private":
+                if not calls or not is_private(function):
                     entries.append(function)
                 fresh = [each for call in calls for each in _as_passed(pair, call) if each not in seen]
                 seen.update(fresh)

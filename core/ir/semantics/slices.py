@@ -1,5 +1,6 @@
 """The part of a tensor or buffer that a slice op names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,10 +44,10 @@ def as_slice(op: Operation) -> Slice:
     offsets, sizes, strides = (
         mixed(op.properties[f"static_{name}"], getattr(op, name)) for name in ("offsets", "sizes", "strides")
     )
-    return Slice(whole, part, offsets, sizes, strides, _dropped(sizes, part.type))
+    return Slice(whole, part, offsets, sizes, strides, dropped_dimensions(sizes, part.type))
 
 
-def _dropped(sizes: tuple[int | SSAValue, ...], part: Attribute) -> frozenset[int]:
+def dropped_dimensions(sizes: Sequence[int | SSAValue], part: Attribute) -> frozenset[int]:
     """Where several could be meant, the later ones are dropped, as in MLIR; the elements are the same."""
     kept = list(static_shape(part) or ())
     dropped: set[int] = set()

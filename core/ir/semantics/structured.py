@@ -15,6 +15,7 @@ from xdsl.ir.affine import (
 )
 
 from irlens.core.ir.assembly.syntax import segment_sizes
+from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.ir.types import shape_of
 from irlens.core.support.op_table import OpTable
 
@@ -31,6 +32,13 @@ class Structured:
     def loop_ranges(self) -> tuple[int | None, ...]:
         """The size of each loop, or None where no operand fixes it."""
         return loop_ranges((*self.inputs, *self.outputs), self.indexing_maps)
+
+    @property
+    def yielded(self) -> Sequence[SSAValue]:
+        return end_of(self.body).operands
+
+    def output_map(self, number: int) -> AffineMap:
+        return self.indexing_maps[len(self.inputs) + number]
 
 
 STRUCTURES: OpTable[Callable[[Operation], Structured]] = OpTable("indexing")

@@ -14,8 +14,8 @@ from irlens.core.reading.kernel_memory import KernelMemory, kernel_memory
 from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
 from irlens.core.reading.layers.actions import Action, Kind, action_of
 from irlens.core.reading.outline import Op, Outline
-from irlens.core.reading.symbols import bare_symbol, function_around, is_function, symbol_of
-from irlens.core.reading.tokens import SYMBOL
+from irlens.core.reading.symbols import bare_symbol, function_around, is_function, is_private, symbol_of
+from irlens.core.reading.tokens import ANY_SYMBOL
 
 INLINE = {REGION: "region", "flow.dispatch.workgroups": "dispatch", "gpu.launch": "launch"}
 
@@ -29,7 +29,6 @@ _ONLY_MOVES = re.compile(
 )
 _NUMBERED = re.compile(r"(?:(.*?)_)?((?:dispatch|region|launch)_\d+)")
 _INITIALIZER = "_initializer_"
-_SYMBOL = re.compile(SYMBOL)
 _RENAMED = re.compile(r'\bas\("([^"]*)"\)')
 _IS_KERNEL = re.compile(r"\bkernel\b|\btranslation_info\b")
 
@@ -188,7 +187,7 @@ def shorten_names(dispatches: Sequence[Dispatch]) -> None:
 
 def _exported(outline: Outline, export: Op) -> Dispatch:
     text = outline.own_text(export)
-    symbol = _SYMBOL.search(text)
+    symbol = ANY_SYMBOL.search(text)
     name = symbol_of(outline, export) or (bare_symbol(symbol[0]) if symbol else "")
     modules = [op for op in export.block.ops if op.name.endswith("module")]
     modules += [op for module in modules for op in module.children() if op.name.endswith("module")]
@@ -212,6 +211,6 @@ def _stands_alone(outline: Outline, function: Op) -> bool:
         return False
     text = outline.own_text(function)
     if function.name == "tt.func":
-        return "private" not in text.partition("@")[0]
+        return not is_private(outline, function)
     has_bindings = outline.text.find("hal.interface.binding.subspan", function.start, function.end) >= 0
     return has_bindings or bool(_IS_KERNEL.search(text) and function.dialect in ("gpu", "func", "llvm"))

@@ -225,7 +225,7 @@ class Launches:
 
     def _constant(self, launch: Launch, value: Value, op: Op) -> int | None:
         if value.is_argument:
-            before = self.values.arguments(op.regions[0].blocks[0])[: value.number]
+            before = self.values.entry_arguments(op)[: value.number]
             number = sum(type_of(self.outline, each) != "!stream.binding" for each in before)
         elif ordinal := _ORDINAL.search(self.outline.own_text(op)):
             number = int(ordinal[1])

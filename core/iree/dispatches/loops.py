@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from math import prod
 
 from irlens.core.dialects.linalg.table import ROWS
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import expand_aliases
-from irlens.core.reading.types import shaped_type, split_list
+from irlens.core.reading.types import element_count, shaped_type, split_list
 from irlens.core.reading.value_types import type_in_use
 from irlens.core.reading.values import values_of
 
@@ -25,7 +24,7 @@ class Loops:
 
     @property
     def iterations(self) -> int | None:
-        return _product(self.sizes)
+        return element_count(self.sizes)
 
     @property
     def reduces(self) -> bool:
@@ -74,7 +73,3 @@ def loops_of(outline: Outline, op: Op) -> Loops | None:
             if len(index) == 1 and size is not None:
                 sizes[index[0]] = min(size, sizes[index[0]] or size)  # a strided read spans more
     return Loops(tuple(sizes), tuple(operands))
-
-
-def _product(sizes: tuple[int | None, ...]) -> int | None:
-    return None if None in sizes else prod(size or 0 for size in sizes)

@@ -49,7 +49,7 @@ def ports_of(outline: Outline, kernel: Op) -> list[Port] | None:
     if kernel.dialect in ("llvm", "spirv", "gpu", "tt") or not kernel.regions[0].blocks:
         return None
     values = values_of(outline)
-    arguments = values.arguments(kernel.regions[0].blocks[0])
+    arguments = values.entry_arguments(kernel)
     types = [type_of(outline, each) or "" for each in arguments]
     bindings = [each for each, type in zip(arguments, types, strict=True) if type == "!stream.binding"]
     ports = [

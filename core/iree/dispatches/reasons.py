@@ -9,7 +9,7 @@ from irlens.core.iree.dispatches.launches import Crossing
 from irlens.core.iree.dispatches.ports import is_stored_into, uses_of
 from irlens.core.reading.layers.actions import Kind
 from irlens.core.reading.outline import Op
-from irlens.core.reading.types import ShapedType
+from irlens.core.reading.types import element_count
 from irlens.core.reading.values import Use, values_of
 from irlens.core.support.phrasing import format_shape
 
@@ -138,7 +138,8 @@ def _reads(crossing: Crossing, use: Use) -> Iterator[_Cause]:
             yield _Cause(LEGAL, "whole rows", words)
         return
     position = values_of(outline).operands[use.op.index].index(use)
-    size = _elements(crossing.read.type)
+    read = crossing.read.type
+    size = element_count(read.shape) if read and read.shape is not None else None
     is_whole = loops.iterations and size and not consumer.is_tiled(use.op)
     times = (loops.iterations or 0) / (size or 1) if is_whole else None
     often = (
@@ -172,7 +173,3 @@ def _between(crossing: Crossing) -> Iterator[_Cause]:
 
 def _without_ones(shape: tuple[int | None, ...]) -> list[int | None]:
     return [size for size in shape if size != 1]
-
-
-def _elements(type: ShapedType | None) -> int | None:
-    return ShapedType(type.kind, type.shape, "i8", ()).bytes if type else None

@@ -11,15 +11,13 @@ from dataclasses import dataclass
 
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import bare_symbol
-from irlens.core.reading.tokens import STRING, SYMBOL
-from irlens.core.reading.types import split_list, top_level_separators
+from irlens.core.reading.tokens import ANY_SYMBOL, SYMBOL
+from irlens.core.reading.types import in_parentheses, split_list, top_level_separators
 from irlens.core.reading.value_types import type_at
 from irlens.core.reading.values import values_of
 
 _REFERENCE = re.compile(rf"{SYMBOL}(?>(?:::{SYMBOL})*)")
-_SYMBOL = re.compile(SYMBOL)
 _OPERAND = re.compile(r"%(\d+)")
-_PARENS = re.compile(rf"{STRING}|[()]")
 _HEAD = re.compile(r"[\s{},]*+(?:\[([^\]]*+)\])?\s*+")
 _TIED = re.compile(r"\s*+%(\d+)(\s+as\b)?")
 _SIZES = re.compile(r"\s*+\{([%\d,\s]*+)\}")
@@ -57,7 +55,7 @@ def operands_in(text: str) -> list[int]:
 
 def callee_in(text: str) -> tuple[str, ...]:
     """The first nested symbol reference. A device's affinity names a plain one."""
-    paths = (_SYMBOL.findall(found[0]) for found in _REFERENCE.finditer(text))
+    paths = (ANY_SYMBOL.findall(found[0]) for found in _REFERENCE.finditer(text))
     return next((tuple(map(bare_symbol, path)) for path in paths if len(path) > 1), ())
 
 
@@ -67,7 +65,7 @@ def signature_in(text: str) -> Signature:
         text = text[max(found.end() for found in _REFERENCE.finditer(text) if "::" in found[0]) :]
     head = _HEAD.match(text)
     assert head
-    listed, rest = _group(text[head.end() :])
+    listed, rest = in_parentheses(text[head.end() :]) or ("", text[head.end() :])
     arguments = [found[0] for found in map(operands_in, split_list(listed)) if found]
     return Signature(callee, operands_in(head[1] or ""), arguments, results_in(rest))
 
@@ -78,7 +76,8 @@ def results_in(text: str) -> list[Result]:
     if arrow is None:
         return []
     written = text[arrow.end() :].lstrip()
-    return list(map(result_in, split_list(_group(written)[0]) if written.startswith("(") else [written]))
+    group = in_parentheses(written)
+    return list(map(result_in, split_list(group[0]) if group else [written]))
 
 
 def result_in(text: str) -> Result:
@@ -87,13 +86,3 @@ def result_in(text: str) -> Result:
     type = type_at(text, position) if not tied or tied[2] else None
     sizes = _SIZES.match(text, text.find(type, position) + len(type) if type else position)
     return Result(int(tied[1]) if tied else None, type, operands_in(sizes[1]) if sizes else [])
-
-
-def _group(text: str) -> tuple[str, str]:
-    """What the parentheses at the start hold, and what follows them."""
-    depth = 0
-    for token in _PARENS.finditer(text) if text.startswith("(") else ():
-        depth += (token[0] == "(") - (token[0] == ")")
-        if depth == 0:
-            return text[1 : token.start()], text[token.end() :]
-    return "", text

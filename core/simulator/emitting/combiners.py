@@ -23,11 +23,6 @@ _UFUNCS: dict[str, np.ufunc] = {
 }
 
 KIND_OF_OP = OpTable[str]("execute")
-# In the order of arith's AtomicRMWKind.
-ATOMIC_KINDS = (
-    *("add", "add", "and", "assign", "maximumf", "maxnumf", "maxsi", "maxui"),
-    *("minimumf", "minnumf", "minsi", "minui", "mul", "mul", "or", "xor"),
-)
 
 
 def _with_signed_zeros(choose: np.ufunc, negative_wins: bool) -> Callable[[Array, Array], Any]:

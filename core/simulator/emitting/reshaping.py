@@ -11,7 +11,7 @@ from irlens.core.ir.attributes import attribute
 from irlens.core.ir.semantics.slices import Slice, as_slice
 from irlens.core.reading.types import compatible
 from irlens.core.simulator.code import Code
-from irlens.core.simulator.elements import declared_shape
+from irlens.core.simulator.elements import Array, declared_shape
 from irlens.core.simulator.memrefs import Shaped, Sizes, check_sizes
 from irlens.core.simulator.stop import Stop
 from irlens.core.support.phrasing import format_shape
@@ -35,6 +35,11 @@ def check_reshape(old: Sizes, new: Sizes) -> None:
     check_sizes(new)
     if prod(old) != prod(new):
         raise Stop("out of bounds", f"cannot make {format_shape(new)} elements out of {format_shape(old)}")
+
+
+def reshape(tensor: Array, shape: Sizes) -> Array:
+    check_reshape(tensor.shape, shape)
+    return tensor.reshape(shape)
 
 
 def check_same_shape(source: Sizes, target: Sizes) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from xdsl.ir import Block, SSAValue
 
 from irlens.core.ir.attributes import numbers_of
+from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.emitting.combiners import KIND_OF_OP, Combiner
@@ -38,14 +39,13 @@ class VectorizedBody:
     def __init__(
         self, body: Block, accesses: Sequence[Access], outputs: int, loops: int, observer: Observer | None
     ) -> None:
-        assert body.last_op is not None
         self._body, self._accesses, self._loops = body, accesses, loops
         self._outputs = range(len(accesses) - outputs, len(accesses))
         self.captured = captured_values(body)
         index_ops = [op for op in body.ops if traits_of(op.name).is_loop_index]
         self._indexed = [numbers_of(op, "dim") for op in index_ops]
         given = [*body.args, *(op.results[0] for op in index_ops), *self.captured]
-        yielded = list(body.last_op.operands)
+        yielded = list(end_of(body).operands)
         self._payload = Payload(body, given, yielded, observer)
         written = [accesses[place] for place in self._outputs]
         self._in_turn = [

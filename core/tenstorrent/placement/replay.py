@@ -58,8 +58,7 @@ class Replay:
         self.positions = {op: place for place, op in enumerate(self.ops)}
         self.margin = int(LITTLE_HEADROOM * device.l1.capacity)
         self.has_frees = any(op.name in DEALLOCATIONS for op in self.ops)
-        blocks = (block for region in function.regions for block in region.blocks[:1])
-        values = (value for block in blocks for value in flow.values.arguments(block))
+        values = flow.values.entry_arguments(function)
         self._arguments = [flow.tensors[value] for value in values if value in flow.tensors]
         self._handles: dict[Tensor, Tensor] = {}  # a result in a destination has no handle of its own
         self._attributes: dict[Op, tuple[tuple[str, str], ...]] = {}

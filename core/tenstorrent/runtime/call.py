@@ -15,17 +15,11 @@ from irlens.core.simulator.elements import Array
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import unsupported
 from irlens.core.simulator.weights import constant_value
+from irlens.core.support.op_table import Registry
 
 Kernel = Callable[..., Any]  # of a `Call` and the input arrays; it gives an array, or one for each result
-KERNELS: dict[str, Kernel] = {}  # by the op's name without its dialect
-
-
-def kernel(*names: str) -> Callable[[Kernel], Kernel]:
-    def register(function: Kernel) -> Kernel:
-        KERNELS.update(dict.fromkeys(names, function))
-        return function
-
-    return register
+KERNELS = Registry[Kernel]()  # by the op's name without its dialect
+kernel = KERNELS.register
 
 
 def kernel_for(name: str) -> Kernel | None:

@@ -9,7 +9,7 @@ from irlens.core.simulator.allocator import FreeList
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import Allocation
 from irlens.core.simulator.stop import Stop
-from irlens.core.support.phrasing import counted
+from irlens.core.support.phrasing import counted, first_few
 from irlens.core.tenstorrent.constraints import broken_by_tensor
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.sizes import Footprint, footprint, shares
@@ -184,9 +184,7 @@ def _end(allocation: Allocation) -> int:
 
 def _listed(allocations: Iterable[Allocation]) -> str:
     largest = sorted(allocations, key=lambda each: -each.bytes_per_bank)
-    named = [f"{each} with {each.bytes_per_bank:,} bytes" for each in largest[:_MOST_NAMED]]
-    rest = len(largest) - _MOST_NAMED
-    return ", ".join(named) + (f" and {rest:,} more" if rest > 0 else "")
+    return first_few(_MOST_NAMED, [f"{each} with {each.bytes_per_bank:,} bytes" for each in largest])
 
 
 def _span(cores: Sequence[Core]) -> str:

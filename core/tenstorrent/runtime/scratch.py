@@ -1,13 +1,11 @@
 """What a TTNN op takes besides its operands: programs, circular buffers and temporaries, as in ttnn 0.68."""
 
 from functools import cache, lru_cache
-from inspect import Signature, signature
+from inspect import signature
 
 from irlens.core.records.device import Device
 from irlens.core.tenstorrent.runtime.steps import (
     RULES,
-    Allocate,
-    Free,
     Launcher,
     NoRule,
     Program,
@@ -16,6 +14,8 @@ from irlens.core.tenstorrent.runtime.steps import (
     l1_bytes,
 )
 from irlens.core.tenstorrent.runtime.work import Work
+
+_signature = cache(signature)
 
 
 def scratch_of(work: Work, device: Device, room: int | None = None) -> Scratch:
@@ -28,16 +28,16 @@ def scratch_of(work: Work, device: Device, room: int | None = None) -> Scratch:
 
 @lru_cache(maxsize=8192)
 def _scratch(work: Work, device: Device, room: int) -> Scratch:
-    if work.name not in RULES:
+    if (rule := RULES.get(work.name.removeprefix("ttnn."))) is None:
         return _unknown(work, device, f"there is no rule for {work.name}")
     launcher, operands = Launcher(device, room), [Value(spec) for spec in work.inputs]
     malformed = f"the operands or attributes of {work.name} are not as ttnn takes them"
     try:
-        _signature(work.name).bind(launcher, work, *operands)
+        _signature(rule).bind(launcher, work, *operands)
     except TypeError:
         return _unknown(work, device, malformed)
     try:
-        result = RULES[work.name](launcher, work, *operands).owner
+        result = rule(launcher, work, *operands).owner
     except NoRule as form:
         return _unknown(work, device, f"there is no rule for {work.name} {form}")
     except (LookupError, ValueError, ArithmeticError):  # no verifier has seen this IR
@@ -45,35 +45,17 @@ def _scratch(work: Work, device: Device, room: int) -> Scratch:
     if result not in launcher.live:  # ttnn hands its operand back, or writes into it
         result = launcher.new(work.result, "result")
     launcher.drop(*reversed(launcher.live), keep=result)
-    return _summed(launcher, work, result, operands[0] if operands else None)
-
-
-@cache
-def _signature(name: str) -> Signature:
-    return signature(RULES[name])
+    return _scratch_from(launcher, result, operands[0] if operands else None)
 
 
 def _unknown(work: Work, device: Device, why: str) -> Scratch:
     launcher = Launcher(device, 0)
     result = launcher.new(work.result, "result")
     launcher.program(work.name, ())
-    return _summed(launcher, work, result, None, why)
+    return _scratch_from(launcher, result, None, why)
 
 
-def _summed(launcher: Launcher, work: Work, result: Value, first: Value | None, unknown: str = "") -> Scratch:
-    live: dict[Value, int] = {}
-    peak, most = 0, (0, 0)
-    for step in launcher.steps:
-        if isinstance(step, Free):
-            live.pop(step.value, None)
-        elif isinstance(step, Allocate):
-            live[step.value] = l1_bytes(
-                work.result if step.value is result else step.value.spec, launcher.device
-            )
-        circular, held = sum(step.circular) if isinstance(step, Program) else 0, sum(live.values())
-        peak, most = max(peak, held + circular), max(most, (held - live.get(result, 0), circular), key=sum)
+def _scratch_from(launcher: Launcher, result: Value, first: Value | None, unknown: str = "") -> Scratch:
     steps = tuple(launcher.steps)
     cores = tuple(dict.fromkeys(core for step in steps if isinstance(step, Program) for core in step.cores))
-    return Scratch(
-        steps, result, first, cores, *most, peak, launcher.small_bytes, launcher.least_room, unknown
-    )
+    return Scratch(steps, result, first, cores, launcher.small_bytes, launcher.least_room, unknown)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from irlens.core.records.device import Core, Device
+from irlens.core.support.op_table import Registry
 from irlens.core.tenstorrent.layout import Place, TensorSpec
 from irlens.core.tenstorrent.sizes import footprint
 
@@ -56,12 +57,9 @@ class Scratch:
     result: Value  # it is allocated once, at its place among the steps
     input: Value | None = None  # the first operand, which a step may free
     cores: tuple[Core, ...] = ()  # those that any of its programs runs on
-    temporary_bytes: int = 0  # in L1, at the moment when these two together are most
-    circular_bytes: int = 0
-    peak_bytes: int = 0  # the most of those two and the result in L1; operands are not counted
     small_bytes: int = 0  # of the `l1_small` pool, kept for as long as the op's programs are cached
     least_room: int = 0  # with less room below the lowest tensor, it would choose smaller blocks
-    unknown: str = ""  # why not even these figures are known; they are then 0
+    unknown: str = ""  # why its steps are not known
 
 
 class NoRule(Exception):
@@ -113,16 +111,7 @@ class Launcher:
             self.live.remove(value.owner)
 
 
-# Given the op and its operands, a rule launches the programs and returns the result.
-Rule = Callable[..., Value]
-RULES: dict[str, Rule] = {}
-
-
-def rule(*names: str) -> Callable[[Rule], Rule]:
-    """For TTNN ops, named without the dialect. The rule is called as `(launcher, work, *operands)`."""
-
-    def register(function: Rule) -> Rule:
-        RULES.update({f"ttnn.{name}": function for name in names})
-        return function
-
-    return register
+# By the TTNN op's name without its dialect. Called as `(launcher, work, *operands)`, a rule launches the
+# programs and returns the result.
+RULES = Registry[Callable[..., Value]]()
+rule = RULES.register

@@ -9,7 +9,7 @@ from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
-from irlens.core.support.phrasing import counted, format_bytes, format_shape, joined
+from irlens.core.support.phrasing import counted, first_few, format_bytes, format_shape, joined
 from irlens.core.support.rounding import round_up
 from irlens.core.tenstorrent.chains.context import Context
 from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
@@ -181,8 +181,7 @@ class Checker:
             else:
                 computed.append(tensor)
         if computed:
-            names = [f"`{tensor.value.name}`" for tensor in computed[:3]]
-            who = joined([*names, f"{len(computed) - 3:,} more"] if len(computed) > 3 else names)
+            who = first_few(3, [f"`{tensor.value.name}`" for tensor in computed])
             sentence = (
                 f"{who} {'are' if computed[1:] else 'is'} typed row-major, but computed from tiles, so tiled."
             )
@@ -199,8 +198,6 @@ class Checker:
             defaults.insert(0, "memory spaces are read from their names")
         if guesses:
             defaults.append("tensors of unknown layout are taken to be tiled in interleaved DRAM")
-        names = [f"`{name}`" for name in missing[:6]] + (
-            [f"{len(missing) - 6:,} more"] if missing[6:] else []
-        )
-        sentence = f"{joined(names)} {'are' if missing[1:] else 'is'} never defined: {joined(defaults)}."
+        names = first_few(6, [f"`{name}`" for name in missing])
+        sentence = f"{names} {'are' if missing[1:] else 'is'} never defined: {joined(defaults)}."
         yield Finding("undefined alias", Role.MUTED, sentence, self._marks(outline.ops[0]))

@@ -6,12 +6,12 @@ from itertools import pairwise
 from math import prod
 
 from irlens.core.reading.outline import Op
-from irlens.core.reading.symbols import functions
+from irlens.core.reading.symbols import functions, runs_on_cpu
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
-from irlens.core.support.phrasing import counted, format_bytes, format_shape, joined
-from irlens.core.tenstorrent.flow import Flow, Tensor, runs_on_cpu
+from irlens.core.support.phrasing import counted, first_few, format_bytes, format_shape, joined
+from irlens.core.tenstorrent.flow import Flow, Tensor
 from irlens.core.tenstorrent.layout import DRAM, Place, TensorSpec
 from irlens.core.tenstorrent.lifetimes import late_frees, sharing_of
 from irlens.core.tenstorrent.ops import DEALLOCATIONS
@@ -49,8 +49,7 @@ def _offer(words: str, action: AddPass) -> tuple[str, AddPass]:
 
 def _named(sizes: dict[Tensor, int]) -> str:
     largest = sorted(sizes, key=lambda tensor: -sizes[tensor])
-    names = [f"`{each.value.name}` ({sizes[each]:,} bytes)" for each in largest[:_MOST_NAMED]]
-    return joined([*names, *([f"{len(largest) - _MOST_NAMED:,} more"] if largest[_MOST_NAMED:] else [])])
+    return first_few(_MOST_NAMED, [f"`{each.value.name}` ({sizes[each]:,} bytes)" for each in largest])
 
 
 class _Function:
@@ -150,7 +149,7 @@ class _Function:
 
     def _late_frees(self) -> Iterator[Finding]:
         flow, sharing, found = self._flow, sharing_of(self._flow), []
-        blocks = (block for region in self._function.regions for block in region.blocks)
+        blocks = self._function.blocks()
         seen: set[int] = set()
         for late in (each for block in blocks for each in reversed(list(late_frees(flow, sharing, block)))):
             tensor, group = flow.tensors.get(late.value), sharing.get(late.value, late.value)

@@ -7,7 +7,7 @@ from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.diagram import Box, Diagram, Edge, Line, Node, Role
 from irlens.core.records.explanation import Finding
-from irlens.core.support.phrasing import counted, format_bytes, format_shape, joined
+from irlens.core.support.phrasing import as_sentence, counted, format_bytes, format_shape, joined
 from irlens.core.tenstorrent.chains.context import Context, Hop
 from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
 from irlens.core.tenstorrent.chains.wording import contrast, in_words, short_name
@@ -121,7 +121,7 @@ class Picture:
         ]
         lines = [
             Line(" · ".join(facts)),
-            Line(f"{chain.reason[0].upper()}{chain.reason[1:]}.".replace("`", "")),
+            Line(as_sentence(chain.reason).replace("`", "")),
         ]
         if count > 1:
             lines.append(

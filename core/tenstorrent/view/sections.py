@@ -29,8 +29,7 @@ def sections(request: ViewRequest, op_index: int) -> Iterator[Section]:
         return
     outline = outline_of(request.text)
     flow, op, device = flow_of(outline), outline.ops[op_index], device_for(outline, request.device)
-    blocks = [region.blocks[0] for region in op.regions if region.blocks]
-    arguments = [flow.tensors.get(value) for block in blocks for value in flow.values.arguments(block)]
+    arguments = map(flow.tensors.get, flow.values.all_arguments(op))
     tensors = flow.results(op) or list(filter(None, arguments)) or flow.inputs(op)
     for tensor in [tensor for tensor in tensors if tensor.has_layout][:_MOST_TENSORS]:
         title = f"Layout of {tensor.value.name}"

@@ -34,13 +34,13 @@ def _gather(op: Lowering) -> Made:
     source, indices = op.take(2)
     if op.has("dim"):
         return op.emit("gather", [source, indices], op.properties())
-    sizes, mapped, offsets = source.spec.shape, op.numbers("start_index_map"), op.numbers("offset_dims")
+    sizes, mapped, offsets = source.spec.shape, op.integers("start_index_map"), op.integers("offset_dims")
     batch = [axis for axis in range(len(op.result.shape)) if axis not in offsets]
     picked = [op.result.shape[axis] for axis in batch]
     if (
         not mapped
-        or op.numbers("collapsed_slice_dims", []) != sorted(axes_of(mapped, len(sizes)))
-        or op.numbers("slice_sizes") != [1 if axis in mapped else size for axis, size in enumerate(sizes)]
+        or op.integers("collapsed_slice_dims", []) != sorted(axes_of(mapped, len(sizes)))
+        or op.integers("slice_sizes") != [1 if axis in mapped else size for axis, size in enumerate(sizes)]
         or prod(picked) * len(mapped) != prod(indices.spec.shape)
     ):
         raise Malformed("only a gather of whole slices is an embedding")
@@ -53,7 +53,7 @@ def _gather(op: Lowering) -> Made:
 def _numbered(op: Lowering, indices: Operand, sizes: Sequence[int]) -> Operand:
     """From vectors of indices along axes of these sizes to single numbers."""
     shape = indices.spec.shape
-    (axis,) = axes_of([op.number("index_vector_dim")], len(shape))
+    (axis,) = axes_of([op.integer("index_vector_dim")], len(shape))
     strides = [prod(sizes[place + 1 :]) for place in range(len(sizes))]
     line = op.create(
         "constant", {"value": f"dense<{strides}> : tensor<{len(sizes)}xi32>"}, _integers([len(sizes)])
@@ -71,7 +71,7 @@ def _integers(shape: Sequence[int]) -> TensorSpec:
 @lowers("reverse")
 def _reverse(op: Lowering) -> Made:
     (made,), shape = op.take(1), op.result.shape
-    for axis in axes_of(op.numbers("dimensions"), len(shape)):
+    for axis in axes_of(op.integers("dimensions"), len(shape)):
         backwards = {"start": f"{shape[axis] - 1} : i64", "end": "-1 : i64", "step": "-1 : i64"}
         indices = op.create("arange", backwards, _integers([shape[axis]]))
         order = [*range(1, axis + 1), 0, *range(axis + 1, len(shape))]

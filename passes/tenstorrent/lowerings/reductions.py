@@ -28,7 +28,7 @@ def _reduce_truth(op: Lowering) -> Made:
 def _over_one_axis(op: Lowering) -> Made:
     """TTNN's reduce one axis or all, so several are first joined into one."""
     (source,), properties = op.take(1), op.properties("dim_arg")
-    sizes, written = source.spec.shape, op.numbers("dim_arg", [])
+    sizes, written = source.spec.shape, op.integers("dim_arg", [])
     axes, shape = sorted(axes_of(written, len(sizes))), op.result.shape
     if 1 < len(axes) < len(sizes):
         rest = [axis for axis in range(len(sizes)) if axis not in axes]
@@ -47,19 +47,19 @@ def _over_one_axis(op: Lowering) -> Made:
 @lowers("cumsum")
 def _cumsum(op: Lowering) -> Made:
     name, type = ("moreh_cumsum", "i64") if op.syntax.has_attributes else ("cumsum", "si32")
-    return op.emit(name, op.take(1), {**op.properties(), "dim": f"{op.number('dim')} : {type}"})
+    return op.emit(name, op.take(1), {**op.properties(), "dim": f"{op.integer('dim')} : {type}"})
 
 
 @lowers("rms_norm", "layer_norm")
 def _norm(op: Lowering) -> Made:
     """TTNN's are over the last axis, so several are first joined into one."""
-    inputs, count = op.inputs, len(op.numbers("normalized_shape", [0]))
+    inputs, count = op.inputs, len(op.integers("normalized_shape", [0]))
     sizes = op.take(1)[0].spec.shape
     if count > 1:
         width = prod(sizes[-count:])
         sizes = (*sizes[:-count], width)
         inputs = [op.viewed(inputs[0], sizes), *(op.viewed(each, [width]) for each in inputs[1:])]
-    given = op.numbers("operandSegmentSizes", [1, len(inputs) > 1, len(inputs) > 2])
+    given = op.integers("operandSegmentSizes", [1, len(inputs) > 1, len(inputs) > 2])
     properties = {
         "epsilon": "1.0e-05 : f32",  # TTNN's own default is far smaller
         **op.properties("normalized_shape"),
@@ -106,7 +106,7 @@ def _dot_general(op: Lowering) -> Made:
     for source, side in zip(op.take(2), ("lhs", "rhs"), strict=True):
         sizes = source.spec.shape
         batch, summed = (
-            axes_of(op.numbers(f"{kind}_dims_{side}", []), len(sizes)) for kind in ("batch", "contract")
+            axes_of(op.integers(f"{kind}_dims_{side}", []), len(sizes)) for kind in ("batch", "contract")
         )
         rest = [axis for axis in range(len(sizes)) if axis not in (*batch, *summed)]
         groups = (rest, summed) if side == "lhs" else (summed, rest)

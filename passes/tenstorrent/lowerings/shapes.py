@@ -38,7 +38,7 @@ def _squeeze(op: Lowering) -> Made:
 
 @lowers("permute")
 def _permute(op: Lowering) -> Made:
-    (source,), order = op.take(1), op.numbers("permutation")
+    (source,), order = op.take(1), op.integers("permutation")
     return op.permuted(source, axes_of(order, len(source.spec.shape)), op.result)
 
 
@@ -61,18 +61,18 @@ def _sliced(op: Lowering, axis: int, taken: range, spec: TensorSpec) -> Operand:
 
 @lowers("index")
 def _index(op: Lowering) -> Made:
-    axis, step = op.axis("dim"), op.number("step", 1)
+    axis, step = op.axis("dim"), op.integer("step", 1)
     if step < 1:
         raise Malformed("its step is not positive")
-    taken = range(op.inputs[0].spec.shape[axis])[op.number("begin") : op.number("end") : step]
+    taken = range(op.inputs[0].spec.shape[axis])[op.integer("begin") : op.integer("end") : step]
     return _sliced(op, axis, taken, op.result)
 
 
 @lowers("index_select")
 def _index_select(op: Lowering) -> Made:
-    axis, length = op.axis("dim"), op.number("length")
+    axis, length = op.axis("dim"), op.integer("length")
     shape = op.inputs[0].spec.shape
-    starts = range(op.number("begin"), shape[axis], op.number("stride", 0) or shape[axis] or 1)
+    starts = range(op.integer("begin"), shape[axis], op.integer("stride", 0) or shape[axis] or 1)
     runs = [range(start, min(start + length, shape[axis])) for start in starts]
     if not runs:
         raise Malformed("it selects nothing")
@@ -101,7 +101,7 @@ def _broadcast(op: Lowering) -> Made:
     (source,), rank = op.take(1), len(op.result.shape)
     sizes = source.spec.shape
     # In 2024 it names the axes that the input's go to; otherwise those are the last ones.
-    axes = op.numbers("dimension", range(rank - len(sizes), rank))
+    axes = op.integers("dimension", range(rank - len(sizes), rank))
     if len(sizes) == rank:
         axes = list(range(rank))
     if len(axes) != len(sizes) or axes != sorted(set(axes)) or not all(0 <= axis < rank for axis in axes):
@@ -111,7 +111,7 @@ def _broadcast(op: Lowering) -> Made:
 
 @lowers("arange")
 def _arange(op: Lowering) -> Made:
-    shape, (axis,) = op.result.shape, axes_of([op.number("arange_dimension", 0)], len(op.result.shape))
+    shape, (axis,) = op.result.shape, axes_of([op.integer("arange_dimension", 0)], len(op.result.shape))
     properties = op.properties("arange_dimension")
     if len(shape) == 1:
         return op.create("arange", properties)

@@ -14,7 +14,7 @@ from irlens.passes.tenstorrent.lowering import Lowering, Made, Operand, i32_arra
 @lowers("conv2d", "conv_transpose2d", "convolution")
 def _convolution(op: Lowering) -> Made:
     image, weight = op.take(2)
-    window = window_of(f"ttir.{op.name}", op.texts, image.spec.shape, weight.spec.shape)
+    window = window_of(f"ttir.{op.name}", op, image.spec.shape, weight.spec.shape)
     name, filters = "conv2d" if op.name == "convolution" else op.name, _result_sizes(op, window)[3]
     sizes = {"in_channels": image.spec.shape[window.image_axes[3]], "out_channels": filters}
     (top, bottom), (left, right) = window.padding
@@ -32,10 +32,10 @@ def _convolution(op: Lowering) -> Made:
 
 @lowers("max_pool2d", "avg_pool2d", "pooling")
 def _pool(op: Lowering) -> Made:
-    (image,), method = op.take(1), op.texts.get("pooling_method", "")
+    (image,), method = op.take(1), op.text("pooling_method")
     if len(op.op.results) > 1:
         raise Malformed("it pools several tensors at once")
-    window = window_of(f"ttir.{op.name}", op.texts, image.spec.shape)
+    window = window_of(f"ttir.{op.name}", op, image.spec.shape)
     name = "max_pool2d" if op.name == "max_pool2d" or "Max" in method else "avg_pool2d"
     (top, bottom), (left, right) = window.padding
     channels = {"channels": image.spec.shape[window.image_axes[3]]}

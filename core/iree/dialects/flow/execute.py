@@ -29,7 +29,7 @@ from irlens.core.simulator.calls import Calls, has_body
 from irlens.core.simulator.code import CALL_STEPS, OPAQUE_EXECUTION, Code, as_tuple
 from irlens.core.simulator.elements import Array, Element, Scalar, declared_shape, element_of
 from irlens.core.simulator.emitting import accesses
-from irlens.core.simulator.emitting.reshaping import check_reshape
+from irlens.core.simulator.emitting.reshaping import reshape
 from irlens.core.simulator.memrefs import Sizes, check_indices, check_sizes, window
 from irlens.core.simulator.ownership import shared
 from irlens.core.simulator.stop import unsupported
@@ -133,11 +133,6 @@ def _place_in_grid(code: Code, op: Operation) -> None:
         raise unsupported("its dimension is not 0, 1 or 2")
     part = op_name(op).rpartition(".")[2]
     code.call(op, lambda: getattr(grid, part)[int(axis[1])])
-
-
-def reshape(tensor: Array, shape: Sizes) -> Array:
-    check_reshape(tensor.shape, shape)
-    return tensor.reshape(shape)
 
 
 @OPAQUE_EXECUTION.register("flow.tensor.reshape")

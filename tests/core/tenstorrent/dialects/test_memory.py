@@ -12,7 +12,7 @@ from irlens.core.simulator.run import simulate
 from irlens.core.tenstorrent.dialects.ttnn.memory import scratch_of
 from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.layout import DRAM, L1, MemoryConfig, TensorSpec
-from irlens.core.tenstorrent.runtime.steps import RULES, Allocate, Free
+from irlens.core.tenstorrent.runtime.steps import RULES, Allocate, Free, Program
 from irlens.core.tenstorrent.runtime.work import Work
 from support.tools import case
 from support.ttnn import Builder, tensor
@@ -214,7 +214,7 @@ def test_with_an_op_that_has_no_rule_the_verdict_is_not_known(irlens, tmp_path):
     assert [(each["op"], each["line"]) for each in answer["unknown_scratch"]] == [("ttnn.brand_new", 2)]
 
 
-@pytest.mark.parametrize("name", sorted(RULES))
+@pytest.mark.parametrize("name", sorted(f"ttnn.{name}" for name in RULES))
 def test_a_rule_takes_any_operands_and_frees_all_but_the_result(name):
     numbers, device = random.Random(name), load_device()
     memories = [DRAM, DRAM, L1, *(MemoryConfig("l1", f"{kind}_sharded", grid) for kind, grid in SHARDINGS)]
@@ -229,14 +229,12 @@ def test_a_rule_takes_any_operands_and_frees_all_but_the_result(name):
         inputs = tuple(spec(rank) for _ in range(numbers.choice([1, 1, 2, 2, 3])))
         written = tuple((key, str(numbers.choice(values))) for key, values in ATTRIBUTES.items())
         scratch = scratch_of(Work(name, inputs, spec(rank), written), device)
+        circular = [size for step in scratch.steps if isinstance(step, Program) for size in step.circular]
         made = [step.value for step in scratch.steps if isinstance(step, Allocate)]
         freed = [step.value for step in scratch.steps if isinstance(step, Free)]
         assert [value for value in made if value not in freed] == [scratch.result]
         assert len(set(freed)) == len(freed) and set(scratch.cores) <= set(device.cores)
-        assert (
-            min(scratch.circular_bytes, scratch.temporary_bytes, *map(prod, (v.spec.shape for v in made)))
-            >= 0
-        )
+        assert min(*circular, *(prod(value.spec.shape) for value in made), 0) >= 0
 
 
 SHARDINGS = [("height", (4, 1)), ("width", (1, 4)), ("block", (2, 2))]

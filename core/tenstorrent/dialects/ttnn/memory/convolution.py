@@ -5,6 +5,7 @@ from functools import partial
 from math import gcd, prod
 
 from irlens.core.support.rounding import ceil_div, round_up
+from irlens.core.tenstorrent.attributes import Attributes
 from irlens.core.tenstorrent.dialects.ttnn.memory.convolution_blocks import Convolution
 from irlens.core.tenstorrent.dialects.ttnn.memory.matmul import Blocking, Product, linear
 from irlens.core.tenstorrent.dialects.ttnn.memory.moves import moved, with_tiling
@@ -32,7 +33,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
 from irlens.core.tenstorrent.dtypes import dtype_named
 from irlens.core.tenstorrent.layout import DRAM, TILE, Place, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
-from irlens.core.tenstorrent.runtime.work import Config, Work
+from irlens.core.tenstorrent.runtime.work import Work
 
 
 @rule("conv2d", "conv_transpose2d")
@@ -63,7 +64,7 @@ def _convolution(
         weight_type,
         bias is not None,
         config,
-        compute.flag("fp32_dest_acc_en", is_f32 and not compute.fields),
+        compute.flag("fp32_dest_acc_en", is_f32 and not compute.texts),
         compute.flag("packer_l1_acc"),
     )
     slicing = work.text("conv2d_slice_config")
@@ -212,12 +213,8 @@ def _folded(run: Launcher, conv: Convolution, source: Value) -> tuple[Value, Con
 
 def _sliced(run: Launcher, conv: Convolution, source: Value, slicing: str) -> Value:
     """From DRAM to DRAM, ttnn cuts the image into slices that fit."""
-    conv = replace(
-        conv,
-        config=Config(
-            conv.config.fields | {"deallocate_activation": "true", "reallocate_halo_output": "true"}
-        ),
-    )
+    frees = dict.fromkeys(("deallocate_activation", "reallocate_halo_output"), "true")
+    conv = replace(conv, config=Attributes({**conv.config.texts, **frees}))
     whole, spec = conv.image, source.spec
 
     def computed(image: Image) -> Image:

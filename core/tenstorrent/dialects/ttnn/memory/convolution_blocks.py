@@ -5,6 +5,7 @@ from math import gcd, prod
 
 from irlens.core.records.device import Device
 from irlens.core.support.rounding import ceil_div
+from irlens.core.tenstorrent.attributes import Attributes
 from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     BLOCK,
     HEIGHT,
@@ -24,7 +25,6 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
 )
 from irlens.core.tenstorrent.dtypes import DType
 from irlens.core.tenstorrent.layout import TILE, TensorSpec
-from irlens.core.tenstorrent.runtime.work import Config
 from irlens.core.tenstorrent.windows import Pair
 
 _SCRATCH_BYTES = 64
@@ -38,7 +38,7 @@ class Convolution:
     result: TensorSpec
     weights: DType
     has_bias: bool
-    config: Config
+    config: Attributes
     in_f32: bool
     sums_in_l1: bool
 

@@ -79,8 +79,8 @@ def _matmul(run: Launcher, work: Work, left: Value, right: Value, bias: Value | 
         right.spec,
         work.result,
         bias.spec if bias else None,
-        config.flag("fp32_dest_acc_en", in_f32 and not config.fields),
-        config.flag("packer_l1_acc", not in_f32 and not config.fields),
+        config.flag("fp32_dest_acc_en", in_f32 and not config.texts),
+        config.flag("packer_l1_acc", not in_f32 and not config.texts),
         work.flag("transpose_a"),
         work.flag("transpose_b"),
     )
@@ -114,13 +114,13 @@ def linear(run: Launcher, product: Product, blocking: Blocking | None) -> Value:
 
 def _written(work: Work) -> Blocking | None:
     text, config = work.text("matmul_program_config"), work.config("matmul_program_config")
-    if not config.fields:
+    if not config.texts:
         return None
     if config.flag("gather_in0"):
         raise NoRule("with gather_in0")
     if "dram_sharded" in text:
         kind = "banks"
-    elif "mcast_in0" in config.fields:
+    elif "mcast_in0" in config.texts:
         kind = "wide" if config.flag("mcast_in0") else "tall"
     else:
         kind = "batched" if "reuse_program_config" in text else "2d"

@@ -43,7 +43,7 @@ class Image:
     @classmethod
     def of(cls, work: Work, weights: Sequence[int] | None = None) -> "Image":
         shape = work.inputs[0].shape
-        window = window_of(work.name, dict(work.attributes), shape, weights)
+        window = window_of(work.name, work, shape, weights)
         batch, height, width = window.flattened or shape[:3]
         image = cls(
             prod(shape[:3]) // (height * width) if batch < 0 else batch, (height, width), shape[3], window

@@ -10,6 +10,7 @@ import numpy as np
 from irlens.core.simulator.elements import Array, element_of
 from irlens.core.simulator.stop import unsupported
 from irlens.core.support.rounding import ceil_div
+from irlens.core.tenstorrent.attributes import Attributes
 from irlens.core.tenstorrent.dialects.ttnn.values.elementwise import activated
 from irlens.core.tenstorrent.runtime.call import Call, kernel
 from irlens.core.tenstorrent.runtime.formats import widened
@@ -18,7 +19,7 @@ from irlens.core.tenstorrent.windows import Window, window_of
 
 @kernel("conv2d", "convolution")
 def _convolve(call: Call, x: Array, weight: Array, bias: Array | None = None) -> Array:
-    window = window_of(call.name, call.texts, x.shape, weight.shape)
+    window = window_of(call.name, Attributes(call.texts), x.shape, weight.shape)
     pixels = _correlate(call, window, _image(window, x), widened(weight.transpose(window.weight_axes)))
     return _as_result(window, activated(call, pixels if bias is None else pixels + widened(bias).ravel()))
 
@@ -26,7 +27,7 @@ def _convolve(call: Call, x: Array, weight: Array, bias: Array | None = None) ->
 @kernel("conv_transpose2d")
 def _convolve_transposed(call: Call, x: Array, weight: Array, bias: Array | None = None) -> Array:
     """A convolution with the mirrored weights, over the image with gaps between its pixels."""
-    window = window_of(call.name, call.texts, x.shape, weight.shape)
+    window = window_of(call.name, Attributes(call.texts), x.shape, weight.shape)
     x, (down, across), groups = _image(window, x), window.stride, window.groups
     shape = (len(x), (x.shape[1] - 1) * down + 1, (x.shape[2] - 1) * across + 1, x.shape[3])
     call.machine.check_size(shape, element_of(call.op.results[0].type))
@@ -57,7 +58,7 @@ def _correlate(call: Call, window: Window, x: Array, weight: Array) -> Array:
 
 @kernel("max_pool2d", "avg_pool2d", "pooling")
 def _pool(call: Call, x: Array) -> Array:
-    window = window_of(call.name, call.texts, x.shape)
+    window = window_of(call.name, Attributes(call.texts), x.shape)
     x, method = _image(window, x), call.text("pooling_method")
     if call.name.endswith("max_pool2d") or "Max" in method:
         lowest = np.iinfo(np.int64).min if x.dtype.kind == "i" else -np.inf
