@@ -15,6 +15,7 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.assertions import has_assertion
 from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.loops import is_on_a_core
+from irlens.core.ir.semantics.nesting import blocks_of
 from irlens.core.ir.semantics.slices import padding_of, reassociation
 from irlens.core.ir.semantics.structured import Structured, structured
 from irlens.core.ir.tiling import tile_of
@@ -75,7 +76,7 @@ def only_moves_data(op: Operation) -> bool:
 
 
 def _blocks(op: Operation) -> Iterator[Block]:
-    for block in (block for region in op.regions for block in region.blocks):
+    for block in blocks_of(op):
         yield block
         for inner in block.ops:
             if not inner.name.startswith(("linalg.", "tensor.")):

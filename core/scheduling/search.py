@@ -13,7 +13,7 @@ from irlens.core.records.source import InputError
 from irlens.core.scheduling.choices import Candidate, Decision, Schedule
 from irlens.core.scheduling.estimate import BOUNDS, Estimates, Numbers, Schedules
 from irlens.core.scheduling.workload import Axis, Workload
-from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
+from irlens.core.simulator.device import load_device
 from irlens.core.support.phrasing import counted, format_bytes
 from irlens.core.support.rounding import ceil_div
 
@@ -80,7 +80,7 @@ def decide(
 
 def _rates(device: Device) -> Rates:
     """A device file without rates still needs its candidates ranked."""
-    rates = device.rates or load_device(DEFAULT_DEVICE).rates
+    rates = device.rates or load_device().rates
     assert rates is not None
     return rates
 

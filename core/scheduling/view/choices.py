@@ -30,12 +30,12 @@ def _tilings(request: ViewRequest, outline: Outline, op: Op) -> Iterator[Choice]
     # Imported late: the menu of any other op opens without loading xDSL.
     from irlens.core.ir import live
     from irlens.core.scheduling.single import tilings_of
-    from irlens.core.simulator.device import DEFAULT_DEVICE, load_device
+    from irlens.core.simulator.device import load_device
 
     site, loaded = outline.site(op), live.shared(request.text).op_at(op.index)
     is_alone = sum(each.line == op.line and each.dialect == "linalg" for each in outline.ops) == 1
     place = str(site.line) if is_alone else f"{site.line}:{site.column}"
-    for sizes, split in tilings_of(loaded, load_device(request.device or DEFAULT_DEVICE)) if loaded else ():
+    for sizes, split in tilings_of(loaded, load_device(request.device)) if loaded else ():
         spelled = ",".join(map(str, sizes))
         action = AddPass(f"tile-linalg{{op={place} sizes={spelled}{' loop=forall' * bool(split)}}}", _TILE)
         if split:

@@ -9,13 +9,14 @@ from irlens.core.records.inspection import Row, Section
 from irlens.core.scheduling.choices import Candidate
 from irlens.core.scheduling.view.survey import Planned, survey_of
 from irlens.core.scheduling.view.wording import figures_in_words, pin, tiles_in_words
+from irlens.core.support.phrasing import as_sentence
 
 
 def sections(request: ViewRequest, op_index: int) -> Iterator[Section]:
     ops = outline_of(request.text).ops
     survey = survey_of(request.text, None)
     for cause in (cause for site, _, cause in survey.unspread if site.op == op_index):
-        yield Section("Schedule", (Row("not spread", notes=(f"{cause.capitalize()}.",), role=Role.WARNING),))
+        yield Section("Schedule", (Row("not spread", notes=(as_sentence(cause),), role=Role.WARNING),))
     for group in survey.groups:
         around = (
             outer.index for site in group.roots for outer in ops[site.op].ancestors() if "scf." in outer.name

@@ -3,7 +3,9 @@
 from irlens.core.explain.choices import choices
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.explanation import ViewRequest
+from irlens.core.scheduling.choices import UNSPREAD
 from irlens.core.scheduling.view import view
+from irlens.core.scheduling.view.sections import sections
 from irlens.core.simulator.run import simulate
 from support.networks import Network
 from support.pipelines import after, assert_same_results, depths
@@ -58,3 +60,9 @@ def test_on_a_core_the_first_offer_fits_l1():
     assert (
         simulate(after(spread, f"{offered(spread)[0].action.spelling},{staging}"), values=False).fault is None
     )
+
+
+def test_the_inspector_keeps_the_capitals_of_a_cause():
+    text = f'"test.op"() {{{UNSPREAD} = "no tiles that were tried fit L1"}} : () -> ()'
+    (section,) = sections(ViewRequest(text), 0)
+    assert section.rows[0].notes == ("No tiles that were tried fit L1.",)
