@@ -12,7 +12,7 @@ from importlib import import_module
 from irlens.app.commands.parser import CommandParser
 from irlens.app.streams import drop_pending_output, prepare_streams
 from irlens.core.records.source import Diagnostic
-from irlens.core.support.phrasing import suggestion
+from irlens.core.support.phrasing import as_sentence, suggestion
 
 COMMANDS = {
     "opt": "print the IR after a pipeline",
@@ -90,7 +90,7 @@ def _run_headless(name: str, run: Callable[[argparse.Namespace], int], arguments
 
 def _parser_for(name: str) -> CommandParser:
     if name in COMMANDS:
-        return CommandParser(prog=f"irlens {name}", description=COMMANDS[name].capitalize() + ".")
+        return CommandParser(prog=f"irlens {name}", description=as_sentence(COMMANDS[name]))
     rows = "".join(f"\n  irlens {command:<8} {summary}" for command, summary in COMMANDS.items())
     return CommandParser(
         prog="irlens",

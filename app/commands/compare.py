@@ -9,6 +9,7 @@ from irlens.app.commands.costing import check_choices
 from irlens.app.commands.options import (
     INPUT_HELP,
     add_common_options,
+    changed,
     choices_of,
     pipeline_argument,
     usage_error,
@@ -22,6 +23,7 @@ from irlens.core.costs.wording import SIDE_BY_SIDE, costs_data, divergence_sente
 from irlens.core.reading.changes.unified import unified
 from irlens.core.records.comparison import Comparison, Pair, Side
 from irlens.core.records.source import InputError
+from irlens.core.support.phrasing import shortened
 from irlens.core.support.tables import table
 from irlens.passes.inquiry.compare import compare
 
@@ -46,7 +48,7 @@ def run(arguments: Namespace) -> int:
     if arguments.other is None and arguments.against is None and arguments.against_tool is None:
         raise usage_error("give a second input, --against or --against-tool")
     is_own = arguments.other and is_session(arguments.other)  # it brings its own options
-    second = Namespace(**vars(arguments.given if is_own else arguments))
+    second = changed(arguments.given if is_own else arguments)
     if arguments.against is not None:
         second.pipeline = arguments.against
     if arguments.against_tool is not None:
@@ -108,6 +110,5 @@ def _cells(side: Side, index: int | None) -> list[str]:
     if index is None or costs is None:
         return [""] * (2 + len(SIDE_BY_SIDE))
     step = side.steps[index]
-    name = str(step.spec or step.name)
-    name = (name if len(name) <= 44 else name[:43] + "…") + " FAILED" * step.failed
+    name = shortened(str(step.spec or step.name), 43) + " FAILED" * step.failed
     return [str(index), name, *map(costs.format, SIDE_BY_SIDE)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from irlens.core.explain.catalog import VIEWS, View
@@ -53,14 +52,13 @@ def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> Non
 
 
 def add_array_options(parser: ArgumentParser) -> None:
-    add = partial(parser.add_argument, action="append", default=[])
-    add(
-        "--input",
-        dest="arrays",
-        metavar="A.npy",
-        help="once for each argument, in order; the rest are random",
-    )
-    add("--expect", metavar="Y.npy", help="once for each result, in order, to compare it with")
+    add_input_option(parser, "once for each argument, in order; the rest are random")
+    help = "once for each result, in order, to compare it with"
+    parser.add_argument("--expect", action="append", default=[], metavar="Y.npy", help=help)
+
+
+def add_input_option(parser: ArgumentParser, help: str) -> None:
+    parser.add_argument("--input", dest="arrays", action="append", default=[], metavar="A.npy", help=help)
 
 
 def add_comparing_options(parser: ArgumentParser, flag: str) -> None:
@@ -92,6 +90,10 @@ def arrays_of(arguments: Namespace) -> Arrays:
 
 def is_given(arguments: Namespace, option: str) -> bool:
     return not isinstance(getattr(arguments, option), _NoPipeline | None)
+
+
+def changed(arguments: Namespace, **changes: object) -> Namespace:
+    return Namespace(**{**vars(arguments), **changes})
 
 
 def add_view_settings(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from irlens.app.commands.answers import report_failure
-from irlens.app.commands.options import is_given
+from irlens.app.commands.options import changed, is_given
 from irlens.app.session.format import is_session, read_session
 from irlens.app.session.record import Session
 from irlens.app.session.trust import passes_that_start_programs, program_of, visible
@@ -15,32 +15,32 @@ def run_with_sessions(run: Callable[[Namespace], int], arguments: Namespace) -> 
     """Each session brings options of its own, so where there is one the inputs are taken one by one."""
     names = getattr(arguments, "inputs", None) or [arguments.input or ""]
     if not any(map(is_session, names)):
-        return run(_changed(arguments, given=arguments))
-    status = 0
+        return run(changed(arguments, given=arguments))
+    statuses = set[int]()
     for name in names:
         try:
             filled = with_session(arguments, name)
         except InputError as error:
-            status |= report_failure(error, name, arguments)
+            statuses.add(report_failure(error, name, arguments))
         else:
-            status |= run(_changed(filled, inputs=[name], is_one_of_several=len(names) > 1))
-    return status
+            statuses.add(run(changed(filled, inputs=[name], is_one_of_several=len(names) > 1)))
+    return 1 if 1 in statuses else max(statuses)  # a failure outweighs what could not be checked
 
 
 def with_session(arguments: Namespace, name: str) -> Namespace:
     """The result has the arguments as typed in `given`, and the session, if `name` is one, in `session`."""
     if not is_session(name):
-        return _changed(arguments, given=arguments)
+        return changed(arguments, given=arguments)
     session = read_session(name)
     stored = {
-        "pipeline": tuple(entry.spec for entry in session.passes if entry.enabled),
+        "pipeline": session.enabled_passes,
         "timeout": session.engine.timeout,
         "function": session.function,
     }
     if session.device and not is_given(arguments, "device"):
         stored["device"] = session.device.choice()
     taken = {option: value for option, value in stored.items() if not is_given(arguments, option)}
-    filled = _changed(arguments, given=arguments, session=session, **taken)
+    filled = changed(arguments, given=arguments, session=session, **taken)
     if filled.pipeline and filled.step is None:
         filled.step = session.start
     if refusal := _refusal(session, filled):
@@ -64,7 +64,3 @@ def _refusal(session: Session, filled: Namespace) -> str:
                 f"to allow that, {allow}give the pipeline yourself with -p"
             )
     return ""
-
-
-def _changed(arguments: Namespace, **changes: object) -> Namespace:
-    return Namespace(**{**vars(arguments), **changes})

@@ -7,7 +7,13 @@ from typing import Any
 
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.log_summaries import list_phases, list_times, steps_of_dispatch, with_milestones
-from irlens.app.commands.options import INPUT_HELP, add_common_options, add_comparing_options, usage_error
+from irlens.app.commands.options import (
+    INPUT_HELP,
+    add_common_options,
+    add_comparing_options,
+    add_input_option,
+    usage_error,
+)
 from irlens.app.subject import Subject
 from irlens.core.reading.logs.phases import dispatch_of
 from irlens.core.reading.weight_store import whole
@@ -30,14 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="simulate each step; exit 1 if a result changes, 3 if one is not known",
     )
-    parser.add_argument(
-        "--input",
-        dest="arrays",
-        action="append",
-        default=[],
-        metavar="A.npy",
-        help="for --check: once for each argument, in order; they are tried first",
-    )
+    add_input_option(parser, "for --check: once for each argument, in order; they are tried first")
     add_comparing_options(parser, "--check")
     add_common_options(parser)
 

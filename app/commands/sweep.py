@@ -6,7 +6,7 @@ from typing import Any
 
 from irlens.app.commands.answers import Answer, answer_each
 from irlens.app.commands.costing import check_choices
-from irlens.app.commands.options import INPUT_HELP, add_common_options, usage_error
+from irlens.app.commands.options import INPUT_HELP, add_common_options, changed, usage_error
 from irlens.app.commands.tables import HEADINGS, footnotes
 from irlens.app.subject import Subject
 from irlens.core.costs.wording import costs_data, empty_l1_advice, fit_word, why_best
@@ -42,23 +42,13 @@ def run(arguments: Namespace) -> int:
     values = arguments.values or nearby_values(passes[position], option)
     if not values:
         raise usage_error(f"-p gives '{option}' no numbers to start from; name its values with --value")
-    engine_only = Namespace(**{**vars(arguments), "pipeline": ()})  # the pipeline as given need not work
+    engine_only = changed(arguments, pipeline=())  # the pipeline as given need not work
 
     def answer(subject: Subject) -> Answer:
         check_choices(subject)
-        choices = subject.choices
+        given, choices = (subject.text, passes, position, option), subject.choices
         trials = [
-            try_value(
-                subject.text,
-                passes,
-                position,
-                option,
-                value,
-                choices.engine,
-                choices.function,
-                choices.device,
-            )
-            for value in values
+            try_value(*given, each, choices.engine, choices.function, choices.device) for each in values
         ]
         best = best_trial(trials)
         rows = [[option, "L1", *HEADINGS.values(), ""], *(_row(each, each is best) for each in trials)]

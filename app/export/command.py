@@ -9,6 +9,7 @@ from irlens.app.commands.options import (
     add_array_options,
     add_common_options,
     add_view_settings,
+    changed,
     usage_error,
 )
 from irlens.app.export.table import EXPORTS
@@ -68,7 +69,7 @@ def run(arguments: Namespace) -> int:
         path = output.with_suffix(f".{subject.module}{output.suffix}") if subject.module else output
         if subject.module and arguments.view != "session":
             check_output(arguments, "other", str(path))
-        diagnostics = export.write(subject, Namespace(**{**vars(arguments), "output": str(path)}))
+        diagnostics = export.write(subject, changed(arguments, output=str(path)))
         if subject.module:
             diagnostics += (
                 Diagnostic(f"module {subject.module} is in {path}", file=subject.file, severity="note"),

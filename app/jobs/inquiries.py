@@ -84,7 +84,7 @@ def timeline_of_file(
 
     session = read_session(path) if is_session(path) else None
     if session:
-        passes, module = tuple(entry.spec for entry in session.passes if entry.enabled), session.module
+        passes, module = session.enabled_passes, session.module
         is_foreign = passes and session.engine.tool not in (None, engine.tool)
         engine = replace(engine, tool=session.engine.tool)
         if is_foreign or passes_that_start_programs(passes, None):

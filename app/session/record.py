@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from irlens.app.pipeline import Entry
 from irlens.core.reading.writing import temporary_folder, write_atomically
 from irlens.core.records.arrays import Arrays
+from irlens.core.records.steps import PassSpec
 from irlens.passes.runner import Engine
 
 if TYPE_CHECKING:
@@ -73,6 +74,10 @@ class Session:
     notes: str = ""
     view: ViewState = ViewState()
     arrays: Arrays = Arrays()  # noqa: RUF009 (it is frozen)
+
+    @property
+    def enabled_passes(self) -> tuple[PassSpec, ...]:
+        return tuple(entry.spec for entry in self.passes if entry.enabled)
 
 
 @cache

@@ -161,3 +161,12 @@ def test_a_session_with_options_that_are_gone_still_runs(irlens, tmp_path):
     assert str(entry.spec) == "one-shot-bufferize{bufferize-function-boundaries}"
     (entry,) = read_session(str(saved(tmp_path, old, engine=Engine("mlir-opt-16")))).passes
     assert str(entry.spec) == old
+
+
+@pytest.mark.parametrize(("statuses", "expected"), [((1, 3), 1), ((3, 1), 1), ((0, 3), 3), ((0, 0), 0)])
+def test_a_failure_in_one_session_outweighs_another_that_is_unchecked(
+    irlens, monkeypatch, statuses, expected
+):
+    left = list(statuses)
+    monkeypatch.setattr("irlens.app.commands.steps.run", lambda arguments: left.pop(0))
+    assert irlens("steps", VERSION_1, VERSION_1).status == expected
