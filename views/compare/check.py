@@ -10,6 +10,7 @@ from irlens.core.costs.wording import check_sentence
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.diagram import Role
 from irlens.core.records.steps import Step
+from irlens.core.support.phrasing import uncapitalized
 from irlens.views.compare.error_map import error_picture
 from irlens.views.compare.parts import StackedPane, Table
 from irlens.views.export.picture import Picture
@@ -82,7 +83,7 @@ class _Map(QWidget):
         picture = error_picture(self.verdict.difference, room=room)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            title = f"Step {self.verdict.step}: {picture.title[0].lower()}{picture.title[1:]}"
+            title = f"Step {self.verdict.step}: {uncapitalized(picture.title)}"
             draw_text(painter, QRectF(10, 4, self.width() - 20, 18), title, current().muted)
             painter.translate(0, 26)
             picture.paint(painter)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton, QScrollArea, QTextBrowser, QWidget
 from irlens.core.records.costs import COSTS, Blame, Costs
 from irlens.core.records.source import Site
 from irlens.core.records.steps import Step
+from irlens.core.support.phrasing import uncapitalized
 from irlens.views.compare.parts import StackedPane
 from irlens.views.costs.chart import Chart
 from irlens.views.costs.curves import Curves
@@ -65,8 +66,7 @@ class CostsPane(StackedPane):
         self._write_answer()
 
     def _name_button(self, cost: str) -> None:
-        title = COSTS[cost].title
-        self.blame_button.setText(f"Blame: {title[0].lower()}{title[1:]}")
+        self.blame_button.setText(f"Blame: {uncapitalized(COSTS[cost].title)}")
 
     def _request_blame(self) -> None:
         self.blame_requested.emit(self.chart.cost)

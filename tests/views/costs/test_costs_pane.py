@@ -40,6 +40,8 @@ def test_keys_go_from_jump_to_jump(pane, qtbot):
     qtbot.keyClick(pane.chart, Qt.Key.Key_Up)
     assert pane.heard == [(1700,), (1700, "copies")]
     assert pane.blame_button.text() == "Blame: ops"
+    pane.chart.choose(None, "dram_bytes")
+    assert pane.blame_button.text() == "Blame: DRAM traffic"
 
 
 def test_unknown_is_drawn_as_unknown_and_is_no_jump(pane):
