@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.views.code.code_view import NO_LINES, CodeView, Span
-from irlens.views.code.diff_listing import ADDED, GAP, REMOVED, DiffListing
+from irlens.views.code.diff_lines import ADDED, GAP, REMOVED
+from irlens.views.code.diff_listing import DiffListing
 from irlens.views.code.find_bar import FindBar
 from irlens.views.code.gutter import GutterMark
 from irlens.views.code.sheet import Sheet, SheetLoader

@@ -1,40 +1,30 @@
 """A diff as a picture: one column of hunks, as in a code review."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import islice
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.reading.weight_store import abridged
-from irlens.core.records.diff import Diff, Row, Run, Span
+from irlens.core.records.diff import Diff
 from irlens.core.support.phrasing import counted
+from irlens.views.code.diff_lines import ADDED, GAP, REMOVED, DiffLine, diff_lines
 from irlens.views.export.picture import Picture, message_picture
 from irlens.views.legend import Key
 from irlens.views.painting import draw_box, draw_text, font_metrics, squeeze
 from irlens.views.theme import current
 
-_SIZE, _ROW, _CONTEXT = 12, 18, 3
+_SIZE, _ROW = 12, 18
 _COLUMNS, _ROWS_PER_LINE, _MOST_ROWS = 130, 6, 600
-_REMOVED, _ADDED, _SAME, _SKIPPED = "−", "+", " ", "…"
-
-
-@dataclass(frozen=True)
-class _Line:
-    sign: str
-    before: int
-    after: int
-    text: str
-    spans: tuple[Span, ...] = ()
 
 
 def diff_picture(diff: Diff, before: str, after: str, title: str = "Diff") -> Picture:
     before, after = abridged(before), abridged(after)
     if not diff.rows:
         return message_picture(title, "Nothing changed, apart from the names of values.")
-    lines = _lines(diff, before.split("\n"), after.split("\n"))
+    lines = diff_lines(diff, before.split("\n"), after.split("\n"))
     rows = list(islice((row for line in lines for row in _wrapped(line)), _MOST_ROWS + 1))
     note = ", ".join(
         f"{counted(n, 'line')} {kind}" for kind in ("added", "removed", "changed") if (n := diff.count(kind))
@@ -52,34 +42,11 @@ def diff_picture(diff: Diff, before: str, after: str, title: str = "Diff") -> Pi
         draw_box(painter, QRectF(0, 0, width, len(rows) * _ROW), None, current().border)
 
     return Picture(
-        title, width, len(rows) * _ROW, paint, (_key(_REMOVED, "before"), _key(_ADDED, "after")), note
+        title, width, len(rows) * _ROW, paint, (_key(REMOVED, "before"), _key(ADDED, "after")), note
     )
 
 
-def _lines(diff: Diff, before: list[str], after: list[str]) -> Iterator[_Line]:
-    groups = [list(parts) for _, parts in groupby(diff.parts, type)]
-    for index, parts in enumerate(groups):
-        rows = [part for part in parts if isinstance(part, Row)]
-        yield from (
-            _Line(_REMOVED, r.before, 0, before[r.before - 1], r.before_spans) for r in rows if r.before
-        )
-        yield from (_Line(_ADDED, 0, r.after, after[r.after - 1], r.after_spans) for r in rows if r.after)
-        same = [
-            (run.before + n, run.after + n)
-            for run in parts
-            if isinstance(run, Run)
-            for n in range(run.length)
-        ]
-        head, tail = _CONTEXT * (index > 0), _CONTEXT * (index < len(groups) - 1)
-        skipped = len(same) - head - tail
-        for place, (old, new) in enumerate(same):
-            if skipped < 2 or not head <= place < head + skipped:
-                yield _Line(_SAME, old, new, after[new - 1])
-            elif place == head:
-                yield _Line(_SKIPPED, 0, 0, counted(skipped, "unchanged line"))
-
-
-def _wrapped(line: _Line) -> Iterator[_Line]:
+def _wrapped(line: DiffLine) -> Iterator[DiffLine]:
     indent = min(len(line.text) - len(line.text.lstrip()) + 4, _COLUMNS // 2)
     start = 0
     for row in range(_ROWS_PER_LINE):
@@ -92,15 +59,15 @@ def _wrapped(line: _Line) -> Iterator[_Line]:
         spans = tuple(
             (max(a, start) + shift, min(b, end) + shift) for a, b in line.spans if a < end and b > start
         )
-        numbers = (0, 0) if row else (line.before, line.after)
-        yield _Line(line.sign, *numbers, " " * margin + line.text[start:end] + "…" * is_cut, spans)
+        numbers = (0, 0) if row or line.sign == GAP else (line.before, line.after)
+        yield DiffLine(line.sign, *numbers, " " * margin + line.text[start:end] + "…" * is_cut, spans)
         if (start := end) >= len(line.text):
             return
 
 
-def _draw_row(painter: QPainter, row: _Line, rect: QRectF, number_width: float) -> None:
+def _draw_row(painter: QPainter, row: DiffLine, rect: QRectF, number_width: float) -> None:
     theme = current()
-    fills = {_REMOVED: theme.removed, _ADDED: theme.added, _SKIPPED: theme.window}
+    fills = {REMOVED: theme.removed, ADDED: theme.added, GAP: theme.window}
     painter.fillRect(rect, fills.get(row.sign, theme.surface))
 
     def cell(x: float, width: float) -> QRectF:
@@ -125,17 +92,17 @@ def _draw_row(painter: QPainter, row: _Line, rect: QRectF, number_width: float) 
         draw_box(
             painter,
             word.adjusted(0, 1, 0, -1),
-            theme.added_word if row.sign == _ADDED else theme.removed_word,
+            theme.added_word if row.sign == ADDED else theme.removed_word,
             radius=2,
         )
-    ink = theme.text if row.sign in (_ADDED, _REMOVED) else theme.muted
+    ink = theme.text if row.sign in (ADDED, REMOVED) else theme.muted
     draw_text(painter, cell(left, rect.width() - left), row.text, ink, _SIZE)
 
 
 def _key(sign: str, text: str) -> Key:
     def paint(painter: QPainter, rect: QRectF) -> None:
         theme = current()
-        draw_box(painter, rect, theme.added_word if sign == _ADDED else theme.removed_word, radius=3)
+        draw_box(painter, rect, theme.added_word if sign == ADDED else theme.removed_word, radius=3)
         draw_text(painter, rect, sign, theme.text, align=0.5)
 
     return Key(text, paint)

@@ -27,12 +27,12 @@ class Picture:
     note: str = ""
 
 
-def widget_picture(widget: QWidget, title: str = "") -> Picture:
+def widget_picture(widget: QWidget) -> Picture:
     def paint(painter: QPainter) -> None:
         widget.render(painter, QPoint())
         draw_box(painter, QRectF(widget.rect()).adjusted(-0.5, -0.5, 0.5, 0.5), None, current().border)
 
-    return Picture(title, widget.width(), widget.height(), paint)
+    return Picture("", widget.width(), widget.height(), paint)
 
 
 def message_picture(title: str, message: str) -> Picture:
