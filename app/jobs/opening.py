@@ -95,7 +95,7 @@ class IrFile:
 
 @dataclass(frozen=True)
 class LogName:
-    """A log by name, as a `Timeline`. Each worker that needs it indexes it for itself."""
+    """A log by name, as a `Timeline`. Each worker that needs it opens it for itself."""
 
     path: str
     stamp: Stamp | None
@@ -113,8 +113,9 @@ class LogName:
     @cached_property
     def opened(self) -> "Log":
         from irlens.app.inputs import read_input
+        from irlens.app.jobs.log_index import indexed_log
 
-        log = _open_logs.get(self.path) or read_input(self.path, Engine())
+        log = _open_logs.get(self.path) or indexed_log(self.path) or read_input(self.path, Engine())
         if isinstance(log, str):
             raise InputError("it is no longer a log", file=self.path)
         log.refresh()
@@ -145,6 +146,7 @@ _open_logs = LRUCache[str, "Log"](2)  # those indexed by this process, by path: 
 def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile | LogFile, Encoding | None]:
     """There is no encoding for what cannot be written back as it was, such as a log or bytecode."""
     from irlens.app.inputs import read_input
+    from irlens.app.jobs.log_index import leave_index
     from irlens.core.reading.logs.log import is_log
 
     log = _open_logs.get(path)
@@ -155,7 +157,7 @@ def open_input(path: str, stamp: Stamp | None, engine: Engine) -> tuple[IrFile |
         if isinstance(source, str):
             encoding = Encoding() if _holds_just(path, source) else Encoding.of(Path(path).read_bytes())
             return read_ir(put_away(source)), encoding
-        log = source
+        leave_index(path, log := source)
     return LogFile(remembered(path, stamp, log), tuple(log.steps), log.edition, log.timing), None
 
 

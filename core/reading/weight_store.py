@@ -35,7 +35,7 @@ def is_open() -> bool:
 
 def keep(word: str, pieces: Iterable[str]) -> None:
     """Raises OSError, as when the disk is full."""
-    if not (path := _path(word)).exists():
+    if not (path := path_of(word)).exists():
         draft = path.with_suffix(f".{os.getpid()}")
         with draft.open("wb") as file:
             file.writelines(map(str.encode, pieces))
@@ -44,14 +44,14 @@ def keep(word: str, pieces: Iterable[str]) -> None:
 
 def length_of(word: str) -> int:
     try:
-        return _path(word).stat().st_size if is_open() else len(word)
+        return path_of(word).stat().st_size if is_open() else len(word)
     except OSError:
         raise _lost() from None
 
 
 def pieces_of(word: str) -> Iterator[str]:
     try:
-        with _path(word).open(encoding="utf-8", newline="") as file:
+        with path_of(word).open(encoding="utf-8", newline="") as file:
             while piece := file.read(PIECE):
                 yield piece
     except OSError:
@@ -72,7 +72,8 @@ def abridged(text: str) -> str:
     return WORD.sub(lambda word: next(pieces_of(word[0]))[: len(word[0]) - 1].replace("\n", " ") + "…", text)
 
 
-def _path(word: str) -> Path:
+def path_of(word: str) -> Path:
+    """Only this user can read or write the folder."""
     return Path(os.environ[_FOLDER], word)
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
+from typing import Any
 
 from cachetools import LRUCache
 
@@ -58,9 +59,22 @@ class Log:
         self._tree = Tree(self._dump)
         self._placer = Placer(self._tree)
         self._last_alone: Step | None = None  # the last step, without what follows its dump
-        self._first_bytes = source.read(0, 4096)
+        self._first_bytes: bytes | None = source.read(0, 4096)
         self._identity = _identity(source.name)
         self._read_on()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Its index, for another process, which opens the file by its name."""
+        dumps = LRUCache[int, Dump](_CACHED_BYTES, _cache_share)
+        return vars(self) | {"_lock": None, "_source": self._source.name, "_dumps": dumps}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock(), _source=open_source(state["_source"]))
+        self._first_bytes = None  # its digests are another process's, so it starts over if the file grows
+
+    def is_file(self, path: str) -> bool:
+        """Whether it is all that the file holds now."""
+        return self._source.name == path and os.path.isfile(path) and _identity(path) == self._identity
 
     @property
     def steps(self) -> Sequence[Step]:
@@ -95,10 +109,10 @@ class Log:
             if identity is None or identity == self._identity:
                 return False
             try:
-                size, was = source.size, self._identity
-                if was and identity[0] == was[0] and identity[1] > was[1] and not source.folders:
+                size, was, head = source.size, self._identity, self._first_bytes
+                if head and was and identity[0] == was[0] and identity[1] > was[1] and not source.folders:
                     source.grow()
-                    if source.size >= size and source.read(0, len(self._first_bytes)) == self._first_bytes:
+                    if source.size >= size and source.read(0, len(head)) == head:
                         self._identity = identity
                         self._read_on()
                         return True
