@@ -57,6 +57,7 @@ class _Placer:
         self.items: dict[str, Node | Box] = {}
         self.vertices: dict[str, Vertex] = {}  # for each item of the view, the op in a model that it is of
         self._function_boxes: dict[Op | None, str] = {}
+        self._models = {model.graph.function: model for model in sight.models}
         self._stand_ins = self._users_of_weights(diagram.edges)
         for id in self.tree.children[None]:
             item = self.tree.items[id]
@@ -91,13 +92,17 @@ class _Placer:
         site = self._stand_ins.get(id, item.site)
         op = self.outline.ops[site.op] if site else None
         found = self.layers.vertex_of(op.index) if op else None
-        if found and found[0] in sight.models:
+        if found and self._models.get(found[0].graph.function) is found[0]:
             model, vertex = found
             self.vertices.update(dict.fromkeys([id, *self.tree.descendants(id)], vertex))
             if sight.is_drawn(vertex):
                 self._keep(id, self._within(groups, self._box_of(model, sight.homes[vertex.owner or vertex])))
         elif isinstance(item, Box) and (op is None or op in sight.holders):
-            if sight.top is None and any(op and op is model.graph.function for model in sight.models):
+            if sight.top is None and op and (owner := self._models.get(op)) and owner.whole:
+                if owner.whole not in sight.open:
+                    return
+                function = layer_id(owner.whole)  # which stands in for the function's box
+            elif sight.top is None and op and op in self._models:
                 self.items[id], self._function_boxes[op], function = replace(item, parent=None), id, id
             for child in self.tree.children.get(id, ()):
                 self._place(child, function, (*groups, item) if op is None else ())

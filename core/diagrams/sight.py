@@ -14,7 +14,7 @@ from irlens.core.records.layout import LAYER_ID, Focus
 
 OTHERS = f"{LAYER_ID}others"  # the box of all that stands beside a model's functions
 _MOST_AT_FIRST = 20  # boxes, beyond which none opens by itself
-_FEW_BOXES = 6
+_FEW_BOXES, _FEW_MODELS = 6, 4
 
 
 def layer_id(layer: Layer) -> str:
@@ -77,11 +77,14 @@ class Sight:
         self.homes: dict[Vertex, Layer | None] = {}  # for each op that is not in a repeat left out
         self.left_out: dict[Vertex, tuple[Layer, Layer]] = {}  # for the others, their run and their repeat
         for model in self.models:
-            self._at_first = self._open_at_first(self.top or model.root)
+            is_one_of_many = len(self.models) > _FEW_MODELS
+            self._at_first = (
+                set() if is_one_of_many else self._open_at_first(self.top or model.whole or model.root)
+            )
             if self.top:
                 self._add_box(self.top, None)
             else:
-                self.homes.update(dict.fromkeys(model.graph.vertices))
+                self.homes.update(dict.fromkeys(model.graph.vertices, model.whole))
                 self._add_children(model.root, None)
 
     def shown_repeat(self, layer: Layer) -> Layer:
@@ -107,7 +110,11 @@ class Sight:
             if is_bulk and has_layers and count + self._parts(layer) <= _MOST_AT_FIRST:
                 opened.add(layer)
                 count += self._parts(layer)
-        return opened if top.parent is None or top.repeats > 1 or count < _FEW_BOXES else {top}
+        return (
+            opened
+            if top.parent is None or top.name[:1] == "@" or top.repeats > 1 or count < _FEW_BOXES
+            else {top}
+        )
 
     def _parts(self, layer: Layer) -> int:
         return len(self.shown_repeat(layer).parts)
@@ -131,9 +138,13 @@ class Sight:
         for child in layer.parts if self.is_detailed and has_blocks else layer.children:
             self._add_box(child, box)
 
+    @cached_property
+    def _places(self) -> dict[Vertex, object]:
+        return {**self.homes, **self.left_out}
+
     def at_borders(self, model: Model) -> list[Vertex]:
         """The ops whose inputs may come from another box."""
-        places: dict[Vertex, object] = {**self.homes, **self.left_out}
+        places = self._places
         return [
             vertex
             for vertex in model.graph.vertices
@@ -165,16 +176,15 @@ class Sight:
     def others(self) -> Iterator[Op]:
         """What stands beside the models' functions."""
         for holder in sorted(self.holders, key=lambda op: op.index):
-            beside = [op for op in holder.block.ops if op not in self.holders]
             if next(op for op in holder.block.ops if op in self.holders) is holder:
-                yield from beside
+                yield from (op for op in holder.block.ops if op not in self.holders)
 
     def ops(self) -> frozenset[int]:
         """The outline indices of all the ops that a picture may show."""
         indices = {op.index for op in self.holders}
+        drawn = {each for each, home in self.homes.items() if home is None or home in self.open}
+        drawn -= self.left_out.keys()
         for model in self.models:
-            drawn = {each for each, home in self.homes.items() if home is None or home in self.open}
-            drawn -= self.left_out.keys()
             for vertex in [each for each in model.graph.vertices if (each.owner or each) in drawn]:
                 indices.update(range(vertex.op.index, vertex.last + 1))
         for op in self.others() if self.shows_others else ():

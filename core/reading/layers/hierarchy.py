@@ -20,13 +20,13 @@ from irlens.core.reading.layers.named import by_paths, gather_loose, place_by_we
 from irlens.core.reading.layers.paths import Weight, weights_of
 from irlens.core.reading.layers.structure import arrange, leaf, name_projections
 from irlens.core.reading.layers.units import find_units
-from irlens.core.reading.outline import Block, Outline
+from irlens.core.reading.outline import Block, Op, Outline
 from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import suggestion
 
-_MOST_MODELS = 16
+_MOST_KERNELS = 16
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -45,7 +45,14 @@ class Model:
             parts = arrange(list(map(leaf, units)), partial(gather_loose, graph))
         name = symbol_of(graph.outline, graph.function) if graph.function else None
         self.root = Layer(f"@{name}" if name else "", side + units, lambda: [*map(leaf, side), *parts])
+        self.whole: Layer | None = None  # see `wrap`
         self._holders: dict[Layer, dict[Vertex, Layer]] = {}
+
+    def wrap(self) -> None:
+        """Beside other models, its function is a layer too, and so leads each path."""
+        inner = self.root
+        self.root = Layer(inner.name, inner.units, lambda: [inner])
+        (self.whole,) = self.root.parts  # at once, since a path is kept
 
     def around(self, vertex: Vertex, singles: bool = False) -> list[Layer]:
         """The layers that hold an op or the op that it serves, outermost first. `singles` adds its own."""
@@ -93,8 +100,15 @@ class Layers:
         self.bodies = bodies_in(outline)
         self._graphs: dict[Block, Graph] = {}
         self._models: dict[Block, Model | None] = {}
-        largest = set(sorted(self.bodies, key=lambda body: -len(body.ops))[:_MOST_MODELS])
-        self.models = self._models_in([body for body in self.bodies if body in largest])
+        self._by_root: dict[Layer, Model] = {}
+        largest = set(sorted(self.bodies, key=lambda body: -len(body.ops))[:_MOST_KERNELS])
+        large = {
+            body for body in self.bodies if len(body.ops) > FEWEST_OPS and not _is_kernel(body.region.owner)
+        }
+        self.models = self._models_in([body for body in self.bodies if body in largest or body in large])
+        self.drawn = _worth_drawing(self.models)
+        for model in self.drawn if len(self.drawn) > 1 else ():
+            model.wrap()
 
     def graph(self, body: Block) -> Graph:
         if body not in self._graphs:
@@ -126,7 +140,9 @@ class Layers:
     def model_of(self, layer: Layer) -> Model:
         while layer.parent:
             layer = layer.parent
-        return next(model for model in self._models.values() if model and model.root is layer)
+        if layer not in self._by_root:
+            self._by_root = {model.root: model for model in self._models.values() if model}
+        return self._by_root[layer]
 
     def ops_in(self, layer: Layer) -> set[int]:
         """The outline indices of its ops at any depth, with the quiet ones that serve nothing else."""
@@ -137,7 +153,7 @@ class Layers:
         return (layer for model in self.models_of(function) for layer in model.root.walk())
 
     def models_of(self, function: str | None) -> list[Model]:
-        """Of a text with very many functions, the smaller ones have layers only when they are asked for."""
+        """Of a text with very many kernels, the smaller ones have layers only when they are asked for."""
         if function is None:
             return self.models
         owners = set(functions(self.outline, function))
@@ -161,8 +177,12 @@ class Layers:
 
 
 def drawn_in_layers(layers: Layers, function: str | None = None) -> list[Model]:
+    return layers.drawn if function is None else _worth_drawing(layers.models_of(function))
+
+
+def _worth_drawing(models: list[Model]) -> list[Model]:
     """A small helper beside a larger function is no model of its own."""
-    models = [model for model in layers.models_of(function) if model.root.children and not _is_kernel(model)]
+    models = [model for model in models if model.root.children and not _is_kernel(model.graph.function)]
     largest = max((len(model.graph.data) for model in models), default=0)
     least = min(largest, max(largest // 4, 2 * FEWEST_OPS))
     return [
@@ -172,9 +192,8 @@ def drawn_in_layers(layers: Layers, function: str | None = None) -> list[Model]:
     ]
 
 
-def _is_kernel(model: Model) -> bool:
+def _is_kernel(function: Op | None) -> bool:
     """The function of one of IREE's executables is a part of a layer, however many ops it has become."""
-    function = model.graph.function
     return function is not None and any(op.name.endswith(".executable") for op in function.ancestors())
 
 

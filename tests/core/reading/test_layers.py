@@ -203,10 +203,13 @@ def test_real_transformers_show_one_block(name, repeats):
     assert [count for _, count in top(case(f"models/{name}.mlir").read_text()) if count > 1] == [repeats]
 
 
-def test_among_many_functions_a_small_one_has_layers_when_it_is_asked_for():
+def test_each_of_many_functions_has_layers_under_its_own_name():
     text = "".join(transformer(3 if number else 2).replace("@main", f"@f{number}") for number in range(20))
     layers = layers_in(text)
-    assert len(layers.models) == 16
+    assert len(layers.drawn) == 20
+    paths = [layer.path for layer in layers.walk()]
+    assert len(set(paths)) == len(paths) and "@f19/layer.2/attention/query" in paths
+    assert layers.named("f19 layer 2 query").path == "@f19/layer.2/attention/query"
     assert layers.named("layer", "f0").repeats == 2
 
 
