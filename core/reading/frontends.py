@@ -13,10 +13,16 @@ _NAMES = {
     "vhlo": "StableHLO",
     "tosa": "TOSA",
 }
+_IREES_WRAPPER = ("hal.", "util.", "iree_linalg_ext.")
 
 
 def frontend_of(op_names: Iterable[str]) -> str | None:
     return next(filter(None, (_NAMES.get(name.partition(".")[0]) for name in op_names)), None)
+
+
+def needs_import(op_name: str) -> bool:
+    """Whether it is an exporter's op, or one of those that IREE wraps a lowered model in."""
+    return bool(frontend_of([op_name])) or op_name.startswith(_IREES_WRAPPER)
 
 
 def frontend_in(outline: Outline) -> str | None:

@@ -206,3 +206,11 @@ def test_auto_halves_the_dram_traffic_of_resnet():
     text = case("tenstorrent/models/resnet_hf.mlir").read_text()
     auto, in_dram = (optimized(text, f"{BACKEND}{{memory={each}}}") for each in ("auto", "dram"))
     assert 2 * dram_bytes(clean_run(auto, values=False)) <= dram_bytes(simulate(in_dram, values=False))
+
+
+def test_fit_to_device_lowers_and_places_ttir():
+    assert optimized(MODEL, "fit-to-device") == optimized(MODEL, f"{BACKEND}{{memory=auto}}")
+    assert (
+        "no tiles to pin"
+        in run_pipeline(MODEL, parse_pipeline("fit-to-device{pin=a:1}")).steps[-1].error.message
+    )
