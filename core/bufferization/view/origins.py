@@ -11,6 +11,7 @@ from irlens.core.ir.bufferizable.options import options_of
 from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.copies import is_buffer_copy
 from irlens.core.reading.logs.alone import function_alone
+from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.scanner import outline_of
 from irlens.core.reading.symbols import function_around, symbol_of
 from irlens.core.records.bufferization import CopyCause
@@ -103,7 +104,7 @@ class _Trail:
                 return Origin(name, cause, guessed or is_loose, self._site_now, self._by_tool, None, remedy)
             match, before = self._matchings[step].predecessor(index), outline_of(self._texts[step])
             # What took the place of an op is not that op: staging a matmul adds copies around it.
-            if match is None or not is_buffer_copy(before, before.ops[match.before]):
+            if match is None or not _was_a_copy(before, before.ops[match.before]):
                 return Origin(name, None, guessed, self._site_now, self._by_tool and step == 0)
             index, guessed = match.before, guessed or match.guessed
         return None
@@ -119,3 +120,8 @@ class _Trail:
             index = match.after
         outline = outline_of(self._within[0])
         return outline.site(outline.ops[index + self._within[1]])
+
+
+def _was_a_copy(outline: Outline, op: Op) -> bool:
+    """One that was written out on tensors is not of the bufferizer's making."""
+    return op.name == "linalg.copy" or is_buffer_copy(outline, op)
