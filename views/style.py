@@ -79,6 +79,7 @@ def _style_sheet(theme: Theme) -> str:
     colours |= {
         "hover": mix(theme.accent, theme.text, 0.15),
         "handle": mix(theme.border, theme.muted, 0.25),
+        "good": theme.role(Role.GOOD).ink,
         "error": theme.role(Role.BAD).ink,
     }
     sheet = Template((files("irlens.resources") / "style.qss").read_text(encoding="utf-8"))

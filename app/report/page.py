@@ -19,7 +19,7 @@ from irlens.core.records.steps import Step
 from irlens.core.simulator.ops_table import columns_for, work_sentence
 from irlens.core.support.phrasing import counted, format_bytes
 from irlens.views.costs.curves import Curves
-from irlens.views.device.moment import Moment, nothing_to_draw
+from irlens.views.device.moment import Moment, all_clear_of, nothing_to_draw
 from irlens.views.device.poster import poster
 from irlens.views.device.roofline import roofline_picture, why_no_roofline
 from irlens.views.export.output import svg_text
@@ -93,7 +93,10 @@ def _summary(report: Report, shown: Step) -> Iterator[str]:
         need = f" One core needs {costs.format('peak_l1_bytes')}." if is_known else ""
         yield f'<b class="role-bad">✕ Step {shown.index} does not fit in L1.</b>{need}'
     if report.device and (run := report.device.run).ops and not run.fault:
-        yield f"Step {shown.index} on {escape(run.trace.device.name)}: {escape(work_sentence(run.ops))}."
+        fits = all_clear_of(Moment.most_telling(run).bank)
+        verdict = f' <b class="role-good">{fits}.</b>' if fits else ""
+        device, work = escape(run.trace.device.name), escape(work_sentence(run.ops))
+        yield f"Step {shown.index} on {device}.{verdict} {work}."
     yield from map(_with_code, report.blame.sentences if report.blame else ())
 
 
@@ -172,7 +175,8 @@ def _device(part: DevicePart, shown: Step) -> Iterator[str]:
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     """A model has hundreds, which would push the picture out of sight."""
-    first, rest = findings[:_MOST_OPEN_FINDINGS], findings[_MOST_OPEN_FINDINGS:]
+    count = len(findings) if len(findings) <= _MOST_OPEN_FINDINGS + 2 else _MOST_OPEN_FINDINGS
+    first, rest = findings[:count], findings[count:]
     if first:
         yield f'<ul class="findings">{"".join(map(_finding, first))}</ul>'
     if rest:

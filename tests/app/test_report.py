@@ -76,7 +76,7 @@ def test_its_command_makes_it_again(irlens, report, monkeypatch):
 
 def test_chromium_shows_it(report, tmp_path):
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync window-size=1280,4000 dump-dom"
+    flags += " disable-component-update disable-sync window-size=1280,6000 dump-dom"
     flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     paths = [
         f"--user-data-dir={tmp_path / 'profile'}",

@@ -1,5 +1,6 @@
 """What the device pictures show: one bank of one run, just after one event."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -107,6 +108,24 @@ class Moment:
     def on(self, core: Core | None) -> "Moment":
         return replace(self, bank=replace(self.bank, core=core))
 
+    def at_op(self, op: int) -> "Moment":
+        """Its next event: one of work if it has any, since only then does it hold all that it needs."""
+        moment, events = replace(self, op=op), self.bank.queries.events_of(op)
+        if not len(events):
+            return moment
+        kinds = self.bank.trace.event_rows["kind"][events]
+        for wanted in ((EventKind.FAULT,), (EventKind.COMPUTE, EventKind.COPY)):
+            if (chosen := np.isin(kinds, wanted)).any():
+                events = events[chosen]
+                break
+        own = events[np.isin(events, self.bank.events, kind="table")]  # on the core in sight
+        events = own if len(own) else events
+        event = int(events[min(int(events.searchsorted(self.event)), len(events) - 1)])
+        cores = self.bank.trace.event(event).cores
+        if self.bank.core is not None and cores and self.bank.core not in cores:
+            moment = moment.on(cores[0])
+        return replace(moment, event=event)
+
     @cached_property
     def occupancy(self) -> dict[Core, Occupancy]:
         return self.bank.queries.occupancy(self.event)
@@ -167,6 +186,13 @@ def verdict_of(run: Run) -> str:
         return f"✕ {run.fault.message}{more}"
     unknown = run.trace.unknown_scratch
     return f"? Whether it fits in L1 is not known: {unknown_scratch_in_words(unknown)}" if unknown else ""
+
+
+def all_clear_of(bank: Bank) -> str:
+    """Only for a run that used L1, and of which nothing is unknown."""
+    if verdict_of(bank.run) or not (peak := bank.queries.l1_peak.bytes):
+        return ""
+    return f"✓ Fits in L1, at {math.ceil(100 * peak / bank.trace.device.l1.capacity)}%"
 
 
 def buffer_name(buffer: Buffer) -> str:

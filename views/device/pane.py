@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QStackedLayout, QTabBar, QTabWidget, QWidget
@@ -13,7 +12,7 @@ from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import Buffer, Run
 from irlens.views.controls import BusyTag, icon_button
 from irlens.views.device.holdings import device_keys
-from irlens.views.device.moment import Moment, nothing_to_draw, verdict_of
+from irlens.views.device.moment import Moment, all_clear_of, nothing_to_draw, verdict_of
 from irlens.views.device.ops_page import OpsPage
 from irlens.views.device.poster import poster
 from irlens.views.device.roofline import roofline_picture
@@ -26,7 +25,7 @@ from irlens.views.placeholder import Placeholder
 from irlens.views.style import icon
 from irlens.views.widgets import layouts
 from irlens.views.widgets.tables import compact_table
-from irlens.views.widgets.text import plain_label, summary_label, text_button
+from irlens.views.widgets.text import ElidedLabel, plain_label, summary_label, text_button
 
 _PLAY_MS, _QUICKEST_TICK_MS, _SLOWEST_TICK_MS = 15000, 50, 450
 _LISTS = ("Now", "At the peak", "All")
@@ -44,13 +43,13 @@ class DevicePane(QWidget):
         self.placeholder, self.legend = Placeholder(), Legend()
         self.grid, self.plot = GridPanel(), PlotPanel()
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.status, self.fault = plain_label(), summary_label("error")
+        self.status, self.fault = ElidedLabel(tone=""), summary_label("error")
         self.lists, self.buffers = QTabBar(), BufferTable()
         self.table = compact_table(self.buffers)
         self.sections, self.ops, memory = QTabWidget(), OpsPage(), QWidget()
         self.play_button = icon_button("play", "Play", self.toggle_play)
         self.dram_button = text_button("DRAM", "Show a DRAM bank in place of a core's L1", checkable=True)
-        self.remedy_button = QPushButton()
+        self.remedy_button, self.all_clear = QPushButton(), plain_label(tone="good")
         self._remedy: AddPass | None = None
         self._timer = QTimer(self)
         self._content = self._assemble()
@@ -78,7 +77,6 @@ class DevicePane(QWidget):
         self.show_empty(_INVITATION)
 
     def _assemble(self) -> QWidget:
-        self.status.setMinimumWidth(1)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.fault.setContentsMargins(10, 0, 10, 2)
         bar = layouts.row(
@@ -93,13 +91,13 @@ class DevicePane(QWidget):
         bar.addWidget(self.slider, 2)
         bar.addSpacing(10)
         bar.addWidget(self.status, 3)
+        bar.addWidget(self.all_clear)
         bar.addWidget(self.remedy_button)
         bar.addWidget(self.dram_button)
         self.legend.setContentsMargins(10, 0, 0, 0)
-        plot = layouts.stacked(self.plot, self.legend)
-        panels = layouts.split(self.grid, plot, self._assemble_table(), sizes=[2100, 4100, 3800])
+        panels = layouts.split(self.grid, self.plot, self._assemble_table(), sizes=[2100, 4100, 3800])
         content = layouts.on_base(QWidget())
-        content.setLayout(layouts.column(bar, self.fault, panels, grow=panels))
+        content.setLayout(layouts.column(bar, self.fault, panels, self.legend, grow=panels))
         return content
 
     def _assemble_table(self) -> QWidget:
@@ -129,7 +127,8 @@ class DevicePane(QWidget):
         self.fault.setMaximumHeight(2 * self.fault.fontMetrics().lineSpacing() + 4)
         self._offer_remedy(run)
         self.legend.set_keys(device_keys(run))
-        self._show(Moment.most_telling(run))
+        self._show(moment := Moment.most_telling(run))
+        self.all_clear.setText(all_clear_of(moment.bank))
         self._pages.setCurrentWidget(self._content)
 
     def _offer_remedy(self, run: Run) -> None:
@@ -157,21 +156,17 @@ class DevicePane(QWidget):
     def show_busy(self, text: str = "") -> None:
         if self.moment:
             self.remedy_button.hide()  # it names lines of the step that was run
+            self.all_clear.clear()
             self._busy.start(text or "Simulating…")
         else:
             self._show_placeholder("", text or "Simulating…")
 
     def select(self, site: Site | None) -> None:
-        """Stresses the op's buffers, and goes to its next event unless the scrubber is on one."""
+        """Stresses the op's buffers, and goes to where it works next, unless the scrubber is on it."""
         self.ops.select(site)
         if self.moment is None or (site and site.op == self.moment.op):
             return
-        event = self.moment.event
-        if site and len(events := self.moment.bank.queries.events_of(site.op)):
-            own = events[np.isin(events, self.moment.bank.events, kind="table")]  # on the core in sight
-            events = own if len(own) else events
-            event = int(events[min(int(events.searchsorted(event)), len(events) - 1)])
-        self._show(replace(self.moment, event=event, op=site.op if site else None))
+        self._show(self.moment.at_op(site.op) if site else replace(self.moment, op=None))
 
     def picture(self) -> Picture | None:
         if self.sections.currentWidget() is self.ops and self.ops.run:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from irlens.core.diagrams.metrics import ROW_SIZE, text_width
 from irlens.core.records.device import Core
 from irlens.core.support.phrasing import format_bytes
 from irlens.views.device.grid import Grid, describe_core
@@ -55,7 +56,9 @@ class Panel(QWidget, Generic[Shown]):
                 heading, remark = self.draw(painter, self.shown)
                 room = QRectF(10, 0, self.width() - 14, _HEADING)
                 used = draw_text(painter, room, heading, current().text, bold=True)
-                draw_text(painter, room.adjusted(used + 10, 0, 0, 0), remark, current().muted)
+                room.adjust(used + 10, 0, 0, 0)
+                if 3 * room.width() > 2 * text_width(remark, ROW_SIZE):  # any less would be a riddle
+                    draw_text(painter, room, remark, current().muted)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.shown:
