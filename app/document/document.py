@@ -92,6 +92,12 @@ class Document(QObject):
         return self._pages.is_busy
 
     @property
+    def awaits_step(self) -> bool:
+        """Whether the step that is wanted is still being made."""
+        is_to_come = self._wanted is None or not 0 <= self._wanted < len(self.steps)
+        return is_to_come and self.runner.is_running
+
+    @property
     def log(self) -> LogFile | None:
         return self.input.content if isinstance(self.input.content, LogFile) else None
 
@@ -268,8 +274,7 @@ class Document(QObject):
         """Moves to the wanted step, unless that is still to come and there is something to look at."""
         if not self.steps:
             return
-        is_to_come = self._wanted is None or not 0 <= self._wanted < len(self.steps)
-        if not (is_to_come and self.runner.is_running):
+        if not self.awaits_step:
             self.index = self._within(self._wanted, len(self.steps))
         elif self.page:
             return

@@ -37,8 +37,8 @@ def run_values(text: str, function: str | None, device: str | None, arrays: Arra
         return program.value_name(parameter) + (f" {given[1]}" if given else "")
 
     parameters = entry.regions[0].blocks[0].args
-    arguments = tuple(Port(named(each), str(data_type(each))) for each in parameters)
-    declared = tuple(Port(f"result{n}", str(each)) for n, each in enumerate(result_types(entry)))
+    arguments = tuple(Port(named(each), _worded(data_type(each))) for each in parameters)
+    declared = tuple(Port(f"result{n}", _worded(each)) for n, each in enumerate(result_types(entry)))
     try:
         run = simulate(text, name, device, read_arrays(arrays.inputs))
         if run.stopped:
@@ -53,6 +53,13 @@ def run_values(text: str, function: str | None, device: str | None, arrays: Arra
         for each in outputs
     )
     return Values(name, arguments, results, None, bool(run.stand_ins))
+
+
+def _worded(type: object) -> str:
+    from irlens.core.reading.types import shaped_type
+
+    shaped = shaped_type(str(type))
+    return f"{format_shape(shaped.shape)} {shaped.element}" if shaped and shaped.shape else str(type)
 
 
 def _first(output: Output) -> str:

@@ -25,7 +25,9 @@ class Drawing:
     marks: dict[int, str]  # ops that were "added" or "changed"
 
 
-def draw(view: str, request: ViewRequest, focus: Focus, earlier: TextSource | None) -> Drawing:
+def draw(
+    view: str, request: ViewRequest, focus: Focus, earlier: TextSource | None, has_buttons: bool = True
+) -> Drawing:
     """With `earlier`, what has changed since that text is marked."""
     from irlens.core.diagrams.changes import change_marks, with_removed
     from irlens.core.diagrams.layout import lay_out
@@ -33,6 +35,7 @@ def draw(view: str, request: ViewRequest, focus: Focus, earlier: TextSource | No
     from irlens.core.reading.changes.matching import match_ops
 
     diagram = diagram_of(view, request, focus)
+    diagram = diagram if has_buttons else without_actions(diagram)
     if earlier is None:
         return Drawing(lay_out(diagram, focus), {})
     before = text_of(earlier)
@@ -69,7 +72,9 @@ def pair_of_layouts(
 
     def side(source: TextSource, request: ViewRequest) -> Layout | str:
         try:
-            layout = lay_out(without_actions(diagram_of(view, replace(request, text=text_of(source)), focus)))
+            layout = lay_out(
+                without_actions(diagram_of(view, replace(request, text=text_of(source)), focus)), focus
+            )
         except InputError as error:
             return error.diagnostic.message
         return layout if layout.cards else layout.empty

@@ -11,13 +11,13 @@ from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs import views as jobs
 from irlens.app.jobs.layers import OpenedLayer, focus_on_layer, focus_on_op
-from irlens.app.jobs.opening import TextSource
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
-from irlens.core.records.explanation import Explanation
+from irlens.core.records.explanation import Explanation, ViewRequest
 from irlens.core.records.layout import Focus
 from irlens.core.records.source import Diagnostic, Site
+from irlens.views.export.picture import Picture
 from irlens.views.graph.loader import SceneLoader
 from irlens.views.graph.scene import GraphScene
 from irlens.views.view_tab import ViewTab
@@ -38,6 +38,7 @@ class GraphsPresenter(Presenter):
         self._drawn: dict[str, tuple[str, object]] = {}  # by view: the text drawn, and which part of it
         self._drawing = bench.workers.channel(Work.VIEWS, "Drawing", keep=16, delay_ms=_STEPPING_PAUSE_MS)
         self._explaining = bench.workers.channel(Work.VIEWS, "Analysing", keep=16)
+        self._exporting = bench.workers.channel(Work.VIEWS, "Drawing the picture")
         self._opening = bench.workers.channel(Work.VIEWS)
         self.when_drawn: Callable[[], object] | None = None  # called once, after the next picture
         self.chosen_path: str | None = None  # of the layer whose box was last chosen
@@ -114,8 +115,6 @@ class GraphsPresenter(Presenter):
             self._drawing.drop()
             return
         request = replace(request, settings=tab.settings)
-        earlier = self._earlier() if self.colours_changes else None
-        source: TextSource | None = None if earlier is None else self.document.source(earlier)
 
         def arrived(drawing: jobs.Drawing) -> None:
             is_left_over, self._is_left_over = self._is_left_over, False
@@ -132,6 +131,8 @@ class GraphsPresenter(Presenter):
             self._drawn[tab.view.name] = request.text, part
             tab.graph.set_marks(drawing.marks)
             tab.graph.show_layout(drawing.layout, keep_view, scene)
+            if not drawing.layout.cards and self.document.awaits_step:
+                tab.graph.show_busy("Running the pipeline…")
             is_revealing, self._is_revealing = self._is_revealing, False
             self._show_selection(reveal=not keep_view)
             if is_revealing and scene.selected:
@@ -144,9 +145,32 @@ class GraphsPresenter(Presenter):
             )
 
         tab.graph.show_busy()
-        self._drawing.ask(
-            partial(jobs.draw, tab.view.name, request, tab.graph.focus_state, source), arrived, self._failed
+        self._drawing.ask(self._job(request), arrived, self._failed)
+
+    def _job(self, request: ViewRequest, has_buttons: bool = True) -> "partial[jobs.Drawing]":
+        earlier = self._earlier() if self.colours_changes else None
+        source = None if earlier is None else self.document.source(earlier)
+        return partial(
+            jobs.draw, self.tab.view.name, request, self.tab.graph.focus_state, source, has_buttons
         )
+
+    def make_picture(self, use: Callable[[Picture], object]) -> bool:
+        """Of the graph in sight, laid out again if buttons take room in it. False if there is none."""
+        scene, request = self.tab.graph.scene, self.document.request()
+        if not (scene and request and self.is_current):
+            return False
+
+        def arrived(drawing: jobs.Drawing) -> None:
+            plain = GraphScene(drawing.layout)
+            plain.set_marks(drawing.marks)
+            use(plain.picture())
+
+        if any(card.action for card in scene.layout.cards):
+            job = self._job(replace(request, settings=self.tab.settings), has_buttons=False)
+            self._exporting.ask(job, arrived, self.remark_on)
+        else:
+            use(scene.picture())
+        return True
 
     def _explained(self, explanation: Explanation) -> None:
         self.bench.findings.post("view", explanation.findings)

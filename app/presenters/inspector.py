@@ -31,6 +31,7 @@ class InspectorPresenter(PanePresenter):
         self.refresh_when_shown(pane)
         self.selection.changed.connect(self.refresh)
         self.document.page_changed.connect(self._channel.drop)
+        self.document.page_changed.connect(pane.show_busy)
         self.document.options_changed.connect(self.refresh)
         bench.findings.changed.connect(self._show_findings)
         pane.op_selected.connect(self.selection.select)
@@ -62,8 +63,7 @@ class InspectorPresenter(PanePresenter):
             self._channel.drop()
             self.pane.show_message(_LOST if self.selection.is_lost else INVITATION)
         elif self.pane.isVisible():
-            if self.pane.inspection is None:
-                self.pane.show_message("Looking at the op…")
+            self.pane.show_busy()
             self._channel.ask(
                 partial(inspect_op, request, op),
                 self._show,

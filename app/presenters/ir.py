@@ -12,7 +12,7 @@ from irlens.views.code.code_view import NO_LINES
 from irlens.views.code.gutter import GutterMark
 from irlens.views.code.ir_pane import IrPane
 
-_MOST_ALIASES_ABOVE = 12
+_MOST_ABOVE = 12
 
 
 class IrPresenter(Presenter):
@@ -100,14 +100,16 @@ class IrPresenter(Presenter):
             self.toggle_editing()
 
     def _skip_aliases(self) -> None:
-        """Aliases fill screens, so a step opens at its first op. The input may have a comment."""
+        """Aliases and globals fill screens, so a text opens below them. The input may have a comment."""
         ops, view = self.selection.ops, self.view
         is_untouched = view.firstVisibleBlock().blockNumber() + 1 == self._resting_line
         is_free = self.selection.op is None and not (
             self.pane.is_loading or self.pane.is_editing or view.active
         )
         if ops and ops.lines and is_untouched and is_free:
-            view.scroll_to(ops.lines[0] if ops.lines[0] > _MOST_ALIASES_ABOVE and self.document.index else 1)
+            function = min(ops.functions.values(), default=0)  # so many ops come before it
+            top = ops.lines[0] if ops.lines[0] > _MOST_ABOVE and self.document.index else 1
+            view.scroll_to(ops.lines[function] if function > _MOST_ABOVE else top)
             self._resting_line = view.firstVisibleBlock().blockNumber() + 1
 
     def _dim_other_modules(self) -> None:

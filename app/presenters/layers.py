@@ -77,12 +77,9 @@ class LayersPresenter(Presenter):
     def add_entries(self, export: Callable[[], object], menu: QMenu) -> None:
         """To the menu of an op."""
         graph = self._graphs.tab.graph
-        menu.addAction("Go to its producer", self.selection.go_to_producer)
-        menu.addAction("Go to its user", self.selection.go_to_user)
-        menu.addAction("Isolate it with its neighbours", graph.toggle_isolate)
         if self.has_layers:
             which = "this" if graph.chosen_layer else "its"
-            menu.addAction(f"Go into {which} layer", self.go_into_selection)
+            menu.addAction(f"Go into {which} layer\tI", self.go_into_selection)
             menu.addAction(f"Export {which} layer…", partial(self.go_into_selection, export))
 
     def _show_rows(self, rows: list[LayerRow]) -> None:
@@ -112,13 +109,20 @@ class LayersPresenter(Presenter):
     def _found(self, hits: list[Hit]) -> None:
         self.pane.show_hits(hits)
         if self._takes_first_hit:
-            self.pane.take_hit()
+            self._finish_search()
 
     def _take_hit(self) -> None:
         """Enter may come before the answer."""
         self._takes_first_hit = self._searching.is_busy
         if not self._takes_first_hit:
-            self.pane.take_hit()
+            self._finish_search()
+
+    def _finish_search(self) -> None:
+        """The graph gets the keys, so that letters are commands again. The hits stay listed."""
+        self._takes_first_hit = False
+        self.pane.take_hit()
+        if self.pane.hits.currentItem():
+            self._graphs.tab.setFocus()
 
     def _go_to(self, hit: Hit) -> None:
         if hit.layer is None:

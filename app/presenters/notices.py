@@ -1,20 +1,24 @@
 """The banners above the panes. Each says what needs a decision, and offers it."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.jobs.opening import IrFile
 from irlens.app.jobs.ops import first_blamed
+from irlens.app.pipeline import Entry
 from irlens.app.presenters.base import Presenter
 from irlens.app.worker.lane import CANCELLED
-from irlens.core.reading.frontends import IMPORT_PASS
+from irlens.core.reading.frontends import IMPORT_PASS, needs_import
 from irlens.core.reading.logs.failure import root_failure
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
 from irlens.core.support.phrasing import shortened
 from irlens.views.widgets.banner import Banner, Offer
+
+_UNKNOWN_OP = re.compile(r"not found for custom op '([\w.]+)'")  # as MLIR's parser says it
 
 
 class NoticesPresenter(Presenter):
@@ -111,7 +115,15 @@ class NoticesPresenter(Presenter):
         text = f"Step {step.index}: " + (
             cause.message if step.name in cause.message else f"{step.name} {outcome}"
         )
-        self._say("steps", Role.BAD, text, ("Show", show))
+        offers: list[Offer] = [("Show", show)]
+        unknown = _UNKNOWN_OP.search(cause.message)
+        if unknown and needs_import(unknown[1]) and self.document.made(step.index) and not self.document.log:
+            offers.insert(0, (f"Run {IMPORT_PASS} first", partial(self._import_before, step)))
+        self._say("steps", Role.BAD, text, *offers)
+
+    def _import_before(self, step: Step) -> None:
+        document, at = self.document, self.document.position_after(step.index) - 1
+        document.set_pipeline(document.pipeline.spliced(at, at, Entry(PassSpec(IMPORT_PASS))), None)
 
     def _show_failure(self, step: Step) -> None:
         self.document.go_to(step.index)

@@ -24,6 +24,7 @@ class StepsPresenter(Presenter):
         super().__init__(bench)
         self.pane, self.outlook = pane, Outlook()
         self._shown = -1
+        self._has_lost_row = False  # a rerun took the step on show away, and the cursor with it
         self.dispatch = ""
         self.has_failure = False
         self.document.opened.connect(self._reset)
@@ -72,6 +73,7 @@ class StepsPresenter(Presenter):
         touching = {step.index for step in dispatch_steps(steps, self.dispatch)} if self.dispatch else None
         self.outlook.only = touching
         self.pane.show_dispatch(self.dispatch)
+        self._has_lost_row |= self._shown >= len(steps)
         self.refresh()
 
     def step(self, direction: int, only_changing: bool) -> None:
@@ -152,8 +154,8 @@ class StepsPresenter(Presenter):
     def _show_step(self) -> None:
         document = self.document
         self.pane.details.show_step(document.steps[document.index], document.made(document.index) is not None)
-        if document.index != self._shown:
-            is_first, self._shown = self._shown < 0, document.index
+        if document.index != self._shown or self._has_lost_row:
+            is_first, self._shown, self._has_lost_row = self._shown < 0, document.index, False
             if is_first and document.index == 0:  # all phases are in sight at the start
                 self.pane.list.show_step(0)
             else:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcutEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from irlens.app.window.commands import MENUS, STEP_MENU, Command
+from irlens.app.window.commands import MENUS, OP_MENU, STEP_MENU, Command
 from irlens.core.records.examples import examples
 from irlens.views.controls import action_button
 from irlens.views.style import MODES, icon
@@ -102,6 +102,13 @@ class Actions(QObject):
             layout.addWidget(button)
             button.show()
         self.update()
+
+    def add_op_entries(self, menu: QMenu) -> None:
+        """Each shows its key. The last two are about passes, so a lone input has neither."""
+        names = list(OP_MENU)
+        for name in names if len(self._window.workspace.document.steps) > 1 else names[:-2]:
+            action = self.named[name]
+            menu.addAction(f"{OP_MENU[name]}\t{action.shortcut().toString()}", action.trigger)
 
     def show_palette(self) -> None:
         from irlens.views.palette import CommandPalette

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from irlens.core.explain.catalog import VIEW_KEYS, VIEWS
-from irlens.core.records.steps import PassSpec
 from irlens.views.style import MODES
 
 if TYPE_CHECKING:
@@ -59,11 +58,6 @@ def _view(name: str) -> Command:
     )
 
 
-def _fit_to_device(w: Workspace) -> None:
-    w.pipeline.end_with(PassSpec("fit-to-device"))
-    w.graphs.show_view("schedule")
-
-
 def _theme(mode: str) -> Command:
     title = "Theme of the system" if mode == "system" else f"{mode.capitalize()} theme"
     return Command(mode, title, "", lambda w: w.window.set_theme(mode), _always)
@@ -112,7 +106,7 @@ MENUS: dict[str, list[Command | str | None]] = {
     ],
     "Pipeline": [
         Command("run", "Run", "Ctrl+Return Ctrl+Enter", lambda w: w.pipeline.run()),
-        Command("fit-to-device", "Fit to device", "Shift+F", _fit_to_device),
+        Command("fit-to-device", "Fit to device", "Shift+F", lambda w: w.fit_to_device()),
         Command("cancel", "Cancel", "Esc", lambda w: w.cancel(), _always),
         Command("type-pipeline", "Type the pipeline", "Ctrl+L", lambda w: w.pipeline.field.setFocus()),
         "From a RUN line",
@@ -229,6 +223,14 @@ MENUS: dict[str, list[Command | str | None]] = {
     ],
 }
 # fmt: on
+# The commands in the menu of an op, as it words them.
+OP_MENU = {
+    "producer": "Go to its producer",
+    "user": "Go to its user",
+    "isolate": "Isolate it with its neighbours",
+    "history": "Show its history",
+    "blame-op": "Find the pass that made it",
+}
 STEP_MENU = (
     "add-pass",
     "edit-pass",

@@ -129,11 +129,13 @@ class Exporting:
             draw = partial(_draw_diff, f"Diff: {workspace.diff.title}", use)
             self._channel.ask(partial(compare, *sources), draw, workspace.notices.complain)
             return
+        if subject == "graph" and workspace.graphs.make_picture(use):
+            return
         if subject.endswith("-pair"):
             self._draw_pair(subject, use)
             return
         pictures: dict[str, Callable[[], Picture | None]] = {
-            "graph": lambda: workspace.graphs.tab.graph.picture() if workspace.graphs.is_current else None,
+            "graph": lambda: None,
             "l1": lambda: (
                 workspace.device.pane.picture() if workspace.device.pane and workspace.device.run else None
             ),

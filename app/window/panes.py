@@ -29,6 +29,7 @@ from irlens.views.view_tab import ViewTab
 from irlens.views.widgets.banner import Banner
 from irlens.views.widgets.focus_mark import FocusMark
 from irlens.views.widgets.layouts import row
+from irlens.views.widgets.tabs import OverflowTabs
 from irlens.views.widgets.text import plain_label
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 Registered = TypeVar("Registered", bound=PanePresenter)
 _Area = Qt.DockWidgetArea
 _FINDINGS_SHARE, _LARGE_SHARE = 19, 30  # percent of the window's height
+_LARGE_AT_LEAST = 270  # pixels, below which the plot of L1 cannot be read
 _STEPS_WIDTH, _INSPECTOR_WIDTH = 232, 250
 _FEW_STEPS = 7
 _UNLIMITED = (1 << 24) - 1  # Qt's largest size
@@ -90,7 +92,7 @@ class Panes:
     def _place(self) -> None:
         """From the outside in, since Qt styles all that a widget holds anew whenever it gets a parent."""
         window = self._window
-        self.text_tabs, self.graph_tabs = QTabWidget(), QTabWidget()
+        self.text_tabs, self.graph_tabs = QTabWidget(), OverflowTabs()
         self.op_tabs, self.result_tabs = QTabWidget(), QTabWidget()
         self._tab_groups = (self.text_tabs, self.graph_tabs, self.op_tabs, self.result_tabs)
         self.centre = QSplitter()
@@ -264,7 +266,10 @@ class Panes:
 
     def _make_room_for_result(self) -> None:
         self.fit_findings(self._has_findings)
-        dock, needed = self.docks["Results"], self._window.height() * _LARGE_SHARE // 100
+        dock, needed = (
+            self.docks["Results"],
+            max(self._window.height() * _LARGE_SHARE // 100, _LARGE_AT_LEAST),
+        )
         if self.result.name == "findings":
             if dock.height() == needed:  # so the user has not chosen it
                 self.desk.resizeDocks(

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -48,20 +49,20 @@ def write_pictures(arguments: Namespace, folder: Path) -> list[Path]:
         raise InputError(f"cannot make this folder: {error.strerror}", file=str(folder)) from None
     workspace, written = _filled_workspace(arguments, 0, None), []
 
-    def write(name: str, picture: Picture | None) -> None:
-        if picture:
-            written.append(path := folder / f"{name}.png")
-            save_picture(picture, path, workspace.document.caption())
+    def write(name: str, picture: Picture) -> None:
+        written.append(path := folder / f"{name}.png")
+        save_picture(picture, path, workspace.document.caption())
 
     try:
         write("window", widget_picture(workspace.window))
-        workspace.exporting.draw("diff", lambda picture: write("diff", picture))
+        workspace.exporting.draw("diff", partial(write, "diff"))
         workspace.panes.show_pane("device")
-        for name, tab in workspace.panes.views.items():
+        for name in workspace.panes.views:
             workspace.graphs.show_view(name)
             wait_until_filled(workspace)
-            write(name, tab.graph.picture())
-        workspace.exporting.draw("l1", lambda picture: write("l1", picture))
+            workspace.graphs.make_picture(partial(write, name))
+            wait_until_filled(workspace)
+        workspace.exporting.draw("l1", partial(write, "l1"))
     finally:
         workspace.window.close()
     return written

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit
 
 from irlens.app.document.document import Document
 from irlens.app.document.workbench import Workbench
@@ -33,11 +33,11 @@ from irlens.app.window.recovery import Recovery
 from irlens.app.window.review import Review
 from irlens.app.window.sessions import Sessions
 from irlens.app.window.settings import Settings
+from irlens.core.records.steps import PassSpec
 from irlens.views.code.diff_pane import DiffPane
 from irlens.views.code.ir_pane import IrPane
 from irlens.views.controls import action_button
 from irlens.views.findings import FindingsPane
-from irlens.views.widgets.layouts import row
 
 if TYPE_CHECKING:
     from irlens.app.window.main_window import MainWindow
@@ -105,6 +105,17 @@ class Workspace:
             self.bench.is_busy or self.panes.ir.is_loading or self.diff.is_busy or self.graphs.loader.is_busy
         )
 
+    def fit_to_device(self) -> None:
+        """Tenstorrent's ops get a place in memory and no tiles, so their result is on the device."""
+        from irlens.core.tenstorrent.flow import mentions_tenstorrent
+
+        text = self.document.page.text if self.document.page else ""
+        self.pipeline.end_with(PassSpec("fit-to-device"))
+        if mentions_tenstorrent(text):
+            self.panes.show_pane("device")
+        else:
+            self.graphs.show_view("schedule")
+
     def toggle_diff(self) -> None:
         self.panes.show_text(self.panes.ir if self.panes.diff.isVisible() else self.panes.diff)
 
@@ -171,10 +182,13 @@ def _connect(workspace: Workspace) -> None:
     selection.changed.connect(partial(_offer_inspector, workspace))
     selection.chosen.connect(lambda: panes.withdraw_inspector() if selection.op is None else None)
     export_graph = partial(workspace.exporting.choose_file, "graph")
+    workspace.op_menu.contributors.append(workspace.window.actions_table.add_op_entries)
     workspace.op_menu.contributors.append(partial(workspace.layers.add_entries, export_graph))
     panes.presenters["findings"].counted.connect(partial(_count_findings, workspace))
     workspace.graphs.explained.connect(lambda: panes.fit_findings(bool(workspace.bench.findings.all)))
-    document.steps_changed.connect(lambda: panes.fit_steps(len(document.steps)))
+    document.steps_changed.connect(
+        lambda: panes.fit_steps(max(len(document.steps), len(document.pipeline.entries)))
+    )
     workspace.sessions.changed.connect(partial(_show_title, workspace))
     workspace.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
     panes.toolbar.fit.clicked.connect(workspace.window.actions_table.named["fit-to-device"].trigger)
@@ -217,10 +231,9 @@ def _place_buttons(workspace: Workspace) -> None:
     panes.steps.add_buttons(*(named[name] for name in ("previous", "next", "add-pass", "remove-pass")))
     named["edit"].setIconText("Edit input")
     named["changes"].setIconText("±")
-    for tabs, names in ((panes.text_tabs, ["edit"]), (panes.graph_tabs, ["changes", "enlarge"])):
-        corner = QWidget()
-        corner.setLayout(row(*(action_button(named[name]) for name in names), spacing=0))
-        tabs.setCornerWidget(corner)
+    panes.text_tabs.setCornerWidget(action_button(named["edit"]))
+    for name in ("changes", "enlarge"):
+        panes.graph_tabs.add_tool(action_button(named[name]))
     panes.result_tabs.setCornerWidget(panes.result_tools)
     workspace.window.actions_table.offer_result_buttons()
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from irlens.core.records.layout import Card, Focus, Layout
 from irlens.core.records.source import Diagnostic, Site
 from irlens.views.controls import BusyTag, icon_button
-from irlens.views.export.picture import Picture
 from irlens.views.graph.canvas import Canvas
 from irlens.views.graph.layer_bar import LayerBar
 from irlens.views.graph.overview import Overview
@@ -209,9 +208,6 @@ class GraphPane(QWidget):
     def reset_focus(self) -> None:
         """For another input, whose boxes and ops are not these."""
         self.focus_state, self._held, self.chosen_box = Focus(), None, None
-
-    def picture(self) -> Picture | None:
-        return self.scene.picture() if self.scene else None
 
     def _refocus(self, focus: Focus) -> None:
         self.focus_state = focus

@@ -19,9 +19,11 @@ def row_markup(row: Row, action_target: str = "", source_target: str = "") -> st
 
 def finding_markup(finding: Finding) -> str:
     swatch = current().role(finding.role)
-    links = [Link(mark.caption, mark.site) for mark in finding.marks]
+    links = [_link_markup(Link(mark.caption, mark.site)) for mark in finding.marks]
+    if not any(mark.label for mark in finding.marks):  # bare lines need no row each
+        links = [", ".join(links)]
     heading = f"<b>{coloured(f'{swatch.glyph} {finding.kind}', swatch.ink)}</b>"
-    return _paragraph(heading, [sentence_markup(finding.sentence), *map(_link_markup, links)])
+    return _paragraph(heading, [sentence_markup(finding.sentence), *links])
 
 
 def _link_markup(link: Link) -> str:

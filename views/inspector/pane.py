@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 from irlens.core.records.diagram import AddPass
 from irlens.core.records.explanation import Finding
 from irlens.core.records.inspection import Inspection, Row, Section, TileFigure
+from irlens.views.controls import BusyTag
 from irlens.views.inspector.figures import GridView, TileView
 from irlens.views.inspector.markup import finding_markup, row_markup
 from irlens.views.theme import current, mono_font, switch, ui_font
 from irlens.views.widgets.markup import coloured
 
 INVITATION = "Select an op in the text or in a graph to see its types, producers and users."
+_LOOKING = "Looking at the op…"
 _MAX_FINDINGS = 20
 
 
@@ -44,15 +46,26 @@ class InspectorPane(QScrollArea):
         self._page.addStretch(1)
         self._page_widget = page
         self.setWidget(page)
+        self._busy, self._is_outdated = BusyTag(self), False
         switch().changed.connect(self._rebuild)
         self._rebuild()
 
+    def show_busy(self) -> None:
+        """What is on show may be about another op or step, so its links are dead until the answer comes."""
+        self._is_outdated = True
+        if self.inspection is None:
+            self.show_message(_LOOKING)
+        else:
+            self._busy.start(_LOOKING)
+
     def show_inspection(self, inspection: Inspection) -> None:
-        self.inspection = inspection
+        self.inspection, self._is_outdated = inspection, False
+        self._busy.stop()
         self._rebuild()
 
     def show_message(self, text: str) -> None:
         self.inspection, self._findings, self._message = None, (), text
+        self._busy.stop()
         self._rebuild()
 
     def show_findings(self, findings: Iterable[Finding]) -> None:
@@ -114,6 +127,8 @@ class InspectorPane(QScrollArea):
         label.show()  # at once, or the pane is empty for a moment and loses its scroll position
 
     def _follow(self, target: str) -> None:
+        if self._is_outdated:
+            return
         if target in self._actions:
             self.pass_requested.emit(self._actions[target])
         elif target in self._sources:

@@ -37,7 +37,7 @@ class StepDetails(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
+        self.fit()
 
     def _write(self) -> None:
         theme, step = current(), self._step
@@ -46,9 +46,10 @@ class StepDetails(QTextBrowser):
             return
         took = "" if step.seconds is None else f" · {format_seconds(step.seconds)}"
         took += ", the mean of this pass's runs" * step.is_mean
+        spec = str(step.spec or step.name)
         parts = [
             f"<b>{coloured(f'Step {step.index}', theme.text)}</b>{coloured(took, theme.muted)}<br>"
-            + coloured(str(step.spec or step.name)[:600], theme.text, mono=True)
+            + coloured(step.name if spec in step.command else spec[:600], theme.text, mono=True)
         ]
         messages = [each for each in step.diagnostics if each.message != "called from"]  # it leads nowhere
         parts += map(self._message, messages[:_MAX_MESSAGES])
@@ -62,7 +63,7 @@ class StepDetails(QTextBrowser):
         if step.tool_output.strip():
             parts.append(self._quoted("Standard error", "output", step.tool_output.strip()))
         self.setHtml("".join(f'<div style="margin-bottom:5px">{part}</div>' for part in parts))
-        self._fit()
+        self.fit()
 
     def _message(self, message: Diagnostic) -> str:
         theme, swatch = current(), current().severity(message.severity)
@@ -77,7 +78,7 @@ class StepDetails(QTextBrowser):
         body = coloured(shortened(text, _MAX_OUTPUT), current().muted, mono=True)
         return f"<b>{title}</b>&nbsp; {link_markup(link, 'copy')}<br>{body}"
 
-    def _fit(self) -> None:
+    def fit(self) -> None:
         if parent := self.parentWidget():
             self.document().setTextWidth(self.viewport().width())
             self.setFixedHeight(int(min(self.document().size().height() + 2, parent.height() * _MAX_SHARE)))

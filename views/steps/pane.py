@@ -1,7 +1,7 @@
 """The Steps pane: a search field, the list, and the details of the step on show."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QWidget
 
 from irlens.views.controls import action_button
@@ -34,6 +34,9 @@ class StepsPane(QWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(230, 400)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.details.fit()
 
     def add_buttons(self, *actions: QAction) -> None:
         for action in actions:

@@ -56,7 +56,7 @@ def _iterator_rows(nest: Nest, loop: NestedLoop, loaded: Operation | None) -> It
             {level: sizes[dim : dim + 1] for level, sizes in levels.items() if any(sizes[dim : dim + 1])}
         )
         notes = (f"tiles: {', '.join(tiles)}",) * bool(tiles)
-        yield Row(f"d{dim}", f"{kind}, {format_counts((count,))} trips", notes)
+        yield Row(f"d{dim}", f"{kind}, {format_counts((count,))} trip{'s' * (count.most != 1)}", notes)
     if loaded and (model := structured(loaded)):
         operands = values_of(nest.outline).operands[loop.op.index]
         for use, indexing in zip(operands, model.indexing_maps, strict=False):

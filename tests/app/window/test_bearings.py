@@ -93,3 +93,57 @@ def test_many_steps_get_more_room_than_the_layers(user):
     user.workspace.pipeline.use(",".join(["dce"] * 8))
     user.wait(lambda: len(user.document.steps) == 9)
     assert user.panes.steps.height() > 1.5 * before
+
+
+def test_a_text_opens_below_its_globals(user):
+    weights = "".join(f'  memref.global "private" @w{n} : memref<4xf32>\n' for n in range(80))
+    sums = "".join(f"  %x{n} = arith.addi %a, %a : i32\n" for n in range(80))
+    user.open(f"module {{\n{weights}func.func @main(%a: i32) {{\n{sums}  return\n}}\n}}")
+    assert user.panes.ir.view.firstVisibleBlock().text().startswith("func.func")
+
+
+def test_the_details_of_a_step_shrink_with_their_pane(user, fake_tool):
+    user.window.resize(1366, 1400)
+    user.open(pipeline="refuse", tool=fake_tool)
+    user.window.resize(1366, 420)
+    user.wait(lambda: user.panes.steps.details.height() < user.panes.steps.height() / 2)
+
+
+def test_a_graph_that_has_no_room_for_its_tab_is_in_a_menu(user):
+    user.open()
+    tabs = user.panes.graph_tabs
+    user.panes.centre.setSizes([tabs.width() * 3, 420])
+    user.wait(tabs.more.isVisible)
+    assert tabs.tabBar().sizeHint().width() <= tabs.tabBar().width()
+    tabs.menu.actions()[-1].trigger()
+    assert tabs.currentIndex() == tabs.count() - 1 and tabs.isTabVisible(tabs.currentIndex())
+    user.press("G")
+    user.wait(tabs.more.isHidden)
+    assert all(map(tabs.isTabVisible, range(tabs.count())))
+
+
+def test_an_exported_graph_keeps_no_room_for_buttons(user):
+    user.open(example("convolution").text, example("convolution").pipeline, step=2)
+    user.press("3")
+    layout, pictures = user.workspace.graphs.tab.graph.scene.layout, []
+    assert any(card.action for card in layout.cards)
+    user.workspace.exporting.draw("graph", pictures.append)
+    user.wait(lambda: pictures)
+    assert pictures[0].title == layout.title and pictures[0].height < layout.height
+
+
+def test_a_tool_that_lacks_irees_ops_is_offered_the_import(user, tmp_path):
+    (tool := tmp_path / "plain-opt").write_text(
+        """#!/bin/sh
+[ "$1" = --help ] && exit
+echo "<stdin>:1:1: error: Dialect not found for custom op 'util.func'" >&2
+exit 1
+"""
+    )
+    tool.chmod(0o755)
+    user.open("util.func public @main(%a: f32) -> f32 {\n  util.return %a : f32\n}", "cse", str(tool))
+    offer = user.panes.banners["steps"].buttons[0]
+    assert offer.text() == "Run import-to-linalg first"
+    offer.click()
+    assert user.document.pipeline.text == "import-to-linalg,cse"
+    user.wait()

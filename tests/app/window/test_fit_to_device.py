@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel
 from irlens.app.pipeline import Entry
 from irlens.passes.pipeline import parse_pipeline
 from support.networks import Network
+from support.ttnn import Builder, tensor
 
 
 def two_layers():
@@ -57,6 +58,7 @@ def test_one_button_fits_and_a_runner_up_can_be_pinned_and_unpinned(user):
         str, user.document.pipeline.specs
     )
     assert inspect_matmul(user)[0].rows[0].label == "pinned"
+    assert user.panes.steps.list.cursor_row.step.index == user.document.index
 
     follow(user, "Unpin")
     assert user.document.pipeline.text == "fit-to-device"
@@ -75,3 +77,16 @@ def test_a_pin_does_not_undo_steps_that_were_edited_by_hand(user):
     follow(user, "Pin")
     assert user.document.pipeline.text == edited
     assert "edited by hand" in remarks[-1]
+
+
+def test_the_button_places_a_tenstorrent_model_and_says_that_it_fits(user):
+    in_dram, in_l1 = tensor((12288, 2048), buf="dram"), tensor((12288, 2048))
+    program = Builder(in_dram)
+    held = [program.op(name, ["%arg0"], in_l1) for name in ("exp", "relu")]
+    user.open(program.text(program.op("add", held, in_dram)), simulate=True)
+    device = user.workspace.device
+    user.wait(lambda: device.run)
+    assert device.run.fault and not device.pane.all_clear.text()
+    user.qtbot.mouseClick(user.panes.toolbar.fit, Qt.MouseButton.LeftButton)
+    user.wait(lambda: user.document.index == 1 and device.run)
+    assert device.pane.isVisible() and device.pane.all_clear.text().startswith("✓ Fits in L1, at 5")

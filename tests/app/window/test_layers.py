@@ -59,6 +59,8 @@ def test_a_projection_of_the_third_layer_is_three_actions_away(user, evidence, w
     assert selected(user) == [path]
     assert user.selected_line.startswith('%55 = "nn.matmul"')
     assert user.panes.layers.tree.currentItem().text(0) == path.rpartition("/")[2]
+    user.press("I")
+    assert opened(user)[0] == path
 
 
 def test_the_search_finds_weights_values_ops_and_attributes(user):
@@ -213,3 +215,10 @@ def test_long_lines_can_wrap(user):
     assert view.horizontalScrollBar().maximum() == 0
     assert view.sheet.find("linalg.generic").block().layout().lineCount() > 2
     assert "linalg.generic" in user.selected_line
+
+
+def test_a_layer_is_found_in_the_function_that_is_named(user):
+    user.open("".join(transformer(3).replace("@main", f"@{name}") for name in ("prefill", "decode")))
+    find(user, "decode layer 1 key")
+    assert selected(user) == ["@decode/layer.1/attention/key"]
+    assert user.workspace.bench.selection.site.line > transformer(3).count("\n")

@@ -131,7 +131,7 @@ def test_marks_join_the_legend_and_survive_a_change_of_theme(pane):
 
 def test_empty_and_error_states_say_why(pane):
     pane.show_layout(lay_out(Diagram("Loops", empty="There are no loops.")))
-    assert pane.placeholder.detail.text() == "There are no loops." and pane.picture() is None
+    assert pane.placeholder.detail.text() == "There are no loops." and pane.scene is None
     pane.show_error(Diagnostic("expected <b>", 3, 7, "a.mlir"))
     assert pane.placeholder.detail.text() == "a.mlir:3:7: error: expected <b>"
     assert pane.placeholder.detail.textFormat() == Qt.TextFormat.PlainText
