@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from irlens.core.reading.lowered_types import lowered_bytes
 from irlens.core.reading.memory_spaces import PRIVATE, WORKGROUP, space_name
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import bare_symbol, expand_aliases, is_function, symbol_of
 from irlens.core.reading.tokens import ANY_SYMBOL
-from irlens.core.reading.types import element_bytes, shaped_type, short_type, split_list
+from irlens.core.reading.types import shaped_type, short_type, split_list
 from irlens.core.reading.value_types import type_at, type_of
 from irlens.core.reading.values import Value, values_of
 from irlens.core.support.phrasing import format_bytes
@@ -28,7 +29,7 @@ _EXPORTED_TOTAL = re.compile(r"\bworkgroup_local_memory = (\d{1,12})")
 _DYNAMIC_SIZE = re.compile(r"\bdynamic_shared_memory_size\s*\Z")
 _ATTRIBUTION = re.compile(r"\b(workgroup|private)\s*\(")
 _MEMDESC = re.compile(r"!(?:ttg|tt)\.memdesc<(.*)>", re.S)
-_LLVM_ARRAY = re.compile(r"(?:!llvm\.)?array<(\d{1,12})\s*x\s*(.*)>", re.S)
+_SPIRV_POINTER = re.compile(r"!spirv\.ptr<(.*),\s*(Workgroup|Function|Private)>", re.S)
 _LLVM_ELEMENT = re.compile(r"\sx\s+|elem_type = ")
 _ADDRESS_SPACE = re.compile(r"\baddr_space = (\d+)")
 _INTEGER = re.compile(r"(?:\s*+\(?|.*?value = )(\d{1,18})\b(?!\.)")
@@ -164,7 +165,7 @@ def _headers(outline: Outline, kernel: Op) -> str:
 @lru_cache(maxsize=1024)
 def _is_for_gpu(outline: Outline, function: Op) -> bool:
     holders = [op.name for op in function.ancestors()]
-    if "gpu.module" in holders:
+    if "gpu.module" in holders or "spirv.module" in holders:
         return True
     has_target = "hal.executable.variant" in holders or "translation_info" in outline.own_text(function)
     return has_target and bool(_GPU_TARGET.search(_headers(outline, function)))
@@ -222,7 +223,9 @@ def _buffers(outline: Outline, kernel: Op, is_gpu: bool) -> Iterator[tuple[str |
             yield WORKGROUP, _buffer(op, results[0].name, f"tensor<{split_list(held[1])[0]}>")
         elif op.name == "llvm.alloca":
             yield PRIVATE, _llvm_alloca(outline, op)
-        elif op.name in ("memref.get_global", "llvm.mlir.addressof"):
+        elif op.name == "spirv.Variable" and "array<" in _header(outline, op):  # the rest become registers
+            yield from _spirv_variable(outline, op, results[0].name)
+        elif op.name in ("memref.get_global", "llvm.mlir.addressof", "spirv.mlir.addressof"):
             symbol = ANY_SYMBOL.search(outline.text, op.name_end, op.end)
             if symbol and symbol[0] not in seen:
                 seen.add(symbol[0])
@@ -260,23 +263,27 @@ def _dynamic_size(outline: Outline, kernel: Op) -> int | None:
     return None
 
 
-def _llvm_bytes(type: str) -> int | None:
-    if array := _LLVM_ARRAY.fullmatch(type):
-        return (size := _llvm_bytes(array[2])) and int(array[1]) * size
-    return 8 if type.startswith("!llvm.ptr") else element_bytes(type)
-
-
 def _llvm_alloca(outline: Outline, op: Op) -> KernelBuffer:
     values, text = values_of(outline), outline.own_text(op)
     start = _LLVM_ELEMENT.search(text)
     element = (type_at(text, start.end()) if start else None) or "?"
     counts = [constant_integer(outline, use.value) for use in values.operands[op.index]]
-    count, size = next(iter(counts), None), _llvm_bytes(element)
+    count, size = next(iter(counts), None), lowered_bytes(element)
     total = None if count is None or size is None else count * size
     return KernelBuffer(op, values.results[op.index][0].name, f"{count or '?'} {element}", total)
 
 
+def _spirv_variable(outline: Outline, op: Op, name: str) -> Iterator[tuple[str | None, KernelBuffer]]:
+    if held := _SPIRV_POINTER.search(_header(outline, op)):
+        label = held[1].replace("!spirv.", "").removeprefix("struct<(").removesuffix(")>")
+        space = WORKGROUP if held[2] == "Workgroup" else PRIVATE
+        yield space, KernelBuffer(op, name, label, lowered_bytes(held[1]))
+
+
 def _global(outline: Outline, op: Op, symbol: str, is_gpu: bool) -> Iterator[tuple[str | None, KernelBuffer]]:
+    if op.dialect == "spirv":
+        yield from _spirv_variable(outline, op, symbol)
+        return
     if op.dialect == "memref":
         type = type_of(outline, values_of(outline).results[op.index][0]) or ""
         if (shaped := shaped_type(type)) and space_name(shaped.memory_space, is_gpu) == WORKGROUP:
@@ -290,5 +297,5 @@ def _global(outline: Outline, op: Op, symbol: str, is_gpu: bool) -> Iterator[tup
         if named and bare_symbol(named[0]) == bare_symbol(symbol) and _number(_ADDRESS_SPACE, text) == 3:
             type = type_at(text, text.rfind(": ") + 1) or ""
             # An array of no elements stands for memory whose size is given at the launch.
-            yield WORKGROUP, KernelBuffer(op, symbol, type, _llvm_bytes(type) or None)
+            yield WORKGROUP, KernelBuffer(op, symbol, type, lowered_bytes(type) or None)
             return

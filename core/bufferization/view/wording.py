@@ -12,6 +12,7 @@ from irlens.core.ir.bufferizable.model import UNKNOWN, model_of
 from irlens.core.ir.opaque import op_name
 from irlens.core.reading.memory_spaces import WORKGROUP
 from irlens.core.records.bufferization import Argument, Function
+from irlens.core.records.steps import BUFFERIZE
 from irlens.core.support.phrasing import counted
 
 _ASSUMPTIONS = {
@@ -51,6 +52,8 @@ def basis(survey: Survey) -> str:
         is_next = not survey.options.init_tensor_elimination
         first = "no other pass" if is_next else "only the elimination of empty tensors"
         options = f"as {survey.spec.name} would, if {first} came first"
+        if survey.spec.name == BUFFERIZE and not survey.spec.options:
+            options += ", and with its default options, since the log does not give them"
     else:
         caveat = (
             "" if survey.request.next_passes[0] is survey.spec else "; the passes before it may change this"

@@ -144,3 +144,19 @@ def test_triton_s_shared_memory_is_known_once_it_is_laid_out():
         "fits": True,
         "buffers": 0,
     }
+
+
+def test_a_kernel_keeps_its_workgroup_memory_in_spirv():
+    tile = "!spirv.ptr<!spirv.struct<(!spirv.array<8 x vector<4xf32>>)>, Workgroup>"
+    padded = "!spirv.ptr<!spirv.struct<(!spirv.array<4 x f16, stride=4> [0], i32 [16])>, Workgroup>"
+    text = f"""spirv.module Logical GLSL450 {{
+      spirv.func @k() "None" {{
+        %a = spirv.mlir.addressof @tile : {tile}
+        %again = spirv.mlir.addressof @tile : {tile}
+        %b = spirv.mlir.addressof @padded : {padded}
+        %id = spirv.mlir.addressof @id : !spirv.ptr<vector<3xi32>, Input>
+        spirv.Return
+      }}
+    }}"""
+    (kernel,) = explain("buffers", text).data["kernels"]
+    assert [(each["name"], each["bytes"]) for each in kernel["buffers"]] == [("@tile", 128), ("@padded", 20)]
