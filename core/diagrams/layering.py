@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from irlens.core.diagrams.alike_inputs import with_alike_inputs_joined
 from irlens.core.diagrams.layer_flow import Flow
 from irlens.core.diagrams.layer_wording import layer_lines, role_of_layer
 from irlens.core.diagrams.ports import with_ports
@@ -47,7 +48,7 @@ def in_layers(diagram: Diagram, sight: Sight, remarks: Mapping[Layer, Remark]) -
         is_layered=True,
         empty="",
     )
-    return with_ports(layered, flow.shapes)
+    return with_ports(with_alike_inputs_joined(layered), flow.shapes)
 
 
 class _Placer:

@@ -53,6 +53,12 @@ def opening(focus: Focus, path: list[Layer]) -> Focus:
     )
 
 
+def _ways_in(layer: Layer) -> int:
+    """The boxes that its inputs take, one outside and one port each. A run is worth opening regardless."""
+    inside = set(layer.vertices if layer.repeats == 1 else ())
+    return 2 * len({each for vertex in inside for each in vertex.inputs} - inside)
+
+
 class Sight:
     """`costs` are by op; of a run, the costliest repeat is drawn unless the user has chosen one.
 
@@ -107,7 +113,7 @@ class Sight:
         for layer in sorted(self.shown_repeat(top).children, key=lambda layer: -layer.size):
             is_bulk = 2 * layer.size > top.size or (count < _FEW_BOXES and layer.repeats > 1)
             has_layers = (layer.is_block or layer.is_named) and bool(self.shown_repeat(layer).children)
-            if is_bulk and has_layers and count + self._parts(layer) <= _MOST_AT_FIRST:
+            if is_bulk and has_layers and count + self._parts(layer) + _ways_in(layer) <= _MOST_AT_FIRST:
                 opened.add(layer)
                 count += self._parts(layer)
         return (

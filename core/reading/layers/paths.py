@@ -15,7 +15,9 @@ Path = tuple[str, ...]
 
 _WEIGHT_NAME = re.compile(r'@"?([\w$.]++)|dense_resource<"?([^>"]++)|\w\.name = "([^"]++)"|loc\("([^"]++)"\)')
 _MADE_UP = re.compile(r"torch_tensor|__auto\.constant|onnx_|__elided__|^_*\d*$|^_*constant_|^p\d+\.\d+$")
-_NOISE = re.compile(r"^(getattr_|[lL]__self___|_+params?\.|__auto\.|params(?=\[)|_)+|\.parametrizations")
+_NOISE = re.compile(
+    r"^(getattr_|[lL]__self___|_+params?\.|__auto\.|params(?=\[)|_)+|\.parametrizations|\.original$"
+)
 _OWN_NAME = re.compile(r"(\.(weight|bias|original|kernel|scale|gamma|beta|w|b|(running_)?(mean|var)))+$")
 _FLATTENED = re.compile(r"(?<!running)_++")
 _TRANSFORM = re.compile(r"(p?jit|pmap|xla_call|checkpoint|remat\d?|while|body|cond)\b")

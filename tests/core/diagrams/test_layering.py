@@ -161,3 +161,16 @@ def test_each_real_model_can_be_read_on_one_screen(path):
     layout = picture(path.read_text())
     assert len(layout.cards) <= 60
     assert min(1920 / layout.width, 1080 / layout.height) > 0.75
+
+
+def test_the_caches_of_a_decoder_are_one_box():
+    model, x = Writer(), "%x"
+    caches = [f"%cache{number}" for number in range(30)]
+    for cache in caches:
+        x = model.op("add", x, model.weighted("matmul", model.op("matmul", model.op("gelu", x), cache), ""))
+    text = model.function(x, ("%x", *caches, "%weight")).replace(
+        "%weight: tensor<8x16xf32>",
+        "%weight: tensor<8xf32> {tt.argument_type = #tt.argument_type<parameter>}",
+    )
+    inputs = [(card.face.title, card.face.badge) for card in picture(text).cards if card.face.title[0] == "%"]
+    assert inputs == [("%x", ""), ("%cache0, …", "×30")]
