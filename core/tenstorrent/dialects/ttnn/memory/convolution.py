@@ -19,7 +19,6 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     Split,
     keep_tables,
     moved_up,
-    row_dtype,
     sharded,
     slice_by_slice,
     slices_of,
@@ -28,6 +27,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     rectangle,
     row_bytes,
+    row_dtype,
     shard_tiles,
 )
 from irlens.core.tenstorrent.dtypes import dtype_named
@@ -152,6 +152,13 @@ def _convolved(run: Launcher, conv: Convolution, halo: Value) -> Value:
     return result
 
 
+def _through_halo(run: Launcher, conv: Convolution, source: Value, keeps_input: bool = False) -> Value:
+    halo = _halo(run, conv, source, keeps_input)
+    result = _convolved(run, conv, halo)
+    run.drop(halo)
+    return result
+
+
 def _trimmed(conv: Convolution, output: TensorSpec) -> TensorSpec:
     return output.with_shape((1, 1, conv.image.out_pixels, conv.filters)).with_shard(output.shard)
 
@@ -234,19 +241,13 @@ def _sliced(run: Launcher, conv: Convolution, source: Value, slicing: str) -> Va
 
     def compute(piece: Value, image: Image) -> Value:
         part = replace(conv, image=computed(image), source=piece.spec, result=conv.result.with_tiling(True))
-        halo = _halo(run, part, piece)
-        result = _convolved(run, part, halo)
-        run.drop(halo)
-        return result
+        return _through_halo(run, part, piece)
 
     slices = slices_of(run, whole, slicing, conv.result.tiled, needs)
     if len(slices) > 1:
         alike = partial(layout, kind=layout(slices[0]).memory.kind)
         return slice_by_slice(run, source, slices, conv.result, alike, compute)
-    halo = _halo(run, conv, _placed(run, conv, source))
-    result = _convolved(run, conv, halo)
-    run.drop(halo)
-    return moved(run, result, conv.result)
+    return moved(run, _through_halo(run, conv, _placed(run, conv, source)), conv.result)
 
 
 def _transposed(run: Launcher, conv: Convolution, source: Value, is_sliced: bool) -> Value:
@@ -273,7 +274,5 @@ def _transposed(run: Launcher, conv: Convolution, source: Value, is_sliced: bool
         max(conv.needs(conv.split(kind := conv.best_kind(), conv.channel_unit(kind))))
     ):
         raise NoRule("in slices")
-    halo = _halo(run, conv, _placed(run, conv, source), keeps_input=True)
-    result = _convolved(run, conv, halo)
-    run.drop(halo)
+    result = _through_halo(run, conv, _placed(run, conv, source), keeps_input=True)
     return moved(run, result, conv.result)

@@ -14,12 +14,12 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     Image,
     Split,
     busy_cores,
-    row_dtype,
 )
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     BF16_TILE,
     F32_TILE,
     largest_divisor,
+    row_dtype,
     shard_tiles,
     tile,
 )

@@ -6,6 +6,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.moves import with_tiling
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     BF16_TILE,
     cores_of,
+    has_even_shards,
     page,
     same_shards,
     tile,
@@ -26,7 +27,7 @@ def _unary(run: Launcher, work: Work, source: Value) -> Value:
 
 def unary(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
     spec, result = source.spec, run.new(wanted, "result")
-    if same_shards(spec, wanted) and _is_even(wanted):
+    if same_shards(spec, wanted) and has_even_shards(wanted):
         run.program("unary", cores_of(wanted, run.device))
     else:
         run.program("unary", run.device.core_count, 2 * page(spec), 2 * page(wanted))
@@ -59,10 +60,6 @@ def _ternary(run: Launcher, work: Work, *operands: Value) -> Value:
     result = run.new(work.result, "result")
     _combine(run, "ternary", specs, work.result)
     return result
-
-
-def _is_even(spec: TensorSpec) -> bool:
-    return not any(whole % part for whole, part in zip(spec.extent, spec.shard, strict=True))
 
 
 def _combine(

@@ -7,18 +7,20 @@ from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     alignment,
     cores_of,
+    has_even_shards,
     in_shards,
     is_padded,
     largest_divisor,
     page,
+    page_count,
     row_bytes,
+    row_dtype,
     same_shards,
     shard_tiles,
     tile,
-    tile_count,
     tiles,
 )
-from irlens.core.tenstorrent.dtypes import BF16, DType
+from irlens.core.tenstorrent.dtypes import DType
 from irlens.core.tenstorrent.layout import DRAM, TILE, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import Launcher, Value, rule
 from irlens.core.tenstorrent.runtime.work import Work
@@ -84,8 +86,7 @@ def copied(run: Launcher, source: Value, wanted: TensorSpec, label: str = "copy"
         shard = 0 if in_shards(wanted) else footprint(wanted, device).bytes_per_bank
         run.program("interleaved to sharded", cores_of(wanted, device), shard, staging)
     else:
-        pages = tile_count(spec) if spec.tiled else spec.extent[0]
-        run.program("copy", pages, 2 * round_up(size, alignment(device, spec)))
+        run.program("copy", page_count(spec), 2 * round_up(size, alignment(device, spec)))
     return result
 
 
@@ -94,9 +95,7 @@ def cast(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
     if same_shards(spec, wanted) and tile(spec) == tile(wanted):
         run.program("typecast", cores_of(spec, run.device))
     else:
-        run.program(
-            "typecast", tile_count(spec) if spec.tiled else spec.extent[0], 2 * page(spec), 2 * page(wanted)
-        )
+        run.program("typecast", page_count(spec), 2 * page(spec), 2 * page(wanted))
     return result
 
 
@@ -114,7 +113,7 @@ def with_tiling(
     spec = source.spec
     if spec.tiled == tiled:
         return source
-    wanted = spec.with_tiling(tiled).with_dtype(dtype or (BF16 if spec.dtype.is_block_float else spec.dtype))
+    wanted = spec.with_tiling(tiled).with_dtype(dtype or row_dtype(spec))
     if spec.memory.is_sharded and not any(size % TILE for size in spec.shard):
         wanted = wanted.with_shard(spec.shard)
     result = tilized(run, source, wanted) if tiled else untilized(run, source, wanted, unpads)
@@ -155,16 +154,14 @@ def untilized(run: Launcher, source: Value, wanted: TensorSpec, unpads: bool = F
     rows, width = tiles(spec)
     if in_shards(spec):
         result, (height, width) = run.new(wanted, "row-major copy"), shard_tiles(spec)
-        is_even = not any(whole % part for whole, part in zip(spec.extent, spec.shard, strict=True))
         if not is_whole:
             matrices = max(1, height * TILE // spec.padded_shape[-2])  # it holds two of them at a time
             buffers = [(2 * height // matrices if in_shards(wanted) else 2) * width * tile(wanted)]
         elif same_shards(spec, wanted):
             buffers = []
         else:
-            buffers = [
-                min(2, height) * width * tile(each) for each in ((wanted,) if is_even else (spec, wanted))
-            ]
+            queued = (wanted,) if has_even_shards(spec) else (spec, wanted)
+            buffers = [min(2, height) * width * tile(each) for each in queued]
         run.program("untilize", cores_of(spec, device), *buffers)
         return result
     height = rows if is_whole else spec.padded_shape[-2] // TILE

@@ -16,24 +16,23 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     busy_cores,
     keep_tables,
     moved_up,
-    row_dtype,
     sharded,
     slice_by_slice,
     slices_of,
     with_halo,
 )
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
+    FACE,
     cores_of,
     largest_divisor,
     row_bytes,
+    row_dtype,
     tile,
 )
 from irlens.core.tenstorrent.layout import DRAM, TILE, Place, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
 from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.windows import Window
-
-_FACE = 16  # half a tile's side
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +58,7 @@ class _Pool:
     def split(self, kind: str, channel_unit: int = TILE) -> Split:
         device, channels, is_tiled = self.device, self.image.channels, self.work.result.tiled
         rows = ceil_div(self.image.out_pixels, TILE if is_tiled else 1)
-        widths = ceil_div(channels, TILE if is_tiled or self.work.inputs[0].tiled else _FACE)
+        widths = ceil_div(channels, TILE if is_tiled or self.work.inputs[0].tiled else FACE)
         if kind == HEIGHT:
             return Split(kind, busy_cores(rows, device.core_count), 1)
         if kind == WIDTH:
@@ -79,7 +78,7 @@ class _Pool:
                 self.image.out_pixels, self.image.channels, (1 if split.kind == WIDTH else TILE, TILE)
             )
             if not self.work.result.tiled:
-                channels = round_up(ceil_div(self.image.channels, split.columns), _FACE)
+                channels = round_up(ceil_div(self.image.channels, split.columns), FACE)
             return (
                 sum(self.buffers(split))
                 + sum(self.tables(rows)) * self.tables_in_dram
@@ -102,7 +101,7 @@ class _Pool:
 
     def output(self, split: Split) -> TensorSpec:
         result, image = self.work.result, self.image
-        shard = split.shard(image.out_pixels, image.channels, (TILE, TILE) if result.tiled else (1, _FACE))
+        shard = split.shard(image.out_pixels, image.channels, (TILE, TILE) if result.tiled else (1, FACE))
         spec = split.spec(shard, result.dtype, result.tiled)
         return spec.with_shape((1, 1, image.out_pixels, image.channels)).with_shard(shard)
 
@@ -113,9 +112,9 @@ class _Pool:
         """Two readers each gather windows, a row for each pixel, for a few tiles of channels at a time."""
         dtype, area = row_dtype(self.work.inputs[0]), prod(self.image.window.kernel)
         width = ceil_div(ceil_div(self.image.channels, split.columns), TILE)
-        is_large = area > (_FACE if 0 < self.image.channels // split.columns % TILE <= _FACE else TILE)
+        is_large = area > (FACE if 0 < self.image.channels // split.columns % TILE <= FACE else TILE)
         held = min(width, 4 if is_large and self.work.name == "ttnn.avg_pool2d" else 8)
-        windows = 2 * ceil_div(held * (area if area <= _FACE else TILE), TILE)
+        windows = 2 * ceil_div(held * (area if area <= FACE else TILE), TILE)
         constants = [2] * (1 + self.has_many_divisors) + [1]
         return [
             dtype.tile_bytes * each for each in (*constants, windows, windows, width * self.work.result.tiled)

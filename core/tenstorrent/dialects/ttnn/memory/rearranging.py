@@ -7,13 +7,16 @@ from math import gcd, prod
 from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.dialects.ttnn.memory.moves import moved, untilized, with_dtype, with_tiling
 from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
+    FACE,
     alignment,
     cores_of,
     in_shards,
     interleaved,
     is_padded,
     largest_divisor,
+    page_count,
     row_bytes,
+    row_dtype,
     shard_tiles,
     tile,
     tile_count,
@@ -25,7 +28,6 @@ from irlens.core.tenstorrent.ops import reshape_is_view
 from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
 from irlens.core.tenstorrent.runtime.work import Work
 
-_FACE = 16
 _MOST_READ_BYTES = 4096
 
 
@@ -85,7 +87,7 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
         axes[swap], axes[-2] = axes[-2], axes[swap]
         return permuted(run, first, [axes.index(axis) for axis in order], place)
     result, queue, element = run.new(wanted, "permuted copy"), 2 * tile(spec), spec.dtype.element_bytes
-    filler = _FACE * element if (1, *shape)[-2] % TILE else 0  # for the padding of the result's tiles
+    filler = FACE * element if (1, *shape)[-2] % TILE else 0  # for the padding of the result's tiles
     cores = max(tile_count(spec), tile_count(wanted))
     if moving == [-2, -1] and _turns_in_shards(spec, wanted):
         run.program("transpose", cores_of(spec, device))
@@ -94,7 +96,7 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
     elif not spec.tiled:
         run.program("permute", cores, queue, queue, queue)
     elif moving == [-3, -2] and rank <= 4:
-        run.program("transpose", device.core_count, queue, _FACE * filler)
+        run.program("transpose", device.core_count, queue, FACE * filler)
     elif keeps_tiles or across in (-2, -1):
         is_transpose = moving == [-2, -1] and rank <= 4
         run.program(
@@ -105,7 +107,7 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
             queue * (across == -2),
         )
     else:
-        slack = max(0, alignment(device, spec) - _FACE * element)
+        slack = max(0, alignment(device, spec) - FACE * element)
         run.program("permute", cores, *[queue + 2 * slack] * 3, filler)
     run.drop(source)
     return result
@@ -157,7 +159,7 @@ def reshaped(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
 def _map_bytes(source: TensorSpec, result: TensorSpec) -> int:
     """About: the table of the pieces that make up one tile. A piece is at most half a row of a tile."""
     rows, columns = (min(TILE, size) for size in (1, 1, *result.shape)[-2:])
-    pieces = rows * ceil_div(columns, min(_FACE, (1, *source.shape)[-1]))
+    pieces = rows * ceil_div(columns, min(FACE, (1, *source.shape)[-1]))
     return 16 * max(2, pieces)
 
 
@@ -192,7 +194,7 @@ def concatenated(run: Launcher, parts: Sequence[Value], axis: int, wanted: Tenso
         page = (
             tile(wanted) if wanted.tiled else round_up(row_bytes(wanted), alignment(device, wanted, specs[0]))
         )
-        run.program("concat", tile_count(wanted) if wanted.tiled else wanted.extent[0], 2 * page)
+        run.program("concat", page_count(wanted), 2 * page)
     elif wanted.tiled and len(parts) == 2 and in_shards(wanted):  # through a transpose of each row of tiles
         run.program("concat", cores_of(specs[0], device), *[shard_tiles(wanted)[1] * tile(wanted)] * 3)
     else:
@@ -214,9 +216,9 @@ def _slice(run: Launcher, work: Work, source: Value) -> Value:
         source = untilized(
             run,
             source,
-            replace(
-                spec, tiled=False, own_shard=None, dtype=BF16 if spec.dtype.is_block_float else spec.dtype
-            ).with_memory(interleaved(wanted).memory),
+            replace(spec, tiled=False, own_shard=None, dtype=row_dtype(spec)).with_memory(
+                interleaved(wanted).memory
+            ),
         )
     cut = wanted.with_tiling(False).with_dtype(source.spec.dtype)
     result, rows, unit = run.new(cut, "cut rows"), cut.extent[0], alignment(device, source.spec, cut)
@@ -274,7 +276,7 @@ def _pad(run: Launcher, work: Work, source: Value) -> Value:
         source = with_filled_padding(run, source)
         if spec.padded_shape == wanted.padded_shape:
             return source
-        dtype = BF16 if spec.dtype.is_block_float else spec.dtype
+        dtype = row_dtype(spec)
         own = tile(with_dtype(run, source, dtype).spec)
         result = run.new(wanted.with_dtype(dtype), "padded copy")
         run.program("pad", tile_count(wanted), 2 * own, 2 * own, own)
@@ -291,7 +293,7 @@ def with_filled_padding(run: Launcher, source: Value) -> Value:
     """In place, but for block floats, which are cast for it."""
     spec = source.spec
     if spec.tiled and is_padded(spec):
-        source = with_dtype(run, source, BF16) if spec.dtype.is_block_float else source
+        source = with_dtype(run, source, row_dtype(spec))
         run.program("fill padding", prod(spec.shape[:-2]), tile(source.spec) // TILE + 4)
     return source
 

@@ -13,10 +13,11 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
     cores_of,
     rectangle,
     row_bytes,
+    row_dtype,
     shard_tiles,
     tile,
 )
-from irlens.core.tenstorrent.dtypes import BF16, DType
+from irlens.core.tenstorrent.dtypes import DType
 from irlens.core.tenstorrent.layout import TILE, CoreRange, MemoryConfig, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import Launcher, Value
 from irlens.core.tenstorrent.runtime.work import Work
@@ -133,11 +134,6 @@ def busy_cores(units: int, available: int, multiple: int = 1) -> int:
         if (cores - 1) * round_up(ceil_div(units, cores), multiple) < units:
             return cores
     return 1
-
-
-def row_dtype(spec: TensorSpec) -> DType:
-    """That of a halo, which is row-major."""
-    return BF16 if spec.dtype.is_block_float else spec.dtype
 
 
 def sharded(run: Launcher, source: Value, wanted: TensorSpec) -> Value:

@@ -4,11 +4,13 @@ from math import isqrt, prod
 
 from irlens.core.records.device import Core, Device
 from irlens.core.support.rounding import ceil_div, round_up
+from irlens.core.tenstorrent.dtypes import BF16, DType
 from irlens.core.tenstorrent.layout import DRAM, L1, TILE, Place, TensorSpec
 from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.sizes import shares
 
 BF16_TILE, F32_TILE = 2048, 4096
+FACE = 16  # half a tile's side
 
 
 def tile(spec: TensorSpec) -> int:
@@ -40,9 +42,18 @@ def row_bytes(spec: TensorSpec) -> int:
     return spec.shard[1] * spec.dtype.element_bytes
 
 
+def row_dtype(spec: TensorSpec) -> DType:
+    """That of its row-major copy: block floats exist only as tiles."""
+    return BF16 if spec.dtype.is_block_float else spec.dtype
+
+
 def page(spec: TensorSpec) -> int:
     """What an elementwise kernel takes at a time: a tile, or a row up to a tile's size."""
     return tile(spec) if spec.tiled else min(tile(spec), round_up(row_bytes(spec), TILE))
+
+
+def page_count(spec: TensorSpec) -> int:
+    return tile_count(spec) if spec.tiled else spec.extent[0]
 
 
 def alignment(device: Device, *specs: TensorSpec) -> int:
@@ -52,6 +63,10 @@ def alignment(device: Device, *specs: TensorSpec) -> int:
 def in_shards(spec: TensorSpec) -> bool:
     """A circular buffer can lie over such a tensor, and then costs nothing."""
     return spec.place is Place.L1 and spec.memory.is_sharded
+
+
+def has_even_shards(spec: TensorSpec) -> bool:
+    return not any(whole % part for whole, part in zip(spec.extent, spec.shard, strict=True))
 
 
 def same_shards(first: TensorSpec, second: TensorSpec) -> bool:
