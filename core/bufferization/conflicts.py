@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.alias_sets import Read
-from irlens.core.bufferization.flow import Flow, Operand, search
+from irlens.core.bufferization.flow import Flow, Operand
 from irlens.core.bufferization.order import Place, block_within, exclude_each_other, happens_before
+from irlens.core.support.search import search
 
 
 @dataclass(frozen=True, slots=True)

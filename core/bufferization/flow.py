@@ -1,7 +1,7 @@
 """How contents flow between the tensors of one function, before anything is decided."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from irlens.core.bufferization.summaries import Summary
 from irlens.core.ir.bufferizable.model import UNKNOWN, Access, Alias, Model, is_left_out, model_of
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.types import is_tensor
+from irlens.core.support.search import search
 
 
 @dataclass(eq=False, slots=True)
@@ -79,17 +80,14 @@ class Flow:
     def _find_read_values(self) -> set[SSAValue]:
         """The tensors that are read, themselves or through views. This settles `Operand.reads` too."""
         waiting = {each.access.reads_if_read: each for each in self.all_operands()}
-        pending = [operand.value for operand in self.all_operands() if operand.reads]
-        read: set[SSAValue] = set()
-        while pending:
-            value = pending.pop()
-            if value not in read:
-                read.add(value)
-                if initial := waiting.get(value):
-                    initial.reads = True
-                    pending.append(initial.value)
-                pending += (each.value for each, _ in self.feeders.get(value, ()) if not each.access.writes)
-        return read
+
+        def onwards(value: SSAValue) -> Iterator[SSAValue]:
+            if initial := waiting.get(value):
+                initial.reads = True
+                yield initial.value
+            yield from (each.value for each, _ in self.feeders.get(value, ()) if not each.access.writes)
+
+        return set(search([each.value for each in self.all_operands() if each.reads], onwards))
 
     def needs_contents(self, operand: Operand) -> bool:
         """Whether the op reads the operand, or passes it on to one that does."""
@@ -179,16 +177,3 @@ class Flow:
         if place.op in self.summaries and not defined:  # the callee may return a buffer of its own instead
             return not any(alias.equivalent for _, alias in self.feeders[result])
         return any(place.start < self.order.position(origin) <= place.end for origin in defined)
-
-
-def search(starts: Iterable[SSAValue], onwards: Callable[[SSAValue], list[SSAValue]]) -> Iterator[SSAValue]:
-    """`starts`, and each tensor that repeated use of `onwards` leads to."""
-    seen = set(starts)
-    pending = list(seen)
-    while pending:
-        value = pending.pop()
-        yield value
-        for source in onwards(value):
-            if source not in seen:
-                seen.add(source)
-                pending.append(source)

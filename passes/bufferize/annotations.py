@@ -11,7 +11,7 @@ from irlens.core.bufferization.sharing import Sharing
 from irlens.core.dialects.func.bufferize import signature
 from irlens.core.ir.bufferizable.options import Options
 from irlens.core.ir.program import Program
-from irlens.core.ir.semantics.nesting import returns_of
+from irlens.core.ir.semantics.nesting import arguments_of, returns_of
 from irlens.core.records.bufferization import Function
 
 _ACCESS = {(False, False): "none", (True, False): "read", (False, True): "write", (True, True): "read-write"}
@@ -66,12 +66,7 @@ def _list_aliases(program: Program, sharing: Sharing) -> None:
     for op in sharing.flow.order.places:
         if results := sets(op.results):
             op.attributes["__opresult_alias_set_attr__"] = results
-        if any(
-            each in sharing.alias_sets
-            for region in op.regions
-            for block in region.blocks
-            for each in block.args
-        ):
+        if any(each in sharing.alias_sets for each in arguments_of(op)):
             regions = (ArrayAttr(sets(block.args) for block in region.blocks) for region in op.regions)
             op.attributes["__bbarg_alias_set_attr__"] = ArrayAttr(regions)
 

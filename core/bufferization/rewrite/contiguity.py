@@ -5,7 +5,8 @@ from collections.abc import Container
 from xdsl.ir import Block, Operation, SSAValue
 
 from irlens.core.bufferization.analysis import AnalysisState
-from irlens.core.bufferization.flow import Flow, Operand, search
+from irlens.core.bufferization.flow import Flow, Operand
+from irlens.core.support.search import search
 
 
 def will_be_contiguous(

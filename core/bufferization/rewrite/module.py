@@ -19,6 +19,7 @@ from irlens.core.reading.traits import traits_of
 from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
+from irlens.core.support.search import search
 
 _HELPERS = {WRAPPER, "bufferization.to_buffer", "arith.constant", "arith.addi"}
 _HELPERS |= {"memref.alloc", "memref.dim", "memref.get_global"}
@@ -112,14 +113,12 @@ def _move_to_stack(ledger: Ledger) -> None:
 
 
 def _may_escape(buffer: SSAValue) -> bool:
-    pending, seen = [buffer], {buffer}
-    while pending:
-        for use in pending.pop().uses:
-            user = use.operation
-            if user.next_op is None or user.name in (WRAPPER, "memref.dealloc") or isinstance(user, OpaqueOp):
-                return True
-            carried = arguments_of(user)
-            views = [each for each in (*user.results, *carried) if is_buffer(each.type) and each not in seen]
-            seen.update(views)
-            pending += views
-    return False
+    def views(value: SSAValue) -> list[SSAValue]:
+        made = (each for use in value.uses for each in (*use.operation.results, *arguments_of(use.operation)))
+        return [each for each in made if is_buffer(each.type)]
+
+    users = (use.operation for value in search([buffer], views) for use in value.uses)
+    return any(
+        user.next_op is None or user.name in (WRAPPER, "memref.dealloc") or isinstance(user, OpaqueOp)
+        for user in users
+    )

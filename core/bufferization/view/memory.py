@@ -23,6 +23,7 @@ from irlens.core.reading.symbols import is_function
 from irlens.core.reading.traits import traits_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
+from irlens.core.support.search import search
 
 Kind = Literal[
     "heap", "stack", "argument", "global", "external", "workgroup", "private"
@@ -109,13 +110,9 @@ class Memory:
             kind = next((k for k, usage in owned.items() if any(b.name == name for b in usage.buffers)), kind)
         space = kind if kind in (WORKGROUP, PRIVATE) else space_of(outline, written, str(value.type))
         storage = Storage(value, site, kind, cost_of(op, value), space, last_use=site.line)
-        reached, seen = [value], {value}
+        reached = list(search([value], lambda each: onward.get(each, ())))
         for each in reached:
             self.behind[each].append(storage)
-            for view in onward.get(each, ()):
-                if view not in seen:
-                    seen.add(view)
-                    reached.append(view)
         storage.views = reached[1:]
         self.storages.append(storage)
 

@@ -17,9 +17,7 @@ def sections(request: ViewRequest, op_index: int) -> Iterator[Section]:
     op, values = outline.ops[op_index], values_of(outline)
     involved = [*values.results[op_index], *(use.value for use in values.operands[op_index])]
     if is_function(op):
-        involved += (
-            each for region in op.regions for block in region.blocks[:1] for each in values.arguments(block)
-        )
+        involved += values.entry_arguments(op)
     is_shaped = any((type_of(outline, each) or "").startswith(("tensor<", "memref<")) for each in involved)
     if is_shaped and op.dialect not in _OWN_RULES:
         # Imported late: for any other op the inspector answers without loading xDSL.
