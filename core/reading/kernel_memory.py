@@ -1,7 +1,7 @@
 """The stack and workgroup memory of a kernel, and the limits that its target sets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -31,6 +31,7 @@ _ATTRIBUTION = re.compile(r"\b(workgroup|private)\s*\(")
 _MEMDESC = re.compile(r"!(?:ttg|tt)\.memdesc<(.*)>", re.S)
 _SPIRV_POINTER = re.compile(r"!spirv\.ptr<(.*),\s*(Workgroup|Function|Private)>", re.S)
 _LLVM_ELEMENT = re.compile(r"\sx\s+|elem_type = ")
+_ALIGNMENT = re.compile(r"\balignment = (\d{1,9})")
 _ADDRESS_SPACE = re.compile(r"\baddr_space = (\d+)")
 _INTEGER = re.compile(r"(?:\s*+\(?|.*?value = )(\d{1,18})\b(?!\.)")
 _ALLOCATIONS = ("memref.alloc", "memref.alloca", "iree_gpu.alloc_tensor", "bufferization.alloc_tensor")
@@ -54,6 +55,7 @@ class Usage:
     target: str = ""  # whose limit it is
     stated: int | None = None  # a total that the compiler has written down
     pending: str = ""  # why the compiler may yet need more, or less
+    padding: int = 0  # what alignment adds, which counts against the limit
 
     @property
     def known(self) -> int:
@@ -69,7 +71,7 @@ class Usage:
     def fits(self) -> bool | None:
         if self.limit is None:
             return None
-        return self.total <= self.limit if self.total is not None else None
+        return self.total + self.padding <= self.limit if self.total is not None else None
 
     def in_words(self) -> str:
         """Such as `128 KiB, over the 64 KiB of gfx942`."""
@@ -78,6 +80,7 @@ class Usage:
             cause = self.pending or "a buffer's size is dynamic"
             so_far = f"; the buffers so far take {size}" * bool(self.known)
             return f"not known, since {cause}{so_far}" + f", against {limit}" * bool(so_far and self.limit)
+        size += f" ({format_bytes(self.known + self.padding)} once aligned)" * bool(self.padding)
         if self.limit is None:
             return f"{size}; the limit is not known, since the IR names no target that sets one"
         return f"{size}, {'within' if self.fits else 'over'} {limit}"
@@ -133,7 +136,7 @@ def kernel_memory(outline: Outline, kernel: Op) -> KernelMemory:
     ):
         limit, target = _CUDA_STATIC, f"static shared memory on {target}"
     return KernelMemory(
-        Usage(stack, _number(_STATED_STACK, headers), "its target", pending=pending),
+        Usage(stack, _number(_STATED_STACK, headers), "its target", None, pending, _padding(outline, stack)),
         Usage(shared, limit, target, stated, shared_pending),
     )
 
@@ -233,6 +236,11 @@ def _buffers(outline: Outline, kernel: Op, is_gpu: bool) -> Iterator[tuple[str |
         elif op.name == "gpu.dynamic_shared_memory" and "" not in seen:
             seen.add("")
             yield WORKGROUP, KernelBuffer(op, results[0].name, "dynamic", _dynamic_size(outline, kernel))
+
+
+def _padding(outline: Outline, buffers: Iterable[KernelBuffer]) -> int:
+    """IREE rounds each stack buffer up to its alignment before it checks the total."""
+    return sum(-(each.bytes or 0) % (_number(_ALIGNMENT, _header(outline, each.op)) or 1) for each in buffers)
 
 
 def _buffer(op: Op, name: str, type: str) -> KernelBuffer:

@@ -160,3 +160,16 @@ def test_a_kernel_keeps_its_workgroup_memory_in_spirv():
     }}"""
     (kernel,) = explain("buffers", text).data["kernels"]
     assert [(each["name"], each["bytes"]) for each in kernel["buffers"]] == [("@tile", 128), ("@padded", 20)]
+
+
+@pytest.mark.parametrize(("limit", "fits"), [(128, True), (127, False)])
+def test_the_stack_is_judged_with_its_alignment(limit, fits):
+    text = f"""func.func @k() attributes {{translation_info, max_stack_allocation_size = {limit}}} {{
+      %a = memref.alloca() {{alignment = 64 : i64}} : memref<4xf32>
+      %b = memref.alloca() alignment = 64 : memref<4xf32>
+      return
+    }}"""
+    explained = explain("dispatches", text)
+    (row,) = explained.data["dispatches"]
+    assert (row["stack_bytes"], row["stack"]["fits"]) == (32, fits)
+    assert "32 B (128 B once aligned)" in explained.findings[0].sentence
