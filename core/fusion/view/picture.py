@@ -16,7 +16,7 @@ from irlens.core.ir.semantics.index_values import trip_counts
 from irlens.core.ir.semantics.nest import format_counts
 from irlens.core.iree.dispatches.launches import Launch
 from irlens.core.iree.dispatches.reasons import Boundary, ends_of
-from irlens.core.iree.view.dispatches.wording import ROLES, ops_in_words
+from irlens.core.iree.view.dispatches.wording import CARD_WORDS, ROLES, ops_in_words
 from irlens.core.reading.kinds import role_of
 from irlens.core.reading.outline import Op
 from irlens.core.records.device import Device
@@ -66,7 +66,7 @@ class FusionPicture:
             return self._op(op)
         if launch not in self.nodes:
             op, site = self.program.op_at(launch.op.index), launch.dispatch.outline.site(launch.op)
-            lines, box = (Line(ops_in_words(launch.dispatch)),), self._box(op) if op else None
+            lines, box = (Line(ops_in_words(launch.dispatch, CARD_WORDS)),), self._box(op) if op else None
             title, badge = launch.dispatch.short_name, f"line {site.line}"
             self.nodes[launch] = Node(f"op{len(self.nodes)}", title, lines, Role.COMPUTE, site, box, badge)
         return self.nodes[launch].id

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from irlens.core.diagrams.op_wording import title_of
+from irlens.core.diagrams.op_wording import literal_of, title_of
 from irlens.core.iree.dispatches.loops import Loops, loops_of
 from irlens.core.iree.dispatches.ports import REGION, Port, ports_of
 from irlens.core.iree.dispatches.tile_sizes import TileSizes, distributed_sizes, tile_sizes_of
 from irlens.core.reading.kernel_memory import KernelMemory, kernel_memory
 from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
-from irlens.core.reading.layers.actions import Action, Kind, action_of
+from irlens.core.reading.layers.actions import Action, Kind, action_named, action_of
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import bare_symbol, function_around, is_function, is_private, symbol_of
 from irlens.core.reading.tokens import ANY_SYMBOL
+from irlens.core.reading.values import values_of
 
 INLINE = {REGION: "region", "flow.dispatch.workgroups": "dispatch", "gpu.launch": "launch"}
 
@@ -29,6 +30,7 @@ _ONLY_MOVES = re.compile(
 )
 _NUMBERED = re.compile(r"(?:(.*?)_)?((?:dispatch|region|launch)_\d+)")
 _INITIALIZER = "_initializer_"
+_GREATER = re.compile(r"\b[ous]?g[te],")
 _RENAMED = re.compile(r'\bas\("([^"]*)"\)')
 _IS_KERNEL = re.compile(r"\bkernel\b|\btranslation_info\b")
 
@@ -64,10 +66,24 @@ class Work:
 
     @property
     def word(self) -> str:
+        if self.action.word.endswith("…"):
+            return ", ".join(self._steps())
         if self.action.word == "copy" and self.loops and self.loops.transposes(0):
             return "transpose"
         is_vague = self.op.name == "linalg.generic" and self.action.word in ("max", "copy")
         return title_of(self.outline, self.op) if is_vague and not self.reduces else self.action.word
+
+    def _steps(self) -> list[str]:
+        """Each kind of arithmetic in its body. IREE fuses long chains, which often end in a relu."""
+        body = [op for op in self.outline.subtree(self.op)[1:-1] if action_named(op.name).kind > Kind.MOVE]
+        words = [action_named(op.name).word for op in body]
+        uses = (use for op in body[-1:] for use in values_of(self.outline).operands[op.index])
+        if any(literal_of(self.outline, use.value) == "0" for use in uses):
+            if words[-1] == "max":
+                words[-1] = "relu"
+            elif words[-2:] == ["compare", "select"] and _GREATER.search(self.outline.own_text(body[-2])):
+                words[-2:] = ["relu"]
+        return list(dict.fromkeys(words))
 
 
 @dataclass(eq=False, repr=False)

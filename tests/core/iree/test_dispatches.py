@@ -206,3 +206,18 @@ def test_a_kernel_with_many_ops_is_not_drawn_in_layers():
     alone = f"func.func @f({parameters}) {{\n{body}\nreturn\n}}"
     assert drawn_in_layers(layers_of(outline_of(alone)))
     assert not drawn_in_layers(layers_of(outline_of(programs.executable(0, "neg", parameters, body))))
+
+
+@pytest.mark.parametrize(("order", "end"), [("ugt", "relu"), ("ult", "compare, select")])
+def test_a_long_elementwise_body_is_spelled_out(order, end):
+    chain = f"""%zero = arith.constant 0.0 : f32
+      %s = arith.subf %in, %out : f32
+      %m = arith.mulf %s, %s : f32
+      %p = arith.addf %m, %in : f32
+      %c = arith.cmpf {order}, %p, %zero : f32
+      %v = arith.select %c, %p, %zero : f32"""
+    body = negation("%a").replace("%v = arith.negf %in : f32", chain)
+    assert (
+        picture(main(region("%r", "4x8", body, "%n"), "4x8")).nodes[0].lines[0].text
+        == f"sub, mul, add, {end}"
+    )

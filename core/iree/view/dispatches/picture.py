@@ -93,7 +93,7 @@ class Picture:
             start += len(run)
 
     def _add(self, dispatch: Dispatch, ops: Sequence[Op], box: str | None) -> str:
-        lines = [Line(wording.ops_in_words(dispatch), stressed=True)]
+        lines = [Line(wording.ops_in_words(dispatch, wording.CARD_WORDS), stressed=True)]
         if dispatch.ports:
             sizes = [format_bytes(dispatch.bytes(written)) for written in (False, True)]
             lines += map(Line, at_most(2, wording.shapes(dispatch, written=True)))

@@ -22,10 +22,10 @@ NOTHING = (
 )
 
 _NAMED_AFTER = re.compile(r"_dispatch_\d+_(.+)")
-_MOST_WORDS = 5
+_MOST_WORDS, CARD_WORDS = 16, 6
 
 
-def ops_in_words(dispatch: Dispatch) -> str:
+def ops_in_words(dispatch: Dispatch, most: int = _MOST_WORDS) -> str:
     """Such as `conv, relu`."""
     if dispatch.is_copy:
         return "copy"
@@ -33,7 +33,7 @@ def ops_in_words(dispatch: Dispatch) -> str:
         count = "lowered to " * bool(dispatch.executable) + counted(len(dispatch.inside), "op")
         return count if dispatch.has_body else "no body here"
     words = [each.word for each in dispatch.work if each.op.name != "linalg.fill"] or ["fill"]
-    return ", ".join(at_most(_MOST_WORDS, words))
+    return ", ".join(at_most(most, ", ".join(words).split(", ")))
 
 
 def title_of(dispatch: Dispatch) -> str:
