@@ -26,6 +26,7 @@ COMMANDS = {
 }
 _WITH_QT = ("export", "window")  # each has a package of its own
 _STATUS_INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # nearly all that a command makes lives until it ends
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -78,6 +79,7 @@ def _run(words: list[str]) -> int:
 
 
 def _run_headless(name: str, run: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from irlens.app.commands.sessions import run_with_sessions
 
     if getattr(arguments, "output", None) not in (None, "-"):

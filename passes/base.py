@@ -45,6 +45,13 @@ class Pass(ABC):
     def run(self, program: Program, notes: Notes) -> None:
         """Rewrites `program.module`. An `InputError` fails the step."""
 
+    def needs_text(self, program: Program) -> bool:
+        """False if it reads no outline, and sites only for messages. The step before may then stay unprinted.
+
+        If it has a note or an error after all, that step is made again, so this is for passes that rarely do.
+        """
+        return True
+
 
 @dataclass(frozen=True, kw_only=True)
 class TextPass(ABC):

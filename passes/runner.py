@@ -94,7 +94,8 @@ class PipelineRun:
             first = self.last - len(earlier := self._by_the_tool())
             specs = (*(each.step.spec for each in earlier if each.step.spec), self.coming[0])
             return partial(run_whole, self.text(first), specs, self.engine, self.alone, len(earlier))
-        return partial(run_pass, self.text(self.last), self.coming[0], self.engine, device=self.device)
+        given = self.made[-1].result if self.made else self.text(self.start)
+        return partial(run_pass, given, self.coming[0], self.engine, device=self.device)
 
     def after(self, stage: Stage) -> "PipelineRun":
         """With the result of `next_job`."""

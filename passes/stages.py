@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.steps import PassSpec, Step
@@ -11,6 +12,9 @@ from irlens.passes.external.catalog import catalog_of, expand_named_pipeline
 from irlens.passes.external.process import locate
 from irlens.passes.external.step import run_tool_stage, run_tool_whole
 from irlens.passes.families import named_pipeline
+
+if TYPE_CHECKING:
+    from irlens.passes.built_in import Text
 
 DEFAULT_TIMEOUT = 120.0
 Passes = tuple[PassSpec, ...]
@@ -23,6 +27,7 @@ class Engine:
     tool: str | None = None
     timeout: float = DEFAULT_TIMEOUT  # seconds for each pass of the tool
     keeps_steps: bool = False  # each step's module stays alive, for work that reads them all
+    prints_steps: bool = True  # if not, a step is printed when its text is asked for
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +35,13 @@ class Made:
     """A step that a pass left."""
 
     step: Step
-    text: str
+    result: "Text"
     built_in: bool = False
     op_change: int | None = None
+
+    @property
+    def text(self) -> str:
+        return str(self.result)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,16 +78,17 @@ def expand_pipelines(specs: Passes, engine: Engine) -> Stage:
     return Stage(expansions=tuple(expansions), tool_built=os.stat(path).st_mtime if path else 0.0)
 
 
-def run_pass(text: str, spec: PassSpec, engine: Engine, device: str | None = None) -> Stage:
+def run_pass(text: "Text", spec: PassSpec, engine: Engine, device: str | None = None) -> Stage:
     start = time.perf_counter()
     if engine.tool and not runs_built_in(spec, engine):
-        stage = Stage(tuple(Made(*each) for each in run_tool_stage(text, spec, engine.tool, engine.timeout)))
+        steps = run_tool_stage(str(text), spec, engine.tool, engine.timeout)
+        stage = Stage(tuple(Made(*each) for each in steps))
     else:
         with collector_paused():
             from irlens.passes.built_in import run_built_in_pass
 
         start = time.perf_counter()  # importing xDSL is no part of the first pass
-        step, outcome = run_built_in_pass(text, spec, device, engine.keeps_steps)
+        step, outcome = run_built_in_pass(text, spec, device, engine.keeps_steps, engine.prints_steps)
         if outcome.passes:
             own = sum(expand_pipelines(outcome.passes, Engine()).expansions, ())
             spelled = tuple(

@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write the IR there, if every pass succeeds")
     parser.add_argument("--list-passes", action="store_true", help="list the passes and their options")
     add_common_options(parser)
+    parser.set_defaults(prints_steps=False)
 
 
 def run(arguments: Namespace) -> int:

@@ -45,7 +45,7 @@ def add_common_options(parser: ArgumentParser, *, with_json: bool = True) -> Non
     add("--step", type=int, metavar="N", help="the step to use (default: the last; 0 is the input)")
     add("--function", metavar="NAME", help="only this function")
     add("--device", metavar="NAME|FILE.toml", help="the simulated device (default: wormhole)")
-    parser.set_defaults(session=None, is_one_of_several=False, reads_every_step=False)
+    parser.set_defaults(session=None, is_one_of_several=False, reads_every_step=False, prints_steps=True)
     if with_json:
         add("--full-errors", action="store_true", help="print all that a failing tool says, however long")
         add("--json", action="store_true", help="print one JSON object for each module")
@@ -115,7 +115,8 @@ def choices_of(arguments: Namespace) -> Choices:
     from irlens.app.subject import Choices
     from irlens.passes.stages import DEFAULT_TIMEOUT, Engine
 
-    engine = Engine(arguments.tool or None, arguments.timeout or DEFAULT_TIMEOUT, arguments.reads_every_step)
+    steps = arguments.reads_every_step, arguments.prints_steps
+    engine = Engine(arguments.tool or None, arguments.timeout or DEFAULT_TIMEOUT, *steps)
     chosen = arguments.step, arguments.function, arguments.device, arguments.run_reproducer
     return Choices(tuple(arguments.pipeline), engine, *chosen)
 

@@ -48,6 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help=INPUT_HELP)
     add_common_options(parser)
+    parser.set_defaults(prints_steps=False)
     add_array_options(parser)
     add_comparing_options(parser, "--expect")
     add("--output", metavar="OUT.npz", help="save the results, and the buffer arguments that were written")

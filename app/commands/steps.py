@@ -45,6 +45,7 @@ def run(arguments: Namespace) -> int:
     if arguments.arrays and not arguments.check:
         raise usage_error("--input is for --check")
     arguments.reads_every_step = arguments.costs or arguments.check
+    arguments.prints_steps = arguments.reads_every_step or bool(arguments.dispatch)
     instead = [arguments.phases, arguments.timing, arguments.dispatch, arguments.show is not None]
     if any(instead[:3]) and sum(map(bool, [*instead, arguments.reads_every_step])) > 1:
         raise usage_error("--phases, --timing and --dispatch each make a list of their own")

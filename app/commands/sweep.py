@@ -34,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="once for each value to try (default: from a quarter to four times the present one)",
     )
     add_common_options(parser)
+    parser.set_defaults(prints_steps=False)
 
 
 def run(arguments: Namespace) -> int:

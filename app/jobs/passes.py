@@ -13,7 +13,7 @@ from irlens.passes.stages import Stage
 def with_op_changes(job: Job, before: str) -> Stage:
     stage, made = job(), []
     for each in stage.made:
-        each = replace(each, text=put_away(each.text))  # a tool prints the weights in full
+        each = replace(each, result=put_away(each.text))  # a tool prints the weights in full
         made.append(
             replace(each, op_change=op_count(each.text) - op_count(before) if each.step.changed else 0)
         )

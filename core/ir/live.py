@@ -48,8 +48,9 @@ def take(text: str) -> Program:
     return _copy(found.program) if found.is_shared else _alive.pop(key).program
 
 
-def publish(text: str, program: Program, snapshot: Snapshot | None = None) -> None:
-    (snapshot or Snapshot(program.module)).order_uses()
+def publish(text: str, program: Program, *, is_ordered: bool = False) -> None:
+    if not is_ordered:
+        Snapshot(program.module).order_uses()
     _keep((text, frozenset()), program)
 
 

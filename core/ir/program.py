@@ -37,7 +37,8 @@ class Source:
     @cached_property
     def may_be_newer(self) -> bool:
         """Whether the text may be for a version after MLIR 22. IREE follows MLIR's main branch."""
-        return bool(_IREE_NAME.search(self.text)) or any(self.spellings.values())
+        is_worth_a_search = any(word in self.text for word in ("hal.", "flow.", "stream.", "util.", "iree_"))
+        return bool(is_worth_a_search and _IREE_NAME.search(self.text)) or any(self.spellings.values())
 
 
 class Program:

@@ -17,9 +17,12 @@ class Snapshot:
         self._defined: list[SSAValue] = []
         self._add(module)
 
-    @property
-    def op_names(self) -> list[str]:
-        return [op.name for op in self._states]
+    def has_other_ops(self, earlier: "Snapshot") -> bool:
+        """By their names and types, in order. If so, the two surely differ in their text."""
+        pairs = zip(self._states.items(), earlier._states.items(), strict=True)
+        return len(self._states) != len(earlier._states) or any(
+            op.name != old.name or state[3] != was[3] for (op, state), (old, was) in pairs
+        )
 
     def touched_since(self, earlier: "Snapshot") -> list[Operation]:
         """The ops that are new, changed or moved, and those around them; inner ones first."""
@@ -48,7 +51,10 @@ class Snapshot:
             value.first_use = None
         for op in self._states:
             for value, use in zip(op._operands, op._operand_uses, strict=True):
-                value.add_use(use)
+                following = use._next_use = value.first_use  # as `add_use`
+                use._prev_use, value.first_use = None, use
+                if following is not None:
+                    following._prev_use = use
 
     def _symbols(self) -> list[tuple[object, ...]]:
         return [(op, state[:2]) for op, state in self._states.items() if "sym_name" in state[0]]

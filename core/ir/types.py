@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, SSAValue
 
-from irlens.core.reading.types import element_bytes, total_bytes
+from irlens.core.reading.types import element_bytes, element_count
 from irlens.core.support.memo import per_object
 
 
@@ -46,9 +46,14 @@ def shape_of(value: SSAValue) -> tuple[int | None, ...]:
 @per_object
 def element_size(type_: Attribute) -> int | None:
     """The bytes of one element of a tensor or buffer."""
-    return element_bytes(str(type_.get_element_type())) if isinstance(type_, ContainerType) else None
+    return _bytes_of_scalar(type_.get_element_type()) if isinstance(type_, ContainerType) else None
+
+
+@per_object
+def _bytes_of_scalar(type_: Attribute) -> int | None:
+    return element_bytes(str(type_))
 
 
 def bytes_of(shape: Sequence[int | None], like: Attribute) -> int | None:
     """For that many elements of the tensor type `like`."""
-    return total_bytes(shape, str(like.element_type)) if isinstance(like, TensorType) else None
+    return element_count([*shape, element_size(like)]) if isinstance(like, TensorType) else None

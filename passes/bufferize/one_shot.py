@@ -14,6 +14,9 @@ from irlens.passes.deallocation.deallocate import DeallocateBuffers
 class OneShotBufferize(Options, Pass):
     """Replaces tensors by buffers, in place wherever no later read needs the old contents."""
 
+    def needs_text(self, program: Program) -> bool:
+        return self.create_deallocs
+
     def run(self, program: Program, notes: Notes) -> None:
         if self.test_analysis_only:
             annotate(program, checked_analysis(program, self), self)

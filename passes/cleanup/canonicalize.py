@@ -12,6 +12,7 @@ from xdsl.transforms.canonicalize import CanonicalizationRewritePattern
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.control_flow import reachable_blocks
 from irlens.core.ir.folding.folder import FOLDS, TRIMS, Folder
+from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.constants import CONSTANTS
 from irlens.core.ir.semantics.regions import has_fixed_body
 from irlens.core.records.source import InputError
@@ -36,12 +37,17 @@ class Canonicalize(Pass):
     disable_patterns: tuple[str, ...] = option((), help="Leave alone the ops with these names")
     enable_patterns: tuple[str, ...] = option((), help="Fold only the ops with these names")
 
+    def needs_text(self, program: Program) -> bool:
+        return any(
+            name.startswith("ttnn.") or name == "ttir.typecast"
+            for name in set(map(op_name, program.module.walk()))
+        )
+
     def run(self, program: Program, notes: Notes) -> None:
         for name in (*self.disable_patterns, *self.enable_patterns):
             if "." not in name:
                 notes.decline(None, f"'{name}' selects nothing: the built-in patterns go by the names of ops")
-        # First, while the outline still holds.
-        if any(op.dialect == "ttnn" or op.name == "ttir.typecast" for op in program.outline.ops):
+        if self.needs_text(program):  # first, while the outline still holds
             from irlens.passes.tenstorrent.fold import FoldLayouts
 
             FoldLayouts().run(program, Notes(program))

@@ -26,6 +26,9 @@ _BLIND_USES = {"memref.dealloc": 0, "memref.store": 1, "affine.store": 1}
 class EliminateDeadCode(Pass):
     """Removes unused ops that change no memory, buffers that nothing reads, and unreachable blocks."""
 
+    def needs_text(self, program: Program) -> bool:
+        return False
+
     def run(self, program: Program, notes: Notes) -> None:
         remove_dead_code(program.module)
 

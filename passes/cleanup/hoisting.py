@@ -18,6 +18,9 @@ from irlens.passes.cleanup.subexpressions import EliminateCommonSubexpressions
 class LoopInvariantCodeMotion(Pass):
     """Moves pure ops out of each scf.for that they do not depend on."""
 
+    def needs_text(self, program: Program) -> bool:
+        return False
+
     def run(self, program: Program, notes: Notes) -> None:
         for loop in _inner_first(program, "scf.for"):
             runs = always_runs(loop)

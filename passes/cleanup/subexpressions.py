@@ -23,6 +23,9 @@ _PURE, _READS, _ALLOCATES, _WRITES = range(4)  # an op with regions counts as th
 class EliminateCommonSubexpressions(Pass):
     """Merges ops that compute the same, and reads with no write between them."""
 
+    def needs_text(self, program: Program) -> bool:
+        return False
+
     def run(self, program: Program, notes: Notes) -> None:
         remove_dead_code(program.module, simplify_blocks=False)
         _merge_in_region(program.module.body, {})

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import networkx
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, SymbolRefAttr
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Attribute, Operation
@@ -59,6 +58,8 @@ class Functions:
         defined = [Function(op) for op in ops if isinstance(op, FuncOp) and op.body.blocks]
         by_name = {(each.op.parent, each.name): each for each in defined}
         self.callee: dict[Operation, Function] = {}
+        import networkx  # slow to import, and bufferization imports this
+
         graph: networkx.DiGraph[Operation] = networkx.DiGraph()
         graph.add_nodes_from(each.op for each in defined)
         referenced: set[str] = set()

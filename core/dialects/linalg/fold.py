@@ -12,14 +12,18 @@ from irlens.core.ir.types import shape_of
 
 @FOLDS.register("linalg.*")
 def _structured(op: Operation, folder: Folder) -> bool:
-    model = structured(op)
-    return bool(model and (_needless_copy(model, folder) or _take_static_operands(model, folder)))
+    precise = list(map(shapes.uncast, op.operands))
+    may_copy, has_casts = op.name in ("linalg.generic", "linalg.copy"), precise != list(op.operands)
+    model = structured(op) if may_copy or has_casts else None
+    if model and may_copy and _needless_copy(model, folder):
+        return True
+    return bool(model and has_casts and _take_static_operands(model, precise, folder))
 
 
 def _needless_copy(model: Structured, folder: Folder) -> bool:
     """A `linalg.copy` between tensors stays: it is how a program asks for a buffer of its own."""
     op, end = model.op, model.body.first_op
-    if op.name not in ("linalg.generic", "linalg.copy") or end is None or end.next_op:
+    if end is None or end.next_op:
         return False
     if "reduction" in model.iterators or not model.indexing_maps[0].is_projected_permutation():
         return False
@@ -32,11 +36,8 @@ def _needless_copy(model: Structured, folder: Folder) -> bool:
     return is_plain and folder.replace(op, *sources)
 
 
-def _take_static_operands(model: Structured, folder: Folder) -> bool:
+def _take_static_operands(model: Structured, precise: list[SSAValue], folder: Folder) -> bool:
     op = model.op
-    precise = list(map(shapes.uncast, op.operands))
-    if precise == list(op.operands):
-        return False
     sizes: dict[int, int] = {}
     for operand, indexing in zip(precise, model.indexing_maps, strict=True):
         for result, size in zip(indexing.results, shape_of(operand), strict=False):

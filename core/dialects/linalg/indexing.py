@@ -28,9 +28,10 @@ def input_count(op: Any) -> int:
 
 @STRUCTURES.register(*STRUCTURED)
 def _structure(op: Operation) -> Structured:
-    operands, count = tuple(op._operands), input_count(op)
+    operands, count = (*op._operands,), input_count(op)
     inputs, outputs = operands[:count], operands[count:]
-    return Structured(op, inputs, outputs, indexing_maps(op), iterators(op), op.regions[0].block)
+    maps = indexing_maps(op)
+    return Structured(op, inputs, outputs, maps, iterators(op, maps), op.regions[0].block)
 
 
 def indexing_maps(op: Any) -> tuple[AffineMap, ...]:
@@ -46,8 +47,9 @@ def _maps_in(array: Any) -> tuple[AffineMap, ...]:
 
 def default_maps(op: Any) -> tuple[AffineMap, ...]:
     if row := ROWS.get(op.name):
-        return _row_maps(row, _per_window(op, "strides", row), _per_window(op, "dilations", row))
-    rank = len(shape_of(op.operands[0 if op.name == "linalg.reduce" else -1]))
+        return _row_maps(op.name, _per_window(op, "strides", row), _per_window(op, "dilations", row))
+    shapes = list(map(static_shape, op.operand_types))
+    rank = len(shapes[0 if op.name == "linalg.reduce" else -1] or ())
     everything = _projection(rank, *range(rank))
     if op.name == "linalg.transpose":
         permutation = op.properties["permutation"].get_values()
@@ -58,13 +60,14 @@ def default_maps(op: Any) -> tuple[AffineMap, ...]:
         return (
             (rest, everything) if op.name == "linalg.broadcast" else (everything,) * count + (rest,) * count
         )
-    return tuple([_projection(rank) if static_shape(x.type) is None else everything for x in op.operands])
+    return tuple([_projection(rank) if shape is None else everything for shape in shapes])
 
 
-def iterators(op: Any) -> tuple[str, ...]:
+def iterators(op: Any, maps: tuple[AffineMap, ...] = ()) -> tuple[str, ...]:
+    """Giving its indexing maps saves looking them up."""
     if op.name == "linalg.generic":
         return _iterators_in(op.properties["iterator_types"])
-    return _iterators_writing(indexing_maps(op)[-1])
+    return _iterators_writing((maps or indexing_maps(op))[-1])
 
 
 @per_object
@@ -82,7 +85,7 @@ def check_structured(op: Operation) -> None:
     operands, count = tuple(op._operands), input_count(op)
     if any(static_shape(value.type) is None and holds(value.type) for value in operands):
         raise ValueError("the type of an operand is not known")
-    maps, loops = indexing_maps(op), len(iterators(op))
+    loops = len(iterators(op, maps := indexing_maps(op)))
     if len(maps) != len(operands) or any(map.num_dims != loops for map in maps):
         raise InvalidOp(op, f"needs an indexing map over {loops} loops for each of its operands")
     sizes = loop_ranges(operands, maps)
@@ -115,5 +118,5 @@ def _per_window(op: Any, name: str, row: Row) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=256)
-def _row_maps(row: Row, strides: tuple[int, ...], dilations: tuple[int, ...]) -> tuple[AffineMap, ...]:
-    return row.maps(list(strides), list(dilations))
+def _row_maps(name: str, strides: tuple[int, ...], dilations: tuple[int, ...]) -> tuple[AffineMap, ...]:
+    return ROWS[name].maps(list(strides), list(dilations))

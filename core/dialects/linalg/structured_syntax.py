@@ -17,6 +17,7 @@ from irlens.core.ir.assembly.syntax import Custom, assemble
 
 MEMOIZED = "linalg.memoized_indexing_maps"
 _TRAITS = ("doc", "indexing_maps", "iterator_types", "library_call")
+_WITH_PAYLOAD = ("linalg.map", "linalg.reduce")
 _LISTS = ("dimensions", "permutation")
 
 
@@ -118,7 +119,7 @@ def _print_named(printer: OpPrinter, op: Operation) -> None:
 
 def _parse_primitive(parser: OpParser, kind: Any) -> Operation:
     short = None
-    if kind.name in ("linalg.map", "linalg.reduce") and parser.accept("{"):
+    if kind.name in _WITH_PAYLOAD and parser.accept("{"):
         short = parser.parse_identifier(), parser.parse_optional_attr_dict()
         parser.require("}")
     entries = parser.parse_optional_attr_dict()
@@ -130,7 +131,7 @@ def _parse_primitive(parser: OpParser, kind: Any) -> Operation:
     entries |= parser.parse_rest(kind)
     if short:
         body = _short_payload(parser, kind.name, [*inputs, *outputs], *short)
-    elif kind.name in ("linalg.map", "linalg.reduce"):
+    elif kind.name in _WITH_PAYLOAD:
         body = parser.parse_region(parser.listed("(", lambda: _parse_argument(parser)))
         if len(body.block.args) == len(inputs):  # before MLIR 22, map had no argument for its output
             body.block.insert_arg(Payload(outputs).block.args[0].type, len(inputs))
@@ -175,7 +176,7 @@ def _short_form(op: Operation) -> Operation | None:
 
 
 def _print_primitive(printer: OpPrinter, op: Any) -> None:
-    has_payload = op.name in ("linalg.map", "linalg.reduce")
+    has_payload = op.name in _WITH_PAYLOAD
     if short := has_payload and _short_form(op):
         printer.write(" { ", short.name)
         printer.print_op_attributes(
@@ -195,5 +196,7 @@ def _print_primitive(printer: OpPrinter, op: Any) -> None:
 
 
 GENERIC = Custom(_parse_generic, _print_generic)
-NAMED = Custom(_parse_named, _print_named)
-PRIMITIVE = Custom(_parse_primitive, _print_primitive)
+NAMED = Custom(_parse_named, _print_named, hides_body=lambda _: True)
+PRIMITIVE = Custom(
+    _parse_primitive, _print_primitive, lambda op: op.name not in _WITH_PAYLOAD or _short_form(op)
+)

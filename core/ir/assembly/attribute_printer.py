@@ -12,7 +12,7 @@ from xdsl.printer import Printer
 from irlens.core.ir.assembly.affine_syntax import format_map, format_set
 from irlens.core.ir.verbatim import TextAttr
 
-_MAP_OR_SET = re.compile(r"#(?:map|set)\d*")
+MAP_OR_SET = re.compile(r"#(?:map|set)\d*")
 _NEVER_ALIASED = (builtin.IntegerAttr, builtin.StringAttr, builtin.IndexType, builtin.UnitAttr)
 
 
@@ -23,7 +23,7 @@ class Aliases:
         usable = ((name, each) for name, each in known.items() if not isinstance(each, _NEVER_ALIASED))
         self.names = {each: name for name, each in reversed(list(usable))}
         self.added: dict[str, str] = {}
-        taken = set(_MAP_OR_SET.findall(text))
+        taken = set(MAP_OR_SET.findall(text))
         self._fresh = {stem: _fresh_names(stem, taken) for stem in ("#map", "#set")}
 
     def add(self, attribute: Attribute, stem: str, definition: str) -> str:

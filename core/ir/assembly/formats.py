@@ -143,7 +143,8 @@ class _Compiled:
         operands = []
         for name in self.operands:
             written = draft.operands.get(name, [])
-            operands.append(parser.resolve_operands(written, types_of(name, len(written)), parser.pos))
+            given = types_of(name, len(written))
+            operands.append(parser.resolve_operands(written, given, parser.pos) if written or given else ())
         results = []
         for name, definition in self.results.items():
             results += types_of(name, 0 if isinstance(definition, VariadicDef) else 1)
@@ -194,7 +195,8 @@ def _parse_parts(parser: OpParser, parts: list[_Part], draft: Draft) -> None:
                 draft.types[name] = [parser.parse_type()]
         elif kind == "rest":
             # A property that the template spells itself is left to it.
-            if parser.word[:1] in "{<" or all(each.text != parser.word for each in parts):
+            word = parser.word
+            if word != ":" and (word[:1] in "{<" or all(each.text != word for each in parts)):
                 draft.entries |= parser.parse_rest(draft.kind)
         elif kind == "region":
             draft.regions[name] = parser.parse_region()

@@ -6,6 +6,8 @@ from collections.abc import Container
 from xdsl.dialects.builtin import IndexType, IntegerAttr, i1
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from irlens.core.ir.assembly.syntax import hides_body
+
 _ARGUMENT = re.compile(r"arg\d+")
 _SUFFIX = re.compile(r"_\d+$")
 _USUAL_NAMES = {
@@ -42,6 +44,12 @@ class Names:
         for region in top.regions:
             self._name_region(region)
 
+    def settled(self) -> dict[SSAValue, str]:
+        """Gives each value its name for good, as reading the text would."""
+        for value, name in self.values.items():
+            value._name = None if name[1].isdigit() else name[1:].partition("#")[0]
+        return self.values
+
     def _name_region(self, region: Region) -> None:
         outer = len(self._taken), self._number, self._argument, self._suffix
         labels: set[str] = set()
@@ -55,7 +63,8 @@ class Names:
                 self.values[argument] = self._claim(argument.name_hint or ("arg0" if position == 0 else None))
             for op in block.ops:
                 self._name_results(op)
-                nested += op.regions
+                if op.regions and not hides_body(op):
+                    nested += op.regions
         for inner in nested:
             self._name_region(inner)
         size, self._number, self._argument, self._suffix = outer

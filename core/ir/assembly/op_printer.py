@@ -27,7 +27,6 @@ class OpPrinter(AttributePrinter):
         super().__init__(source.literals, aliases)
         self.source, self.names = source, Names(top, source.names)
         self.starts: dict[Operation, int] = {}  # the first piece of each op that has been printed
-        self.blocks: list[Block] = []  # those that have been printed
         self._unspelled: Operation | None = None  # the last op whose custom form the user's tool may refuse
         # It holds the attributes, so that their ids stay their own.
         self._dictionaries: dict[tuple[object, ...], tuple[object, str]] = {}
@@ -132,7 +131,6 @@ class OpPrinter(AttributePrinter):
     def print_block(
         self, block: Block, print_block_args: bool = True, print_block_terminator: bool = True
     ) -> None:
-        self.blocks.append(block)
         if print_block_args:
             self._print_new_line()
             self.print_block_name(block)

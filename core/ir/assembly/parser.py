@@ -1,5 +1,6 @@
 """Parses ops with the outline as a guide: whatever fails is read again as an opaque op."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.weights import Weights
 
 MAX_DEPTH = 256
+_PLAIN_OPERAND = re.compile(r"%([0-9]++|[A-Za-z_]\w*+)")
+_PLAIN_OPERANDS = re.compile(rf"(?:{_PLAIN_OPERAND.pattern}, )*{_PLAIN_OPERAND.pattern} :")
 _NOT_DEFINED = "irlens has no definition of it"
 
 
@@ -90,6 +93,10 @@ class OpParser(AttributeParser):
     def _parse_op_result_list(self) -> list[tuple[Span, int]]:
         if self.word[:1] != "%":
             return []
+        state = self._parser_state
+        if state.lexer.input.content.startswith(" = ", state.lexer.pos):  # nearly every op
+            state.lexer.pos += 2
+            return [(self._consume_token().span, 1)]
         names = [self._parse_op_result()]
         while self.accept(","):
             names.append(self._parse_op_result())
@@ -327,14 +334,21 @@ class OpParser(AttributeParser):
 
     def parse_typed_operands(self) -> list[SSAValue]:
         """`%a, %b : A, B`, or nothing."""
-        position, operands = self.pos, self.parse_operand_list()
-        if not operands:
+        position, text = self.pos, self.lexer.input.content
+        if plain := _PLAIN_OPERANDS.match(text, position):  # in one match, and not token by token
+            uses = [(x[1], 0, x.start()) for x in _PLAIN_OPERAND.finditer(text, position, plain.end())]
+            self._resume_from(plain.end())
+        elif operands := self.parse_operand_list():
+            uses = [(each.operand_name, each.index, each.span.start) for each in operands]
+            self.require(":")
+        else:
             return []
-        self.require(":")
         types = self.parse_type_list()
-        if len(types) != len(operands):
-            raise self.broken(f"{len(operands)} operands are given {len(types)} types", position)
-        return list(self.resolve_operands(operands, types, position))
+        if len(types) != len(uses):
+            raise self.broken(f"{len(uses)} operands are given {len(types)} types", position)
+        return [
+            self.use(name, number, type, at) for (name, number, at), type in zip(uses, types, strict=True)
+        ]
 
     def parse_arrow_types(self) -> list[Attribute]:
         """`-> A`, `-> (A, B)` or nothing."""

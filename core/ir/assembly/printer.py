@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
-from xdsl.ir import SSAValue
-
 from irlens.core.ir.assembly.attribute_printer import Aliases
 from irlens.core.ir.assembly.op_printer import OpPrinter
 from irlens.core.ir.program import Program
@@ -27,11 +25,7 @@ def reprinted(program: Program) -> Program:
     outline, offsets = outline_of(text), list(accumulate(map(len, printer.pieces), initial=body_start))
     at_offset = {offsets[piece]: op for op, piece in printer.starts.items()}
     ops = {node.index: at_offset[node.start] for node in outline.ops if node.start in at_offset}
-    values: list[SSAValue] = [value for op in ops.values() for value in op.results]
-    values += [value for block in printer.blocks for value in block.args]
-    names = {value: printer.name(value) for value in values}
-    for value, name in names.items():
-        value._name = None if name[1].isdigit() else name[1:].partition("#")[0]
+    names = printer.names.settled()
     known = program.source.aliases | {name: each for each, name in aliases.names.items()}
     kept = {name: known[name] for name in outline.aliases if name in known}
     source = replace(program.source, text=text, ops=ops, names=names, aliases=kept, is_printed=True)
@@ -52,7 +46,7 @@ def _print(program: Program) -> tuple[str, OpPrinter, Aliases, int]:
     added = _added_aliases(program, printer, body)
     head: list[str] = []
     foot: list[str] = []
-    for alias in _needed_aliases(outline, "".join([body, *added])):
+    for alias in needed_aliases(outline, "".join([body, *added])):
         value = on_one_line(outline.text[alias.value_start : alias.end])
         is_late = value.startswith("loc(") and outline.ops and alias.start > outline.ops[0].start
         (foot if is_late else head).append(f"{alias.name} = {value}\n")
@@ -72,7 +66,7 @@ def _added_aliases(program: Program, printer: OpPrinter, body: str) -> list[str]
     return lines[::-1]
 
 
-def _needed_aliases(outline: Outline, body: str) -> list[Alias]:
+def needed_aliases(outline: Outline, body: str) -> list[Alias]:
     needed: set[str] = set()
     texts = [body] if outline.aliases else []
     while texts:

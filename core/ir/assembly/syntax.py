@@ -47,11 +47,17 @@ class Custom:
 
     parse: Callable[[OpParser, Any], Operation]
     print: Callable[[OpPrinter, Any], None]
+    hides_body: Callable[[Any], object] | None = None  # whether the op's region is left unwritten
 
 
 SYNTAX: OpTable[Any] = OpTable("ops")  # each is a `Syntax`
 RENAMED: dict[str, str] = {}  # the names of older versions of MLIR, and what they are now
 UPGRADES: dict[str, Callable[[Any], None]] = {}  # each adds the properties that an older generic form lacks
+
+
+def hides_body(op: Operation) -> bool:
+    test = getattr(SYNTAX.get(op.name), "hides_body", None)
+    return bool(test and test(op))
 
 
 class InvalidOp(VerifyException):

@@ -20,6 +20,8 @@ def touches_tensors(op: Operation) -> bool:
 
 def is_left_out(op: Operation, options: Options) -> bool:
     """Whether the options keep the op on tensors."""
+    if options.bufferize_function_boundaries and not options.dialect_filter:
+        return False
     dialect = op_name(op).partition(".")[0]
     if dialect == "func" and not options.bufferize_function_boundaries:
         return True

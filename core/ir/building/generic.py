@@ -1,6 +1,7 @@
 """Creates the ops whose operands come in groups, or mix numbers and values."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, IndexType
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
@@ -50,9 +51,15 @@ def create_generic(
 ) -> Operation:
     """A `linalg.generic` whose last operands are that many outputs. `kinds` are those of its loops."""
     ins, outs = operands[: len(operands) - outputs], operands[len(operands) - outputs :]
-    entries: dict[str, Attribute] = {
+    entries = _loops(tuple(maps), tuple(kinds))
+    types = [each.type for each in outs if is_tensor(each.type)]
+    return assemble(context.op_class("linalg.generic"), [ins, outs], types, entries, [body])
+
+
+@lru_cache(maxsize=1024)
+def _loops(maps: tuple[AffineMap, ...], kinds: tuple[str, ...]) -> Mapping[str, Attribute]:
+    """Ops that share these share all that is worked out from them."""
+    return {
         "indexing_maps": ArrayAttr(map(AffineMapAttr, maps)),
         "iterator_types": ArrayAttr(IteratorTypeAttr(IteratorType(kind)) for kind in kinds),
     }
-    types = [each.type for each in outs if is_tensor(each.type)]
-    return assemble(context.op_class("linalg.generic"), [ins, outs], types, entries, [body])

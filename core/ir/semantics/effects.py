@@ -46,11 +46,11 @@ def own_effects(op: Operation) -> Effects:
     if _never_touches_memory(op.name):
         return NONE
     traits = traits_of(op.name)
-    if traits.destination_style and STRUCTURES.get(op.name) and not _buffers(*op._operands):
+    if traits.destination_style and STRUCTURES.get(op.name) and not any(map(is_buffer, op.operand_types)):
         return NONE
     if traits.destination_style and (model := structured(op)):
-        pairs = zip(op.operands, model.body.args, strict=True)
-        read = (operand for operand, element in pairs if element.first_use is not None)
+        pairs = zip(op._operands, model.body.args, strict=True)
+        read = [operand for operand, element in pairs if element.first_use is not None]
         return Effects(_buffers(*read), _buffers(*model.outputs))
     if traits.has_destination:
         tensors = tuple(x for x in op.operands if isinstance(x.type, TensorType) or is_buffer(x.type))
@@ -89,7 +89,7 @@ def _declared(op: Operation, traits: Traits) -> Effects:
 def _operands(op: Operation, which: Container[int] | str) -> tuple[SSAValue, ...]:
     if isinstance(which, str):
         return tuple(getattr(op, which))
-    return tuple(each for at, each in enumerate(op.operands) if is_among(at, len(op.operands), which))
+    return tuple([each for at, each in enumerate(op._operands) if is_among(at, len(op._operands), which)])
 
 
 def _buffers(*values: SSAValue) -> tuple[SSAValue, ...]:

@@ -72,7 +72,9 @@ def trip_counts(op: Operation) -> tuple[Count, ...] | None:
     """One for each dimension of a loop or structured op; None for any other op."""
     if traits_of(op.name).flow is Flow.WHILE:
         return (Count(),)
-    if loop_of(op) is None and structured(op) is None:
+    if (model := structured(op)) and None not in (sizes := model.loop_ranges()):
+        return tuple(Count(size, size) for size in sizes)
+    if loop_of(op) is None and model is None:
         return None
     return tuple(count_of(_trips(each)) for each in loop_ranges(op))
 

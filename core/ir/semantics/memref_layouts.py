@@ -8,7 +8,9 @@ from functools import lru_cache
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
     AffineMapAttr,
+    ArrayAttr,
     ContainerType,
+    IntAttr,
     MemRefLayoutAttr,
     MemRefType,
     NoneAttr,
@@ -60,9 +62,9 @@ class Layout:
     def type(self) -> Attribute:
         if self.shape is None:
             return UnrankedMemRefType.from_type(self.element, self.space)
-        shape = [DYNAMIC_INDEX if size is None else size for size in self.shape]
+        shape = ArrayAttr([IntAttr(DYNAMIC_INDEX if size is None else size) for size in self.shape])
         layout = self.attribute if isinstance(self.attribute, MemRefLayoutAttr) else NoneAttr()
-        return MemRefType(self.element, shape, layout, self.space)
+        return MemRefType.new((shape, self.element, layout, self.space))  # its constructor is slower still
 
     @property
     def sizes(self) -> tuple[Size, ...]:

@@ -31,7 +31,7 @@ PRIVATE = {
     "region": (Region(), "_first_block _last_block"),
     "blocks": (Region().blocks, "_region"),
     "operands": (arith.AddiOp(_VALUE, _VALUE).operands, "_op"),
-    "use": (Use(None, 0), "_index _operation"),
+    "use": (Use(None, 0), "_index _next_use _operation _prev_use"),
     "dialect": (func.Func, "_interfaces"),
 }
 
