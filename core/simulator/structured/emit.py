@@ -15,7 +15,7 @@ from irlens.core.simulator.elements import Array, Scalar, element_of, is_array, 
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
 from irlens.core.simulator.structured.accounting import accountant
-from irlens.core.simulator.structured.payload import captured_values, is_vectorizable
+from irlens.core.simulator.structured.payload import captured_values, input_assertions, is_vectorizable
 from irlens.core.simulator.structured.space import Access, loop_sizes
 from irlens.core.simulator.structured.vectorized import VectorizedBody
 
@@ -42,14 +42,16 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
 
     compute: Callable[..., None] | None = None
     extra: list[str] = []
-    if machine.values and is_vectorizable(body) and all(each.is_linear for each in accesses[first_output:]):
-        vectorized = VectorizedBody(body, accesses, len(parts.outputs), loops, machine.observer)
-        compute = _all_at_once(machine, vectorized, accesses, first_output)
-        extra = [_as_array(code, value) for value in vectorized.captured]
-    elif machine.values:
+    assertions = input_assertions(body, first_output)
+    is_plain = is_vectorizable(body, assertions) and all(each.is_linear for each in accesses[first_output:])
+    if machine.values and (assertions or not is_plain):
         outer_cost, code.cost = code.cost, CALL_STEPS
         extra = [code.function(body)]
         compute, code.cost = _one_by_one(machine, accesses, first_output, code.cost), outer_cost
+    if machine.values and is_plain:
+        vectorized = VectorizedBody(body, accesses, len(parts.outputs), loops, machine.observer)
+        compute = _all_at_once(machine, vectorized, accesses, first_output, compute)
+        extra = [*(extra or ["None"]), *(_as_array(code, value) for value in vectorized.captured)]
 
     tables = [value for value in captured_values(body) if is_array(value.type)]
     record = accountant(machine, op, parts, accesses, tables)
@@ -85,14 +87,25 @@ def _as_array(code: Code, value: SSAValue) -> str:
 
 
 def _all_at_once(
-    machine: Machine, vectorized: VectorizedBody, accesses: Sequence[Access], first_output: int
+    machine: Machine,
+    vectorized: VectorizedBody,
+    accesses: Sequence[Access],
+    first_output: int,
+    one_by_one: Callable[..., None] | None,
 ) -> Callable[..., None]:
-    def compute(operands: Sequence[Shaped], arrays: Sequence[Array], sizes: Sizes, *captured: Shaped) -> None:
+    """A body with assertions comes with `one_by_one`, which stops at the right one if any fails."""
+
+    def compute(
+        operands: Sequence[Shaped], arrays: Sequence[Array], sizes: Sizes, body: object, *captured: Shaped
+    ) -> None:
         views = [access.view(array, sizes) for access, array in zip(accesses, arrays, strict=True)]
-        if any(
+        is_shared = any(
             isinstance(operands[place], MemRef) and _is_shared(place, [*operands, *captured], views, sizes)
             for place in range(first_output, len(operands))
-        ):
+        )
+        if one_by_one and (is_shared or not vectorized.assertions_hold(views, captured, sizes)):
+            one_by_one(operands, arrays, sizes, body)
+        elif is_shared:
             vectorized.run_in_order(arrays, captured, sizes, machine.spend)
         else:
             vectorized.run(views, captured, sizes, machine.spend)

@@ -1,10 +1,11 @@
 """A scalar body, evaluated for many iterations at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
+from irlens.core.ir.semantics.assertions import is_assertion
 from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import element_of, is_array, is_scalar
 from irlens.core.simulator.emitting.elementwise import KERNELS, Kernel
@@ -18,13 +19,21 @@ def captured_values(body: Block) -> list[SSAValue]:
     return list(dict.fromkeys(value for op in body.ops for value in op.operands if value not in inside))
 
 
-def is_vectorizable(body: Block) -> bool:
-    *ops, _ = body.ops
+def is_vectorizable(body: Block, but_for: Container[Operation] = ()) -> bool:
+    *ops, _ = (op for op in body.ops if op not in but_for)
     return all(
         (traits_of(op.name).is_loop_index or KERNELS.get(op.name))
         and all(is_scalar(r.type) for r in op.results)
         for op in ops
     ) and not any(is_array(argument.type) for argument in body.args)
+
+
+def input_assertions(body: Block, inputs: int) -> list[Operation]:
+    """Those that no iteration can sway for another, since they do not look at the outputs."""
+    outputs = set(body.args[inputs:])
+    return [
+        op for op in body.ops if is_assertion(op) and outputs.isdisjoint(needed_ops(body, op.operands)[1])
+    ]
 
 
 def needed_ops(body: Block, wanted: Iterable[SSAValue]) -> tuple[list[Operation], set[SSAValue]]:

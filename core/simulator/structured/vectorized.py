@@ -9,6 +9,7 @@ import numpy as np
 from xdsl.ir import Block, SSAValue
 
 from irlens.core.ir.attributes import numbers_of
+from irlens.core.ir.semantics.assertions import is_assertion
 from irlens.core.ir.semantics.nesting import end_of
 from irlens.core.reading.traits import traits_of
 from irlens.core.simulator.elements import Array, element_of
@@ -47,6 +48,7 @@ class VectorizedBody:
         given = [*body.args, *(op.results[0] for op in index_ops), *self.captured]
         yielded = list(end_of(body).operands)
         self._payload = Payload(body, given, yielded, observer)
+        self._conditions = [Payload(body, given, op.operands) for op in body.ops if is_assertion(op)]
         written = [accesses[place] for place in self._outputs]
         self._in_turn = [
             loop for loop in range(loops) if any(loop not in each.separating for each in written)
@@ -57,6 +59,16 @@ class VectorizedBody:
             body, given, [factor for each in self._reductions for factor in each.factors], observer
         )
         self._is_contraction = [len(each.factors) for each in self._reductions] == [2]
+
+    def assertions_hold(self, views: Sequence[Array], captured: Sequence[Shaped], sizes: Sizes) -> bool:
+        """In their order, since one may guard what the next computes."""
+        indices = loop_indices(sizes)
+        views = [*views, *(indices[loop] for loop in self._indexed)]
+        return all(
+            np.all(condition([*piece, *captured])[0])
+            for condition in self._conditions
+            for piece in pieces(views, _PIECE, together=True)
+        )
 
     def run(
         self,

@@ -163,3 +163,23 @@ def test_a_buffer_that_a_call_sees_is_not_said_to_leak(irlens, tmp_path):
     text = program("%m = memref.alloc() : memref<4xf32>\nfunc.call @use(%m) : (memref<4xf32>) -> ()")
     (path := tmp_path / "a.mlir").write_text(f"{text}\nfunc.func private @use(memref<4xf32>)")
     assert "not known whether freed" in irlens("explain", "buffers", path).out
+
+
+def test_a_body_with_an_assertion_runs_at_once_and_still_stops_at_it(monkeypatch):
+    text = """func.func @main(%a: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  %zero = arith.constant 0.0 : f32
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]} ins(%a : tensor<4x8xf32>) outs(%a : tensor<4x8xf32>) {
+  ^bb0(%x: f32, %out: f32):
+    %ok = arith.cmpf one, %x, %zero : f32
+    cf.assert %ok, "zero"
+    %y = arith.addf %x, %out : f32
+    linalg.yield %y : f32
+  } -> tensor<4x8xf32>
+  return %r : tensor<4x8xf32>
+}"""
+    given = np.arange(32, dtype=np.float32).reshape(4, 8)
+    fault = simulate(text, inputs=[given - 13]).fault
+    assert (fault.kind, fault.diagnostic.line) == ("assertion", 7)
+    monkeypatch.setattr("irlens.core.simulator.structured.emit.product", None)  # no loop over the points
+    assert np.array_equal(simulate(text, inputs=[given + 1]).results[0].value, 2 * given + 2)
