@@ -30,6 +30,7 @@ class LayersPane(QWidget):
         self.tree, self.hits = _two_columns("Layers"), _two_columns("Found")
         self.hits.setRootIsDecorated(False)
         self.hits.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.hits.setStyleSheet("QTreeView::item { padding: 2px 4px 2px 6px }")
         self.hits.hide()
         self._rows: list[LayerRow] = []
         self._items: dict[str, QTreeWidgetItem] = {}  # by path

@@ -53,9 +53,12 @@ class Command:
 
 
 def _view(name: str) -> Command:
-    return Command(
-        name, f"{VIEWS[name].title} graph", VIEW_KEYS.get(name, ""), lambda w: w.graphs.show_view(name)
-    )
+    def show(w: Workspace) -> None:
+        w.graphs.show_view(name)
+        if name in w.panes.tabs and not w.panes.is_enlarged:  # its table
+            w.panes.show_pane(name)
+
+    return Command(name, f"{VIEWS[name].title} graph", VIEW_KEYS.get(name, ""), show)
 
 
 def _theme(mode: str) -> Command:

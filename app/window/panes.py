@@ -196,7 +196,8 @@ class Panes:
             self.result.name == "findings" and not has_findings,
         )
         if is_empty and not was_shrunk:
-            self._results_height = dock.height() if dock.isVisible() else 0
+            is_chosen = dock.isVisible() and dock.height() != self._large_height
+            self._results_height = dock.height() if is_chosen else 0
             tabs.setFixedHeight(tabs.tabBar().sizeHint().height() + 1)
         elif was_shrunk and not is_empty:
             height = max(self._results_height or 0, self._window.height() * _FINDINGS_SHARE // 100)
@@ -264,12 +265,13 @@ class Panes:
             centre
         )
 
+    @property
+    def _large_height(self) -> int:
+        return max(self._window.height() * _LARGE_SHARE // 100, _LARGE_AT_LEAST)
+
     def _make_room_for_result(self) -> None:
         self.fit_findings(self._has_findings)
-        dock, needed = (
-            self.docks["Results"],
-            max(self._window.height() * _LARGE_SHARE // 100, _LARGE_AT_LEAST),
-        )
+        dock, needed = self.docks["Results"], self._large_height
         if self.result.name == "findings":
             if dock.height() == needed:  # so the user has not chosen it
                 self.desk.resizeDocks(

@@ -174,8 +174,8 @@ def nothing_to_draw(run: Run) -> str:
     if run.fault:
         return run.fault.message
     return (
-        "Scalars and plain tensors have no address. Add one-shot-bufferize to the pipeline to place them, "
-        "and promote-to-l1 to stage tiles in L1; or for TTIR, ttir-to-ttnn-backend-pipeline."
+        "Scalars and plain tensors have no address. The pass fit-to-device places them, in linalg or TTIR. "
+        "By hand, add one-shot-bufferize, and promote-to-l1 to stage tiles in L1."
     )
 
 

@@ -46,10 +46,10 @@ class StepDetails(QTextBrowser):
             return
         took = "" if step.seconds is None else f" · {format_seconds(step.seconds)}"
         took += ", the mean of this pass's runs" * step.is_mean
-        spec = str(step.spec or step.name)
+        title = step.name if step.command else str(step.spec or step.name)  # a command has the options
         parts = [
             f"<b>{coloured(f'Step {step.index}', theme.text)}</b>{coloured(took, theme.muted)}<br>"
-            + coloured(step.name if spec in step.command else spec[:600], theme.text, mono=True)
+            + coloured(title[:600], theme.text, mono=True)
         ]
         messages = [each for each in step.diagnostics if each.message != "called from"]  # it leads nowhere
         parts += map(self._message, messages[:_MAX_MESSAGES])

@@ -236,3 +236,14 @@ def test_a_barrier_passes_its_tensors_on_in_their_buffers(start, copies):
     with conformance():
         made = iree_opt(text, f"--pass-pipeline=builtin.module(func.func({IREE_BUFFERIZE},cse,canonicalize))")
         assert made.count("linalg.generic") + made.count("memref.copy") == copies
+
+
+def test_a_copy_that_was_written_on_tensors_is_not_laid_to_the_bufferizer():
+    text = f"""func.func @f(%a: {T}) -> {T} {{
+  %e = tensor.empty() : {T}
+  %r = linalg.copy ins(%a : {T}) outs(%e : {T}) -> {T}
+  return %r : {T}
+}}"""
+    run = run_pipeline(text, parse_pipeline("one-shot-bufferize{bufferize-function-boundaries}"))
+    (sentence,) = sentences(at_end(run), "copy")
+    assert sentence.startswith("`linalg.copy` copies") and "added" not in sentence
