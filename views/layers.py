@@ -1,10 +1,11 @@
 """The tree of a model's layers, under a search that takes its place while it has words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from irlens.core.records.diagram import Role
@@ -31,6 +32,7 @@ class LayersPane(QWidget):
         self.hits.setRootIsDecorated(False)
         self.hits.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.hits.setStyleSheet("QTreeView::item { padding: 2px 4px 2px 6px }")
+        self.hits.setUniformRowHeights(False)
         self.hits.hide()
         self._rows: list[LayerRow] = []
         self._items: dict[str, QTreeWidgetItem] = {}  # by path
@@ -76,7 +78,8 @@ class LayersPane(QWidget):
     def show_hits(self, hits: Sequence[Hit]) -> None:
         self.hits.clear()
         for hit in hits:
-            item = _item(hit.title, hit.kind, hit)
+            room = self.hits.viewport().width() - self.fontMetrics().horizontalAdvance(hit.kind) - 28
+            item = _item(_in_two_rows(hit.title, self.fontMetrics(), room), hit.kind, hit)
             item.setToolTip(0, plain_tooltip(f"{hit.title}\n{hit.aside}"))
             self.hits.addTopLevelItem(item)
         if first := self.hits.topLevelItem(0):
@@ -113,6 +116,15 @@ def _two_columns(name: str) -> QTreeWidget:
     tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
     return tree
+
+
+def _in_two_rows(title: str, metrics: QFontMetrics, room: int) -> str:
+    """Paths differ in their middle, by the number of a block, so a long one is broken and not cut."""
+    breaks = [found.end() for found in re.finditer(r"[/ ]|\.(?!\d)", title)]
+    if not breaks or metrics.horizontalAdvance(title) <= room:
+        return title
+    at = min(breaks, key=lambda at: abs(2 * at - len(title)))
+    return f"{title[:at]}\n{title[at:]}"
 
 
 def _item(title: str, aside: str, record: object) -> QTreeWidgetItem:

@@ -46,6 +46,8 @@ class DevicePresenter(PanePresenter):
         self.document.opened.connect(self._start_over)
         self.document.page_changed.connect(self._start_over)
         self.document.options_changed.connect(self.refresh)
+        self.document.runner.finished.connect(self.refresh)
+        self.document.index_changed.connect(self.refresh)
         self.selection.changed.connect(self._show_selection)
 
     def refresh(self) -> None:
@@ -56,16 +58,22 @@ class DevicePresenter(PanePresenter):
         self._channel.drop()
         self._asked = self.run = None
         self.bench.findings.post("device", ())
-        if arguments and self.holder.isVisible():
-            self._asked = arguments
+        if not (arguments and self.holder.isVisible()):
             if self.pane:
-                self.pane.show_busy("Simulating…")
-            else:
-                self._waiting.show_message("", "Simulating…")
-                threading.Thread(target=import_module, args=("numpy",)).start()
+                self.pane.show_empty("The step on show is simulated here.")
+        elif self.document.awaits_step:
+            self._show_busy("Running the pipeline…")
+        else:
+            self._asked = arguments
+            self._show_busy("Simulating…")
             self._channel.ask(partial(run_on_device, *arguments), self._show, self._failed)
-        elif self.pane:
-            self.pane.show_empty("The step on show is simulated here.")
+
+    def _show_busy(self, text: str) -> None:
+        if self.pane:
+            self.pane.show_busy(text)
+        else:
+            self._waiting.show_message("", text)
+            threading.Thread(target=import_module, args=("numpy",)).start()
 
     def simulate_again(self) -> None:
         """A device file may have changed, or the last run was cancelled."""

@@ -88,6 +88,12 @@ class GraphsPresenter(Presenter):
             job = partial(focus_on_layer, request.text, request.function, self._lasting_focus(), path)
             self._opening.ask(job, arrived, self.remark_on)
 
+    def restore_selection(self, line: int, column: int, box: str | None) -> None:
+        """If a layer's box was selected, nothing is opened to show the op."""
+        self.tab.graph.chosen_box, self.chosen_path, self._is_choosing = box, None, box is not None
+        self.selection.select_at(line, column)
+        self._is_choosing = False
+
     def _lasting_focus(self) -> Focus:
         focus = self.tab.graph.focus_state
         return replace(focus, expanded=focus.expanded - self._passing)

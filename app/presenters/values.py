@@ -36,12 +36,16 @@ class ValuesPresenter(PanePresenter):
         self.refresh_when_shown(holder)
         for changed in (self.document.opened, self.document.page_changed, self.document.options_changed):
             changed.connect(self.refresh)
+        self.document.runner.finished.connect(self.refresh)
+        self.document.index_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         self._channel.drop()
         if not self.holder.isVisible():
             return
-        if page := self.document.page:
+        if self.document.awaits_step:
+            self.holder.pane.show_message("", "Running the pipeline…")
+        elif page := self.document.page:
             self.holder.pane.show_busy()
             job = partial(run_values, page.text, *self.document.target, self.document.options.arrays)
             self._channel.ask(job, self._show, self._failed)

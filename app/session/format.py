@@ -33,7 +33,7 @@ _KINDS = {
 }
 _VIEW_KINDS: dict[str, type] = {
     **dict.fromkeys(("step", "pinned", "line", "column"), int),
-    **dict.fromkeys(("graph", "result", "layer", "figure"), str),
+    **dict.fromkeys(("graph", "result", "layer", "figure", "selected_layer"), str),
     **dict.fromkeys(("diff", "changes"), bool),
 }
 

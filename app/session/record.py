@@ -36,6 +36,7 @@ class ViewState:
     open_layers: tuple[str, ...] = ()  # the ids of their boxes
     closed_layers: tuple[str, ...] = ()
     figure: str | None = None
+    selected_layer: str | None = None  # the id of a box, which is selected in place of the op
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,6 +75,7 @@ class SessionState(QObject):
             open_layers=tuple(sorted(focus.expanded)),
             closed_layers=tuple(sorted(focus.collapsed)),
             figure=focus.figure,
+            selected_layer=workspace.graphs.tab.graph.chosen_box,
         )
         return replace(view, line=site.line, column=site.column) if site else view
 
@@ -88,7 +89,7 @@ class SessionState(QObject):
         if view and page and (page.index == view.step or not self._document.runner.is_running):
             is_there = page.index == view.step
             if is_there and view.line:
-                self._workspace.bench.selection.select_at(view.line, view.column or 0)
+                self._workspace.graphs.restore_selection(view.line, view.column or 0, view.selected_layer)
             if is_there or self._document.index != view.step:
                 self._coming = None
 

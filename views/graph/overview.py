@@ -23,7 +23,7 @@ class Overview(QWidget):
 
     def _follow(self) -> None:
         canvas, graph = self._canvas, self._canvas.graph
-        has_room = canvas.width() > 2.5 * _WIDTH and canvas.height() > 2 * _HEIGHT
+        has_room = canvas.width() > 2.5 * _WIDTH and canvas.height() > 2.5 * _HEIGHT
         whole = QRectF(0, 0, graph.layout.width, graph.layout.height) if graph else QRectF()
         seen = canvas.visible_rect() & whole
         self.setVisible(has_room and 2 * seen.width() * seen.height() < whole.width() * whole.height())

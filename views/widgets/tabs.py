@@ -44,7 +44,7 @@ class OverflowTabs(QTabWidget):
                 shown.pop(-2 if shown[-1] == current else -1)
         self.menu.clear()
         for at in range(self.count()):
-            self.setTabVisible(at, at in shown)
+            self.tabBar().setTabVisible(at, at in shown)  # the widget's own would change the page
             if at not in shown:
                 self.menu.addAction(self.tabText(at), partial(self.setCurrentIndex, at))
         self.more.setVisible(not self.menu.isEmpty())

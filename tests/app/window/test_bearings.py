@@ -112,7 +112,7 @@ def test_the_details_of_a_step_shrink_with_their_pane(user, fake_tool):
 def test_a_graph_that_has_no_room_for_its_tab_is_in_a_menu(user):
     user.open()
     tabs = user.panes.graph_tabs
-    user.panes.centre.setSizes([tabs.width() * 3, 420])
+    user.panes.centre.setSizes([user.panes.centre.width() - 450, 450])
     user.wait(tabs.more.isVisible)
     assert tabs.tabBar().sizeHint().width() <= tabs.tabBar().width()
     tabs.menu.actions()[-1].trigger()

@@ -222,3 +222,15 @@ def test_a_layer_is_found_in_the_function_that_is_named(user):
     find(user, "decode layer 1 key")
     assert selected(user) == ["@decode/layer.1/attention/key"]
     assert user.workspace.bench.selection.site.line > transformer(3).count("\n")
+
+
+def test_a_session_keeps_the_selected_layer_and_opens_no_other(user):
+    user.open(transformer(4))
+    click(user, "attention")
+    before = opened(user), selected(user)
+    user.workspace.sessions.write(path := str(user.folder / "kept.irlens"))
+    user.wait()
+    user.open()
+    user.workspace.files.open_path(path)
+    user.wait(lambda: graph(user).scene and selected(user))
+    assert (opened(user), selected(user)) == before
