@@ -64,6 +64,7 @@ _NAMES = [
         (r"reduc(e\w*|tion)|arg_?m(ax|in)|am(ax|in)|var(_mean)?|prod", Kind.REDUCTION, ""),
         (r"(constant_)?pad(_nd)?", Kind.MOVE, "pad"),
         (r"transpose|permute|t", Kind.MOVE, "transpose"),
+        (r"slow_memcpy", Kind.MOVE, "copy"),
         (r"\w*(slice\w*|split\w*)|index|chunk|unbind|narrow", Kind.MOVE, "slice"),
         (r"\w*(view|reshape|_shape|squeeze|flatten)", Kind.MOVE, "reshape"),
         (r"\w*(cast|_in_dim)|convert\w*|expand|repeat\w*|(ext|trunc)[su]?[if]|[su]itofp", Kind.MOVE, ""),

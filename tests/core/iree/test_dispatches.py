@@ -1,6 +1,7 @@
 """The Dispatches view, and what the Fusion and Loops views take from it."""
 
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -221,3 +222,18 @@ def test_a_long_elementwise_body_is_spelled_out(order, end):
         picture(main(region("%r", "4x8", body, "%n"), "4x8")).nodes[0].lines[0].text
         == f"sub, mul, add, {end}"
     )
+
+
+def test_equal_executables_that_iree_has_not_merged_are_drawn_once():
+    parameters = f"%i: {programs.bound('readonly', '4x8')}, %o: {programs.bound('writeonly', '4x8')}"
+    body = "\n".join([programs.load("%l", "%i", "4x8"), negation("%l"), programs.store("%n", "%o", "4x8")])
+    kernels = "".join(programs.executable(n, "neg", parameters, body) for n in range(4))
+    launches = "\n".join(
+        f"{made} = flow.dispatch @main_dispatch_{n}::@main_dispatch_{n}_neg({given}) : "
+        "(tensor<4x8xf32>) -> tensor<4x8xf32>"
+        for n, (given, made) in enumerate(pairwise(["%a", "%t", "%u", "%v", "%r"]))
+    )
+    drawn = picture(text := main(launches, "4x8", kernels))
+    (card,) = drawn.nodes
+    assert "×4" in [box.badge for box in drawn.boxes]
+    assert {op.index for op in outline_of(text).ops if op.name == "func.func"} <= set(card.covers)

@@ -88,7 +88,8 @@ class Picture:
                 self._repeats |= {each: (inner, place // period) for place, each in enumerate(run)}
             for place in range(period):
                 alike = run[place::period]
-                card = self._add(alike[0].dispatch, [each.op for each in alike], inner)
+                ops = dict.fromkeys(op for each in alike for op in (each.op, each.dispatch.op))
+                card = self._add(alike[0].dispatch, list(ops), inner)
                 self._cards |= dict.fromkeys(alike, card)
             start += len(run)
 
@@ -107,7 +108,7 @@ class Picture:
                     lines.append(Line(f"{kind} {format_bytes(usage.total)}{limit}", stressed=True))
                 role = Role.BAD if usage.fits is False else role
         id, site, title = f"op{ops[0].index}", self.outline.site(ops[0]), wording.title_of(dispatch)
-        covers = tuple(op.index for op in (dispatch.op, *ops) if op is not ops[0])
+        covers = tuple(op.index for op in ops[1:])
         self.nodes.append(
             Node(id, title, tuple(lines), role, site, box, tooltip=dispatch.name, covers=covers)
         )
@@ -115,10 +116,12 @@ class Picture:
 
 
 def _kind(dispatch: Dispatch) -> Hashable:
-    """Until they are outlined and merged, equal dispatches are known by their ops and types."""
-    if dispatch.is_exported or dispatch.ports is None:
+    """IREE merges no dispatches that have different weights inlined, so equal ones go by their cards."""
+    if dispatch.ports is None or dispatch.is_lowered:
         return dispatch
-    return *(op.name for op in dispatch.inside), *(port.type for port in dispatch.ports)
+    work = (op.name for each in dispatch.work for op in dispatch.outline.subtree(each.op))
+    memory = dispatch.memory and (dispatch.memory.stack.total, dispatch.memory.shared.total)
+    return *work, *(port.type for port in dispatch.ports), *dispatch.tiling[1].items(), memory
 
 
 def _run_at(kinds: list[int], start: int) -> tuple[int, int]:
