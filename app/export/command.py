@@ -62,6 +62,8 @@ def run(arguments: Namespace) -> int:
         raise usage_error(f"--before is for the graphs, l1 and roofline, not for {arguments.view}")
     if (arguments.layer or arguments.colour_by) and arguments.view not in (*VIEWS, "report"):
         raise usage_error(f"--layer and --colour-by are for graphs and reports, not for {arguments.view}")
+    if arguments.view in VIEWS:
+        VIEWS[arguments.view].load()  # first, since PySide reads the source of each module imported after it
     start_qt(offscreen=True, theme=arguments.theme)
 
     def write(subject: Subject) -> Answer:

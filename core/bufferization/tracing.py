@@ -15,8 +15,6 @@ from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.ir.semantics.nesting import ancestors, end_of
 from irlens.core.ir.semantics.windows import kept_dims, window_of
 from irlens.core.ir.types import static_shape
-from irlens.core.reading.changes.alignment import align
-from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.traits import traits_of
 from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.source import InputError
@@ -33,6 +31,8 @@ def trace_copies(previous_text: str, spec: PassSpec, text: str) -> dict[int, Cop
     found = {site.op: cause for op, cause in causes.items() if (site := printed.site(op))}
     if printed.text == text:
         return found
+    from irlens.core.reading.changes.matching import match_ops  # slow to import
+
     matching = match_ops(printed.text, text)  # `create-deallocs` has added ops since
     return {match.after: cause for index, cause in found.items() if (match := matching.successor(index))}
 
@@ -42,6 +42,8 @@ def infer_copies(given: str, options: Options, made: str) -> dict[int, tuple[Cop
 
     Each cause comes with whether its copy agreed in little more than shape.
     """
+    from irlens.core.reading.changes.alignment import align  # slow to import
+
     try:
         ours, theirs = live.private(given), live.shared(made)
         causes = bufferize(ours, options)

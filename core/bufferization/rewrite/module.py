@@ -59,6 +59,21 @@ def bufferize(program: Program, options: Options) -> dict[Operation, CopyCause]:
     return ledger.copies
 
 
+def is_foregone(state: AnalysisState, options: Options) -> bool:
+    """Whether the rewrite is sure to succeed, and to make only the copies that the analysis decided on."""
+    places = (place for each in state.sharings.values() for place in each.flow.order.places.values())
+    return (
+        not (
+            state.analysis.errors or options.must_infer_memory_space or options.use_encoding_for_memory_space
+        )
+        and options.function_boundary_type_conversion == "infer-layout-map"
+        and all(
+            place.model.is_plain or not (touches_tensors(place.op) or place.op.name == "func.constant")
+            for place in places
+        )
+    )
+
+
 def _reject_unknown_ops(program: Program, state: AnalysisState, options: Options) -> None:
     for function in state.graph.calls:
         for op, place in state.sharings[function].flow.order.places.items():

@@ -8,7 +8,6 @@ from irlens.core.bufferization.foreign import last_bufferization, options_that_m
 from irlens.core.bufferization.tracing import infer_copies, trace_copies
 from irlens.core.bufferization.view.remedies import Remedies
 from irlens.core.ir.bufferizable.options import options_of
-from irlens.core.reading.changes.matching import match_ops
 from irlens.core.reading.copies import is_buffer_copy
 from irlens.core.reading.logs.alone import function_alone
 from irlens.core.reading.outline import Op, Outline
@@ -73,6 +72,8 @@ class _Trail:
         within: tuple[str, int] | None = None,
         may_eliminate: bool = True,
     ) -> None:
+        from irlens.core.reading.changes.matching import match_ops  # slow to import
+
         self._names, self._by_tool, self._within = (
             [spec.name for _, spec in passes],
             by_tool,

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.bufferization.analysis import analysis_state
 from irlens.core.bufferization.empty_tensors import eliminate_empty_tensors
 from irlens.core.bufferization.placement import Shared, placed_operands, shared_buffers
-from irlens.core.bufferization.rewrite.module import bufferize
+from irlens.core.bufferization.rewrite.module import bufferize, is_foregone
 from irlens.core.bufferization.view.cost import Cost, cost_of
 from irlens.core.ir import live
 from irlens.core.ir.bufferizable.options import Options
@@ -72,11 +72,14 @@ class Tensors:
             if (site := nearest_site(program, owner_of(each.values[0]))) and site.op in shown
         ]
         self.operands.sort(key=lambda each: each.site.op)
+        self._is_foregone = is_foregone(state, options)
         self.own_copies: list[OwnCopy] = []
         self.rewrite_error: Diagnostic | None = None
 
     def rehearse(self, function: str | None, options: Options, shown: set[int]) -> None:
         """Some copies and errors come from the rewrite and not from a decision, so a twin is rewritten."""
+        if self._is_foregone:
+            return
         try:
             causes = bufferize(live.private(self._program.text, function), options)
         except InputError as error:

@@ -13,7 +13,11 @@ from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.ir.types import is_tensor
 
 MODELS.register("arith.index_cast")(View)
-MODELS.register("arith.constant")(ReadOnly)
+
+
+@MODELS.register("arith.constant")
+class Constant(ReadOnly):
+    is_plain = True
 
 
 @MODELS.register("arith.select")

@@ -15,7 +15,11 @@ from irlens.core.ir.semantics.nesting import returns_of
 from irlens.core.ir.types import is_tensor
 
 _USED_UP = ("bufferization.writable", "bufferization.buffer_layout", "bufferization.access")
-MODELS.register("func.return")(Model)
+
+
+@MODELS.register("func.return")
+class Return(Model):
+    is_plain = True
 
 
 def argument_attribute(function: Operation, index: int, name: str) -> Attribute | None:
@@ -26,6 +30,8 @@ def argument_attribute(function: Operation, index: int, name: str) -> Attribute 
 
 @MODELS.register("func.func")
 class Function(Model):
+    is_plain = True
+
     def is_writable(self, value: SSAValue) -> bool:
         assert isinstance(value, BlockArgument)
         function = value.block.parent_op()

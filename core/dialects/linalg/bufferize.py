@@ -23,6 +23,7 @@ from irlens.core.reading.traits import declared_in
 
 @MODELS.register("linalg.*")
 class StructuredOp(Model):
+    is_plain = True
     _parts: Structured
 
     def applies(self, op: Operation) -> bool:

@@ -25,6 +25,8 @@ MODELS.register("tensor.dim", "tensor.rank")(Untouched)
 
 @MODELS.register("tensor.empty")
 class Empty(Model):
+    is_plain = True
+
     def leaves_undefined(self, op: Operation) -> bool:
         return True
 
@@ -43,6 +45,8 @@ class Collapse(Model):
 
 @MODELS.register("tensor.extract_slice")
 class ExtractSlice(Model):
+    is_plain = True
+
     def access(self, op: Operation, index: int) -> Access:
         return Access(aliases=(Alias(op.results[0], equivalent=False),))
 

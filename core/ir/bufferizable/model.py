@@ -78,6 +78,7 @@ class Model:
     simultaneous = False  # the ops in its region all read before any of them writes
     separate_writes = False  # it writes its operands at different times, so no two may share a buffer
     contiguous_results = True  # a result that aliases no operand has the identity layout
+    is_plain = False  # its rule takes buffers of any layout, and so neither copies by itself nor fails
 
     def applies(self, op: Operation) -> bool:
         return True
