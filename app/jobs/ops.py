@@ -115,7 +115,13 @@ def place_messages(step: Step, text: str) -> list[tuple[Diagnostic, list[Site]]]
 
     outline = outline_of(text)
     return [
-        (each, [outline.site(op) for op in ops_blamed(outline, each.message, step.tool_output)[:_MAX_BLAMED]])
+        (
+            each,
+            [
+                outline.site(op)
+                for op in ops_blamed(outline, each.message, step.tool_output, step.function)[:_MAX_BLAMED]
+            ],
+        )
         for each in step.diagnostics[:_MAX_MESSAGES]
         if each.severity != "note"
     ]

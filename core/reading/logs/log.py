@@ -21,6 +21,7 @@ from irlens.core.reading.files import (
     unreadable,
 )
 from irlens.core.reading.logs.dump import Dump, as_printed, messages_in, read_dump, without_middle
+from irlens.core.reading.logs.failure import late_errors
 from irlens.core.reading.logs.headers import Header, find_headers
 from irlens.core.reading.logs.packed import PackedLog
 from irlens.core.reading.logs.placement import Placed, Placer
@@ -58,7 +59,7 @@ class Log:
         self._dumps = LRUCache[int, Dump](_CACHED_BYTES, _cache_share)
         self._tree = Tree(self._dump)
         self._placer = Placer(self._tree)
-        self._last_alone: Step | None = None  # the last step, without what follows its dump
+        self._alone: list[Step] = []  # the steps that what follows the last dump went to, without it
         self._first_bytes: bytes | None = source.read(0, 4096)
         self._identity = _identity(source.name)
         self._read_on()
@@ -129,8 +130,8 @@ class Log:
         found = chain(
             find_headers(self._source, self._spans[-1][0] if known else 0), [(self._source.size, None)]
         )
-        if self._last_alone:
-            self._steps[-1] = self._last_alone
+        for step in self._alone:
+            self._steps[step.index] = step
         output, is_cut = "", False
         with collector_paused():
             for (start, header), (end, following) in pairwise(found):
@@ -151,10 +152,13 @@ class Log:
                 output = dump.output
         if not self._steps:
             raise InputError(_NO_DUMPS, file=self._source.name)
-        self._last_alone = last = self._steps[-1]
         output, report = cut_report(output)
-        last = _with_output(last, output)
-        if last.before and any(each.severity == "error" for each in messages_in(output)):
+        written = late_errors(self._steps, output)
+        self._alone = [self._steps[index] for index in written]
+        for step in self._alone:
+            self._steps[step.index] = _with_output(step, written[step.index])
+        last = self._steps[-1]
+        if last.before and any(each.severity == "error" for each in messages_in(written[last.index])):
             last = replace(last, failed=True)
         if is_cut:
             last = replace(last, diagnostics=(*last.diagnostics, Diagnostic(_CUT, severity="warning")))

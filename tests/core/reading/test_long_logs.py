@@ -6,9 +6,11 @@ import pytest
 from irlens.core.costs.measure import measure_costs
 from irlens.core.costs.series import Meter, timeline_costs
 from irlens.core.reading.changes.history import earlier_events, follow_op
-from irlens.core.reading.logs.log import log_from_text
+from irlens.core.reading.logs.failure import ops_blamed, root_failure
+from irlens.core.reading.logs.log import log_from_text, open_input
 from irlens.core.reading.logs.phases import dispatch_named, dispatch_of, dispatch_steps, phases_of
 from irlens.core.reading.scanner import outline_of
+from irlens.core.reading.symbols import symbol_of
 from irlens.passes.inquiry.insertion import Question, blame_log
 from support.logs import REPORT, dump, function, iree_log, module
 from support.tools import conformance, tool
@@ -122,3 +124,26 @@ def test_what_the_adaptor_shows_is_blamed_on_the_pass_around_it():
         dump("cse", small) + dump("iree-op-pipeline-adaptor", large) + dump("iree-lower", large)
     )
     assert blame_log(log, 2, Question("ops")).inserted_by == "iree-lower"
+
+
+def failing(name):
+    return dump("check", function(name, "addi", "muli")).replace("CheckPass:", "CheckPass Failed:")
+
+
+def test_an_error_that_threads_held_back_goes_to_the_pass_that_failed(tmp_path):
+    start = dump("cse", module(*(function(name, "addi", "muli") for name in "fgh")))
+    errors = [f"x.py:1:2: error: 'arith.muli' op is wrong in {name}\n" for name in "fg"]
+    summaries = [f'x.py:1:1: error: failed\n"func.func"() <{{sym_name = "{name}"}}>\n' for name in "fg"]
+    (path := tmp_path / "log").write_text(start + failing("g") + dump("cse", function("h")) + errors[1])
+    log = open_input(str(path))
+    assert [step.error and step.error.message[-1] for step in log.steps] == [None, "g", None]
+    failed = root_failure(log.steps)
+    (op,) = ops_blamed(outline := outline_of(log.text(1)), failed.error.message, "", failed.function)
+    assert symbol_of(outline, op.parent) == "g"
+    with path.open("a") as file:
+        file.write(summaries[1])
+    assert log.refresh() and [len(step.diagnostics) for step in log.steps] == [0, 2, 0]
+
+    both = "".join(error + summary for error, summary in zip(errors, summaries, strict=True))
+    steps = log_from_text(start + failing("g") + failing("f") + dump("cse", function("h")) + both).steps
+    assert [step.error and step.error.message[-1] for step in steps] == [None, "g", "f", None]
