@@ -67,6 +67,7 @@ class Launches:
         self.all: list[Launch] = []
         self._made: dict[Value, tuple[Launch, Port]] = {}
         self._writes: dict[Value, list[_Write]] = {}
+        self._blurred: set[Value] = set()  # storage that was written in places that are not known
         inline = {each.op: each for each in dispatches if not each.is_exported}
         named = {(each.executable, each.name): each for each in reversed(dispatches)}
         for op in outline.ops:
@@ -88,6 +89,7 @@ class Launches:
         op, ports = launch.op, launch.dispatch.ports
         if ports is None or op.name in _BY_NAME or (self.outline.is_generic(op) and op.name != REGION):
             launch.is_traced = False
+            self._forget_writes(launch)
         elif op.name == _ON_MEMORY:
             self._follow_memory(launch, ports)
         elif op.name == REGION:
@@ -156,12 +158,23 @@ class Launches:
     def _is_data(self, value: Value) -> bool:
         return (type_of(self.outline, value) or "").startswith(("tensor<", "!stream.resource"))
 
-    def _follow_memory(self, launch: Launch, ports: Sequence[Port]) -> None:
-        """A read leads back to the last launches that wrote those bytes of its resource."""
-        op = launch.op
+    def _resources(self, op: Op) -> tuple[list[tuple[str, str, str]], dict[str, Value]]:
+        """The access, resource and offset of each binding, and the values by those names."""
         inside = (use for each in self.outline.subtree(op) for use in self.values.operands[each.index])
         named = {use.value.name: use.value for use in inside}
-        bound = _RESOURCE.findall(self.outline.text, op.name_end, op.end)
+        return _RESOURCE.findall(self.outline.text, op.name_end, op.end), named
+
+    def _forget_writes(self, launch: Launch) -> None:
+        """A lowered kernel may have written any part of the resources that it is allowed to."""
+        bound, named = self._resources(launch.op)
+        for access, resource, _ in bound:
+            if access != "ro" and resource in named:
+                self._blurred.add(storage := self._storage(named[resource]))
+                self._writes.pop(storage, None)
+
+    def _follow_memory(self, launch: Launch, ports: Sequence[Port]) -> None:
+        """A read leads back to the last launches that wrote those bytes of its resource."""
+        bound, named = self._resources(launch.op)
         places = []
         for port in ports:
             if port.binding is None or port.binding >= len(bound):
@@ -180,8 +193,11 @@ class Launches:
                     (self._storage(named[resource]), _Write(start, start + port.bytes, launch, port))
                 )
         for storage, place in places:
-            for write in self._last_writes(storage, place) if place.port.reads else ():
+            writes = list(self._last_writes(storage, place)) if place.port.reads else []
+            for write in writes:
                 self._join(write.launch, write.port, launch, place.port)
+            if place.port.reads and not writes and storage in self._blurred:
+                launch.is_traced = False
         for storage, place in places:
             if place.port.writes:
                 self._writes.setdefault(storage, []).append(place)

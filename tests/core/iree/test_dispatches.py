@@ -237,3 +237,9 @@ def test_equal_executables_that_iree_has_not_merged_are_drawn_once():
     (card,) = drawn.nodes
     assert "×4" in [box.badge for box in drawn.boxes]
     assert {op.index for op in outline_of(text).ops if op.name == "func.func"} <= set(card.covers)
+
+
+def test_what_a_lowered_kernel_may_have_written_is_not_known():
+    text = programs.commands((128, 0)).replace("func.func @main_dispatch_0", "llvm.func @main_dispatch_0")
+    assert data(text)["edges"] == []
+    assert [each.label for each in picture(text).edges] == ["then"]
