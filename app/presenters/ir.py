@@ -100,14 +100,16 @@ class IrPresenter(Presenter):
             self.toggle_editing()
 
     def _skip_aliases(self) -> None:
-        """Aliases and globals fill screens, so a text opens below them. The input may have a comment."""
+        """Aliases and globals fill screens, so a text opens at its first function, or where its pass ran."""
         ops, view = self.selection.ops, self.view
         is_untouched = view.firstVisibleBlock().blockNumber() + 1 == self._resting_line
         is_free = self.selection.op is None and not (
             self.pane.is_loading or self.pane.is_editing or view.active
         )
         if ops and ops.lines and is_untouched and is_free:
-            function = min(ops.functions.values(), default=0)  # so many ops come before it
+            ran_on = self.document.steps[self.document.index].function
+            # So many ops come before it.
+            function = ops.functions.get(ran_on, min(ops.functions.values(), default=0))
             top = ops.lines[0] if ops.lines[0] > _MOST_ABOVE and self.document.index else 1
             view.scroll_to(ops.lines[function] if function > _MOST_ABOVE else top)
             self._resting_line = view.firstVisibleBlock().blockNumber() + 1

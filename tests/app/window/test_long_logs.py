@@ -2,7 +2,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from irlens.app.jobs.costs import coarse_first
 from irlens.core.reading.logs.log import log_from_text
-from support.logs import REPORT, function, iree_log
+from support.logs import REPORT, dump, function, iree_log, module
 
 PHASES = ["global-optimization", "constant evaluation", "global-optimization", "flow", "executable-targets"]
 
@@ -66,3 +66,11 @@ def test_a_reproducer_is_offered_and_runs_only_when_asked(user):
     user.panes.banners["steps"].buttons[0].click()
     user.wait()
     assert [step.name for step in user.document.steps] == ["input", "cse"]
+
+
+def test_a_step_opens_at_the_function_that_its_pass_ran_on(user):
+    first, second = (function(name, *["addi"] * 80) for name in "fg")
+    user.open(dump("cse", module(first, second)) + dump("cse", function("g", *["muli"] * 80)), step=1)
+    view = user.panes.ir.view
+    user.wait(lambda: user.workspace.bench.selection.ops)
+    assert 80 <= view.firstVisibleBlock().blockNumber() <= 84
