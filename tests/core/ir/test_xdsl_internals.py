@@ -69,6 +69,20 @@ print([len(x.regions) for x in top.walk()], branch.operands[-1].index, branch.op
 branch.successors = []
 print(exit.first_use, len(branch.successors), first == branch, {first: 1}[branch.prev_op.prev_op])
 print([place(x) for x in exit.ops if not x.detach()], exit.first_op)
+branch.operands[1] = first.results[0]
+print([use.index for use in first.results[0].uses], first.results[1].first_use, branch.operand_types)
+print(branch.parent_op() is top, top.parent_op(), first.results[0].owner is first, first.location)
+for wrong in (first.results[0].erase, lambda: exit.add_op(first), lambda: exit.add_op(top)):
+    try:
+        wrong()
+    except ValueError as error:
+        print(str(error)[:40])
+first.results[0].erase(safe_erase=False)
+print(type(branch.operands[0]).__name__)
+from xdsl.dialects import arith, builtin
+from xdsl.traits import IsTerminator, Pure
+print([x.has_trait(t) for x in (branch, arith.AddiOp) for t in (IsTerminator, Pure, Pure())])
+print(arith.AddiOp.create().properties, len({builtin.TensorType(builtin.f32, [n]) for n in (1, 2, 1)}))
 """
     own, ours = (
         subprocess.check_output([sys.executable, "-c", start + script], text=True)
