@@ -2,15 +2,17 @@
 
 from irlens.app.jobs.opening import LogName
 from irlens.core.records.dispatches import DispatchRow, Milestone
+from irlens.core.records.explanation import ViewRequest
 
 
-def dispatch_table(text: str, function: str | None) -> tuple[list[DispatchRow], str]:
+def dispatch_table(request: ViewRequest) -> tuple[list[DispatchRow], str]:
     """The rows, and a sentence on them or on why there are none."""
     from irlens.core.iree.dispatches.survey import survey_of
     from irlens.core.iree.view.dispatches import wording
 
-    survey = survey_of(text, function)
-    return wording.rows_of(survey), wording.summary(survey) if survey.dispatches else wording.NOTHING
+    survey = survey_of(request.text, request.function)
+    rows = wording.rows_of(survey, request.log_step)
+    return rows, wording.summary(survey) if survey.dispatches else wording.NOTHING
 
 
 def dispatch_milestones(log: LogName, name: str) -> list[Milestone]:

@@ -10,7 +10,7 @@ from irlens.app.jobs.dispatches import dispatch_milestones, dispatch_table, mile
 from irlens.app.presenters.registry import PaneCommand, PanePresenter, register_pane
 from irlens.app.worker.lane import CANCELLED
 from irlens.app.worker.pool import Work
-from irlens.core.reading.logs.phases import phases_of
+from irlens.core.reading.logs.phases import end_of_flow
 from irlens.core.records.dispatches import DispatchRow, Milestone
 from irlens.core.records.source import Diagnostic, Site
 from irlens.views.widgets.holder import Holder
@@ -45,7 +45,7 @@ class DispatchesPresenter(PanePresenter):
         if not self.holder.isVisible():
             return
         if request := self.document.request():
-            job = partial(dispatch_table, request.text, request.function)
+            job = partial(dispatch_table, request)
             self._channel.ask(job, partial(self._show, request.text), self._failed)
         else:
             self.holder.pane.show_message("", "The dispatches of the step on show are listed here.")
@@ -91,8 +91,7 @@ class DispatchesPresenter(PanePresenter):
             self.holder.pane.show_message("No dispatches", sentence, button=offer)
 
     def _end_of_flow(self) -> int | None:
-        phases = phases_of(self.document.log.steps) if self.document.log else ()
-        return next((each.steps[-1] for each in phases if each.name == "flow"), None)
+        return end_of_flow(self.document.log.steps) if self.document.log else None
 
     def _show_selection(self) -> None:
         if self.holder.isVisible() and self._is_current:

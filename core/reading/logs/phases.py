@@ -65,6 +65,11 @@ def long_phases(steps: Sequence[Step]) -> list[Phase]:
     return phases if len(phases) > 1 else []
 
 
+def end_of_flow(steps: Sequence[Step]) -> int | None:
+    """The step that has all of IREE's dispatches, each still on whole tensors."""
+    return next((each.steps[-1] for each in phases_of(steps) if each.name == "flow"), None)
+
+
 def dispatch_of(step: Step) -> str:
     """The executable that the pass ran on or in, or else nothing."""
     return _dispatch_in(step.path)

@@ -9,6 +9,7 @@ from irlens.core.explain.catalog import VIEWS
 from irlens.core.explain.inspection.inspect import inspect
 from irlens.core.iree.dispatches.tile_sizes import tile_sizes_of
 from irlens.core.reading.layers.hierarchy import drawn_in_layers, layers_of
+from irlens.core.reading.logs.log import log_from_text
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.explanation import ViewRequest
 from support import dispatch_programs as programs
@@ -243,3 +244,15 @@ def test_what_a_lowered_kernel_may_have_written_is_not_known():
     text = programs.commands((128, 0)).replace("func.func @main_dispatch_0", "llvm.func @main_dispatch_0")
     assert data(text)["edges"] == []
     assert [each.label for each in picture(text).edges] == ["then"]
+
+
+def test_a_log_remembers_the_size_of_a_dispatch_that_is_lowered():
+    lowered = programs.EXECUTABLES.replace("func.func", "llvm.func").replace("linalg.", "llvm.")
+    log = log_from_text(
+        programs.log_of(
+            ("iree-flow-outline-dispatch-regions", programs.EXECUTABLES), ("iree-stream-x", lowered)
+        )
+    )
+    for log_step, sizes in ((None, [None, None]), ((log, 1), [32, 64])):
+        found = VIEWS["dispatches"].load().explain(ViewRequest(log.text(1), log_step=log_step)).data
+        assert [each["iterations"] for each in found["dispatches"]] == sizes

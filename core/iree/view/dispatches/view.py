@@ -16,7 +16,7 @@ def explain(request: ViewRequest) -> Explanation:
     survey = survey_of(request.text, request.function)
     if not survey.dispatches:
         return Explanation({"dispatches": [], "edges": []}, (wording.NOTHING,))
-    rows = wording.rows_of(survey)
+    rows = wording.rows_of(survey, request.log_step)
     data = {
         "dispatches": [_data(*pair) for pair in zip(survey.dispatches, rows, strict=True)],
         "edges": list(map(_edge_data, survey.boundaries)),

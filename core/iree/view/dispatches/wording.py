@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from irlens.core.iree.dispatches.kernels import Dispatch
 from irlens.core.iree.dispatches.reasons import LEGAL, NOT_KNOWN, NOT_WORTH_IT, Boundary
-from irlens.core.iree.dispatches.survey import Survey
+from irlens.core.iree.dispatches.survey import Survey, survey_of
 from irlens.core.iree.dispatches.tile_sizes import tile_lines
 from irlens.core.reading.kernel_findings import WORKGROUP_MEMORY, usage_finding
 from irlens.core.reading.layers.hierarchy import drawn_in_layers, layers_of
+from irlens.core.reading.logs.phases import end_of_flow
 from irlens.core.records.diagram import Role
 from irlens.core.records.dispatches import DispatchRow
 from irlens.core.records.explanation import Finding, Mark
+from irlens.core.records.steps import Timeline
 from irlens.core.support.phrasing import at_most, counted, format_bytes, format_shape
 
 ROLES = {LEGAL: Role.GOOD, NOT_WORTH_IT: Role.WARNING, NOT_KNOWN: Role.MUTED}
@@ -22,6 +25,7 @@ NOTHING = (
 )
 
 _NAMED_AFTER = re.compile(r"_dispatch_\d+_(.+)")
+_LASTING = ("layer", "shape", "iterations", "bytes_in", "bytes_out")
 _MOST_WORDS, CARD_WORDS = 16, 6
 
 
@@ -59,8 +63,19 @@ def layer_of(survey: Survey, dispatch: Dispatch) -> str:
     return around[-1].path if around else ""
 
 
-def rows_of(survey: Survey) -> list[DispatchRow]:
-    return [_row(survey, dispatch) for dispatch in survey.dispatches]
+def rows_of(survey: Survey, log_step: tuple[Timeline, int] | None = None) -> list[DispatchRow]:
+    """Lowering loses a dispatch's layer and size, which a log still has at the end of flow."""
+    rows = [_row(survey, dispatch) for dispatch in survey.dispatches]
+    flow = end_of_flow(log_step[0].steps) if log_step and rows else None
+    if log_step is None or flow is None or flow >= log_step[1]:
+        return rows
+    earlier = {row.name: row for row in rows_of(survey_of(log_step[0].text(flow)))}
+    return [_completed(row, earlier.get(row.name, row)) for row in rows]
+
+
+def _completed(row: DispatchRow, earlier: DispatchRow) -> DispatchRow:
+    lost = [name for name in _LASTING if getattr(row, name) in (None, "")]
+    return replace(row, **{name: getattr(earlier, name) for name in lost})
 
 
 def _row(survey: Survey, dispatch: Dispatch) -> DispatchRow:
