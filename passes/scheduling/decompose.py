@@ -1,4 +1,4 @@
-"""Spells softmax, concatenation, padding and packing out as structured ops, which can be tiled and fused."""
+"""Spells out softmax and the ops that move slices as structured ops, which can be tiled and fused."""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
@@ -12,16 +12,17 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from xdsl.utils.type import get_element_type_or_self
 
 from irlens.core.dialects.linalg.packing import Packing
-from irlens.core.ir.attributes import numbers_of
+from irlens.core.ir.attributes import numbers_of, string_of
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.editing import replace_op
 from irlens.core.ir.building.generic import create_generic
 from irlens.core.ir.building.loops import terminator
 from irlens.core.ir.building.motion import is_inside
 from irlens.core.ir.building.types import resized
+from irlens.core.ir.semantics.constants import looking_through
 from irlens.core.ir.semantics.slices import padding_of
 from irlens.core.ir.semantics.structured import structured
-from irlens.core.ir.semantics.windows import Index, Span
+from irlens.core.ir.semantics.windows import Index, Span, window_of
 from irlens.core.ir.types import shape_of
 
 Body = Callable[..., Sequence[Operation]]
@@ -65,15 +66,27 @@ def _softmax(build: Builder, op: Operation) -> SSAValue | None:
 def _concat(build: Builder, op: Operation) -> SSAValue | None:
     """The op that makes a part can then write it straight into its place."""
     result, axis = op.results[0], numbers_of(op, "dim")
-    if any(None in shape_of(value) for value in (result, *op.operands)):
+    parts = [looking_through(each, "tensor.cast") for each in op.operands]
+    if any(None in shape_of(value) for value in (result, *parts)):
         return None
     # Slices of a `tensor.empty` would fold into tensors of their own, which are then copied once more.
     whole: SSAValue = build.add(bufferization.AllocTensorOp(result.type, []), "joined").tensor
     start: list[Index] = [0] * len(shape_of(result))
-    for part in op.operands:
+    for part in parts:
         whole = _copy_into(build, part, whole, start)
         start[axis] = build.apply(lambda a, b: a + b, start[axis], build.extent(part, axis))
     return whole
+
+
+def _insert_slice(build: Builder, op: Operation) -> SSAValue | None:
+    """Left alone, it is a copy on one core. A tile that goes back where it came from needs none."""
+    part, whole = op.operands[:2]
+    is_tile = any(use.operation.name == "tensor.extract_slice" for use in whole.uses)
+    is_static = len(op.operands) == 2 and len(shape_of(part)) == len(shape_of(whole))
+    if is_tile or not is_static or not (holder := op.parent_op()) or not string_of(holder, "sym_name"):
+        return None
+    copy = build.add(CopyOp([part], [build.slice(whole, window_of(op))]))
+    return build.insert(copy.results[0], whole, window_of(op))
 
 
 def _pad(build: Builder, op: Operation) -> SSAValue | None:
@@ -161,5 +174,6 @@ _RULES = {
     "linalg.pack": _pack,
     "linalg.unpack": _unpack,
     "tensor.concat": _concat,
+    "tensor.insert_slice": _insert_slice,
     "tensor.pad": _pad,
 }

@@ -242,3 +242,21 @@ def test_small_models_give_the_frameworks_result(path):
     np.testing.assert_allclose(fitted.run.results[0].value, expected, atol=2e-4)
     assert fitted.outside == []
     assert_valid_for_mlir(fitted.text)
+
+
+WHOLE, PART = "tensor<16x16xf32>", "tensor<8x16xf32>"
+ROLL = f"""%top = tensor.extract_slice %x[0, 0] [8, 16] [1, 1] : {WHOLE} to {PART}
+%any = tensor.cast %top : {PART} to tensor<?x16xf32>
+%r = tensor.concat dim(0) %y, %any : ({PART}, tensor<?x16xf32>) -> {WHOLE}"""
+DILATION = f"""%e = tensor.empty() : {WHOLE}
+%n = linalg.negf ins(%x : {WHOLE}) outs(%e : {WHOLE}) -> {WHOLE}
+%r = tensor.insert_slice %y into %n[1, 0] [8, 16] [2, 1] : {PART} into {WHOLE}"""
+
+
+@pytest.mark.parametrize("body", [ROLL, DILATION], ids=["roll", "dilation"])
+def test_moves_of_slices_are_spread(body, device):
+    text = f"func.func @main(%x: {WHOLE}, %y: {PART}) -> {WHOLE} {{\n{body}\nreturn %r : {WHOLE}\n}}"
+    fitted = Fitted(text, device())
+    assert fitted.outside == []
+    assert_same_results(text, fitted.text)
+    assert_valid_for_mlir(fitted.text)
