@@ -10,9 +10,9 @@ from xdsl.ir import Block, Operation, SSAValue
 from irlens.core.bufferization.tracing import same_elements
 from irlens.core.bufferization.view.cost import Cost, cost_of
 from irlens.core.ir.assembly.loader import Program
-from irlens.core.ir.opaque import op_name
+from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.semantics.copies import copy_ends
-from irlens.core.ir.semantics.effects import own_effects
+from irlens.core.ir.semantics.effects import Effects, own_effects
 from irlens.core.ir.semantics.nesting import arguments_of
 from irlens.core.ir.semantics.region_flow import forwarded_operands
 from irlens.core.ir.types import is_buffer
@@ -20,7 +20,7 @@ from irlens.core.reading.kernel_memory import Usage, is_gpu_kernel, kernel_memor
 from irlens.core.reading.kinds import LOOPS, is_terminator, role_of
 from irlens.core.reading.memory_spaces import PRIVATE, WORKGROUP
 from irlens.core.reading.symbols import is_function
-from irlens.core.reading.traits import traits_of
+from irlens.core.reading.traits import is_among, traits_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
 from irlens.core.support.search import search
@@ -127,7 +127,7 @@ class Memory:
                 storage.returns.append(site)
                 storage.last_use = max(storage.last_use, site.line)
             return
-        effects = own_effects(op)
+        effects = _effects_of(op)
         if effects.unknown and not ends and (_is_unknown_view(op) or op.successors):
             return
         is_free = op_name(op).endswith(".dealloc")
@@ -153,6 +153,18 @@ class Memory:
 
 def holds_buffer(value: SSAValue) -> bool:
     return is_buffer(value.type)
+
+
+def _effects_of(op: Operation) -> Effects:
+    """No pass relies on the traits of an opaque op, but they say what it reads and writes."""
+    declared = traits_of(op_name(op)).effects if is_opaque(op) else None
+    if declared is None or not (declared.reads or declared.writes):
+        return own_effects(op)
+    reads, writes = (
+        tuple(each for at, each in enumerate(op.operands) if is_among(at, len(op.operands), places))
+        for places in (declared.reads, declared.writes)
+    )
+    return Effects(reads, writes)
 
 
 def _is_unknown_view(op: Operation) -> bool:

@@ -247,3 +247,8 @@ def test_a_copy_that_was_written_on_tensors_is_not_laid_to_the_bufferizer():
     run = run_pipeline(text, parse_pipeline("one-shot-bufferize{bufferize-function-boundaries}"))
     (sentence,) = sentences(at_end(run), "copy")
     assert sentence.startswith("`linalg.copy` copies") and "added" not in sentence
+
+
+def test_a_load_reads_its_binding_and_a_store_writes_it():
+    lines = explain(ViewRequest(dispatch(0, old_style=False))).lines
+    assert [line.rpartition(": ")[2] for line in lines if "external" in line] == ["read", "written"]
