@@ -164,7 +164,7 @@ class Dispatch:
     def ports(self) -> list[Port] | None:
         return ports_of(self.outline, self.op) if self.has_body else None
 
-    @property
+    @cached_property
     def memory(self) -> KernelMemory | None:
         return kernel_memory(self.outline, self.op) if self.has_body else None
 

@@ -9,9 +9,11 @@ from irlens.core.reading.kernel_findings import usage_data
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.dispatches import DispatchRow, columns_for
 from irlens.core.records.explanation import Explanation, ViewRequest
+from irlens.core.support.collector import collector_paused
 from irlens.core.support.tables import table
 
 
+@collector_paused()
 def explain(request: ViewRequest) -> Explanation:
     survey = survey_of(request.text, request.function)
     if not survey.dispatches:
