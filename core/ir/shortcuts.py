@@ -130,12 +130,13 @@ def _parent_op(op: Operation) -> Operation | None:
 
 
 @cache
-def _is_among(trait: Any, traits: frozenset[object]) -> bool:
-    return any(isinstance(each, trait) if isinstance(trait, type) else each == trait for each in traits)
+def _is_among(kind: type[Operation], trait: Any, count: int) -> bool:
+    """Traits are only ever added, so their count tells when to look again."""
+    return kind.get_trait(trait) is not None
 
 
 def _has_trait(kind: type[Operation], trait: Any, *, value_if_unregistered: bool = True) -> bool:
-    return _is_among(trait, kind.traits.traits)
+    return _is_among(kind, trait, len(kind.traits.traits))
 
 
 def _set_operand(operands: OpOperands, at: int, value: SSAValue) -> None:

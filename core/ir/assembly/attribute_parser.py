@@ -55,7 +55,7 @@ class AttributeParser(Parser):
     # As xDSL's own, without a call for each token.
     _current_token = property(attrgetter("_parser_state.current_token"))
     lexer = property(attrgetter("_parser_state.lexer"))
-    pos = property(attrgetter("_parser_state.current_token.span.start"))
+    pos = property(attrgetter("_parser_state.current_token.start"))
     word = cast(str, property(attrgetter("_parser_state.current_token.text")))  # of the next token
 
     def take_word(self) -> str:
@@ -118,7 +118,7 @@ class AttributeParser(Parser):
     def _known_type(self) -> Any:
         """One that has been read before, in a single match."""
         state = self._parser_state
-        found = _SIMPLE_TYPE.match(state.lexer.input.content, state.current_token.span.start)
+        found = _SIMPLE_TYPE.match(state.lexer.input.content, self.pos)
         if found is None or (type := self._by_text.get(found[0])) is None:
             return None
         state.lexer.pos = found.end()
@@ -250,7 +250,7 @@ class AttributeParser(Parser):
 
     def _parse_extended(self) -> Attribute:
         word, start = self.word, self.pos
-        if self.lexer.input.content.startswith("<", self._current_token.span.end):
+        if self.lexer.input.content.startswith("<", self.pos + len(word)):
             text = self.take_bracketed()
         elif "." in self._consume_token().text:
             text = word

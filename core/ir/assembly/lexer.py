@@ -1,7 +1,6 @@
 """A lexer that takes one match for each token."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from xdsl.utils.lexer import Span
@@ -42,21 +41,30 @@ class _Span(Span):
         self.start, self.end, self.input, self.text = start, end, input, text  # type: ignore[misc]
 
 
-@dataclass
 class _Token(MLIRToken):
-    text: str = ""
+    """Few tokens are asked for their span, so it is made only then."""
+
+    text = ""
+
+    def __init__(self, kind: MLIRTokenKind, start: int, end: int, input: Any, text: str) -> None:
+        self.kind, self.start, self.end, self.input, self.text = kind, start, end, input, text
+
+    @property
+    def span(self) -> Any:  # type: ignore[override]
+        return _Span(self.start, self.end, self.input, self.text)
 
 
 class Lexer(MLIRLexer):
     def lex(self) -> MLIRToken:
         found = _TOKEN.match(self.input.content, self.pos)
         if found is None:  # a string with escapes, or a stray character
-            return super().lex()
+            token = super().lex()
+            return _Token(token.kind, token.span.start, token.span.end, self.input, token.text)
         group = found.lastindex or 0
         start, self.pos = found.span(group)
         text = found[group]
         kind = _KIND_OF_GROUP[group] or KIND_BY_PUNCTUATION_SPELLING[text]
-        return _Token(kind, _Span(start, self.pos, self.input, text), text)
+        return _Token(kind, start, self.pos, self.input, text)
 
 
 def bracket_end(text: str, opening: int) -> int | None:

@@ -3,14 +3,15 @@
 from typing import Any
 
 from xdsl.dialects.builtin import IntegerAttr
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 CONSTANTS = ("arith.constant", "index.constant", "index.bool.constant")
 
 
 def made_by(value: SSAValue, *names: str) -> Any:
     """The op that defines the value, if it has one of the names."""
-    return value.owner if isinstance(value.owner, Operation) and value.owner.name in names else None
+    owner = value.owner
+    return owner if getattr(owner, "name", None) in names else None  # a block has no name
 
 
 def constant_of(value: SSAValue) -> Attribute | None:
