@@ -35,7 +35,7 @@ SHOWN = [
     for number, command in enumerate(commands(page))
 ]
 TTIR = """func.func @main(%x: tensor<256x256xbf16>) -> tensor<256x256xbf16> {
-  %y = "ttir.relu"(%x) : (tensor<256x256xbf16>) -> tensor<256x256xbf16>
+  %y = "ttir.relu"(%x) : (tensor<256x256xbf16>) -> tensor<256x256xbf16> loc("relu_3")
   return %y : tensor<256x256xbf16>
 }"""
 LINALG = """func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -49,7 +49,9 @@ def stand_in(name, page, path, irlens):
     """Makes a file of the kind that a page's reader would have under that name."""
     caches = example("executable-caches")
     texts = {
-        "model.mlir": lambda: TTIR if page == "tenstorrent" else example("perceptron").text,
+        "model.mlir": lambda: (
+            TTIR if page in ("tenstorrent", "making-it-fit") else example("perceptron").text
+        ),
         "resnet18.mlir": lambda: LINALG,
         "ttir.mlir": lambda: TTIR,
         "model_ttnn.mlir": lambda: example("sharded-perceptron").text,
