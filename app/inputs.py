@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from irlens.app.session.format import begins_as_session, is_session, read_session
 from irlens.app.subject import Choices, Subject
-from irlens.core.reading.files import BytecodeError, has_code, split_modules
+from irlens.core.reading.files import BytecodeError, has_code, only_an_error, split_modules
 from irlens.core.reading.logs.log import Log, open_input
 from irlens.core.reading.weight_store import open_store
 from irlens.core.reading.weights import put_away
@@ -53,6 +53,8 @@ def read_input(name: str, engine: Engine) -> Log | str:
         raise (InputError(refusal, file=name) if refusal else error) from None
     if isinstance(source, str) and begins_as_session(source):
         raise InputError("a session cannot be piped or compressed; give the path of its file", file=name)
+    if isinstance(source, str) and (first := only_an_error(source)):
+        raise InputError(f"it holds no IR, since the compiler stopped before any dump: {first}", file=name)
     return source
 
 

@@ -21,6 +21,9 @@ STRAY_BYTES = "irlens-latin-1"  # a codec's error handler: a byte that is no UTF
 
 BYTECODE_MAGIC = b"ML\xefR"
 _SPLIT = re.compile(r"^[ \t]*// -----+[ \t]*$", re.MULTILINE)
+_DIAGNOSTIC = re.compile(
+    r"^(?!//)\S{1,999}:\d+:\d+: (?:error|warning|note): .*\n?(?:.*\n *\^.*\n?)?", re.MULTILINE
+)
 _CODE = re.compile(r"^[ \t]*+(?!//)\S", re.MULTILINE)
 _LINE_END = re.compile(r"\r++\n|\r")
 _COLOUR = re.compile(r"\x1b(?:\[[0-9;:?]*+[A-Za-z]|\(B)")
@@ -107,6 +110,13 @@ def split_modules(text: str) -> list[str]:
 
 def has_code(text: str) -> bool:
     return bool(_CODE.search(text))
+
+
+def only_an_error(text: str) -> str:
+    """The first error of a text that holds nothing but a compiler's diagnostics and the lines they quote."""
+    if not _DIAGNOSTIC.match(text) or _DIAGNOSTIC.sub("", text).strip():
+        return ""
+    return next((line for line in text.splitlines() if ": error: " in line), "")
 
 
 def _is_stamped(text: str) -> bool:

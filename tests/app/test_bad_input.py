@@ -225,3 +225,12 @@ def test_names_with_markup_stay_text_in_pictures(irlens, folder, view):
     shown = "".join(ElementTree.parse("out.svg").getroot().itertext())
     assert "<b>&amp;'" in shown
     assert "<i>&.mlir" in shown
+
+
+def test_a_log_with_an_error_and_no_dump_is_not_taken_for_ir(irlens, tmp_path):
+    (log := tmp_path / "compile.log").write_text(
+        "m.mlir:1:9: error: expected type\nfunc.func @f(%a:)\n        ^\n"
+    )
+    done = irlens("steps", log)
+    assert done.status == 1
+    assert "stopped before any dump: m.mlir:1:9: error: expected type" in done.err
