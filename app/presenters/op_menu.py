@@ -1,6 +1,7 @@
 """The menu that a right click on an op opens, in any pane: remedies, and passes that change that op."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
@@ -13,6 +14,8 @@ from irlens.app.worker.pool import Work
 from irlens.core.records.diagram import AddPass
 from irlens.core.records.explanation import Choice
 from irlens.views.code.code_view import CodeView
+
+_WORD = re.compile(r"[^{} ]+")
 
 
 class OpMenu(Presenter):
@@ -42,10 +45,9 @@ class OpMenu(Presenter):
         self._close()
         menu = QMenu(pane)
         if site := self.selection.site:
-            for action in dict.fromkeys(
-                each.action for each in self.bench.findings.about(site) if each.action
-            ):
-                self._add(menu, Choice(action.label, action))
+            remedies = dict.fromkeys(each.action for each in self.bench.findings.about(site) if each.action)
+            for action in remedies:
+                self._add(menu, Choice(_told_apart(action, remedies), action))
             menu.addSeparator()
             groups = {
                 title: menu.addMenu(title) for title in dict.fromkeys(c.group for c in choices) if title
@@ -87,6 +89,13 @@ class OpMenu(Presenter):
         self._channel.drop()
         if self.menu:
             self.menu.close()
+
+
+def _told_apart(action: AddPass, others: Iterable[AddPass]) -> str:
+    """Among passes with one label, each shows the options that are its own."""
+    alike = [set(_WORD.findall(each.spelling)) for each in others if each.label == action.label]
+    own = [word for word in _WORD.findall(action.spelling) if not all(word in each for each in alike)]
+    return f"{action.label}\t{' '.join(own)}".strip()
 
 
 def _select_under(pane: QWidget, point: QPoint, place: QPoint) -> None:

@@ -1,6 +1,5 @@
 """What the device pictures show: one bank of one run, just after one event."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -78,9 +77,8 @@ class Bank:
         return indices[(-rows["address"][indices]).argsort()]
 
     def describe_peak(self) -> str:
-        share = self.peak.bytes / self.memory.capacity
         is_cut_short = self.overflow is not None and self.run.stopped and len(self.run.faults) == 1
-        percent = "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+        percent = _percent(self.peak.bytes / self.memory.capacity)
         return f"{PEAK} peak {self.peak.bytes:,} B, {percent}{' before the fault' * is_cut_short}"
 
 
@@ -192,7 +190,11 @@ def all_clear_of(bank: Bank) -> str:
     """Only for a run that used L1, and of which nothing is unknown."""
     if verdict_of(bank.run) or not (peak := bank.queries.l1_peak.bytes):
         return ""
-    return f"✓ Fits in L1, at {math.ceil(100 * peak / bank.trace.device.l1.capacity)}%"
+    return f"✓ Fits in L1, at {_percent(peak / bank.trace.device.l1.capacity)}"
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
 
 
 def buffer_name(buffer: Buffer) -> str:

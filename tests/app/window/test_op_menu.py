@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QContextMenuEvent, QTextCursor
 from PySide6.QtWidgets import QApplication
 
+from irlens.core.records.examples import example
 from support.ttnn import Builder, tensor
 
 IN_DRAM, IN_L1 = tensor((12288, 2048), buf="dram"), tensor((12288, 2048))
@@ -78,3 +79,13 @@ def test_the_remedy_of_a_clash_is_taken_from_the_ops_table(user):
     choose(user, menu, next(each.text() for each in menu.actions() if each.text().startswith("Spill")))
     user.wait(lambda: user.workspace.device.run)
     assert user.document.index == 1 and user.workspace.device.run.fault is None
+
+
+def test_remedies_of_one_name_are_told_apart(user):
+    user.open(example("convolution").text, example("convolution").pipeline, step=2)
+    user.press("3")
+    menu = menu_in_text(user, "tensor.pad")
+    entries = [each.text() for each in menu.actions() if each.text().startswith("Fuse here")]
+    assert entries == ["Fuse here\tlevel=1", "Fuse here\tlevel=2"]
+    choose(user, menu, "Show its history")
+    assert user.panes.tabs["history"].isVisible()
