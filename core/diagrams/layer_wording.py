@@ -56,16 +56,22 @@ def shapes_through(graph: Graph, layer: Layer) -> str:
     """Such as `1×3×224×224 → 1×64×56×56`. Masks and indices are left out where there is more."""
     inside = set(layer.vertices)
     main = [vertex for unit in layer.units for vertex in unit.vertices]
+    outputs = [vertex for vertex in main if not inside.issuperset(vertex.users)] or main[-1:]
+    return " → ".join(map(_listed, (shapes_into(graph, layer), _shapes(graph, outputs[::-1])))).strip()
+
+
+def shapes_into(graph: Graph, layer: Layer) -> list[str]:
+    inside = set(layer.vertices)
     inputs = [each for vertex in layer.vertices for each in vertex.inputs if each not in inside]
     trunk = {vertex for unit in layer.units for each in unit.inputs for vertex in each.vertices}
-    inputs = [each for each in inputs if each in trunk] or inputs
-    outputs = [vertex for vertex in main if not inside.issuperset(vertex.users)] or main[-1:]
-    ends = _shapes(graph, inputs), _shapes(graph, outputs[::-1])
-    return " → ".join(ends).strip()
+    return _shapes(graph, [each for each in inputs if each in trunk] or inputs)
 
 
-def _shapes(graph: Graph, vertices: Iterable[Vertex]) -> str:
-    shapes = list(dict.fromkeys(filter(None, (shape_of(graph, each) for each in dict.fromkeys(vertices)))))
+def _shapes(graph: Graph, vertices: Iterable[Vertex]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (shape_of(graph, each) for each in dict.fromkeys(vertices)))))
+
+
+def _listed(shapes: list[str]) -> str:
     return shapes[0] + f" and {len(shapes) - 1} more" if len(shapes) > _MOST_SHAPES else ", ".join(shapes)
 
 

@@ -1,12 +1,12 @@
 """Puts any view's diagram into the model's layers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from irlens.core.diagrams.alike_inputs import with_alike_inputs_joined
 from irlens.core.diagrams.layer_flow import Flow
-from irlens.core.diagrams.layer_wording import layer_lines, role_of_layer
+from irlens.core.diagrams.layer_wording import layer_lines, role_of_layer, shapes_into
 from irlens.core.diagrams.ports import with_ports
 from irlens.core.diagrams.sight import OTHERS, Sight, layer_id
 from irlens.core.diagrams.tree import Tree
@@ -48,7 +48,17 @@ def in_layers(diagram: Diagram, sight: Sight, remarks: Mapping[Layer, Remark]) -
         is_layered=True,
         empty="",
     )
-    return with_ports(with_alike_inputs_joined(layered), flow.shapes)
+    return with_ports(with_alike_inputs_joined(layered), flow.shapes, dict(_entries_of_later_repeats(sight)))
+
+
+def _entries_of_later_repeats(sight: Sight) -> Iterator[tuple[str, str]]:
+    """They take what the repeat before them gives, which is not drawn."""
+    for layer in sight.open:
+        runs = (each for each in (layer, *layer.ancestors()) if each.repeats > 1 and each in sight.open)
+        if any(sight.shown_repeat(run) is not run.children[0] for run in runs):
+            shapes = shapes_into(sight.layers.model_of(layer).graph, sight.shown_repeat(layer))
+            if len(shapes) == 1:
+                yield layer_id(layer), shapes[0]
 
 
 class _Placer:

@@ -10,10 +10,11 @@ from irlens.core.records.diagram import Box, Diagram, Edge, Node, Role
 _SIDES = ("mask", "positions")
 
 
-def with_ports(diagram: Diagram, shapes: Mapping[str, str]) -> Diagram:
+def with_ports(diagram: Diagram, shapes: Mapping[str, str], entries: Mapping[str, str]) -> Diagram:
     """Inside, a port stands for what comes in or goes out. A layer with one way in or out needs none there.
 
-    `shapes` are those of what each node or box gives.
+    `shapes` are those of what each node or box gives. `entries` are those of what a layer takes, where
+    that is not what the box before it gives.
     """
     tree = Tree(diagram)
     edges: dict[Edge, None] = {}
@@ -45,7 +46,7 @@ def with_ports(diagram: Diagram, shapes: Mapping[str, str]) -> Diagram:
         main = [origin for origin, title in titles.items() if title not in _SIDES and title[:1] != "%"]
         for origin, inner in origins.items() if len(inside) > 1 or inside[0].label else ():
             is_main = len(origins) == 1 or main == [origin]
-            name = f"in {shapes.get(origin, '')}" if is_main else f"from {titles[origin]}"
+            name = f"in {entries.get(layer, shapes.get(origin, ''))}" if is_main else f"from {titles[origin]}"
             ports.append(Node(f"{layer} in {origin}", name.strip(), role=Role.BOUNDARY, box=layer))
             edges |= dict.fromkeys(replace(edge, source=ports[-1].id) for edge in inner)
     for layer, sources in leaving.items():

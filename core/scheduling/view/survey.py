@@ -39,7 +39,13 @@ class Survey:
 
 
 def _layer(text: str, site: Site) -> str:
-    names = [layer.name for layer in layers_of(outline_of(text)).around(site.op)]
+    """A run is named by the repeat that the op is in, unless that is the op alone."""
+    around = layers_of(outline_of(text)).around(site.op)
+    names = [
+        layer.parent.name if layer.parent and layer.parent.repeats > 1 and layer.size == 1 else layer.name
+        for layer in around
+        if layer.repeats == 1
+    ]
     return "/".join([name for name in names if not name.startswith("@")][-2:])
 
 

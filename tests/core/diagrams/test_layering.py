@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -174,3 +175,20 @@ def test_the_caches_of_a_decoder_are_one_box():
     )
     inputs = [(card.face.title, card.face.badge) for card in picture(text).cards if card.face.title[0] == "%"]
     assert inputs == [("%x", ""), ("%cache0, …", "×30")]
+
+
+def test_a_later_repeat_names_the_shape_that_it_takes():
+    types = [f"tensor<8x{16 << n}xf32>" for n in range(7)]
+    lines = []
+    for n, (given, made) in enumerate(pairwise(types)):
+        lines += [
+            f"%w{n} = arith.constant dense_resource<__elided__> : tensor<16x16xf32>",
+            f'%a{n} = "nn.matmul"(%x{n}, %w{n}) : ({given}, tensor<16x16xf32>) -> {made}',
+            f'%b{n} = "nn.relu"(%x{n}) : ({given}) -> {given}',
+            f'%x{n + 1} = "nn.add"(%a{n}, %b{n}) : ({made}, {given}) -> {made}',
+        ]
+    text = "\n".join([f"func.func @main(%x0: {types[0]}) {{", *lines, f"return %x6 : {types[6]}", "}"])
+    layers = layers_of(outline_of(text))
+    (third,) = (op.index for op in layers.outline.ops if op.line == 12)
+    diagram = diagram_of("dataflow", ViewRequest(text), revealing(layers, Focus(), third))
+    assert [node.title for node in diagram.nodes if node.title.startswith("in ")] == ["in 8×64"]
