@@ -83,6 +83,9 @@ class StepCosts(QObject):
                 missing.setdefault(key, index)
         if missing:
             order = coarse_first(document.steps, list(missing.values()))
+            # The step on show comes first, with the one that its change is counted from.
+            near = self._keys[max(document.index - 1, 0) : document.index + 1]
+            order.sort(key=lambda index: self._keys[index] not in near)
             self._coming = [self._keys[index] for index in order]
             steps = [(document.source(index), document.passes_after(index)) for index in order]
             stream(self._channel, partial(measure_each, steps, document.target), self._arrived, self._failed)
