@@ -122,7 +122,7 @@ def _rewrite(
         elif not touched and was_printed:
             live.publish(str(text), program, is_ordered=True)
         # With the same ops, only the text can tell whether anything has changed.
-        elif replay and (has_other_ops or not touched) and (unseen := unprinted(program)):
+        elif replay and (has_other_ops or not touched) and (unseen := unprinted(program, after)):
             made = Unprinted(name, program := unseen, replay)
         else:
             program, made = _printed(program, text)

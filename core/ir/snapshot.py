@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import Any
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from irlens.core.ir.context import know_dialect
 from irlens.core.ir.program import Program
@@ -16,6 +16,10 @@ class Snapshot:
         self._states: dict[Operation, tuple[Any, ...]] = {}  # inner ops first, as the parser makes them
         self._defined: list[SSAValue] = []
         self._add(module)
+
+    def held(self) -> dict[Operation, tuple[Attribute, ...]]:
+        """Each op's properties and attributes, and the types of the values that it uses and defines."""
+        return {op: (*state[0].values(), *state[1].values(), *state[3]) for op, state in self._states.items()}
 
     def has_other_ops(self, earlier: "Snapshot") -> bool:
         """By their names and types, in order. If so, the two surely differ in their text."""

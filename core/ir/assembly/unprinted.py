@@ -17,6 +17,7 @@ from irlens.core.ir.assembly.printer import needed_aliases
 from irlens.core.ir.assembly.syntax import SYNTAX
 from irlens.core.ir.opaque import FormAttr, OpaqueOp
 from irlens.core.ir.program import Program
+from irlens.core.ir.snapshot import Snapshot
 from irlens.core.ir.verbatim import TextAttr, TextLayout, TextType, UndefinedAlias
 from irlens.core.support.memo import per_object
 
@@ -30,10 +31,10 @@ class _HeaderPrinter(OpPrinter):
         self.print_list(block.args, self.print_block_argument)
 
 
-def unprinted(program: Program) -> Program | None:
+def unprinted(program: Program, snapshot: Snapshot) -> Program | None:
     """As `reprinted`, but its ops have no sites and its outline is stale. None if it has to be printed."""
     module, outline, source = program.module, program.outline, program.source
-    ops = list(module.walk())
+    ops = snapshot.held()
     foreign = [op for op in ops if not SYNTAX.get(op.name)]  # xDSL's syntax may fail, or hide a region
     if any(op.regions and not isinstance(op, ModuleOp | OpaqueOp) for op in foreign):
         return None
@@ -55,14 +56,10 @@ def unprinted(program: Program) -> Program | None:
     return Program(module, program.context, outline, source)
 
 
-def _samples(ops: list[Operation], kinds: frozenset[type]) -> Iterator[Operation]:
+def _samples(ops: dict[Operation, tuple[Attribute, ...]], kinds: frozenset[type]) -> Iterator[Operation]:
     """For each attribute or type that has one of these kinds in it, one op of each name that holds it."""
     seen = defaultdict[str, set[int]](set)
-    for op in ops:
-        held = (*op.properties.values(), *op.attributes.values(), *op.operand_types, *op.result_types)
-        for region in op.regions:
-            for block in region.blocks:
-                held += tuple(block.arg_types)
+    for op, held in ops.items():
         if not (known := seen[op.name]).issuperset(map(id, held)):
             if any(id(each) not in known and not kinds.isdisjoint(_kinds_in(each)) for each in held):
                 yield op
