@@ -20,7 +20,7 @@ class IrPresenter(Presenter):
         super().__init__(bench)
         self.pane, self.view = pane, pane.view
         self._held_row: int | None = None  # where in the view the selection was before stepping
-        self._edit_when_shown = False
+        self._edit_when_shown = self._reveal_when_shown = False
         self._resting_line = 1  # the top of the view, for as long as the user has not scrolled
         self._mentions = bench.workers.channel(Work.OPS)
         self._definitions = bench.workers.channel(Work.OPS)
@@ -95,6 +95,8 @@ class IrPresenter(Presenter):
         self._dim_other_modules()
         self._show_selection()
         self._skip_aliases()
+        if self._reveal_when_shown:
+            self._reveal_selection()
         if self._edit_when_shown and self.pane.shows_input:
             self._edit_when_shown = False
             self.toggle_editing()
@@ -145,6 +147,7 @@ class IrPresenter(Presenter):
 
     def _reveal_selection(self) -> None:
         self._held_row, site = None, self.selection.site
+        self._reveal_when_shown = self.pane.is_loading
         first, last = self.view.extent
         line = self.view.cursor_place()[0]
         was_clicked = self.view.hasFocus() and (first <= line <= self.view.selected[1] or line == last)

@@ -183,8 +183,13 @@ class CodeView(QPlainTextEdit):
                 self._paint_over(painter, block, place)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """A pane that opens below must not push the selection out of sight."""
+        line, before = self.selected[0], event.oldSize().height()
+        row = self.sheet.findBlockByNumber(line - 1).firstLineNumber() - self.verticalScrollBar().value()
         super().resizeEvent(event)
         self._place_gutter()
+        if line and event.size().height() < before and 0 <= row * self.fontMetrics().height() < before:
+            self.reveal(line)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

@@ -33,7 +33,18 @@ from irlens.views.theme import current, mix
 
 _RADIUS = 6
 _BLEED = 10  # outlines and marks reach this far outside the layout
-_LAYERS = ("boxes", "edges", "lit edges", "headers", "nodes", "text", "controls", "selection", "marks")
+_LAYERS = (
+    "boxes",
+    "edges",
+    "lit edges",
+    "headers",
+    "nodes",
+    "text",
+    "controls",
+    "export",
+    "selection",
+    "marks",
+)
 _MARKS = {"added": (Role.GOOD, "+"), "changed": (Role.WARNING, "~")}
 _HOTTEST = 0.42  # any more, and the words on a box cannot be read
 _STRONG = (Role.GOOD, Role.WARNING, Role.BAD)
@@ -148,7 +159,10 @@ class GraphScene(QGraphicsScene):
             was_shown = self.shows_text
             self.show_text(True)
             self._layers["controls"].hide()
+            for card in filter(_has_toggle, self.layout.cards):
+                self._add_badge(card, 0, "export")
             self.render(painter, self.bounds, self.bounds)
+            self._renew("export")
             self.show_text(was_shown)
 
         return Picture(
@@ -193,22 +207,17 @@ class GraphScene(QGraphicsScene):
 
     def _add_face(self, card: Card) -> None:
         theme, swatch, face = self.theme, self.theme.role(card.role), card.face
-        left, right, top = card.rect.x + PAD_X, card.rect.right - PAD_X, card.rect.y + PAD_Y
+        left, top = card.rect.x + PAD_X, card.rect.y + PAD_Y
         middle = top + TITLE_HEIGHT / 2
         self._text(swatch.glyph, left, middle, swatch.stroke, TITLE_SIZE)
         ink = theme.muted if card.role is Role.MUTED else theme.text
         after_glyph = left + metrics.GLYPH_WIDTH * bool(swatch.glyph)
         self._text(face.title, after_glyph, middle, ink, TITLE_SIZE, bold=True)
-        if card.kind in ("open", "collapsed"):
+        if _has_toggle(card):  # an export has none, and puts the badge in its place
             self._add_toggle(card)
-            right -= metrics.TOGGLE_WIDTH
-        if face.badge:
-            width = metrics.badge_width(face.badge)
-            pill = QRectF(right - width, top + 1, width, TITLE_HEIGHT - 2)
-            self._shape(
-                "text", _rounded(pill, 7.5), mix(theme.surface, swatch.stroke, 0.3 if theme.dark else 0.22)
-            )
-            self._centred(face.badge, pill, mix(swatch.ink, theme.text, 0.3), SMALL_SIZE)
+            self._add_badge(card, metrics.TOGGLE_WIDTH, "controls")
+        else:
+            self._add_badge(card, 0, "text")
         inks = (theme.text, theme.text) if card.heat else (theme.muted, swatch.ink)
         for index, row in enumerate(face.rows):
             middle = top + TITLE_HEIGHT + (index + 0.5) * metrics.ROW_HEIGHT
@@ -217,6 +226,17 @@ class GraphScene(QGraphicsScene):
             button = QRectF(*button_rect(card))
             self._shape("controls", _rounded(button, 4), theme.surface, QPen(theme.accent, 1))
             self._centred(face.button, button, theme.accent, ROW_SIZE, bold=True, layer="controls")
+
+    def _add_badge(self, card: Card, inset: float, layer: str) -> None:
+        if badge := card.face.badge:
+            theme, swatch, width = self.theme, self.theme.role(card.role), metrics.badge_width(badge)
+            pill = QRectF(
+                card.rect.right - PAD_X - inset - width, card.rect.y + PAD_Y + 1, width, TITLE_HEIGHT - 2
+            )
+            self._shape(
+                layer, _rounded(pill, 7.5), mix(theme.surface, swatch.stroke, 0.3 if theme.dark else 0.22)
+            )
+            self._centred(badge, pill, mix(swatch.ink, theme.text, 0.3), SMALL_SIZE, layer=layer)
 
     def _add_toggle(self, card: Card) -> None:
         rect = QRectF(*toggle_rect(card))
@@ -303,6 +323,10 @@ class GraphScene(QGraphicsScene):
         item.setPos(x, middle + font.capHeight() / 2 - font.ascent())
         if (scale := squeeze(text, size, bold)) < 1:
             item.setTransform(QTransform.fromScale(scale, 1))
+
+
+def _has_toggle(card: Card) -> bool:
+    return card.kind in ("open", "collapsed")
 
 
 def _rounded(rect: QRectF, radius: float = _RADIUS) -> QPainterPath:

@@ -1,5 +1,6 @@
 """The window keeps the user's place in sight: the focus, the selection, the tab and the folder."""
 
+import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from irlens.core.records.examples import example
@@ -147,3 +148,16 @@ exit 1
     offer.click()
     assert user.document.pipeline.text == "import-to-linalg,cse"
     user.wait()
+
+
+def test_an_op_that_is_chosen_while_its_text_loads_comes_into_sight(user, fake_tool):
+    sums = "".join(f"  %x{n} = arith.addi %a, %a : i32\n" for n in range(300))
+    user.open(f"func.func @main(%a: i32) {{\n{sums}  return\n}}", "to-xor", fake_tool)
+    pane, page = user.panes.ir, user.document.page
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(type(pane), "is_loading", True)
+        user.workspace.bench.selection.select(250)
+    pane.view.scroll_to(1)
+    pane.show_step(page.listing)
+    user.wait()
+    assert pane.view.row_of(251) is not None

@@ -80,3 +80,12 @@ def test_a_short_step_follows_a_long_one_that_was_scrolled_both_ways(qtbot):
     assert pane.view.horizontalScrollBar().value() > 0
     shown(qtbot, "short", pane)
     assert pane.view.row_of(1) == 0
+
+
+def test_the_selection_stays_in_sight_when_the_view_shrinks(qtbot):
+    pane = shown(qtbot, "some.op\n" * 100)
+    pane.view.selected = 14, 14
+    assert pane.view.row_of(14) == 13
+    pane.resize(500, 150)
+    qtbot.waitUntil(lambda: pane.view.height() <= 150)
+    assert pane.view.row_of(14) is not None
