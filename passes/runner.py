@@ -43,10 +43,6 @@ class PipelineRun:
         return [*first, *(each.step for each in self.made)]
 
     @property
-    def texts(self) -> list[str]:
-        return [self.text(step.index) for step in self.steps]
-
-    @property
     def last(self) -> int:
         return self.start + len(self.made)
 
@@ -154,13 +150,9 @@ class StageCache:
 
 
 def run_pipeline(
-    text: str,
-    specs: Iterable[PassSpec],
-    engine: Engine | None = None,
-    last_step: int | None = None,
-    device: str | None = None,
+    text: str, specs: Iterable[PassSpec], engine: Engine | None = None, device: str | None = None
 ) -> PipelineRun:
-    return PipelineRun(text, tuple(specs), engine or Engine(), device).finished(last_step)
+    return PipelineRun(text, tuple(specs), engine or Engine(), device).finished()
 
 
 def input_step(command: str) -> int:

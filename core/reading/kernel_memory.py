@@ -1,4 +1,4 @@
-"""The stack and workgroup memory of a kernel, and the limits that its target sets."""
+"""The stack and workgroup memory of a kernel."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,20 +9,13 @@ from irlens.core.reading.lowered_types import lowered_bytes
 from irlens.core.reading.memory_spaces import PRIVATE, WORKGROUP, space_name
 from irlens.core.reading.outline import Op, Outline
 from irlens.core.reading.symbols import bare_symbol, expand_aliases, is_function, symbol_of
+from irlens.core.reading.target_limits import CUDA_STATIC, shared_limit, stack_limit
 from irlens.core.reading.tokens import ANY_SYMBOL
 from irlens.core.reading.types import shaped_type, short_type, split_list
 from irlens.core.reading.value_types import type_at, type_of
 from irlens.core.reading.values import Value, values_of
 from irlens.core.support.phrasing import format_bytes
 
-_KIB = 1024
-_CUDA_STATIC = 48 * _KIB  # a kernel gets more only as dynamic shared memory, which Triton and IREE use
-# By compute capability, the most that one workgroup can be given.
-_CUDA_KIB = {70: 96, 72: 96, 75: 64, 80: 163, 86: 99, 87: 163, 89: 99, 90: 227, 100: 227, 103: 227, 120: 99}
-_STATED_SHARED = re.compile(r"\b(?:max_workgroup_memory_bytes|max_compute_shared_memory_size) = (\d{1,12})")
-_STATED_STACK = re.compile(r"\bmax_stack_allocation_size = (\d{1,12})")
-_CHIP = re.compile(r'"(?:sm_|cuda:)(\d{2,3})[af]?"|"(?:hip:)?(gfx\w{3,4})\b')
-_AMD_WITH_64_KIB = re.compile(r"gfx(9[04]\w|1[01]\d\w|120\d)$")
 _GPU_TARGET = re.compile(r'iree_gpu\.|#spirv\.|#nvvm\.|#rocdl\.|"(cuda|rocm|hip|vulkan-spirv)["\:]')
 _TRITON_TOTAL = re.compile(r'\b(?:ttg|triton_gpu)\.shared"? = (\d{1,12})')
 _EXPORTED_TOTAL = re.compile(r"\bworkgroup_local_memory = (\d{1,12})")
@@ -126,17 +119,11 @@ def kernel_memory(outline: Outline, kernel: Op) -> KernelMemory:
         shared_pending = "Triton has not laid out its shared memory yet"
     else:
         stated, shared_pending = stated or _exported_total(outline, kernel), pending
-    limit, target = _shared_limit(headers)
-    is_upstream = kernel.name != "tt.func" and not _STATED_SHARED.search(headers) and stated is None
     static = [each.bytes or 0 for each in shared if each.op.name != "gpu.dynamic_shared_memory"]
-    if (
-        is_upstream
-        and target.startswith("sm_")
-        and (len(static) == len(shared) or sum(static) > _CUDA_STATIC)
-    ):
-        limit, target = _CUDA_STATIC, f"static shared memory on {target}"
+    is_static = len(static) == len(shared) or sum(static) > CUDA_STATIC
+    limit, target = shared_limit(headers, is_static and kernel.name != "tt.func" and stated is None)
     return KernelMemory(
-        Usage(stack, _number(_STATED_STACK, headers), "its target", None, pending, _padding(outline, stack)),
+        Usage(stack, stack_limit(headers), "its target", None, pending, _padding(outline, stack)),
         Usage(shared, limit, target, stated, shared_pending),
     )
 
@@ -172,18 +159,6 @@ def _is_for_gpu(outline: Outline, function: Op) -> bool:
         return True
     has_target = "hal.executable.variant" in holders or "translation_info" in outline.own_text(function)
     return has_target and bool(_GPU_TARGET.search(_headers(outline, function)))
-
-
-def _shared_limit(headers: str) -> tuple[int | None, str]:
-    chip = _CHIP.search(headers)
-    name = "its target" if chip is None else chip[2] or f"sm_{chip[1]}"
-    if (stated := _number(_STATED_SHARED, headers)) is not None or chip is None:
-        return stated, name
-    if chip[2]:
-        most = 160 if chip[2] == "gfx950" else 64 if _AMD_WITH_64_KIB.match(chip[2]) else None
-    else:
-        most = 48 if int(chip[1]) < 70 else _CUDA_KIB.get(int(chip[1]))
-    return most and most * _KIB, name
 
 
 def _exported_total(outline: Outline, kernel: Op) -> int | None:

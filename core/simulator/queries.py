@@ -93,10 +93,6 @@ class TraceQueries:
         parts = [self._l1_by_core_set[at] for at in np.flatnonzero(self._sets_with(core))]
         return np.sort(np.concatenate([np.empty(0, np.int64), *parts]), kind="stable")
 
-    def buffers(self, core: Core | None) -> list[Buffer]:
-        """Every buffer ever in that core's L1, or in DRAM for None, oldest first."""
-        return [self.trace.buffer(index) for index in self.buffer_indices(core)]
-
     def live_buffers(self, core: Core | None, event: int) -> list[Buffer]:
         """What that core's L1, or DRAM for None, holds at an event, by address."""
         indices = self.buffer_indices(core)

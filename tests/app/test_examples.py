@@ -8,6 +8,7 @@ from irlens.core.simulator.queries import TraceQueries
 from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
+from support.pipelines import texts_of
 from support.tools import assert_valid_for_mlir
 
 
@@ -45,7 +46,7 @@ def test_the_transformer_fits_on_all_cores_and_equals_numpy():
     story, numbers = example("transformer"), np.random.default_rng(0)
     layer = [*[(768, 768)] * 4, (768, 3072), (3072,), (3072, 768)]
     inputs = [numbers.standard_normal(shape, np.float32) / 30 for shape in [(384, 768), *layer, *layer]]
-    text = run_pipeline(story.text, parse_pipeline(story.pipeline)).texts[-1]
+    text = texts_of(run_pipeline(story.text, parse_pipeline(story.pipeline)))[-1]
     run = simulate(text, inputs=inputs)
     assert (run.fault, run.findings) == (None, ())
     np.testing.assert_allclose(run.results[0].value, transformer(*inputs), atol=1e-3)
@@ -57,14 +58,13 @@ def test_the_transformer_fits_on_all_cores_and_equals_numpy():
 def test_every_pass_succeeds_and_every_view_answers(each):
     run = run_pipeline(each.text, parse_pipeline(each.pipeline))
     assert [step.name for step in run.steps[1:] if step.failed] == []
-    for text in (run.texts[0], run.texts[-1]):
+    for text in (texts_of(run)[0], run.text(run.last)):
         for view in VIEWS.values():
             diagram = view.load().draw(ViewRequest(text))
             assert diagram.nodes or diagram.boxes or diagram.empty, view.name
     if each.view in VIEWS:
-        assert (
-            VIEWS[each.view].load().draw(ViewRequest(run.texts[-1 if each.step is None else each.step])).nodes
-        )
+        step = -1 if each.step is None else each.step
+        assert VIEWS[each.view].load().draw(ViewRequest(texts_of(run)[step])).nodes
 
 
 @pytest.mark.parametrize(
@@ -80,11 +80,11 @@ def test_whole_story_equals_numpy_with_no_full_size_intermediate(reference, shap
     inputs = [numbers.integers(-2, 3, shape).astype(np.float32) for shape in shapes]
     steps = run_pipeline(story.text, parse_pipeline(story.pipeline))
     assert all(step.changed for step in steps.steps[1:])
-    text = steps.texts[-1]
+    text = steps.text(steps.last)
     run = simulate(text, inputs=inputs)
     assert (run.fault, run.findings) == (None, ())
     np.testing.assert_allclose(run.results[0].value, reference(*inputs), atol=1e-4)
     queries = TraceQueries(run.trace)
-    assert len(queries.buffers(None)) == len(inputs) + 1  # in DRAM: the arguments and the result
+    assert len(queries.buffer_indices(None)) == len(inputs) + 1  # in DRAM: the arguments and the result
     assert all(queries.peak_bytes.values())
     assert_valid_for_mlir(text)

@@ -6,6 +6,7 @@ from irlens.core.simulator.run import simulate
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
 from support.campaign import PIPELINES, differences, pair_of
+from support.pipelines import texts_of
 from support.tools import conformance
 
 
@@ -82,7 +83,7 @@ def test_a_pass_is_right_or_says_why_it_declines(pipeline, body, is_declined):
     constants = "".join(f"%c{n} = arith.constant {n} : index\n" for n in (0, 1, 2, 9))
     text = f"func.func @main() {{\n{constants}%zero = arith.subi %c1, %c1 : index\n{body}\nreturn\n}}"
     run = run_pipeline(text, parse_pipeline(pipeline))
-    assert prints(run.texts[-1]) == prints(text)
+    assert prints(run.text(run.last)) == prints(text)
     assert [each.severity for each in run.steps[-1].diagnostics] == ["note"] * is_declined
 
 
@@ -101,5 +102,5 @@ def test_what_is_safe_is_hoisted(pipeline):
       }
       return
     }"""
-    after = run_pipeline(text, parse_pipeline(pipeline)).texts[-1]
+    after = texts_of(run_pipeline(text, parse_pipeline(pipeline)))[-1]
     assert after.index("arith.divui") < after.index("scf.for" if pipeline == "licm" else "scf.if")

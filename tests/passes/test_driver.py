@@ -13,6 +13,7 @@ from irlens.passes import families
 from irlens.passes.base import Planner
 from irlens.passes.pipeline import format_pipeline, parse_pipeline
 from irlens.passes.runner import Engine, PipelineRun, StageCache, run_pipeline
+from support.pipelines import texts_of
 from support.tools import mlir_opt, tool
 
 SUMS = """func.func @main(%a: i32) -> i32 {
@@ -55,7 +56,7 @@ def test_a_planner_becomes_ordinary_steps_that_follow_the_device(tidy):
     run = run_pipeline(SUMS, parse_pipeline("tidy,canonicalize"), device="blackhole")
     assert names(run) == ["dce", "cse", "canonicalize"]
     assert [(note.line, note.message) for note in run.steps[1].diagnostics] == [(2, "this goes first")]
-    assert run.texts == run_pipeline(SUMS, run.passes_after(0)).texts
+    assert texts_of(run) == texts_of(run_pipeline(SUMS, run.passes_after(0)))
 
 
 def test_a_planner_with_nothing_to_do_or_that_fails_leaves_a_step(tidy):
@@ -113,7 +114,7 @@ esac
 def test_a_tools_passes_end_as_they_do_in_one_run(stateful, pipeline):
     run = run_pipeline(SUMS, parse_pipeline(pipeline), Engine(stateful))
     assert names(run) == pipeline.split(",")
-    assert run.texts[-1] == SUMS.replace("addi", "xori")
+    assert run.text(run.last) == SUMS.replace("addi", "xori")
     (changing,) = (step for step in run.steps if step.changed)
     assert "builtin.module(load," in changing.command and changing.command.endswith(" step0.mlir")
 

@@ -79,7 +79,7 @@ def pair_of(seed):
         causes,
     )
     return Pair(
-        seed, pipeline, before, run.texts[-1] if any(step.changed for step in run.steps[1:]) else before
+        seed, pipeline, before, run.text(run.last) if any(step.changed for step in run.steps[1:]) else before
     )
 
 

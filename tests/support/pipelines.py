@@ -11,12 +11,16 @@ from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
 
 
+def texts_of(run):
+    return [run.text(step.index) for step in run.steps]
+
+
 def after(text, pipeline):
     """The text after a pipeline that has to succeed."""
     run = run_pipeline(text, parse_pipeline(pipeline))
     last = run.steps[-1]
-    assert not last.failed, f"{last.spec}: {last.diagnostics}\n{run.texts[-1]}"
-    return run.texts[-1]
+    assert not last.failed, f"{last.spec}: {last.diagnostics}\n{run.text(run.last)}"
+    return run.text(run.last)
 
 
 def outputs(text, inputs=(), function=None):

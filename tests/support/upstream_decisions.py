@@ -20,7 +20,7 @@ def run(text, pipeline):
     made = run_pipeline(text, parse_pipeline(pipeline))
     if error := made.steps[-1].error:
         raise InputError(error.message, error.line)
-    return made.texts[-1]
+    return made.text(made.last)
 
 
 def ours(text, options=WHOLE):

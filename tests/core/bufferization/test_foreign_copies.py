@@ -14,6 +14,7 @@ from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import Engine, PipelineRun, run_pipeline
 from support.dispatch_programs import EXECUTABLES, WORKGROUPS
 from support.logs import dump, module
+from support.pipelines import texts_of
 from support.tools import conformance, iree_opt, tool
 
 T, M = "tensor<8xf32>", "memref<8xf32>"
@@ -131,7 +132,7 @@ def test_a_copy_in_a_log_leads_back_to_its_conflict_and_says_that_it_is_inferred
     run = run_pipeline(
         module(SHARED_FILL), parse_pipeline("one-shot-bufferize{bufferize-function-boundaries}")
     )
-    given, made = (text.rstrip() for text in run.texts)
+    given, made = (text.rstrip() for text in texts_of(run))
     log = log_from_text(dump("cse", given) + dump("one-shot-bufferize", made) + dump("canonicalize", made))
     (said,) = sentences(at_end(PipelineRun("", log=log, start=2)), "conflict")
     assert said.startswith(

@@ -44,7 +44,7 @@ class Fitted:
     def __init__(self, text, device=None, pipeline="fit-to-device", **how):
         self.steps = run_pipeline(text, parse_pipeline(pipeline), device=device)
         assert not self.steps.steps[-1].failed, self.steps.steps[-1].diagnostics
-        self.text = self.steps.texts[-1]
+        self.text = self.steps.text(self.steps.last)
         self.notes = " ".join(each.message for step in self.steps.steps for each in step.diagnostics)
         self.plans = {plan.name: plan for plan in read_plans(load(self.text).module)}
         self.run = simulate(self.text, device=device, **how)
@@ -91,7 +91,7 @@ def test_what_follows_a_convolution_makes_no_trip_of_its_own(device):
     text = net.text(net.tanh(net.arith("add", net.batch_norm(net.conv(x, 6, 3, padding=1)), x)))
     fitted = Fitted(text, device(8192))
     assert op_counts(fitted.text)["scf.forall"] == 1
-    assert len(TraceQueries(fitted.run.trace).buffers(None)) == len(net.arguments) + 1
+    assert len(TraceQueries(fitted.run.trace).buffer_indices(None)) == len(net.arguments) + 1
     assert fitted.chosen("conv1").cores == 6
     assert fitted.chosen("conv1").dram_bytes == sum(op.dram_bytes for op in fitted.run.ops)
 

@@ -13,8 +13,8 @@ def checked(text, pipeline):
     """The ops and the notes after a pipeline that has to keep the results."""
     run = run_pipeline(text, parse_pipeline(pipeline))
     assert not run.steps[-1].failed, run.steps[-1].diagnostics
-    assert_same_results(text, run.texts[-1])
-    return op_counts(run.texts[-1]), " ".join(each.message for each in run.steps[-1].diagnostics)
+    assert_same_results(text, run.text(run.last))
+    return op_counts(run.text(run.last)), " ".join(each.message for each in run.steps[-1].diagnostics)
 
 
 def through_two_calls(first, second):

@@ -236,7 +236,11 @@ def test_the_sharded_perceptron_is_uneven():
     run = simulate(after(story.text, story.pipeline), values=False)
     assert (run.fault, run.findings) == (None, ())
     queries = TraceQueries(run.trace)
-    last_product = [each for each in queries.buffers(Core(0, 0)) if each.origin.type == "matmul"][-1]
+    last_product = [
+        each
+        for each in map(queries.trace.buffer, queries.buffer_indices(Core(0, 0)))
+        if each.origin.type == "matmul"
+    ][-1]
     held = queries.occupancy(last_product.allocated_at)
     wide, narrow, scores = (tiles * TILE for tiles in (10 * 8, 10 * 12, 6 * 16))
     assert held[Core(0, 0)].data == wide + narrow + scores and held[Core(0, 0)].circular

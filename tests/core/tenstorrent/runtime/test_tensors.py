@@ -18,6 +18,7 @@ from irlens.core.tenstorrent.decomposition import RULE_SETS, Request, decompose
 from irlens.core.tenstorrent.runtime.formats import stored
 from irlens.passes.pipeline import parse_pipeline
 from irlens.passes.runner import run_pipeline
+from support.pipelines import texts_of
 from support.tenstorrent import all_in_one, optimized, states, tensor_type
 from support.tools import case, cases
 from support.ttnn import Builder, tensor
@@ -41,7 +42,10 @@ def test_pr840(listing):
     np.testing.assert_allclose(run.results[0].value.astype(np.float64), expected, rtol=2**-7)
     queries = TraceQueries(run.trace)
     assert queries.dram_peak.bytes == 176_128
-    queues = [each.bytes_per_bank for each in queries.buffers(queries.l1_peak.core)]
+    queues = [
+        each.bytes_per_bank
+        for each in map(queries.trace.buffer, queries.buffer_indices(queries.l1_peak.core))
+    ]
     assert queues == [131_072] * (listing == "after") + [137_216] * 2  # at first, the host tilized
 
 
@@ -54,7 +58,7 @@ def test_each_step_of_the_lowering_keeps_the_values(path):
         return
     timeline = run_pipeline(text, parse_pipeline(BACKEND.format("dram")))
     assert not timeline.steps[-1].failed
-    programs, outline = [load(each) for each in dict.fromkeys(timeline.texts)], outline_of(text)
+    programs, outline = [load(each) for each in dict.fromkeys(texts_of(timeline))], outline_of(text)
     for function in functions(outline):
         first, *later = runs = [simulate_program(each, symbol_of(outline, function)) for each in programs]
         assert [run.fault for run in runs] == [None] * len(runs)
