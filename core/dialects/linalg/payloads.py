@@ -40,12 +40,17 @@ class Payload:
         self, name: str, operands: Sequence[SSAValue], type: Attribute, **properties: Attribute
     ) -> SSAValue:
         op: Operation = op_class(name).create(operands=operands, result_types=[type], properties=properties)
-        self.block.add_op(op)
+        self._add(op)
         return op.results[0]
 
     def finish(self, result: SSAValue) -> Region:
-        self.block.add_op(YieldOp.create(operands=[result]))
+        self._add(YieldOp.create(operands=[result]))
         return Region(self.block)
+
+    def _add(self, op: Operation) -> None:
+        if op.parent:  # the `ImplicitBuilder` of a pass that makes the named op has taken it
+            op.detach()
+        self.block.add_op(op)
 
     def cast(self, value: SSAValue, is_unsigned: bool = False) -> SSAValue:
         """To the type of the output's elements."""

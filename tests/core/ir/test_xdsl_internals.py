@@ -6,14 +6,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from xdsl.builder import ImplicitBuilder
 from xdsl.context import Context
 from xdsl.dialects import arith, builtin, func
+from xdsl.dialects.linalg.ops import MatmulOp
 from xdsl.ir import Block, Operation, Region, Use
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 import irlens.core
 import irlens.passes
+from irlens.core.ir.context import adopt_all
 
 _VALUE = Block(arg_types=[builtin.i32]).args[0]
 PRIVATE = {
@@ -83,12 +86,28 @@ from xdsl.dialects import arith, builtin
 from xdsl.traits import IsTerminator, Pure
 print([x.has_trait(t) for x in (branch, arith.AddiOp) for t in (IsTerminator, Pure, Pure())])
 print(arith.AddiOp.create().properties, len({builtin.TensorType(builtin.f32, [n]) for n in (1, 2, 1)}))
+from xdsl.builder import ImplicitBuilder
+with ImplicitBuilder(body := Block(arg_types=[builtin.i32])) as (x,):
+    arith.MuliOp(arith.AddiOp(x, x), x)
+print([each.name for each in body.ops])
 """
     own, ours = (
         subprocess.check_output([sys.executable, "-c", start + script], text=True)
         for start in ("", "import irlens.core.ir.context")
     )
     assert ours == own
+
+
+def test_a_named_op_that_is_built_implicitly_keeps_its_body_to_itself():
+    adopt_all()
+    with ImplicitBuilder(block := Block(arg_types=[builtin.MemRefType(builtin.f32, [2, 2])] * 3)) as (
+        a,
+        b,
+        c,
+    ):
+        matmul = MatmulOp([a, b], [c])
+    assert list(block.ops) == [matmul]
+    assert [op.name for op in matmul.body.ops] == ["arith.mulf", "arith.addf", "linalg.yield"]
 
 
 def test_a_pass_finds_xdsls_classes_changed_whatever_was_read_before():
