@@ -1,5 +1,6 @@
 """The costs that stand in the text, added up function by function."""
 
+import gc
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
@@ -45,6 +46,7 @@ class Tally:
 @cached(LRUCache(_CACHED_PIECES), lambda piece, is_sized: (hash(piece), len(piece), is_sized))
 def tally_of_piece(piece: str, is_sized: bool) -> Tally | None:
     """None if the piece was cut wrongly. Most steps of a log change one function of many."""
+    gc.collect(0)  # the last piece's outline, which has cycles; a command would else keep a million objects
     outline = scan(piece)
     return None if outline.faults else _tally(outline, outline.ops, is_sized)
 
