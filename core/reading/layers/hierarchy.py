@@ -27,6 +27,7 @@ from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import suggestion
 
 _MOST_KERNELS = 16
+_MOST_MODELS = 256  # any more functions are a library of kernels, whatever their size
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -105,7 +106,8 @@ class Layers:
         large = {
             body for body in self.bodies if len(body.ops) > FEWEST_OPS and not _is_kernel(body.region.owner)
         }
-        self.models = self._models_in([body for body in self.bodies if body in largest or body in large])
+        chosen = largest if len(large) > _MOST_MODELS else largest | large
+        self.models = self._models_in([body for body in self.bodies if body in chosen])
         self.drawn = _worth_drawing(self.models)
         for model in self.drawn if len(self.drawn) > 1 else ():
             model.wrap()

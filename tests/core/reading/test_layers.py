@@ -213,6 +213,13 @@ def test_each_of_many_functions_has_layers_under_its_own_name():
     assert layers.named("layer", "f0").repeats == 2
 
 
+def test_in_a_library_of_functions_the_largest_have_layers_and_the_others_when_asked():
+    kernels = [residual_chain(9).replace("@main", f"@f{number}") for number in range(300)]
+    layers = layers_in("".join(kernels) + transformer(3))
+    assert (len(layers.models), layers.models[-1].root.name) == (16, "@main")
+    assert [each.repeats for each in layers.models_of("f299")[0].root.children] == [9]
+
+
 @pytest.mark.parametrize("pipeline", ["cse", "fit-to-device"])
 def test_the_layers_of_the_example_outlast_fusion(irlens, tmp_path, pipeline):
     (path := tmp_path / "in.mlir").write_text(example("transformer").text)
