@@ -20,7 +20,8 @@ def _fusing(nests: int) -> float:
     header = f"func.func @main(%v0: {_TYPE}, %w: {_TYPE}, %x: f32) -> {_TYPE}"
     text = f"{header} {{\n  %empty = tensor.empty() : {_TYPE}{layers}\n  return %v{nests} : {_TYPE}\n}}"
     tiling = parse_pipeline("tile-linalg{sizes=40,32,0 loop=forall},tile-linalg{sizes=16,0,20}")
-    tiled = run_pipeline(text, tiling).texts[-1]
+    run = run_pipeline(text, tiling)
+    tiled = run.text(run.last)
     fusion = parse_pipeline("fuse-consumers,fuse-producers")
     assert all(step.changed for step in run_pipeline(tiled, fusion).steps[1:])
     return best_time(lambda: run_pipeline(tiled, fusion), repeats=2)
