@@ -106,10 +106,13 @@ def _l1_by_op(queries: TraceQueries) -> dict[int, L1Split]:
     kinds = np.array([each.circular + 2 * each.temporary for each in trace.origins], np.int64)
     is_work = np.isin(trace.event_rows["kind"], (EventKind.COMPUTE, EventKind.COPY))
     fullest = np.zeros((ops.max(initial=0) + 2, 4), np.int64)  # by op: the three parts, and the event
+    seen = set()  # in a TTNN model, most cores do and hold the same
     for core in trace.device.cores:
-        events = queries.events_on(core)
-        events = events[is_work[events]]
-        rows = trace.buffer_rows[queries.buffer_indices(core)]
+        events, buffers = queries.events_on(core), queries.buffer_indices(core)
+        if (key := (events.tobytes(), buffers.tobytes())) in seen:
+            continue
+        seen.add(key)
+        events, rows = events[is_work[events]], trace.buffer_rows[buffers]
         parts = [_held(rows[kinds[rows["origin"]] == kind], events) for kind in range(3)]
         totals = parts[0] + parts[1] + parts[2]
         found, at = _largest(ops[trace.event_rows["origin"][events]], totals)
