@@ -112,7 +112,8 @@ def _fill_defaults(op: IRDLOperation) -> None:
         for name, each in known.items():
             if each.default_value is not None and name not in given and not isinstance(each, OptionalDef):
                 given[name] = each.default_value
-    Operation.__post_init__(op)  # looked up each time: `ImplicitBuilder` replaces it to catch new ops
+    # Looked up each time: `ImplicitBuilder` replaces it to catch new ops.
+    Operation.__post_init__(op)  # type: ignore[no-untyped-call]
 
 
 def _attach(block: Block, op: Operation) -> None:

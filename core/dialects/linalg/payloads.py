@@ -49,7 +49,7 @@ class Payload:
 
     def _add(self, op: Operation) -> None:
         if op.parent:  # the `ImplicitBuilder` of a pass that makes the named op has taken it
-            op.detach()
+            op.parent.detach_op(op)
         self.block.add_op(op)
 
     def cast(self, value: SSAValue, is_unsigned: bool = False) -> SSAValue:
