@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 
-from irlens.core.records.device import Bound, Device
+from irlens.core.records.device import Bound, Core, Device
 from irlens.core.records.source import Diagnostic
 from irlens.core.records.trace import Origin
 from irlens.core.records.work import OpWork, TotalWork, outside_the_cores
@@ -66,11 +67,10 @@ class Account:
         why = self.traffic_unknown or (
             "" if device.rates else f"the device file of {device.name} gives no rates"
         )
-        cores = device.cores
         return OpWork(
             self.origin.op,
             self.origin.site,
-            tuple((cores[core], flops) for core, flops in sorted(self.flops.items()) or [(0, 0)]),
+            _by_core(tuple(self.flops), tuple(self.flops.values()), device),
             None if self.flops_unknown else self.flops.total(),
             None if self.traffic_unknown else self.dram_bytes,
             None if why else sum(self.times.values()),
@@ -78,6 +78,14 @@ class Account:
             self.is_spread,
             why or self.flops_unknown,
         )
+
+
+@lru_cache(maxsize=1024)  # the layers of a model spread their work alike
+def _by_core(
+    indices: tuple[int, ...], flops: tuple[int, ...], device: Device
+) -> tuple[tuple[Core, int], ...]:
+    cores = device.cores
+    return tuple((cores[at], each) for at, each in sorted(zip(indices, flops, strict=True)) or [(0, 0)])
 
 
 class Meter:

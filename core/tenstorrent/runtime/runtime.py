@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -10,6 +10,7 @@ from irlens.core.ir.opaque import op_name
 from irlens.core.ir.types import is_tensor
 from irlens.core.ir.verbatim import TextAttr
 from irlens.core.reading.symbols import expand_aliases
+from irlens.core.records.device import Core, Device
 from irlens.core.records.source import Diagnostic, Site
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin, Space
 from irlens.core.simulator.activity import Activity
@@ -49,6 +50,7 @@ class Runtime:
     def __init__(self, machine: Machine) -> None:
         self.machine, self._recorder = machine, machine.recorder
         self.memory = LockstepMemory(machine)
+        self._texts: dict[Attribute, str] = {}
         self._types: dict[Attribute, TensorType | None] = {}
         self._types_by_id: dict[int, TensorType | None] = {}
         self._descriptions: dict[TensorSpec, tuple[str, Space]] = {}
@@ -62,8 +64,10 @@ class Runtime:
 
     def text_of(self, attribute: Attribute) -> str:
         """With aliases spelled out."""
-        text = attribute.data.text if isinstance(attribute, TextAttr) else str(attribute)
-        return expand_aliases(self.machine.program.outline, text)
+        if (text := self._texts.get(attribute)) is None:
+            text = attribute.data.text if isinstance(attribute, TextAttr) else str(attribute)
+            text = self._texts[attribute] = expand_aliases(self.machine.program.outline, text)
+        return text
 
     def typed(self, value: SSAValue) -> TensorType | None:
         """What the value's type says, if it is a tensor that the layout model covers."""
@@ -147,18 +151,16 @@ class Runtime:
 
     def _charge(self, maker: Maker, work: Work, scratch: Scratch) -> None:
         device, traffic = self.machine.device, traffic_of(work)
-        cores = [device.core_index(core) for core in scratch.cores]
-        if not cores and not scratch.unknown:
+        if not scratch.cores and not scratch.unknown:
             return  # a transfer between the host and the device, or a view
-        cores = cores or list(range(device.core_count))
+        cores = scratch.cores or device.cores
         origin = Origin(maker.op, maker.site)
         account = self.machine.state(Activity).meter.account(origin, origin, traffic.is_matrix)
         account.is_spread = True
         if traffic.flops is None:
             account.flops_unknown = f"irlens does not count the FLOP of {maker.op}"
         flops, count = traffic.flops or 0, len(cores)
-        account.flops.update(dict.fromkeys(cores, flops // count))
-        account.flops[cores[0]] += flops % count
+        account.flops.update(_shares(flops, cores, device))
         if traffic.is_matrix and not any("program_config" in key for key, _ in work.attributes):
             count = device.core_count  # a compiler may still choose a config that takes them all
         account.add_phase(
@@ -246,3 +248,10 @@ class Runtime:
             words = f"{format_shape(spec.shape)} {spec.dtype}, {spec.layout}, {spec.memory.sharding}"
             found = self._descriptions[spec] = words.strip(" ,"), _SPACES[spec.place]
         return self._recorder.origin(Origin(maker.op, maker.site, name, *found, temporary=temporary))
+
+
+@lru_cache(maxsize=1024)
+def _shares(flops: int, cores: tuple[Core, ...], device: Device) -> dict[int, int]:
+    """By the index of the core. The first takes the remainder."""
+    each, rest = divmod(flops, len(cores))
+    return dict.fromkeys(map(device.core_index, cores), each) | {device.core_index(cores[0]): each + rest}
