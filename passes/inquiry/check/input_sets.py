@@ -12,7 +12,7 @@ from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.domains import ANY, Domain, domains
 from irlens.core.simulator.arguments import DYNAMIC_SIZE, data_type, handle_name
 from irlens.core.simulator.elements import Array, Element, declared_shape, element_of, is_scalar
-from irlens.core.simulator.random_values import random_values
+from irlens.core.simulator.random_values import random_values, random_weights
 
 Generator = np.random.Generator
 Shape = tuple[int, ...]
@@ -48,7 +48,7 @@ class InputSet:
     @property
     def is_plain(self) -> bool:
         """Whether its values are those that a program is meant for, so that any difference counts."""
-        return self.fill is None
+        return self.fill in (None, _weights)
 
     def arrays(self) -> list[Array | None]:
         sizes, arrays = iter(self.sizes), list[Array | None]()
@@ -103,6 +103,13 @@ def with_counts(base: InputSet, count: int) -> InputSet | None:
     return replace(base, words=f"scalar integers of {count}", fill=fill)
 
 
+def as_weights(base: InputSet) -> InputSet | None:
+    """The usual set with its matrices at the scale of trained weights. None where that changes nothing."""
+    if base.fill or base.given or not any(each and _is_matrix(each) for each in base.parameters):
+        return None
+    return replace(base, words="matrices scaled as weights", fill=_weights)
+
+
 def nudged(inputs: InputSet, share: float, trial: int) -> list[Array | None]:
     """Each float moved by up to that share of itself, but for those that are exactly at a constant."""
     arrays, generator = inputs.arrays(), np.random.default_rng(trial)
@@ -116,6 +123,16 @@ def nudged(inputs: InputSet, share: float, trial: int) -> list[Array | None]:
 
 def _is_free_integer(parameter: Parameter) -> bool:
     return not parameter.element.is_float and parameter.domain.below is None
+
+
+def _is_matrix(parameter: Parameter) -> bool:
+    return parameter.element.is_float and sum(size != 1 for size in parameter.shape) > 1
+
+
+def _weights(parameter: Parameter, shape: Shape, generator: Generator) -> Array | None:
+    if not _is_matrix(parameter):
+        return None
+    return random_weights(parameter.element, shape, [int(generator.integers(2**32))], parameter.domain)
 
 
 def _small_integers(parameter: Parameter, shape: Shape, generator: Generator) -> Array | None:

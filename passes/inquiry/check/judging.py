@@ -9,14 +9,17 @@ import numpy as np
 from irlens.core.records.comparison import Difference
 from irlens.core.simulator.elements import Array, element_holding
 from irlens.core.support.phrasing import format_shape
-from irlens.passes.inquiry.check.input_sets import InputSet, nudged
+from irlens.passes.inquiry.check.input_sets import InputSet, as_weights, nudged
 from irlens.passes.inquiry.check.outcome import Function, Outputs, paired
 from irlens.passes.inquiry.check.overflow import overflow_observer
 from irlens.passes.inquiry.check.precision import PRINTED
 from irlens.passes.inquiry.check.stand_ins import Footing
 from irlens.passes.inquiry.results import bias_of, difference, errors_of, is_float, tolerance_of
 
+Finding = tuple[str, Difference | None]
+
 _TRIALS, _NUDGE_ULPS, _MARGIN = 4, 8, 8
+_COMMON_NOISE = 0.9  # a quantile
 _BIAS_SHARE = 1 / 3  # of the tolerance: rounding errs both ways, so a whole output is held to less
 
 
@@ -50,7 +53,30 @@ class Judge:
     def differs(self, expected: Array, actual: Array) -> bool:
         return self._difference("", expected, actual) is not None
 
-    def first_difference(self, outputs: Outputs) -> tuple[str, Difference | None] | None:
+    def first_difference(self, outputs: Outputs, later: Function) -> Finding | None:
+        """`outputs` are what the `later` function gave on the sample's inputs."""
+        if not self.sample.inputs.is_plain:
+            return self._first_difference(outputs, allows_noise=True)
+        found = self._first_difference(outputs, allows_noise=False)
+        if found and self._agrees_on_weights(later):
+            return self._first_difference(outputs, allows_noise=True)
+        return found
+
+    def _agrees_on_weights(self, later: Function) -> bool:
+        """Weights of unit size make a model magnify rounding errors, as in a softmax that saturates.
+
+        Noise alone could then excuse anything, so the steps have to agree without it at a model's own scale.
+        """
+        if (inputs := as_weights(self.sample.inputs)) is None:
+            return False
+        before, after = self.function.run(inputs.arrays()), later.run(inputs.arrays())
+        if before.fault or after.fault:
+            return False
+        judge = Judge(self.function, Sample(inputs, before.outputs, before.footing, before.has_garbage))
+        outputs = paired(before.outputs, after, judge.count_wrong)
+        return outputs.keys() == before.outputs.keys() and not judge._first_difference(outputs, False)
+
+    def _first_difference(self, outputs: Outputs, allows_noise: bool) -> Finding | None:
         for key, actual in outputs.items():
             expected = self.sample.outputs.get(key, np.zeros(0))
             if actual.size != expected.size and key == PRINTED:
@@ -60,7 +86,7 @@ class Judge:
                 return f"{key} was {old} and is now {new}", None
             actual = actual.reshape(expected.shape)
             found = self._difference(key, expected, actual)
-            if found and not self.sample.inputs.is_plain:
+            if found and allows_noise:
                 is_explained = _errors(expected, actual) <= _MARGIN * self._noise[key]
                 found = self._difference(
                     key, expected, np.where(is_explained, expected.astype(actual.dtype), actual)
@@ -117,6 +143,10 @@ class Judge:
                     noise[key] = np.maximum(
                         noise[key], _errors(expected[key], moved.reshape(expected[key].shape))
                     )
+        if inputs.is_plain:  # in a deep model, a few trials do not reach every element that can move
+            for key, each in noise.items():
+                if (known := each[np.isfinite(each)]).size:
+                    noise[key] = np.maximum(each, np.quantile(known, _COMMON_NOISE))
         return noise
 
 

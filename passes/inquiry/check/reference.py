@@ -108,7 +108,7 @@ def compare(earlier: Reference, function: Function, index: int) -> tuple[Verdict
             return Verdict(
                 index, "skipped", f"its signature has changed, and nothing stands for {lost[0]}"
             ), None
-        if not verdict and (found := judge.first_difference(outputs)):
+        if not verdict and (found := judge.first_difference(outputs, function)):
             if judge.overflows:
                 continue
             if doubt or sample.has_garbage:

@@ -8,6 +8,8 @@ import pytest
 from irlens.core.records.examples import example
 from irlens.core.simulator.run import simulate
 from irlens.passes.inquiry.check import Setup, check_steps
+from irlens.passes.pipeline import parse_pipeline
+from irlens.passes.runner import run_pipeline
 from support.mutations import Texts, mutants
 from support.tools import case
 
@@ -116,6 +118,45 @@ func.func @main(%x: !t, %y: !t) -> (!t, !t) {
 )
 def test_a_bf16_value_loosens_only_what_it_reaches_and_excuses_no_bias(old, new, status):
     assert verdict(MIXED, MIXED.replace(old, new)).status == status
+
+
+def softmax_layers(count, kept="0.5"):
+    """The weights are arguments. At unit size they saturate each softmax, which magnifies rounding errors."""
+    lines = [
+        "!t = tensor<128x128xf32>",
+        "func.func @main(%x0: !t, %wq: !t, %wk: !t) -> !t {",
+        "%zero = arith.constant dense<0.0> : !t",
+        f"%kept = arith.constant dense<{kept}> : !t",
+    ]
+    for at in range(count):
+        lines += [
+            f"%q{at} = linalg.matmul ins(%x{at}, %wq : !t, !t) outs(%zero : !t) -> !t",
+            f"%s{at} = linalg.matmul ins(%q{at}, %wk : !t, !t) outs(%zero : !t) -> !t",
+            f"%p{at} = linalg.softmax dimension(1) ins(%s{at} : !t) outs(%zero : !t) -> !t",
+            f"%r{at} = arith.mulf %x{at}, %kept : !t",
+            f"%x{at + 1} = linalg.matmul ins(%p{at}, %x0 : !t, !t) outs(%r{at} : !t) -> !t",
+        ]
+    return "\n".join([*lines, f"return %x{count} : !t", "}"])
+
+
+@pytest.mark.parametrize("layers", [4, 8])
+@pytest.mark.parametrize(("kept", "status"), [("0.5", "same"), ("0.501", "differs")])
+def test_a_model_that_magnifies_rounding_errors_raises_no_alarm_and_hides_no_miscompile(layers, kept, status):
+    before = softmax_layers(layers)
+    reordered = run_pipeline(softmax_layers(layers, kept), parse_pipeline("tile-linalg{sizes=0,0,16}")).text(
+        1
+    )
+    old, new = (simulate(each).results[0].value for each in (before, reordered))
+    assert abs(new - old).max() > 1e-3
+    assert verdict(before, reordered).status == status
+
+
+def test_a_miscompile_that_only_large_sums_show_is_not_taken_for_rounding():
+    product = "%p = linalg.matmul ins(%x, %y : !t, !t) outs(%x : !t) -> !t\n"
+    clamp = "%c = arith.constant dense<9.0> : !t\n%r = arith.minimumf %p, %c : !t"
+    before = "!t = tensor<128x128xf32>\n" + function(product + clamp, "!t")
+    found = verdict(before, before.replace("9.0", "9.1"))
+    assert found.status == "differs" and ", on " not in found.sentence
 
 
 def test_what_is_printed_is_a_result():
