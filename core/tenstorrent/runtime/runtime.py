@@ -51,7 +51,6 @@ class Runtime:
         self.machine, self._recorder = machine, machine.recorder
         self.memory = LockstepMemory(machine)
         self._texts: dict[Attribute, str] = {}
-        self._types: dict[Attribute, TensorType | None] = {}
         self._types_by_id: dict[int, TensorType | None] = {}
         self._descriptions: dict[TensorSpec, tuple[str, Space]] = {}
         self._unknown: set[str] = set()
@@ -73,9 +72,7 @@ class Runtime:
         """What the value's type says, if it is a tensor that the layout model covers."""
         type_ = value.type
         if id(type_) not in self._types_by_id:  # hashing a type is slow, and printing it slower
-            if type_ not in self._types:
-                self._types[type_] = decode_type(self.text_of(type_)) if is_tensor(type_) else None
-            self._types_by_id[id(type_)] = self._types[type_]
+            self._types_by_id[id(type_)] = decode_type(self.text_of(type_)) if is_tensor(type_) else None
         return self._types_by_id[id(type_)]
 
     def maker(self, op: Operation) -> Maker:
