@@ -70,7 +70,7 @@ class Judge:
         if (inputs := as_weights(self.sample.inputs)) is None:
             return False
         before, after = self.function.run(inputs.arrays()), later.run(inputs.arrays())
-        if before.fault or after.fault:
+        if before.fault or after.fault or _has_new_nan(self.sample.outputs, before.outputs):
             return False
         judge = Judge(self.function, Sample(inputs, before.outputs, before.footing, before.has_garbage))
         outputs = paired(before.outputs, after, judge.count_wrong)
@@ -148,6 +148,15 @@ class Judge:
                 if (known := each[np.isfinite(each)]).size:
                     noise[key] = np.maximum(each, np.quantile(known, _COMMON_NOISE))
         return noise
+
+
+def _has_new_nan(usual: Outputs, other: Outputs) -> bool:
+    """NaN agrees with anything, so it vouches for nothing."""
+    return any(
+        key not in other or other[key].shape != each.shape or (np.isnan(other[key]) & ~np.isnan(each)).any()
+        for key, each in usual.items()
+        if is_float(each)
+    )
 
 
 def _errors(expected: Array, actual: Array) -> Array:

@@ -151,6 +151,18 @@ def test_a_model_that_magnifies_rounding_errors_raises_no_alarm_and_hides_no_mis
     assert verdict(before, reordered).status == status
 
 
+def test_outputs_that_are_nan_at_the_scale_of_weights_excuse_nothing():
+    ending = """%squares = arith.mulf %wq, %wq : !t
+%one = arith.constant dense<1.0> : !t
+%least = arith.constant dense<-10.0> : !t
+%sums = linalg.matmul ins(%squares, %one : !t, !t) outs(%least : !t) -> !t
+%root = math.sqrt %sums : !t
+%out = arith.mulf %x48, %root : !t
+return %out"""
+    found = verdict(*(softmax_layers(48, kept).replace("return %x48", ending) for kept in ("0.5", "0.51")))
+    assert found.status == "differs" and ", on " not in found.sentence
+
+
 def test_a_miscompile_that_only_large_sums_show_is_not_taken_for_rounding():
     product = "%p = linalg.matmul ins(%x, %y : !t, !t) outs(%x : !t) -> !t\n"
     clamp = "%c = arith.constant dense<9.0> : !t\n%r = arith.minimumf %p, %c : !t"
