@@ -24,7 +24,7 @@ from irlens.core.reading.outline import Block, Op, Outline
 from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
-from irlens.core.support.phrasing import suggestion
+from irlens.core.support.phrasing import counted, suggestion
 
 _MOST_KERNELS = 16
 _MOST_MODELS = 256  # any more functions are a library of kernels, whatever their size
@@ -107,6 +107,7 @@ class Layers:
             body for body in self.bodies if len(body.ops) > FEWEST_OPS and not _is_kernel(body.region.owner)
         }
         chosen = largest if len(large) > _MOST_MODELS else largest | large
+        self._left_out = len(self.bodies) - len(chosen)
         self.models = self._models_in([body for body in self.bodies if body in chosen])
         self.drawn = _worth_drawing(self.models)
         for model in self.drawn if len(self.drawn) > 1 else ():
@@ -175,6 +176,8 @@ class Layers:
                 return min(found, key=lambda layer: layer.path.count("/"))
         names = list(dict.fromkeys(layer.label for layer in everything))
         hint = suggestion(name, names) or ("; `irlens explain dataflow` lists them" if names else "")
+        if function is None and self._left_out:
+            hint += f" (not searched: {counted(self._left_out, 'smaller function')})"
         raise InputError(f"there is no layer named '{name}'{hint}")
 
 

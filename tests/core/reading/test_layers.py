@@ -218,6 +218,8 @@ def test_in_a_library_of_functions_the_largest_have_layers_and_the_others_when_a
     layers = layers_in("".join(kernels) + transformer(3))
     assert (len(layers.models), layers.models[-1].root.name) == (16, "@main")
     assert [each.repeats for each in layers.models_of("f299")[0].root.children] == [9]
+    with pytest.raises(InputError, match="not searched: 285 smaller functions"):
+        layers.named("decoder")
 
 
 @pytest.mark.parametrize("pipeline", ["cse", "fit-to-device"])
