@@ -72,13 +72,14 @@ class PipelineRun:
             return replace(request, log_step=(self.log, index)) if self.log else request
         if (last := done[-1].step).failed:  # it is still to come, as far as the text goes
             return replace(request, next_passes=(_bare(last), *request.next_passes))
+        request = replace(request, made_by=last.spec if done[-1].built_in else None)
+        if not self.engine.prints_steps:  # the view reads this step alone
+            return request
         starts = [at for at, each in enumerate(done) if is_bufferizer(each.step.name)]
         since = done[starts[-1] :] if starts else ()
         history = tuple((self.text(each.step.index - 1), _bare(each.step)) for each in since)
         request = replace(request, history=history, by_tool=bool(since) and not since[0].built_in)
-        if not done[-1].built_in:
-            return request
-        return replace(request, previous_text=self.text(index - 1), made_by=last.spec)
+        return replace(request, previous_text=self.text(index - 1)) if request.made_by else request
 
     def next_job(self) -> Job | None:
         """None once every pass has run, or one has failed."""

@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     view = VIEWS[arguments.view]
     settings = view_settings(view, arguments)
+    arguments.prints_steps = view.reads_earlier_steps
 
     def explain(subject: Subject) -> Answer:
         errors: tuple[Diagnostic, ...] = ()

@@ -62,6 +62,9 @@ def run(arguments: Namespace) -> int:
         raise usage_error(f"--before is for the graphs, l1 and roofline, not for {arguments.view}")
     if (arguments.layer or arguments.colour_by) and arguments.view not in (*VIEWS, "report"):
         raise usage_error(f"--layer and --colour-by are for graphs and reports, not for {arguments.view}")
+    arguments.prints_steps = bool(
+        export.reads_earlier_steps or arguments.before is not None or arguments.colour_by == "copied-bytes"
+    )
     if arguments.view in VIEWS:
         VIEWS[arguments.view].load()  # first, since PySide reads the source of each module imported after it
     start_qt(offscreen=True, theme=arguments.theme)

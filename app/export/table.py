@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from irlens.app.commands.options import inputs_of, view_settings
 from irlens.app.subject import Subject
@@ -29,9 +29,10 @@ class Export:
     write: Callable[[Subject, Namespace], tuple[Diagnostic, ...]]
     extensions: tuple[str, ...] = (".png", ".svg", ".pdf")
     has_before: bool = False  # whether it shows one step, so that `--before` can set another beside it
+    reads_earlier_steps: bool = True
 
 
-def _picture(draw: Callable[[Subject, Namespace], Drawn], has_before: bool = False) -> Export:
+def _picture(draw: Callable[[Subject, Namespace], Drawn], **traits: Any) -> Export:
     def write(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
         from irlens.views.export.output import save_picture
 
@@ -42,7 +43,7 @@ def _picture(draw: Callable[[Subject, Namespace], Drawn], has_before: bool = Fal
         notes = [Diagnostic(remark, file=arguments.output, severity="note")] if remark else []
         return (*(each.in_file(subject.text_name(subject.index)) for each in diagnostics), *notes)
 
-    return Export(write, has_before=has_before)
+    return Export(write, **traits)
 
 
 def _beside_earlier(
@@ -181,10 +182,13 @@ def _window(subject: Subject, arguments: Namespace) -> Drawn:
 
 
 EXPORTS = {
-    **{name: _picture(partial(_graph, view), has_before=True) for name, view in VIEWS.items()},
-    "l1": _picture(_l1, has_before=True),
-    "roofline": _picture(_roofline, has_before=True),
-    "ops": Export(_ops, (".csv",)),
+    **{
+        name: _picture(partial(_graph, view), has_before=True, reads_earlier_steps=view.reads_earlier_steps)
+        for name, view in VIEWS.items()
+    },
+    "l1": _picture(_l1, has_before=True, reads_earlier_steps=False),
+    "roofline": _picture(_roofline, has_before=True, reads_earlier_steps=False),
+    "ops": Export(_ops, (".csv",), reads_earlier_steps=False),
     "diff": _picture(_diff),
     "costs": _picture(_costs),
     "check": _picture(_check),

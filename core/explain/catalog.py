@@ -36,6 +36,7 @@ class View:
     package: str  # below `irlens.core`; it holds `view.py`, and may hold `sections.py`
     settings: tuple[Setting, ...] = ()
     is_summary: bool = False  # it is short for a model of any size, so it is drawn in layers only on request
+    reads_earlier_steps: bool = False
 
     def load(self) -> Analysis:
         # Imported late, so that the window and the outline-only views start without xDSL.
@@ -60,7 +61,7 @@ VIEWS = {
         View("dataflow", "Dataflow", "Which op feeds which?", "explain.dataflow"),
         View("loops", "Loops", "How are the loops nested, and what does each tile touch?", "explain.loops"),
         View("fusion", "Fusion", "What can be fused, and where?", "fusion.view"),
-        View("buffers", "Buffers", "Why is there a copy?", "bufferization.view"),
+        View("buffers", "Buffers", "Why is there a copy?", "bufferization.view", reads_earlier_steps=True),
         View("layouts", "Layouts", "Are these layout ops needed?", "tenstorrent.view"),
         View(
             "devices",

@@ -113,6 +113,10 @@ def test_only_the_step_that_is_asked_for_is_printed(irlens, tmp_path, monkeypatc
     assert ([step["changed"] for step in steps[1:]], prints) == ([True, True, False, True, False], [])
     assert "arith.mulf %a, %a" in irlens("opt", path, "-p", pipeline).out
     assert len(prints) == 1
+    assert "linalg.fill" in irlens("explain", "dataflow", path, "-p", pipeline).out
+    assert len(prints) == 2
+    assert irlens("export", "ops", path, "-p", pipeline, "-o", tmp_path / "ops.csv").status == 0
+    assert len(prints) == 3
 
 
 def test_a_pipeline_parses_its_input_and_nothing_else(irlens, tmp_path, parsed):
