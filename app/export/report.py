@@ -48,6 +48,8 @@ def _command(file: str, arguments: Namespace) -> str:
             (f"--{name}", getattr(arguments, name))
             for name in ("tool", "step", "function", "device", "layer", *settings)
         ),
+        ("--run-reproducer", arguments.run_reproducer or None),
+        *(("--input", path) for path in arguments.arrays),
         ("--colour-by", arguments.colour_by),
         *(("--view", name) for name in arguments.views or ()),
     ]

@@ -60,6 +60,6 @@ class Report:
 
 
 def report_command(path: str, options: Iterable[tuple[str, object]]) -> str:
-    """An option whose value is None is left out."""
-    words = [str(word) for option in options if option[1] is not None for word in option]
+    """An option whose value is None is left out, and one whose value is True stands alone."""
+    words = [str(word) for option in options if option[1] is not None for word in option if word is not True]
     return shlex.join(["irlens", "export", "report", path, *words, "-o", "report.html"])

@@ -133,7 +133,7 @@ class Review(Inquiry):
         document, sessions, options = self.document, self._workspace.sessions, self.document.options
         is_session = sessions.file and not sessions.has_unsaved_work
         path = sessions.file.path if sessions.file and is_session else document.input.path
-        if not path or (document.input.is_modified and not is_session):
+        if not path or ((document.input.is_modified or any(options.arrays.inputs)) and not is_session):
             return ""
         step = document.start if document.log and document.pipeline.specs else self._step
         chosen = [

@@ -3,6 +3,7 @@ import shlex
 import subprocess
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
@@ -72,6 +73,18 @@ def test_its_command_makes_it_again(irlens, report, monkeypatch):
     monkeypatch.chdir(report.parent)
     assert irlens(*shlex.split(page.sections["reproduce"].removeprefix("Reproduce"))[1:]).status == 0
     assert Page((report.parent / "report.html").read_text()).sections["changes"] == page.sections["changes"]
+
+
+def test_its_command_has_the_inputs_and_replays_a_reproducer(irlens, tmp_path, qapp):
+    (source := tmp_path / "crash.mlir").write_text("""func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
+      return %x : tensor<2xf32>
+    }
+    {-# external_resources: {mlir_reproducer: {pipeline: "builtin.module(cse)"}} #-}""")
+    np.save(x := tmp_path / "x.npy", np.ones(2, np.float32))
+    done = irlens("export", "report", source, "--run-reproducer", "--input", x, "-o", tmp_path / "out.html")
+    assert done.status == 0, done.err
+    command = Page((tmp_path / "out.html").read_text()).sections["reproduce"]
+    assert shlex.join([str(source), "--run-reproducer", "--input", str(x)]) in command
 
 
 def test_chromium_shows_it(report, tmp_path):
