@@ -82,10 +82,11 @@ class LayersPane(QWidget):
             item = _item(_in_two_rows(hit.title, self.fontMetrics(), room), hit.kind, hit)
             item.setToolTip(0, plain_tooltip(f"{hit.title}\n{hit.aside}"))
             self.hits.addTopLevelItem(item)
-        if first := self.hits.topLevelItem(0):
+            item.setDisabled(hit.op is None)
+        if (first := self.hits.topLevelItem(0)) and not first.isDisabled():
             self.hits.setCurrentItem(first)
         else:
-            self.hits.addTopLevelItem(item := _item("Nothing is found", "", None))
+            self.hits.insertTopLevelItem(0, item := _item("Nothing is found", "", None))
             item.setDisabled(True)
 
     def take_hit(self) -> None:
@@ -95,7 +96,11 @@ class LayersPane(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows go through the hits while the field keeps the focus."""
         move = _MOVES.get(Qt.Key(event.key())) if self.hits.isVisible() else None
-        if move and (item := self.hits.topLevelItem(self.hits.currentIndex().row() + move)):
+        if (
+            move
+            and (item := self.hits.topLevelItem(self.hits.currentIndex().row() + move))
+            and not item.isDisabled()
+        ):
             self.hits.setCurrentItem(item)
         else:
             super().keyPressEvent(event)

@@ -31,7 +31,11 @@ def search(text: str, query: str, function: str | None = None) -> list[Hit]:
         _weights(layers, wanted, function),
         _ops(layers, ops, query.lower()),
     )
-    return list(islice(chain(*(islice(hits, _MOST_OF_A_KIND) for hits in kinds)), MOST_HITS)) if query else []
+    found = list(islice(chain(*(islice(hits, _MOST_OF_A_KIND) for hits in kinds)), MOST_HITS))
+    if function is None and layers.left_out:
+        smaller = counted(layers.left_out, "smaller function")
+        found.append(Hit("note", f"Not searched: the layers and weights of {smaller}", "", None))
+    return found if query else []
 
 
 def _matches(wanted: list[str], words: list[str]) -> bool:

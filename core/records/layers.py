@@ -17,8 +17,8 @@ class LayerRow:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    kind: str  # "layer", "weight", "value", "op" or "attribute"
+    kind: str  # "layer", "weight", "value", "op", "attribute" or "note"
     title: str
     aside: str
-    op: int  # its outline index
+    op: int | None  # its outline index; a note has none
     layer: str | None = None  # the path, if it is a layer that was found

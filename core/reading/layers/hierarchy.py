@@ -107,7 +107,7 @@ class Layers:
             body for body in self.bodies if len(body.ops) > FEWEST_OPS and not _is_kernel(body.region.owner)
         }
         chosen = largest if len(large) > _MOST_MODELS else largest | large
-        self._left_out = len(self.bodies) - len(chosen)
+        self.left_out = len(self.bodies) - len(chosen)
         self.models = self._models_in([body for body in self.bodies if body in chosen])
         self.drawn = _worth_drawing(self.models)
         for model in self.drawn if len(self.drawn) > 1 else ():
@@ -176,8 +176,8 @@ class Layers:
                 return min(found, key=lambda layer: layer.path.count("/"))
         names = list(dict.fromkeys(layer.label for layer in everything))
         hint = suggestion(name, names) or ("; `irlens explain dataflow` lists them" if names else "")
-        if function is None and self._left_out:
-            hint += f" (not searched: {counted(self._left_out, 'smaller function')})"
+        if function is None and self.left_out:
+            hint += f" (not searched: {counted(self.left_out, 'smaller function')})"
         raise InputError(f"there is no layer named '{name}'{hint}")
 
 

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from irlens.core.explain.search import search
 from irlens.core.reading.layers.hierarchy import layers_of
 from irlens.core.reading.scanner import outline_of
 from irlens.core.records.examples import example
@@ -215,11 +216,13 @@ def test_each_of_many_functions_has_layers_under_its_own_name():
 
 def test_in_a_library_of_functions_the_largest_have_layers_and_the_others_when_asked():
     kernels = [residual_chain(9).replace("@main", f"@f{number}") for number in range(300)]
-    layers = layers_in("".join(kernels) + transformer(3))
+    layers = layers_in(text := "".join(kernels) + transformer(3))
     assert (len(layers.models), layers.models[-1].root.name) == (16, "@main")
     assert [each.repeats for each in layers.models_of("f299")[0].root.children] == [9]
     with pytest.raises(InputError, match="not searched: 285 smaller functions"):
         layers.named("decoder")
+    assert "285 smaller functions" in search(text, "query")[-1].title
+    assert not search(text, "query", "f299")
 
 
 @pytest.mark.parametrize("pipeline", ["cse", "fit-to-device"])
