@@ -38,6 +38,7 @@ class Judge:
 
     def __init__(self, function: Function, sample: Sample) -> None:
         self.function, self.sample = function, sample
+        self.has_excused_model = False  # a difference was put down to a model that magnifies rounding errors
 
     @cached_property
     def overflows(self) -> bool:
@@ -59,7 +60,8 @@ class Judge:
             return self._first_difference(outputs, allows_noise=True)
         found = self._first_difference(outputs, allows_noise=False)
         if found and self._agrees_on_weights(later):
-            return self._first_difference(outputs, allows_noise=True)
+            found = self._first_difference(outputs, allows_noise=True)
+            self.has_excused_model = not found
         return found
 
     def _agrees_on_weights(self, later: Function) -> bool:

@@ -24,6 +24,7 @@ from irlens.passes.inquiry.results import is_float
 _MISTAKES = ("out of bounds", "use after free", "double free", "undefined", "assertion", "race")
 _FEW_ELEMENTS, _FEW_STEPS, _ROUNDS = 64, 100_000, 4
 _COUNTS = (13, 37)
+_EXCUSED = "within the rounding errors that random weights magnify"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -84,7 +85,7 @@ def _most_steps(first: Outcome) -> int:
 
 def compare(earlier: Reference, function: Function, index: int) -> tuple[Verdict, Reference | None]:
     samples: list[Sample] = []
-    verdict, most_steps = None, None
+    verdict, most_steps, is_excused = None, None, False
     for sample in earlier.samples:
         judge = Judge(earlier.function, sample)
         try:
@@ -116,13 +117,14 @@ def compare(earlier: Reference, function: Function, index: int) -> tuple[Verdict
             else:
                 verdict = Verdict(index, "differs", found[0] + _on(sample.inputs), earlier.step, found[1])
                 verdict = _with_first_op(verdict, judge, function)
+        is_excused |= judge.has_excused_model
         samples.append(Sample(sample.inputs, outputs, outcome.footing, outcome.has_garbage))
     if not samples:
         return Verdict(index, "skipped", "the step before overflows on every set of inputs"), None
-    return verdict or _same(earlier, index), Reference(function, index, tuple(samples))
+    return verdict or _same(earlier, index, is_excused), Reference(function, index, tuple(samples))
 
 
-def _same(earlier: Reference, index: int) -> Verdict:
+def _same(earlier: Reference, index: int, is_excused: bool) -> Verdict:
     """An element that was NaN may become anything, so nothing is known of one that was NaN on every set."""
     first, blind = earlier.samples[0].outputs, {}
     for key, values in first.items():
@@ -135,7 +137,8 @@ def _same(earlier: Reference, index: int) -> Verdict:
         return Verdict(index, "skipped", "every output was NaN before, so nothing can be compared")
     worst = max(blind, key=blind.__getitem__, default="")
     how_much = "all" if count and blind[worst] == first[worst].size else "partly"
-    return Verdict(index, "same", f"but {worst} was {how_much} NaN" if count else "", earlier.step)
+    remarks = [_EXCUSED * is_excused, f"but {worst} was {how_much} NaN" * bool(count)]
+    return Verdict(index, "same", ", ".join(filter(None, remarks)), earlier.step)
 
 
 def _with_first_op(verdict: Verdict, judge: Judge, function: Function) -> Verdict:

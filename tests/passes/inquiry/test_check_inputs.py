@@ -148,7 +148,9 @@ def test_a_model_that_magnifies_rounding_errors_raises_no_alarm_and_hides_no_mis
     )
     old, new = (simulate(each).results[0].value for each in (before, reordered))
     assert abs(new - old).max() > 1e-3
-    assert verdict(before, reordered).status == status
+    found = verdict(before, reordered)
+    assert found.status == status
+    assert ("within the rounding errors" in found.sentence) == (status == "same")
 
 
 def test_outputs_that_are_nan_at_the_scale_of_weights_excuse_nothing():
