@@ -26,14 +26,15 @@ bench: $(VENV)/.installed-dev
 screenshots: $(VENV)/.installed
 	$(BIN)/python docs/screenshots.py $(RESNET)
 
-$(BIN)/python:
+# Without Debian's python3-venv, this fails after it has made bin/python. Only pip shows that it has worked.
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "irlens needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml $(COPIED) | $(BIN)/python
+$(VENV)/.installed: pyproject.toml $(COPIED) | $(BIN)/pip
 	$(INSTALL) .
 	@touch $@
 
-$(VENV)/.installed-dev: pyproject.toml $(COPIED) | $(BIN)/python
+$(VENV)/.installed-dev: pyproject.toml $(COPIED) | $(BIN)/pip
 	$(INSTALL) '.[dev]'
 	@touch $@ $(VENV)/.installed
