@@ -1,9 +1,6 @@
 """Starts Qt. Importing this module does not load it, so that a missing library can be named first."""
 
 import os
-import re
-import shutil
-import subprocess
 import sys
 from ctypes import CDLL
 from importlib.util import find_spec
@@ -11,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irlens.core.records.source import InputError
+from irlens.core.support.system_libraries import describe_missing
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
 _PLUGINS = {"xcb": "libqxcb.so", "offscreen": "libqoffscreen.so"}
-_DEBIAN_EXCEPTIONS = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0"}
 
 
 def has_display() -> bool:
@@ -70,28 +67,4 @@ def _check_libraries(platform: str) -> None:
     try:
         CDLL(str(plugin))
     except OSError as error:
-        missing = _unresolved(plugin) or re.findall(r"^(lib\S+): cannot open", str(error))
-        raise InputError(describe_missing(missing) if missing else f"Qt cannot start: {error}") from None
-
-
-def _unresolved(plugin: Path) -> list[str]:
-    """The loader stops at the first missing library; ldd lists them all."""
-    if not shutil.which("ldd"):
-        return []
-    listing = subprocess.run(["ldd", str(plugin)], capture_output=True, text=True, check=False).stdout
-    return sorted(set(re.findall(r"(\S+) => not found", listing)))
-
-
-def describe_missing(libraries: list[str]) -> str:
-    message = f"Qt needs {', '.join(libraries)}, which this system lacks"
-    if shutil.which("apt-get"):
-        packages = dict.fromkeys(_debian_package(library) for library in libraries)
-        return f"{message}; run: sudo apt-get install {' '.join(packages)}"
-    if shutil.which("dnf"):
-        return f"{message}; run: sudo dnf install " + " ".join(f"'{name}()(64bit)'" for name in libraries)
-    return f"{message}; install what provides it with your package manager"
-
-
-def _debian_package(library: str) -> str:
-    stem, _, version = library.lower().partition(".so.")
-    return _DEBIAN_EXCEPTIONS.get(library, f"{stem}-{version}" if stem[-1].isdigit() else stem + version)
+        raise InputError(describe_missing(error, plugin) or f"Qt cannot start: {error}") from None

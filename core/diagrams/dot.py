@@ -13,6 +13,7 @@ from irlens.core.diagrams.metrics import label_rows, label_size
 from irlens.core.records.diagram import Edge
 from irlens.core.records.layout import Point, Rect, Route
 from irlens.core.records.source import InputError
+from irlens.core.support.system_libraries import describe_missing
 
 _STDERR = 2
 _ATTEMPTS = ("newrank=true", "newrank=false", "newrank=true remincross=false mclimit=0.01")
@@ -30,7 +31,10 @@ def place_with_dot(graph: Graph) -> Block:
 
 
 def _run_dot(text: str) -> Any:
-    import pygraphviz  # slow to import, and the window's process never needs it
+    try:
+        import pygraphviz  # slow to import, and the window's process never needs it
+    except ImportError as error:
+        raise InputError(describe_missing(error) or f"Graphviz cannot start: {error}") from None
 
     with _silenced():
         return json.loads(pygraphviz.AGraph(string=text).draw(format="json0", prog="dot"))

@@ -1,3 +1,4 @@
+import builtins
 import os
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import pytest
 from PySide6.QtGui import QImage
 
 from irlens.app import qt
+from irlens.core.diagrams import dot
+from irlens.core.records.source import InputError
 from irlens.views.style import apply_theme
 from irlens.views.theme import DARK
 
@@ -97,15 +100,36 @@ def test_it_needs_no_display(source):
     assert QImage(str(output)).pixelColor(1, 1) == DARK.surface
 
 
+@pytest.fixture
+def lacking(tmp_path, monkeypatch):
+    """A Debian whose ldd misses libraries of both Qt and Graphviz."""
+    (tmp_path / "apt-get").touch(0o755)
+    (tmp_path / "ldd").touch(0o755)
+    (tmp_path / "ldd").write_text("""#!/bin/sh
+    case "$*" in *libq*) echo "libEGL.so.1 => not found"; echo "libdbus-1.so.3 => not found";; esac
+    case "$*" in *_graphviz*) echo "libXrender.so.1 => not found";; esac""")
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks libraries")
-def test_a_missing_library_is_named_with_its_package(irlens, source, monkeypatch):
+def test_all_that_qt_and_graphviz_lack_is_named_with_its_packages(irlens, source, lacking, monkeypatch):
     def refuse(path):
         raise OSError("libxcb-icccm.so.4: cannot open shared object file")
 
     monkeypatch.setattr(qt, "CDLL", refuse)
-    monkeypatch.setattr(
-        qt, "_unresolved", lambda plugin: ["libxcb-icccm.so.4", "libEGL.so.1", "libdbus-1.so.3"]
-    )
-    monkeypatch.setattr(qt.shutil, "which", lambda name: name == "apt-get")
     done = irlens("export", "dataflow", source, "-o", source.with_suffix(".png"))
-    assert done.status == 1 and "sudo apt-get install libxcb-icccm4 libegl1 libdbus-1-3" in done.err
+    assert done.status == 1
+    assert "sudo apt-get install libegl1 libxrender1 libdbus-1-3 libxcb-icccm4\n" in done.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks libraries")
+def test_what_graphviz_alone_lacks_is_named_too(lacking, monkeypatch):
+    def refuse(name, *_):
+        if name == "pygraphviz":
+            raise ImportError("libXrender.so.1: cannot open shared object file")
+        return real(name, *_)
+
+    real = builtins.__import__
+    monkeypatch.setattr(builtins, "__import__", refuse)
+    with pytest.raises(InputError, match=r"sudo apt-get install libxrender1$"):
+        dot._run_dot("digraph {}")
