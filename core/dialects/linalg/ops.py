@@ -23,6 +23,11 @@ from irlens.core.ir.assembly.formats import Format
 from irlens.core.ir.assembly.syntax import adopt, class_name, define
 
 _PRIMITIVES = {f"linalg.{name}" for name in ("generic", "map", "reduce", "transpose", "broadcast")}
+_FUNCTION_PROPERTY = {
+    "linalg.elementwise": "kind",
+    "linalg.elemwise_unary": "fun",
+    "linalg.elemwise_binary": "fun",
+}
 _XDSL = {op.name: op for op in Linalg.operations}
 # xDSL's own maps and payloads are missing or wrong for some ops, so its classes get these too.
 _NAMED_METHODS = {
@@ -42,9 +47,8 @@ def _named(name: str) -> Any:
     if kind is None:
         kind = irdl_op_definition(type(class_name(name), (NamedOperation,), {"name": name, **_NAMED_METHODS}))
     is_windowed = name in ROWS and ROWS[name].window
-    properties = (
-        "strides dilations" if is_windowed else "cast kind fun" + " indexing_maps" * (name != "linalg.matmul")
-    )
+    properties = "strides dilations" if is_windowed else f"cast {_FUNCTION_PROPERTY.get(name, '')}"
+    properties += " indexing_maps" * (not is_windowed and name != "linalg.matmul")
     return adopt(kind, NAMED, properties, check_structured, methods=_NAMED_METHODS, is_local=True)
 
 

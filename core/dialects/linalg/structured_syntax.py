@@ -11,11 +11,10 @@ from irlens.core.dialects.linalg.indexing import default_maps, indexing_maps, in
 from irlens.core.dialects.linalg.payloads import Payload, payload_of
 from irlens.core.dialects.linalg.table import ROWS
 from irlens.core.ir.assembly.directives import integers
-from irlens.core.ir.assembly.op_printer import OpPrinter, is_default
+from irlens.core.ir.assembly.op_printer import MEMOIZED, OpPrinter, is_default
 from irlens.core.ir.assembly.parser import OpParser
 from irlens.core.ir.assembly.syntax import Custom, assemble
 
-MEMOIZED = "linalg.memoized_indexing_maps"
 _TRAITS = ("doc", "indexing_maps", "iterator_types", "library_call")
 _WITH_PAYLOAD = ("linalg.map", "linalg.reduce")
 _LISTS = ("dimensions", "permutation")
@@ -112,7 +111,7 @@ def _print_named(printer: OpPrinter, op: Operation) -> None:
     if name == "linalg.contract" or maps != default_maps(op):
         printer.write(" indexing_maps = ", printer.spell(ArrayAttr(map(AffineMapAttr, maps))))
     is_signed = "cast" in op.properties and "cast_signed" in str(op.properties["cast"])
-    printer.print_rest(op, ("kind", "indexing_maps", MEMOIZED, "cast" if is_signed else ""))
+    printer.print_rest(op, ("kind", "indexing_maps", "cast" if is_signed else ""))
     print_ins_outs(printer, op)
     printer.write(printer.arrow(op.result_types))
 
@@ -186,7 +185,7 @@ def _print_primitive(printer: OpPrinter, op: Any) -> None:
     print_ins_outs(printer, op)
     for name in op.properties.keys() & _LISTS:
         printer.write(f" {name} = {list(op.properties[name].get_values())}")
-    printer.print_rest(op, (*_LISTS, MEMOIZED))
+    printer.print_rest(op, _LISTS)
     if has_payload and not short:
         with printer.indented():
             printer.print_string("\n(")

@@ -13,7 +13,8 @@ from irlens.core.ir.assembly.syntax import SYNTAX
 from irlens.core.ir.opaque import FORM, OpaqueOp
 from irlens.core.ir.program import Source
 
-_SEGMENTS = "operandSegmentSizes"
+MEMOIZED = "linalg.memoized_indexing_maps"
+_DERIVED = ("operandSegmentSizes", MEMOIZED)  # from what the custom form shows
 _STRICT_DIALECTS = ("memref.", "vector.", "bufferization.")
 _SHORT_NAMES = {
     "builtin.module": ("module", "builtin.module"),
@@ -80,14 +81,13 @@ class OpPrinter(AttributePrinter):
             self.write(self._dictionaries[key][1])
 
     def print_rest(self, op: Operation, shown: Container[str] = (), lead: str = " ") -> None:
-        """The dictionary of the attributes and properties that the op's syntax has not shown."""
+        """The dictionary of the attributes, and of the properties that the op's syntax has not shown."""
         if not (op.attributes or op.properties):
             return
-        rest = {name: each for name, each in op.attributes.items() if name not in shown}
+        rest = {name: each for name, each in op.attributes.items() if name not in _DERIVED}
         for name, each in op.properties.items():
-            if name not in shown and name != _SEGMENTS and not is_default(op, name):
+            if name not in shown and name not in _DERIVED and not is_default(op, name):
                 rest[name] = each
-        rest.pop(_SEGMENTS, None)
         if rest and self._lacks_spelling(op, rest):
             self._unspelled = op
         if rest and (spellings := self.source.spellings):

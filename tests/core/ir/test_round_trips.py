@@ -32,6 +32,21 @@ def test_an_empty_in_parallel_is_left_out():
     assert print_program(load(text)) == text
 
 
+def test_an_attribute_is_kept_whatever_its_name():
+    t = "tensor<2xf32>"
+    names = "{dimensions = 1 : i8, dynamic_sizes = 2 : i8, kind = 3 : i8, step = 4 : i8, types = 5 : i8}"
+    text = f"""func.func @f(%x: {t}) {{
+      call @f(%x) {names} : ({t}) -> ()
+      %e = tensor.empty() {names} : {t}
+      %0 = linalg.abs {names} ins(%x : {t}) outs(%e : {t}) -> {t}
+      %1 = linalg.transpose ins(%x : {t}) outs(%e : {t}) permutation = [0] {names}
+      return
+    }}"""
+    assert not opaque_ops(load(text))
+    assert print_program(load(text)).count(names) == 4
+    assert_round_trip(text)
+
+
 def test_linalg_ops_that_mlir_22_no_longer_has():
     a, b = "tensor<2x3xf32>", "tensor<3x3xf32>"
     text = f"""func.func @main(%a: {a}) -> {b} {{
