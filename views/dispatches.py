@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.dispatches import Column, DispatchRow, Milestone, columns_for
 from irlens.views.painting import plain_tooltip
-from irlens.views.placeholder import Placeholder
+from irlens.views.placeholder import Pages
 from irlens.views.theme import current
 from irlens.views.widgets.layouts import column, row
 from irlens.views.widgets.tables import alignment, compact_table
@@ -20,19 +20,19 @@ _WIDEST = 420
 _GAP = " "  # between a figure and the text to its right
 
 
-class DispatchesPane(QStackedWidget):
+class DispatchesPane(Pages):
     site_selected = Signal(object)  # Site
     dispatch_chosen = Signal(str)  # its exported name, or nothing for all
     dispatch_clicked = Signal(str)  # the same, whether or not only its steps are wanted
     milestone_chosen = Signal(object)  # Milestone
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(QWidget())
         self.rows: Sequence[DispatchRow] = ()
         self.columns: list[Column] = []
         self.model = QStandardItemModel(self)
         self.model.setSortRole(_SORTED_BY)
-        self.table, self.placeholder, self.summary = compact_table(self.model), Placeholder(), ElidedLabel("")
+        self.table, self.summary = compact_table(self.model), ElidedLabel()
         self.table.setAccessibleName("Dispatches")
         self.table.setEditTriggers(self.table.EditTrigger.NoEditTriggers)
         self.table.setHorizontalScrollMode(self.table.ScrollMode.ScrollPerPixel)
@@ -45,15 +45,12 @@ class DispatchesPane(QStackedWidget):
         self.only.setChecked(True)
         self.only.toggled.connect(self._choose)
         self._order: tuple[str, bool] = ("Line", False)  # a column's title, and whether it descends
-        self._page = QWidget()
         bar = row(self.summary, self.only, margins=(8, 1, 4, 1), grow=self.summary)
         self.milestones: list[QPushButton] = []
         self._milestone_parts: list[QWidget] = []
         self._milestone_bar = row(margins=(8, 0, 4, 0))
         self._milestone_bar.setSpacing(6)
-        self._page.setLayout(column(bar, self._milestone_bar, self.table, grow=self.table))
-        self.addWidget(self.placeholder)
-        self.addWidget(self._page)
+        self.content.setLayout(column(bar, self._milestone_bar, self.table, grow=self.table))
         self.setFocusProxy(self.table)
 
     @property
@@ -61,11 +58,10 @@ class DispatchesPane(QStackedWidget):
         chosen = self.table.selectionModel().selectedRows()
         return self.rows[chosen[0].data(_ROW)] if chosen else None
 
-    def show_message(self, title: str, detail: str, error: bool = False, button: str = "") -> None:
+    def show_message(self, title: str, detail: str = "", error: bool = False, button: str = "") -> None:
         self.rows = ()
         self.model.clear()
-        self.placeholder.show_message(title, detail, error, button)
-        self.setCurrentWidget(self.placeholder)
+        super().show_message(title, detail, error, button)
 
     def show_rows(self, rows: Sequence[DispatchRow], summary: str, is_log: bool) -> None:
         self.rows, self.columns = rows, columns_for(rows)
@@ -78,7 +74,7 @@ class DispatchesPane(QStackedWidget):
             self.table.setColumnWidth(at, min(self.table.columnWidth(at) + 12, _WIDEST))
         self.summary.setText(summary)
         self.only.setVisible(is_log)
-        self.setCurrentWidget(self._page)
+        self.show_content()
 
     def show_milestones(self, milestones: Sequence[Milestone]) -> None:
         self.milestones.clear()

@@ -7,14 +7,13 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTextDocument
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QListView,
-    QStackedWidget,
     QStyledItemDelegate,
     QStyleOptionViewItem,
 )
 
 from irlens.core.records.explanation import Finding
 from irlens.core.support.phrasing import format_bytes
-from irlens.views.placeholder import Placeholder
+from irlens.views.placeholder import Pages
 from irlens.views.theme import current
 from irlens.views.widgets.markup import coloured, link_markup, sentence_markup
 
@@ -22,17 +21,15 @@ Index = QModelIndex | QPersistentModelIndex
 _MAX_LINKS, _ACTION = 8, "action"
 
 
-class FindingsPane(QStackedWidget):
+class FindingsPane(Pages):
     site_selected = Signal(object)  # Site; its op is -1 where only the line is known
     pass_requested = Signal(object)  # AddPass
 
     def __init__(self) -> None:
-        super().__init__()
-        self.list, self.placeholder = _List(self), Placeholder()
+        super().__init__(sentences := _List(self))
+        self.list = sentences
         self.findings: Sequence[Finding] = ()
         self._is_following = False
-        self.addWidget(self.placeholder)
-        self.addWidget(self.list)
         self.setFocusProxy(self.list)
 
     def show_findings(self, findings: Sequence[Finding], otherwise: str) -> None:

@@ -1,7 +1,7 @@
 """What a pane shows when it has nothing else: why, and what would fill it."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
 from irlens.views.theme import ui_font
 from irlens.views.widgets.layouts import on_base
@@ -13,8 +13,8 @@ _LONGEST = 1200
 class Placeholder(QWidget):
     activated = Signal()
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         on_base(self)
         self.title, self.detail, self.button = summary_label(), summary_label("muted"), QPushButton()
         self.title.setFont(ui_font(1.15, bold=True))
@@ -36,3 +36,24 @@ class Placeholder(QWidget):
         self.detail.setText(detail[:_LONGEST])
         self.button.setText(button)
         self.button.setVisible(bool(button))
+
+
+class Pages(QStackedWidget):
+    """The `content` of a pane, or a message in its place."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self.placeholder, self.content = Placeholder(), content
+        self.addWidget(self.placeholder)
+        self.addWidget(content)
+
+    @property
+    def shows_content(self) -> bool:
+        return self.currentWidget() is self.content
+
+    def show_content(self) -> None:
+        self.setCurrentWidget(self.content)
+
+    def show_message(self, title: str, detail: str = "", error: bool = False, button: str = "") -> None:
+        self.placeholder.show_message(title, detail, error, button)
+        self.setCurrentWidget(self.placeholder)

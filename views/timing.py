@@ -56,7 +56,7 @@ class TimingPane(StackedPane):
         self.table.fill(titles, [_row(timing, each) for each in self.passes], range(1, 5), [0, 5])
         self.table.select_quietly(-1)
         self.summary.setText(timing.sentence)
-        self.setCurrentWidget(self.content)
+        self.show_content()
 
 
 def _row(timing: Timing, timed: PassTime) -> list[Cell]:

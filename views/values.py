@@ -5,7 +5,7 @@ from functools import partial
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHeaderView, QPushButton, QStackedLayout, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from irlens.core.records.arrays import ArrayFile, Arrays, Port, Values
 from irlens.core.records.diagram import Role
@@ -13,7 +13,7 @@ from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.support.phrasing import counted, shortened
 from irlens.views.controls import BusyTag
 from irlens.views.painting import plain_tooltip
-from irlens.views.placeholder import Placeholder
+from irlens.views.placeholder import Pages
 from irlens.views.theme import current
 from irlens.views.widgets import layouts
 from irlens.views.widgets.text import plain_label
@@ -24,14 +24,14 @@ _ROLES = {"same": Role.GOOD, "differs": Role.BAD, "not comparable": Role.WARNING
 _SLOT = Qt.ItemDataRole.UserRole
 
 
-class ValuesPane(QWidget):
+class ValuesPane(Pages):
     choice_requested = Signal(str, int)  # `inputs` or `expected`, and the position
     removal_requested = Signal(str, int)
     run_requested = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
-        self.placeholder, self.summary, self.table = Placeholder(), plain_label(wrap=True), QTreeWidget()
+        super().__init__(QWidget())
+        self.summary, self.table = plain_label(wrap=True), QTreeWidget()
         self.choose, self.remove = QPushButton("Choose a .npy file…"), QPushButton("Remove")
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setRootIsDecorated(False)
@@ -40,11 +40,7 @@ class ValuesPane(QWidget):
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.summary.setMinimumWidth(1)
         bar = layouts.row(self.summary, self.choose, self.remove, margins=(10, 4, 8, 4), grow=self.summary)
-        self._content = QWidget()
-        self._content.setLayout(layouts.column(bar, self.table, grow=self.table))
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(self._content)
+        self.content.setLayout(layouts.column(bar, self.table, grow=self.table))
         self._busy = BusyTag(self.table)
         self.placeholder.activated.connect(self.run_requested)
         self.table.currentItemChanged.connect(self._offer)
@@ -52,13 +48,12 @@ class ValuesPane(QWidget):
         self.choose.clicked.connect(partial(self._request, is_choice=True))
         self.remove.clicked.connect(partial(self._request, is_choice=False))
 
-    def show_message(self, title: str, detail: str, is_error: bool = False) -> None:
+    def show_message(self, title: str, detail: str = "", error: bool = False, button: str = "") -> None:
         self._busy.stop()
-        self.placeholder.show_message(title, detail, is_error, "Try again" if title else "")
-        self._pages.setCurrentWidget(self.placeholder)
+        super().show_message(title, detail, error, button)
 
     def show_busy(self) -> None:
-        if self._pages.currentWidget() is self._content:
+        if self.shows_content:
             self.summary.setText("Simulating…")
             self._busy.start("Simulating…")
         else:
@@ -73,7 +68,7 @@ class ValuesPane(QWidget):
         self.table.setCurrentIndex(self.table.model().index(min(row, self.table.topLevelItemCount() - 1), 0))
         self.summary.setText(_summary(values))
         self._offer()
-        self._pages.setCurrentWidget(self._content)
+        self.show_content()
 
     def _add_rows(self, kind: str, ports: Sequence[Port], files: Sequence[ArrayFile | None]) -> None:
         for place, (port, file) in enumerate(zip_longest(ports, files)):

@@ -79,6 +79,7 @@ class ValuesPresenter(PanePresenter):
 
     def _failed(self, cause: Diagnostic) -> None:
         if cause is CANCELLED:
-            self.holder.pane.show_message("Nothing was run", "The simulation was cancelled.")
+            title, why = "Nothing was run", "The simulation was cancelled."
         else:
-            self.holder.pane.show_message("This step cannot be run", str(self.document.placed(cause)), True)
+            title, why = "This step cannot be run", str(self.document.placed(cause))
+        self.holder.pane.show_message(title, why, cause is not CANCELLED, "Try again")

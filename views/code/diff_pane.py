@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QTextBlock
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.views.code.code_view import NO_LINES, CodeView, Span
@@ -14,7 +14,7 @@ from irlens.views.code.find_bar import FindBar
 from irlens.views.code.gutter import GutterMark
 from irlens.views.code.sheet import Sheet, SheetLoader
 from irlens.views.controls import icon_button
-from irlens.views.placeholder import Placeholder
+from irlens.views.placeholder import Pages
 from irlens.views.theme import current
 from irlens.views.widgets.layouts import column, row
 from irlens.views.widgets.text import ElidedLabel
@@ -61,17 +61,14 @@ class DiffPane(QWidget):
         self.view.setAccessibleName("Diff")
         self.find_bar = FindBar(self.view)
         self.heading = ElidedLabel()
-        self.placeholder = Placeholder()
         self.unpin = icon_button(
             "close", "Compare with the previous step again", lambda: self.unpinned.emit()
         )
-        self._stack, self._loader = QStackedWidget(), SheetLoader(self)
-        self._stack.addWidget(self.placeholder)
-        self._stack.addWidget(self.view)
+        self._pages, self._loader = Pages(self.view), SheetLoader(self)
         previous = icon_button("up", "Previous change", lambda: self.jump(-1))
         following = icon_button("down", "Next change", lambda: self.jump(1))
         bar = row(self.heading, self.unpin, previous, following, margins=(10, 1, 4, 1), grow=self.heading)
-        self.setLayout(column(bar, self._stack, self.find_bar, grow=self._stack))
+        self.setLayout(column(bar, self._pages, self.find_bar, grow=self._pages))
         self.setFocusProxy(self.view)
         self.view.picked.connect(self._picked)
 
@@ -86,8 +83,7 @@ class DiffPane(QWidget):
     def show_message(self, title: str, detail: str = "", error: bool = False) -> None:
         self._loader.abandon()
         self.view.diff = None
-        self.placeholder.show_message(title, detail, error)
-        self._stack.setCurrentWidget(self.placeholder)
+        self._pages.show_message(title, detail, error)
         self.shown.emit()
 
     def show_diff(self, diff: DiffListing) -> None:
@@ -115,7 +111,7 @@ class DiffPane(QWidget):
     def _show(self, diff: DiffListing, sheet: Sheet) -> None:
         before, self.view.diff = self.view.sheet, diff
         self.view.digits = len(str(max(diff.numbers, default=10)))
-        self._stack.setCurrentWidget(self.view)
+        self._pages.show_content()
         self.view.start_afresh()
         self.view.marks = {line: [_REWIRED] for line in diff.rewired}
         self.view.show_sheet(sheet)

@@ -53,10 +53,10 @@ class CheckPane(StackedPane):
         )
         self.table.select_quietly(-1 if wrong is None else wrong)
         self.map.show_verdict(None if wrong is None else verdicts[wrong])
-        self.setCurrentWidget(self.content)
+        self.show_content()
 
     def picture(self) -> Picture | None:
-        verdict = self.map.verdict if self.currentWidget() is self.content else None
+        verdict = self.map.verdict if self.shows_content else None
         return error_picture(verdict.difference, verdict.sentence) if verdict and verdict.difference else None
 
     def _choose(self, row: int) -> None:

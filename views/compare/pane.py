@@ -36,7 +36,7 @@ class ComparePane(StackedPane):
         self.table.fill(titles, [_row(comparison, pair) for pair in comparison.pairs], numeric, names)
         self.summary.setText(divergence_sentence(comparison))
         self.divergence_button.setEnabled(comparison.first_divergence is not None)
-        self.setCurrentWidget(self.content)
+        self.show_content()
 
     def go_to_divergence(self) -> None:
         if self.comparison and (row := self.comparison.first_divergence) is not None:

@@ -4,28 +4,24 @@ from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from irlens.views.placeholder import Placeholder
+from irlens.views.placeholder import Pages
 from irlens.views.theme import switch
 from irlens.views.widgets import layouts
 from irlens.views.widgets.tables import Cell, Index, Rows
 
 
-class StackedPane(QStackedWidget):
-    """Its `content`, or why there is none."""
+class StackedPane(Pages):
+    """Its `content`, or why there is none, always under the same title."""
 
     def __init__(self, title: str, why: str, button: str = "") -> None:
-        super().__init__()
-        self.placeholder, self.content = Placeholder(), layouts.on_base(QWidget())
+        super().__init__(layouts.on_base(QWidget()))
         self._title, self._button = title, button
-        self.addWidget(self.placeholder)
-        self.addWidget(self.content)
         self.show_empty(why)
 
     def show_empty(self, why: str) -> None:
-        self.placeholder.show_message(self._title, why, button=self._button)
-        self.setCurrentWidget(self.placeholder)
+        self.show_message(self._title, why, button=self._button)
 
     def arrange(self, bar: Sequence[QWidget], stretched: QWidget, body: QWidget) -> None:
         """A row of controls above the body."""

@@ -117,7 +117,7 @@ class SweepPane(StackedPane):
             self._suggest()
             self._chosen = None
         if self._options:
-            self.setCurrentWidget(self.content)
+            self.show_content()
         else:
             self.show_empty(_NO_OPTIONS)
 

@@ -50,7 +50,7 @@ class CostsPane(StackedPane):
         if steps:
             self.chart.show_curves(Curves(steps, costs))
             self._write_answer()
-            self.setCurrentWidget(self.content)
+            self.show_content()
 
     def set_step(self, step: int) -> None:
         self.chart.step = step

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QStackedLayout, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QTabBar, QTabWidget, QWidget
 
 from irlens.core.records.device import Core
 from irlens.core.records.diagram import AddPass
@@ -21,7 +21,7 @@ from irlens.views.device.widgets import GridPanel, PlotPanel
 from irlens.views.export.picture import Picture
 from irlens.views.legend import Legend
 from irlens.views.painting import plain_tooltip
-from irlens.views.placeholder import Placeholder
+from irlens.views.placeholder import Pages
 from irlens.views.style import icon
 from irlens.views.widgets import layouts
 from irlens.views.widgets.tables import compact_table
@@ -37,31 +37,28 @@ class DevicePane(QWidget):
     pass_requested = Signal(object)  # AddPass
     run_requested = Signal()
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.moment: Moment | None = None
-        self.placeholder, self.legend = Placeholder(), Legend()
-        self.grid, self.plot = GridPanel(), PlotPanel()
+        self.grid, self.plot, self.legend = GridPanel(), PlotPanel(), Legend()
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.status, self.fault = ElidedLabel(tone=""), summary_label("error")
         self.lists, self.buffers = QTabBar(), BufferTable()
         self.table = compact_table(self.buffers)
-        self.sections, self.ops, memory = QTabWidget(), OpsPage(), QWidget()
+        self.sections, self.ops = QTabWidget(), OpsPage()
         self.play_button = icon_button("play", "Play", self.toggle_play)
         self.dram_button = text_button("DRAM", "Show a DRAM bank in place of a core's L1", checkable=True)
         self.remedy_button, self.all_clear = QPushButton(), plain_label(tone="good")
         self._remedy: AddPass | None = None
         self._timer = QTimer(self)
-        self._content = self._assemble()
+        self._memory = Pages(self._assemble())
+        self.placeholder = self._memory.placeholder
         self.sections.setTabPosition(QTabWidget.TabPosition.West)
         self.sections.setObjectName("sections")
-        self.sections.addTab(memory, "Memory")
+        self.sections.addTab(self._memory, "Memory")
         self.sections.addTab(self.ops, "Ops")
         self.setLayout(layouts.column(self.sections))
         self.ops.site_selected.connect(self.site_selected)
-        self._pages = QStackedLayout(memory)
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(self._content)
         self._busy = BusyTag(self.plot)
         self._timer.timeout.connect(self._tick)
         self.placeholder.activated.connect(self.run_requested)
@@ -129,7 +126,7 @@ class DevicePane(QWidget):
         self.legend.set_keys(device_keys(run))
         self._show(moment := Moment.most_telling(run))
         self.all_clear.setText(all_clear_of(moment.bank))
-        self._pages.setCurrentWidget(self._content)
+        self._memory.show_content()
 
     def _offer_remedy(self, run: Run) -> None:
         cure = next((each for each in run.advice if each.kind == "clash" and each.action), None)
@@ -231,8 +228,7 @@ class DevicePane(QWidget):
     def _show_placeholder(self, title: str, detail: str, error: bool = False, button: str = "") -> None:
         self._stop()
         self.moment = None
-        self.placeholder.show_message(title, detail, error, button)
-        self._pages.setCurrentWidget(self.placeholder)
+        self._memory.show_message(title, detail, error, button)
 
     def _show(self, moment: Moment) -> None:
         self.moment, count = moment, moment.bank.trace.event_count

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Signal
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from irlens.core.records.layout import Card, Focus, Layout
 from irlens.core.records.source import Diagnostic, Site
@@ -14,7 +14,7 @@ from irlens.views.graph.layer_bar import LayerBar
 from irlens.views.graph.overview import Overview
 from irlens.views.graph.scene import GraphScene
 from irlens.views.legend import Legend
-from irlens.views.placeholder import Placeholder
+from irlens.views.placeholder import Pages
 from irlens.views.theme import switch
 from irlens.views.widgets.layouts import column, on_base, row
 from irlens.views.widgets.text import plain_label
@@ -22,16 +22,16 @@ from irlens.views.widgets.text import plain_label
 _ZOOM_STEP = 1.25
 
 
-class GraphPane(QWidget):
+class GraphPane(Pages):
     site_selected = Signal(object)  # Site
     pass_requested = Signal(object)  # AddPass
     focus_changed = Signal(object)  # Focus: lay the diagram out again with it
     retry_requested = Signal()
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__(on_base(QWidget()))
         self.focus_state = Focus()
-        self.canvas, self.placeholder, self.legend = Canvas(), Placeholder(), Legend()
+        self.canvas, self.legend = Canvas(), Legend()
         self.note = plain_label(tone="muted", wrap=True)
         self._selection: Sequence[int] = ()  # an op, then the ops around it
         self._others: Sequence[int] = ()  # ops that are selected along with it
@@ -45,11 +45,8 @@ class GraphPane(QWidget):
         self.canvas.enter_clicked.connect(lambda card: self.go_into(card.layer))
         self._isolate_button = icon_button("isolate", "Isolate the selection (U)", self.toggle_isolate)
         self._isolate_button.setCheckable(True)
-        self._drawing = self._assemble()
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(self._drawing)
-        self._busy = BusyTag(self._drawing)
+        self._assemble()
+        self._busy = BusyTag(self.content)
         self.setFocusProxy(self.canvas)
         self.placeholder.activated.connect(self.retry_requested)
         self.canvas.card_clicked.connect(self._choose)
@@ -57,7 +54,7 @@ class GraphPane(QWidget):
         self.canvas.action_clicked.connect(self._request_pass)
         switch().changed.connect(self._recolour)
 
-    def _assemble(self) -> QWidget:
+    def _assemble(self) -> None:
         self.note.setMinimumWidth(1)
         self.note.setContentsMargins(10, 3, 10, 2)
         self.legend.setContentsMargins(10, 0, 6, 0)
@@ -69,15 +66,13 @@ class GraphPane(QWidget):
             spacing=0,
         )
         footer = row(self.legend, column(None, tools), margins=(0, 0, 4, 0), grow=self.legend)
-        drawing = on_base(QWidget())
         parts = (self.bar, self.canvas, self.note, footer)
-        drawing.setLayout(column(*parts, margins=(0, 0, 0, 2), grow=self.canvas))
-        return drawing
+        self.content.setLayout(column(*parts, margins=(0, 0, 0, 2), grow=self.canvas))
 
     @property
     def scene(self) -> GraphScene | None:
         """The graph on show."""
-        return self.canvas.graph if self._pages.currentWidget() is self._drawing else None
+        return self.canvas.graph if self.shows_content else None
 
     def show_layout(self, layout: Layout, keep_view: bool = True, scene: GraphScene | None = None) -> None:
         """`scene` is that layout's, if the caller has already filled one."""
@@ -91,7 +86,7 @@ class GraphPane(QWidget):
         self.bar.show_focus(layout.focus)
         self.bar.setVisible(any(card.layer for card in layout.cards))
         self._busy.stop()
-        self._pages.setCurrentWidget(self._drawing)
+        self.show_content()
         self.note.setText(layout.note)
         self.note.setVisible(bool(layout.note))
         self.canvas.show_graph(scene or GraphScene(layout), keep_view)
@@ -104,19 +99,17 @@ class GraphPane(QWidget):
                 self.canvas.pin(QPointF(card.rect.x + card.rect.width / 2, card.rect.y), held[1], scale)
 
     def show_empty(self, why: str, button: str = "") -> None:
-        self.placeholder.show_message("Nothing to draw", why, button=button)
-        self._pages.setCurrentWidget(self.placeholder)
+        self.show_message("Nothing to draw", why, button=button)
 
     def show_error(self, diagnostic: Diagnostic) -> None:
         button = "" if diagnostic.line else "Try again"  # as after a worker was killed
-        self.placeholder.show_message("This view cannot be drawn", str(diagnostic), True, button)
-        self._pages.setCurrentWidget(self.placeholder)
+        self.show_message("This view cannot be drawn", str(diagnostic), True, button)
 
     def show_busy(self, text: str = "") -> None:
         if self.scene:
             self._busy.start(text or "Drawing…")
         else:
-            self.placeholder.show_message("", text or "Drawing…")
+            self.show_message("", text or "Drawing…")
 
     def select(
         self,
