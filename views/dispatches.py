@@ -11,7 +11,7 @@ from irlens.core.records.dispatches import Column, DispatchRow, Milestone, colum
 from irlens.views.painting import plain_tooltip
 from irlens.views.placeholder import Pages
 from irlens.views.theme import current
-from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.layouts import clear, column, row
 from irlens.views.widgets.tables import alignment, compact_table
 from irlens.views.widgets.text import ElidedLabel, text_button
 
@@ -47,9 +47,7 @@ class DispatchesPane(Pages):
         self._order: tuple[str, bool] = ("Line", False)  # a column's title, and whether it descends
         bar = row(self.summary, self.only, margins=(8, 1, 4, 1), grow=self.summary)
         self.milestones: list[QPushButton] = []
-        self._milestone_parts: list[QWidget] = []
-        self._milestone_bar = row(margins=(8, 0, 4, 0))
-        self._milestone_bar.setSpacing(6)
+        self._milestone_bar = row(margins=(8, 0, 4, 0), spacing=6)
         self.content.setLayout(column(bar, self._milestone_bar, self.table, grow=self.table))
         self.setFocusProxy(self.table)
 
@@ -78,8 +76,7 @@ class DispatchesPane(Pages):
 
     def show_milestones(self, milestones: Sequence[Milestone]) -> None:
         self.milestones.clear()
-        while self._milestone_parts:
-            self._milestone_parts.pop().deleteLater()
+        clear(self._milestone_bar)
         for each in milestones:
             button, label = QPushButton(each.title), ElidedLabel(each.origin)
             button.setToolTip(f"Go to step {each.step}")
@@ -87,7 +84,6 @@ class DispatchesPane(Pages):
             button.clicked.connect(lambda _=False, each=each: self.milestone_chosen.emit(each))
             self._milestone_bar.addWidget(button)
             self._milestone_bar.addWidget(label, stretch=len(each.origin))
-            self._milestone_parts += (button, label)
             self.milestones.append(button)
 
     def sort_by(self, title: str) -> None:

@@ -2,22 +2,18 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTextDocument
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QListView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtWidgets import QListView
 
 from irlens.core.records.explanation import Finding
 from irlens.core.support.phrasing import format_bytes
 from irlens.views.placeholder import Pages
 from irlens.views.theme import current
 from irlens.views.widgets.markup import coloured, link_markup, sentence_markup
+from irlens.views.widgets.painted_list import PaintedList
+from irlens.views.widgets.tables import Index
 
-Index = QModelIndex | QPersistentModelIndex
 _MAX_LINKS, _ACTION = 8, "action"
 
 
@@ -37,21 +33,19 @@ class FindingsPane(Pages):
         self.setCurrentWidget(self.list if findings else self.placeholder)
         if findings != self.findings:
             self.findings = findings
-            self.list.sentences.setStringList([finding.sentence for finding in findings])
+            self.list.texts.setStringList([finding.sentence for finding in findings])
 
     def select(self, op: int | None) -> None:
         """Keeps to the current finding if the op takes part in it."""
         now = self.list.currentIndex().row()
         rows = [n for n, each in enumerate(self.findings) if any(mark.site.op == op for mark in each.marks)]
         if now not in rows and not self._is_following:
-            self.list.is_quiet = True
-            self.list.setCurrentIndex(self.list.sentences.index(rows[0] if rows else -1))
-            self.list.is_quiet = False
+            self.list.put_cursor(rows[0] if rows else -1)
 
     def go(self, direction: int) -> None:
         now = self.list.currentIndex().row()
         row = (now + direction if now >= 0 else min(direction, 0)) % len(self.findings)
-        self.list.setCurrentIndex(self.list.sentences.index(row))
+        self.list.setCurrentIndex(self.list.texts.index(row))
         self.follow(row, "0")
 
     @property
@@ -74,21 +68,16 @@ class FindingsPane(Pages):
             self._is_following = False
 
 
-class _List(QListView):
+class _List(PaintedList):
     def __init__(self, pane: FindingsPane) -> None:
-        super().__init__(wordWrap=True)
-        self.setAccessibleName("Findings")
+        super().__init__("Findings")
+        self._pane = pane
+        self.setWordWrap(True)
         self.setMouseTracking(True)
-        self._pane, self.is_quiet = pane, False
-        self.sentences = QStringListModel(self)
-        self.setModel(self.sentences)
-        self.setItemDelegate(_Delegate(self))
         self.setLayoutMode(QListView.LayoutMode.Batched)
         self.setBatchSize(20)
         self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
 
     def text_of(self, row: int) -> QTextDocument:
         document = QTextDocument()
@@ -98,13 +87,20 @@ class _List(QListView):
         document.setTextWidth(self.viewport().width())
         return document
 
+    def row_size(self, number: int) -> QSize:
+        return self.text_of(number).size().toSize()
+
+    def paint_row(self, painter: QPainter, area: QRect, number: int) -> None:
+        if number == self.currentIndex().row():
+            painter.fillRect(area, current().selection)
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, current().raised)
+        painter.translate(area.topLeft())
+        self.text_of(number).drawContents(painter)
+
     def currentChanged(self, now: Index, before: Index) -> None:
         super().currentChanged(now, before)
         if now.isValid() and not self.is_quiet:
             self._pane.follow(now.row(), "0")
-
-    def keyboardSearch(self, search: str) -> None:
-        """Letters are the window's commands."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
@@ -128,25 +124,6 @@ class _List(QListView):
             return ""
         document = self.text_of(index.row())
         return document.documentLayout().anchorAt(point - self.visualRect(index).topLeft())
-
-
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: _List) -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return self._view.text_of(index.row()).size().toSize()
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        area = option.rect
-        painter.save()
-        if index.row() == self._view.currentIndex().row():
-            painter.fillRect(area, current().selection)
-        painter.fillRect(area.left(), area.bottom(), area.width(), 1, current().raised)
-        painter.translate(area.topLeft())
-        self._view.text_of(index.row()).drawContents(painter)
-        painter.restore()
 
 
 def _markup(finding: Finding) -> str:

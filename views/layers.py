@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.layers import Hit, LayerRow
 from irlens.views.painting import plain_tooltip
 from irlens.views.theme import current
 from irlens.views.widgets.layouts import column, row
+from irlens.views.widgets.tables import RECORD, item_with_aside, two_columns
 
-_RECORD = Qt.ItemDataRole.UserRole
 _MOVES = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
@@ -28,10 +28,11 @@ class LayersPane(QWidget):
         super().__init__()
         self.field = QLineEdit(placeholderText="Find a layer, op or weight", clearButtonEnabled=True)
         self.field.setAccessibleName("Find a layer, op, value, weight or attribute")
-        self.tree, self.hits = _two_columns("Layers"), _two_columns("Found")
+        self.tree, self.hits = two_columns("2px 4px 2px 0"), two_columns("2px 4px 2px 6px")
+        self.tree.setAccessibleName("Layers")
+        self.hits.setAccessibleName("Found")
         self.hits.setRootIsDecorated(False)
         self.hits.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.hits.setStyleSheet("QTreeView::item { padding: 2px 4px 2px 6px }")
         self.hits.setUniformRowHeights(False)
         self.hits.hide()
         self._rows: list[LayerRow] = []
@@ -40,11 +41,11 @@ class LayersPane(QWidget):
         self.setFocusProxy(self.tree)
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.currentItemChanged.connect(
-            lambda item: self.layer_chosen.emit(item.data(0, _RECORD)) if item else None
+            lambda item: self.layer_chosen.emit(item.data(0, RECORD)) if item else None
         )
-        self.tree.itemActivated.connect(lambda item: self.layer_entered.emit(item.data(0, _RECORD)))
-        self.tree.itemExpanded.connect(lambda item: self.layer_toggled.emit(item.data(0, _RECORD), True))
-        self.tree.itemCollapsed.connect(lambda item: self.layer_toggled.emit(item.data(0, _RECORD), False))
+        self.tree.itemActivated.connect(lambda item: self.layer_entered.emit(item.data(0, RECORD)))
+        self.tree.itemExpanded.connect(lambda item: self.layer_toggled.emit(item.data(0, RECORD), True))
+        self.tree.itemCollapsed.connect(lambda item: self.layer_toggled.emit(item.data(0, RECORD), False))
         self.hits.itemClicked.connect(self.take_hit)
         self.hits.itemActivated.connect(self.take_hit)
         self.field.textChanged.connect(self._switch)
@@ -65,7 +66,7 @@ class LayersPane(QWidget):
         self._items, parents = {}, [tree.invisibleRootItem()]
         for each in self._rows:
             mark = f"{current().role(Role.WARNING).glyph} " * bool(each.differs)
-            self._items[each.path] = item = _item(mark + each.title, each.aside, each.path)
+            self._items[each.path] = item = item_with_aside(mark + each.title, each.aside, each.path)
             item.setToolTip(0, plain_tooltip(f"{each.path} {each.differs}"))
             if each.has_children:
                 item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
@@ -79,28 +80,25 @@ class LayersPane(QWidget):
         self.hits.clear()
         for hit in hits:
             room = self.hits.viewport().width() - self.fontMetrics().horizontalAdvance(hit.kind) - 28
-            item = _item(_in_two_rows(hit.title, self.fontMetrics(), room), hit.kind, hit)
+            item = item_with_aside(_in_two_rows(hit.title, self.fontMetrics(), room), hit.kind, hit)
             item.setToolTip(0, plain_tooltip(f"{hit.title}\n{hit.aside}"))
             self.hits.addTopLevelItem(item)
             item.setDisabled(hit.op is None)
         if (first := self.hits.topLevelItem(0)) and not first.isDisabled():
             self.hits.setCurrentItem(first)
         else:
-            self.hits.insertTopLevelItem(0, item := _item("Nothing is found", "", None))
+            self.hits.insertTopLevelItem(0, item := item_with_aside("Nothing is found", ""))
             item.setDisabled(True)
 
     def take_hit(self) -> None:
-        if (item := self.hits.currentItem()) and (hit := item.data(0, _RECORD)):
+        if (item := self.hits.currentItem()) and (hit := item.data(0, RECORD)):
             self.hit_chosen.emit(hit)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows go through the hits while the field keeps the focus."""
         move = _MOVES.get(Qt.Key(event.key())) if self.hits.isVisible() else None
-        if (
-            move
-            and (item := self.hits.topLevelItem(self.hits.currentIndex().row() + move))
-            and not item.isDisabled()
-        ):
+        item = self.hits.topLevelItem(self.hits.currentIndex().row() + move) if move else None
+        if item and not item.isDisabled():
             self.hits.setCurrentItem(item)
         else:
             super().keyPressEvent(event)
@@ -110,19 +108,6 @@ class LayersPane(QWidget):
         self.tree.setVisible(not text.strip())
 
 
-def _two_columns(name: str) -> QTreeWidget:
-    tree = QTreeWidget(columnCount=2)
-    tree.setUniformRowHeights(True)
-    tree.setIndentation(12)
-    tree.setAccessibleName(name)
-    tree.setHeaderHidden(True)
-    tree.setStyleSheet("QTreeView::item { padding: 2px 4px 2px 0 }")
-    tree.header().setStretchLastSection(False)
-    tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-    tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-    return tree
-
-
 def _in_two_rows(title: str, metrics: QFontMetrics, room: int) -> str:
     """Paths differ in their middle, by the number of a block, so a long one is broken and not cut."""
     breaks = [found.end() for found in re.finditer(r"[/ ]|\.(?!\d)", title)]
@@ -130,11 +115,3 @@ def _in_two_rows(title: str, metrics: QFontMetrics, room: int) -> str:
         return title
     at = min(breaks, key=lambda at: abs(2 * at - len(title)))
     return f"{title[:at]}\n{title[at:]}"
-
-
-def _item(title: str, aside: str, record: object) -> QTreeWidgetItem:
-    item = QTreeWidgetItem([title, aside])
-    item.setData(0, _RECORD, record)
-    item.setForeground(1, current().muted)
-    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return item

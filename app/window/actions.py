@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcutEvent
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from irlens.app.window.commands import MENUS, OP_MENU, STEP_MENU, Command
 from irlens.core.records.examples import examples
 from irlens.views.controls import action_button
 from irlens.views.style import MODES, icon
+from irlens.views.widgets.layouts import clear
 
 if TYPE_CHECKING:
     from irlens.app.presenters.registry import PaneCommand
@@ -90,16 +91,12 @@ class Actions(QObject):
     def offer_result_buttons(self) -> None:
         """One for each command that belongs to the tab of the results that is in sight."""
         assert self._workspace
-        tools, result = self._workspace.panes.result_tools, self._workspace.panes.result
-        layout = tools.layout()
-        assert layout
-        for button in tools.findChildren(QToolButton):
-            button.hide()
-            button.deleteLater()
-        for name, text in result.buttons.items():
+        panes = self._workspace.panes
+        clear(panes.result_buttons)
+        for name, text in panes.result.buttons.items():
             self.named[name].setIconText(text)
             button = action_button(self.named[name])
-            layout.addWidget(button)
+            panes.result_buttons.addWidget(button)
             button.show()
         self.update()
 

@@ -86,8 +86,8 @@ class Panes:
         self.banners = {
             topic: Banner() for topic in ("recovery", "consent", "error", "spelling", "file", "steps")
         }
-        self.result_tools = QWidget()
-        self.result_tools.setLayout(row(margins=(0, 0, 4, 0), spacing=0))
+        self.result_tools, self.result_buttons = QWidget(), row(margins=(0, 0, 4, 0), spacing=0)
+        self.result_tools.setLayout(self.result_buttons)
 
     def _place(self) -> None:
         """From the outside in, since Qt styles all that a widget holds anew whenever it gets a parent."""

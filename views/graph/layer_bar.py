@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolButton, QWidget
 from irlens.core.diagrams.metrics import elide
 from irlens.core.explain.catalog import FIGURES
 from irlens.core.records.layout import Focus
-from irlens.views.widgets.layouts import row
+from irlens.views.widgets.layouts import clear, row
 from irlens.views.widgets.text import plain_label, text_button
 
 
@@ -34,10 +34,7 @@ class LayerBar(QWidget):
 
     def show_focus(self, focus: Focus) -> None:
         self.figures.setCurrentIndex(max(self.figures.findData(focus.figure), 0))
-        while item := self._trail.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
+        clear(self._trail)
         names, self.crumbs = focus.layer.split("/") if focus.layer else [], []
         for depth, name in enumerate(["Whole model", *names]):
             if depth:

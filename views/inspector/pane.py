@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
 
 from irlens.core.records.diagram import AddPass
 from irlens.core.records.explanation import Finding
@@ -13,6 +13,7 @@ from irlens.views.controls import BusyTag
 from irlens.views.inspector.figures import GridView, TileView
 from irlens.views.inspector.markup import finding_markup, row_markup
 from irlens.views.theme import current, mono_font, switch, ui_font
+from irlens.views.widgets.layouts import clear, column
 from irlens.views.widgets.markup import coloured
 
 INVITATION = "Select an op in the text or in a graph to see its types, producers and users."
@@ -25,27 +26,20 @@ class InspectorPane(QScrollArea):
     pass_requested = Signal(object)  # AddPass
     source_requested = Signal(str, int)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
         self.inspection: Inspection | None = None
         self._findings: tuple[Finding, ...] = ()
         self.find_source: Callable[[str], str | None] = lambda file: None  # where such a file is, if anywhere
         self._sources: dict[str, tuple[str, int]] = {}
         self._actions: dict[str, AddPass] = {}  # by the target of each one's link
         self._message = INVITATION
-        self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumWidth(250)
-        page = QWidget()
-        page.setObjectName("inspector")
-        self._page = QVBoxLayout(page)
-        self._page.setContentsMargins(14, 12, 14, 12)
-        self._column = QVBoxLayout()
-        self._column.setSpacing(2)
-        self._page.addLayout(self._column)
-        self._page.addStretch(1)
-        self._page_widget = page
-        self.setWidget(page)
+        self._page, self._column = QWidget(), column(spacing=2)
+        self._page.setObjectName("inspector")
+        self._page.setLayout(column(self._column, None, margins=(14, 12, 14, 12)))
+        self.setWidget(self._page)
         self._busy, self._is_outdated = BusyTag(self), False
         switch().changed.connect(self._rebuild)
         self._rebuild()
@@ -74,14 +68,11 @@ class InspectorPane(QScrollArea):
         self._rebuild()
 
     def _rebuild(self) -> None:
-        while item := self._column.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
+        clear(self._column)
         self._actions.clear()
         self._sources.clear()
         theme, inspection = current(), self.inspection
-        self._page_widget.setStyleSheet(f"#inspector {{ background: {theme.surface.name()} }}")
+        self._page.setStyleSheet(f"#inspector {{ background: {theme.surface.name()} }}")
         if inspection is None:
             self._add_text(coloured(self._message, theme.muted))
             return

@@ -2,24 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import (
-    QEvent,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRectF,
-    QSize,
-    QStringListModel,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QListView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QToolTip,
-)
+from PySide6.QtWidgets import QToolTip
 
 from irlens.core.records.comparison import Verdict
 from irlens.core.records.timing import time_of
@@ -27,12 +12,13 @@ from irlens.views.painting import plain_tooltip
 from irlens.views.steps.row_painter import paint_row, title_left
 from irlens.views.steps.rows import HOLDERS, Row
 from irlens.views.theme import current
+from irlens.views.widgets.painted_list import PaintedList
+from irlens.views.widgets.tables import Index
 
-Index = QModelIndex | QPersistentModelIndex
 _OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
-class StepList(QListView):
+class StepList(PaintedList):
     step_chosen = Signal(int)
     end_chosen = Signal(int)  # the last step of a phase or dispatch, which is to stay shut
     row_opened = Signal(object)  # Row: a fold or group to open or shut, or a pass whose options to edit
@@ -40,8 +26,8 @@ class StepList(QListView):
     cursor_moved = Signal()
 
     def __init__(self) -> None:
-        super().__init__(uniformItemSizes=True)
-        self.setAccessibleName("Steps")
+        super().__init__("Steps")
+        self.setUniformItemSizes(True)
         self.rows: Sequence[Row] = ()
         self.badge_of: Callable[[int], str] = lambda step: ""  # asked only for the rows in sight
         self.verdicts: Mapping[int, Verdict] = {}
@@ -50,12 +36,6 @@ class StepList(QListView):
         self._shown_step = -1
         self._dragged: Row | None = None
         self._held: int | None = None
-        self._is_updating = False
-        self._titles = QStringListModel(self)
-        self.setModel(self._titles)
-        self.setItemDelegate(_Delegate(self))
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
     @property
@@ -63,45 +43,55 @@ class StepList(QListView):
         return self._row(self.currentIndex())
 
     def set_rows(self, rows: Sequence[Row]) -> None:
-        self._is_updating = True
+        self.is_quiet = True
         scroll, cursor = self.verticalScrollBar().value(), self.currentIndex().row()
         self.rows = rows
-        self._titles.setStringList([row.title for row in rows])
+        self.texts.setStringList([row.title for row in rows])
         self.doItemsLayout()
-        self.setCurrentIndex(self._titles.index(min(cursor, len(rows) - 1)))
+        self.setCurrentIndex(self.texts.index(min(cursor, len(rows) - 1)))
         self.verticalScrollBar().setValue(scroll)
         self.shown_row = self._row_holding(self._shown_step)
-        self._is_updating = False
+        self.is_quiet = False
         self.hold_cursor(self._held)
 
     def show_step(self, index: int) -> None:
         self._shown_step, self.shown_row = index, self._row_holding(index)
         if self._held is None:
-            self._put_cursor(self.shown_row)
+            self.put_cursor(self.shown_row)
         self.viewport().update()
 
     def scroll_to_row(self, number: int) -> None:
-        self.scrollTo(self._titles.index(number), QAbstractItemView.ScrollHint.PositionAtTop)
+        self.scrollTo(self.texts.index(number), self.ScrollHint.PositionAtTop)
 
     def hold_cursor(self, position: int | None) -> None:
         """Keeps the cursor on that pass of the pipeline while it reruns."""
         self._held = position
         for number, row in enumerate(self.rows if position is not None else ()):
             if row.position == position:
-                self._put_cursor(number)
+                self.put_cursor(number)
 
-    def _put_cursor(self, number: int) -> None:
-        self._is_updating = True
-        self.setCurrentIndex(self._titles.index(number))
-        self._is_updating = False
+    def row_size(self, number: int) -> QSize:
+        return QSize(80, self.fontMetrics().height() + 10)
+
+    def paint_row(self, painter: QPainter, area: QRect, number: int) -> None:
+        row, costs, verdict = self.rows[number], "", None
+        if row.step and row.kind == "step":
+            costs, verdict = self.badge_of(row.step.index), self.verdicts.get(row.step.index)
+        if number == self.currentIndex().row():
+            painter.fillRect(area, current().raised)
+        status = verdict.status if verdict else ""
+        paint_row(painter, QRectF(area), row, costs, status, number == self.shown_row)
+        if number == self.drop_row:
+            edge = area.top() if number < self.currentIndex().row() else area.top() + area.height() - 2
+            painter.fillRect(area.left(), edge, area.width(), 2, current().accent)
 
     def currentChanged(self, now: Index, before: Index) -> None:
         super().currentChanged(now, before)
         row = self._row(now)
-        self._held = self._held if self._is_updating else None
-        if not self._is_updating and row and row.kind == "step" and row.step:
+        self._held = self._held if self.is_quiet else None
+        if not self.is_quiet and row and row.kind == "step" and row.step:
             self.step_chosen.emit(row.step.index)
-        elif not self._is_updating and row and _stands_for_its_end(row):
+        elif not self.is_quiet and row and _stands_for_its_end(row):
             self.end_chosen.emit(row.last)
         self.cursor_moved.emit()
 
@@ -111,9 +101,6 @@ class StepList(QListView):
         super().resizeEvent(event)
         if 0 <= top < event.oldSize().height():
             self.scrollTo(self.currentIndex())
-
-    def keyboardSearch(self, search: str) -> None:
-        """Letters are the window's commands."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _OPENING_KEYS and (row := self.cursor_row):
@@ -126,9 +113,9 @@ class StepList(QListView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row = self._row(self.indexAt(event.position().toPoint()))
         is_on_title = row is not None and event.position().x() > title_left(row)
-        self._is_updating = bool(row and row.kind in HOLDERS)  # a click on its arrow only opens it
+        self.is_quiet = bool(row and row.kind in HOLDERS)  # a click on its arrow only opens it
         super().mousePressEvent(event)
-        self._is_updating = False
+        self.is_quiet = False
         if row and event.button() == Qt.MouseButton.LeftButton:
             self._dragged = row if row.position is not None else None
             if is_on_title and _stands_for_its_end(row):
@@ -149,7 +136,7 @@ class StepList(QListView):
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        dragged, target = self._dragged, self._row(self._titles.index(self.drop_row))
+        dragged, target = self._dragged, self._row(self.texts.index(self.drop_row))
         self._dragged, self.drop_row = None, -1
         super().mouseReleaseEvent(event)
         if dragged and target:
@@ -166,7 +153,7 @@ class StepList(QListView):
             words += [f"Check: {verdict.status} {verdict.sentence}"] if verdict else []
         elif row and row.step:
             words = [row.title, f"steps {row.step.index} to {row.last}; {row.changing:,} changed the IR"]
-        QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(words)) if words else "", self)
+        QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(words)), self)
         return True
 
     def _row(self, index: Index) -> Row | None:
@@ -182,29 +169,3 @@ class StepList(QListView):
 
 def _stands_for_its_end(row: Row) -> bool:
     return row.kind in ("phase", "dispatch") and not row.is_open
-
-
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: StepList) -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(80, self._view.fontMetrics().height() + 10)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, number, area = self._view, index.row(), QRectF(option.rect)
-        painter.save()
-        if number == view.currentIndex().row():
-            painter.fillRect(area, current().raised)
-        row = view.rows[number]
-        step = row.step.index if row.step and row.kind == "step" else None
-        costs, verdict = (
-            "" if step is None else view.badge_of(step),
-            view.verdicts.get(-1 if step is None else step),
-        )
-        paint_row(painter, area, row, costs, verdict.status if verdict else "", number == view.shown_row)
-        if number == view.drop_row:
-            edge = area.top() if number < view.currentIndex().row() else area.bottom() - 2
-            painter.fillRect(QRectF(area.left(), edge, area.width(), 2), current().accent)
-        painter.restore()

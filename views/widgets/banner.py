@@ -11,7 +11,7 @@ from irlens.core.support.phrasing import shortened
 from irlens.views.controls import icon_button
 from irlens.views.painting import plain_tooltip
 from irlens.views.theme import current
-from irlens.views.widgets.layouts import row
+from irlens.views.widgets.layouts import clear, row
 from irlens.views.widgets.text import plain_label
 
 Offer = tuple[str, Callable[[], object]]
@@ -35,9 +35,7 @@ class Banner(QWidget):
         self._role = role
         self.label.setText(shortened(text, _MAX_LENGTH))
         self.label.setToolTip(plain_tooltip(text) if len(text) > _MAX_LENGTH else "")
-        for button in self.buttons:
-            button.hide()
-            button.deleteLater()
+        clear(self._offers)
         self.buttons = [QPushButton(title) for title, _ in offers]
         for button, (_, act) in zip(self.buttons, offers, strict=True):
             button.clicked.connect(lambda _=False, act=act: act())

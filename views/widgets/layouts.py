@@ -36,6 +36,13 @@ def _fill(
     return layout
 
 
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
 def split(*widgets: QWidget, sizes: list[int], collapsible: bool = False) -> QSplitter:
     splitter = QSplitter(childrenCollapsible=collapsible)
     for widget in widgets:

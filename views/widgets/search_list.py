@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from irlens.views.theme import current
 from irlens.views.widgets.layouts import column
+from irlens.views.widgets.tables import item_with_aside, two_columns
 
 _MOVES = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.Key_PageDown: 10}
 
@@ -28,15 +28,9 @@ class SearchList(QWidget):
         self._choices: Sequence[Choice] = ()
         self._matches: list[int] = []
         self.field = QLineEdit(placeholderText=prompt)
-        self.list = QTreeWidget(columnCount=2)
-        self.list.setHeaderHidden(True)
+        self.list = two_columns("3px")
         self.list.setRootIsDecorated(False)
-        self.list.setUniformRowHeights(True)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.list.setStyleSheet("QTreeView::item { padding: 3px }")
-        self.list.header().setStretchLastSection(False)
-        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.setLayout(column(self.field, self.list, spacing=6))
         self.setFocusProxy(self.field)
         self.field.textChanged.connect(self._narrow)
@@ -71,10 +65,7 @@ class SearchList(QWidget):
         texts = (" ".join(choice).lower() for choice in self._choices)
         self.list.clear()
         self._matches = sorted((n for n, text in enumerate(texts) if all(w in text for w in words)), key=rank)
-        items = [QTreeWidgetItem(list(self._choices[number][:2])) for number in self._matches]
-        for item in items:
-            item.setForeground(1, current().muted)
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        items = [item_with_aside(*self._choices[number][:2]) for number in self._matches]
         self.list.addTopLevelItems(items)
         if items:
             self.list.setCurrentItem(items[0])

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QTreeWidget, QTreeWidgetItem
 
 from irlens.core.records.diagram import Role
 from irlens.views.painting import plain_tooltip
 from irlens.views.theme import current, mono_font
 
 Index = QModelIndex | QPersistentModelIndex
+RECORD = Qt.ItemDataRole.UserRole
 _ROOT, _Data = QModelIndex(), Qt.ItemDataRole
 
 
@@ -77,3 +78,24 @@ def compact_table(model: QAbstractItemModel) -> QTableView:
     table.horizontalHeader().setStretchLastSection(True)
     table.horizontalHeader().setHighlightSections(False)
     return table
+
+
+def two_columns(padding: str) -> QTreeWidget:
+    """For items that come from `item_with_aside`."""
+    tree = QTreeWidget(columnCount=2)
+    tree.setUniformRowHeights(True)
+    tree.setHeaderHidden(True)
+    tree.setIndentation(12)
+    tree.setStyleSheet(f"QTreeView::item {{ padding: {padding} }}")
+    tree.header().setStretchLastSection(False)
+    tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+    return tree
+
+
+def item_with_aside(title: str, aside: str, record: object = None) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([title, aside])
+    item.setData(0, RECORD, record)
+    item.setForeground(1, current().muted)
+    item.setTextAlignment(1, alignment(is_numeric=True))
+    return item
