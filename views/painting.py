@@ -71,9 +71,10 @@ def draw_box(
     stroke: QColor | None = None,
     radius: float = 0,
     width: float = 1,
+    style: Qt.PenStyle = Qt.PenStyle.SolidLine,
 ) -> None:
     painter.setBrush(fill if fill is not None else Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(stroke, width) if stroke is not None else QPen(Qt.PenStyle.NoPen))
+    painter.setPen(QPen(stroke, width, style) if stroke is not None else QPen(Qt.PenStyle.NoPen))
     painter.drawRoundedRect(rect, radius, radius)
 
 

@@ -35,16 +35,10 @@ def apply_theme(mode: str = "system") -> None:
     switch().changed.emit()
 
 
-def icon(name: str, colour: QColor | None = None) -> QIcon:
-    """One of resources/icons, by default in a grey that suits both themes."""
-    return _icon(name, colour.name() if colour else "#7b8696")
-
-
 @cache
-def _icon(name: str, colour: str) -> QIcon:
-    drawing = QSvgRenderer(
-        QByteArray((_ICONS / f"{name}.svg").read_bytes().replace(b"#7b8696", colour.encode()))
-    )
+def icon(name: str) -> QIcon:
+    """One of resources/icons, which are in a grey that suits both themes."""
+    drawing = QSvgRenderer(QByteArray((_ICONS / f"{name}.svg").read_bytes()))
     result = QIcon()
     for side in (16, 32, 64):
         pixmap = QPixmap(side, side)

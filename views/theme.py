@@ -36,6 +36,12 @@ def mix(first: QColor, second: QColor, share: float) -> QColor:
     return QColor(red, green, blue)
 
 
+def faded(colour: QColor, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
 @dataclass(frozen=True, slots=True)
 class Swatch:
     """How one role looks."""
@@ -65,10 +71,7 @@ class Theme:
     added_word: QColor
     removed: QColor
     removed_word: QColor
-    changed: QColor
-    syntax: Mapping[
-        str, QColor
-    ]  # op, value, type, attribute, symbol, block, keyword, number, string, comment
+    syntax: Mapping[str, QColor]  # by the kind of token
 
     @property
     def dark(self) -> bool:
@@ -107,7 +110,6 @@ def _theme(column: int) -> Theme:
         "added_word": ("#ace5d1", "#1d5a4a"),
         "removed": ("#fdece2", "#38231b"),
         "removed_word": ("#f9c7aa", "#6b3720"),
-        "changed": ("#fff6d9", "#332d17"),
     }
     syntax = {
         "op": ("#0b5cad", "#79b8ff"),

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from irlens.core.reading.weight_store import whole
 from irlens.core.records.diagram import Role
+from irlens.core.records.diff import Span
 from irlens.views.code import folding
 from irlens.views.code.gutter import Gutter, GutterMark
 from irlens.views.code.highlighting import highlight, qt_column
 from irlens.views.code.listing import STAND_IN, Elisions
 from irlens.views.code.sheet import FONT_SCALE, Sheet
-from irlens.views.theme import current, mix, mono_font, switch
+from irlens.views.theme import current, faded, mix, mono_font, switch
 
-Span = tuple[int, int]
 NO_LINES = (0, 0)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -223,9 +223,7 @@ class CodeView(QPlainTextEdit):
             painter.setPen(theme.text)
             painter.drawText(chip, _CENTRED, "…")
         if self.active and not self.active[0] <= block.blockNumber() + 1 <= self.active[1]:
-            veil = QColor(theme.surface)
-            veil.setAlpha(150)
-            painter.fillRect(place.adjusted(0, 0, 0, -1), veil)
+            painter.fillRect(place.adjusted(0, 0, 0, -1), faded(theme.surface, 150 / 255))
 
     def _span_rect(self, block: QTextBlock, place: QRectF, span: Span) -> QRectF:
         """Of a span that wraps, the part on its first row."""

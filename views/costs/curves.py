@@ -15,7 +15,7 @@ from irlens.views.costs.axis import StepAxis
 from irlens.views.export.picture import Picture
 from irlens.views.legend import Key
 from irlens.views.painting import draw_box, draw_text
-from irlens.views.theme import current
+from irlens.views.theme import current, faded
 
 _LABELS, _AXIS, _RIGHT = 236, 34, 10
 _NAMED_COLUMN = 58  # narrower columns show only step numbers
@@ -53,14 +53,9 @@ class Curves:
         return _AXIS + ROW_HEIGHT * len(self.names)
 
     def legend(self) -> list[Key]:
-        keys = [Key("in the IR", lambda painter, rect: _sample(painter, rect, Qt.PenStyle.SolidLine))]
+        keys = [_line_key("in the IR", Qt.PenStyle.SolidLine)]
         if self.has_predicted:
-            keys.append(
-                Key(
-                    "predicted after bufferization: ≈1, (+1)",
-                    lambda p, r: _sample(p, r, Qt.PenStyle.DashLine),
-                )
-            )
+            keys.append(_line_key("predicted after bufferization: ≈1, (+1)", Qt.PenStyle.DashLine))
         if self.has_unknown:
             keys.append(Key("unknown", lambda painter, rect: _unknown(painter, rect, "?")))
         return keys
@@ -129,9 +124,8 @@ class Curves:
         for step, (before, after) in enumerate(zip(self.costs, self.costs[1:], strict=False), 1):
             if before and after and before is not after:
                 old, new = before.actual[name], after.actual[name]
-                if change := (0 if old is None or new is None else new - old) or change_of(
-                    before, after, name
-                ):
+                written = 0 if old is None or new is None else new - old
+                if change := written or change_of(before, after, name):
                     jumps[step] = change
         return jumps
 
@@ -179,7 +173,7 @@ class Curves:
             label = QRectF(left, min(top, row.bottom() - 14), width, 13)
             if not any(label.adjusted(-8, -99, 8, 99).intersects(other) for other in taken):
                 taken.append(label)
-                draw_box(painter, label, _faded(theme.surface, 0.85), radius=3)
+                draw_box(painter, label, faded(theme.surface, 0.85), radius=3)
                 draw_text(painter, label, text, theme.text, 10, align=0.5)
 
     def _paint_phases(self, painter: QPainter, axis: QRectF) -> None:
@@ -188,7 +182,7 @@ class Curves:
         for phase in self.axis.phases:
             band = self.column(axis, phase.steps.start, len(phase.steps))
             if phase.is_nested:
-                painter.fillRect(band, _faded(theme.faint, 0.18))
+                painter.fillRect(band, faded(theme.faint, 0.18))
             painter.fillRect(QRectF(round(band.left()), band.top(), 1, band.height() - 4), theme.border)
             name = "…" if phase.is_nested else phase.name
             for top, text, ink in ((3, str(phase.steps.start), theme.muted), (16, name, theme.text)):
@@ -204,13 +198,9 @@ class Curves:
         )
         for step in range(0, len(self.steps), 1 if width >= 24 else every):
             column, each = self.column(axis, step), self.steps[step]
-            ink = (
-                theme.role(Role.BAD).ink
-                if each.failed
-                else theme.text
-                if each.changed or not step
-                else theme.faint
-            )
+            ink = theme.text if each.changed or not step else theme.faint
+            if each.failed:
+                ink = theme.role(Role.BAD).ink
             number = QRectF(column.center().x() - 22, axis.top() + 3, 44, 13)
             if number.right() <= axis.right() + 22:
                 draw_text(painter, number, str(step), theme.muted, 10, align=0.5)
@@ -230,20 +220,17 @@ def _steps(
         (line.lineTo if abs(span.left() - right) < 0.01 else line.moveTo)(span.left(), y)
         line.lineTo(right := span.right(), y)
         area.addRect(QRectF(span.left(), y, span.width(), floor - y))
-    painter.fillPath(area, _faded(colour, 0.2 if style == Qt.PenStyle.SolidLine else 0.07))
+    painter.fillPath(area, faded(colour, 0.2 if style == Qt.PenStyle.SolidLine else 0.07))
     painter.strokePath(line, QPen(colour, 1.6, style))
 
 
-def _sample(painter: QPainter, rect: QRectF, style: Qt.PenStyle) -> None:
-    _steps(painter, [(rect, rect.top() + 3)], rect.bottom(), current().muted, style)
+def _line_key(text: str, style: Qt.PenStyle) -> Key:
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        _steps(painter, [(rect, rect.top() + 3)], rect.bottom(), current().muted, style)
+
+    return Key(text, paint)
 
 
 def _unknown(painter: QPainter, rect: QRectF, word: str) -> None:
-    draw_box(painter, rect, _faded(current().faint, 0.18))
+    draw_box(painter, rect, faded(current().faint, 0.18))
     draw_text(painter, rect, word, current().muted, 10, align=0.5)
-
-
-def _faded(colour: QColor, opacity: float) -> QColor:
-    faded = QColor(colour)
-    faded.setAlphaF(opacity)
-    return faded

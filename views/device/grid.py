@@ -19,6 +19,16 @@ _LEFT, _TOP = 18, 13
 _THINNEST = 2  # a few bytes still show
 
 
+def exported_width(device: Device) -> int:
+    return max(min(device.columns * 54, 760) + _LEFT, 300)
+
+
+def draw_heading(painter: QPainter, at: QRectF, heading: str, remark: str) -> None:
+    """Over a part of an exported picture."""
+    draw_text(painter, QRectF(at.x(), at.y(), at.width(), 18), heading, current().text, 12, bold=True)
+    draw_text(painter, QRectF(at.x(), at.y() + 18, at.width(), 16), remark, current().muted)
+
+
 class Grid:
     def __init__(self, device: Device, rect: QRectF) -> None:
         self.device, self.rect = device, rect
@@ -28,12 +38,8 @@ class Grid:
     def cell(self, core: Core) -> QRectF:
         gap = 3 if self.height > 24 else 2 if self.height > 8 else 0
         x, y = self.rect.x() + _LEFT + core.x * self.width, self.rect.y() + _TOP + core.y * self.height
-        return QRectF(
-            round(x),
-            round(y),
-            round(x + self.width) - round(x) - gap,
-            round(y + self.height) - round(y) - gap,
-        )
+        left, top = round(x), round(y)
+        return QRectF(left, top, round(x + self.width) - left - gap, round(y + self.height) - top - gap)
 
     def core_at(self, point: QPointF) -> Core | None:
         x = int((point.x() - self.rect.x() - _LEFT) // self.width)

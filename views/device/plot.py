@@ -46,9 +46,8 @@ class Plot:
 
     def _rectangle(self, at: int) -> QRectF:
         left, right, top, bottom = self._edges[at]
-        return QRectF(left, top, max(right - left, self._grain), max(bottom - top, 1)) & self.area.adjusted(
-            0, 0, 1, 1
-        )
+        rect = QRectF(left, top, max(right - left, self._grain), max(bottom - top, 1))
+        return rect & self.area.adjusted(0, 0, 1, 1)
 
     def x(self, event: int) -> float:
         return self.area.left() + (event + 0.5) * self._step
@@ -91,10 +90,8 @@ class Plot:
 
     def _draw_buffer(self, painter: QPainter, buffer: Buffer, rect: QRectF, is_culprit: bool) -> None:
         theme, holding = current(), holding_of(buffer, self.bank.core)
-        swatch, is_thin = (
-            theme.role(Role.BAD if is_culprit else holding.value[1]),
-            min(rect.width(), rect.height()) < 3,
-        )
+        swatch = theme.role(Role.BAD if is_culprit else holding.value[1])
+        is_thin = min(rect.width(), rect.height()) < 3
         draw_holding(painter, rect, holding, 0.6 if is_thin else 0.28)
         if not is_thin or is_culprit:
             draw_box(painter, rect, None, swatch.stroke, width=1.5 if is_culprit else 0.7)
@@ -193,9 +190,7 @@ class Plot:
             painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))
             painter.drawLine(QLineF(self.x(event), top, block.left(), top))
         if needed:
-            painter.setBrush(bad.fill)
-            painter.setPen(QPen(bad.stroke, 1.3, Qt.PenStyle.DashLine))
-            painter.drawRect(block)
+            draw_box(painter, block, bad.fill, bad.stroke, width=1.3, style=Qt.PenStyle.DashLine)
         rows = ["circular" if "end" in numbers else "needs", format_bytes(needed)] if needed else []
         if height >= 56 and "end" not in numbers and needed > gap.bytes:  # too near in size to tell by eye
             rows += [format_bytes(needed - gap.bytes), "too many"]

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.records.diagram import Role
 from irlens.core.support.phrasing import counted, format_bytes
-from irlens.views.device.grid import Grid
+from irlens.views.device.grid import Grid, draw_heading, exported_width
 from irlens.views.device.holdings import device_keys, draw_holding, holding_of
 from irlens.views.device.moment import Moment, nothing_to_draw, verdict_of
 from irlens.views.device.plot import Plot
@@ -17,7 +17,7 @@ from irlens.views.export.picture import Picture, message_picture
 from irlens.views.painting import draw_box, draw_text
 from irlens.views.theme import current
 
-_PLOT_WIDTH, _CELL_WIDTH, _PANEL_HEIGHT, _GAP = 620, 54, 320, 28
+_PLOT_WIDTH, _PANEL_HEIGHT, _GAP = 620, 320, 28
 _ROW, _HEADING, _MOST_ROWS = 19, 42, 12
 _COLUMN_WIDTHS = (170, 50, 100, 70, 100)
 _BAR = 120
@@ -29,7 +29,7 @@ def poster(moment: Moment) -> Picture:
     title = f"Memory of @{run.function} on {device.name}"
     if why := nothing_to_draw(run):
         return message_picture(title, f"There are no buffers to draw. {why}")
-    grid_width = max(min(device.columns * _CELL_WIDTH, 760) + 18, 300)
+    grid_width = exported_width(device)
     width = grid_width + _GAP + _PLOT_WIDTH
     fault = textwrap.wrap(verdict_of(run), int((width - 24) / text_width("m", 12)))
     panels_top = len(fault) * _ROW + 28 if fault else 0
@@ -49,12 +49,12 @@ def poster(moment: Moment) -> Picture:
             remark = bank.queries.describe_sharing(moment.event)
         if moment.copied:
             heading, remark = "Bytes that each core copies", f"the most is {bank.queries.busiest_copier}"
-        _draw_heading(painter, QRectF(0, panels_top, grid_width, 0), heading, remark)
+        draw_heading(painter, QRectF(0, panels_top, grid_width, 0), heading, remark)
         Grid(device, QRectF(0, panels_top + _HEADING, grid_width, _PANEL_HEIGHT - 12)).draw(painter, moment)
         room = QRectF(grid_width + _GAP, panels_top + _HEADING, _PLOT_WIDTH, _PANEL_HEIGHT)
         gap = f"largest gap at event {moment.event + 1:,}: {format_bytes(moment.gap.bytes)}"
         remark = f"{bank.describe_peak()} · {gap}"
-        _draw_heading(painter, room.translated(0, -_HEADING), f"Addresses of {bank.name} over time", remark)
+        draw_heading(painter, room.translated(0, -_HEADING), f"Addresses of {bank.name} over time", remark)
         plot = Plot(bank, room)
         plot.draw_buffers(painter)
         plot.draw_moment(painter, moment)
@@ -77,16 +77,11 @@ def _draw_fault(painter: QPainter, rows: list[str], width: float) -> None:
         draw_text(painter, QRectF(12, 7 + index * _ROW, width - 24, _ROW), row, bad.ink, 12)
 
 
-def _draw_heading(painter: QPainter, at: QRectF, heading: str, remark: str) -> None:
-    draw_text(painter, QRectF(at.x(), at.y(), at.width(), 18), heading, current().text, 12, bold=True)
-    draw_text(painter, QRectF(at.x(), at.y() + 18, at.width(), 16), remark, current().muted)
-
-
 def _draw_table(painter: QPainter, moment: Moment, indices: list[int], at: QRectF) -> None:
     theme, bank = current(), moment.bank
     sizes = bank.trace.buffer_rows["bytes_per_bank"][indices]
     heading = "What was in the way" if bank.overflow else "What the peak is made of"
-    _draw_heading(
+    draw_heading(
         painter, at, heading, f"{sizes.sum():,} B in {counted(len(indices), 'buffer')} on {bank.name}"
     )
 
@@ -106,8 +101,5 @@ def _draw_table(painter: QPainter, moment: Moment, indices: list[int], at: QRect
         bar.setWidth(max(2, _BAR * buffer.bytes_per_bank / max(sizes.sum(), 1)))
         draw_holding(painter, bar, holding_of(buffer, bank.core), 0.75)
     if rest := indices[_MOST_ROWS:]:
-        draw_row(
-            _MOST_ROWS + 1,
-            [f"{len(rest):,} more", "", f"{sizes[_MOST_ROWS:].sum():,}", "", "", ""],
-            Role.MUTED,
-        )
+        cells = [f"{len(rest):,} more", "", f"{sizes[_MOST_ROWS:].sum():,}", "", "", ""]
+        draw_row(_MOST_ROWS + 1, cells, Role.MUTED)

@@ -13,11 +13,11 @@ from irlens.core.records.trace import Run
 from irlens.core.records.work import OpWork, flops_by_core
 from irlens.core.simulator.ops_table import work_sentence
 from irlens.core.support.phrasing import counted, format_bytes, format_count, format_time
-from irlens.views.device.grid import Grid
+from irlens.views.device.grid import Grid, draw_heading, exported_width
 from irlens.views.export.picture import Picture, message_picture
 from irlens.views.legend import Key, role_key
 from irlens.views.painting import draw_box, draw_text
-from irlens.views.theme import current, mix
+from irlens.views.theme import current, faded, mix
 
 _BOUNDS: dict[Bound, tuple[Role, str]] = {
     "compute": (Role.COMPUTE, "compute-bound"),
@@ -79,14 +79,11 @@ class Roofline:
         self._draw_roofs(painter)
         for op in self._ops:
             swatch = theme.role(_BOUNDS[op.bound or "compute"][0])
-            fill = mix(swatch.fill, swatch.stroke, 0.45)
-            fill.setAlphaF(0.8)
-            painter.setBrush(fill)
+            painter.setBrush(faded(mix(swatch.fill, swatch.stroke, 0.45), 0.8))
             painter.setPen(QPen(swatch.stroke, 1))
             self._draw_mark(painter, op, 0)
         taken: list[QRectF] = []
-        if selected in self._ops:
-            assert selected is not None
+        if selected and selected in self._ops:
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(QPen(theme.accent, 2))
             self._draw_mark(painter, selected, 3)
@@ -137,12 +134,8 @@ class Roofline:
                 QPen(theme.muted, 1.4, Qt.PenStyle.SolidLine if roof == highest else Qt.PenStyle.DashLine)
             )
             painter.drawLine(ridge, end)
-            room = QRectF(
-                self.area.left(),
-                ridge.y() + (-15 if roof == highest else 3),
-                end.x() - self.area.left() - 3,
-                12,
-            )
+            top = ridge.y() + (-15 if roof == highest else 3)
+            room = QRectF(self.area.left(), top, end.x() - self.area.left() - 3, 12)
             draw_text(painter, room, f"{name} units", theme.muted, 10, align=1)
         room = QRectF(self.area.left() + 5, self.area.top() + 2, self.area.width() / 2, 12)
         draw_text(painter, room, f"DRAM {self._slope:,} GB/s", theme.muted, 10)
@@ -191,16 +184,13 @@ def roofline_picture(run: Run, selected: OpWork | None = None) -> Picture:
     title = f"Work of @{run.function} on {device.name}"
     if (why := why_no_roofline(run)) or rates is None:
         return message_picture(title, f"There is no roofline: {why}.")
-    grid_width, top, height = max(min(device.columns * 54, 760) + 18, 300), 42, 360
+    grid_width, top, height = exported_width(device), 42, 360
 
     def paint(painter: QPainter) -> None:
         plot = QRectF(grid_width + 28, top, 640, height)
-        for x, width, heading, remark in (
-            (0, grid_width, "FLOP on each core", _work_remark(run.ops, device)),
-            (plot.x(), 640, "Roofline", "FLOP/s at the least time, by FLOP for each byte of DRAM"),
-        ):
-            draw_text(painter, QRectF(x, 0, width, 18), heading, current().text, 12, bold=True)
-            draw_text(painter, QRectF(x, 18, width, 16), remark, current().muted)
+        draw_heading(painter, QRectF(0, 0, grid_width, 0), "FLOP on each core", _work_remark(run.ops, device))
+        axes = "FLOP/s at the least time, by FLOP for each byte of DRAM"
+        draw_heading(painter, plot.translated(0, -top), "Roofline", axes)
         Grid(device, QRectF(0, top, grid_width, height - 12)).draw_work(painter, run.ops)
         Roofline(device, rates, run.ops, plot).draw(painter, selected)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.reading.weight_store import abridged
@@ -20,7 +20,7 @@ _SIZE, _ROW = 12, 18
 _COLUMNS, _ROWS_PER_LINE, _MOST_ROWS = 130, 6, 600
 
 
-def diff_picture(diff: Diff, before: str, after: str, title: str = "Diff") -> Picture:
+def diff_picture(diff: Diff, before: str, after: str, title: str) -> Picture:
     before, after = abridged(before), abridged(after)
     if not diff.rows:
         return message_picture(title, "Nothing changed, apart from the names of values.")
@@ -74,14 +74,8 @@ def _draw_row(painter: QPainter, row: DiffLine, rect: QRectF, number_width: floa
         return QRectF(x, rect.y(), width, _ROW)
 
     for column, number in enumerate((row.before, row.after)):
-        draw_text(
-            painter,
-            cell(column * number_width, number_width - 4),
-            str(number or ""),
-            theme.faint,
-            11,
-            align=1,
-        )
+        room = cell(column * number_width, number_width - 4)
+        draw_text(painter, room, str(number or ""), theme.faint, 11, align=1)
     if row.before or row.after:
         draw_text(painter, cell(2 * number_width, 20), row.sign, theme.muted, _SIZE, align=0.5)
     left = 2 * number_width + 24
@@ -89,20 +83,18 @@ def _draw_row(painter: QPainter, row: DiffLine, rect: QRectF, number_width: floa
     for start, end in row.spans:
         scale = squeeze(row.text, _SIZE, False)
         word = cell(left + advance(row.text[:start]) * scale, advance(row.text[start:end]) * scale)
-        draw_box(
-            painter,
-            word.adjusted(0, 1, 0, -1),
-            theme.added_word if row.sign == ADDED else theme.removed_word,
-            radius=2,
-        )
+        draw_box(painter, word.adjusted(0, 1, 0, -1), _word_colour(row.sign), radius=2)
     ink = theme.text if row.sign in (ADDED, REMOVED) else theme.muted
     draw_text(painter, cell(left, rect.width() - left), row.text, ink, _SIZE)
 
 
+def _word_colour(sign: str) -> QColor:
+    return current().added_word if sign == ADDED else current().removed_word
+
+
 def _key(sign: str, text: str) -> Key:
     def paint(painter: QPainter, rect: QRectF) -> None:
-        theme = current()
-        draw_box(painter, rect, theme.added_word if sign == ADDED else theme.removed_word, radius=3)
-        draw_text(painter, rect, sign, theme.text, align=0.5)
+        draw_box(painter, rect, _word_colour(sign), radius=3)
+        draw_text(painter, rect, sign, current().text, align=0.5)
 
     return Key(text, paint)

@@ -1,11 +1,12 @@
 """A small map of the whole graph, for as long as less than half of it is in sight."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from irlens.views.graph.canvas import Canvas
 from irlens.views.graph.scene import GraphScene
+from irlens.views.theme import faded
 
 _WIDTH, _HEIGHT, _MARGIN, _NARROWEST = 150, 130, 8, 24
 
@@ -29,9 +30,8 @@ class Overview(QWidget):
         self.setVisible(has_room and 2 * seen.width() * seen.height() < whole.width() * whole.height())
         if graph and not self.isHidden():
             scale = min(_WIDTH / graph.bounds.width(), _HEIGHT / graph.bounds.height())
-            width, height = (
-                max(round(side * scale), _NARROWEST) for side in (graph.bounds.width(), graph.bounds.height())
-            )
+            width = max(round(graph.bounds.width() * scale), _NARROWEST)
+            height = max(round(graph.bounds.height() * scale), _NARROWEST)
             self.setGeometry(
                 canvas.width() - width - _MARGIN, canvas.height() - height - _MARGIN, width, height
             )
@@ -51,8 +51,7 @@ class Overview(QWidget):
             pixmap.fill(graph.theme.surface)
             with QPainter(pixmap) as painter:
                 for card in graph.layout.cards:
-                    colour = QColor(graph.theme.role(card.role).stroke)
-                    colour.setAlphaF(0.1 if card.kind == "open" else 0.55)
+                    colour = faded(graph.theme.role(card.role).stroke, 0.1 if card.kind == "open" else 0.55)
                     painter.fillRect(self._onto(graph, QRectF(*card.rect)), colour)
             self._map = graph, pixmap
         return self._map[1]

@@ -1,7 +1,7 @@
 """A layout as graphics items. They are all Qt's own, so that panning runs no Python."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import hypot
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -29,7 +29,7 @@ from irlens.core.records.layout import Band, Card, Layout, Rect, Route
 from irlens.views.export.picture import Picture
 from irlens.views.legend import Key, role_key
 from irlens.views.painting import font_metrics, picture_font, squeeze
-from irlens.views.theme import current, mix
+from irlens.views.theme import current, faded, mix
 
 _RADIUS = 6
 _BLEED = 10  # outlines and marks reach this far outside the layout
@@ -159,7 +159,7 @@ class GraphScene(QGraphicsScene):
             was_shown = self.shows_text
             self.show_text(True)
             self._layers["controls"].hide()
-            for card in filter(_has_toggle, self.layout.cards):
+            for card in filter(has_toggle, self.layout.cards):
                 self._add_badge(card, 0, "export")
             self.render(painter, self.bounds, self.bounds)
             self._renew("export")
@@ -193,9 +193,7 @@ class GraphScene(QGraphicsScene):
             words = max(text_width(row.text, ROW_SIZE) for row in (*card.face.rows, Line("")))
             words = max(words, metrics.GLYPH_WIDTH + text_width(card.face.title, TITLE_SIZE))
             veil = QRectF(rect.x() + PAD_X - 2, rect.y() + PAD_Y, words + 4, card.face.height - 2 * PAD_Y)
-            colour = QColor(swatch.fill)
-            colour.setAlphaF(0.85)
-            self._shape("headers", _rounded(veil, 2), colour)
+            self._shape("headers", _rounded(veil, 2), faded(swatch.fill, 0.85))
         else:
             if card.kind == "collapsed":
                 self._shape("nodes", _rounded(rect.translated(3.5, 3.5)), swatch.wash, outline)
@@ -213,7 +211,7 @@ class GraphScene(QGraphicsScene):
         ink = theme.muted if card.role is Role.MUTED else theme.text
         after_glyph = left + metrics.GLYPH_WIDTH * bool(swatch.glyph)
         self._text(face.title, after_glyph, middle, ink, TITLE_SIZE, bold=True)
-        if _has_toggle(card):  # an export has none, and puts the badge in its place
+        if has_toggle(card):  # an export has none, and puts the badge in its place
             self._add_toggle(card)
             self._add_badge(card, metrics.TOGGLE_WIDTH, "controls")
         else:
@@ -286,7 +284,7 @@ class GraphScene(QGraphicsScene):
         base, tip = points[-1], QPointF(*route.tip)
         along = tip - base
         across = QPointF(-along.y(), along.x()) * ((2.4 + width * 0.7) / (hypot(along.x(), along.y()) or 1))
-        self._shape(layer, _polygon((tip, base + across, base - across)), colour)
+        self._shape(layer, _polygon([tip, base + across, base - across]), colour)
 
     def _shape(
         self, layer: str, path: QPainterPath, fill: QColor | None = None, pen: QPen | None = None
@@ -325,7 +323,7 @@ class GraphScene(QGraphicsScene):
             item.setTransform(QTransform.fromScale(scale, 1))
 
 
-def _has_toggle(card: Card) -> bool:
+def has_toggle(card: Card) -> bool:
     return card.kind in ("open", "collapsed")
 
 
@@ -335,8 +333,8 @@ def _rounded(rect: QRectF, radius: float = _RADIUS) -> QPainterPath:
     return path
 
 
-def _polygon(points: Iterable[QPointF]) -> QPainterPath:
+def _polygon(points: Sequence[QPointF]) -> QPainterPath:
     path = QPainterPath()
-    path.addPolygon(QPolygonF(list(points)))
+    path.addPolygon(QPolygonF(points))
     path.closeSubpath()
     return path

@@ -1,13 +1,13 @@
 """The inspector's two pictures: a tile in its tensor, and a grid of cores."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from irlens.core.records.diagram import Role
 from irlens.core.records.inspection import Cell, GridFigure, Tile, TileFigure
-from irlens.views.painting import plain_tooltip
-from irlens.views.theme import current, mix, mono_font
+from irlens.views.painting import draw_box, plain_tooltip
+from irlens.views.theme import current, faded, mix, mono_font
 
 _HEIGHT = 190
 _MAX_ASPECT = 6.0  # a long thin tensor is drawn thicker than it is
@@ -43,16 +43,16 @@ class TileView(QWidget):
         hue = theme.role(Role.VIEW).stroke
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            _rectangle(painter, whole, theme.raised, QPen(theme.faint))
-            for tile in figure.others:
-                faint = QPen(mix(theme.surface, hue, 0.45), 0.8)
-                _rectangle(painter, self.tile_rect(tile), mix(theme.surface, hue, 0.1), faint)
-            for tile in figure.enclosing:
-                dashed = QPen(theme.text, 1.2, Qt.PenStyle.DashLine)
-                _rectangle(
-                    painter, self.tile_rect(tile), QColor(hue.red(), hue.green(), hue.blue(), 45), dashed
+            draw_box(painter, whole, theme.raised, theme.faint)
+            for rect in map(self.tile_rect, figure.others):
+                draw_box(
+                    painter, rect, mix(theme.surface, hue, 0.1), mix(theme.surface, hue, 0.45), width=0.8
                 )
-            _rectangle(painter, self.tile_rect(figure.tile), hue, QPen(theme.text, 1.2))
+            for rect in map(self.tile_rect, figure.enclosing):
+                draw_box(
+                    painter, rect, faded(hue, 45 / 255), theme.text, width=1.2, style=Qt.PenStyle.DashLine
+                )
+            draw_box(painter, self.tile_rect(figure.tile), hue, theme.text, width=1.2)
             painter.setPen(theme.muted)
             # Each size stands at the far end of its axis, where it also reads as a tick.
             far_end = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextDontClip
@@ -89,10 +89,10 @@ class GridView(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for y in range(self.figure.rows):
                 for x in range(self.figure.columns):
-                    _rectangle(painter, self.cell_rect(x, y), theme.surface, QPen(theme.border))
+                    draw_box(painter, self.cell_rect(x, y), theme.surface, theme.border)
             for cell in self.figure.cells:
                 swatch, rect = theme.role(cell.role), self.cell_rect(cell.x, cell.y)
-                _rectangle(painter, rect, swatch.wash, QPen(swatch.stroke))
+                draw_box(painter, rect, swatch.wash, swatch.stroke)
                 empty = rect.height() * (1 - min(max(cell.fill, 0), 1))
                 painter.fillRect(
                     rect.adjusted(0.5, empty + 0.5, -0.5, -0.5), mix(theme.surface, swatch.stroke, 0.4)
@@ -100,9 +100,3 @@ class GridView(QWidget):
                 if self.fontMetrics().horizontalAdvance(cell.label) <= rect.width() - 2:
                     painter.setPen(theme.text)
                     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, cell.label)
-
-
-def _rectangle(painter: QPainter, rect: QRectF, fill: QColor, pen: QPen) -> None:
-    painter.setPen(pen)
-    painter.setBrush(fill)
-    painter.drawRect(rect)
