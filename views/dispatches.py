@@ -129,10 +129,8 @@ class DispatchesPane(Pages):
 
 def _item(row: DispatchRow, number: int, part: Column) -> QStandardItem:
     is_flagged = row.is_over_limit and part.title == "Dispatch"
-    item, value = (
-        QStandardItem(_GAP * (not part.format) + "▲ " * is_flagged + part.text(row)),
-        part.value(row),
-    )
+    value = part.value(row)
+    item = QStandardItem(_GAP * (not part.format) + "▲ " * is_flagged + part.text(row))
     item.setData(-1.0 if value is None else float(value) if part.format else value, _SORTED_BY)
     item.setData(number, _ROW)
     item.setTextAlignment(alignment(bool(part.format)))

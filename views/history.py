@@ -20,7 +20,7 @@ class HistoryView(QScrollArea):
     event_chosen = Signal(object)  # Event
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
         self.events: Sequence[Event] = ()
         self._steps: Sequence[Step] = ()
         self._shown, self._remark = 0, ""
@@ -29,7 +29,6 @@ class HistoryView(QScrollArea):
         self.body.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.body.setTextInteractionFlags(Qt.TextInteractionFlag.LinksAccessibleByMouse)
         self.setAccessibleName("History")
-        self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(self.body)
         switch().changed.connect(self._write)

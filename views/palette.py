@@ -16,12 +16,8 @@ class CommandPalette(QDialog):
         self._actions = [action for action in actions if action.isEnabled()]
         self.search = SearchList("Type a command")
         native = QKeySequence.SequenceFormat.NativeText
-        self.search.set_choices(
-            [
-                Choice(each.text(), each.shortcut().toString(native), each.data() or "")
-                for each in self._actions
-            ]
-        )
+        choices = [Choice(x.text(), x.shortcut().toString(native), x.data() or "") for x in self._actions]
+        self.search.set_choices(choices)
         self.search.field.returnPressed.connect(self._run)
         self.search.list.itemClicked.connect(self._run)
         self.setLayout(column(self.search, margins=(8, 8, 8, 8)))

@@ -25,7 +25,7 @@ class Chooser(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.activated.connect(self._choose)
+        self.activated.connect(lambda number: self.chosen.emit(self._choices[number][1]))
 
     def offer(self, choices: Sequence[tuple[str, object]], value: object) -> None:
         if choices != self._choices:
@@ -35,9 +35,6 @@ class Chooser(QComboBox):
             longest = max((label for label, _ in choices), key=len, default="")
             self.view().setMinimumWidth(min(self.fontMetrics().horizontalAdvance(longest) + 44, 700))
         self.setCurrentIndex(next((n for n, choice in enumerate(choices) if choice[1] == value), 0))
-
-    def _choose(self, number: int) -> None:
-        self.chosen.emit(self._choices[number][1])
 
 
 class Toolbar(QToolBar):
@@ -51,29 +48,18 @@ class Toolbar(QToolBar):
         self.function = Chooser("Function", 9)
         self.engine = Chooser("What runs the passes", 8)
         self.pipeline = PipelineField()
-        self.run = QPushButton("Run")
-        self.run.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        buttons = QPushButton("Run"), QPushButton("Check"), QPushButton("Fit to device")
+        self.run, self.check, self.fit = buttons
+        for button in buttons:
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.run.setProperty("primary", True)
-        self.check = QPushButton("Check")
-        self.check.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.check.setToolTip("Simulate every step, to find a pass that changes the result (K)")
-        self.fit = QPushButton("Fit to device")
-        self.fit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.fit.setToolTip("Tile, fuse and bufferize the whole model so that it runs out of L1 (Shift+F)")
         self.device = Chooser("Simulated device", 7)
         self.export = _menu_button("Export", "export")
         self.addWidget(self.file)
         self._module_slot: QAction = self.addWidget(self.module)
-        for widget in (
-            self.function,
-            self.engine,
-            self.pipeline,
-            self.run,
-            self.check,
-            self.fit,
-            self.device,
-            self.export,
-        ):
+        for widget in (self.function, self.engine, self.pipeline, *buttons, self.device, self.export):
             self.addWidget(widget)
 
     def set_menus(self, file: QMenu, export: QMenu) -> None:

@@ -74,11 +74,9 @@ class ValuesPane(Pages):
         for place, (port, file) in enumerate(zip_longest(ports, files)):
             port = port or Port("", "one too many")
             found = port.agreement
-            said = (
-                found.sentence.removeprefix(f"{found.key} ").removeprefix("is ")
-                if found
-                else port.first_values
-            )
+            said = port.first_values
+            if found:
+                said = found.sentence.removeprefix(f"{found.key} ").removeprefix("is ")
             cells = [port.name, shortened(port.type, 60), file.name if file else _NOTHING[kind], said]
             item = QTreeWidgetItem(self.table, cells)
             item.setData(0, _SLOT, (kind, place, file is not None))

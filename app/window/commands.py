@@ -177,7 +177,7 @@ MENUS: dict[str, list[Command | str | None]] = {
         None,
         Command("enlarge", "Enlarge the graph", "G", lambda w: w.panes.enlarge_graph(not w.panes.is_enlarged),
                 checked=lambda w: w.panes.is_enlarged, icon="enlarge"),
-        Command("fit", "Fit the graph", "F", lambda w: w.graphs.tab.graph.fit()),
+        Command("fit", "Fit the graph", "F", lambda w: w.graphs.tab.graph.canvas.fit()),
         Command("zoom-in", "Zoom in", "+ =", lambda w: w.graphs.tab.graph.zoom_in()),
         Command("zoom-out", "Zoom out", "-", lambda w: w.graphs.tab.graph.zoom_out()),
         Command("expand", "Expand or collapse the box", "E",

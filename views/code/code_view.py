@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from irlens.core.reading.weight_store import whole
 from irlens.core.records.diagram import Role
-from irlens.core.records.diff import Span
 from irlens.views.code import folding
 from irlens.views.code.gutter import Gutter, GutterMark
 from irlens.views.code.highlighting import highlight, qt_column
@@ -17,6 +16,7 @@ from irlens.views.code.listing import STAND_IN, Elisions
 from irlens.views.code.sheet import FONT_SCALE, Sheet
 from irlens.views.theme import current, faded, mix, mono_font, switch
 
+Span = tuple[int, int]
 NO_LINES = (0, 0)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -96,7 +96,9 @@ class CodeView(QPlainTextEdit):
         return lines.index(line) if is_whole else None
 
     def reveal(self, line: int) -> None:
-        self.unfold(self.sheet.findBlockByNumber(line - 1))
+        if (block := self.sheet.findBlockByNumber(line - 1)).isValid() and not block.isVisible():
+            folding.unfold_around(block)
+            self._folds_changed()
         if self.row_of(line) is None:
             self.scroll_to(line, self.viewport().height() // self.fontMetrics().height() // 3)
 
@@ -128,11 +130,6 @@ class CodeView(QPlainTextEdit):
         folding.set_folded(block, not folding.is_folded(block))
         self._folds[block.blockNumber()] = folding.fold_key(block)
         self._folds_changed()
-
-    def unfold(self, block: QTextBlock) -> None:
-        if block.isValid() and not block.isVisible():
-            folding.unfold_around(block)
-            self._folds_changed()
 
     def lines_in_sight(self) -> Iterator[tuple[QTextBlock, QRectF]]:
         block = self.firstVisibleBlock()

@@ -7,8 +7,7 @@ from PySide6.QtGui import QColor, QTextBlock
 from PySide6.QtWidgets import QWidget
 
 from irlens.core.records.diagram import Role
-from irlens.core.records.diff import Span
-from irlens.views.code.code_view import NO_LINES, CodeView
+from irlens.views.code.code_view import NO_LINES, CodeView, Span
 from irlens.views.code.diff_lines import ADDED, GAP, REMOVED
 from irlens.views.code.diff_listing import DiffListing
 from irlens.views.code.find_bar import FindBar
@@ -62,7 +61,9 @@ class DiffPane(QWidget):
         self.view.setAccessibleName("Diff")
         self.find_bar = FindBar(self.view)
         self.heading = ElidedLabel()
-        self.unpin = icon_button("close", "Compare with the previous step again", self.unpinned.emit)
+        self.unpin = icon_button(
+            "close", "Compare with the previous step again", lambda: self.unpinned.emit()
+        )
         self._pages, self._loader = Pages(self.view), SheetLoader(self)
         previous = icon_button("up", "Previous change", lambda: self.jump(-1))
         following = icon_button("down", "Next change", lambda: self.jump(1))

@@ -24,10 +24,9 @@ def set_folded(block: QTextBlock, folded: bool) -> None:
 
 
 def unfold_around(block: QTextBlock) -> None:
-    if block.isValid() and not block.isVisible():
-        while not block.isVisible() and block.previous().isValid():
-            block = block.previous()
-        set_folded(block, False)
+    while not block.isVisible() and block.previous().isValid():
+        block = block.previous()
+    set_folded(block, False)
 
 
 def fold_key(block: QTextBlock) -> str:

@@ -69,8 +69,6 @@ class Gutter(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             marks = self._view.marks.get(self._view.block_at(event.y()).blockNumber() + 1, [])
-            QToolTip.showText(
-                event.globalPos(), plain_tooltip("\n".join(m.text for m in marks)) if marks else "", self
-            )
+            QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(m.text for m in marks)), self)
             return True
         return super().event(event)

@@ -22,11 +22,8 @@ def before_after(before: Picture, after: Picture, before_label: str, after_label
         for each in (before, after)
     ]
     first = QRectF(0, 0, *sizes[0])
-    second = (
-        QRectF(0, first.bottom() + _GAP, *sizes[1])
-        if is_stacked
-        else QRectF(first.right() + _GAP, 0, *sizes[1])
-    )
+    left, top = (0, first.bottom() + _GAP) if is_stacked else (first.right() + _GAP, 0)
+    second = QRectF(left, top, *sizes[1])
 
     def paint(painter: QPainter) -> None:
         _panel(painter, first, "Before", before_label, before)

@@ -93,14 +93,11 @@ class _Map(QWidget):
 
 def _row(step: Step, verdict: Verdict) -> list[Cell]:
     role = Role.WARNING if verdict.is_partial else _ROLES[verdict.status]
-    against = {"same": f" as {verdict.against}", "differs": f" from {verdict.against}"}.get(
-        verdict.status, ""
-    )
+    words = {"same": f"same as {verdict.against}", "differs": f"differs from {verdict.against}"}
+    result = words.get(verdict.status, verdict.status) + ", in part" * verdict.is_partial
     return [
         Cell(str(step.index), Role.MUTED),
         Cell(step.name, tooltip=str(step.spec or step.name)),
-        Cell(
-            f"{current().role(role).glyph} {verdict.status}{against}{', in part' * verdict.is_partial}", role
-        ),
+        Cell(f"{current().role(role).glyph} {result}", role),
         Cell(verdict.sentence, Role.MUTED),
     ]

@@ -40,11 +40,9 @@ def _colour(shade: int) -> QColor:
     theme = current()
     if shade > _SHADES:
         return theme.role(Role.BOUNDARY).stroke
-    return (
-        mix(theme.surface, theme.role(Role.BAD).stroke, 0.2 + 0.8 * shade / _SHADES)
-        if shade
-        else theme.raised
-    )
+    if not shade:
+        return theme.raised
+    return mix(theme.surface, theme.role(Role.BAD).stroke, 0.2 + 0.8 * shade / _SHADES)
 
 
 def _keys(found: Difference) -> list[Key]:

@@ -34,7 +34,7 @@ class CostsPane(StackedPane):
         self.chart.step_chosen.connect(self.step_chosen)
         self.chart.jump_chosen.connect(self.jump_chosen)
         self.chart.cost_chosen.connect(self._name_button)
-        self.blame_button.clicked.connect(self._request_blame)
+        self.blame_button.clicked.connect(lambda: self.blame_requested.emit(self.chart.cost))
         self.answer.anchorClicked.connect(self._follow)
         self.answer.setAccessibleName("Blame")
         switch().changed.connect(self._write_answer)
@@ -67,9 +67,6 @@ class CostsPane(StackedPane):
 
     def _name_button(self, cost: str) -> None:
         self.blame_button.setText(f"Blame: {uncapitalized(COSTS[cost].title)}")
-
-    def _request_blame(self) -> None:
-        self.blame_requested.emit(self.chart.cost)
 
     def _write_answer(self) -> None:
         theme, blame, curves = current(), self._blame, self.chart.curves

@@ -155,12 +155,8 @@ class Moment:
         elif event.buffer:
             words += [_VERBS[event.kind], buffer_name(event.buffer)]
             words += [f"({format_bytes(event.bytes)})"] * bool(event.bytes)
-        if event.cores:
-            words.append(
-                f"on core {event.cores[0]}"
-                if len(event.cores) == 1
-                else f"on {counted(len(event.cores), 'core')}"
-            )
+        if cores := event.cores:
+            words.append(f"on core {cores[0]}" if len(cores) == 1 else f"on {counted(len(cores), 'core')}")
         line = f"line {event.origin.site.line}: " if event.origin.site else ""
         return line + " ".join(words)
 

@@ -42,11 +42,8 @@ class OpsModel(Rows):
         if 0 <= column < len(self.columns):
             value = self.columns[column].value
             self._sorted_by = {column: "▴" if order == Qt.SortOrder.AscendingOrder else "▾"}
-            known = sorted(
-                (op for op in self.ops if value(op) is not None),
-                key=value,
-                reverse=order == Qt.SortOrder.DescendingOrder,
-            )
+            known = [op for op in self.ops if value(op) is not None]
+            known.sort(key=value, reverse=order == Qt.SortOrder.DescendingOrder)
             self.show([*known, *(op for op in self.ops if value(op) is None)])
 
     def cell(self, row: int, column: int) -> Cell:
@@ -77,11 +74,9 @@ class RooflinePanel(Panel[Shown]):
 
     def roofline(self, run: Run) -> Roofline | None:
         device = run.trace.device
-        return (
-            Roofline(device, device.rates, run.ops, self.body)
-            if device.rates and not why_no_roofline(run)
-            else None
-        )
+        if not device.rates or why_no_roofline(run):
+            return None
+        return Roofline(device, device.rates, run.ops, self.body)
 
     def draw(self, painter: QPainter, shown: Shown) -> tuple[str, str]:
         if not (roofline := self.roofline(shown[0])):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QTabBar, QTabWidget, QWidget
 
@@ -29,6 +29,7 @@ from irlens.views.widgets.text import ElidedLabel, plain_label, summary_label, t
 
 _PLAY_MS, _QUICKEST_TICK_MS, _SLOWEST_TICK_MS = 15000, 50, 450
 _LISTS = ("Now", "At the peak", "All")
+_WIDEST_CELLS = ("✕ input with halo", "1000", "1,000,000", "Of peak", "0x100000", "")
 _INVITATION = "Simulate this step to see what each core holds in L1, and when."
 
 
@@ -69,8 +70,8 @@ class DevicePane(QWidget):
         self.remedy_button.clicked.connect(lambda: self.pass_requested.emit(self._remedy))
         self.dram_button.clicked.connect(self._toggle_dram)
         self.lists.currentChanged.connect(self._list_buffers)
-        self.table.clicked.connect(self._choose_row)
-        self.table.activated.connect(self._choose_row)
+        for signal in (self.table.clicked, self.table.activated):
+            signal.connect(lambda index: self._choose_buffer(self.buffers.buffer(index.row())))
         self.show_empty(_INVITATION)
 
     def _assemble(self) -> QWidget:
@@ -101,12 +102,9 @@ class DevicePane(QWidget):
         for name in _LISTS:
             self.lists.addTab(name)
         self.lists.setExpanding(False)
-        table = self.table
-        for column, sample in enumerate(
-            ("✕ input with halo", "1000", "1,000,000", "Of peak", "0x100000", "")
-        ):
-            table.setColumnWidth(column, table.fontMetrics().horizontalAdvance(sample) + 13)
-        return layouts.stacked(self.lists, table)
+        for column, sample in enumerate(_WIDEST_CELLS):
+            self.table.setColumnWidth(column, self.table.fontMetrics().horizontalAdvance(sample) + 13)
+        return layouts.stacked(self.lists, self.table)
 
     def show_run(self, run: Run) -> None:
         self._stop()
@@ -150,13 +148,13 @@ class DevicePane(QWidget):
     def _show_failure(self, diagnostic: Diagnostic) -> None:
         self._show_placeholder("This step cannot be simulated", str(diagnostic), True, "Try again")
 
-    def show_busy(self, text: str = "") -> None:
+    def show_busy(self, text: str) -> None:
         if self.moment:
             self.remedy_button.hide()  # it names lines of the step that was run
             self.all_clear.clear()
-            self._busy.start(text or "Simulating…")
+            self._busy.start(text)
         else:
-            self._show_placeholder("", text or "Simulating…")
+            self._show_placeholder("", text)
 
     def select(self, site: Site | None) -> None:
         """Stresses the op's buffers, and goes to where it works next, unless the scrubber is on it."""
@@ -188,11 +186,8 @@ class DevicePane(QWidget):
         if self.moment is None:
             return False
         events, now = self.moment.bank.events, self.moment.event
-        ahead = (
-            events[events.searchsorted(now, "right") :]
-            if count > 0
-            else events[: events.searchsorted(now)][::-1]
-        )
+        earlier, later = events[: events.searchsorted(now)], events[events.searchsorted(now, "right") :]
+        ahead = later if count > 0 else earlier[::-1]
         if len(ahead):
             self.go_to(int(ahead[min(abs(count), len(ahead)) - 1]))
         return bool(len(ahead))
@@ -255,9 +250,6 @@ class DevicePane(QWidget):
     def _toggle_dram(self, shown: bool) -> None:
         if self.moment:
             self.choose_core(None if shown else self.moment.bank.queries.l1_peak.core or Core(0, 0))
-
-    def _choose_row(self, index: QModelIndex) -> None:
-        self._choose_buffer(self.buffers.buffer(index.row()))
 
     def _choose_buffer(self, buffer: Buffer) -> None:
         if self.moment and (site := buffer.origin.site):

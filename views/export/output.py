@@ -32,8 +32,12 @@ def save_picture(picture: Picture, path: str | Path, caption: str = "") -> str:
 
 def paint_for_saving(picture: Picture, path: str | Path, caption: str) -> Callable[[], str]:
     """The part of `save_picture` that needs Qt's main thread. It gives the rest, which is slower."""
-    paint, page = _painter_for(path), Page(picture, caption)
-    painted, scale = paint(page), png_scale(page)
+    suffix = Path(path).suffix
+    if suffix.lower() not in _PAINTERS:
+        what = f"'{suffix}' is not a picture format" if suffix else "it has no extension"
+        raise InputError(f"{what}; use .png, .svg or .pdf", file=str(path))
+    page = Page(picture, caption)
+    painted, scale = _PAINTERS[suffix.lower()](page), png_scale(page)
 
     def finish() -> str:
         write_atomically(path, _png(painted) if isinstance(painted, QImage) else painted)
@@ -50,14 +54,6 @@ def copy_picture(picture: Picture, caption: str = "") -> None:
 
 def svg_text(picture: Picture, caption: str = "") -> str:
     return _svg(Page(picture, caption)).decode()
-
-
-def _painter_for(path: str | Path) -> Callable[[Page], QImage | bytes]:
-    suffix = Path(path).suffix
-    if suffix.lower() not in _PAINTERS:
-        what = f"'{suffix}' is not a picture format" if suffix else "it has no extension"
-        raise InputError(f"{what}; use .png, .svg or .pdf", file=str(path))
-    return _PAINTERS[suffix.lower()]
 
 
 def png_scale(page: Page) -> float:

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QToolTip
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.records.diagram import Role
 from irlens.core.records.layout import Card
-from irlens.views.graph.scene import GraphScene, button_rect, toggle_rect
+from irlens.views.graph.scene import GraphScene, button_rect, has_toggle, toggle_rect
 from irlens.views.painting import draw_box, draw_text, plain_tooltip
 
 _LARGEST, _LARGEST_FIT, _READABLE, _SMALLEST_TEXT = 4.0, 1.1, 0.7, 0.3
@@ -30,7 +30,7 @@ _MARGIN, _NARROWEST_NAMED = 8, 70
 class Canvas(QGraphicsView):
     card_clicked = Signal(object)
     toggle_clicked = Signal(object)
-    action_clicked = Signal(object)
+    action_clicked = Signal(object)  # AddPass; the others give a card
     enter_clicked = Signal(object)
     view_changed = Signal()
 
@@ -150,9 +150,7 @@ class Canvas(QGraphicsView):
         if card and self.graph and self.graph.shows_text:
             if card.action and button_rect(card).contains(point.x(), point.y()):
                 return card, "action"
-            if card.kind in ("open", "collapsed") and QRectF(*toggle_rect(card)).adjusted(
-                -5, -5, 5, 5
-            ).contains(point):
+            if has_toggle(card) and QRectF(*toggle_rect(card)).adjusted(-5, -5, 5, 5).contains(point):
                 return card, "toggle"
         return card, ""
 
@@ -212,9 +210,10 @@ class Canvas(QGraphicsView):
         self.viewport().unsetCursor()
         card, part = self._target(event)
         if was_click and card and event.button() == Qt.MouseButton.LeftButton:
-            {"action": self.action_clicked, "toggle": self.toggle_clicked, "": self.card_clicked}[part].emit(
-                card
-            )
+            if part == "action":
+                self.action_clicked.emit(card.action)
+            else:
+                (self.toggle_clicked if part == "toggle" else self.card_clicked).emit(card)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Selects the op, and leaves its menu to the window. The menu key is for the one that is selected."""
@@ -227,7 +226,7 @@ class Canvas(QGraphicsView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         card, part = self._target(event)
-        if card and not part and card.kind in ("open", "collapsed"):
+        if card and not part and has_toggle(card):
             on_header = self.mapToScene(event.position().toPoint()).y() <= card.rect.y + card.face.height
             if on_header:
                 goes_in = card.layer and event.modifiers() & Qt.KeyboardModifier.ShiftModifier

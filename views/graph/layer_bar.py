@@ -1,7 +1,5 @@
 """Above a graph in layers: the way back out, and what the layers are coloured by."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolButton, QWidget
 
@@ -41,9 +39,7 @@ class LayerBar(QWidget):
                 self._trail.addWidget(plain_label("›", "muted"))
             button = text_button(elide(name, 28))
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.clicked.connect(partial(self._choose, "/".join(names[:depth]) or None))
+            path = "/".join(names[:depth]) or None
+            button.clicked.connect(lambda _=False, path=path: self.layer_chosen.emit(path))
             self._trail.addWidget(button)
             self.crumbs.append(button)
-
-    def _choose(self, path: str | None) -> None:
-        self.layer_chosen.emit(path)

@@ -12,7 +12,7 @@ from irlens.views.controls import BusyTag, icon_button
 from irlens.views.graph.canvas import Canvas
 from irlens.views.graph.layer_bar import LayerBar
 from irlens.views.graph.overview import Overview
-from irlens.views.graph.scene import GraphScene
+from irlens.views.graph.scene import GraphScene, has_toggle
 from irlens.views.legend import Legend
 from irlens.views.placeholder import Pages
 from irlens.views.theme import switch
@@ -51,7 +51,7 @@ class GraphPane(Pages):
         self.placeholder.activated.connect(self.retry_requested)
         self.canvas.card_clicked.connect(self._choose)
         self.canvas.toggle_clicked.connect(self.toggle_box)
-        self.canvas.action_clicked.connect(self._request_pass)
+        self.canvas.action_clicked.connect(self.pass_requested)
         switch().changed.connect(self._recolour)
 
     def _assemble(self) -> None:
@@ -62,7 +62,7 @@ class GraphPane(Pages):
             self._isolate_button,
             icon_button("minus", "Zoom out (-)", self.zoom_out),
             icon_button("plus", "Zoom in (+)", self.zoom_in),
-            icon_button("fit", "Fit (F)", self.fit),
+            icon_button("fit", "Fit (F)", self.canvas.fit),
             spacing=0,
         )
         footer = row(self.legend, column(None, tools), margins=(0, 0, 4, 0), grow=self.legend)
@@ -105,11 +105,11 @@ class GraphPane(Pages):
         button = "" if diagnostic.line else "Try again"  # as after a worker was killed
         self.show_message("This view cannot be drawn", str(diagnostic), True, button)
 
-    def show_busy(self, text: str = "") -> None:
+    def show_busy(self, text: str = "Drawing…") -> None:
         if self.scene:
-            self._busy.start(text or "Drawing…")
+            self._busy.start(text)
         else:
-            self.show_message("", text or "Drawing…")
+            self.show_message("", text)
 
     def select(
         self,
@@ -136,17 +136,11 @@ class GraphPane(Pages):
             self.scene.set_marks(marks)
             self.legend.set_keys(self.scene.keys())
 
-    def fit(self) -> None:
-        self.canvas.fit()
-
-    def zoom(self, factor: float) -> None:
-        self.canvas.zoom(factor)
-
     def zoom_in(self) -> None:
-        self.zoom(_ZOOM_STEP)
+        self.canvas.zoom(_ZOOM_STEP)
 
     def zoom_out(self) -> None:
-        self.zoom(1 / _ZOOM_STEP)
+        self.canvas.zoom(1 / _ZOOM_STEP)
 
     def toggle_isolate(self) -> None:
         if self.focus_state.isolate is not None:
@@ -192,7 +186,7 @@ class GraphPane(Pages):
     def toggle_selected_box(self) -> None:
         """The selected box, or else the one that the selection lies in."""
         if self.scene and (selected := self.scene.selected):
-            boxes = [card for card in self.scene.layout.cards if card.kind in ("open", "collapsed")]
+            boxes = [card for card in self.scene.layout.cards if has_toggle(card)]
             area = QRectF(*selected[0].rect)
             around = (box for box in boxes if QRectF(*box.rect).contains(area))
             if box := min(around, key=lambda box: box.rect.width * box.rect.height, default=None):
@@ -226,9 +220,6 @@ class GraphPane(Pages):
             self.chosen_box = card.id if card.layer else None
             self._highlight()
             self.site_selected.emit(card.site)
-
-    def _request_pass(self, card: Card) -> None:
-        self.pass_requested.emit(card.action)
 
     def _recolour(self) -> None:
         if self.scene:

@@ -26,10 +26,8 @@ class PassPicker(QDialog):
         self.search = SearchList("Search passes")
         self.search.field.setText(given.name if given else "")
         self.search.setFixedWidth(360)
-        self._name, self._summary = (
-            ElidedLabel(tone=""),
-            plain_label("Listing the passes…", "muted", wrap=True),
-        )
+        self._name = ElidedLabel(tone="")
+        self._summary = plain_label("Listing the passes…", "muted", wrap=True)
         self._name.setFont(mono_font(1.1, bold=True))
         self._options = QScrollArea(widgetResizable=True)
         self._spelling = ElidedLabel()

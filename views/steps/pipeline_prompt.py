@@ -18,11 +18,8 @@ class PipelinePrompt(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Compare with another pipeline")
         self.setFixedWidth(min(820, parent.width()))
-        self.field, self.problem, own = (
-            PipelineField(),
-            ElidedLabel(tone="error"),
-            ElidedLabel(first or "no passes"),
-        )
+        self.field, self.problem = PipelineField(), ElidedLabel(tone="error")
+        own = ElidedLabel(first or "no passes")
         own.setFont(mono_font(0.95))
         own.setIndent(6)
         self.field.setText(second)

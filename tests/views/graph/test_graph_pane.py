@@ -90,7 +90,7 @@ def test_isolation_follows_the_selection_until_it_is_ended(pane):
 
 
 def test_dragging_pans_and_a_new_layout_keeps_the_view(qtbot, pane):
-    pane.zoom(2)
+    pane.canvas.zoom(2)
     viewport, start = pane.canvas.viewport(), pane.canvas.visible_rect()
     with qtbot.assertNotEmitted(pane.site_selected):
         qtbot.mousePress(viewport, Qt.MouseButton.LeftButton, pos=QPoint(300, 300))
@@ -109,13 +109,13 @@ def test_zoom_keeps_the_point_under_the_pointer(pane):
 
 
 def test_fit_shows_everything_and_drops_text_that_cannot_be_read(pane):
-    pane.fit()
+    pane.canvas.fit()
     assert pane.canvas.magnification < 1.2
     pane.show_layout(lay_out(long_function(200)), keep_view=False)
     assert pane.scene.shows_text
     pane.select(Site(180, 181))
     assert pane.canvas.visible_rect().contains(QRectF(*card(pane, "n180").rect))
-    pane.fit()
+    pane.canvas.fit()
     assert pane.canvas.visible_rect().contains(pane.scene.bounds) and not pane.scene.shows_text
 
 
