@@ -28,10 +28,8 @@ if TYPE_CHECKING:
 class CheckPresenter(Inquiry):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Checking results")
-        holder: Holder[CheckPane] = Holder("irlens.views.compare.check:CheckPane")
-        self.widget = self.holder = holder
+        self.widget: Holder[CheckPane] = Holder("irlens.views.compare.check:CheckPane", self._connect)
         self.verdicts: list[Verdict] = []
-        holder.made.connect(self._connect)
 
     def check(self) -> None:
         self._show([], [])
@@ -39,11 +37,11 @@ class CheckPresenter(Inquiry):
 
     def outdated(self) -> None:
         self._mark([])
-        self.holder.pane.show_empty("The steps as they are now have not been simulated.")
+        self.widget.pane.show_empty("The steps as they are now have not been simulated.")
 
-    def _connect(self) -> None:
-        self.holder.pane.check_requested.connect(self.check)
-        self.holder.pane.step_chosen.connect(self._go_to)
+    def _connect(self, pane: CheckPane) -> None:
+        pane.check_requested.connect(self.check)
+        pane.step_chosen.connect(self._go_to)
 
     def _go_to(self, step: int) -> None:
         if site := next((each.op for each in self.verdicts if each.step == step), None):
@@ -66,16 +64,16 @@ class CheckPresenter(Inquiry):
         if wrong and wrong.op and is_new:
             self._go_to(wrong.step)
         if steps:
-            self.holder.pane.show_verdicts(steps, verdicts)
+            self.widget.pane.show_verdicts(steps, verdicts)
         else:
-            self.holder.pane.show_empty("Waiting for the pipeline…")
+            self.widget.pane.show_empty("Waiting for the pipeline…")
 
     def _mark(self, verdicts: list[Verdict]) -> None:
         self.verdicts = verdicts
         self.bench.checked.emit(verdicts)
 
     def _stopped(self, cause: Diagnostic) -> None:
-        pane, why = self.holder.pane, why_stopped("The check", cause)
+        pane, why = self.widget.pane, why_stopped("The check", cause)
         if not self.verdicts:
             pane.show_empty(why)
         elif all(each.status != "differs" for each in self.verdicts):

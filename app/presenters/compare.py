@@ -36,7 +36,7 @@ if TYPE_CHECKING:
         PaneCommand(
             "divergence",
             "First difference between the two",
-            run=lambda p: p.holder.pane.go_to_divergence(),
+            run=lambda p: p.widget.pane.go_to_divergence(),
             enabled=lambda p: p.comparison and p.comparison.first_divergence is not None,
         ),
     ],
@@ -45,12 +45,12 @@ if TYPE_CHECKING:
 class ComparePresenter(Inquiry):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Comparing")
-        holder: Holder[ComparePane] = Holder("irlens.views.compare.pane:ComparePane")
-        self.widget = self.holder = holder
+        self.widget: Holder[ComparePane] = Holder(
+            "irlens.views.compare.pane:ComparePane", lambda pane: pane.pair_chosen.connect(self._show_pair)
+        )
         self.comparison: Comparison | None = None
         self._other: PipelineRun | None = None
         self._last_typed: str | None = None
-        holder.made.connect(lambda: holder.pane.pair_chosen.connect(self._show_pair))
 
     def choose_pipeline(self) -> None:
         def submit(text: str) -> None:
@@ -62,7 +62,7 @@ class ComparePresenter(Inquiry):
 
         own = self.document.pipeline.text
         prompt = PipelinePrompt(
-            self.holder.window(), own, own if self._last_typed is None else self._last_typed
+            self.widget.window(), own, own if self._last_typed is None else self._last_typed
         )
         prompt.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         prompt.submitted.connect(submit)
@@ -72,11 +72,11 @@ class ComparePresenter(Inquiry):
 
     def choose_file(self) -> None:
         folder = os.path.dirname(self.document.input.path or "")
-        if path := QFileDialog.getOpenFileName(self.holder, "Compare with a log, IR or a session", folder)[0]:
+        if path := QFileDialog.getOpenFileName(self.widget, "Compare with a log, IR or a session", folder)[0]:
             self.with_file(path)
 
     def choose_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self.holder, "Compare with a dump folder"):
+        if path := QFileDialog.getExistingDirectory(self.widget, "Compare with a dump folder"):
             self.with_file(path)
 
     def with_pipeline(self, text: str) -> None:
@@ -112,7 +112,7 @@ class ComparePresenter(Inquiry):
     def _clear(self, why: str) -> None:
         self.comparison = self._other = None
         self.bench.versus_chosen.emit(None)
-        self.holder.pane.show_empty(why)
+        self.widget.pane.show_empty(why)
 
     def _ask(self, other: partial[PipelineRun], labels: tuple[str, str]) -> None:
         own, target = self.document.timeline(), self.document.target
@@ -130,11 +130,11 @@ class ComparePresenter(Inquiry):
 
     def _show(self, comparison: Comparison) -> None:
         self.comparison = comparison
-        self.holder.pane.show_comparison(comparison)
+        self.widget.pane.show_comparison(comparison)
 
     def _stopped(self, cause: Diagnostic) -> None:
         if self.comparison:
-            self.holder.pane.summary.setText(why_stopped("Comparing", cause))
+            self.widget.pane.summary.setText(why_stopped("Comparing", cause))
         else:
             self._clear(why_stopped("Comparing", cause))
 

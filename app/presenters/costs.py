@@ -43,24 +43,22 @@ _MOST_MARKED = 200
 class CostsPresenter(Inquiry):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Looking for the cause")
-        holder: Holder[CostsPane] = Holder("irlens.views.costs.pane:CostsPane")
-        self.widget = self.holder = holder
+        self.widget: Holder[CostsPane] = Holder("irlens.views.costs.pane:CostsPane", self._connect)
         self.costs = bench.costs
         self.blame: Blame | None = None
         self._to_mark: tuple[int, tuple[Site, ...], str] | None = None
         self._says_stopped = False
         self._jumps = bench.workers.channel(Work.COSTS, "Finding the ops")
-        holder.made.connect(self._connect)
-        self.refresh_when_shown(holder)
+        self.refresh_when_shown(self.widget)
         self.costs.changed.connect(self.refresh)
         self.document.index_changed.connect(self._show_step)
         self.document.steps_changed.connect(self._jumps.drop)
         self.selection.indexed.connect(self._mark)
 
     def refresh(self) -> None:
-        if not self.holder.isVisible():
+        if not self.widget.isVisible():
             return
-        pane, stopped = self.holder.pane, self.costs.stopped
+        pane, stopped = self.widget.pane, self.costs.stopped
         if self.document.steps and len(self.costs.all) == len(self.document.steps):
             pane.show_costs(self.document.steps, self.costs.all)
             self._show_step()
@@ -74,7 +72,7 @@ class CostsPresenter(Inquiry):
 
     def blame_cost(self, cost: str | None = None) -> None:
         """By default, the one that is chosen in the pane."""
-        self.begin(partial(self._ask, cost or self.holder.pane.chart.cost))
+        self.begin(partial(self._ask, cost or self.widget.pane.chart.cost))
 
     def blame_selection(self) -> None:
         if self.selection.op is not None and self.document.page:
@@ -82,18 +80,17 @@ class CostsPresenter(Inquiry):
 
     def outdated(self) -> None:
         self.blame = None
-        self.holder.pane.show_blame(None)
+        self.widget.pane.show_blame(None)
 
-    def _connect(self) -> None:
-        pane = self.holder.pane
+    def _connect(self, pane: CostsPane) -> None:
         pane.step_chosen.connect(self.document.go_to)
         pane.jump_chosen.connect(self._find_ops)
         pane.blame_requested.connect(self.blame_cost)
         pane.sites_chosen.connect(lambda step, sites: self._show_ops(step, sites, "The blame is about"))
 
     def _show_step(self) -> None:
-        if self.holder.isVisible():
-            self.holder.pane.set_step(self.document.index)
+        if self.widget.isVisible():
+            self.widget.pane.set_step(self.document.index)
 
     def _step_to_blame(self, cost: str | int) -> int:
         """The one on show; but a cost that is only predicted there is asked about where it has come true."""
@@ -104,7 +101,7 @@ class CostsPresenter(Inquiry):
         return len(costs) - 1 if is_to_come and is_whole else index
 
     def _ask(self, asked: str | int, last: int | None = None) -> None:
-        document, pane = self.document, self.holder.pane
+        document, pane = self.document, self.widget.pane
         last = self._step_to_blame(asked) if last is None else last
         known = [each for each in self.costs.all[: last + 1] if each]
         costs = known if len(known) > last and not document.made(last) else None
@@ -115,7 +112,7 @@ class CostsPresenter(Inquiry):
 
     def _blamed(self, blame: Blame) -> None:
         self.blame = blame
-        self.holder.pane.show_blame(blame)
+        self.widget.pane.show_blame(blame)
 
     def _find_ops(self, step: int, cost: str) -> None:
         def arrived(jump: Jump) -> None:

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from irlens.app.document.findings import finding_of
 from irlens.app.document.workbench import Workbench
@@ -34,15 +34,14 @@ class DevicePresenter(PanePresenter):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.widget = self.holder = holder = QWidget()
+        self.widget = self._pages = QStackedWidget()
         self.pane: DevicePane | None = None
         self._waiting = Placeholder()
-        self._pages = QStackedLayout(holder)
         self._pages.addWidget(self._waiting)
         self.run: Run | None = None  # of the step on show
         self._asked: object = None
         self._channel = bench.workers.channel(Work.DEVICE, "Simulating", keep=4, delay_ms=_STEPPING_PAUSE_MS)
-        self.refresh_when_shown(holder)
+        self.refresh_when_shown(self.widget)
         self.document.opened.connect(self._start_over)
         self.document.page_changed.connect(self._start_over)
         self.document.options_changed.connect(self.refresh)
@@ -58,7 +57,7 @@ class DevicePresenter(PanePresenter):
         self._channel.drop()
         self._asked = self.run = None
         self.bench.findings.post("device", ())
-        if not (arguments and self.holder.isVisible()):
+        if not (arguments and self.widget.isVisible()):
             if self.pane:
                 self.pane.show_empty("The step on show is simulated here.")
         elif self.document.awaits_step:

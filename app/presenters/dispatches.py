@@ -27,43 +27,41 @@ _STEPPING_PAUSE_MS = 60
 class DispatchesPresenter(PanePresenter):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        holder: Holder[DispatchesPane] = Holder("irlens.views.dispatches:DispatchesPane")
-        self.widget = self.holder = holder
+        self.widget: Holder[DispatchesPane] = Holder("irlens.views.dispatches:DispatchesPane", self._connect)
         self._text: str | None = None  # that the rows are of
         self._channel = bench.workers.channel(Work.VIEWS, "Analysing", keep=8, delay_ms=_STEPPING_PAUSE_MS)
         self._followed = ""  # the dispatch whose milestones are on show
         self._searching = bench.workers.channel(Work.TEXT, keep=8)  # that worker has read the log
         self.document.opened.connect(lambda: self._follow("") if self._followed else None)
-        holder.made.connect(self._connect)
-        self.refresh_when_shown(holder)
+        self.refresh_when_shown(self.widget)
         for changed in (self.document.opened, self.document.page_changed, self.document.options_changed):
             changed.connect(self.refresh)
         self.selection.changed.connect(self._show_selection)
 
     def refresh(self) -> None:
         self._channel.drop()
-        if not self.holder.isVisible():
+        if not self.widget.isVisible():
             return
         if request := self.document.request():
             job = partial(dispatch_table, request)
             self._channel.ask(job, partial(self._show, request.text), self._failed)
         else:
-            self.holder.pane.show_message("", "The dispatches of the step on show are listed here.")
+            self.widget.pane.show_message("", "The dispatches of the step on show are listed here.")
 
     @property
     def _is_current(self) -> bool:
         return self.document.page is not None and self.document.page.text == self._text
 
-    def _connect(self) -> None:
-        self.holder.pane.site_selected.connect(self._select)
-        self.holder.pane.dispatch_chosen.connect(self.bench.dispatch_chosen)
-        self.holder.pane.dispatch_clicked.connect(self._follow)
-        self.holder.pane.milestone_chosen.connect(self._go_to)
-        self.holder.pane.placeholder.activated.connect(lambda: self.document.go_to(self._end_of_flow() or 0))
+    def _connect(self, pane: DispatchesPane) -> None:
+        pane.site_selected.connect(self._select)
+        pane.dispatch_chosen.connect(self.bench.dispatch_chosen)
+        pane.dispatch_clicked.connect(self._follow)
+        pane.milestone_chosen.connect(self._go_to)
+        pane.placeholder.activated.connect(lambda: self.document.go_to(self._end_of_flow() or 0))
 
     def _follow(self, name: str) -> None:
         if name != self._followed:
-            self._followed, pane = name, self.holder.pane
+            self._followed, pane = name, self.widget.pane
             self._searching.drop()
             pane.show_milestones(())
             if name and (log := self.document.log):
@@ -83,20 +81,20 @@ class DispatchesPresenter(PanePresenter):
     def _show(self, text: str, answer: tuple[list[DispatchRow], str]) -> None:
         self._text, (rows, sentence) = text, answer
         if rows:
-            self.holder.pane.show_rows(rows, sentence, self.document.log is not None)
+            self.widget.pane.show_rows(rows, sentence, self.document.log is not None)
             self._show_selection()
         else:
             step = self._end_of_flow()
             offer = "" if step in (None, self.document.index) else "Go to the end of flow, which has them all"
-            self.holder.pane.show_message("No dispatches", sentence, button=offer)
+            self.widget.pane.show_message("No dispatches", sentence, button=offer)
 
     def _end_of_flow(self) -> int | None:
         return end_of_flow(self.document.log.steps) if self.document.log else None
 
     def _show_selection(self) -> None:
-        if self.holder.isVisible() and self._is_current:
-            self.holder.pane.select(self.selection.op)
+        if self.widget.isVisible() and self._is_current:
+            self.widget.pane.select(self.selection.op)
 
     def _failed(self, cause: Diagnostic) -> None:
         why = "It was cancelled." if cause is CANCELLED else str(self.document.placed(cause))
-        self.holder.pane.show_message("The dispatches are not listed", why, cause is not CANCELLED)
+        self.widget.pane.show_message("The dispatches are not listed", why, cause is not CANCELLED)

@@ -28,24 +28,22 @@ if TYPE_CHECKING:
     "results",
     rank=60,
     commands=[
-        PaneCommand("sweep", "Sweep an option of a pass", "W", lambda p: p.holder.pane.values.setFocus())
+        PaneCommand("sweep", "Sweep an option of a pass", "W", lambda p: p.widget.pane.values.setFocus())
     ],
 )
 class SweepPresenter(Inquiry):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, "Sweeping")
-        holder: Holder[SweepPane] = Holder("irlens.views.compare.sweep:SweepPane")
-        self.widget = self.holder = holder
+        self.widget: Holder[SweepPane] = Holder("irlens.views.compare.sweep:SweepPane", self._connect)
         self._swept = (-1, "")  # the place among the passes that are on, and the option
         self._offered: tuple[PassSpec, ...] | None = None
-        holder.made.connect(self._connect)
-        self.refresh_when_shown(holder)
+        self.refresh_when_shown(self.widget)
         self.document.steps_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if self.holder.isVisible() and self._offered != self.document.pipeline.specs:
+        if self.widget.isVisible() and self._offered != self.document.pipeline.specs:
             self._offered = self.document.pipeline.specs
-            self.holder.pane.set_passes(self._offered)
+            self.widget.pane.set_passes(self._offered)
             self.bench.list_passes()
 
     def subject(self) -> Hashable:
@@ -60,16 +58,16 @@ class SweepPresenter(Inquiry):
         return given, tuple(passes), document.options.engine, document.target
 
     def outdated(self) -> None:
-        self.holder.pane.show_trials(())
+        self.widget.pane.show_trials(())
 
-    def _connect(self) -> None:
-        self.holder.pane.sweep_requested.connect(self._sweep)
-        self.bench.passes_listed.connect(self.holder.pane.set_known_passes)
-        self.holder.pane.pass_chosen.connect(self._apply)
-        self.holder.pane.placing_requested.connect(self._place_in_l1)
+    def _connect(self, pane: SweepPane) -> None:
+        pane.sweep_requested.connect(self._sweep)
+        self.bench.passes_listed.connect(pane.set_known_passes)
+        pane.pass_chosen.connect(self._apply)
+        pane.placing_requested.connect(self._place_in_l1)
 
     def _sweep(self, position: int, option: str, values: list[str]) -> None:
-        document, pane, trials = self.document, self.holder.pane, list[Trial]()
+        document, pane, trials = self.document, self.widget.pane, list[Trial]()
 
         def arrived(more: list[Trial], is_last: bool) -> None:
             trials.extend(more)

@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 class TimingPresenter(PanePresenter):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        holder: Holder[TimingPane] = Holder("irlens.views.timing:TimingPane")
-        self.widget = self.holder = holder
-        holder.made.connect(lambda: holder.pane.pass_chosen.connect(self._go_to))
-        self.refresh_when_shown(holder)
+        self.widget: Holder[TimingPane] = Holder(
+            "irlens.views.timing:TimingPane", lambda pane: pane.pass_chosen.connect(self._go_to)
+        )
+        self.refresh_when_shown(self.widget)
         self.document.steps_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if self.holder.isVisible():
-            self.holder.pane.show_timing(self.document.log.timing if self.document.log else None)
+        if self.widget.isVisible():
+            self.widget.pane.show_timing(self.document.log.timing if self.document.log else None)
 
     def _go_to(self, timed: PassTime) -> None:
         """Its slowest run, where the report tells them apart, and else its last."""

@@ -29,11 +29,9 @@ _TITLES = {"inputs": "Choose an input", "expected": "Choose an expected result"}
 class ValuesPresenter(PanePresenter):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        holder: Holder[ValuesPane] = Holder("irlens.views.values:ValuesPane")
-        self.widget = self.holder = holder
+        self.widget: Holder[ValuesPane] = Holder("irlens.views.values:ValuesPane", self._connect)
         self._channel = bench.workers.channel(Work.DEVICE, "Simulating", keep=8, delay_ms=_STEPPING_PAUSE_MS)
-        holder.made.connect(self._connect)
-        self.refresh_when_shown(holder)
+        self.refresh_when_shown(self.widget)
         for changed in (self.document.opened, self.document.page_changed, self.document.options_changed):
             changed.connect(self.refresh)
         self.document.runner.finished.connect(self.refresh)
@@ -41,25 +39,25 @@ class ValuesPresenter(PanePresenter):
 
     def refresh(self) -> None:
         self._channel.drop()
-        if not self.holder.isVisible():
+        if not self.widget.isVisible():
             return
         if self.document.awaits_step:
-            self.holder.pane.show_message("", "Running the pipeline…")
+            self.widget.pane.show_message("", "Running the pipeline…")
         elif page := self.document.page:
-            self.holder.pane.show_busy()
+            self.widget.pane.show_busy()
             job = partial(run_values, page.text, *self.document.target, self.document.options.arrays)
             self._channel.ask(job, self._show, self._failed)
         else:
-            self.holder.pane.show_message("", "The step on show is run here.")
+            self.widget.pane.show_message("", "The step on show is run here.")
 
-    def _connect(self) -> None:
-        self.holder.pane.choice_requested.connect(self._choose)
-        self.holder.pane.removal_requested.connect(lambda kind, place: self._put(kind, place, None))
-        self.holder.pane.run_requested.connect(self.refresh)
+    def _connect(self, pane: ValuesPane) -> None:
+        pane.choice_requested.connect(self._choose)
+        pane.removal_requested.connect(lambda kind, place: self._put(kind, place, None))
+        pane.run_requested.connect(self.refresh)
 
     def _choose(self, kind: str, place: int) -> None:
         folder = os.path.dirname(self.document.input.path or "")
-        if path := QFileDialog.getOpenFileName(self.holder, _TITLES[kind], folder, "NumPy arrays (*.npy)")[0]:
+        if path := QFileDialog.getOpenFileName(self.widget, _TITLES[kind], folder, "NumPy arrays (*.npy)")[0]:
             try:
                 self._put(kind, place, ArrayFile.at(path))
             except InputError as error:
@@ -75,11 +73,11 @@ class ValuesPresenter(PanePresenter):
 
     def _show(self, values: Values) -> None:
         failure = values.failure and self.document.placed(values.failure)
-        self.holder.pane.show_values(replace(values, failure=failure), self.document.options.arrays)
+        self.widget.pane.show_values(replace(values, failure=failure), self.document.options.arrays)
 
     def _failed(self, cause: Diagnostic) -> None:
         if cause is CANCELLED:
             title, why = "Nothing was run", "The simulation was cancelled."
         else:
             title, why = "This step cannot be run", str(self.document.placed(cause))
-        self.holder.pane.show_message(title, why, cause is not CANCELLED, "Try again")
+        self.widget.pane.show_message(title, why, cause is not CANCELLED, "Try again")

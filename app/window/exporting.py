@@ -141,7 +141,7 @@ class Exporting:
             ),
             "window": lambda: widget_picture(workspace.window),
             "costs": self._costs_picture,
-            "check": lambda: workspace.check.holder.pane.picture(),
+            "check": lambda: workspace.check.widget.pane.picture(),
             "diff": lambda: None,
         }
         if picture := pictures[subject]():

@@ -6,7 +6,7 @@ from support.dispatch_programs import EXECUTABLES, TILES, log_of, main, negation
 
 def table_of(user):
     user.window.actions_table.named["dispatch-table"].trigger()
-    pane = user.panes.presenters["dispatches"].holder.pane
+    pane = user.panes.presenters["dispatches"].widget.pane
     user.wait(lambda: pane.rows or pane.placeholder.title.text())
     return pane
 

@@ -42,7 +42,7 @@ def choose(user, monkeypatch, tmp_path):
 def values_pane(user):
     user.panes.show_pane("values")
     user.wait()
-    return user.panes[ValuesPresenter].holder.pane
+    return user.panes[ValuesPresenter].widget.pane
 
 
 def test_arrays_are_compared_and_kept_in_the_session(user, choose, irlens, tmp_path):
