@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import ArgumentError, Namespace
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -33,9 +33,9 @@ class Answer:
     is_open: bool = False  # it could not look at everything, which makes the status 3
 
 
-def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Subject], Answer]) -> int:
+def answer_each(names: Sequence[str], arguments: Namespace, answer: Callable[[Subject], Answer]) -> int:
     """Prints the answer for each module of each input, and gives the exit status."""
-    names, as_json, failed, is_open = list(names), getattr(arguments, "json", False), False, False
+    failed = is_open = False
     for name in names:
         try:
             subjects = open_subjects(name, choices_of(arguments))
@@ -47,15 +47,13 @@ def answer_each(names: Iterable[str], arguments: Namespace, answer: Callable[[Su
             needs_heading = len(names) > 1 or len(subjects) > 1 or arguments.is_one_of_several
             identity = {"file": name, "module": subject.module}
             given = _attempt(answer, subject, arguments)
-            failed |= _show(given, identity, as_json, heading if needs_heading else "")
+            failed |= _show(given, identity, arguments.json, heading if needs_heading else "")
             is_open |= given.is_open
     return 1 if failed else 3 if is_open else 0
 
 
 def report_failure(error: Exception, name: str, arguments: Namespace) -> bool:
-    return _show(
-        _failure(diagnostic_of(error).in_file(name)), {"file": name}, getattr(arguments, "json", False)
-    )
+    return _show(_failure(diagnostic_of(error).in_file(name)), {"file": name}, arguments.json)
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
@@ -78,7 +76,7 @@ def _attempt(answer: Callable[[Subject], Answer], subject: Subject, arguments: N
     recorded = _offer_reproducer(subject)
     try:
         given = answer(subject)
-        lines = () if getattr(arguments, "json", False) else list(given.lines)  # making them can fail too
+        lines = () if arguments.json else list(given.lines)  # making them can fail too
         return replace(
             given,
             data={**given.data, **recorded},

@@ -40,10 +40,7 @@ def run(arguments: Namespace) -> int:
         outline = outline_of(request.text)
         offers = [Diagnostic(offer, severity="note")] if (offer := import_offer(outline)) else []
         # A view shows what it can of broken text, but the command still has to fail.
-        return Answer(
-            data,
-            lines,
-            tuple(each.in_file(name) for each in (*errors, *outline.faults[:MOST_FAULTS], *offers)),
-        )
+        said = (*errors, *outline.faults[:MOST_FAULTS], *offers)
+        return Answer(data, lines, tuple(each.in_file(name) for each in said))
 
     return answer_each(arguments.inputs, arguments, explain)

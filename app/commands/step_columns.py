@@ -19,14 +19,9 @@ from irlens.core.support.tables import table
 def with_costs(answer: Answer, subject: Subject) -> Answer:
     series = costs_of(subject)
     rows = [list(HEADINGS.values()), *([costs.format(name) for name in HEADINGS] for costs in series)]
-    named = [" step  pass", *answer.lines]
-    lines = [
-        f"{line[:5]}  {cells}  {line[7:]}"
-        for cells, line in zip(table(rows, range(len(HEADINGS))), named, strict=True)
-    ]
-    return Answer(
-        _extended(answer, map(costs_data, series)), [*lines, *footnotes(series)], answer.diagnostics
-    )
+    lines = map(_with_column, [" step  pass", *answer.lines], table(rows, range(len(HEADINGS))))
+    data = _extended(answer, map(costs_data, series))
+    return Answer(data, [*lines, *footnotes(series)], answer.diagnostics)
 
 
 def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer:
@@ -37,13 +32,11 @@ def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer
     setup = Setup(arguments.function, arguments.device, arguments.seed, arguments.tolerance, arrays)
     verdicts, steps = list(check_steps(subject.timeline, setup)), subject.timeline.steps
     lines, first = list(answer.lines), int(arguments.costs)  # the table of costs has a heading
-    lines[:first] = [f"{line[:5]}  {'check':<9}{line[5:]}" for line in lines[:first]]
+    lines[:first] = [_with_column(line, f"{'check':<9}") for line in lines[:first]]
     for row, verdict in enumerate(verdicts, first):
         status = {"differs": "DIFFERS", "same": f"as {verdict.against}"}.get(verdict.status, verdict.status)
         is_new = verdict.sentence and (row == first or verdict.sentence != verdicts[row - first - 1].sentence)
-        lines[row] = f"{lines[row][:5]}  {status:<9}{lines[row][5:]}" + f"  ({verdict.sentence})" * bool(
-            is_new
-        )
+        lines[row] = _with_column(lines[row], f"{status:<9}") + f"  ({verdict.sentence})" * bool(is_new)
     wrong = next((each for each in verdicts if each.status == "differs"), None)
     data = _extended(answer, ({"check": _verdict_data(each)} for each in verdicts))
     data["first_difference"] = wrong and {"step": wrong.step, "pass": steps[wrong.step].name}
@@ -53,6 +46,11 @@ def with_check(answer: Answer, subject: Subject, arguments: Namespace) -> Answer
         return Answer(data, [*lines, sentence], answer.diagnostics)
     last = Diagnostic(sentence, file=subject.file, severity="error" if wrong else "warning")
     return Answer(data, lines, (*answer.diagnostics, last), is_open)
+
+
+def _with_column(line: str, cell: str) -> str:
+    """After the number of the step."""
+    return f"{line[:5]}  {cell}{line[5:]}"
 
 
 def _extended(answer: Answer, additions: Iterable[dict[str, Any]]) -> dict[str, Any]:

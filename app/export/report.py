@@ -19,7 +19,7 @@ def write_report(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ..
     """A pipeline that fails still gets its report, with the views of the last step that worked."""
     timeline, failure = subject.timeline, subject.failure
     shown = subject.at_step(subject.index - 1) if failure else subject
-    session = getattr(arguments, "session", None)
+    session = arguments.session
     requests = {x: shown.request(view_settings(VIEWS[x], arguments)) for x in arguments.views or VIEWS}
     focus = Focus(layer=arguments.layer, figure=arguments.colour_by)
     inputs = arguments.arrays or (session.arrays.inputs if session else ())

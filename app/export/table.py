@@ -144,13 +144,8 @@ def _check(subject: Subject, arguments: Namespace) -> Drawn:
 
     subject.text  # noqa: B018 (it raises if the pipeline failed)
     check_choices(subject)
-    verdicts = list(
-        check_steps(
-            subject.timeline,
-            Setup(arguments.function, arguments.device, inputs=inputs_of(arguments)),
-            subject.index,
-        )
-    )
+    setup = Setup(arguments.function, arguments.device, inputs=inputs_of(arguments))
+    verdicts = list(check_steps(subject.timeline, setup, subject.index))
     sentence = check_sentence(subject.timeline.steps, verdicts)
     wrong = next((each for each in verdicts if each.status == "differs"), None)
     found = wrong.difference if wrong else None

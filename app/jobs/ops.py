@@ -114,17 +114,13 @@ def place_messages(step: Step, text: str) -> list[tuple[Diagnostic, list[Site]]]
     from irlens.core.reading.scanner import outline_of
 
     outline = outline_of(text)
-    return [
-        (
-            each,
-            [
-                outline.site(op)
-                for op in ops_blamed(outline, each.message, step.tool_output, step.function)[:_MAX_BLAMED]
-            ],
-        )
-        for each in step.diagnostics[:_MAX_MESSAGES]
-        if each.severity != "note"
-    ]
+
+    def sites(message: str) -> list[Site]:
+        blamed = ops_blamed(outline, message, step.tool_output, step.function)
+        return [outline.site(op) for op in blamed[:_MAX_BLAMED]]
+
+    messages = step.diagnostics[:_MAX_MESSAGES]
+    return [(each, sites(each.message)) for each in messages if each.severity != "note"]
 
 
 def first_blamed(step: Step, text: str) -> int | None:

@@ -67,14 +67,10 @@ def pair_of_layouts(
     view: str, sources: list[TextSource], requests: list[ViewRequest], focus: Focus
 ) -> list[Layout | str]:
     """A side that has nothing to draw says why."""
-    from irlens.core.diagrams.layout import lay_out
-    from irlens.core.explain.pictures import diagram_of
 
     def side(source: TextSource, request: ViewRequest) -> Layout | str:
         try:
-            layout = lay_out(
-                without_actions(diagram_of(view, replace(request, text=text_of(source)), focus)), focus
-            )
+            layout = draw(view, replace(request, text=text_of(source)), focus, None, has_buttons=False).layout
         except InputError as error:
             return error.diagnostic.message
         return layout if layout.cards else layout.empty

@@ -94,14 +94,8 @@ class ComparePresenter(Inquiry):
     def with_file(self, path: str) -> None:
         def ask() -> None:
             document, options = self.document, self.document.options
-            job = partial(
-                jobs.timeline_of_file,
-                path,
-                parse_pipeline(document.pipeline.text),
-                options.engine,
-                options.device,
-                options.module,
-            )
+            passes = parse_pipeline(document.pipeline.text)
+            job = partial(jobs.timeline_of_file, path, passes, options.engine, options.device, options.module)
             self._ask(job, (document.input.name, os.path.basename(path)))
 
         self.begin(ask)

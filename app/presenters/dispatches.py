@@ -66,9 +66,7 @@ class DispatchesPresenter(PanePresenter):
             pane.show_milestones(())
             if name and (log := self.document.log):
                 job = partial(dispatch_milestones, log.log, name)
-                self._searching.ask(
-                    job, pane.show_milestones, lambda cause: self.bench.remarked.emit(cause.message)
-                )
+                self._searching.ask(job, pane.show_milestones, self.remark_on)
 
     def _go_to(self, milestone: Milestone) -> None:
         self.document.go_to(milestone.step)

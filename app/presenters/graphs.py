@@ -251,8 +251,8 @@ class GraphsPresenter(Presenter):
 
     def _failed(self, cause: Diagnostic) -> None:
         self.when_drawn = None
-        if cause is not CANCELLED and (focus := self.tab.graph.focus_state).layer:
-            self.bench.remarked.emit(f"The layer {focus.layer} cannot be drawn in this step")
+        if cause is not CANCELLED and (layer := self.tab.graph.focus_state.layer):
+            self.bench.remarked.emit(f"The layer {layer} cannot be drawn in this step")
             self.tab.graph.go_into(None)
             return
         self._drawn.pop(self.tab.view.name, None)

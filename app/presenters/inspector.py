@@ -64,11 +64,8 @@ class InspectorPresenter(PanePresenter):
             self.pane.show_message(_LOST if self.selection.is_lost else INVITATION)
         elif self.pane.isVisible():
             self.pane.show_busy()
-            self._channel.ask(
-                partial(inspect_op, request, op),
-                self._show,
-                lambda cause: self.pane.show_message(cause.message),
-            )
+            job = partial(inspect_op, request, op)
+            self._channel.ask(job, self._show, lambda cause: self.pane.show_message(cause.message))
 
     def _show(self, inspection: Inspection) -> None:
         self.pane.show_inspection(inspection)
@@ -96,10 +93,12 @@ class HistoryPresenter(PanePresenter):
         self.document.runner.finished.connect(self.refresh)
         view.event_chosen.connect(lambda event: self.document.go_to(event.step))
 
+    @property
+    def _is_current(self) -> bool:
+        return self._asked is not None and self._asked[0] == self.document.timeline()
+
     def refresh(self) -> None:
-        if self.selection.op is not None and (
-            self._asked is None or self._asked[0] != self.document.timeline()
-        ):
+        if self.selection.op is not None and not self._is_current:
             self._trace()
         guess = "This op is a guess at what the selected one became. " if self.selection.is_guess else ""
         self.view.show_events(self._events, self.document.steps, self.document.index, guess + self._remark)
@@ -116,7 +115,7 @@ class HistoryPresenter(PanePresenter):
             stream(self._channel, partial(history, *self._asked), self._arrived, self._stopped)
 
     def _arrived(self, more: list[Event], is_last: bool) -> None:
-        if self._asked and self._asked[0] == self.document.timeline():
+        if self._is_current:
             for event in more:
                 if event.site:
                     self.selection.add_waypoint(event.step, event.site.op)

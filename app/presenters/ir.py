@@ -62,7 +62,7 @@ class IrPresenter(Presenter):
         if self.document.page and self.selection.ops:
             place = self.view.cursor_place()
             job = partial(jobs.definition, self.document.page.text, self.selection.ops.op_at(*place), *place)
-            self._definitions.ask(job, arrived, lambda cause: self.bench.remarked.emit(cause.message))
+            self._definitions.ask(job, arrived, self.remark_on)
 
     def toggle_fold(self) -> None:
         """At the selected op, or else at the nearest op around it that has a region."""
@@ -131,10 +131,8 @@ class IrPresenter(Presenter):
         view.mentions, view.selected, view.extent, view.also_selected = {}, NO_LINES, NO_LINES, ()
         self._mentions.drop()
         if ops and op is not None and self.document.page and not self.pane.is_loading:
-            view.selected, view.extent = (
-                (ops.lines[op], ops.header_ends[op]),
-                (ops.lines[op], ops.last_lines[op]),
-            )
+            view.selected = ops.lines[op], ops.header_ends[op]
+            view.extent = ops.lines[op], ops.last_lines[op]
             view.also_selected = self.selection.other_lines
             if self._held_row is not None:
                 view.scroll_to(ops.lines[op], self._held_row)

@@ -64,13 +64,8 @@ class NoticesPresenter(Presenter):
         file = self.document.input
         if file.is_overtaken:
             text = f"{file.name} has changed on the disk, and you have unsaved edits."
-            self._say(
-                "file",
-                Role.WARNING,
-                text,
-                ("Keep my edits", file.keep_edits),
-                ("Discard and reload", file.reload),
-            )
+            offers = ("Keep my edits", file.keep_edits), ("Discard and reload", file.reload)
+            self._say("file", Role.WARNING, text, *offers)
         else:
             self._say("file", Role.BAD, str(file.error or ""), ("Try again", file.reload))
 

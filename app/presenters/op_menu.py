@@ -76,10 +76,7 @@ class OpMenu(Presenter):
         entry.setChecked(choice.is_current)
         entry.setEnabled(choice.action is not None or choice.is_current)
         if choice.action and not choice.is_current:
-            entry.triggered.connect(partial(self._take, choice.action))
-
-    def _take(self, action: AddPass) -> None:
-        self.bench.add_pass(action)
+            entry.triggered.connect(partial(self.bench.add_pass, choice.action))
 
     def _forget(self) -> None:
         self.menu = None
@@ -105,8 +102,7 @@ def _select_under(pane: QWidget, point: QPoint, place: QPoint) -> None:
             pane.picked.emit(*pane.cursor_place())
         return
     table = child.parent() if (child := pane.childAt(point)) else None
-    if (
-        isinstance(table, QAbstractItemView)
-        and (index := table.indexAt(table.viewport().mapFromGlobal(place))).isValid()
-    ):
-        table.clicked.emit(index)
+    if isinstance(table, QAbstractItemView):
+        index = table.indexAt(table.viewport().mapFromGlobal(place))
+        if index.isValid():
+            table.clicked.emit(index)

@@ -41,11 +41,8 @@ class StatusPresenter(Presenter):
             step = document.steps[document.index]
             parts.append(f"Step {step.index:,} of {len(document.steps) - 1:,}: {step.name}")
         parts += [counted(ops.count, "op")] if ops else []
-        parts += (
-            [f"line {site.line:,}" + ", a guess at what the op became" * self.selection.is_guess]
-            if site
-            else []
-        )
+        if site:
+            parts.append(f"line {site.line:,}" + ", a guess at what the op became" * self.selection.is_guess)
         parts += [f"{len(others) + 1:,} selected"] if (others := self.selection.others) else []
         self.place.setText("   ·   ".join(parts))
 

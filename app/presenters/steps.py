@@ -12,7 +12,7 @@ from irlens.core.records.comparison import Verdict
 from irlens.core.records.steps import Step
 from irlens.core.support.phrasing import counted
 from irlens.views.steps.pane import StepsPane
-from irlens.views.steps.rows import HOLDERS, Outlook, Row, log_rows, step_row
+from irlens.views.steps.rows import HOLDERS, Kind, Outlook, Row, log_rows, step_row
 
 _SEARCH_FROM = 20  # steps
 
@@ -131,10 +131,9 @@ class StepsPresenter(Presenter):
             if last and self.outlook.admits(last):
                 yield step_row(last, position)
             elif not last and self.outlook.sought in entry.spec.name:
-                row = Row("waiting", entry.spec.name, position=position, spec=entry.spec)
-                yield row._replace(
-                    kind="running" if position == runner.running else row.kind if entry.enabled else "off"
-                )
+                idle: Kind = "waiting" if entry.enabled else "off"
+                kind: Kind = "running" if position == runner.running else idle
+                yield Row(kind, entry.spec.name, position=position, spec=entry.spec)
 
     def _badge(self, index: int) -> str:
         """A pass's change of ops is known at once; the rest comes when it has been measured."""

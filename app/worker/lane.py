@@ -79,7 +79,6 @@ class Lane(QObject):
             process.errorOccurred.connect(self._failed_to_start)
             # -P: a Python file that lies beside the user's IR is never imported.
             process.start(sys.executable, ["-P", "-m", "irlens.app.worker.serve", str(self._niceness)])
-            return process
         return self._process
 
     def _send_next(self) -> None:

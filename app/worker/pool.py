@@ -150,9 +150,8 @@ class Workers(QObject):
             ": ".join(filter(None, [x.label, x.progress])) for x in self._channels if x.is_busy and x.label
         ]
 
-    def warm_up(self, *kinds: Work) -> None:
-        for work in kinds:
-            self._lanes[work].warm_up()
+    def warm_up(self, work: Work) -> None:
+        self._lanes[work].warm_up()
 
     def cancel(self) -> None:
         self.cancelled.emit()
