@@ -94,7 +94,7 @@ class InputFile(QObject):
         self.name, self._spool = name, spool
         self.reload()
 
-    def open_edited(self, name: str, text: str, path: str | None = None, stamp: Stamp | None = None) -> None:
+    def open_edited(self, name: str, text: str, path: str | None, stamp: Stamp | None) -> None:
         """Edits that were made when the file, if there is one, had that stamp."""
         self.close()
         self.name, self.path, self.stamp, self._draft = name, path, stamp, lambda: text

@@ -85,11 +85,8 @@ class Exporting:
         from irlens.views.export.output import copy_picture
 
         panes, focus = self._workspace.panes, QApplication.focusWidget()
-        holders = {
-            "diff": panes.diff,
-            "l1": panes.tabs["device"],
-            **{x: panes.tabs[x] for x in ("costs", "check")},
-        }
+        tabs = panes.tabs
+        holders = {"diff": panes.diff, "l1": tabs["device"], "costs": tabs["costs"], "check": tabs["check"]}
         focused = (name for name, pane in holders.items() if focus and pane.isAncestorOf(focus))
         subject = subject or next(focused, "graph")
 
@@ -128,32 +125,24 @@ class Exporting:
         if subject == "diff" and (sources := workspace.diff.sources):
             draw = partial(_draw_diff, f"Diff: {workspace.diff.title}", use)
             self._channel.ask(partial(compare, *sources), draw, workspace.notices.complain)
-            return
-        if subject == "graph" and workspace.graphs.make_picture(use):
-            return
-        if subject.endswith("-pair"):
+        elif subject.endswith("-pair"):
             self._draw_pair(subject, use)
-            return
-        pictures: dict[str, Callable[[], Picture | None]] = {
-            "graph": lambda: None,
-            "l1": lambda: (
-                workspace.device.pane.picture() if workspace.device.pane and workspace.device.run else None
-            ),
-            "window": lambda: widget_picture(workspace.window),
-            "costs": self._costs_picture,
-            "check": lambda: workspace.check.widget.pane.picture(),
-            "diff": lambda: None,
-        }
-        if picture := pictures[subject]():
+        elif picture := self._picture_at_hand(subject):
             use(picture)
-        else:
+        elif not (subject == "graph" and workspace.graphs.make_picture(use)):
             self._bench.remarked.emit(_NO_PICTURE)
 
-    def _costs_picture(self) -> Picture | None:
-        from irlens.views.costs.curves import Curves
+    def _picture_at_hand(self, subject: str) -> Picture | None:
+        workspace, document, costs = self._workspace, self._bench.document, self._bench.costs.all
+        if subject == "window":
+            return widget_picture(workspace.window)
+        if subject == "l1" and workspace.device.pane and workspace.device.run:
+            return workspace.device.pane.picture()
+        if subject == "costs" and any(costs):
+            from irlens.views.costs.curves import Curves
 
-        document, costs = self._bench.document, self._bench.costs.all
-        return Curves(document.steps, costs).picture(document.index) if any(costs) else None
+            return Curves(document.steps, costs).picture(document.index)
+        return workspace.check.widget.pane.picture() if subject == "check" else None
 
     def _draw_pair(self, subject: str, use: Use) -> None:
         """The step on show, beside the one that the diff compares it with."""

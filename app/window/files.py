@@ -29,18 +29,15 @@ _Button = QMessageBox.StandardButton
 
 class Files:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._input = workspace, workspace.bench.document.input
+        self._workspace, self._window, self._bench = workspace, workspace.window, workspace.bench
+        self._input = workspace.document.input
 
     def choose(self) -> None:
-        if path := QFileDialog.getOpenFileName(
-            self._workspace.window, "Open IR, a log or a session", self.folder()
-        )[0]:
+        if path := QFileDialog.getOpenFileName(self._window, "Open IR, a log or a session", self.folder())[0]:
             self.open_path(path)
 
     def choose_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(
-            self._workspace.window, "Open a dump folder", self.folder()
-        ):
+        if path := QFileDialog.getExistingDirectory(self._window, "Open a dump folder", self.folder()):
             self.open_path(path)
 
     def open_path(self, path: str, opening: Opening | None = None) -> None:
@@ -67,7 +64,7 @@ class Files:
         elif data and data.text().strip():
             self.open_text("pasted.mlir", data.text())
         else:
-            self._workspace.bench.remarked.emit("The clipboard holds no text")
+            self._bench.remarked.emit("The clipboard holds no text")
 
     def reload(self) -> None:
         if self._may_discard_edits():
@@ -76,12 +73,12 @@ class Files:
     def close(self) -> None:
         if self.may_discard():
             self._input.close()
-            self._workspace.bench.document.reset(Pipeline(), self._kept_options())
+            self._bench.document.reset(Pipeline(), self._kept_options())
             self._workspace.sessions.start_over()
             self.show_start_page()
 
     def show_start_page(self) -> None:
-        self._workspace.window.start_page.offer(examples(), self._workspace.settings.recent)
+        self._window.start_page.offer(examples(), self._workspace.settings.recent)
         self._workspace.panes.show_desk(False)
 
     def save(self) -> bool:
@@ -93,9 +90,7 @@ class Files:
             ) and sessions.save()
         is_saved = self.save_input()
         if is_saved and sessions.has_unsaved_work:
-            self._workspace.bench.remarked.emit(
-                "Saved the input. Notes are kept in a session: Ctrl+Alt+S saves one"
-            )
+            self._bench.remarked.emit("Saved the input. Notes are kept in a session: Ctrl+Alt+S saves one")
         return is_saved
 
     def save_input(self) -> bool:
@@ -107,8 +102,7 @@ class Files:
         return not self._input.is_modified or self._write(self._input.path)
 
     def may_overwrite(self, name: str) -> bool:
-        question = f"{name} has changed on the disk. Replace it with your version?"
-        return self.ask(question, _Button.Save | _Button.Cancel) == _Button.Save
+        return self._may_replace(f"{name} has changed on the disk. Replace it with your version?")
 
     def save_as(self) -> bool:
         name, title = self._input.name, "Save the input"
@@ -116,20 +110,20 @@ class Files:
             title = f"Save the IR in a file of its own: {name} holds more than the editor shows"
             name = f"{name.partition('.')[0]}-edited.mlir"
         suggested = os.path.join(self.folder(), name)
-        path, _ = QFileDialog.getSaveFileName(self._workspace.window, title, suggested)
+        path, _ = QFileDialog.getSaveFileName(self._window, title, suggested)
         return bool(path) and self._write(path)
 
     def choose_target(self, title: str, suggested: str, kinds: str, endings: tuple[str, ...]) -> str:
         """A path to write, or "". The dialog cannot warn of a file that only the added ending names."""
-        path, kind = QFileDialog.getSaveFileName(self._workspace.window, title, suggested, kinds)
+        path, kind = QFileDialog.getSaveFileName(self._window, title, suggested, kinds)
         if not path or path.lower().endswith(endings):
             return path
         path += next((ending for ending in endings if ending in kind), endings[0])
-        question, buttons = f"{os.path.basename(path)} exists. Replace it?", _Button.Save | _Button.Cancel
-        return "" if os.path.exists(path) and self.ask(question, buttons) != _Button.Save else path
+        question = f"{os.path.basename(path)} exists. Replace it?"
+        return path if not os.path.exists(path) or self._may_replace(question) else ""
 
     def check_target(self, path: str, kind: Kind) -> None:
-        check_target(path, kind, [self._input.path, self._workspace.bench.document.options.device])
+        check_target(path, kind, [self._input.path, self._bench.document.options.device])
 
     def may_discard(self) -> bool:
         sessions = self._workspace.sessions
@@ -137,20 +131,15 @@ class Files:
             question = "Save your notes in a session?"
             if sessions.file:
                 question = f"Save your changes to {os.path.basename(sessions.file.path)}?"
-            answer = self.ask(question, _Button.Save | _Button.Discard | _Button.Cancel)
-            if not (sessions.save() if answer == _Button.Save else answer == _Button.Discard):
+            if not self._save_or_discard(question, sessions.save):
                 return False
             if sessions.file and not self._input.path:  # its edits were the session's
                 return True
         return self._may_discard_edits()
 
     def _may_discard_edits(self) -> bool:
-        if not self._input.is_modified:
-            return True
-        answer = self.ask(
-            f"Save your edits to {self._input.name}?", _Button.Save | _Button.Discard | _Button.Cancel
-        )
-        return self.save_input() if answer == _Button.Save else answer == _Button.Discard
+        question = f"Save your edits to {self._input.name}?"
+        return not self._input.is_modified or self._save_or_discard(question, self.save_input)
 
     def open_with(self, start_reading: Callable[[], None], opening: Opening | None) -> bool:
         if not self.may_discard():
@@ -184,18 +173,26 @@ class Files:
             self._workspace.notices.complain(error.diagnostic)
             return False
         self._workspace.settings.add_recent(os.path.abspath(path))
-        self._workspace.bench.remarked.emit(f"Saved {path}")
+        self._bench.remarked.emit(f"Saved {path}")
         return True
 
-    def ask(self, question: str, buttons: QMessageBox.StandardButton) -> int:
-        box = QMessageBox(QMessageBox.Icon.Question, "irlens", question, buttons, self._workspace.window)
+    def _may_replace(self, question: str) -> bool:
+        return self._ask(question, _Button.Save | _Button.Cancel) == _Button.Save
+
+    def _save_or_discard(self, question: str, save: Callable[[], bool]) -> bool:
+        """False if the user cancels, or saving fails."""
+        answer = self._ask(question, _Button.Save | _Button.Discard | _Button.Cancel)
+        return save() if answer == _Button.Save else answer == _Button.Discard
+
+    def _ask(self, question: str, buttons: QMessageBox.StandardButton) -> int:
+        box = QMessageBox(QMessageBox.Icon.Question, "irlens", question, buttons, self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
         answer = box.exec()
         box.deleteLater()
         return answer
 
     def _kept_options(self) -> Options:
-        options = self._workspace.bench.document.options
+        options = self._bench.document.options
         return Options(engine=options.engine, device=options.device)
 
     def folder(self) -> str:

@@ -7,14 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import (
-    QDockWidget,
-    QMainWindow,
-    QPlainTextEdit,
-    QSplitter,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QPlainTextEdit, QSplitter, QTabWidget, QWidget
 
 from irlens.app.document.workbench import Workbench
 from irlens.app.presenters.registry import PANES, PanePresenter, PaneType
@@ -191,27 +184,22 @@ class Panes:
     def fit_findings(self, has_findings: bool) -> None:
         """While an empty list is in front, only the tabs of the results are shown."""
         self._has_findings, dock, tabs = has_findings, self.docks["Results"], self.result_tabs
-        was_shrunk, is_empty = (
-            self._results_height is not None,
-            self.result.name == "findings" and not has_findings,
-        )
+        was_shrunk = self._results_height is not None
+        is_empty = self.result.name == "findings" and not has_findings
         if is_empty and not was_shrunk:
             is_chosen = dock.isVisible() and dock.height() != self._large_height
             self._results_height = dock.height() if is_chosen else 0
             tabs.setFixedHeight(tabs.tabBar().sizeHint().height() + 1)
         elif was_shrunk and not is_empty:
-            height = max(self._results_height or 0, self._window.height() * _FINDINGS_SHARE // 100)
+            height = max(self._results_height or 0, self._findings_height)
             tabs.setMinimumHeight(0)
             tabs.setMaximumHeight(_UNLIMITED)
             self._results_height = None
             self.desk.resizeDocks([dock], [height], Qt.Orientation.Vertical)
 
     def focus_next(self) -> None:
-        panes = [
-            pane
-            for pane in (self.steps, self.layers, *(tabs.currentWidget() for tabs in self._tab_groups))
-            if pane.isVisible()
-        ]
+        in_front = (self.steps, self.layers, *(tabs.currentWidget() for tabs in self._tab_groups))
+        panes = [pane for pane in in_front if pane.isVisible()]
         focus = self._window.focusWidget()
         now = next((n for n, pane in enumerate(panes) if focus and pane.isAncestorOf(focus)), -1)
         panes[(now + 1) % len(panes)].setFocus()
@@ -236,7 +224,7 @@ class Panes:
             self.desk.resizeDocks([dock], [self._window.height() // 5], Qt.Orientation.Vertical)
 
     def reset_layout(self) -> None:
-        width, height, docks = self._window.width(), self._window.height(), self.docks
+        width, docks = self._window.width(), self.docks
         self.enlarge_graph(False)
         self._is_arranged, self._inspector_waits = True, self._bench.selection.op is None
         self.desk.restoreState(self._initial_state)
@@ -245,7 +233,7 @@ class Panes:
         sides = [max(_STEPS_WIDTH, width * 14 // 100), max(_INSPECTOR_WIDTH, width * 17 // 100)]
         self._inspector_width = sides[1]
         self.desk.resizeDocks([docks["Steps"], docks["Inspector"]], sides, Qt.Orientation.Horizontal)
-        self.desk.resizeDocks([docks["Results"]], [height * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical)
+        self.desk.resizeDocks([docks["Results"]], [self._findings_height], Qt.Orientation.Vertical)
         docks["Inspector"].setVisible(not self._inspector_waits)
         self.centre.setSizes([4500, 5500])
         self._make_room_for_result()
@@ -266,6 +254,10 @@ class Panes:
         )
 
     @property
+    def _findings_height(self) -> int:
+        return self._window.height() * _FINDINGS_SHARE // 100
+
+    @property
     def _large_height(self) -> int:
         return max(self._window.height() * _LARGE_SHARE // 100, _LARGE_AT_LEAST)
 
@@ -274,9 +266,7 @@ class Panes:
         dock, needed = self.docks["Results"], self._large_height
         if self.result.name == "findings":
             if dock.height() == needed:  # so the user has not chosen it
-                self.desk.resizeDocks(
-                    [dock], [self._window.height() * _FINDINGS_SHARE // 100], Qt.Orientation.Vertical
-                )
+                self.desk.resizeDocks([dock], [self._findings_height], Qt.Orientation.Vertical)
         elif not (dock.isVisible() and dock.height() >= needed):
             self.desk.resizeDocks([dock], [needed], Qt.Orientation.Vertical)
 

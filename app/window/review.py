@@ -21,7 +21,6 @@ from irlens.views.theme import current
 
 if TYPE_CHECKING:
     from irlens.app.window.workspace import Workspace
-    from irlens.core.records.explanation import Finding
 
 
 class Review(Inquiry):
@@ -34,16 +33,13 @@ class Review(Inquiry):
         self._copying = workspace.bench.workers.channel(Work.TEXT)
         workspace.bench.costs.changed.connect(self._write_if_ready)
 
-    @property
-    def finding(self) -> Finding | None:
-        """The one that is chosen in the list, or else the first."""
-        pane = self._workspace.findings
-        return pane.findings[max(pane.list.currentIndex().row(), 0)] if pane.findings else None
-
     def copy_finding(self) -> None:
+        """The one that is chosen in the list, or else the first."""
         from irlens.core.explain.markdown import finding_markdown
 
-        if (finding := self.finding) and (page := self.document.page):
+        pane, page = self._workspace.findings, self.document.page
+        if pane.findings and page:
+            finding = pane.findings[max(pane.list.currentIndex().row(), 0)]
             self._copy("finding", finding_markdown(finding, page.text, self.document.text_name))
 
     def copy_blame(self) -> None:
@@ -82,14 +78,8 @@ class Review(Inquiry):
         request, in_sight = document.request_at(self._step, ""), self._workspace.graphs.tab
         shown = {in_sight.view.name: Focus().with_layers_of(in_sight.graph.focus_state)}
         requests = {name: replace(request, settings=tab.settings) for name, tab in views.items()}
-        job = partial(
-            jobs.report_parts,
-            document.timeline(),
-            self._step,
-            requests,
-            shown,
-            document.options.arrays.inputs,
-        )
+        inputs = document.options.arrays.inputs
+        job = partial(jobs.report_parts, document.timeline(), self._step, requests, shown, inputs)
         stream(self.channel, job, self._arrived, self._stopped)
         self.bench.costs.resume()
 

@@ -163,9 +163,8 @@ class Sessions(QObject):
         if not isinstance(session.input, str):
             self._input.open_text(session.name, session_text(session))
         elif work.is_edited:
-            self._input.open_edited(
-                session.name, session.input, *((origin.path, origin.stamp) if origin else ())
-            )
+            path, stamp = (origin.path, origin.stamp) if origin else (None, None)
+            self._input.open_edited(session.name, session.input, path, stamp)
         elif origin:
             self._input.open_path(origin.path)
         else:
@@ -197,15 +196,8 @@ class Sessions(QObject):
     def _work(self) -> object:
         session = self._captured()
         edits = self._input.edits if self.file else 0
-        return (
-            session.passes,
-            session.engine,
-            self._document.options.device,
-            session.settings,
-            session.notes,
-            session.arrays,
-            edits,
-        )
+        device = self._document.options.device
+        return session.passes, session.engine, device, session.settings, session.notes, session.arrays, edits
 
     def _typed_pipeline(self) -> str:
         typed = self._workspace.pipeline.field.text()

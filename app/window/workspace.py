@@ -172,6 +172,7 @@ class Workspace:
 
 def _connect(workspace: Workspace) -> None:
     panes, document, selection = workspace.panes, workspace.document, workspace.bench.selection
+    actions = workspace.window.actions_table
     workspace.device.csv_requested.connect(workspace.exporting.save_ops)
     panes.toolbar.run.clicked.connect(workspace.pipeline.run)
     panes.diff.gap_opened.connect(partial(_show_line, panes))
@@ -182,7 +183,7 @@ def _connect(workspace: Workspace) -> None:
     selection.changed.connect(partial(_offer_inspector, workspace))
     selection.chosen.connect(lambda: panes.withdraw_inspector() if selection.op is None else None)
     export_graph = partial(workspace.exporting.choose_file, "graph")
-    workspace.op_menu.contributors.append(workspace.window.actions_table.add_op_entries)
+    workspace.op_menu.contributors.append(actions.add_op_entries)
     workspace.op_menu.contributors.append(partial(workspace.layers.add_entries, export_graph))
     panes.presenters["findings"].counted.connect(partial(_count_findings, workspace))
     workspace.graphs.explained.connect(lambda: panes.fit_findings(bool(workspace.bench.findings.all)))
@@ -191,9 +192,9 @@ def _connect(workspace: Workspace) -> None:
     )
     workspace.sessions.changed.connect(partial(_show_title, workspace))
     workspace.diff.wanted.connect(lambda: panes.text_tabs.setCurrentWidget(panes.diff))
-    panes.toolbar.fit.clicked.connect(workspace.window.actions_table.named["fit-to-device"].trigger)
-    panes.toolbar.check.clicked.connect(workspace.window.actions_table.named["check"].trigger)
-    panes.result_tabs.currentChanged.connect(workspace.window.actions_table.offer_result_buttons)
+    panes.toolbar.fit.clicked.connect(actions.named["fit-to-device"].trigger)
+    panes.toolbar.check.clicked.connect(actions.named["check"].trigger)
+    panes.result_tabs.currentChanged.connect(actions.offer_result_buttons)
     for signal in (
         document.steps_changed,
         document.page_changed,
@@ -206,7 +207,7 @@ def _connect(workspace: Workspace) -> None:
         panes.ir.editing_changed,
         *(each.channel.changed for each in panes.presenters.values() if isinstance(each, Inquiry)),
     ):
-        signal.connect(workspace.window.actions_table.update)
+        signal.connect(actions.update)
 
 
 def _offer_inspector(workspace: Workspace) -> None:
@@ -222,11 +223,8 @@ def _count_findings(workspace: Workspace, count: int) -> None:
 
 
 def _place_buttons(workspace: Workspace) -> None:
-    panes, named, menus = (
-        workspace.panes,
-        workspace.window.actions_table.named,
-        workspace.window.actions_table.menus,
-    )
+    panes, actions = workspace.panes, workspace.window.actions_table
+    named, menus = actions.named, actions.menus
     panes.toolbar.set_menus(menus["File"], menus["Export"])
     panes.steps.add_buttons(*(named[name] for name in ("previous", "next", "add-pass", "remove-pass")))
     named["edit"].setIconText("Edit input")
@@ -235,7 +233,7 @@ def _place_buttons(workspace: Workspace) -> None:
     for name in ("changes", "enlarge"):
         panes.graph_tabs.add_tool(action_button(named[name]))
     panes.result_tabs.setCornerWidget(panes.result_tools)
-    workspace.window.actions_table.offer_result_buttons()
+    actions.offer_result_buttons()
 
 
 def _choose_result(workspace: Workspace) -> None:
