@@ -17,6 +17,7 @@ from irlens.views.widgets.layouts import column, row, split
 from irlens.views.widgets.markup import coloured, link_markup, sentence_markup
 
 _HINT = "Click a jump for the ops behind it. Blame finds its cause by rerunning without earlier passes."
+_PREDICTED = "Dashes, ≈ and ( ) mark what bufferization is predicted to add."
 
 
 class CostsPane(StackedPane):
@@ -71,9 +72,7 @@ class CostsPane(StackedPane):
     def _write_answer(self) -> None:
         theme, blame, curves = current(), self._blame, self.chart.curves
         if blame is None:
-            keys = ["Dashes, ~ and ( ) mark what bufferization is predicted to add."] * bool(
-                curves and curves.has_predicted
-            )
+            keys = [_PREDICTED] if curves and curves.has_predicted else []
             hints = [self._message] if self._message else [_HINT, *keys, curves.note() if curves else ""]
             parts = [coloured(each, theme.muted) for each in hints if each]
         else:

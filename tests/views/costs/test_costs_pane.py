@@ -56,3 +56,9 @@ def test_blame_stays_text_and_leads_to_its_ops(pane):
     assert "Caused by <b>x</b>." in pane.answer.toPlainText()
     pane.answer.anchorClicked.emit(QUrl("1"))
     assert pane.heard == [(0, (Site(3, 8),))]
+
+
+def test_the_hint_names_the_mark_that_a_predicted_cost_has(pane):
+    predicted = Costs(costs(ops=5).actual, predicted={"copies": 1})
+    pane.show_costs([Step(0, "input")], [predicted])
+    assert f"Dashes, {predicted.format('copies')[0]} and" in pane.answer.toPlainText()
