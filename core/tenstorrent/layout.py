@@ -93,6 +93,11 @@ class TensorSpec:
         return "tile" if self.tiled else "row-major"
 
     @property
+    def plane(self) -> tuple[int, ...]:
+        """The last two dimensions, with 1 for one that it lacks."""
+        return (1, 1, *self.shape)[-2:]
+
+    @property
     def padded_shape(self) -> tuple[int, ...]:
         """At least two dimensions; if tiled, the last two are whole tiles."""
         shape = (1, 1, *self.shape)[-max(2, len(self.shape)) :]

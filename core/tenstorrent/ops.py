@@ -82,7 +82,7 @@ def frees_input(conv_config: str, source: TensorSpec) -> bool:
 
 def reshape_is_view(source: TensorSpec, result: TensorSpec) -> bool:
     """Whether `ttnn.reshape` gives back its operand's buffer."""
-    (old_rows, old_columns), (rows, columns) = ((1, 1, *spec.shape)[-2:] for spec in (source, result))
+    (old_rows, old_columns), (rows, columns) = source.plane, result.plane
     if old_columns != columns or (source.memory, source.tiled) != (result.memory, result.tiled):
         return False
     return not source.tiled or old_rows == rows or (old_rows % TILE == 0 and rows % TILE == 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
-from irlens.core.records.device import Core, Device
+from irlens.core.records.device import Core, Device, Memory
 from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.layout import TILE, CoreRange, MemoryConfig, Place, TensorSpec
 
@@ -46,6 +46,10 @@ def _block_bytes(spec: TensorSpec, rows: int, columns: int) -> int:
     return rows * columns * spec.dtype.element_bytes
 
 
+def memory_of(place: Place, device: Device) -> Memory:
+    return device.l1 if place is Place.L1 else device.dram
+
+
 def bank_count(place: Place, device: Device) -> int:
     return device.core_count if place is Place.L1 else device.dram_banks
 
@@ -58,7 +62,7 @@ def footprint(spec: TensorSpec, device: Device) -> Footprint:
         page, pages = spec.dtype.tile_bytes, ceil_div(rows, TILE) * ceil_div(columns, TILE)
     else:
         page, pages = columns * spec.dtype.element_bytes, rows
-    page = round_up(page, (device.l1 if spec.place is Place.L1 else device.dram).alignment)
+    page = round_up(page, memory_of(spec.place, device).alignment)
     if spec.memory.is_sharded:
         banks = max(1, shard_count(spec))
         pages_per_bank, pages = pages, pages * banks
@@ -66,9 +70,8 @@ def footprint(spec: TensorSpec, device: Device) -> Footprint:
         banks = 1 if spec.memory.kind == "single_bank" else bank_count(spec.place, device)
         pages_per_bank = ceil_div(pages, banks)
     # L1 buffers too are padded to DRAM's alignment, so that the two can be copied into each other.
-    return Footprint(
-        page, pages, pages_per_bank, banks, round_up(pages_per_bank * page, device.dram.alignment)
-    )
+    bytes_per_bank = round_up(pages_per_bank * page, device.dram.alignment)
+    return Footprint(page, pages, pages_per_bank, banks, bytes_per_bank)
 
 
 def _used_grid(spec: TensorSpec) -> tuple[int, int]:
@@ -103,9 +106,8 @@ def sharded(spec: TensorSpec, most: MemoryConfig, columns: int | None) -> Tensor
     units = [max(1, size // TILE if spec.tiled else size) for size in spec.extent]
     down, across = (ceil_div(n, ceil_div(n, limit)) for n, limit in zip(units, limits, strict=True))
     memory = replace(most, grid=(down, across))
-    return spec.with_memory(
-        replace(memory, core_ranges=default_core_ranges(memory, columns) if columns else ())
-    )
+    ranges = default_core_ranges(memory, columns) if columns else ()
+    return spec.with_memory(replace(memory, core_ranges=ranges))
 
 
 def core_ranges(spec: TensorSpec, device: Device) -> tuple[CoreRange, ...]:

@@ -26,6 +26,14 @@ class Window:
     weight_axes: Axes = _IN_ORDER  # where the weights have their filters, channels, height and width
     flattened: tuple[int, ...] = ()  # batch, height and width, if the operand is 1×1×pixels×channels
 
+    @property
+    def is_padded(self) -> bool:
+        return any(map(any, self.padding))
+
+    def span(self, axis: int) -> int:
+        """Its height or width in the image, gaps included."""
+        return (self.kernel[axis] - 1) * self.dilation[axis] + 1
+
 
 def window_of(
     name: str, attributes: Attributes, image: Sequence[int], weights: Sequence[int] | None = None

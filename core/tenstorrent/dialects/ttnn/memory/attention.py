@@ -96,11 +96,8 @@ def _concatenate_heads(run: Launcher, work: Work, source: Value) -> Value:
 def _split_heads(run: Launcher, work: Work, source: Value, *_: Value) -> Value:
     _refuse_shards(source)
     result = run.new(work.result, "result")
-    run.program(
-        "split heads",
-        tiles(source.spec)[0],
-        *[4 * tile(source.spec)] * (3 if work.flag("transpose_key") else 1),
-    )
+    queues = 3 if work.flag("transpose_key") else 1
+    run.program("split heads", tiles(source.spec)[0], *[4 * tile(source.spec)] * queues)
     return result
 
 

@@ -24,12 +24,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     slices_of,
     with_halo,
 )
-from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import (
-    rectangle,
-    row_bytes,
-    row_dtype,
-    shard_tiles,
-)
+from irlens.core.tenstorrent.dialects.ttnn.memory.tiles import rectangle, row_bytes, row_dtype, shard_tiles
 from irlens.core.tenstorrent.dtypes import dtype_named
 from irlens.core.tenstorrent.layout import DRAM, TILE, Place, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import Launcher, NoRule, Value, rule
@@ -43,16 +38,12 @@ def _convolution(
     config, compute, spec = work.config("conv2d_config"), work.config("compute_config"), source.spec
     weight_type = dtype_named(config.text("weights_dtype")) or weights.spec.dtype
     is_f32 = spec.dtype.name == weight_type.name == "f32"
-    image = Image.of(
-        work, None if work.text("kernel_size") or work.text("kernel_height") else weights.spec.shape
-    )
+    says_kernel = work.text("kernel_size") or work.text("kernel_height")
+    image = Image.of(work, None if says_kernel else weights.spec.shape)
     if config.flag("override_sharding_config") or config.flag("override_output_sharding_config"):
         raise NoRule("with a core grid in its config")
-    if (
-        image.window.kernel[0] == image.size[0] == 1
-        and image.window.groups == image.channels > 1
-        and not bias
-    ):
+    is_one_line = image.window.kernel[0] == image.size[0] == 1
+    if is_one_line and image.window.groups == image.channels > 1 and not bias:
         raise NoRule("that is depthwise in one dimension")
     if spec.on_host:
         source = run.new(spec.with_memory(DRAM), "input")
@@ -78,15 +69,13 @@ def _convolution(
 
 
 def _in_l1(run: Launcher, conv: Convolution, source: Value) -> Value:
-    if conv.is_product and not (conv.asked_kind or conv.source.memory.is_sharded):
-        source = _after(run, conv, source, with_tiling(run, source, True))
-        return moved(run, _product(run, conv, source, None), conv.result)
-    source = _placed(run, conv, source)
-    if conv.is_product:
-        source = _after(run, conv, source, with_tiling(run, source, True))
-        return moved(run, _product(run, conv, source, Split.of(source.spec)), conv.result)
-    halo = _halo(run, conv, source)
-    return moved(run, _convolved(run, conv, halo), conv.result)
+    is_sharded = not conv.is_product or conv.asked_kind or conv.source.memory.is_sharded
+    if is_sharded:
+        source = _placed(run, conv, source)
+    if not conv.is_product:
+        return moved(run, _convolved(run, conv, _halo(run, conv, source)), conv.result)
+    source = _after(run, conv, source, with_tiling(run, source, True))
+    return moved(run, _product(run, conv, source, Split.of(source.spec) if is_sharded else None), conv.result)
 
 
 def _after(run: Launcher, conv: Convolution, source: Value, copy: Value) -> Value:
@@ -101,9 +90,8 @@ def _placed(run: Launcher, conv: Convolution, source: Value) -> Value:
     spec = source.spec
     if spec.memory.is_sharded:
         (rows, channels), split = spec.shard, Split.of(spec)
-        is_uneven = (
-            conv.is_product and split.kind == BLOCK and channels * split.columns != conv.image.channels
-        )
+        is_block_product = conv.is_product and split.kind == BLOCK
+        is_uneven = is_block_product and channels * split.columns != conv.image.channels
         unit = TILE if conv.channel_unit(split.kind) == TILE else gcd(channels, TILE)
         is_usable = not (
             channels % max(unit, ROW_MAJOR_CHANNELS) or is_uneven or (conv.is_product and rows % TILE)
@@ -123,11 +111,10 @@ def _placed(run: Launcher, conv: Convolution, source: Value) -> Value:
 
 def _halo(run: Launcher, conv: Convolution, source: Value, keeps_input: bool = False) -> Value:
     split, config = Split.of(source.spec), conv.config
-    if split.kind == WIDTH and not source.spec.tiled and not any(map(any, conv.image.window.padding)):
+    if split.kind == WIDTH and not source.spec.tiled and not conv.image.window.is_padded:
         return source
-    halo = with_halo(
-        run, source, conv.image, conv.output(split).shard[0], config.flag("config_tensors_in_dram")
-    )
+    share = conv.output(split).shard[0]
+    halo = with_halo(run, source, conv.image, share, config.flag("config_tensors_in_dram"))
     if config.flag("deallocate_activation"):
         run.free(source)
     elif not keeps_input:
@@ -138,10 +125,8 @@ def _halo(run: Launcher, conv: Convolution, source: Value, keeps_input: bool = F
 def _convolved(run: Launcher, conv: Convolution, halo: Value) -> Value:
     device, split, channels = run.device, Split.of(halo.spec), halo.spec.shard[1]
     output = conv.output(split)
-    result, columns = (
-        run.new(_trimmed(conv, output), "output shards"),
-        max(split.columns, output.memory.grid[1]),
-    )
+    result = run.new(_trimmed(conv, output), "output shards")
+    columns = max(split.columns, output.memory.grid[1])
     rows, blocks = output.shard[0], shard_tiles(output)[0] // conv.block(split, channels)[0]
     table = 4 * (ceil_div(rows, conv.image.out(1)) + 4 * blocks)  # where each line of windows starts and ends
     in_dram = conv.config.flag("config_tensors_in_dram")
@@ -168,18 +153,13 @@ def _product(run: Launcher, conv: Convolution, source: Value, split: Split | Non
     left = source.spec if split else source.spec.with_shape((*flat, conv.image.channels))
     weights = TensorSpec((conv.image.channels, conv.filters), conv.weights, True, DRAM)
     bias = weights.with_shape((1, conv.filters)) if conv.has_bias else None
-    result = (
-        _trimmed(conv, conv.output(split))
-        if split
-        else conv.result.with_memory(DRAM).with_shape((*flat, conv.filters))
-    )
-    product = Product(left, weights, result.with_tiling(True), bias, conv.in_f32, conv.sums_in_l1)
-    blocking = None
     if split:
-        share = shard_tiles(result)
-        blocking = Blocking(
-            "tall" if split.kind == HEIGHT else "2d", share, share, shard_tiles(left)[1], True
-        )
+        result = _trimmed(conv, conv.output(split))
+        kind, share = "tall" if split.kind == HEIGHT else "2d", shard_tiles(result)
+        blocking = Blocking(kind, share, share, shard_tiles(left)[1], True)
+    else:
+        result, blocking = conv.result.with_memory(DRAM).with_shape((*flat, conv.filters)), None
+    product = Product(left, weights, result.with_tiling(True), bias, conv.in_f32, conv.sums_in_l1)
     made = linear(run, product, blocking)
     if conv.config.flag("deallocate_activation") and source.spec.place is Place.L1:
         run.free(source)
@@ -189,18 +169,14 @@ def _product(run: Launcher, conv: Convolution, source: Value, split: Split | Non
 def _folded(run: Launcher, conv: Convolution, source: Value) -> tuple[Value, Convolution]:
     """Where windows do not overlap, each becomes one pixel with more channels."""
     image, window, spec = conv.image, conv.image.window, source.spec
-    has_padding = any(map(any, window.padding))
     is_patches = (
         window.kernel == window.stride
         and window.dilation == (1, 1)
         and not any(image.padded(axis) % window.stride[axis] for axis in (0, 1))
     )
-    is_foldable = spec.memory.kind == HEIGHT or (
-        spec.place is Place.DRAM and not (spec.tiled and has_padding)
-    )
-    if window.stride == (1, 1) or not conv.config.flag(
-        "enable_kernel_stride_folding", is_patches and is_foldable
-    ):
+    is_read_from_dram = spec.place is Place.DRAM and not (spec.tiled and window.is_padded)
+    is_foldable = is_patches and (spec.memory.kind == HEIGHT or is_read_from_dram)
+    if window.stride == (1, 1) or not conv.config.flag("enable_kernel_stride_folding", is_foldable):
         return source, conv
     if spec.place is Place.L1:
         raise NoRule("that folds its stride in L1")
@@ -208,9 +184,8 @@ def _folded(run: Launcher, conv: Convolution, source: Value) -> tuple[Value, Con
     kernel = ceil_div(window.kernel[0], window.stride[0]), ceil_div(window.kernel[1], window.stride[1])
     window = replace(window, kernel=kernel, stride=(1, 1), padding=((0, 0), (0, 0)))
     folded = Image(image.batch, size, image.channels * prod(image.window.stride), window)
-    rows = with_tiling(
-        run, reshaped(run, source, spec.with_shape((image.batch, *image.size, image.channels))), False
-    )
+    unflattened = reshaped(run, source, spec.with_shape((image.batch, *image.size, image.channels)))
+    rows = with_tiling(run, unflattened, False)
     result = run.new(rows.spec.with_shape((1, 1, folded.pixels, folded.channels)), "folded input")
     pixel = round_up(row_bytes(rows.spec), run.device.dram.alignment)
     run.program("fold", run.device.core_count, 2 * prod(image.window.stride) * pixel)
@@ -232,7 +207,7 @@ def _sliced(run: Launcher, conv: Convolution, source: Value, slicing: str) -> Va
         kind = kind or part.best_kind()
         if image != whole and kind != WIDTH:
             part = replace(part, source=spec.with_tiling(False))
-        split = part.split(kind, part.channel_unit(kind))
+        split = part.split(kind)
         return split.spec(part.input_shard(split), row_dtype(spec), False)
 
     def needs(image: Image) -> int:
@@ -255,24 +230,18 @@ def _transposed(run: Launcher, conv: Convolution, source: Value, is_sliced: bool
     image, window = conv.image, conv.image.window
     spread = [
         (image.size[axis] - 1) * window.stride[axis]
-        + 2 * image.reach(axis)
+        + 2 * window.span(axis)
         - 1
         - sum(window.padding[axis])
         + window.output_padding[axis]
         for axis in (0, 1)
     ]
     padding = (0, spread[0] - image.size[0]), (0, spread[1] - image.size[1])
-    conv = replace(
-        conv,
-        image=replace(
-            image, window=replace(window, stride=(1, 1), padding=padding), spacing=prod(window.stride)
-        ),
-    )
+    sliding = replace(window, stride=(1, 1), padding=padding)
+    conv = replace(conv, image=replace(image, window=sliding, spacing=prod(window.stride)))
     if conv.is_product:
         return _in_l1(run, conv, source)
-    if is_sliced and not run.has_room(
-        max(conv.needs(conv.split(kind := conv.best_kind(), conv.channel_unit(kind))))
-    ):
+    if is_sliced and not run.has_room(max(conv.needs(conv.split(conv.best_kind())))):
         raise NoRule("in slices")
     result = _through_halo(run, conv, _placed(run, conv, source), keeps_input=True)
     return moved(run, result, conv.result)

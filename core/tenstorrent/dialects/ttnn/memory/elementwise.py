@@ -68,10 +68,10 @@ def _combine(
     specs = [*operands, result]
     is_local = all(spec.shape == result.shape and same_shards(spec, result) for spec in operands)
     sizes = [0 if is_local else 2 * tile(spec) for spec in specs]
-    rows, columns = (1, 1, *result.shape)[-2:]
-    stretched = [spec for spec in operands if (1, 1, *spec.shape)[-2:] == (1, columns) and rows > 1]
+    rows, columns = result.plane
+    stretched = [spec for spec in operands if spec.plane == (1, columns) and rows > 1]
     # A row that is stretched is first spread over a tile.
-    if name == "ternary" and any((1, *spec.shape)[-1] != columns for spec in operands):
+    if name == "ternary" and any(spec.plane[1] != columns for spec in operands):
         stretched = []
     if stretched:
         sizes += [2 * tile(spec) for spec in (operands if name == "ternary" else stretched)]
@@ -83,10 +83,6 @@ def _combine(
 def _batch_norm(run: Launcher, work: Work, source: Value, *rest: Value) -> Value:
     """Queues for input, result, mean, variance, epsilon and two intermediates; then weight and bias."""
     result = run.new(work.result, "result")
-    run.program(
-        "batch norm",
-        run.device.core_count,
-        *[2 * tile(source.spec)] * 7,
-        *[2 * (tile(rest[-1].spec) if len(rest) > 2 else BF16_TILE)] * 2,
-    )
+    own, weight = tile(source.spec), tile(rest[-1].spec) if len(rest) > 2 else BF16_TILE
+    run.program("batch norm", run.device.core_count, *[2 * own] * 7, *[2 * weight] * 2)
     return result

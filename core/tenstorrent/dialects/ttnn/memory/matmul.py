@@ -153,9 +153,8 @@ def _buffers(device: Device, product: Product, blocking: Blocking) -> list[int]:
     elif kind == "batched":
         left_depth = right_depth = 2
     lies_over_left = in_shards(left) and (kind == "batched" or (kind == "tall" and k == shard_tiles(left)[1]))
-    is_extracted = (
-        left.memory.kind == "height_sharded" and kind == "tall"
-    )  # a narrower step is copied out of the whole shard
+    # A narrower step is copied out of the whole shard.
+    is_extracted = left.memory.kind == "height_sharded" and kind == "tall"
     left_bytes = (prod(shard_tiles(left)) if is_extracted else left_depth * m * k) * tile(left)
     sizes = [
         0 if lies_over_left else left_bytes,
@@ -163,17 +162,14 @@ def _buffers(device: Device, product: Product, blocking: Blocking) -> list[int]:
     ]
     if in_shards(left) and kind in ("2d", "wide"):
         sizes.append(_SEMAPHORE_TABLE_BYTES)
-    sums_in_l1 = product.sums_in_l1 and steps > (
-        1 if product.bias or kind in ("wide", "tall", "banks") else 2
-    )
+    fewest_steps = 2 if product.bias or kind in ("wide", "tall", "banks") else 3
+    sums_in_l1 = product.sums_in_l1 and steps >= fewest_steps
     partial = F32_TILE if product.in_f32 else BF16_TILE if sums_in_l1 else tile(result)
     bias = n * tile(product.bias) if product.bias else 0
     if kind == "banks":  # the result's width is padded to what the compute registers hold
         most = 4 if product.in_f32 else 8
-        n = min(
-            (round_up(n, width) // width, round_up(n, width))
-            for width in range(largest_divisor(n, most), most + 1)
-        )[1]
+        widths = range(largest_divisor(n, most), most + 1)
+        n = min((ceil_div(n, width), round_up(n, width)) for width in widths)[1]
     is_in_place = in_shards(result) and kind != "banks"
     sizes.append(0 if is_in_place else m * n * tile(result))
     if partial != tile(result) or (is_in_place and m != blocking.share[0]):
@@ -216,9 +212,9 @@ def _by_shape(run: Launcher, product: Product) -> Blocking | None:
     if is_in_dram:
         share = ceil_div(m, device.rows), ceil_div(n, device.columns)
         return _fitted(run, product, "2d", share, 1 if k % device.columns else k // device.columns, True)
-    return (
-        Blocking("2d", (side, side), (side, side), step) if is_on_grid or asked == "block_sharded" else None
-    )
+    if is_on_grid or asked == "block_sharded":
+        return Blocking("2d", (side, side), (side, side), step)
+    return None
 
 
 def _following_shards(run: Launcher, product: Product) -> Blocking:

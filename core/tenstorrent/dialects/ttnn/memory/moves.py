@@ -65,12 +65,8 @@ def moved(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
 
 def copied(run: Launcher, source: Value, wanted: TensorSpec, label: str = "copy") -> Value:
     spec, device = source.spec, run.device
-    if (
-        spec.memory.is_sharded
-        and wanted.memory.is_sharded
-        and not spec.tiled
-        and spec.shard[1] != wanted.shard[1]
-    ):
+    is_reshard = spec.memory.is_sharded and wanted.memory.is_sharded
+    if is_reshard and not spec.tiled and spec.shard[1] != wanted.shard[1]:
         source = copied(run, source, spec.with_memory(DRAM))  # rows cannot be cut anew in one step
         result = copied(run, source, wanted, label)
         run.drop(source)
@@ -78,7 +74,7 @@ def copied(run: Launcher, source: Value, wanted: TensorSpec, label: str = "copy"
     result = run.new(wanted, label)
     size = tile(wanted) if wanted.tiled else row_bytes(wanted)
     if spec.memory.is_sharded:
-        name = "reshard" if wanted.memory.is_sharded else "sharded to interleaved"
+        name = "reshard" if is_reshard else "sharded to interleaved"
         ends = [each for each in (wanted, spec) if in_shards(each)]
         run.program(name, cores_of(ends[0], device) if ends else device.core_count)
     elif wanted.memory.is_sharded:
@@ -124,18 +120,12 @@ def with_tiling(
 def tilized(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
     spec, is_whole = source.spec, not is_padded(source.spec)
     kind, (rows, width) = spec.memory.kind, tiles(wanted)
-    is_local = (
-        in_shards(spec)
-        and in_shards(wanted)
-        and kind == wanted.memory.kind
-        and (
-            (kind == "height_sharded" and is_whole)
-            or (kind == "width_sharded" and (rows == 1 or not is_whole))
-        )
+    stays_sharded = in_shards(spec) and in_shards(wanted) and kind == wanted.memory.kind
+    is_local = stays_sharded and (
+        (kind == "height_sharded" and is_whole) or (kind == "width_sharded" and (rows == 1 or not is_whole))
     )
-    block = (
-        None if spec.memory.is_sharded else _square_block(run, spec, wanted, wanted.padded_shape[-2] // TILE)
-    )
+    height = wanted.padded_shape[-2] // TILE
+    block = None if spec.memory.is_sharded else _square_block(run, spec, wanted, height)
     result = run.new(wanted, "tiled copy")
     if is_local and is_whole:
         run.program("tilize", cores_of(spec, run.device))
@@ -197,8 +187,8 @@ def _square_block(
         blocks = ((ceil_div(width, side) * ceil_div(height, side), side) for side in sides)
         return next((each for each in blocks if each[0] < available), (1, width))
 
-    matrix_rows = ceil_div((1, 1, *source.shape)[-2], TILE)
-    area = matrix_rows * width if source.tiled else prod((1, 1, *source.shape)[-2:]) // TILE**2
+    matrix_rows = ceil_div(source.plane[0], TILE)
+    area = matrix_rows * width if source.tiled else prod(source.plane) // TILE**2
     if not is_too_wide and split(height, area)[0] <= _row_cores(run.device, rows):
         return None
     cores, side = split(matrix_rows, matrix_rows * width)

@@ -44,11 +44,8 @@ def _softmax(run: Launcher, work: Work, source: Value) -> Value:
 
 
 def _row_softmax(device: Device, work: Work, width: int, in_f32: bool) -> list[int]:
-    is_stable, own, inner = (
-        work.flag("numericStable"),
-        tile(work.inputs[0]),
-        F32_TILE if in_f32 else BF16_TILE,
-    )
+    is_stable = work.flag("numericStable")
+    own, inner = tile(work.inputs[0]), F32_TILE if in_f32 else BF16_TILE
     block = next(size for size in (8, 6, 4, 3, 2, 1) if width % size == 0 and size <= (4 if in_f32 else 8))
 
     def rows_of(length: int, held: int) -> list[int]:
@@ -71,21 +68,15 @@ def _norm(run: Launcher, work: Work, source: Value, *_: Value) -> Value:
     inner, block = (F32_TILE, 4) if in_f32 else (BF16_TILE, 8)
     result = run.new(work.result, "result")
     if spec.memory.is_sharded:
-        run.program(
-            "layer norm", cores_of(spec, run.device), *_sharded_norm(run.device, spec, weights, inner, is_rms)
-        )
+        sizes = _sharded_norm(run.device, spec, weights, inner, is_rms)
+        run.program("layer norm", cores_of(spec, run.device), *sizes)
         return result
 
     def buffers(length: int, is_streamed: bool) -> list[int]:
         rows = [tile(spec), inner, inner * (is_streamed or not is_rms), *map(tile, weights)]
-        statistics = [2 * BF16_TILE] * 2 + [
-            2 * inner,
-            2 * inner * (not is_rms),
-            8 * inner,
-            inner * is_streamed,
-        ]
+        statistics = [2 * inner, 2 * inner * (not is_rms), 8 * inner, inner * is_streamed]
         queues = [2 * block * tile(work.result), 2 * block * inner * bool(weights)]
-        return [*(length * each for each in rows), *statistics, *queues]
+        return [*(length * each for each in rows), *[2 * BF16_TILE] * 2, *statistics, *queues]
 
     rows, width = tiles(spec)
     length = round_up(width, block)

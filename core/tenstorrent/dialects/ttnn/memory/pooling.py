@@ -15,6 +15,7 @@ from irlens.core.tenstorrent.dialects.ttnn.memory.sliding import (
     Split,
     busy_cores,
     keep_tables,
+    kind_named,
     moved_up,
     sharded,
     slice_by_slice,
@@ -52,7 +53,7 @@ class _Pool:
         overhangs = any(
             image.padded(axis) > image.size[axis] + sum(image.window.padding[axis]) for axis in (0, 1)
         )
-        skips_padding = not work.flag("count_include_pad", True) and any(map(any, image.window.padding))
+        skips_padding = not work.flag("count_include_pad", True) and image.window.is_padded
         return work.name == "ttnn.avg_pool2d" and (overhangs or skips_padding)
 
     def split(self, kind: str, channel_unit: int = TILE) -> Split:
@@ -66,27 +67,17 @@ class _Pool:
         columns = largest_divisor(gcd(widths, ceil_div(channels, channel_unit)), device.columns)
         return Split(kind, busy_cores(rows, device.rows), columns)
 
-    @property
-    def asked_kind(self) -> str:
-        return next(
-            (kind for kind in (HEIGHT, BLOCK, WIDTH) if kind in self.work.text("applied_shard_scheme")), ""
-        )
-
     def best_split(self) -> Split:
         def needs(split: Split) -> int:
-            rows, channels = split.shard(
-                self.image.out_pixels, self.image.channels, (1 if split.kind == WIDTH else TILE, TILE)
-            )
+            unit = (1 if split.kind == WIDTH else TILE), TILE
+            rows, channels = split.shard(self.image.out_pixels, self.image.channels, unit)
             if not self.work.result.tiled:
                 channels = round_up(ceil_div(self.image.channels, split.columns), FACE)
-            return (
-                sum(self.buffers(split))
-                + sum(self.tables(rows)) * self.tables_in_dram
-                + rows * channels * tile(self.work.result) // TILE**2
-            )
+            circular = sum(self.buffers(split)) + sum(self.tables(rows)) * self.tables_in_dram
+            return circular + rows * channels * tile(self.work.result) // TILE**2
 
-        if self.asked_kind:
-            return self.input_split(self.asked_kind)
+        if asked := kind_named(self.work.text("applied_shard_scheme")):
+            return self.input_split(asked)
         return min((self.split(kind) for kind in (HEIGHT, WIDTH, BLOCK)), key=needs)
 
     def input_split(self, kind: str) -> Split:
@@ -94,10 +85,8 @@ class _Pool:
 
     def input(self, split: Split) -> TensorSpec:
         spec, image = self.work.inputs[0], self.image
-        shard = split.shard(
-            image.pixels, image.channels, (TILE, TILE) if spec.tiled else (1, ROW_MAJOR_CHANNELS)
-        )
-        return split.spec(shard, spec.dtype, spec.tiled)
+        unit = (TILE, TILE) if spec.tiled else (1, ROW_MAJOR_CHANNELS)
+        return split.spec(split.shard(image.pixels, image.channels, unit), spec.dtype, spec.tiled)
 
     def output(self, split: Split) -> TensorSpec:
         result, image = self.work.result, self.image
@@ -116,9 +105,8 @@ class _Pool:
         held = min(width, 4 if is_large and self.work.name == "ttnn.avg_pool2d" else 8)
         windows = 2 * ceil_div(held * (area if area <= FACE else TILE), TILE)
         constants = [2] * (1 + self.has_many_divisors) + [1]
-        return [
-            dtype.tile_bytes * each for each in (*constants, windows, windows, width * self.work.result.tiled)
-        ]
+        counts = [*constants, windows, windows, width * self.work.result.tiled]
+        return [dtype.tile_bytes * each for each in counts]
 
     def pooled(self, run: Launcher, source: Value, frees_input: bool) -> tuple[Value, Value]:
         """The halo, and the result."""
@@ -132,17 +120,9 @@ class _Pool:
             halo = moved_up(run, halo)
         result = run.new(output, "output shards")
         lines = ceil_div(rows, self.image.out(1)) + 1
-        tables = (
-            self.tables(rows)
-            if self.tables_in_dram
-            else [4 + 4 * lines, *[42 * lines] * self.has_many_divisors]
-        )
-        run.program(
-            "pool",
-            split.cores(run.device),
-            *self.buffers(split),
-            *keep_tables(run, tables, self.tables_in_dram),
-        )
+        by_line = [4 + 4 * lines, *[42 * lines] * self.has_many_divisors]
+        tables = keep_tables(run, self.tables(rows) if self.tables_in_dram else by_line, self.tables_in_dram)
+        run.program("pool", split.cores(run.device), *self.buffers(split), *tables)
         return halo, result
 
 
@@ -166,9 +146,8 @@ def _pool(run: Launcher, work: Work, source: Value) -> Value:
         gathering = (shards.shard[0] + 2 + 4 * TILE * spec.tiled) * pixel
         # ttnn counts the result twice here, and forgets its batch.
         rows = part.image.out_pixels // image.batch // shards.memory.grid[0]
-        pooling = (
-            sum(part.buffers(Split.of(shards))) + 2 * round_up(rows, TILE if output.tiled else 1) * pixel
-        )
+        made = round_up(rows, TILE if output.tiled else 1) * pixel
+        pooling = sum(part.buffers(Split.of(shards))) + 2 * made
         return part.image.halo_rows(output.shard[0]) * pixel + max(gathering, pooling)
 
     def compute(piece: Value, image: Image) -> Value:
@@ -176,10 +155,8 @@ def _pool(run: Launcher, work: Work, source: Value) -> Value:
         run.drop(halo)
         return result
 
-    if (
-        spec.place is Place.DRAM
-        and len(slices := slices_of(run, pool.image, "", work.result.tiled, needs)) > 1
-    ):
+    slices = slices_of(run, pool.image, "", work.result.tiled, needs) if spec.place is Place.DRAM else []
+    if len(slices) > 1:
         result = slice_by_slice(run, source, slices, work.result.with_memory(DRAM), layout, compute)
     else:
         _, result = pool.pooled(run, sharded(run, source, pool.input(split)), spec.place is Place.DRAM)
@@ -195,16 +172,12 @@ def _upsample(run: Launcher, work: Work, source: Value) -> Value:
         return _bilinear(run, work, source)
     if not spec.memory.is_sharded:
         result, rows = run.new(work.result, "result"), spec.extent[0]
-        run.program(
-            "upsample",
-            rows,
-            (2 if rows > device.core_count else 1) * round_up(row_bytes(spec), device.dram.alignment),
-        )
+        depth = 2 if rows > device.core_count else 1
+        run.program("upsample", rows, depth * round_up(row_bytes(spec), device.dram.alignment))
         return result
     result = run.new(_enlarged(spec, work.result), "output shards")
-    keep_tables(
-        run, [8 * work.integers("scale_factor")[0] * (ceil_div(spec.shard[0], spec.shape[2]) + 1)], False
-    )
+    lines = ceil_div(spec.shard[0], spec.shape[2]) + 1
+    keep_tables(run, [8 * work.integers("scale_factor")[0] * lines], False)
     run.program("upsample", cores_of(spec, device))
     return moved(run, result, work.result)
 
@@ -219,9 +192,8 @@ def _bilinear(run: Launcher, work: Work, source: Value) -> Value:
     image = Image(batch, (height, width), channels, Window((3, 3), (1, 1), (1, 1), ((1, 1), (1, 1))))
     if not source.spec.memory.is_sharded:
         split = Split(HEIGHT, min(image.pixels, run.device.core_count), 1)
-        source = sharded(
-            run, source, split.spec(split.shard(image.pixels, channels, (1, 1)), source.spec.dtype, False)
-        )
+        shard = split.shard(image.pixels, channels, (1, 1))
+        source = sharded(run, source, split.spec(shard, source.spec.dtype, False))
     with_halo(run, source, image, source.spec.shard[0], False)
     result, pixel = run.new(_enlarged(source.spec, work.result), "output shards"), row_bytes(source.spec)
     corners = [8 * min(pixel, 512), 8 * pixel]  # four neighbours, for each of two readers

@@ -1,7 +1,6 @@
 """Ops that move elements about. What tiles cannot do is done on rows, between an untilize and a tilize."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from math import gcd, prod
 
 from irlens.core.support.rounding import ceil_div, round_up
@@ -64,11 +63,8 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
     """Into the memory of `place`."""
     spec, device, rank = source.spec, run.device, len(order)
     shape = tuple(spec.shape[axis] for axis in order)
-    wanted = (
-        spec.with_shape(shape)
-        .with_memory(place.memory)
-        .with_shard(place.shard if place.shape == shape else None)
-    )
+    shard = place.shard if place.shape == shape else None
+    wanted = spec.with_shape(shape).with_memory(place.memory).with_shard(shard)
     moving = [axis - rank for axis in range(rank) if order[axis] != axis]
     if all(spec.shape[axis] == 1 and axis < (-2 if spec.tiled else -1) for axis in moving):
         return moved(run, source, wanted)
@@ -98,14 +94,8 @@ def permuted(run: Launcher, source: Value, order: Sequence[int], place: TensorSp
     elif moving == [-3, -2] and rank <= 4:
         run.program("transpose", device.core_count, queue, FACE * filler)
     elif keeps_tiles or across in (-2, -1):
-        is_transpose = moving == [-2, -1] and rank <= 4
-        run.program(
-            "permute",
-            device.core_count if is_transpose else cores,
-            queue,
-            filler * (not keeps_tiles),
-            queue * (across == -2),
-        )
+        cores = device.core_count if moving == [-2, -1] and rank <= 4 else cores
+        run.program("permute", cores, queue, filler * (not keeps_tiles), queue * (across == -2))
     else:
         slack = max(0, alignment(device, spec) - FACE * element)
         run.program("permute", cores, *[queue + 2 * slack] * 3, filler)
@@ -129,10 +119,8 @@ def _reshape(run: Launcher, work: Work, source: Value) -> Value:
 
 def reshaped(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
     spec, device = source.spec, run.device
-    if reshape_is_view(spec, wanted.with_memory(spec.memory)) and (spec.place, spec.memory.is_sharded) == (
-        wanted.place,
-        wanted.memory.is_sharded,
-    ):
+    stays = spec.place is wanted.place and spec.memory.is_sharded == wanted.memory.is_sharded
+    if stays and reshape_is_view(spec, wanted.with_memory(spec.memory)):
         return source.seen_as(wanted)
     if spec.dtype.is_block_float:
         return _in_bf16(run, source, lambda cast: reshaped(run, cast, wanted.with_dtype(BF16)))
@@ -146,11 +134,8 @@ def reshaped(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
     else:
         read, written = (row_bytes(interleaved(each)) for each in (spec, wanted))
         readers = 1 if read % written and written % read else 2
-        run.program(
-            "reshape",
-            device.core_count,
-            *[2 * (round_up(read, 64) + 64), round_up(written, 64) + 16] * readers,
-        )
+        buffers = [2 * (round_up(read, 64) + 64), round_up(written, 64) + 16]
+        run.program("reshape", device.core_count, *buffers * readers)
     copy = moved(run, result, wanted)
     run.drop(plain)
     return copy
@@ -158,8 +143,8 @@ def reshaped(run: Launcher, source: Value, wanted: TensorSpec) -> Value:
 
 def _map_bytes(source: TensorSpec, result: TensorSpec) -> int:
     """About: the table of the pieces that make up one tile. A piece is at most half a row of a tile."""
-    rows, columns = (min(TILE, size) for size in (1, 1, *result.shape)[-2:])
-    pieces = rows * ceil_div(columns, min(FACE, (1, *source.shape)[-1]))
+    rows, columns = (min(TILE, size) for size in result.plane)
+    pieces = rows * ceil_div(columns, min(FACE, source.plane[1]))
     return 16 * max(2, pieces)
 
 
@@ -179,22 +164,16 @@ def concatenated(run: Launcher, parts: Sequence[Value], axis: int, wanted: Tenso
         rows = [with_tiling(run, part, False, unpads=True) for part in parts]
         joined = concatenated(run, rows, axis, wanted.with_tiling(False).with_dtype(rows[0].spec.dtype))
         return with_tiling(run, joined, True)
-    if (
-        axis == -1
-        and not wanted.tiled
-        and any(row_bytes(interleaved(spec)) % alignment(device, spec) for spec in specs)
-    ):
+    joins_rows = axis == -1 and not wanted.tiled
+    if joins_rows and any(row_bytes(interleaved(spec)) % alignment(device, spec) for spec in specs):
         turned = [transposed(run, part.reshaped(1, *part.spec.shape), -2, -1, part.spec) for part in parts]
         *outer, height, width = (1, *wanted.shape)
-        return transposed(
-            run, concatenated(run, turned, -2, wanted.with_shape((*outer, width, height))), -2, -1, wanted
-        )
+        joined = concatenated(run, turned, -2, wanted.with_shape((*outer, width, height)))
+        return transposed(run, joined, -2, -1, wanted)
     result = run.new(wanted, "joined copy")
     if not in_shards(specs[0]):
-        page = (
-            tile(wanted) if wanted.tiled else round_up(row_bytes(wanted), alignment(device, wanted, specs[0]))
-        )
-        run.program("concat", page_count(wanted), 2 * page)
+        row = round_up(row_bytes(wanted), alignment(device, wanted, specs[0]))
+        run.program("concat", page_count(wanted), 2 * (tile(wanted) if wanted.tiled else row))
     elif wanted.tiled and len(parts) == 2 and in_shards(wanted):  # through a transpose of each row of tiles
         run.program("concat", cores_of(specs[0], device), *[shard_tiles(wanted)[1] * tile(wanted)] * 3)
     else:
@@ -213,13 +192,8 @@ def _slice(run: Launcher, work: Work, source: Value) -> Value:
         run.program("slice", tile_count(wanted), 2 * tile(spec))
         return result
     if spec.tiled:
-        source = untilized(
-            run,
-            source,
-            replace(spec, tiled=False, own_shard=None, dtype=row_dtype(spec)).with_memory(
-                interleaved(wanted).memory
-            ),
-        )
+        plain = spec.with_tiling(False).with_dtype(row_dtype(spec))
+        source = untilized(run, source, plain.with_memory(interleaved(wanted).memory))
     cut = wanted.with_tiling(False).with_dtype(source.spec.dtype)
     result, rows, unit = run.new(cut, "cut rows"), cut.extent[0], alignment(device, source.spec, cut)
     if in_shards(source.spec) and in_shards(cut):
@@ -246,9 +220,8 @@ def _repeat(run: Launcher, work: Work, source: Value) -> Value:
         if shape[axis] != wanted.shape[axis]:
             page, shape[axis] = row_bytes(rows.spec), wanted.shape[axis]
             size = page * 16 // gcd(page, 8) if axis == -1 else page + 128
-            result = run.new(
-                rows.spec.with_shape(tuple(shape)).with_memory(interleaved(wanted).memory), "repeated rows"
-            )
+            longer = rows.spec.with_shape(tuple(shape)).with_memory(interleaved(wanted).memory)
+            result = run.new(longer, "repeated rows")
             run.program("repeat", run.device.core_count, size, size)
             run.drop(rows)
             rows = result
@@ -305,20 +278,13 @@ def _embedding(run: Launcher, work: Work, indices: Value, table: Value) -> Value
     rows, width = tiles(wanted)
     if wanted.tiled and not is_padded(wanted):
         result, held = run.new(wanted, "result"), width * (2 if width <= 64 else 1)
-        run.program(
-            "embedding",
-            rows,
-            held * tile(table.spec),
-            4 * TILE,
-            0 if in_shards(wanted) else held * tile(wanted),
-        )
+        output = 0 if in_shards(wanted) else held * tile(wanted)
+        run.program("embedding", rows, held * tile(table.spec), 4 * TILE, output)
         return result
     plain = wanted.with_tiling(False)
     result, count = run.new(plain, "gathered rows"), plain.extent[0]
-    row = round_up(row_bytes(table.spec), alignment(device, indices.spec))
-    run.program(
-        "embedding", count, (2 if count > device.core_count else 1) * row, 8 * alignment(device, indices.spec)
-    )
+    unit, depth = alignment(device, indices.spec), 2 if count > device.core_count else 1
+    run.program("embedding", count, depth * round_up(row_bytes(table.spec), unit), 8 * unit)
     return with_tiling(run, result, wanted.tiled)
 
 

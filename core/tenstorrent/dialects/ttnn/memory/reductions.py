@@ -47,10 +47,8 @@ def _without(spec: TensorSpec, axis: int, place: TensorSpec) -> TensorSpec:
 
 def _summed_tiles(run: Launcher, source: Value, axis: int, place: TensorSpec) -> Value:
     spec, result = source.spec, run.new(_without(source.spec, axis, place), "partial result")
-    batch = largest_divisor(spec.shape[axis], 8)
-    run.program(
-        "sum of tiles", tile_count(result.spec), 2 * batch * tile(spec), BF16_TILE, F32_TILE, 2 * tile(spec)
-    )
+    batch, own = largest_divisor(spec.shape[axis], 8), tile(spec)
+    run.program("sum of tiles", tile_count(result.spec), 2 * batch * own, BF16_TILE, F32_TILE, 2 * own)
     run.drop(source)
     return result
 
@@ -70,9 +68,8 @@ def _within_tiles(run: Launcher, name: str, source: Value, axis: int, place: Ten
 @rule("global_avg_pool2d")
 def _global_pool(run: Launcher, work: Work, source: Value) -> Value:
     *outer, height, width, channels = source.spec.shape
-    return _within_tiles(
-        run, work.name, source.reshaped(*outer, 1, height * width, channels), -2, work.result
-    )
+    pixels = source.reshaped(*outer, 1, height * width, channels)
+    return _within_tiles(run, work.name, pixels, -2, work.result)
 
 
 @rule("argmax")

@@ -46,27 +46,24 @@ class Image:
         shape = work.inputs[0].shape
         window = window_of(work.name, work, shape, weights)
         batch, height, width = window.flattened or shape[:3]
-        image = cls(
-            prod(shape[:3]) // (height * width) if batch < 0 else batch, (height, width), shape[3], window
-        )
+        if batch < 0:
+            batch = prod(shape[:3]) // (height * width)
+        image = cls(batch, (height, width), shape[3], window)
         made = () if "transpose" in work.name else (image.out(0), image.out(1))
         if min(image.batch, image.channels, *image.size, *made) < 1:
             raise ValueError("an empty image")
         return image
 
-    def reach(self, axis: int) -> int:
-        return self.window.dilation[axis] * (self.window.kernel[axis] - 1) + 1
-
     def out(self, axis: int) -> int:
         stride, (before, after) = self.window.stride[axis], self.window.padding[axis]
-        slack = self.size[axis] + before + after - self.reach(axis)
+        slack = self.size[axis] + before + after - self.window.span(axis)
         if not self.window.ceil_mode:
             return slack // stride + 1
         return min(ceil_div(slack, stride) + 1, ceil_div(self.size[axis] + before, stride))
 
     def padded(self, axis: int) -> int:
         size, stride = self.size[axis] + sum(self.window.padding[axis]), self.window.stride[axis]
-        return size + (self.reach(axis) - size) % stride * self.window.ceil_mode
+        return size + (self.window.span(axis) - size) % stride * self.window.ceil_mode
 
     @property
     def pixels(self) -> int:
@@ -92,7 +89,7 @@ class Image:
             return (row // out_height * height + row % out_height * down) * width + x * across
 
         span = max(corner(min(start + share, total) - 1) - corner(start) for start in range(0, total, share))
-        return span + (self.reach(0) - 1) * width + self.reach(1)
+        return span + (self.window.span(0) - 1) * width + self.window.span(1)
 
 
 class Split(NamedTuple):
@@ -111,21 +108,23 @@ class Split(NamedTuple):
     def cores(self, device: Device) -> Sequence[Core]:
         if self.kind != BLOCK:
             return device.cores[: self.rows * self.columns]
-        return rectangle(
-            device, *((self.columns, self.rows) if self.is_transposed else (self.rows, self.columns))
-        )
+        grid = (self.columns, self.rows) if self.is_transposed else (self.rows, self.columns)
+        return rectangle(device, *grid)
 
     def spec(self, shard: Pair, dtype: DType, tiled: bool) -> TensorSpec:
-        corners = (
-            (CoreRange(Core(0, 0), Core(self.rows - 1, self.columns - 1)),) if self.is_transposed else ()
-        )
+        whole = CoreRange(Core(0, 0), Core(self.rows - 1, self.columns - 1))
+        corners = (whole,) if self.is_transposed else ()
         memory = MemoryConfig("l1", self.kind, (self.rows, self.columns), corners, self.is_transposed)
         return TensorSpec((1, 1, self.rows * shard[0], self.columns * shard[1]), dtype, tiled, memory)
 
     def shard(self, pixels: int, channels: int, unit: Pair) -> Pair:
-        return round_up(ceil_div(pixels, self.rows), unit[0]), round_up(
-            ceil_div(channels, self.columns), unit[1]
-        )
+        height, width = ceil_div(pixels, self.rows), ceil_div(channels, self.columns)
+        return round_up(height, unit[0]), round_up(width, unit[1])
+
+
+def kind_named(text: str) -> str:
+    """The sharding that an attribute asks for, or nothing."""
+    return next((kind for kind in (HEIGHT, BLOCK, WIDTH) if kind in text), "")
 
 
 def busy_cores(units: int, available: int, multiple: int = 1) -> int:
@@ -152,14 +151,13 @@ def with_halo(run: Launcher, source: Value, image: Image, share: int, tables_in_
     pieces = lines + (rows // TILE if spec.tiled else 0)
     senders = ceil_div(rows, spec.shard[0]) + 1
     tables = [
-        4 + 2 * lines * any(map(any, image.window.padding)),
+        4 + 2 * lines * image.window.is_padded,
         4 + 3 * pieces + 6 * senders * (1 + spec.tiled),
     ] * 2
     padding = [round_up(width * dtype.element_bytes, run.device.l1.alignment)] * 2
     untilized = [2 * ceil_div(width, TILE) * dtype.tile_bytes * spec.tiled] * 2
-    run.program(
-        "halo", split.cores(run.device), *padding, *untilized, *keep_tables(run, tables, tables_in_dram)
-    )
+    read_tables = keep_tables(run, tables, tables_in_dram)
+    run.program("halo", split.cores(run.device), *padding, *untilized, *read_tables)
     return result
 
 
@@ -186,9 +184,8 @@ def slices_of(
     if asked := int(next(iter(re.findall(r"\b\d{1,4}\b", config)), 0)):
         return _cut(image, axes[0], asked, tiled)
     for axis in axes:
-        for number in range(
-            1, min(_MOST_SLICES, ceil_div(image.out(axis), TILE if tiled and axis else 1)) + 1
-        ):
+        units = ceil_div(image.out(axis), TILE if tiled and axis else 1)
+        for number in range(1, min(_MOST_SLICES, units) + 1):
             slices = _cut(image, axis, number, tiled)
             if run.has_room(max(map(needs, set(slices))) + _USUAL_SMALL_POOL - 1):
                 return slices
@@ -204,16 +201,13 @@ def _cut(image: Image, axis: int, number: int, tiled: bool) -> list[Image]:
     slices, start = [], 0
     for place in range(number if each else rest):
         end = min(total, start + unit * (each + (place < rest)))
-        first, last = start * stride - before, (end - 1) * stride - before + image.reach(axis)
+        first, last = start * stride - before, (end - 1) * stride - before + window.span(axis)
         size = (whole if end == total else min(whole, last)) - max(0, first)
         trailing = max(after if end == total else 0, last - whole)
         sizes, paddings = list(image.size), list(window.padding)
         sizes[axis], paddings[axis] = max(1, size), (max(0, -first), trailing)
-        slices.append(
-            replace(
-                image, size=(sizes[0], sizes[1]), window=replace(window, padding=(paddings[0], paddings[1]))
-            )
-        )
+        padded = replace(window, padding=(paddings[0], paddings[1]))
+        slices.append(replace(image, size=(sizes[0], sizes[1]), window=padded))
         start = end
     return slices
 
@@ -230,16 +224,9 @@ def slice_by_slice(
     result = run.new(wanted, "result")
     for each in dict.fromkeys(slices):  # equal slices take the same memory
         piece = run.new(layout(each), "input shards")
-        reader = [
-            _SLICE_READER_ROWS * shard_tiles(piece.spec)[1] * size
-            for size in (tile(source.spec), tile(piece.spec))
-        ] * source.spec.tiled
-        run.program(
-            "read slice",
-            Split.of(piece.spec).cores(run.device),
-            *reader,
-            row_bytes(piece.spec) * source.spec.tiled,
-        )
+        held = _SLICE_READER_ROWS * shard_tiles(piece.spec)[1]
+        untilizing = [held * tile(source.spec), held * tile(piece.spec), row_bytes(piece.spec)]
+        run.program("read slice", Split.of(piece.spec).cores(run.device), *untilizing * source.spec.tiled)
         computed = compute(piece, each)
         run.program("write slice", cores_of(computed.spec, run.device))
         run.drop(computed)

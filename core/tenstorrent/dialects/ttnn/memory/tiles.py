@@ -7,7 +7,7 @@ from irlens.core.support.rounding import ceil_div, round_up
 from irlens.core.tenstorrent.dtypes import BF16, DType
 from irlens.core.tenstorrent.layout import DRAM, L1, TILE, Place, TensorSpec
 from irlens.core.tenstorrent.runtime.work import Work
-from irlens.core.tenstorrent.sizes import shares
+from irlens.core.tenstorrent.sizes import memory_of, shares
 
 BF16_TILE, F32_TILE = 2048, 4096
 FACE = 16  # half a tile's side
@@ -34,7 +34,7 @@ def shard_tiles(spec: TensorSpec) -> tuple[int, int]:
 
 def is_padded(spec: TensorSpec) -> bool:
     """Whether its last two dimensions are not whole tiles."""
-    return any(size % TILE for size in (1, 1, *spec.shape)[-2:])
+    return any(size % TILE for size in spec.plane)
 
 
 def row_bytes(spec: TensorSpec) -> int:
@@ -57,7 +57,7 @@ def page_count(spec: TensorSpec) -> int:
 
 
 def alignment(device: Device, *specs: TensorSpec) -> int:
-    return max((device.l1 if spec.place is Place.L1 else device.dram).alignment for spec in specs)
+    return max(memory_of(spec.place, device).alignment for spec in specs)
 
 
 def in_shards(spec: TensorSpec) -> bool:
@@ -70,11 +70,8 @@ def has_even_shards(spec: TensorSpec) -> bool:
 
 
 def same_shards(first: TensorSpec, second: TensorSpec) -> bool:
-    return (
-        in_shards(first)
-        and in_shards(second)
-        and (first.memory.kind, first.shard) == (second.memory.kind, second.shard)
-    )
+    is_alike = (first.memory.kind, first.shard) == (second.memory.kind, second.shard)
+    return is_alike and in_shards(first) and in_shards(second)
 
 
 def interleaved(spec: TensorSpec) -> TensorSpec:

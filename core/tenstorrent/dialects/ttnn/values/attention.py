@@ -103,9 +103,8 @@ def _paged_update(
 def _paged_fill(call: Call, cache: Array, update: Array, table: Array, users: Array | None = None) -> Array:
     cache, block = cache.copy(), cache.shape[2]
     pages, rows = np.divmod(_indices(np.arange(update.shape[2]), block * table.shape[1]), block)
-    for user, tokens in zip(
-        [0] if users is None else _indices(users, len(table)).ravel(), update, strict=True
-    ):
+    filled = [0] if users is None else _indices(users, len(table)).ravel()
+    for user, tokens in zip(filled, update, strict=True):
         cache[_indices(table[user, pages], len(cache)), :, rows] = tokens.swapaxes(0, 1)
     return cache
 

@@ -80,8 +80,7 @@ def _group_norm(call: Call, x: Array, *rest: Array) -> Any:
     groups = groups - groups.mean((1, 3), keepdims=True)
     spread = np.sqrt(np.square(groups).mean((1, 3), keepdims=True) + np.float32(call.value("epsilon", 1e-12)))
     x = (groups / spread).reshape(x.shape)
-    weight, bias = call.optional_inputs(rest, 3 if len(call.integers("operandSegmentSizes", [])) > 3 else 2)[
-        -2:
-    ]
+    has_mask = len(call.integers("operandSegmentSizes", [])) > 3
+    *_, weight, bias = call.optional_inputs(rest, 3 if has_mask else 2)
     x = x if weight is None else x * widened(weight).ravel()
     return np.moveaxis(x if bias is None else x + widened(bias).ravel(), -1, axis)

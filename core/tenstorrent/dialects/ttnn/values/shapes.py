@@ -63,9 +63,8 @@ def _repeat_interleave(call: Call, x: Array) -> Array:
 
 @kernel("slice", "slice_static")
 def _slice(call: Call, x: Array) -> Array:
-    bounds = zip(
-        call.integers("begins"), call.integers("ends"), call.integers("step", [1] * x.ndim), strict=True
-    )
+    steps = call.integers("step", [1] * x.ndim)
+    bounds = zip(call.integers("begins"), call.integers("ends"), steps, strict=True)
     return x[tuple(slice(*each) for each in bounds)]
 
 

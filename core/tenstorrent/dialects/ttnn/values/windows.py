@@ -35,7 +35,7 @@ def _convolve_transposed(call: Call, x: Array, weight: Array, bias: Array | None
     spread[:, ::down, ::across] = x
     grouped = widened(weight).reshape(groups, -1, *weight.shape[1:]).swapaxes(1, 2)
     mirrored = grouped.reshape(-1, *grouped.shape[2:])[:, :, ::-1, ::-1]
-    (tall, wide), (below, beside) = (span - 1 for span in _spans(window)), window.output_padding
+    (tall, wide), (below, beside) = (window.span(0) - 1, window.span(1) - 1), window.output_padding
     full = replace(window, stride=(1, 1), padding=((tall, tall + below), (wide, wide + beside)))
     pixels, ((top, bottom), (left, right)) = _correlate(call, full, spread, mirrored), window.padding
     pixels = pixels[:, top : pixels.shape[1] - bottom, left : pixels.shape[2] - right]
@@ -47,9 +47,8 @@ def _correlate(call: Call, window: Window, x: Array, weight: Array) -> Array:
     (filters, channels), groups = weight.shape[:2], window.groups
     if x.shape[3] != groups * channels or filters % groups:
         raise unsupported("its weights are not (filters, channels / groups, height, width)")
-    matrices = np.ascontiguousarray(
-        weight.reshape(groups, filters // groups, channels, -1).transpose(3, 0, 2, 1)
-    )
+    grouped = weight.reshape(groups, filters // groups, channels, -1)
+    matrices = np.ascontiguousarray(grouped.transpose(3, 0, 2, 1))
     total: Array = np.zeros((), x.dtype)
     for tap, matrix in zip(_taps(call, window, x, 0), matrices, strict=True):
         total = total + tap.reshape(-1, groups, channels).swapaxes(0, 1) @ matrix
@@ -66,10 +65,8 @@ def _pool(call: Call, x: Array) -> Array:
     total = reduce(np.add, _taps(call, window, x, 0))
     if "Sum" in method:
         return _as_result(window, total)
-    ones, counts_padding = (
-        np.ones((1, *x.shape[1:3], 1), np.float32),
-        bool(call.value("count_include_pad", 1)),
-    )
+    ones = np.ones((1, *x.shape[1:3], 1), np.float32)
+    counts_padding = bool(call.value("count_include_pad", 1))
     return _as_result(window, total / reduce(np.add, _taps(call, window, ones, counts_padding)))
 
 
@@ -108,16 +105,11 @@ def _as_result(window: Window, pixels: Array) -> Array:
     return pixels.transpose(np.argsort(window.result_axes))
 
 
-def _spans(window: Window) -> list[int]:
-    return [(size - 1) * gap + 1 for size, gap in zip(window.kernel, window.dilation, strict=True)]
-
-
 def _taps(call: Call, window: Window, x: Array, padding: float, beyond: float = 0) -> Iterator[Array]:
     """For each place in the kernel, what it sees in each window. `ceil_mode` reaches `beyond` padding."""
     counts, overhangs, extents = [], [], []
-    for size, (before, after), span, stride in zip(
-        x.shape[1:3], window.padding, _spans(window), window.stride, strict=True
-    ):
+    for axis, size in enumerate(x.shape[1:3]):
+        (before, after), span, stride = window.padding[axis], window.span(axis), window.stride[axis]
         room = before + size + after - span
         count = (ceil_div(room, stride) if window.ceil_mode else room // stride) + 1
         if window.ceil_mode and (count - 1) * stride >= before + size:  # none starts past the image
