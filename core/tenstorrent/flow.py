@@ -81,15 +81,19 @@ class Flow:
         return dict.fromkeys(filter(None, _ALIAS.findall(self.outline.text)))
 
     def inputs(self, op: Op) -> list[Tensor]:
-        return [
-            self.tensors[use.value] for use in self.values.operands[op.index] if use.value in self.tensors
-        ]
+        uses = self.values.operands[op.index]
+        return [self.tensors[use.value] for use in uses if use.value in self.tensors]
 
     def results(self, op: Op) -> list[Tensor]:
         return [self.tensors[value] for value in self.values.results[op.index] if value in self.tensors]
 
     def producer(self, tensor: Tensor) -> Op | None:
         return None if tensor.value.is_argument else tensor.value.op
+
+    def conversion_to(self, tensor: Tensor) -> Conversion | None:
+        """The layout op that makes it."""
+        maker = self.producer(tensor)
+        return self.conversions.get(maker) if maker else None
 
     def users(self, tensor: Tensor) -> list[Op]:
         """Once for each use; freeing a tensor is not a use."""

@@ -1,5 +1,6 @@
 """The layout model: where a tensor is, and in what form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import prod
@@ -70,6 +71,10 @@ DRAM = MemoryConfig("dram")
 L1 = MemoryConfig("l1")
 
 
+def covers(shard: Sequence[int], grid: Sequence[int], extent: Sequence[int]) -> bool:
+    return all(size * count >= whole for size, count, whole in zip(shard, grid, extent, strict=True))
+
+
 @dataclass(frozen=True, slots=True)
 class TensorSpec:
     """A tensor's shape and layout. Two that are equal need no conversion between them."""
@@ -119,18 +124,11 @@ class TensorSpec:
         unit = TILE if self.tiled else 1
         return round_up(ceil_div(height, rows), unit), round_up(ceil_div(width, columns), unit)
 
-    def is_covered_by(self, shard: tuple[int, int], grid: tuple[int, int]) -> bool:
-        return all(size * count >= whole for size, count, whole in zip(shard, grid, self.extent, strict=True))
-
     def with_shard(self, shard: tuple[int, int] | None) -> "TensorSpec":
         """Takes a written shard shape, unless it is too small to be true."""
-        is_own = (
-            shard is not None
-            and self.memory.is_sharded
-            and shard != self._even_shard()
-            and self.is_covered_by(shard, self.memory.grid)
-        )
-        return replace(self, own_shard=shard if is_own else None)
+        if shard is None or not self.memory.is_sharded or shard == self._even_shard():
+            return replace(self, own_shard=None)
+        return replace(self, own_shard=shard if covers(shard, self.memory.grid, self.extent) else None)
 
     def with_dtype(self, dtype: DType) -> "TensorSpec":
         return self if dtype == self.dtype else replace(self, dtype=dtype)

@@ -23,6 +23,10 @@ def is_terminator(name: str) -> bool:
     return name.endswith((".return", ".yield"))
 
 
+def has_frees(function: Op) -> bool:
+    return any(op.name in DEALLOCATIONS for op in function.children())
+
+
 def sharing_of(flow: Flow) -> dict[Value, set[Value]]:
     """For each value that shares its buffer, or may: all that share it."""
     groups: UnionFind[Value] = UnionFind()

@@ -82,8 +82,5 @@ def _memory_fields(spec: TensorSpec, syntax: Syntax, device: Device) -> list[str
     if not memory.is_sharded:
         return [buffer, *kind]
     order, (rows, columns) = "col_major" if memory.column_major else "row_major", spec.shard
-    return [
-        buffer,
-        *kind,
-        f"#ttnn.shard_spec<{_core_range_set(spec, device)}, <{rows}x{columns}>, <{order}>>",
-    ]
+    shard = f"#ttnn.shard_spec<{_core_range_set(spec, device)}, <{rows}x{columns}>, <{order}>>"
+    return [buffer, *kind, shard]

@@ -25,10 +25,8 @@ def convert(
     name: str, attributes: Mapping[str, str], source: TensorSpec, typed: TensorSpec, syntax: Syntax
 ) -> tuple[Move, TensorSpec]:
     """What a layout op does, and the state of its result. `source` is the real state of its operand."""
-    move, wanted = (
-        Move.TYPECAST if name == TTIR_CAST else LAYOUT_OPS[name],
-        requested(typed, typed, attributes),
-    )
+    move = Move.TYPECAST if name == TTIR_CAST else LAYOUT_OPS[name]
+    wanted = requested(typed, typed, attributes)
     has_config = "memory_config" in attributes
     if move is Move.TO_LAYOUT:
         if syntax.core == "tt" and "layout" in attributes:

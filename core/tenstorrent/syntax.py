@@ -8,13 +8,14 @@ from typing import Literal
 from irlens.core.reading.tokens import without_comments
 
 Rules = Literal["2024", "current"]
+ConfigSpelling = Literal["kind first", "shard shape", "shard spec"]
 
 
 @dataclass(frozen=True, slots=True)
 class Syntax:
     core: Literal["tt", "ttcore"]
     encoding: Literal["tt.layout", "bare kind", "ttnn_layout"]  # the second is an early `ttnn_layout`
-    memory_config: Literal["kind first", "shard shape", "shard spec"]
+    memory_config: ConfigSpelling
     all_in_one: str
     deallocate: str
     device_type: str
@@ -96,15 +97,12 @@ def _in_use(text: str, *names: str) -> str | None:
 def _between_2024_and_2025(text: str) -> Syntax:
     is_bare = re.search(r">,\s*(?:interleaved|\w+_sharded)\s*>", text)
     has_kind_first = is_bare or re.search(r"#ttnn\.memory_config<\s*<(?:interleaved|none|\w+_sharded)>", text)
+    later_config: ConfigSpelling = "shard spec" if "shard_spec<" in text else "shard shape"
     is_late = "!ttnn.device" in text or "ttir.empty" in text or "tt.device @" in text
     return replace(
         OCTOBER_2024,
         encoding="bare kind" if is_bare else "ttnn_layout",
-        memory_config="kind first"
-        if has_kind_first
-        else "shard spec"
-        if "shard_spec<" in text
-        else "shard shape",
+        memory_config="kind first" if has_kind_first else later_config,
         all_in_one="ttnn.to_layout",
         deallocate="ttnn.deallocate",
         device_type="!ttnn.device" if is_late else OCTOBER_2024.device_type,

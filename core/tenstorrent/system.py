@@ -75,7 +75,7 @@ def described_device(outline: Outline) -> tuple[Device, str] | None:
     return replace(device, l1=measured.l1), remark
 
 
-def device_for(outline: Outline, chosen: str | None = None) -> Device:
+def device_for(outline: Outline, chosen: str | None) -> Device:
     """The chosen device, else the one that the IR describes, else the default."""
     described = None if chosen else described_device(outline)
     return described[0] if described else load_device(chosen)

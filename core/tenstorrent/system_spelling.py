@@ -60,10 +60,8 @@ def spell_device(device: Device, syntax: Syntax) -> str:
     grid, banks = f"{device.rows}x{device.columns}", device.dram_banks
     if syntax.has_destinations:
         inputs, page, base = "(d0, d1)[s0, s1]", str(_DRAM_PAGE_2024), ""
-        shard, within = (
-            f"(d0 floordiv s0) * {device.columns} + d1 floordiv s1",
-            "(d0 mod s0) * s1 + d1 mod s1",
-        )
+        shard = f"(d0 floordiv s0) * {device.columns} + d1 floordiv s1"
+        within = "(d0 mod s0) * s1 + d1 mod s1"
         offset = f"(({shard}) * (s1 * s0) + {within})"
         l1_map = f"{inputs} -> (0, d0 floordiv s0, d1 floordiv s1, {within})"
     else:

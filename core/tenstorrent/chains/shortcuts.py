@@ -68,12 +68,11 @@ class Shortcuts:
     def bypass(self) -> Shortcut | None:
         """A way for the chain's first op to skip a cast before the chain that it only undoes."""
         first = self._path[self._first]
+        if first.result.real.dtype == first.source.real.dtype:
+            return None
         undone = (o for o in self._options[0] if o.source is not first.source and not o.plan)
         safe = (o for o in undone if not o.rounds_through and not o.spill)
-        return next(
-            (o for o in safe if o.source.real.dtype == first.result.real.dtype != first.source.real.dtype),
-            None,
-        )
+        return next((o for o in safe if o.source.real.dtype == first.result.real.dtype), None)
 
     def _may_read(self, start: int) -> bool:
         """The inner tensors of earlier chains, and what they are created from, may go when those fold."""
@@ -137,9 +136,8 @@ class Shortcuts:
         if last.result.real.on_host and maker.name == "ttnn.rand":
             return False
         waits = last.result.real.place is Place.L1 and self._context.work_between(maker, last.op)
-        return not waits and all(
-            each.move is Move.ALL_IN_ONE and each.op.dialect == "ttnn" for each in skipped
-        )
+        are_all_in_one = all(each.move is Move.ALL_IN_ONE and each.op.dialect == "ttnn" for each in skipped)
+        return are_all_in_one and not waits
 
     def _created_in(self, source: Tensor, result: Tensor) -> DType | None:
         """The source's dtype, if creating its values in that dtype rounds them."""
@@ -162,9 +160,5 @@ def can_stand_in(context: Context, tensor: Tensor, other: Tensor) -> bool:
     """For two tensors of equal contents: whether the users of `other` can be given `tensor`."""
     flow = context.flow
     takes_any_type = all(user.dialect == "ttnn" for user in flow.users(other))
-    is_typed_alike = tensor.typed == other.typed
-    return (
-        (is_typed_alike or takes_any_type)
-        and not flow.is_overwritten(tensor)
-        and not flow.is_overwritten(other)
-    )
+    is_overwritten = flow.is_overwritten(tensor) or flow.is_overwritten(other)
+    return (tensor.typed == other.typed or takes_any_type) and not is_overwritten

@@ -11,7 +11,7 @@ from irlens.core.tenstorrent.chains.context import Context, Hop
 from irlens.core.tenstorrent.chains.shortcuts import REACH, Shortcut, Shortcuts, can_stand_in
 from irlens.core.tenstorrent.chains.wording import changes, short_name
 from irlens.core.tenstorrent.dtypes import lossy_detour
-from irlens.core.tenstorrent.flow import Conversion, Tensor
+from irlens.core.tenstorrent.flow import Conversion, Flow, Tensor
 from irlens.core.tenstorrent.layout import Place
 
 
@@ -65,7 +65,7 @@ def find_chains(context: Context, lossy: bool = False, spills: bool = False) -> 
     """In the order of the text. With `lossy` or `spills`, chains of that verdict count as removable."""
     chains: list[Chain] = []
     made: dict[tuple[object, ...], Chain] = {}
-    for conversions in _runs(context):
+    for conversions in _runs(context.flow):
         chain = _judge(context, conversions, lossy, spills)
         twin = made.setdefault(_recipe(chain), chain)
         is_gone = chain.verdict is Verdict.REMOVABLE and not any(step.cost for step in chain.fold)
@@ -73,31 +73,22 @@ def find_chains(context: Context, lossy: bool = False, spills: bool = False) -> 
     return _without_unused(context, chains)
 
 
-def _runs(context: Context) -> Iterator[tuple[Conversion, ...]]:
-    flow, taken = context.flow, set()
-    for first in flow.conversions.values():
-        run = [] if first in taken else [first]
-        while run:
-            users = flow.users(run[-1].result)
-            following = flow.conversions.get(users[0]) if len(users) == 1 else None
-            if (
-                not following
-                or following.source is not run[-1].result
-                or following.op.block is not first.op.block
-            ):
-                taken.update(run)
-                yield tuple(run)
+def _runs(flow: Flow) -> Iterator[tuple[Conversion, ...]]:
+    taken: set[Conversion] = set()
+    for first in (each for each in flow.conversions.values() if each not in taken):
+        run = [first]
+        while len(users := flow.users(run[-1].result)) == 1 and users[0].block is first.op.block:
+            following = flow.conversions.get(users[0])
+            if following is None or following.source is not run[-1].result:
                 break
             run.append(following)
+        taken.update(run)
+        yield tuple(run)
 
 
-def _earlier(context: Context, tensor: Tensor) -> list[Conversion]:
-    flow, found = context.flow, list[Conversion]()
-    while (
-        len(found) < REACH
-        and (maker := flow.producer(tensor))
-        and (conversion := flow.conversions.get(maker))
-    ):
+def _earlier(flow: Flow, tensor: Tensor) -> list[Conversion]:
+    found: list[Conversion] = []
+    while len(found) < REACH and (conversion := flow.conversion_to(tensor)):
         found.insert(0, conversion)
         tensor = conversion.source
     return found
@@ -110,7 +101,7 @@ def _cost(way: Sequence[Shortcut]) -> int:
 def _judge(context: Context, conversions: tuple[Conversion, ...], lossy: bool, spills: bool) -> Chain:
     hops = tuple(hop for each in conversions for hop in context.hops(each))
     source, result = conversions[0].source, conversions[-1].result
-    shortcuts = Shortcuts(context, _earlier(context, source), conversions)
+    shortcuts = Shortcuts(context, _earlier(context.flow, source), conversions)
     way = shortcuts.best(lossy, spills)
     if _cost(way) < len(conversions):
         return Chain(conversions, hops, Verdict.REMOVABLE, _why_removable(conversions, way), way)

@@ -1,11 +1,20 @@
 """Layouts, and changes between them, in words."""
 
-from irlens.core.support.phrasing import format_shape
+from collections.abc import Sequence
+
+from irlens.core.support.phrasing import counted, format_shape
+from irlens.core.tenstorrent.flow import Tensor
 from irlens.core.tenstorrent.layout import TensorSpec
 
 
 def short_name(op_name: str) -> str:
     return op_name.removeprefix("ttnn.")
+
+
+def first_of(tensors: Sequence[Tensor]) -> str:
+    """Its name, and how many others there are."""
+    others = len(tensors) - 1
+    return f"`{tensors[0].value.name}`" + (f" (and {counted(others, 'other')})" if others else "")
 
 
 def in_words(spec: TensorSpec, has_layout: bool) -> str:
@@ -22,11 +31,7 @@ def changes(source: TensorSpec, result: TensorSpec) -> list[str]:
     elif source.memory.sharding != result.memory.sharding:
         found.append(f"goes from {source.memory.sharding} to {result.memory.sharding}")
     elif source.memory != result.memory:
-        found.append(
-            "moves the tensor to other cores"
-            if result.memory.is_sharded
-            else "moves the tensor to another pool"
-        )
+        found.append(f"moves the tensor to {'other cores' if result.memory.is_sharded else 'another pool'}")
     if source.tiled != result.tiled:
         found.append("tilizes" if result.tiled else "untilizes")
     if source.dtype != result.dtype:

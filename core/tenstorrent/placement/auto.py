@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from irlens.core.tenstorrent.flow import Tensor
+from irlens.core.tenstorrent.flow import Flow, Tensor
 from irlens.core.tenstorrent.layout import DRAM, L1, Place, TensorSpec
 from irlens.core.tenstorrent.ops import EMPTIES, Move
 from irlens.core.tenstorrent.placement.changes import Changes, companions, with_destinations
@@ -19,7 +19,7 @@ def place(replay: Replay, given: Changes) -> dict[Tensor, TensorSpec]:
     movable = {tensor for tensor in groups if tensor not in given and not why_fixed(flow, tensor)}
     movable -= {flow.destination(op) for op in replay.ops}
     movable = {tensor for tensor in movable if movable.issuperset(groups[tensor])}
-    raised = (each for each in groups if each in movable and all(_may_rise(replay, t) for t in groups[each]))
+    raised = (each for each in groups if each in movable and all(_may_rise(flow, t) for t in groups[each]))
     changes = with_destinations(flow, {**{tensor: tensor.real.with_memory(L1) for tensor in raised}, **given})
     # A destination's buffer is spilled through the result that occupies it.
     owners = {each: tensor for tensor in movable for each in with_destinations(flow, {tensor: tensor.real})}
@@ -37,10 +37,9 @@ def place(replay: Replay, given: Changes) -> dict[Tensor, TensorSpec]:
     return {tensor: spec for tensor, spec in changes.items() if spec != tensor.real}
 
 
-def _may_rise(replay: Replay, tensor: Tensor) -> bool:
+def _may_rise(flow: Flow, tensor: Tensor) -> bool:
     """What is only fetched, or leaves the function, gains nothing from L1."""
-    flow, maker = replay.flow, replay.flow.producer(tensor)
-    conversion = flow.conversions.get(maker) if maker else None
+    maker, conversion = flow.producer(tensor), flow.conversion_to(tensor)
     return (
         tensor.real.memory == DRAM
         and maker is not None
@@ -50,7 +49,7 @@ def _may_rise(replay: Replay, tensor: Tensor) -> bool:
     )
 
 
-def spilling(replay: Replay, changes: Changes, group: Sequence[Tensor]) -> dict[Tensor, TensorSpec]:
+def _spilling(replay: Replay, changes: Changes, group: Sequence[Tensor]) -> dict[Tensor, TensorSpec]:
     specs = {tensor: changes.get(tensor, tensor.real) for tensor in group}
     in_l1 = {tensor: spec.with_memory(DRAM) for tensor, spec in specs.items() if spec.place is Place.L1}
     return with_destinations(replay.flow, in_l1)
@@ -72,9 +71,9 @@ def _to_spill(
 
     largest = sorted(sizes, key=lambda tensor: -sizes[tensor])[:_MOST_TRIED]
     for tensor in sorted(largest, key=traffic):
-        spilled = spilling(replay, changes, groups[tensor])
+        spilled = _spilling(replay, changes, groups[tensor])
         start = min(map(replay.birth, spilled))
         *_, moment = islice(replay.moments({**changes, **spilled}, before[:start]), len(before) - start + 1)
         if not replay.is_tight(moment):
             return spilled
-    return spilling(replay, changes, groups[largest[0]])
+    return _spilling(replay, changes, groups[largest[0]])

@@ -1,5 +1,6 @@
 """What follows when tensors change their layout: which go along, and which users need the old form back."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from networkx.utils import UnionFind
@@ -27,12 +28,11 @@ def with_destinations(flow: Flow, changes: Changes) -> dict[Tensor, TensorSpec]:
 
 def wanted_by(flow: Flow, user: Op, tensor: Tensor, spec: TensorSpec, device: Device) -> TensorSpec:
     """The form in which an op has to be given a tensor that now is `spec`."""
-    old, facts = tensor.real, facts_of(user.name)
+    old, facts = tensor.real, facts_of(user.name) or Facts()
     if user.name in DEALLOCATIONS or user in flow.conversions or flow.destination(user) is tensor:
         return spec if user.dialect == "ttnn" else old
     if user.dialect != "ttnn" or user.regions or old.on_host:
         return old
-    facts = facts or Facts()
     mixes = facts.kind is Kind.BINARY or user.name in _MIXING_FLOATS
     if not (mixes and spec.dtype.is_float and old.dtype.is_float):
         spec = spec.with_dtype(old.dtype)
@@ -58,12 +58,7 @@ def companions(flow: Flow, ops: Iterable[Op]) -> dict[Tensor, list[Tensor]]:
         )
         if is_view or (conversion and conversion.move in _STAYING):
             groups.union(inputs[0], results[0])
-    members: dict[Tensor, list[Tensor]] = {}
-    return {
-        tensor: _joined(members.setdefault(groups[tensor], []), tensor) for tensor in dict.fromkeys(tensors)
-    }
-
-
-def _joined(group: list[Tensor], tensor: Tensor) -> list[Tensor]:
-    group.append(tensor)
-    return group
+    members: dict[Tensor, list[Tensor]] = defaultdict(list)
+    for tensor in dict.fromkeys(tensors):
+        members[groups[tensor]].append(tensor)
+    return {tensor: members[groups[tensor]] for tensor in tensors}

@@ -20,6 +20,7 @@ from irlens.core.tenstorrent.layout import MemoryConfig, TensorSpec
 from irlens.core.tenstorrent.ops import IN_PLACE, RESHAPES
 from irlens.core.tenstorrent.sizes import sharded
 from irlens.core.tenstorrent.state import compute
+from irlens.core.tenstorrent.syntax import Syntax
 
 OPTION = "override-output-layout"
 INPUT_LINE = "input-line"  # with a number, the location of an op that was on that line of the input
@@ -67,15 +68,19 @@ def parse_override(text: str) -> Override:
             key, value = _WORDS.get(word, ("dtype", dtype_named(word)))  # type: ignore[assignment]
         else:
             others = f"; a part is a grid such as 8x8, a dtype, or one of {', '.join(_WORDS)}"
-            raise InputError(
-                f"'{text}' has the unknown part '{part}'{suggestion(word, [*_WORDS, *DTYPES]) or others}"
-            )
+            hint = suggestion(word, [*_WORDS, *DTYPES]) or others
+            raise InputError(f"'{text}' has the unknown part '{part}'{hint}")
         if fields.setdefault(key, value) != value:
             raise InputError(f"in '{text}', '{part}' contradicts an earlier part")
     return Override(name.strip("\"' "), **fields)  # type: ignore[arg-type]
 
 
-def overridden(spec: TensorSpec, override: Override, device: Device, has_core_ranges: bool) -> TensorSpec:
+def with_layout(flow: Flow, tensor: Tensor, layout: str, device: Device) -> TensorSpec:
+    """What the override `name=<layout>` would make of the tensor."""
+    return _overridden(tensor.real, parse_override(f"it={layout}"), device, flow.syntax)
+
+
+def _overridden(spec: TensorSpec, override: Override, device: Device, syntax: Syntax) -> TensorSpec:
     """Unless told otherwise, shards are in L1, DRAM is interleaved, and a block float is tiled."""
     dtype = override.dtype or spec.dtype
     tiled = (spec.tiled or dtype.is_block_float) if override.tiled is None else override.tiled
@@ -93,7 +98,7 @@ def overridden(spec: TensorSpec, override: Override, device: Device, has_core_ra
     is_too_large = any(map(int.__gt__, grid, whole)) if kind == "block_sharded" else prod(grid) > prod(whole)
     if is_too_large and buffer == "l1":
         raise InputError(f"the grid of '{override.name}' is larger than the device's {format_shape(whole)}")
-    return sharded(spec, MemoryConfig(buffer, kind, grid), whole[1] if has_core_ranges else None)
+    return sharded(spec, MemoryConfig(buffer, kind, grid), whole[1] if syntax.has_core_ranges else None)
 
 
 def changes_of(flow: Flow, overrides: Iterable[Override], device: Device) -> dict[Tensor, TensorSpec]:
@@ -102,7 +107,7 @@ def changes_of(flow: Flow, overrides: Iterable[Override], device: Device) -> dic
     for override in overrides:
         for op in ops_named(flow, override):
             tensor = flow.results(op)[0]
-            spec = overridden(changes.get(tensor, tensor.real), override, device, flow.syntax.has_core_ranges)
+            spec = _overridden(changes.get(tensor, tensor.real), override, device, flow.syntax)
             why = broken_by_tensor(spec, device) or why_fixed(flow, tensor)
             first = next((each.real for each in flow.inputs(op)), None)
             if op not in flow.conversions and compute(op.name, {}, first, spec, flow.syntax) != spec:
@@ -132,9 +137,8 @@ def ops_named(flow: Flow, override: Override) -> Sequence[Op]:
         return by_name[override.name]
     if (line := line_named(override.name)) is None:
         if override.name.startswith(INPUT_LINE):
-            raise InputError(
-                f"the op on line {override.name.removeprefix(INPUT_LINE)} left no TTNN op to change"
-            )
+            number = override.name.removeprefix(INPUT_LINE)
+            raise InputError(f"the op on line {number} left no TTNN op to change")
         hint = suggestion(override.name, by_name) or "; an op without one is named by its line, as in line12"
         raise InputError(f"no op has the location '{override.name}'{hint}")
     if found := [op for op in flow.outline.ops if op.line == line and _has_layout(flow, op)]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from irlens.core.tenstorrent.flow import Tensor
-from irlens.core.tenstorrent.layout import TensorSpec
 from irlens.core.tenstorrent.placement.changes import companions, with_destinations
-from irlens.core.tenstorrent.placement.overrides import SHARDINGS, overridden, parse_override, why_fixed
+from irlens.core.tenstorrent.placement.overrides import SHARDINGS, why_fixed, with_layout
 from irlens.core.tenstorrent.placement.replay import Moment, Replay
 from irlens.core.tenstorrent.sizes import footprint, tensor_bytes
 
@@ -50,7 +49,8 @@ class Remedies:
         ]
         for layout, tensors in self._candidates(tight, movable):
             changed = tuple(dict.fromkeys(each for tensor in tensors for each in self._groups[tensor]))
-            changes = with_destinations(flow, {each: self._spec(each, layout) for each in changed})
+            specs = {each: with_layout(flow, each, layout, replay.device) for each in changed}
+            changes = with_destinations(flow, specs)
             start = min(map(replay.birth, changes))
             end = max(*places, *(replay.last_uses[each] for each in changes))
             if self._cures(replay.moments(changes, self.moments[:start]), start, places, room, end):
@@ -66,7 +66,7 @@ class Remedies:
         for tensor in largest:
             size = footprint(tensor.real, device).bytes_per_bank
             for layout in (*(f"{device.rows}x{device.columns}:{kind}" for kind in SHARDINGS), "interleaved"):
-                spec = self._spec(tensor, layout)
+                spec = with_layout(flow, tensor, layout, device)
                 new = footprint(spec, device).bytes_per_bank
                 # An op needs no buffers of its own for an operand that is sharded as it wants it.
                 if spec != tensor.real and (new < size or (new == size and tensor in at_work)):
@@ -75,10 +75,6 @@ class Remedies:
             yield "dram", [tensor]
         for count in range(2, min(len(movable), _MOST_SPILLED) + 1):
             yield "dram", movable[:count]
-
-    def _spec(self, tensor: Tensor, layout: str) -> TensorSpec:
-        override = parse_override(f"it={layout}")
-        return overridden(tensor.real, override, self._replay.device, self._flow.syntax.has_core_ranges)
 
     def _cures(self, moments: Iterable[Moment], start: int, places: set[int], room: int, end: int) -> bool:
         """It must also bring no new clash or doubt. Past `end`, once L1 is as it was, so is all the rest."""

@@ -5,9 +5,10 @@ into calls or regions.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Any
 
 from irlens.core.reading.outline import Op
 from irlens.core.records.device import Device
@@ -16,7 +17,7 @@ from irlens.core.tenstorrent.decomposition import Request, Step, decompose
 from irlens.core.tenstorrent.dialects.ttnn.memory import scratch_of
 from irlens.core.tenstorrent.flow import Flow, Tensor
 from irlens.core.tenstorrent.layout import Place, TensorSpec
-from irlens.core.tenstorrent.lifetimes import is_terminator
+from irlens.core.tenstorrent.lifetimes import has_frees, is_terminator
 from irlens.core.tenstorrent.ops import CREATIONS, DEALLOCATIONS, RESHAPES, Move, frees_input, reshape_is_view
 from irlens.core.tenstorrent.placement.changes import Changes, wanted_by
 from irlens.core.tenstorrent.runtime.steps import Allocate, Program, Value
@@ -44,7 +45,6 @@ class Moment:
     free: FreeList
     holders: dict[object, Buffer]  # by the tensor that has a handle to it
     headroom: int  # between the circular buffers and the lowest buffer; below 0 in a clash
-    circular: int = 0
     live: tuple[Buffer, ...] = ()  # at that instant, lowest first
     unknown: bool = False  # the op may take more than this shows
     involved: dict[Tensor, int] = field(default_factory=dict)  # sizes of all in L1, or without a gap
@@ -57,7 +57,7 @@ class Replay:
         self.function, self.ops = function, list(function.children())
         self.positions = {op: place for place, op in enumerate(self.ops)}
         self.margin = int(LITTLE_HEADROOM * device.l1.capacity)
-        self.has_frees = any(op.name in DEALLOCATIONS for op in self.ops)
+        self._has_frees = has_frees(function)
         values = flow.values.entry_arguments(function)
         self._arguments = [flow.tensors[value] for value in values if value in flow.tensors]
         self._handles: dict[Tensor, Tensor] = {}  # a result in a destination has no handle of its own
@@ -121,7 +121,7 @@ class Replay:
         if flow.destination(op):
             inputs = inputs[:-1]
         self._launch(turn, op, [operands[each] for each in inputs], results, changes)
-        for holder, _ in operands.values() if self.has_frees or self.frees_early else ():
+        for holder, _ in operands.values() if self._has_frees or self.frees_early else ():
             if isinstance(holder, tuple):
                 turn.release(holder)
 
@@ -178,9 +178,9 @@ class _Turn:
     def _live(self) -> tuple[Buffer, ...]:
         return tuple(sorted(set(self.moment.holders.values()), key=lambda each: each.address))
 
-    def _note(self, headroom: int, circular: int = 0) -> None:
+    def _note(self, headroom: int) -> None:
         if headroom < self.moment.headroom:
-            self.moment.headroom, self.moment.circular, self.moment.live = headroom, circular, self._live()
+            self.moment.headroom, self.moment.live = headroom, self._live()
 
     def allocate(self, holder: object, spec: TensorSpec) -> None:
         if spec.place is not Place.L1:
@@ -197,7 +197,7 @@ class _Turn:
             moment.holders[holder] = Buffer(tensor, address, size, above)
             self._note(address - self._device.l1.reserved_base)
 
-    def deliver(self, results: dict[Tensor, TensorSpec] | dict[object, TensorSpec]) -> None:
+    def deliver(self, results: Mapping[Any, TensorSpec]) -> None:
         for holder, spec in results.items():
             self.allocate(holder, spec)
 
@@ -215,9 +215,7 @@ class _Turn:
         if buffer not in moment.holders.values():
             moment.free.release(buffer.address, buffer.size)
 
-    def launch(
-        self, work: Work, results: dict[Tensor, TensorSpec] | dict[object, TensorSpec], source: object
-    ) -> None:
+    def launch(self, work: Work, results: Mapping[Any, TensorSpec], source: object) -> None:
         if all(spec.on_host for spec in (*work.inputs, work.result)):
             return
         scratch, l1 = scratch_of(work, self._device, self.moment.free.room), self._device.l1
@@ -225,7 +223,7 @@ class _Turn:
         for step in scratch.steps:
             if isinstance(step, Program):
                 lowest = min((each.address for each in self.moment.holders.values()), default=l1.size)
-                self._note(lowest - l1.reserved_base - sum(step.circular), sum(step.circular))
+                self._note(lowest - l1.reserved_base - sum(step.circular))
             elif step.value is scratch.result:
                 self.deliver(results)
             elif isinstance(step, Allocate):

@@ -18,9 +18,8 @@ def device_element(dtype: DType) -> Element:
         held = dtype_named(FLOATS[dtype.scalar or "f32"])
     else:
         held = np.dtype("?" if dtype.name == "i1" else f"{'i' if dtype.signed else 'u'}{dtype.element_bytes}")
-    return Element(
-        dtype.scalar or dtype.name, 1 if held.kind == "b" else 8 * held.itemsize, held, dtype.is_float
-    )
+    bits = 1 if held.kind == "b" else 8 * held.itemsize
+    return Element(dtype.scalar or dtype.name, bits, held, dtype.is_float)
 
 
 def widened(values: Array) -> Array:

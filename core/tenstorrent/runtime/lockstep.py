@@ -12,7 +12,7 @@ from irlens.core.simulator.stop import Stop
 from irlens.core.support.phrasing import counted, first_few
 from irlens.core.tenstorrent.constraints import broken_by_tensor
 from irlens.core.tenstorrent.layout import Place, TensorSpec
-from irlens.core.tenstorrent.sizes import Footprint, footprint, shares
+from irlens.core.tenstorrent.sizes import Footprint, footprint, memory_of, shares
 
 _MOST_NAMED = 4
 
@@ -52,17 +52,13 @@ class LockstepMemory:
 
     def allocate(self, origin_index: int, spec: TensorSpec, owner: str = "") -> Allocation:
         recorder, place = self._recorder, self._placement(spec)
-        origin, per_bank, total = (
-            recorder.origins[origin_index],
-            place.size.bytes_per_bank,
-            place.size.total_bytes,
-        )
+        origin = recorder.origins[origin_index]
+        per_bank, total = place.size.bytes_per_bank, place.size.total_bytes
         address = self._l1.take(per_bank, from_top=True) if place.in_l1 else self._dram.take(per_bank)
-        if address is None:
-            self._fail(origin, self._no_gap(origin.name, spec, place))
         is_placed = address is not None
         if address is None:
-            address = (self._device.l1 if place.in_l1 else self._device.dram).reserved_base
+            self._fail(origin, self._no_gap(origin.name, spec, place))
+            address = memory_of(spec.place, self._device).reserved_base
         index = recorder.buffer(origin_index, place.cores, place.data_cores, address, per_bank, total)
         recorder.event(EventKind.ALLOCATE, origin_index, place.cores, index, size=total)
         allocation = Allocation(index, origin, None, address, per_bank, total, owner)
@@ -128,7 +124,7 @@ class LockstepMemory:
 
     def _no_gap(self, name: str, spec: TensorSpec, place: _Placement) -> Stop:
         bank, live = (self._l1, self._in_l1) if place.in_l1 else (self._dram, self._in_dram)
-        capacity = (self._device.l1 if place.in_l1 else self._device.dram).capacity
+        capacity = memory_of(spec.place, self._device).capacity
         size, needed, free = place.size, place.size.bytes_per_bank, bank.free_bytes
         cause = (
             f"runs out of {spec.place}: {name or 'its result'} needs {needed:,} bytes in each of "

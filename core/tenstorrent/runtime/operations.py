@@ -10,6 +10,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from irlens.core.ir.opaque import is_opaque
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.types import is_tensor
 from irlens.core.records.failures import call_with_operands
 from irlens.core.simulator.activity import Activity
@@ -47,12 +48,17 @@ _UNMODELLED = re.compile(r"#tt(?!nn\.trace_id)")
 _REQUEST = ("layout", "dtype", "memory_config")
 
 
-def _maker_name(value: SSAValue) -> str:
-    return value.owner.name if isinstance(value.owner, Operation) else ""
+def _broken(why: str) -> Stop:
+    return Stop("constraint", f"breaks a constraint of the device: {why}", cores=())
+
+
+def _users(value: SSAValue) -> list[Operation]:
+    """Freeing a tensor is not a use."""
+    return [use.operation for use in value.uses if use.operation.name not in DEALLOCATIONS]
 
 
 def _is_beside_cpu_call(op: Operation) -> bool:
-    users = [use.operation for use in op.results[0].uses if use.operation.name not in DEALLOCATIONS]
+    users = _users(op.results[0])
     neighbours = (op.operands[0].owner, *(users if len(users) == 1 else ()))
     calls = (each for each in neighbours if isinstance(each, Operation) and each.name == "func.call")
     return any(CPU_CALL_MARK in key for call in calls for key in call.attributes)
@@ -68,7 +74,7 @@ class _Prepared:
         self.results = [runtime.typed(value) for value in op.results]
         self.has_destination = self._has_destination()
         # In TTIR it stands only for the result's type, unless it has been lowered without its op.
-        if self.has_destination and not self.is_ttnn and _maker_name(self.operands[-1]) != "ttnn.empty":
+        if self.has_destination and not self.is_ttnn and not made_by(self.operands[-1], "ttnn.empty"):
             self.operands.pop()
             self.has_destination = False
 
@@ -77,7 +83,7 @@ class _Prepared:
             return False
         last, result = self.operands[-1], self.op.results[0]
         may_have_one = not self.is_ttnn or self.runtime.syntax.has_destinations
-        is_empty = may_have_one and _maker_name(last) in EMPTIES
+        is_empty = may_have_one and made_by(last, *EMPTIES) is not None
         if not has_destination(self.name, len(self.operands), is_empty):
             return False
         return fixed_shape(last.type) == fixed_shape(result.type)
@@ -85,6 +91,9 @@ class _Prepared:
     def texts(self, keys: Iterable[str]) -> dict[str, str]:
         found = ((key, self.op.get_attr_or_prop(key)) for key in keys)
         return {key: self.runtime.text_of(each) for key, each in found if each is not None}
+
+    def text(self, key: str) -> str:
+        return self.texts([key]).get(key, "")
 
     def state_of(self, value: SSAValue, given: Held) -> TensorSpec | None:
         """None for a tensor without a layout."""
@@ -144,23 +153,20 @@ class Computation(_Prepared):
             raise Stop("unsupported", f"cannot be simulated: {cause}", cores=())
         if self.name.startswith("ttir.") and self.name not in EMPTIES:
             account = runtime.machine.state(Activity).account(op)
-            account.flops_unknown = account.traffic_unknown = (
-                "TTIR is not counted until it is lowered to TTNN"
-            )
+            why = "TTIR is not counted until it is lowered to TTNN"
+            account.flops_unknown = account.traffic_unknown = why
         self._request = self.texts(_REQUEST) if self.name in CREATIONS else {}
         self._attributes = tuple(self.texts([*op.properties, *op.attributes]).items()) if self.is_ttnn else ()
-        self._conv_config = self.texts(["conv2d_config"]).get("conv2d_config") if ".conv" in self.name else ""
+        self._conv_config = self.text("conv2d_config") if ".conv" in self.name else ""
         self._changes_first = self.name in IN_PLACE and not (op.results and _is_read_after(op))
-        self._passes_on = self._changes_first or (
-            self.name.endswith(".mesh_shard")
-            and "identity" in self.texts(["shard_type"]).get("shard_type", "")
-        )
+        is_identity = self.name.endswith(".mesh_shard") and "identity" in self.text("shard_type")
+        self._passes_on = self._changes_first or is_identity
 
     def __call__(self, *given: Held) -> object:
         runtime, inputs = self.runtime, given[:-1] if self.has_destination else given
         states = [spec for pair in zip(self.operands, inputs, strict=False) if (spec := self.state_of(*pair))]
         if why := broken_by_compute(self.name, states):
-            raise Stop("constraint", f"breaks a constraint of the device: {why}", cores=())
+            raise _broken(why)
         specs = [self._result_state(typed, states) for typed in self.results]
         values = self._values(inputs, specs) if runtime.machine.values else [None] * max(1, len(specs))
         source, spec = inputs[0] if inputs else None, specs[0] if specs else None
@@ -196,9 +202,8 @@ class Computation(_Prepared):
     def _result_state(self, typed: TensorType | None, inputs: Sequence[TensorSpec]) -> TensorSpec | None:
         if typed is None or self.name == "ttir.empty":
             return None
-        spec = compute(
-            self.name, self._request, inputs[0] if inputs else None, typed.spec, self.runtime.syntax
-        )
+        first = inputs[0] if inputs else None
+        spec = compute(self.name, self._request, first, typed.spec, self.runtime.syntax)
         return spec if typed.encoding or not spec.on_host else None
 
     def _work(self, states: Sequence[TensorSpec], result: TensorSpec | None) -> Work | None:
@@ -233,8 +238,7 @@ def _shaped(values: Array, shape: tuple[int, ...]) -> Array:
 
 def _is_read_after(op: Operation) -> bool:
     """Whether its first operand may be."""
-    users = (use.operation for use in op.operands[0].uses if use.operation.name not in DEALLOCATIONS)
-    return any(user.parent is not op.parent or op.is_before_in_block(user) for user in users)
+    return any(user.parent is not op.parent or op.is_before_in_block(user) for user in _users(op.operands[0]))
 
 
 class Conversion(_Prepared):
@@ -246,7 +250,7 @@ class Conversion(_Prepared):
             raise unsupported("a layout op takes a tensor and gives one")
         self._request = self.texts(_REQUEST)
         # A decomposed op is held to the rules that made it.
-        rule = self.texts([RULE_ATTRIBUTE]).get(RULE_ATTRIBUTE, "")
+        rule = self.text(RULE_ATTRIBUTE)
         self._rules = next((each for each in RULE_SETS if rule.startswith(f'"{each}/')), runtime.syntax.rules)
 
     def __call__(self, source: Held, *rest: Held) -> object:
@@ -262,7 +266,7 @@ class Conversion(_Prepared):
             before = plain.spec if plain else typed.spec
         move, after = convert(self.name, self._request, before, typed.spec, runtime.syntax)
         if why := broken_by_move(move, before, after, self._rules):
-            raise Stop("constraint", f"breaks a constraint of the device: {why}", cores=())
+            raise _broken(why)
         destination = rest[-1] if self.has_destination else None
         if before == after and isinstance(source, Tensor) and destination is None:
             return runtime.view(self.maker, self.result_name(), source, after)

@@ -1,7 +1,6 @@
 """What a run keeps for TTIR and TTNN: the types that it has decoded, and the tensors that are live."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -11,7 +10,7 @@ from irlens.core.ir.types import is_tensor
 from irlens.core.ir.verbatim import TextAttr
 from irlens.core.reading.symbols import expand_aliases
 from irlens.core.records.device import Core, Device
-from irlens.core.records.source import Diagnostic, Site
+from irlens.core.records.source import Diagnostic
 from irlens.core.records.trace import NO_BUFFER, EventKind, Origin, Space
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.elements import Array
@@ -36,14 +35,6 @@ from irlens.core.tenstorrent.syntax import Syntax, syntax_of
 
 _SPACES: dict[Place, Space] = {Place.HOST: "host", Place.DRAM: "dram", Place.L1: "l1"}
 _COPIES = frozenset({Move.TO_DEVICE, Move.FROM_DEVICE, Move.TO_MEMORY_CONFIG})
-
-
-@dataclass(frozen=True, slots=True)
-class Maker:
-    """An op, as the trace names it."""
-
-    op: str
-    site: Site | None
 
 
 class Runtime:
@@ -75,8 +66,9 @@ class Runtime:
             self._types_by_id[id(type_)] = decode_type(self.text_of(type_)) if is_tensor(type_) else None
         return self._types_by_id[id(type_)]
 
-    def maker(self, op: Operation) -> Maker:
-        return Maker(op_name(op), self.machine.program.site(op))
+    def maker(self, op: Operation) -> Origin:
+        """The op, as the trace names it."""
+        return Origin(op_name(op), self.machine.program.site(op))
 
     def argument(self, function: Operation, parameter: SSAValue, values: Array) -> Array | Tensor:
         """One with a layout starts where its type says."""
@@ -92,7 +84,7 @@ class Runtime:
 
     def create(
         self,
-        maker: Maker,
+        maker: Origin,
         name: str,
         spec: TensorSpec,
         values: Array | None,
@@ -104,7 +96,7 @@ class Runtime:
         storage = Storage(None if values is None else stored(values, spec.dtype), allocation)
         return Tensor(spec, Handle(storage, self._recorder.origins[origin]))
 
-    def view(self, maker: Maker, name: str, source: Tensor, spec: TensorSpec) -> Tensor:
+    def view(self, maker: Origin, name: str, source: Tensor, spec: TensorSpec) -> Tensor:
         return Tensor(spec, Handle(source.handle.storage, Origin(maker.op, maker.site, name)))
 
     def occupy(self, destination: Tensor, spec: TensorSpec, values: Array | None) -> Tensor:
@@ -113,10 +105,10 @@ class Runtime:
         return Tensor(spec.with_memory(destination.spec.memory), destination.handle)
 
     def launch(
-        self, maker: Maker, work: Work, source: Held | None, deliver: Callable[[], Sequence[object]]
+        self, maker: Origin, work: Work, source: Held | None, deliver: Callable[[], Sequence[object]]
     ) -> Sequence[object]:
         """Accounts for an op while it runs. `deliver` makes its results, at the moment when ttnn does."""
-        scratch, recorder = scratch_of(work, self.machine.device, self.memory.room), self._recorder
+        scratch = scratch_of(work, self.machine.device, self.memory.room)
         results: Sequence[object] = ()
         temporaries: dict[Value, Allocation] = {}
         written = read = source.buffer if isinstance(source, Tensor) else NO_BUFFER
@@ -124,7 +116,7 @@ class Runtime:
             if isinstance(step, Program):
                 self._run_program(maker, step, scratch.unknown, work, written, read)
                 if not scratch.least_room:  # else it would make do with less
-                    self._small.note_headroom(maker.op, maker.site, self.memory.room - sum(step.circular))
+                    self._small.note_headroom(maker, self.memory.room - sum(step.circular))
             elif step.value is scratch.result:
                 results = deliver()
                 written = next((each.buffer for each in results if isinstance(each, Tensor)), written)
@@ -133,8 +125,7 @@ class Runtime:
                 temporaries[step.value] = allocation = self.memory.allocate(origin, step.value.spec)
                 written = allocation.index
             elif step.value in temporaries:
-                freer = recorder.origin(Origin(maker.op, maker.site))
-                self.memory.free(temporaries.pop(step.value), freer, step.value.spec)
+                self.memory.free(temporaries.pop(step.value), self._recorder.origin(maker), step.value.spec)
             elif step.value is scratch.input and isinstance(source, Tensor):
                 self.free_buffer(maker, source)
         self._charge(maker, work, scratch)
@@ -146,13 +137,12 @@ class Runtime:
             self.machine.findings[Diagnostic.at(maker.site, message, "warning")] = None
         return results
 
-    def _charge(self, maker: Maker, work: Work, scratch: Scratch) -> None:
+    def _charge(self, maker: Origin, work: Work, scratch: Scratch) -> None:
         device, traffic = self.machine.device, traffic_of(work)
         if not scratch.cores and not scratch.unknown:
             return  # a transfer between the host and the device, or a view
         cores = scratch.cores or device.cores
-        origin = Origin(maker.op, maker.site)
-        account = self.machine.state(Activity).meter.account(origin, origin, traffic.is_matrix)
+        account = self.machine.state(Activity).meter.account(maker, maker, traffic.is_matrix)
         account.is_spread = True
         if traffic.flops is None:
             account.flops_unknown = f"irlens does not count the FLOP of {maker.op}"
@@ -160,12 +150,11 @@ class Runtime:
         account.flops.update(_shares(flops, cores, device))
         if traffic.is_matrix and not any("program_config" in key for key, _ in work.attributes):
             count = device.core_count  # a compiler may still choose a config that takes them all
-        account.add_phase(
-            device, flops * traffic.passes / count, traffic.link_bytes / count, traffic.dram_bytes
-        )
+        flops_each, link_each = flops * traffic.passes / count, traffic.link_bytes / count
+        account.add_phase(device, flops_each, link_each, traffic.dram_bytes)
 
     def _run_program(
-        self, maker: Maker, program: Program, unknown: str, work: Work, written: int, read: int
+        self, maker: Origin, program: Program, unknown: str, work: Work, written: int, read: int
     ) -> None:
         recorder, size = self._recorder, sum(program.circular)
         cores = recorder.core_set(program.cores)
@@ -182,25 +171,25 @@ class Runtime:
         if buffer is not None:
             recorder.event(EventKind.FREE, origin, cores, buffer, size=size)
 
-    def release(self, maker: Maker, tensor: Tensor, force: bool = False) -> None:
+    def release(self, maker: Origin, tensor: Tensor, force: bool = False) -> None:
         """Gives up a handle. The buffer goes with the last one, or at once if forced."""
         handle, storage = tensor.handle, tensor.handle.storage
         if handle.freed:
             cause = f"frees {describe(handle.origin)} a second time, first"
             raise tensor.misuse("double free", cause, handle.freed)
-        handle.freed = Origin(maker.op, maker.site)
+        handle.freed = maker
         storage.handles -= 1
         self._has_freed |= maker.op.startswith("ttnn.dealloc")
         if force or not storage.handles:
             self.free_buffer(maker, tensor)
 
-    def free_buffer(self, maker: Maker, tensor: Tensor) -> None:
+    def free_buffer(self, maker: Origin, tensor: Tensor) -> None:
         """Whoever else holds it. The handles can still be given up."""
         storage = tensor.handle.storage
         if not storage.freed:
-            storage.freed, storage.values = Origin(maker.op, maker.site), None
+            storage.freed, storage.values = maker, None
             if storage.allocation:
-                self.memory.free(storage.allocation, self._recorder.origin(storage.freed), tensor.spec)
+                self.memory.free(storage.allocation, self._recorder.origin(maker), tensor.spec)
 
     def lend(self, op: Operation, values: Sequence[Held]) -> list[Held]:
         """The op's results: handles to what the runtime keeps for later runs, and so has not leaked."""
@@ -236,11 +225,10 @@ class Runtime:
             yield Diagnostic.at(leaked[0].origin.site, message, "warning")
         for each in leaked if self._has_freed else ():
             size = f"{each.bytes_per_bank:,} bytes in each bank of {each.origin.space.upper()}"
-            yield Diagnostic.at(
-                each.origin.site, f"leak: {each.origin.name} is never freed ({size})", "warning"
-            )
+            message = f"leak: {each.origin.name} is never freed ({size})"
+            yield Diagnostic.at(each.origin.site, message, "warning")
 
-    def _origin(self, maker: Maker, name: str, spec: TensorSpec, temporary: bool = False) -> int:
+    def _origin(self, maker: Origin, name: str, spec: TensorSpec, temporary: bool = False) -> int:
         if not (found := self._descriptions.get(spec)):
             words = f"{format_shape(spec.shape)} {spec.dtype}, {spec.layout}, {spec.memory.sharding}"
             found = self._descriptions[spec] = words.strip(" ,"), _SPACES[spec.place]

@@ -4,15 +4,7 @@ from functools import cache, lru_cache
 from inspect import signature
 
 from irlens.core.records.device import Device
-from irlens.core.tenstorrent.runtime.steps import (
-    RULES,
-    Launcher,
-    NoRule,
-    Program,
-    Scratch,
-    Value,
-    l1_bytes,
-)
+from irlens.core.tenstorrent.runtime.steps import RULES, Launcher, NoRule, Program, Scratch, Value, l1_bytes
 from irlens.core.tenstorrent.runtime.work import Work
 
 _signature = cache(signature)
@@ -44,7 +36,7 @@ def _scratch(work: Work, device: Device, room: int) -> Scratch:
         return _unknown(work, device, malformed)
     if result not in launcher.live:  # ttnn hands its operand back, or writes into it
         result = launcher.new(work.result, "result")
-    launcher.drop(*reversed(launcher.live), keep=result)
+    launcher.drop(*(each for each in reversed(launcher.live) if each is not result))
     return _scratch_from(launcher, result, operands[0] if operands else None)
 
 

@@ -5,6 +5,7 @@ that would do, and whether L1 can spare that.
 """
 
 from irlens.core.records.source import Diagnostic, Site
+from irlens.core.records.trace import Origin
 from irlens.core.simulator.machine import Machine
 from irlens.core.simulator.stop import Stop
 from irlens.core.tenstorrent.runtime.work import Work
@@ -16,14 +17,14 @@ class SmallPool:
         self._tables: dict[Work, int] = {}  # equal ops share a cached program, and its tables
         self._first: Site | None = None
         self._headroom = machine.device.l1.capacity
-        self._tightest: tuple[str, Site | None] = "", None
+        self._tightest = Origin("", None)
 
     def keep(self, work: Work, site: Site | None, size: int) -> None:
         self._tables[work], self._first = size, self._first or site
 
-    def note_headroom(self, op: str, site: Site | None, headroom: int) -> None:
+    def note_headroom(self, op: Origin, headroom: int) -> None:
         if 0 <= headroom < self._headroom:
-            self._headroom, self._tightest = headroom, (op, site)
+            self._headroom, self._tightest = headroom, op
 
     def report(self) -> None:
         if not (size := sum(self._tables.values())):
@@ -39,4 +40,4 @@ class SmallPool:
                 f"and the pool takes about {size:,}"
             )
             stop = Stop("out of L1", cause, cores=(), l1_small=size, headroom=self._headroom)
-            self._machine.record_fault(*self._tightest, stop)
+            self._machine.record_fault(self._tightest.op, self._tightest.site, stop)

@@ -97,10 +97,10 @@ class Launcher:
         chosen = self.device.cores[: max(1, cores)] if isinstance(cores, int) else tuple(cores)
         self.steps.append(Program(name, chosen, tuple(filter(None, circular))))
 
-    def drop(self, *values: Value, keep: Value | None = None) -> None:
+    def drop(self, *values: Value) -> None:
         """Frees those that are temporaries."""
         for value in values:
-            if value.owner in self.live and not (keep and keep.owner is value.owner):
+            if value.owner in self.live:
                 self.free(value)
 
     def free(self, value: Value) -> None:

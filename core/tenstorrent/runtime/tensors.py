@@ -48,16 +48,15 @@ class Tensor:
 
     def check_alive(self) -> None:
         if freed := self.handle.freed or self.handle.storage.freed:
-            raise self.misuse(
-                "use after free", f"uses {describe(self.handle.origin)} after it was freed", freed
-            )
+            cause = f"uses {describe(self.handle.origin)} after it was freed"
+            raise self.misuse("use after free", cause, freed)
 
     def read(self) -> Array:
         self.check_alive()
         values = self.handle.storage.values
-        return (
-            np.broadcast_to(np.float32("nan"), self.shape) if values is None else values.reshape(self.shape)
-        )
+        if values is None:
+            return np.broadcast_to(np.float32("nan"), self.shape)
+        return values.reshape(self.shape)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.read(), dtype, copy=copy)

@@ -52,11 +52,8 @@ def _may_free_late(outline: Outline) -> bool:
     names: list[str] = []
     for before, op in pairwise(outline.ops):
         if op.name in DEALLOCATIONS:
-            names = (
-                names
-                if before.name in DEALLOCATIONS
-                else _FREED.findall(outline.text, before.start, before.end)
-            )
+            if before.name not in DEALLOCATIONS:
+                names = _FREED.findall(outline.text, before.start, before.end)
             if (freed := _FREED.search(outline.text, op.start, op.end)) and freed[0] not in names:
                 return True
     return False

@@ -10,7 +10,7 @@ from irlens.core.tenstorrent.constraints import broken_by_tensor
 from irlens.core.tenstorrent.flow import flow_of, mentions_tenstorrent
 from irlens.core.tenstorrent.layout import Place
 from irlens.core.tenstorrent.placement.changes import companions
-from irlens.core.tenstorrent.placement.overrides import SHARDINGS, overridden, parse_override, why_fixed
+from irlens.core.tenstorrent.placement.overrides import SHARDINGS, why_fixed, with_layout
 from irlens.core.tenstorrent.sizes import footprint
 from irlens.core.tenstorrent.system import device_for
 from irlens.core.tenstorrent.view.memory import override_pass
@@ -38,9 +38,7 @@ def choices(request: ViewRequest, op_index: int) -> Iterator[Choice]:
     }
     for title, layouts in menus.items():
         for layout, label in layouts.items():
-            spec = overridden(
-                tensor.real, parse_override(f"it={layout}"), device, flow.syntax.has_core_ranges
-            )
+            spec = with_layout(flow, tensor, layout, device)
             if broken_by_tensor(spec, device):
                 continue
             size = format_bytes(footprint(spec, device).bytes_per_bank)

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from math import prod
 
 from irlens.core.reading.outline import Op
-from irlens.core.reading.symbols import symbol_of
+from irlens.core.reading.symbols import function_name_around
 from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
-from irlens.core.support.phrasing import counted, first_few, format_bytes, format_shape, joined
+from irlens.core.support.phrasing import first_few, format_bytes, format_shape, joined
 from irlens.core.support.rounding import round_up
 from irlens.core.tenstorrent.chains.context import Context
 from irlens.core.tenstorrent.chains.verdicts import Chain, Verdict
-from irlens.core.tenstorrent.chains.wording import contrast, short_name
+from irlens.core.tenstorrent.chains.wording import contrast, first_of, short_name
 from irlens.core.tenstorrent.constraints import (
     broken_by_compute,
     broken_by_move,
@@ -21,7 +21,7 @@ from irlens.core.tenstorrent.constraints import (
     device_retiles,
 )
 from irlens.core.tenstorrent.flow import Tensor
-from irlens.core.tenstorrent.layout import TILE, Place
+from irlens.core.tenstorrent.layout import TILE, Place, covers
 from irlens.core.tenstorrent.ops import Move
 
 VERDICT_ROLES = {
@@ -77,11 +77,8 @@ class Checker:
     def _about_chain(self, chain: Chain, names_function: bool) -> Iterator[Finding]:
         if chain.verdict is not Verdict.NEEDED:
             names = " → ".join(short_name(each.op.name) for each in chain.conversions[:8])
-            home = (
-                f" in `@{symbol_of(self._flow.outline, chain.function)}`"
-                if names_function and chain.function
-                else ""
-            )
+            function = function_name_around(self._flow.outline, chain.conversions[0].op)
+            home = f" in `@{function}`" if names_function and chain.function else ""
             sentence = f"`{names}` on `{chain.source.value.name}`{home}: {chain.reason}."
             marks = self._marks(*(each.op for each in chain.conversions))
             role, action = VERDICT_ROLES[chain.verdict], _ACTIONS.get(chain.verdict)
@@ -95,24 +92,18 @@ class Checker:
         for hop in chain.hops:
             tilizes = hop.result.tiled
             far_end = chain.result if tilizes else chain.source
-            if (
-                hop.is_preview
-                or not hop.source.on_host
-                or hop.source.tiled == tilizes
-                or far_end.real.on_host
-            ):
+            retiles_on_host = hop.source.on_host and hop.source.tiled != tilizes and not hop.is_preview
+            if not retiles_on_host or far_end.real.on_host:
                 continue
             if device_retiles(hop.source.dtype, tilizes, self._context.rules):
-                verb, order = (
-                    ("tilize", "after `to_device`") if tilizes else ("untilize", "before `from_device`")
-                )
+                verb = "tilize" if tilizes else "untilize"
+                order = "after `to_device`" if tilizes else "before `from_device`"
                 sentence = (
                     f"`{hop.name}` {verb}s {format_bytes(hop.bytes_moved)} of {hop.source.dtype} "
                     f"on the host, which the device could do {order}."
                 )
-                yield Finding(
-                    f"host {verb}", Role.WARNING, sentence, self._marks(hop.conversion.op), hop.bytes_moved
-                )
+                marks = self._marks(hop.conversion.op)
+                yield Finding(f"host {verb}", Role.WARNING, sentence, marks, hop.bytes_moved)
 
     def _round_trips(self, chain: Chain) -> Iterator[Finding]:
         out = None
@@ -137,8 +128,7 @@ class Checker:
         for tensor in tensors:
             alike.setdefault((tensor.typed, tensor.real.memory), []).append(tensor)
         for group in alike.values():
-            first, others = group[0], len(group) - 1
-            who = f"`{first.value.name}`" + (f" (and {counted(others, 'other')})" if others else "")
+            first, who = group[0], first_of(group)
             marks = self._marks(*(tensor.value.op for tensor in group))
             if why := broken_by_tensor(first.real, self._device):
                 yield Finding("constraint", Role.BAD, f"The device cannot hold {who}: {why}.", marks)
@@ -157,9 +147,7 @@ class Checker:
         if spec.place is Place.L1 and not spec.memory.is_sharded:  # the memref is only an average share
             is_covered = prod(shard) * prod(grid) >= prod(needed)
         else:
-            is_covered = all(
-                size * count >= whole for size, count, whole in zip(shard, grid, needed, strict=True)
-            )
+            is_covered = covers(shard, grid, needed)
         has, needs = (format_shape(size // unit for size in sizes) for sizes in (shard, needed))
         noun = "tiles" if spec.tiled else "elements"
         if is_covered:

@@ -11,10 +11,10 @@ from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass, Role
 from irlens.core.records.explanation import Finding, Mark
 from irlens.core.support.phrasing import counted, first_few, format_bytes, format_shape, joined
+from irlens.core.tenstorrent.chains.wording import first_of
 from irlens.core.tenstorrent.flow import Flow, Tensor
 from irlens.core.tenstorrent.layout import DRAM, Place, TensorSpec
-from irlens.core.tenstorrent.lifetimes import late_frees, sharing_of
-from irlens.core.tenstorrent.ops import DEALLOCATIONS
+from irlens.core.tenstorrent.lifetimes import has_frees, late_frees, sharing_of
 from irlens.core.tenstorrent.placement.overrides import OPTION, names_of
 from irlens.core.tenstorrent.placement.remedies import Remedies, Remedy
 from irlens.core.tenstorrent.placement.replay import Buffer, Moment, Replay
@@ -58,7 +58,7 @@ class _Function:
         scope = set(flow.outline.subtree(function))
         placed = (each for each in flow.tensors.values() if each.has_layout and not each.real.on_host)
         self._tensors = [tensor for tensor in placed if tensor.value.op in scope]
-        self._has_frees = any(op.name in DEALLOCATIONS for op in function.children())
+        self._has_frees = has_frees(function)
 
     def findings(self, will_free: bool, may_be_tight: bool) -> Iterator[Finding]:
         if may_be_tight and any(tensor.real.place is Place.L1 for tensor in self._tensors):
@@ -98,9 +98,8 @@ class _Function:
     def _clashes(self, remedies: Remedies, clashes: Sequence[Moment]) -> Iterator[Finding]:
         if len(clashes) > _MOST_OF_A_KIND:
             words, auto = _offer(f"{len(clashes):,} ops lack L1. Keep there only what fits", _AUTO)
-            yield Finding(
-                "clash", Role.BAD, words, tuple(self._mark(each.op) for each in clashes), None, auto
-            )
+            marks = tuple(self._mark(each.op) for each in clashes)
+            yield Finding("clash", Role.BAD, words, marks, None, auto)
             clashes = clashes[:1]
         for moment in clashes:
             outcome = "makes room for all that is known of it" if moment.unknown else "makes it fit"
@@ -169,12 +168,8 @@ class _Function:
                 f"`{_FREE_EARLY.spelling}` frees it at once."
             )
             marks = (self._mark(late.free, "freed"), self._mark(late.last_use, "last use"))
-            found.append(
-                (
-                    in_l1,
-                    Finding("freed late", Role.WARNING, sentence, marks, size.bytes_per_bank, _FREE_EARLY),
-                )
-            )
+            finding = Finding("freed late", Role.WARNING, sentence, marks, size.bytes_per_bank, _FREE_EARLY)
+            found.append((in_l1, finding))
         found.sort(key=lambda each: (not each[0], -(each[1].bytes or 0)))
         return (finding for _, finding in found[:_MOST_OF_A_KIND])
 
@@ -189,8 +184,7 @@ class _Function:
         for spec in sorted(wasted, key=lambda each: -wasted[each] * len(alike[each]))[:_MOST_OF_A_KIND]:
             if wasted[spec] < _PADDED_BYTES:
                 continue
-            (data, padded), (first, *others) = sizes[spec], alike[spec]
-            who = f"`{first.value.name}`" + (f" (and {counted(len(others), 'other')})" if others else "")
+            (data, padded), who = sizes[spec], first_of(alike[spec])
             cause = (
                 f"tiles pad it to {format_shape(spec.padded_shape)}" if spec.tiled else "each row is aligned"
             )
@@ -201,14 +195,8 @@ class _Function:
                 f"{who}, {format_shape(spec.shape)} {spec.dtype}, has {format_bytes(data)} of data but takes "
                 f"{format_bytes(padded)} of {spec.place}: {cause}. {words}"
             )
-            yield Finding(
-                "padding",
-                Role.WARNING,
-                sentence.strip(),
-                tuple(self._marks_of(alike[spec])),
-                wasted[spec],
-                action,
-            )
+            marks = tuple(self._marks_of(alike[spec]))
+            yield Finding("padding", Role.WARNING, sentence.strip(), marks, wasted[spec], action)
 
     def _unpadding(self, spec: TensorSpec, tensors: Sequence[Tensor]) -> tuple[str, AddPass | None]:
         """Compute ops need their tiles, so only a tensor between layout ops can simply change its form."""
@@ -219,11 +207,8 @@ class _Function:
 
         makers = [flow.producer(each) for each in tensors]
         ends = (*makers, *(user for each in tensors for user in flow.users(each)))
-        if (
-            not spec.dtype.is_block_float
-            and 2 * size(other) <= size(spec)
-            and all(op in flow.conversions for op in ends)
-        ):
+        is_between_layout_ops = all(op in flow.conversions for op in ends)
+        if is_between_layout_ops and not spec.dtype.is_block_float and 2 * size(other) <= size(spec):
             layout, label = ("tile", "Tile it") if other.tiled else ("row_major", "Keep it row-major")
             action = override_pass(flow, list(filter(None, makers)), layout, label)
             return _offer(f"As {other.layout} it would take {format_bytes(size(other))}", action)
@@ -234,10 +219,8 @@ class _Function:
         shape = min((*axes, longest), (prod(axes), longest), key=lambda each: size(spec.with_shape(each)))
         if 2 * (better := size(spec.with_shape(shape))) > size(spec):
             return "", None
-        return (
-            f"With its long axis last, as {format_shape(shape)}, it would take {format_bytes(better)}.",
-            None,
-        )
+        words = f"With its long axis last, as {format_shape(shape)}, it would take {format_bytes(better)}."
+        return words, None
 
 
 def _data_bytes(spec: TensorSpec) -> int:

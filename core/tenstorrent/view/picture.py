@@ -75,12 +75,8 @@ class Picture:
 
     def _looks(self, chain: Chain) -> object:
         hops = tuple((hop.name, hop.result, hop.is_preview) for hop in chain.hops)
-        return (
-            chain.verdict,
-            chain.source.real,
-            hops,
-            tuple(each in chain.removed for each in chain.conversions),
-        )
+        removed = tuple(each in chain.removed for each in chain.conversions)
+        return chain.verdict, chain.source.real, hops, removed
 
     def _function_box(self, function: Op) -> str:
         id, name = f"function{function.index}", symbol_of(self._outline, function)
@@ -102,9 +98,8 @@ class Picture:
             others = tuple(each.hops[number].conversion.op.index for each in group[1:])
             node = self._node(box.id, chain, number, others)
             label = format_bytes(hop.bytes_moved) if hop.bytes_moved else "nothing"
-            self._edges.append(
-                Edge(self._nodes[-1].id, node.id, label, style="dashed" if hop.is_preview else "solid")
-            )
+            edge = Edge(self._nodes[-1].id, node.id, label, style="dashed" if hop.is_preview else "solid")
+            self._edges.append(edge)
             self._nodes.append(node)
 
     def _box(self, chain: Chain, count: int, parent: str | None) -> Box:
@@ -114,19 +109,11 @@ class Picture:
         readers = joined(names) if 0 < len(names) < 3 else counted(len(users), "user")
         title = f"{chain.source.value.name} → {readers}"
         where = f"lines {first.line}–{last.line}" if first is not last else f"line {first.line}"
-        facts = [
-            format_shape(chain.source.real.shape) or "scalar",
-            f"{format_bytes(chain.bytes_moved)} moved",
-            where,
-        ]
-        lines = [
-            Line(" · ".join(facts)),
-            Line(as_sentence(chain.reason).replace("`", "")),
-        ]
+        shape, moved = format_shape(chain.source.real.shape) or "scalar", format_bytes(chain.bytes_moved)
+        lines = [Line(f"{shape} · {moved} moved · {where}"), Line(as_sentence(chain.reason).replace("`", ""))]
         if count > 1:
-            lines.append(
-                Line(f"{count:,} alike, {format_bytes(count * chain.bytes_moved)} in all", stressed=True)
-            )
+            total = format_bytes(count * chain.bytes_moved)
+            lines.append(Line(f"{count:,} alike, {total} in all", stressed=True))
         role, site = VERDICT_ROLES[chain.verdict], self._outline.site(first)
         return Box(f"chain{first.index}", title, tuple(lines), role, site, parent, chain.verdict.value)
 
@@ -146,21 +133,16 @@ class Picture:
             role = Role.BAD if any(flag.role is Role.BAD for flag in flags) else Role.WARNING
         if conversion in removed:
             role, badge = Role.BAD if role is Role.BAD else Role.WARNING, "to remove"
-        if (
-            is_first
-            and chain.verdict is Verdict.REMOVABLE
-            and conversion is (removed or chain.conversions)[0]
-        ):
+        first_to_fold = (removed or chain.conversions)[0] if chain.verdict is Verdict.REMOVABLE else None
+        if is_first and conversion is first_to_fold:
             action = FOLD
         elif hop.is_preview and op.dialect == "ttnn" and not self._offers_decomposition:
             action, self._offers_decomposition = DECOMPOSE, True
+        warnings = dict.fromkeys(_flag_text(flag, hop) for flag in flags)
         return Node(
             f"{box}.{number + 1}",
             short_name(hop.name),
-            (
-                *_state(chain, hop.source, hop.result),
-                *map(Line, dict.fromkeys(_flag_text(f, hop) for f in flags)),
-            ),
+            (*_state(chain, hop.source, hop.result), *map(Line, warnings)),
             role,
             self._outline.site(op),
             box,

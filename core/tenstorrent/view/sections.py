@@ -16,7 +16,7 @@ from irlens.core.tenstorrent.decomposition import rule_named
 from irlens.core.tenstorrent.flow import Flow, Tensor, flow_of, mentions_tenstorrent
 from irlens.core.tenstorrent.layout import TILE, Place, TensorSpec
 from irlens.core.tenstorrent.ops import RULE_ATTRIBUTE, Move
-from irlens.core.tenstorrent.sizes import Share, bank_count, footprint, shares, tensor_bytes
+from irlens.core.tenstorrent.sizes import Share, bank_count, footprint, memory_of, shares, tensor_bytes
 from irlens.core.tenstorrent.system import device_for, device_in
 from irlens.core.tenstorrent.view.findings import VERDICT_ROLES
 from irlens.core.tenstorrent.view.view import survey
@@ -73,16 +73,13 @@ def _layout_rows(tensor: Tensor, device: Device) -> Iterator[Row]:
         yield Row("Shard", f"{format_shape(spec.shard)} elements", in_tiles)
     size = footprint(spec, device)
     pages = f"{counted(size.pages_per_bank, 'page')} of {size.page_bytes:,} bytes"
-    label = "Each core" if spec.place is Place.L1 else "Each bank"
-    memory = device.l1 if spec.place is Place.L1 else device.dram
-    share = (f"{size.bytes_per_bank / memory.capacity:.1%} of L1, reserved on every core",)
-    role = Role.BAD if size.bytes_per_bank > memory.capacity else Role.PLAIN
-    yield Row(
-        label,
-        f"{size.bytes_per_bank:,} bytes",
-        (pages, *(share if spec.place is Place.L1 else ())),
-        role=role,
-    )
+    capacity, reserved = memory_of(spec.place, device).capacity, f"{size.bytes_per_bank:,} bytes"
+    role = Role.BAD if size.bytes_per_bank > capacity else Role.PLAIN
+    if spec.place is Place.L1:
+        share = f"{size.bytes_per_bank / capacity:.1%} of L1, reserved on every core"
+        yield Row("Each core", reserved, (pages, share), role=role)
+    else:
+        yield Row("Each bank", reserved, (pages,), role=role)
 
 
 def _figure(spec: TensorSpec, device: Device) -> GridFigure | None:
@@ -117,9 +114,8 @@ def _tooltip(share: Share, in_l1: bool, reserved: int) -> str:
 
 
 def _chain_rows(flow: Flow, chain: Chain) -> Iterator[Row]:
-    yield Row(
-        "Verdict", chain.verdict.value, (chain.reason.replace("`", ""),), role=VERDICT_ROLES[chain.verdict]
-    )
+    reason = chain.reason.replace("`", "")
+    yield Row("Verdict", chain.verdict.value, (reason,), role=VERDICT_ROLES[chain.verdict])
     links = tuple(
         Link(short_name(each.op.name), flow.outline.site(each.op)) for each in chain.conversions[:12]
     )

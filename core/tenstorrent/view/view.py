@@ -8,7 +8,7 @@ from functools import lru_cache
 from irlens.core.dialects.ttg import chains as triton
 from irlens.core.reading.outline import Outline
 from irlens.core.reading.scanner import outline_of
-from irlens.core.reading.symbols import functions, ops_in, symbol_of
+from irlens.core.reading.symbols import function_name_around, functions, ops_in
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, ViewRequest
 from irlens.core.support.phrasing import counted, format_bytes
@@ -92,8 +92,7 @@ def explain(request: ViewRequest) -> Explanation:
 
 
 def _function_of(context: Context, chain: Chain) -> str | None:
-    function = chain.function
-    return symbol_of(context.flow.outline, function) if function else None
+    return function_name_around(context.flow.outline, chain.conversions[0].op)
 
 
 def _data(context: Context, chain: Chain) -> dict[str, object]:
@@ -144,9 +143,8 @@ def _lines(found: Survey) -> Iterator[str]:
             name = f"({short_name(hop.name)})" if hop.is_preview else short_name(hop.name)
             size, state = format_bytes(hop.bytes_moved), in_words(hop.result, chain.has_layouts)
             yield f"    {hop.conversion.op.line:>5}  {name:<20}{size:>10}  {state}"
-    verdicts = ", ".join(
-        f"{n:,} {verdict}" for verdict, n in Counter(c.verdict for c in found.chains).items()
-    )
+    counts = Counter(chain.verdict for chain in found.chains)
+    verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
     moved = format_bytes(sum(chain.bytes_moved for chain in found.chains))
     chains = counted(len(found.chains), "chain")
     yield f"{chains} under the {context.rules} rules ({verdicts}); {moved} moved."
