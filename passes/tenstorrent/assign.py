@@ -12,6 +12,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from irlens.core.ir.assembly.loader import Program
 from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.reading.outline import Op
 from irlens.core.reading.symbols import bare_symbol, expand_aliases, functions, runs_on_cpu
 from irlens.core.reading.types import split_list
@@ -120,15 +121,10 @@ class _Assigner:
         on_tensors = [op for op in ops if self._flow.inputs(op) or self._flow.results(op)]
         foreign = [op for op in on_tensors if op.dialect != "ttir" and op.name not in known]
         has_ttir = any(op.dialect == "ttir" for op in self._flow.outline.subtree(function))
-        if (
-            foreign
-            and has_ttir
-            and any(not t.has_layout for op in on_tensors for t in self._flow.results(op))
-        ):
-            site = self._flow.outline.site(foreign[0])
-            raise InputError.at(
-                site, f"'{foreign[0].name}' is not TTIR, so its tensors cannot be given layouts"
-            )
+        lacks_layouts = any(not each.has_layout for op in on_tensors for each in self._flow.results(op))
+        if foreign and has_ttir and lacks_layouts:
+            message = f"'{foreign[0].name}' is not TTIR, so its tensors cannot be given layouts"
+            raise InputError.at(self._flow.outline.site(foreign[0]), message)
         return not foreign and isinstance(self._emitter.operation(function), FuncOp)
 
     def _decode(self, type: Attribute, op: Operation) -> TensorType | None:
@@ -190,9 +186,8 @@ class _Assigner:
             elif written.name in CALLS:
                 signature = self._signatures.get(bare_symbol(str(op.properties["callee"])))
                 if signature is None:
-                    raise InputError.at(
-                        self._flow.outline.site(written), "this calls a function that is not TTIR"
-                    )
+                    site = self._flow.outline.site(written)
+                    raise InputError.at(site, "this calls a function that is not TTIR")
                 self._convert_all(op, signature.inputs.data)
                 for result, type in zip(op.results, signature.outputs, strict=True):
                     self._retype(result, type)
@@ -225,8 +220,7 @@ class _Assigner:
                 self._retype(result, self._type(spec, result.type))
         self._type_results(op, memories[last])
         if has_destination:  # it only lends its buffer, so its contents need no conversion
-            maker = op.operands[last].owner
-            if isinstance(maker, Operation) and maker.name in EMPTIES and op.operands[last].has_one_use():
+            if made_by(op.operands[last], *EMPTIES) and op.operands[last].has_one_use():
                 self._retype(op.operands[last], op.results[0].type)
             elif op.operands[last].type != op.results[0].type:
                 op.operands[last] = self._empty(op, op.results[0].type)
@@ -239,11 +233,7 @@ class _Assigner:
     def _allowed(self, constraint: str) -> Memory:
         """The chosen memory, unless a 2024 operand constraint rules DRAM out."""
         flags = set(re.findall(r"\w+", constraint.partition("<")[2]))
-        if (
-            not flags
-            or flags & {"dram", "any", "any_device", "any_device_tile"}
-            or not any("l1" in f for f in flags)
-        ):
+        if flags & {"dram", "any", "any_device", "any_device_tile"} or not any("l1" in f for f in flags):
             return self._memory
         asked = (each for each in _SHARDINGS if any(each.replace("-", "_") in flag for flag in flags))
         return next(asked, "l1")
@@ -269,11 +259,9 @@ class _Assigner:
             self._convert(op, number, type)
 
     def _convert(self, op: Operation, number: int, type: Attribute) -> None:
-        value = op.operands[number]
-        if isinstance(value.owner, Operation) and value.owner.name in EMPTIES:
-            self._type_results(value.owner, self._memory)
-            value = op.operands[number]
-        typed = self._decode(type, op)
+        if empty := made_by(op.operands[number], *EMPTIES):
+            self._type_results(empty, self._memory)
+        value, typed = op.operands[number], self._decode(type, op)
         if value.type == type or typed is None:
             return
         if (value, type) in self._made:
@@ -284,9 +272,8 @@ class _Assigner:
         Rewriter.insert_op(new, InsertPoint.before(op))
         op.operands[number] = new.results[0]
         is_changed_later = any(op_name(use.operation) in IN_PLACE for use in value.uses)
-        if (
-            typed.spec.place is not Place.L1 and not is_changed_later
-        ):  # L1 is too small to keep a copy for later
+        # L1 is too small to keep a copy for later.
+        if typed.spec.place is not Place.L1 and not is_changed_later:
             self._made[value, type] = new.results[0]
 
     def _empty(self, before: Operation, type: Attribute) -> SSAValue:

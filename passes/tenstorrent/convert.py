@@ -53,9 +53,8 @@ class ConvertTtirToTtnn(Pass):
                     Rewriter.erase_op(new)
                 notes.decline(old, f"'{op.name}' stays as it is: {reason}")
                 continue
-            for result, value in zip(
-                old.results, [made.value] if isinstance(made, Operand) else made, strict=False
-            ):
+            values = [made.value] if isinstance(made, Operand) else made
+            for result, value in zip(old.results, values, strict=False):
                 emitter.replace(result, value)
             Rewriter.erase_op(old)
         holders = (emitter.operation(function) for function in functions(program.outline))

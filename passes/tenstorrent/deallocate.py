@@ -30,23 +30,16 @@ class Deallocate(Pass):
         flow, sharing, called = emitter.flow, sharing_of(emitter.flow), _called(emitter.flow)
         frees_arguments = emitter.syntax.rules == "current" if self.arguments is None else self.arguments
         for function in filterfalse(runs_on_cpu, functions(outline)):
-            blocks, ops = function.blocks(), outline.subtree(function)
+            own, blocks, ops = emitter.operation(function), function.blocks(), outline.subtree(function)
             if not any(op.dialect == "ttnn" for op in ops):
                 if any(op.dialect == "ttir" for op in ops):
-                    notes.decline(
-                        emitter.operation(function), "it is still TTIR; run convert-ttir-to-ttnn first"
-                    )
+                    notes.decline(own, "it is still TTIR; run convert-ttir-to-ttnn first")
                 continue
             if len(blocks) != 1:
-                notes.decline(
-                    emitter.operation(function), "it has branches, which irlens does not free across"
-                )
+                notes.decline(own, "it has branches, which irlens does not free across")
                 continue
-            owns_arguments = (
-                frees_arguments
-                and symbol_of(outline, function) not in called
-                and not _is_cached(flow, function)
-            )
+            is_called = symbol_of(outline, function) in called
+            owns_arguments = frees_arguments and not is_called and not _is_cached(flow, function)
             inner = [each.blocks[0] for op in ops[1:] for each in op.regions if len(each.blocks) == 1]
             for block in (*blocks, *inner):
                 # Each goes directly after the last use, so the newest tensor is freed first.

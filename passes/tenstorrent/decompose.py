@@ -26,26 +26,23 @@ class DecomposeLayouts(Pass):
         flow, context, rewiring = emitter.flow, Context(emitter.flow, self.rules), Rewiring(emitter)
         for op in program.outline.ops:
             conversion = flow.conversions.get(op)
-            if LAYOUT_OPS.get(op.name) is not Move.ALL_IN_ONE and not (
-                conversion and context.needs_splitting(conversion)
-            ):
+            is_all_in_one = LAYOUT_OPS.get(op.name) is Move.ALL_IN_ONE
+            if not (is_all_in_one or (conversion and context.needs_splitting(conversion))):
                 continue
             old = emitter.operation(op)
             if op.dialect == "ttir":
                 notes.decline(old, "this op is still TTIR; run convert-ttir-to-ttnn first")
                 continue
             if conversion is None:
-                notes.decline(
-                    old, "its shape is not static, or its layout is of a kind that irlens does not model"
-                )
+                why = "its shape is not static, or its layout is of a kind that irlens does not model"
+                notes.decline(old, why)
                 continue
             source, result = conversion.source, conversion.result
             plan = context.plan(source, result)
             if plan.steps:
                 made = emitter.carry_out(plan, source, conversion)
-                if made.type != old.results[0].type and any(
-                    user.dialect != "ttnn" for user in flow.users(result)
-                ):
+                takes_any_type = all(user.dialect == "ttnn" for user in flow.users(result))
+                if made.type != old.results[0].type and not takes_any_type:
                     message = f"'{op.name}' asks for {result.real}, but its users expect {result.typed.spec}"
                     raise InputError.at(program.site(old), message)
                 emitter.replace(old.results[0], made)

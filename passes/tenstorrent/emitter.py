@@ -143,10 +143,8 @@ class Emitter:
         assert outer.parent is not None and outer.parent.parent is not None
         block = outer.parent.parent.blocks[0]
         if block not in self._devices:
-            first, found = (
-                block.first_op,
-                next((op for op in block.ops if op.name == "ttnn.get_device"), None),
-            )
+            first = block.first_op
+            found = next((op for op in block.ops if op.name == "ttnn.get_device"), None)
             assert first is not None
             if found is None:
                 found = self._get_device(first)
@@ -200,9 +198,8 @@ class Emitter:
 
     def all_in_one(self, before: Operation, value: SSAValue, spec: TensorSpec, type: Attribute) -> SSAValue:
         devices = [self.device_value(before)] if self.syntax.has_destinations and not spec.on_host else []
-        return self.add(
-            before, self.syntax.all_in_one, [value, *devices], [type], self.request(spec)
-        ).results[0]
+        op = self.add(before, self.syntax.all_in_one, [value, *devices], [type], self.request(spec))
+        return op.results[0]
 
     def free(self, value: SSAValue, after: Operation | None) -> None:
         if after is not None and after.next_op is not None:
@@ -215,11 +212,8 @@ class Emitter:
             padding = ", ".join(f"0, {new - old}" for old, new in zip(source.shape, shape, strict=True))
             return {"padding": f"array<i32: {padding}>", "value": "0.0 : f32", "use_multicore": "true"}
         if step.name == SLICE:
-            return {
-                "begins": i32_list([0] * len(shape)),
-                "ends": i32_list(shape),
-                "step": i32_list([1] * len(shape)),
-            }
+            bounds = {"begins": [0] * len(shape), "ends": shape, "step": [1] * len(shape)}
+            return {key: i32_list(numbers) for key, numbers in bounds.items()}
         if step.name not in _ASKS_FOR or not step.states_memory:
             return {}
         casts = ("dtype",) if source.dtype != step.result.dtype else ()

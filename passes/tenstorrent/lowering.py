@@ -57,11 +57,8 @@ class Lowering(Attributes):
     def properties(self, *without: str) -> dict[str, Attribute | str]:
         """The op's own, for a TTNN op that spells them alike."""
         entries = {**self.op.attributes, **self.op.properties}
-        return {
-            key: each
-            for key, each in entries.items()
-            if key not in (*_TTIR_ONLY, *without) and "." not in key
-        }
+        left_out = (*_TTIR_ONLY, *without)
+        return {key: each for key, each in entries.items() if key not in left_out and "." not in key}
 
     def axis(self, key: str, default: int | None = None) -> int:
         """Of the first operand."""
@@ -92,7 +89,7 @@ class Lowering(Attributes):
         type = self._type(spec)
         if self.syntax.has_destinations and name in _TAKE_DESTINATIONS:
             if name in _ELEMENTWISE:
-                properties["operandSegmentSizes"] = f"array<i32: {len(values)}, 1>"
+                properties["operandSegmentSizes"] = i32_array([len(values), 1])
             destination = self.create("empty", {"shape": spell_shape(spec)}, spec).value
             values.insert(len(values) - (name in _END_IN_DEVICE), destination)
         return Operand(self.add(name, values, [type], properties)[0], spec)
@@ -128,9 +125,8 @@ class Lowering(Attributes):
         if spec.on_host:
             source = self.converted(source, source.spec.with_memory(DRAM))
             return self.convert(self.permuted(source, order, spec.with_memory(DRAM)), spec)
-        return self.emit(
-            "permute", [source], {"permutation": f"array<i64: {', '.join(map(str, order))}>"}, spec
-        )
+        permutation = f"array<i64: {', '.join(map(str, order))}>"
+        return self.emit("permute", [source], {"permutation": permutation}, spec)
 
     def create(self, name: str, properties: Properties, spec: TensorSpec | None = None) -> Operand:
         spec = spec or self.result
@@ -141,9 +137,8 @@ class Lowering(Attributes):
         if source.spec == spec:
             return source
         if prod(source.spec.shape) != prod(spec.shape):
-            raise InputError.at(
-                self.emitter.program.site(self.op), f"the shapes of 'ttir.{self.name}' do not agree"
-            )
+            message = f"the shapes of 'ttir.{self.name}' do not agree"
+            raise InputError.at(self.emitter.program.site(self.op), message)
         return self.emit("reshape", [source], {"shape": i32_list(spec.shape)}, spec)
 
 

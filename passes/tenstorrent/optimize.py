@@ -15,14 +15,14 @@ from irlens.core.support.phrasing import counted
 from irlens.core.tenstorrent.decomposition import Request, decompose
 from irlens.core.tenstorrent.flow import Tensor
 from irlens.core.tenstorrent.layout import TensorSpec
-from irlens.core.tenstorrent.lifetimes import is_terminator, releases, sharing_of
-from irlens.core.tenstorrent.ops import DEALLOCATIONS
+from irlens.core.tenstorrent.lifetimes import has_frees, is_terminator, releases, sharing_of
 from irlens.core.tenstorrent.placement.auto import place
 from irlens.core.tenstorrent.placement.changes import Changes, wanted_by, with_destinations
 from irlens.core.tenstorrent.placement.overrides import changes_of, ops_named, parse_override
 from irlens.core.tenstorrent.placement.replay import Replay
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tenstorrent.emitter import Emitter
+from irlens.passes.tenstorrent.rewiring import frees_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,10 +49,8 @@ class Optimizer(Pass):
             return
         overrides = list(map(parse_override, self.override_output_layout))
         changes = with_destinations(flow, changes_of(flow, overrides, device))
-        for each in overrides:
-            if each.grid and not any(
-                changes[flow.results(op)[0]].memory.is_sharded for op in ops_named(flow, each)
-            ):
+        for each in (each for each in overrides if each.grid):
+            if not any(changes[flow.results(op)[0]].memory.is_sharded for op in ops_named(flow, each)):
                 notes.decline(None, f"the grid of '{each.name}' has no effect, since it is not sharded")
         for function in filterfalse(runs_on_cpu, functions(program.outline)) if self.memory == "auto" else ():
             if any(op.dialect == "ttnn" for op in function.children()):
@@ -65,8 +63,7 @@ def _placed(emitter: Emitter, function: Op, given: Changes, notes: Notes) -> Cha
     is_called = any(op.name.endswith((".call", ".load_cached", "_trace")) for op in flow.outline.ops)
     if is_called and is_private(flow.outline, function):
         return {}  # its caller may have filled L1 already
-    has_frees = any(op.name in DEALLOCATIONS for op in function.children())
-    replay = Replay(flow, function, emitter.device, frees_early=not has_frees)
+    replay = Replay(flow, function, emitter.device, frees_early=not has_frees(function))
     changes = place(replay, given)
     moments = list(replay.moments(changes))
     for moment in moments:
@@ -91,8 +88,7 @@ class _Changer:
             function
             for function in functions(self._flow.outline)
             for block in function.blocks()
-            if any(op.name in DEALLOCATIONS for op in block.ops)
-            or not releases(self._flow, sharing, block, False)
+            if has_frees(function) or not releases(self._flow, sharing, block, False)
         }
 
     def apply(self) -> None:
@@ -136,7 +132,7 @@ class _Changer:
         user.operands = [made if each is value else each for each in user.operands]
         if function_around(op) in self._freeing and user.next_op and not is_terminator(op.name):
             emitter.free(made, user)
-        elif function_around(op) in self._freeing and not _is_freed(value):
+        elif function_around(op) in self._freeing and not frees_of(value):
             emitter.free(value, user.prev_op)
 
     def _converted(
@@ -149,7 +145,3 @@ class _Changer:
         if len(plan.steps) == 1:
             return emitter.step(before, plan, plan.steps[0], [value], source, type)
         return emitter.all_in_one(before, value, target, type)
-
-
-def _is_freed(value: SSAValue) -> bool:
-    return any(use.operation.name in DEALLOCATIONS for use in value.uses)

@@ -4,6 +4,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import Rewriter
 
 from irlens.core.ir.opaque import op_name
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.tenstorrent.flow import Conversion, Tensor
 from irlens.core.tenstorrent.lifetimes import is_terminator, sharing_of
 from irlens.core.tenstorrent.ops import DEALLOCATIONS, EMPTIES
@@ -24,7 +25,7 @@ class Rewiring:
     def forward(self, tensor: Tensor, conversion: Conversion) -> None:
         """Gives the users of the conversion's result the tensor instead."""
         result = self._emitter.operation(conversion.op).results[0]
-        for free in _frees(result):
+        for free in frees_of(result):
             Rewriter.erase_op(free)
         self._extended.append((tensor, conversion.result))
         self._emitter.replace(result, self._emitter.value(tensor.value))
@@ -36,20 +37,17 @@ class Rewiring:
     def finish(self) -> None:
         emitter = self._emitter
         for op in self._removed:
-            for free in _frees(op.results[0]):
+            for free in frees_of(op.results[0]):
                 Rewriter.erase_op(free)
         # Besides its input, a layout op may take a destination or the device, which is then left over.
-        leftovers = {operand.owner for op in self._removed for operand in op.operands[1:]}
+        others = (operand for op in self._removed for operand in op.operands[1:])
+        leftovers = {made_by(each, *EMPTIES, "ttnn.get_device") for each in others} - {None}
         for op in self._removed:
             op.operands = ()
         for op in self._removed:
             Rewriter.erase_op(op)
         for owner in leftovers:
-            if (
-                isinstance(owner, Operation)
-                and owner.name in (*EMPTIES, "ttnn.get_device")
-                and not owner.results[0].first_use
-            ):
+            if not owner.results[0].first_use:
                 Rewriter.erase_op(owner)
         if self._extended and any(op.name in DEALLOCATIONS for op in emitter.flow.outline.ops):
             sharing = sharing_of(emitter.flow)
@@ -59,7 +57,7 @@ class Rewiring:
                 _free_after_last_use({emitter.value(value) for value in group}, positions)
 
 
-def _frees(value: SSAValue) -> list[Operation]:
+def frees_of(value: SSAValue) -> list[Operation]:
     return [use.operation for use in value.uses if use.operation.name in DEALLOCATIONS]
 
 
@@ -67,7 +65,7 @@ def _free_after_last_use(group: set[SSAValue], positions: dict[Operation, int]) 
     users = [
         use.operation for value in group for use in value.uses if use.operation.name not in DEALLOCATIONS
     ]
-    for free in sorted((free for value in group for free in _frees(value)), key=positions.__getitem__):
+    for free in sorted((free for value in group for free in frees_of(value)), key=positions.__getitem__):
         block = free.parent
         assert block is not None
         beside = [block.find_ancestor_op_in_block(user) for user in users]

@@ -33,16 +33,14 @@ class _Describing(Pass):
 
     def _describe(self, emitter: Emitter, path: str, notes: Notes) -> Device:
         program = emitter.program
-        device = device_in(program.outline) or load_device(
-            notes.device or self.mock_system_desc_arch.removesuffix("_b0")
-        )
+        name = notes.device or self.mock_system_desc_arch.removesuffix("_b0")
+        device = device_in(program.outline) or load_device(name)
         if path and not path.startswith("%"):
             notes.decline(None, f"irlens does not read system descriptor files; the device is {device.name}")
         key = f"{emitter.syntax.core}.system_desc"
         if key not in program.module.attributes:
-            program.module.attributes[key] = emitter.aliased(
-                "#system_desc", spell_system(device, emitter.syntax)
-            )
+            text = spell_system(device, emitter.syntax)
+            program.module.attributes[key] = emitter.aliased("#system_desc", text)
         return device
 
 
@@ -88,9 +86,8 @@ class RegisterDevice(_Describing):
 
 def _device_module(program: Program) -> ModuleOp:
     holders = (op for op in program.module.ops if op.name.endswith(".device_module"))
-    return next(
-        (op for holder in holders for op in holder.walk() if isinstance(op, ModuleOp)), program.module
-    )
+    modules = (op for holder in holders for op in holder.walk() if isinstance(op, ModuleOp))
+    return next(modules, program.module)
 
 
 @dataclass(frozen=True, kw_only=True)

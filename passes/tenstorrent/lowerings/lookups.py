@@ -55,9 +55,8 @@ def _numbered(op: Lowering, indices: Operand, sizes: Sequence[int]) -> Operand:
     shape = indices.spec.shape
     (axis,) = axes_of([op.integer("index_vector_dim")], len(shape))
     strides = [prod(sizes[place + 1 :]) for place in range(len(sizes))]
-    line = op.create(
-        "constant", {"value": f"dense<{strides}> : tensor<{len(sizes)}xi32>"}, _integers([len(sizes)])
-    )
+    constant = {"value": f"dense<{strides}> : tensor<{len(sizes)}xi32>"}
+    line = op.create("constant", constant, _integers([len(sizes)]))
     factors = op.viewed(line, [len(sizes), *[1] * (len(shape) - axis - 1)])
     scaled = op.emit("multiply", [op.converted(indices, _integers(shape)), factors], {}, _integers(shape))
     summing = {"dim_arg": i32_list([axis]), "keep_dim": "false"}

@@ -113,6 +113,5 @@ def _dot_general(op: Lowering) -> Made:
         shape = (*(sizes[axis] for axis in batch), *(prod(sizes[axis] for axis in group) for group in groups))
         matrices.append(op.viewed(op.permuted(source, [*batch, *groups[0], *groups[1]]), shape))
     flags = {} if op.syntax.has_destinations else {"transpose_a": "false", "transpose_b": "false"}
-    return _into_result(
-        op, "matmul", matrices, flags, (*matrices[0].spec.shape[:-1], matrices[1].spec.shape[-1])
-    )
+    left, right = (each.spec.shape for each in matrices)
+    return _into_result(op, "matmul", matrices, flags, (*left[:-1], right[-1]))

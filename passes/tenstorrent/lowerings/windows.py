@@ -49,10 +49,8 @@ def _pool(op: Lowering) -> Made:
     if "Sum" not in method:
         return pooled
     scalar = op.shaped([1])
-    count = op.create(
-        "full", {"fill_value": f"{prod(window.kernel)}.0 : f32", "shape": spell_shape(scalar)}, scalar
-    )
-    return op.emit("multiply", [pooled, count], {})
+    area = {"fill_value": f"{prod(window.kernel)}.0 : f32", "shape": spell_shape(scalar)}
+    return op.emit("multiply", [pooled, op.create("full", area, scalar)], {})
 
 
 @lowers("upsample2d")
