@@ -44,26 +44,20 @@ def materialize_caches(needs: Needs, queue_affinity: bool = True) -> None:
             load = _load(need.cache, EXECUTABLE)
             load.location = lookup.location
             Rewriter.replace_op(lookup, load)
-    for executable in inventory.executables.values():
-        for variant in executable.variants:
-            for op in filter(None, (variant.condition, *variant.constant_blocks)):
-                Rewriter.erase_op(op)
+    for variant in inventory.variants:
+        for op in variant.host_code:
+            Rewriter.erase_op(op)
 
 
 class _Initializer:
     """`ops` are one device's globals, its initializer and its constant functions."""
 
     def __init__(self, needs: Needs, device: DeviceGlobal, queue_affinity: bool) -> None:
-        self._needs, self._name = needs, device.name
+        self._needs = needs
         self._own = list(needs.by_device[device.name].values())
+        declared = {"sym_visibility": _PRIVATE, "type": EXECUTABLE}
         self.ops: list[Operation] = [
-            util.GlobalOp.create(
-                properties={
-                    "sym_name": StringAttr(need.cache),
-                    "sym_visibility": _PRIVATE,
-                    "type": EXECUTABLE,
-                }
-            )
+            util.GlobalOp.create(properties={"sym_name": StringAttr(need.cache), **declared})
             for need in self._own
         ]
         body = Block()
@@ -106,11 +100,8 @@ class _Initializer:
 
     def _fits(self, block: Block, variant: Variant) -> SSAValue:
         asked = {"category": StringAttr(FORMAT_QUERY), "key": StringAttr(variant.format)}
-        query = hal.QueryOp.create(
-            operands=[self._device],
-            result_types=[i1, i1],
-            properties=asked | {"default_value": IntegerAttr(0, i1)},
-        )
+        properties = asked | {"default_value": IntegerAttr(0, i1)}
+        query = hal.QueryOp.create(operands=[self._device], result_types=[i1, i1], properties=properties)
         block.add_op(query)
         query.ok.name_hint, query.value.name_hint = "ok", "value"
         if variant.condition is None:
@@ -169,18 +160,16 @@ def _constant(block: Block, number: int, type: IntegerType | IndexType) -> SSAVa
 
 
 def _load(name: str, type: Attribute) -> Operation:
-    load: Operation = util.GlobalLoadOp.create(
-        result_types=[type], properties={"global": SymbolRefAttr(name)}
-    )
+    properties = {"global": SymbolRefAttr(name)}
+    load: Operation = util.GlobalLoadOp.create(result_types=[type], properties=properties)
     if SSAValue.is_valid_name(name):
         load.results[0]._name = name  # the setter would drop a suffix such as `_0`
     return load
 
 
 def _store(block: Block, value: SSAValue, need: Need) -> None:
-    block.add_op(
-        util.GlobalStoreOp.create(operands=[value], properties={"global": SymbolRefAttr(need.cache)})
-    )
+    properties = {"global": SymbolRefAttr(need.cache)}
+    block.add_op(util.GlobalStoreOp.create(operands=[value], properties=properties))
 
 
 def _switch(

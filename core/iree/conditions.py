@@ -13,17 +13,11 @@ from irlens.core.iree.inventory import Inventory
 
 def condition_queries(inventory: Inventory) -> dict[tuple[str, str], list[Operation]]:
     """By the names of executable and variant, for those that have a condition."""
-    bodies = [
-        (executable.name, variant.name, variant.condition)
-        for executable in inventory.executables.values()
-        for variant in executable.variants
-    ]
+    bodies = [(variant.executable, variant.name, variant.condition) for variant in inventory.variants]
     for create in inventory.host_ops("hal.executable.create"):
         if isinstance(target := create.properties.get("executable_target"), SymbolRefAttr):
-            condition = _inlined_condition(create)
-            bodies += [
-                (target.root_reference.data, each.data, condition) for each in target.nested_references
-            ]
+            executable, condition = target.root_reference.data, _inlined_condition(create)
+            bodies += [(executable, each.data, condition) for each in target.nested_references]
     found: dict[tuple[str, str], list[Operation]] = {}
     for executable_name, variant_name, body in bodies:
         if body is not None:

@@ -20,9 +20,8 @@ _TO_SATISFY = {0: 0, 1: 1, 2: -1, 3: 0, 4: 1, 5: 0, 6: -1, 7: 0, 8: 1, 9: 0}
 
 def default_platform(inventory: Inventory) -> Platform:
     choices = [choice for device in inventory.devices.values() for choice in device.choices]
-    variants = [variant for each in inventory.executables.values() for variant in each.variants]
     asked = [key for _, category, key in _queries(inventory) if category == FORMAT_QUERY]
-    every_format = list(filter(None, [*(variant.format for variant in variants), *asked]))
+    every_format = list(filter(None, [*(variant.format for variant in inventory.variants), *asked]))
     counts: dict[str, int] = {}
     formats: dict[str, list[str]] = {}
     for choice in choices:
@@ -48,8 +47,7 @@ def default_platform_text(inventory: Inventory) -> str:
 
 
 def _queries(inventory: Inventory) -> Iterator[tuple[Operation, str, str]]:
-    variants = [variant for each in inventory.executables.values() for variant in each.variants]
-    blocks = [block for each in variants for block in (each.condition, *each.constant_blocks) if block]
+    blocks = [block for variant in inventory.variants for block in variant.host_code]
     for op in [*(op for block in blocks for op in block.walk()), *inventory.host_ops("hal.device.query")]:
         if op.name == "hal.device.query":
             yield op, *asked_by(op)
@@ -58,13 +56,8 @@ def _queries(inventory: Inventory) -> Iterator[tuple[Operation, str, str]]:
 def _asked_of_others(inventory: Inventory, formats: list[str]) -> set[Operation]:
     """The queries in the conditions of variants that a device with these formats cannot use anyway."""
     queries = condition_queries(inventory)
-    return {
-        query
-        for executable in inventory.executables.values()
-        for variant in executable.variants
-        if variant.format not in formats
-        for query in queries.get((executable.name, variant.name), ())
-    }
+    others = (variant for variant in inventory.variants if variant.format not in formats)
+    return {query for variant in others for query in queries.get((variant.executable, variant.name), ())}
 
 
 def _features(inventory: Inventory, left_out: Container[Operation] = ()) -> dict[str, bool | int | None]:

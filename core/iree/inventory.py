@@ -45,10 +45,16 @@ class DeviceGlobal:
 @dataclass(frozen=True, slots=True)
 class Variant:
     op: Operation
+    executable: str
     name: str
     format: str
     condition: Operation | None
     constant_blocks: tuple[Operation, ...]
+
+    @property
+    def host_code(self) -> list[Operation]:
+        """Its condition and its constant blocks, which run at start-up."""
+        return [op for op in (self.condition, *self.constant_blocks) if op]
 
     @property
     def constant_keys(self) -> list[str]:
@@ -77,6 +83,7 @@ class Inventory:
             for name, op in self.symbols.items()
             if op_name(op) in _EXECUTABLES
         }
+        self.variants = [variant for each in self.executables.values() for variant in each.variants]
 
     def host_ops(self, *names: str) -> list[Operation]:
         """The ops with these names that are outside executables, in the order of the text."""
@@ -128,7 +135,7 @@ class Inventory:
                 inside = list(children(op))
                 condition = next((x for x in inside if op_name(x) == "hal.executable.condition"), None)
                 blocks = tuple(x for x in inside if op_name(x) == "hal.executable.constant.block")
-                yield Variant(op, symbol_name(op), format, condition, blocks)
+                yield Variant(op, symbol_name(executable), symbol_name(op), format, condition, blocks)
 
 
 def symbol_name(op: Operation) -> str:

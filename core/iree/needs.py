@@ -1,6 +1,6 @@
 """Which device needs which executable, and why. The pass and the Devices view both go by this."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import networkx as nx
@@ -55,9 +55,8 @@ class Needs:
         self.fallbacks: nx.DiGraph[str] = nx.DiGraph()
         self.fallbacks.add_nodes_from(inventory.devices)
         for device in inventory.devices.values():
-            self.fallbacks.add_edges_from(
-                (device.name, x) for x in device.fallbacks if x in inventory.devices
-            )
+            known = (name for name in device.fallbacks if name in inventory.devices)
+            self.fallbacks.add_edges_from((device.name, name) for name in known)
         self.problems += self._bad_devices()
         for lookup in self.lookups:
             self._add_lookup(lookup)
@@ -94,9 +93,8 @@ class Needs:
         elif (device := self.device_of(lookup.operands[0])) is None:
             self.problems.append(Problem(lookup, _NO_SINGLE_DEVICE, self._why_no_device(lookup.operands[0])))
         elif name not in known:
-            self.problems.append(
-                Problem(lookup, f"names @{name}, which is no executable{suggestion(name, known)}")
-            )
+            headline = f"names @{name}, which is no executable{suggestion(name, known)}"
+            self.problems.append(Problem(lookup, headline))
         else:
             uses = self.need(device, name).uses
             self.problems += () if uses else self._unreadable(name)
@@ -104,7 +102,7 @@ class Needs:
 
     def _unreadable(self, name: str) -> Iterator[Problem]:
         executable = self.inventory.executables[name]
-        parts = [x for each in executable.variants for x in (each.op, each.condition, *each.constant_blocks)]
+        parts = [x for each in executable.variants for x in (each.op, *each.host_code)]
         for op in (executable.op, *parts):
             if isinstance(op, OpaqueOp):
                 yield Problem(op, "cannot be created from a cache", op.reason)
@@ -127,16 +125,10 @@ class Needs:
         if symbol := loaded_global(value):
             return f"its device is loaded from @{symbol}, which is no device global of this module"
         if isinstance(owner, Block) and op.name.endswith(".func") and owner is op.regions[0].first_block:
-            why = (
-                "which nothing calls"
-                if is_private(op)
-                else "which is public, so a caller may pass any device"
-            )
-            return f"its device comes from the argument {name} of @{symbol_name(op)}, {why}"
-        return (
-            f"its device comes from {name} of {op_name(op)}{on_line(site)}, "
-            "which is no load of a device global"
-        )
+            why = "nothing calls" if is_private(op) else "is public, so a caller may pass any device"
+            return f"its device comes from the argument {name} of @{symbol_name(op)}, which {why}"
+        source = f"{name} of {op_name(op)}{on_line(site)}"
+        return f"its device comes from {source}, which is no load of a device global"
 
     def _bad_devices(self) -> Iterator[Problem]:
         devices = self.inventory.devices
@@ -154,27 +146,23 @@ class Needs:
                     yield Problem(device.op, headline, is_always_wrong=True)
         if not nx.is_directed_acyclic_graph(self.fallbacks):
             names = [source for source, _ in nx.find_cycle(self.fallbacks)]
-            yield Problem(
-                devices[names[0]].op, "is in a cycle of fallbacks", _chain([*names, names[0]]), True
-            )
+            cycle = " → ".join(f"@{name}" for name in (*names, names[0]))
+            yield Problem(devices[names[0]].op, "is in a cycle of fallbacks", cycle, is_always_wrong=True)
 
     def _name_caches(self, device: DeviceGlobal) -> None:
         needs, symbols = self.by_device[device.name], self.inventory.symbols
         if not needs:
             return
         if not device.has_initial_value:
-            self.problems.append(
-                Problem(device.op, _NO_ATTRIBUTE, f"@{device.name} has executables to cache")
-            )
+            cause = f"@{device.name} has executables to cache"
+            self.problems.append(Problem(device.op, _NO_ATTRIBUTE, cause))
         order = list(self.by_device)
         for name in self.fallbacks.successors(device.name):
-            if order.index(name) > order.index(device.name) and not nx.has_path(
-                self.fallbacks, name, device.name
-            ):
+            is_later = order.index(name) > order.index(device.name)
+            if is_later and not nx.has_path(self.fallbacks, name, device.name):
+                headline = f"falls back to @{name}, which is defined later"
                 cause = f"@{name} would have no executables to share yet; define it before @{device.name}"
-                self.problems.append(
-                    Problem(device.op, f"falls back to @{name}, which is defined later", cause)
-                )
+                self.problems.append(Problem(device.op, headline, cause))
         for index, need in enumerate(needs.values()):
             need.cache = f"{cache_prefix(device.name)}{index}_{need.executable}"
             if need.cache in symbols:
@@ -184,7 +172,3 @@ class Needs:
 
 def cache_prefix(device: str) -> str:
     return f"{'' if device.startswith('__') else '__'}{device}_executable_"
-
-
-def _chain(names: Iterable[str]) -> str:
-    return " → ".join(f"@{name}" for name in names)

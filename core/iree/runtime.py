@@ -39,9 +39,8 @@ class Runtime:
 
     def fail(self, status: int, message: str) -> Stop:
         self._failure = message or f"status {status}"
-        return Stop(
-            "assertion", f"fails with status {status}{message and ': '}{message}", cores=(), status=status
-        )
+        cause = f"fails with status {status}{message and ': '}{message}"
+        return Stop("assertion", cause, cores=(), status=status)
 
     def resolve(self, device: DeviceGlobal) -> None:
         """Sets a device global from its attribute, as the initializer that IREE makes of it would."""
@@ -105,15 +104,10 @@ def not_found_message(device: str) -> str:
 
 def find_physical(platform: Platform, choice: Choice) -> PhysicalDevice | None:
     """The device that a target, an alias or an ordinal means."""
-    fitting = [
-        device
-        for device in platform
-        if choice.kind == "ordinal"
-        or (
-            answer(device, ID_QUERY, choice.id_pattern)
-            and (not choice.formats or any(each in device.formats for each in choice.formats))
-        )
-    ]
+    fitting = list(platform)
+    if choice.kind != "ordinal":
+        named = (each for each in platform if answer(each, ID_QUERY, choice.id_pattern))
+        fitting = [each for each in named if not choice.formats or set(choice.formats) & set(each.formats)]
     return fitting[choice.ordinal] if choice.ordinal < len(fitting) else None
 
 

@@ -10,7 +10,7 @@ from irlens.core.diagrams.op_wording import literal_of, title_of
 from irlens.core.iree.dispatches.loops import Loops, loops_of
 from irlens.core.iree.dispatches.ports import REGION, Port, ports_of
 from irlens.core.iree.dispatches.tile_sizes import TileSizes, distributed_sizes, tile_sizes_of
-from irlens.core.reading.kernel_memory import KernelMemory, kernel_memory
+from irlens.core.reading.kernel_memory import KernelMemory, Usage, kernel_memory
 from irlens.core.reading.kinds import LOOPS, is_constant, is_terminator
 from irlens.core.reading.layers.actions import Action, Kind, action_named, action_of
 from irlens.core.reading.outline import Op, Outline
@@ -124,9 +124,8 @@ class Dispatch:
             return True
         copies = {op for each in self.work if each.is_copy for op in self.outline.subtree(each.op)}
         rest = [op for op in self.inside if op not in copies]
-        return bool(self.bytes(written=False) != 0 and rest) and all(
-            _ONLY_MOVES.search(op.name) for op in rest
-        )
+        only_moves = bool(rest) and all(_ONLY_MOVES.search(op.name) for op in rest)
+        return only_moves and self.bytes(written=False) != 0
 
     @cached_property
     def is_lowered(self) -> bool:
@@ -167,6 +166,12 @@ class Dispatch:
     @cached_property
     def memory(self) -> KernelMemory | None:
         return kernel_memory(self.outline, self.op) if self.has_body else None
+
+    @property
+    def usages(self) -> dict[str, Usage]:
+        """Its "stack" and its "shared" memory, where it takes any."""
+        both = {"stack": self.memory.stack, "shared": self.memory.shared} if self.memory else {}
+        return {kind: usage for kind, usage in both.items() if usage.buffers or usage.known}
 
     def bytes(self, written: bool) -> int | None:
         """Of all that it writes, or of all that it reads."""
@@ -211,14 +216,8 @@ def _exported(outline: Outline, export: Op) -> Dispatch:
     renamed = _RENAMED.search(text)
     body = next((op for op in functions if symbol_of(outline, op) == (renamed[1] if renamed else name)), None)
     holders = {op.name.rpartition(".")[2]: symbol_of(outline, op) or "" for op in export.ancestors()}
-    return Dispatch(
-        outline,
-        name,
-        body or export,
-        holders.get("executable", ""),
-        holders.get("variant", ""),
-        body is not None,
-    )
+    executable, variant = holders.get("executable", ""), holders.get("variant", "")
+    return Dispatch(outline, name, body or export, executable, variant, has_body=body is not None)
 
 
 def _stands_alone(outline: Outline, function: Op) -> bool:

@@ -18,6 +18,7 @@ _BY_NAME = (
     *("hal.executable.lookup.function", "hal.executable.export.ordinal"),
     *("hal.command_buffer.dispatch.symbol", "gpu.launch_func"),
 )
+_LAUNCHES = (*_ON_VALUES, _ON_MEMORY, *_BY_NAME)
 _RESOURCE = re.compile(r"\b(ro|wo|rw) (%[\w$.\-#]+)\[(%[\w$.\-#]+) for")
 _ORDINAL = re.compile(r"\bordinal\((\d{1,6})\)")
 _CAPTURED_AS = re.compile(r"\bas\s*\Z")
@@ -73,14 +74,12 @@ class Launches:
         for op in outline.ops:
             if op in inline:
                 self._add(Launch(inline[op], op))
-            elif op.name in (*_ON_VALUES, _ON_MEMORY, *_BY_NAME) and (
-                path := callee_in(outline.own_text(op))
-            ):
-                dispatch = named.get((path[0], path[-1])) or named.get(("", path[-1]))
+            elif op.name in _LAUNCHES and (path := callee_in(outline.own_text(op))):
+                executable, name = path[0], path[-1]
+                dispatch = named.get((executable, name)) or named.get(("", name))
                 if dispatch is None:
-                    dispatch = named[path[0], path[-1]] = Dispatch(
-                        outline, path[-1], op, path[0], has_body=False
-                    )
+                    dispatch = Dispatch(outline, name, op, executable, has_body=False)
+                    named[executable, name] = dispatch
                     dispatches.append(dispatch)
                 self._add(Launch(dispatch, op))
 
@@ -151,9 +150,8 @@ class Launches:
             uses = [use for end in ends for use in self.values.operands[end.index]]
         data = list(dict.fromkeys(use.value for use in uses if self._is_data(use.value)))
         count = sum(map(self._is_data, self.values.results[op.index]))
-        return (
-            data[value.number : value.number + 1] if len(data) == count and op.dialect != "linalg" else data
-        )
+        is_one_to_one = len(data) == count and op.dialect != "linalg"
+        return data[value.number : value.number + 1] if is_one_to_one else data
 
     def _is_data(self, value: Value) -> bool:
         return (type_of(self.outline, value) or "").startswith(("tensor<", "!stream.resource"))
@@ -181,17 +179,13 @@ class Launches:
                 launch.is_traced = False
                 continue
             _, resource, base = bound[port.binding]
-            offsets = (
-                constant_integer(self.outline, named[base]) if base in named else None,
-                self._number(launch, port.offset) if port.offset else 0,
-            )
-            if offsets[0] is None or offsets[1] is None or not port.bytes or resource not in named:
+            start = constant_integer(self.outline, named[base]) if base in named else None
+            offset = self._number(launch, port.offset) if port.offset else 0
+            if start is None or offset is None or not port.bytes or resource not in named:
                 launch.is_traced = False
             else:
-                start = offsets[0] + offsets[1]
-                places.append(
-                    (self._storage(named[resource]), _Write(start, start + port.bytes, launch, port))
-                )
+                place = _Write(start + offset, start + offset + port.bytes, launch, port)
+                places.append((self._storage(named[resource]), place))
         for storage, place in places:
             writes = list(self._last_writes(storage, place)) if place.port.reads else []
             for write in writes:

@@ -51,6 +51,6 @@ def _fact(dispatch: Dispatch, title: str) -> tuple[Op, str] | None:
     if title == "Tile sizes":
         op, sizes = dispatch.tiling
         return (op, "; ".join(tile_lines(sizes))) if sizes else None
-    memory = dispatch.memory
-    buffers = () if memory is None else (memory.stack if title == "Stack" else memory.shared).buffers
+    usage = dispatch.usages.get("stack" if title == "Stack" else "shared")
+    buffers = usage.buffers if usage else ()
     return (buffers[0].op, f"{buffers[0].type}, {format_bytes(buffers[0].bytes)}") if buffers else None

@@ -67,9 +67,8 @@ def ports_of(outline: Outline, kernel: Op) -> list[Port] | None:
             else:
                 place = {"binding": int(found[1])} if (found := _BINDING.search(text)) else {}
             flags = text.rpartition("flags(")[2].partition(")")[0] if "flags(" in text else ""
-            ports.append(
-                _port(outline, results[0], type_of(outline, results[0]) or "", flags, offset, **place)
-            )
+            type = type_of(outline, results[0]) or ""
+            ports.append(_port(outline, results[0], type, flags, offset, **place))
     return ports
 
 
@@ -95,10 +94,8 @@ def is_stored_into(outline: Outline, use: Use) -> bool:
     op = use.op
     if op.name.endswith(("store", "store_to_buffer", "transfer_write", ".copy", "insert_slice")):
         return use in values_of(outline).operands[op.index][1:2]
-    return (
-        op.dialect in ("linalg", "iree_linalg_ext", "scf")
-        and "outs(" in outline.text[op.name_end : use.start]
-    )
+    has_outs = op.dialect in ("linalg", "iree_linalg_ext", "scf")
+    return has_outs and "outs(" in outline.text[op.name_end : use.start]
 
 
 def _port(

@@ -53,9 +53,8 @@ def judge(crossing: Crossing) -> Boundary:
     causes = sorted(dict.fromkeys(_causes(crossing)), key=lambda cause: cause.verdict != NOT_WORTH_IT)
     siblings = (each for each in crossing.consumer.inputs if each.producer is crossing.producer)
     if not causes and (other := next((cause for each in siblings for cause in _causes(each)), None)):
-        causes = [
-            other._replace(sentence=f"Another tensor between the two keeps them apart. {other.sentence}")
-        ]
+        words = f"Another tensor between the two keeps them apart. {other.sentence}"
+        causes = [other._replace(sentence=words)]
     elif not causes and crossing.consumer.is_at_start_up:
         words = "Both run only at start-up, where IREE gives each hoisted constant an initializer of its own"
         causes = [_Cause(NOT_WORTH_IT, "start-up", words)]
@@ -69,13 +68,10 @@ def judge(crossing: Crossing) -> Boundary:
 
 def _causes(crossing: Crossing) -> Iterator[_Cause]:
     producer, consumer = crossing.producer.dispatch, crossing.consumer.dispatch
-    if (
-        crossing.producer.op.block is not crossing.consumer.op.block
-        and crossing.producer.op.dialect == "flow"
-    ):
-        yield _Cause(
-            NOT_WORTH_IT, "control flow", "The consumer is in another block, which may not run as often"
-        )
+    is_in_one_block = crossing.producer.op.block is crossing.consumer.op.block
+    if crossing.producer.op.dialect == "flow" and not is_in_one_block:
+        words = "The consumer is in another block, which may not run as often"
+        yield _Cause(NOT_WORTH_IT, "control flow", words)
     yield from _copies(crossing)
     uses = uses_of(consumer.outline, consumer.op, crossing.read.value)
     for use in () if producer.is_copy else uses:  # to repeat a copy costs no arithmetic
@@ -115,9 +111,8 @@ def _copies(crossing: Crossing) -> Iterator[_Cause]:
 
 
 def _grows(copy: Dispatch) -> bool:
-    return (copy.bytes(written=True) or 0) > (copy.bytes(written=False) or 0) or any(
-        op.name == "tensor.insert_slice" for op in copy.inside
-    )
+    written, read = copy.bytes(written=True) or 0, copy.bytes(written=False) or 0
+    return written > read or any(op.name == "tensor.insert_slice" for op in copy.inside)
 
 
 def _reads(crossing: Crossing, use: Use) -> Iterator[_Cause]:
@@ -142,9 +137,7 @@ def _reads(crossing: Crossing, use: Use) -> Iterator[_Cause]:
     size = element_count(read.shape) if read and read.shape is not None else None
     is_whole = loops.iterations and size and not consumer.is_tiled(use.op)
     times = (loops.iterations or 0) / (size or 1) if is_whole else None
-    often = (
-        f"{times:,.0f} times" if times and times >= 10 else f"{times:.2g} times" if times else "many times"
-    )
+    often = f"{times:{',.0f' if times >= 10 else '.2g'}} times" if times else "many times"
     again = "so tiles that share an element would each compute it again"
     if (loops.unused_by(position) or loops.slides_over(position)) and (times is None or times > 1):
         if loops.reduces and (reader.action.kind >= Kind.POOL or loops.slides_over(position)):

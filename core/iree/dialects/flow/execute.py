@@ -86,9 +86,8 @@ def _launch(
             fresh.append(element_of(value.type))
         else:
             tied = [n for n, each in enumerate(given) if each is op.operands[result.tied] and n not in places]
-            places.append(
-                next((n for n in tied if "readonly" not in str(body.blocks[0].args[n].type)), tied[0])
-            )
+            writable = (n for n in tied if "readonly" not in str(body.blocks[0].args[n].type))
+            places.append(next(writable, tied[0]))
         sizes = [op.operands[each] for each in result.sizes]
         is_sized = result.type is not None or sizes
         shapes.append(code.tuple_of(with_sizes(declared_shape(value.type), sizes)) if is_sized else "None")
@@ -143,11 +142,7 @@ def _reshape(code: Code, op: Operation) -> None:
 @OPAQUE_EXECUTION.register("flow.tensor.bitcast")
 def bitcast(code: Code, op: Operation) -> None:
     source, target = (element_of(each.type) for each in (op.operands[0], op.results[0]))
-    if (
-        not all(each.is_float or each.is_native for each in (source, target))
-        or source.bits % 8
-        or target.bits % 8
-    ):
+    if any(each.bits % 8 or not (each.is_float or each.is_native) for each in (source, target)):
         raise unsupported("irlens does not pack elements of less than a byte")
 
     def cast(tensor: Array, shape: Sizes) -> Array:

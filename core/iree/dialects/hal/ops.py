@@ -61,9 +61,8 @@ def _parse_block(parser: OpParser, kind: Any) -> Operation:
     arguments, entries = parse_signature(parser)
     if parser.accept("as"):
         key = parser.parse_str_literal
-        entries["keys"] = ArrayAttr(
-            map(StringAttr, parser.listed("(", key) if parser.word == "(" else [key()])
-        )
+        keys = parser.listed("(", key) if parser.word == "(" else [key()]
+        entries["keys"] = ArrayAttr(map(StringAttr, keys))
     entries |= parser.parse_keyword_attributes()
     return assemble(kind, [], [], entries, [parser.parse_region(arguments or None)])
 
@@ -71,9 +70,8 @@ def _parse_block(parser: OpParser, kind: Any) -> Operation:
 def _print_block(printer: OpPrinter, op: Any) -> None:
     print_signature(printer, op)
     if keys := op.properties.get("keys"):
-        printer.write(
-            f" as {printer.spell_all(keys)}" if len(keys) == 1 else f" as ({printer.spell_all(keys)})"
-        )
+        spelled = printer.spell_all(keys)
+        printer.write(f" as {spelled}" if len(keys) == 1 else f" as ({spelled})")
     print_function_body(printer, op, (*SIGNATURE, "keys"))
 
 
@@ -142,9 +140,8 @@ def _attributes_after(*shown: str) -> Directive:
 
 
 def _parse_string(parser: OpParser) -> Attribute:
-    return StringAttr(
-        parser.parse_str_literal()
-    )  # as an attribute, it would take the next colon for its type
+    """As an attribute, it would take the next colon for its type."""
+    return StringAttr(parser.parse_str_literal())
 
 
 _STRING = of_property(_parse_string, lambda printer, text: printer.spell(text))

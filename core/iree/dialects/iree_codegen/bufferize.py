@@ -16,7 +16,7 @@ _READ_ONLY = re.compile(r'flags\("?[\w|]*ReadOnly|descriptor_flags = \d*[13579]\
 IREE_MODELS.register("iree_codegen.inner_tiled")(DestinationStyle)
 RULES.register("iree_codegen.inner_tiled")(in_place)
 IREE_MODELS.register("iree_codegen.swizzle_hint")(View)
-RULES.register("iree_codegen.swizzle_hint")(passed_on)
+RULES.register("iree_codegen.swizzle_hint", "iree_codegen.load_from_buffer")(passed_on)
 
 
 @IREE_MODELS.register("iree_codegen.load_from_buffer")
@@ -39,11 +39,6 @@ class Store(Model):
 
     def inserts(self, op: Operation) -> bool:
         return True
-
-
-@RULES.register("iree_codegen.load_from_buffer")
-def load(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
-    return operands[:1]
 
 
 @RULES.register("iree_codegen.store_to_buffer")

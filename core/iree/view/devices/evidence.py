@@ -7,6 +7,7 @@ from xdsl.ir import Operation
 
 from irlens.core.ir.opaque import op_name
 from irlens.core.ir.semantics.constants import made_by
+from irlens.core.ir.semantics.nesting import ancestors
 from irlens.core.iree.conditions import asked_by, condition_queries
 from irlens.core.iree.inventory import Inventory, referenced, top_level
 from irlens.core.iree.needs import Needs, cache_prefix
@@ -21,12 +22,11 @@ _AFFINITY = re.compile(rf"#hal\.device\.(?:affinity|promise)<({SYMBOL})")
 
 def add_dispatches(needs: Needs) -> None:
     inventory = needs.inventory
+    only_device = next(iter(needs.by_device)) if len(needs.by_device) == 1 else ""
     for op in inventory.host_ops(*_DISPATCHES):
         named = map(bare_symbol, re.findall(SYMBOL, inventory.text_of(op)))
         executable = next((name for name in named if name in inventory.executables), "")
-        device = _affinity(inventory, op) or (
-            next(iter(needs.by_device)) if len(needs.by_device) == 1 else ""
-        )
+        device = _affinity(inventory, op) or only_device
         if device in needs.by_device and executable:
             needs.need(device, executable).uses.append(op)
 
@@ -52,13 +52,10 @@ def conditions(inventory: Inventory) -> dict[tuple[str, str], list[str]]:
     }
 
 
-def _affinity(inventory: Inventory, op: Operation | None) -> str:
+def _affinity(inventory: Inventory, op: Operation) -> str:
     """The device that the nearest op around says the work is for."""
-    while op is not None:
-        if found := _AFFINITY.search(inventory.text_of(op)):
-            return bare_symbol(found[1])
-        op = op.parent_op()
-    return ""
+    found = (_AFFINITY.search(inventory.text_of(each)) for each in (op, *ancestors(op)))
+    return next((bare_symbol(each[1]) for each in found if each), "")
 
 
 def _is_only_shared(load: Operation) -> bool:
@@ -76,9 +73,8 @@ def _named_like_a_cache(needs: Needs, name: str) -> tuple[str, str] | None:
 
 
 def _created_in(needs: Needs, name: str) -> tuple[str, str] | None:
-    origins = (
-        origin for store in needs.origins.stores[name] for origin in needs.origins.of(store.operands[0])
-    )
+    stores = needs.origins.stores[name]
+    origins = (origin for store in stores for origin in needs.origins.of(store.operands[0]))
     for create in filter(None, (made_by(origin, "hal.executable.create") for origin in origins)):
         if device := needs.device_of(create.operands[0]):
             return device, referenced(create, "executable_target")

@@ -40,7 +40,7 @@ def _failure(survey: Survey) -> Finding:
     marks: tuple[Mark, ...] = (Mark(survey.fault.site),) if survey.fault.site else ()
     for need in survey.needs:
         if survey.outcome(need).status is Status.FAILED:
-            reasons = "; ".join(_rejections(survey, need)) or "it has no variants"
+            reasons = "; ".join(wording.rejections(survey, need, quote="`")) or "it has no variants"
             sentence += f". It is {survey.physical(need.device)}: {reasons}."
             marks += _need_marks(survey, need)
     return Finding("start-up fails", Role.BAD, sentence, marks)
@@ -56,7 +56,8 @@ def _loaded(survey: Survey, need: Need) -> Finding:
             f"`@{outcome.shared_with}`, since both are {outcome.creation.device}."
         )
     else:
-        constants, rejections = wording.constants(survey, outcome.creation), _rejections(survey, need)
+        constants = wording.constants(survey, outcome.creation)
+        rejections = wording.rejections(survey, need, quote="`")
         noun = "constant" if len(outcome.creation.constants) == 1 else "constants"
         sentence = (
             f"`@{need.device}` {'would create' if would else 'creates'} `@{need.executable}` from "
@@ -64,16 +65,10 @@ def _loaded(survey: Survey, need: Need) -> Finding:
             f"{' (' + '; '.join(rejections) + ')' if rejections else ''}."
         )
         if not need.uses and need.on_behalf_of:
-            sentence += (
-                f" It does so only in case `{wording.symbols(need.on_behalf_of)}` should fall back to it."
-            )
-    return Finding(
-        outcome.status.value, wording.STATUS_ROLES[outcome.status], sentence, _need_marks(survey, need)
-    )
-
-
-def _rejections(survey: Survey, need: Need) -> list[str]:
-    return wording.rejections(survey, need, quote="`")
+            others = wording.symbols(need.on_behalf_of)
+            sentence += f" It does so only in case `{others}` should fall back to it."
+    role = wording.STATUS_ROLES[outcome.status]
+    return Finding(outcome.status.value, role, sentence, _need_marks(survey, need))
 
 
 def _need_marks(survey: Survey, need: Need) -> tuple[Mark, ...]:

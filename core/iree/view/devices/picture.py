@@ -82,10 +82,10 @@ class Picture:
         title = f"is {physical}" if physical else wording.resolution(survey, device) or op_name(device.op)
         self._nodes.append(Node(id, title, lines, role, site, box, tooltip=device.attribute))
         for fallback in device.fallbacks:
-            role, label = (Role.WARNING, "falls back") if fallback == taken else (Role.MUTED, "may fall back")
-            self._edges.append(
-                Edge(id, f"global {fallback}", label, role, "solid" if fallback == taken else "dashed")
-            )
+            if fallback == taken:
+                self._edges.append(Edge(id, f"global {fallback}", "falls back", Role.WARNING))
+            else:
+                self._edges.append(Edge(id, f"global {fallback}", "may fall back", Role.MUTED, "dashed"))
         if physical and not taken:
             self._edges.append(Edge(id, f"physical {physical.number}"))
         for number, initializer in enumerate(initializers):
@@ -93,9 +93,8 @@ class Picture:
 
     def _initializer(self, device: DeviceGlobal, op: Operation, id: str) -> None:
         survey = self._survey
-        filled = sum(
-            survey.initializer(need.cache) is op for need in survey.needs.by_device[device.name].values()
-        )
+        needs = survey.needs.by_device[device.name].values()
+        filled = sum(survey.initializer(need.cache) is op for need in needs)
         jobs = [
             survey.initializer(device.name) is op and "finds the device",
             filled and f"fills {counted(filled, 'cache')}",
@@ -112,10 +111,9 @@ class Picture:
             lender = survey.fallback_taken(survey.inventory.devices[need.device]) or outcome.shared_with
             self._edges.append(Edge(_id(need), f"need {lender} {need.executable}", "", Role.COMPUTE))
         elif creation:
-            constants = wording.constants(survey, creation)
-            lines += _lines(
-                f"from @{creation.variant}", constants and f"constants: {constants}", stressed=True
-            )
+            lines += _lines(f"from @{creation.variant}", stressed=True)
+            if constants := wording.constants(survey, creation):
+                lines += _lines(f"constants: {constants}", stressed=True)
             self._edges.append(Edge(_id(need), _variant_id(creation), "", Role.GOOD))
         else:
             failure = survey.start_up.failure if outcome.status is Status.FAILED else ""
@@ -133,24 +131,17 @@ class Picture:
         for use in need.uses:
             by_holder[top_level(use)].append(use)
         for number, uses in enumerate(by_holder.values()):
-            id, sites = (
-                f"{_id(need)} use {number}",
-                [site for use in uses if (site := self._survey.site(use))],
-            )
+            id, title = f"{_id(need)} use {number}", wording.holder_name(uses[0])
+            sites = [site for use in uses if (site := self._survey.site(use))]
             lines, covers = _lines(wording.uses(self._survey, len(uses))), tuple(site.op for site in sites)
-            self._nodes.append(
-                Node(id, wording.holder_name(uses[0]), lines, Role.BOUNDARY, sites[0], covers=covers)
-            )
+            self._nodes.append(Node(id, title, lines, Role.BOUNDARY, sites[0], covers=covers))
             self._edges.append(Edge(id, _id(need)))
 
     def _loose(self, creation: Creation) -> None:
         id, holders = f"creation {creation.number}", self._survey.start_up.holders(creation)
-        lines = _lines(
-            holders and f"in {wording.symbols(holders)}", f"from @{creation.variant}", f"on {creation.device}"
-        )
-        self._nodes.append(
-            Node(id, f"@{creation.executable}", lines, Role.GOOD, creation.site, badge="created")
-        )
+        title, held = f"@{creation.executable}", holders and f"in {wording.symbols(holders)}"
+        lines = _lines(held, f"from @{creation.variant}", f"on {creation.device}")
+        self._nodes.append(Node(id, title, lines, Role.GOOD, creation.site, badge="created"))
         self._edges.append(Edge(id, _variant_id(creation), "", Role.GOOD))
 
     def _executable(self, executable: Executable) -> None:
@@ -163,7 +154,7 @@ class Picture:
         creations = survey.start_up.creations
         chosen = {each.variant for each in creations if each.executable == executable.name}
         for number, variant in enumerate(executable.variants, 1):
-            keys, condition = variant.constant_keys, wording.condition(survey, executable.name, variant)
+            keys, condition = variant.constant_keys, wording.condition(survey, variant)
             lines = _lines(variant.format, condition, keys and f"constants: {', '.join(keys)}")
             role = Role.GOOD if variant.name in chosen else Role.MUTED if creations else Role.PLAIN
             badge = f"{number} of {len(executable.variants)}" if len(executable.variants) > 1 else ""
@@ -173,13 +164,11 @@ class Picture:
     def _platform(self) -> None:
         survey = self._survey
         empty = _lines(not survey.start_up.platform and "no device is present")
-        self._boxes.append(
-            Box("platform", "platform", empty, badge="default" if survey.is_default_platform else "")
-        )
+        badge = "default" if survey.is_default_platform else ""
+        self._boxes.append(Box("platform", "platform", empty, badge=badge))
         for device in survey.start_up.platform:
-            lines = _lines(
-                *at_most(_MOST_LINES, device.formats), *at_most(_MOST_LINES, wording.features(device))
-            )
+            features = wording.features(device)
+            lines = _lines(*at_most(_MOST_LINES, device.formats), *at_most(_MOST_LINES, features))
             role = Role.PLAIN if device in survey.start_up.devices.values() else Role.MUTED
             self._nodes.append(Node(f"physical {device.number}", str(device), lines, role, box="platform"))
 

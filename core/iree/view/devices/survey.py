@@ -1,5 +1,6 @@
 """What the module declares, joined with what its start-up did."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -88,19 +89,19 @@ class Survey:
         has_failed = self.start_up.failure.startswith(no_variant_message(need))
         return Outcome(Status.FAILED if has_failed else Status.NOT_LOADED)
 
-    def variants(self, need: Need) -> tuple[Variant, ...]:
-        executable = self.inventory.executables.get(need.executable)
-        return executable.variants if executable else ()
-
-    def passed_over(self, need: Need) -> list[tuple[Variant, bool]]:
+    def passed_over(self, need: Need) -> Iterator[tuple[Variant, bool]]:
         """The variants that were tried in vain, and whether the device reports their format."""
         outcome, device = self.outcome(need), self.physical(need.device)
-        found = []
-        for variant in self.variants(need) if outcome.status in (Status.CREATED, Status.FAILED) else ():
-            if device is None or (outcome.creation and outcome.creation.variant == variant.name):
-                break
-            found.append((variant, variant.format in device.formats))
-        return found
+        if device is None or outcome.status not in (Status.CREATED, Status.FAILED):
+            return
+        for variant in self.variants(need.executable):
+            if outcome.creation and outcome.creation.variant == variant.name:
+                return
+            yield variant, variant.format in device.formats
+
+    def variants(self, executable: str) -> tuple[Variant, ...]:
+        found = self.inventory.executables.get(executable)
+        return found.variants if found else ()
 
     def initializer(self, name: str) -> Operation | None:
         """The initializer that sets a global."""

@@ -24,9 +24,9 @@ _NOTHING = (
 
 def draw(request: ViewRequest) -> Diagram:
     survey = _survey(request)
-    return (
-        Picture(survey, _in_scope(survey, request)).draw() if survey else Diagram("Devices", empty=_NOTHING)
-    )
+    if survey is None:
+        return Diagram("Devices", empty=_NOTHING)
+    return Picture(survey, _in_scope(survey, request)).draw()
 
 
 def explain(request: ViewRequest) -> Explanation:
@@ -73,7 +73,7 @@ def _lines(survey: Survey, needs: list[Need]) -> Iterator[str]:
     for executable in survey.inventory.executables.values():
         yield f"executable @{executable.name}"
         for variant in executable.variants:
-            condition = wording.condition(survey, executable.name, variant)
+            condition = wording.condition(survey, variant)
             yield f"  @{variant.name}: {variant.format}{condition and f', {condition}'}"
     yield wording.summary(survey)
     if survey.is_default_platform:

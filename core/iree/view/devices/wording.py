@@ -57,15 +57,14 @@ def why_needed(survey: Survey, need: Need) -> str:
     return " and ".join([*own, *others]) or "by nothing that remains"
 
 
-def condition(survey: Survey, executable: str, variant: Variant) -> str:
-    features = survey.conditions.get((executable, variant.name))
+def condition(survey: Survey, variant: Variant) -> str:
+    features = survey.conditions.get((variant.executable, variant.name))
     return "" if features is None else f"if {', '.join(features)}" if features else "has a condition"
 
 
 def constants(survey: Survey, creation: Creation) -> str:
     """With their keys, until the pass has removed those."""
-    executable = survey.inventory.executables.get(creation.executable)
-    named = [each for each in (executable.variants if executable else ()) if each.name == creation.variant]
+    named = [each for each in survey.variants(creation.executable) if each.name == creation.variant]
     keys = named[0].constant_keys if named else []
     if len(keys) != len(creation.constants):
         return ", ".join(map(str, creation.constants))
@@ -73,12 +72,9 @@ def constants(survey: Survey, creation: Creation) -> str:
 
 
 def rejections(survey: Survey, need: Need, quote: str = "") -> list[str]:
-    def cause(variant: Variant, is_reported: bool) -> str:
-        return "its condition fails" if is_reported else f"no {variant.format}"
-
     return [
-        f"not {quote}@{each.name}{quote}: {cause(each, reported)}"
-        for each, reported in survey.passed_over(need)
+        f"not {quote}@{each.name}{quote}: " + ("its condition fails" if is_reported else f"no {each.format}")
+        for each, is_reported in survey.passed_over(need)
     ]
 
 

@@ -42,14 +42,10 @@ def _rows(survey: Survey, dispatch: Dispatch) -> Iterator[Row]:
     if sizes:
         first, *rest = tile_lines(sizes)
         yield Row("tile sizes", first, tuple(rest), (link(holder),))
-    memory = dispatch.memory
-    for kind, usage in (("stack", memory.stack), ("shared", memory.shared)) if memory else ():
-        if usage.buffers or usage.known:
-            buffers = usage.buffers[:_MOST_LINKS]
-            links = tuple(link(each.op, buffer_in_words(each).replace("`", "")) for each in buffers)
-            yield Row(
-                kind, usage.in_words(), links=links, role=Role.BAD if usage.fits is False else Role.PLAIN
-            )
+    for kind, usage in dispatch.usages.items():
+        buffers = usage.buffers[:_MOST_LINKS]
+        links = tuple(link(each.op, buffer_in_words(each).replace("`", "")) for each in buffers)
+        yield Row(kind, usage.in_words(), links=links, role=Role.BAD if usage.fits is False else Role.PLAIN)
 
 
 def _neighbour(survey: Survey, side: str, other: Launch, crossing: Crossing) -> Row:

@@ -71,10 +71,8 @@ class Picture:
     def _add_function(self, function: Op | None, launches: list[Launch]) -> None:
         box = f"box{launches[0].op.index}" if function else None
         if function and box:
-            symbol = symbol_of(self.outline, function)
-            self.boxes.append(
-                Box(box, f"@{symbol}" if symbol else function.name, site=self.outline.site(function))
-            )
+            title = f"@{symbol}" if (symbol := symbol_of(self.outline, function)) else function.name
+            self.boxes.append(Box(box, title, site=self.outline.site(function)))
         numbers: dict[Hashable, int] = {}
         kinds = [numbers.setdefault(_kind(each.dispatch), len(numbers)) for each in launches]
         start = 0
@@ -101,12 +99,10 @@ class Picture:
             lines.append(Line(f"in {sizes[0]}, out {sizes[1]}"))
         lines += map(Line, at_most(4, tile_lines(dispatch.tiling[1])))
         role = Role.MEMORY if dispatch.is_copy else Role.COMPUTE
-        if memory := dispatch.memory:
-            for kind, usage in (("stack", memory.stack), ("shared", memory.shared)):
-                if usage.buffers or usage.known:
-                    limit = f" of {format_bytes(usage.limit)}" * bool(usage.limit)
-                    lines.append(Line(f"{kind} {format_bytes(usage.total)}{limit}", stressed=True))
-                role = Role.BAD if usage.fits is False else role
+        for kind, usage in dispatch.usages.items():
+            limit = f" of {format_bytes(usage.limit)}" * bool(usage.limit)
+            lines.append(Line(f"{kind} {format_bytes(usage.total)}{limit}", stressed=True))
+            role = Role.BAD if usage.fits is False else role
         id, site, title = f"op{ops[0].index}", self.outline.site(ops[0]), wording.title_of(dispatch)
         covers = tuple(op.index for op in ops[1:])
         self.nodes.append(

@@ -79,9 +79,8 @@ def _completed(row: DispatchRow, earlier: DispatchRow) -> DispatchRow:
 
 
 def _row(survey: Survey, dispatch: Dispatch) -> DispatchRow:
-    outline, memory = survey.outline, dispatch.memory
-    usages = {"Stack": memory.stack, "Shared": memory.shared} if memory else {}
-    ops = {title: usage.buffers[0].op for title, usage in usages.items() if usage.buffers}
+    outline, memory, usages = survey.outline, dispatch.memory, dispatch.usages
+    ops = {kind.capitalize(): usage.buffers[0].op for kind, usage in usages.items() if usage.buffers}
     ops |= {"Tile sizes": dispatch.tiling[0]}
     ops |= dict.fromkeys(("Iterations", "Ops"), dispatch.root.op) if dispatch.root else {}
     ops |= {"Launches": launches[0].op} if (launches := survey.launches_of[dispatch]) else {}
@@ -131,7 +130,6 @@ def boundary_finding(survey: Survey, boundary: Boundary) -> Finding:
 
 def memory_findings(survey: Survey) -> Iterator[Finding]:
     for dispatch in survey.dispatches:
-        if memory := dispatch.memory:
-            for kind, usage in ((WORKGROUP_MEMORY, memory.shared), ("stack", memory.stack)):
-                if usage.buffers or usage.known:
-                    yield usage_finding(survey.outline, dispatch.op, f"`{dispatch.name}`", kind, usage)
+        for kind, usage in reversed(dispatch.usages.items()):
+            words = WORKGROUP_MEMORY if kind == "shared" else kind
+            yield usage_finding(survey.outline, dispatch.op, f"`{dispatch.name}`", words, usage)
