@@ -1,6 +1,7 @@
 """What is decided about one group."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from irlens.core.records.source import InputError
@@ -25,15 +26,19 @@ class Schedule:
         return "/".join(parts).rstrip("/") + "/early" * self.early
 
     @classmethod
+    def of(cls, levels: Iterable[Sequence[int]], early: bool) -> "Schedule":
+        split, inner, reduction = (tuple(sizes) if any(sizes) else () for sizes in levels)
+        return cls(split, inner, reduction, early)
+
+    @classmethod
     def parse(cls, text: str) -> "Schedule":
         found = _SCHEDULE.fullmatch(text)
         if not found:
             raise InputError(
                 f"'{text}' is no schedule; write the sizes of each level, as in 64x32/32x0/0x0x16"
             )
-        levels = [tuple(map(int, sizes.split("x"))) if sizes else () for sizes in found.groups()[:3]]
-        split, inner, reduction = (sizes if any(sizes) else () for sizes in levels)
-        return cls(split, inner, reduction, bool(found[4]))
+        levels = (list(map(int, sizes.split("x"))) if sizes else () for sizes in found.groups()[:3])
+        return cls.of(levels, bool(found[4]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,9 @@
 """The least time and the L1 of many schedules at once, counted as the simulator counts a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +30,10 @@ class Estimates:
     uneven: Numbers  # loops whose last tile is short
 
 
+def column(by_axis: Sequence[int], dtype: type) -> NDArray[Any]:
+    return np.array(by_axis, dtype).reshape(-1, 1)
+
+
 def _unit_times(rates: Rates, is_matrix: bool) -> Numbers:
     """What one FLOP, one byte through a link and one byte of DRAM take, as a column."""
     return np.array([[rates.least_time(a, is_matrix, b, c)[0]] for a, b, c in np.eye(3)])
@@ -41,7 +47,7 @@ class Schedules:
 
     def __init__(self, workload: Workload, split: Numbers, inner: Numbers, early: Mask) -> None:
         self.workload, self.split, self.inner, self.early = workload, split, inner, early
-        self.extents = np.array([axis.extent for axis in workload.axes], float).reshape(-1, 1)
+        self.extents = column([axis.extent for axis in workload.axes], float)
         self.shares, self.trips = np.ceil(self.extents / split), np.ceil(split / inner)
         self.last = self.extents - (self.shares - 1) * split
         self.is_looped = inner < split
@@ -72,7 +78,7 @@ class Schedules:
                 link, dram = link + on_core * times, dram + in_all * times
                 if transfer.pad is None:
                     size = np.ceil(tile / alignment) * alignment
-                    is_passing = self._is_passing(number, transfer, nest, kept)
+                    is_passing = self._is_passing(number, nest, kept)
                     held = held + size * ~is_passing
                     passing[number] = passing.get(number, 0) + size * is_passing
             if stage.is_temporary:
@@ -89,7 +95,7 @@ class Schedules:
 
     def _nest(self, number: int, stage: Stage) -> Mask:
         """For each axis, whether its inner loop is around the op. Fusion follows slices of the result."""
-        is_reduction = np.array([axis.is_reduction for axis in self.workload.axes], bool).reshape(-1, 1)
+        is_reduction = column([axis.is_reduction for axis in self.workload.axes], bool)
         if number == self.workload.root:
             return self.is_looped
         sliced = self.is_looped & self._along(stage.result) & ~(self.early & stage.feeds_root)
@@ -98,7 +104,7 @@ class Schedules:
         return nest
 
     def _along(self, extent: Extent) -> Mask:
-        return np.array([axis in extent.axes for axis in range(len(self.split))], bool).reshape(-1, 1)
+        return column([axis in extent.axes for axis in range(len(self.split))], bool)
 
     def _hoisted(self, transfer: Transfer, nest: Mask) -> Mask:
         """The loops that stay around a staged operand: it leaves the innermost ones that do not move it."""
@@ -106,7 +112,7 @@ class Schedules:
         kept: Mask = nest & np.logical_or.accumulate(moving[::-1], axis=0)[::-1]
         return kept
 
-    def _is_passing(self, number: int, transfer: Transfer, nest: Mask, kept: Mask) -> Mask:
+    def _is_passing(self, number: int, nest: Mask, kept: Mask) -> Mask:
         stages, root = self.workload.stages, self.workload.root
         is_own = number in (root, len(stages) - 1) and stages[root].is_matrix and stages[root].is_temporary
         parallel = [n for n, axis in enumerate(self.workload.axes) if not axis.is_reduction]

@@ -97,6 +97,11 @@ def _is_plain_reshape(op: Operation) -> bool:
     return all(len(sizes) < 2 or None not in sizes for sizes in groups)
 
 
+def _reduces(op: Operation) -> bool:
+    model = structured(op)
+    return model is not None and "reduction" in model.iterators
+
+
 def _iterations(op: Operation) -> int:
     return prod(count.most or 1 for count in trip_counts(op) or ())
 
@@ -174,24 +179,21 @@ class _Former:
         self.grouping.groups.append(self.group_of[op])
 
     def _join(self, op: Operation) -> bool:
-        groups = (
-            {self.group_of.get(user) for user in _users(op.results[0])} if len(op.results) == 1 else set()
-        )
+        users = _users(op.results[0]) if len(op.results) == 1 else []
+        groups = {self.group_of.get(user) for user in users}
         group = groups.pop() if len(groups) == 1 else None
         if group is None or not self._may_join(op, group):
             return False
-        model, before = structured(op), group.traced
-        reduces = model is not None and "reduction" in model.iterators
-        root = op if reduces and not self._has_reduction(group) else group.root
+        before, reduces = group.traced, _reduces(op)
+        root = op if reduces and not _reduces(group.root) else group.root
         try:
             traced = trace([op, *group.ops], root, before.whole, is_spread=True)
         except UnboundedError:
             return False
         lost = [loop for is_reduction, loop in traced.whole - before.whole if not is_reduction]
         # A reduction has few parts by itself too, but must not hold back much more work than its own.
-        parts = prod(axis.extent for axis in traced.workload.axes if not axis.is_reduction)
         holds_back = not reduces or _iterations(group.last) > 2 * _iterations(op)
-        if lost and parts < self.device.core_count and holds_back:
+        if lost and traced.workload.parts < self.device.core_count and holds_back:
             return False
         if least_l1(traced.workload, self.device) > self.device.l1.capacity:
             return False
@@ -200,10 +202,6 @@ class _Former:
         group.loops = Loops(group.loops.last, len(trip_counts(root) or ()), group.loops.idle)
         return True
 
-    def _has_reduction(self, group: Group) -> bool:
-        model = structured(group.root)
-        return model is not None and "reduction" in model.iterators
-
     def _may_join(self, op: Operation, group: Group) -> bool:
         value, model = op.results[0], structured(op)
         if not group.traced.workload.is_spread or len(group.ops) >= _MOST_OPS:
@@ -211,7 +209,7 @@ class _Former:
         if not isinstance(value.type, TensorType) or not group.last.results:
             return False
         tile = tile_of(value)
-        if tile is None or tile.obstacle({}) or not self._can_take(value, group):
+        if tile is None or tile.obstacle({}) or not self._can_take(value):
             return False
         users, product = _users(value), self.products.get(group.last)
         if model is None:
@@ -230,7 +228,7 @@ class _Former:
         )
         return only_moves_data(op) or not feeds_product
 
-    def _can_take(self, value: SSAValue, group: Group) -> bool:
+    def _can_take(self, value: SSAValue) -> bool:
         """Whether each user reads it as an operand that gets sliced, and no tile of it could be empty."""
         values = [value]
         while values:

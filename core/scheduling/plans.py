@@ -22,6 +22,7 @@ from irlens.core.support.phrasing import suggestion
 from irlens.core.support.progress import report_progress
 
 LAST, INPUT, OTHER = ".out", ".in", ".mid"  # after a group's name, which alone labels its root
+_COUNTS = ("cores", "dram_bytes", "l1_bytes")  # the fields of a `Candidate` that are integers
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,7 @@ def _label(group: Group, name: str) -> None:
 
 def _attribute(decision: Decision) -> Attribute:
     def entry(candidate: Candidate) -> DictionaryAttr:
-        numbers = {name: getattr(candidate, name) for name in ("cores", "dram_bytes", "l1_bytes")}
+        numbers = {name: getattr(candidate, name) for name in _COUNTS}
         fields: dict[str, Attribute] = {name: IntegerAttr(min(n, 2**62), i64) for name, n in numbers.items()}
         fields |= {"tiles": StringAttr(str(candidate.schedule)), "bound": StringAttr(candidate.bound)}
         if candidate.least_ns is not None:
@@ -116,18 +117,15 @@ def _attribute(decision: Decision) -> Attribute:
 def _decision(name: str, attribute: Any) -> Decision:
     def candidate(entry: Any) -> Candidate:
         fields = entry.data
-        cores, l1_bytes, dram_bytes = (
-            int(fields[key].value.data) for key in ("cores", "l1_bytes", "dram_bytes")
-        )
+        counts = {name: int(fields[name].value.data) for name in _COUNTS}
         least_ns = float(fields["least_ns"].value.data) if "least_ns" in fields else None
         schedule = Schedule.parse(fields["tiles"].data)
-        return Candidate(schedule, cores, least_ns, str(fields["bound"].data), l1_bytes, dram_bytes)
+        return Candidate(schedule, least_ns=least_ns, bound=str(fields["bound"].data), **counts)
 
     try:
         fields, is_pinned = attribute.data, "pinned" in attribute.data
         chosen, others = fields["pinned" if is_pinned else "chosen"], fields["runners_up"].data
-        return Decision(
-            candidate(chosen), tuple(map(candidate, others)), str(fields["limit"].data), is_pinned
-        )
+        runners_up = tuple(map(candidate, others))
+        return Decision(candidate(chosen), runners_up, str(fields["limit"].data), is_pinned)
     except (AttributeError, KeyError, TypeError, ValueError):
         raise InputError(f"the `{PLAN}` of group '{name}' is not as `form-groups` writes it") from None

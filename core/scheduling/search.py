@@ -11,7 +11,7 @@ from irlens.core.dialects.tensor.reshapes import split_sizes
 from irlens.core.records.device import Device, Rates
 from irlens.core.records.source import InputError
 from irlens.core.scheduling.choices import Candidate, Decision, Schedule
-from irlens.core.scheduling.estimate import BOUNDS, Estimates, Numbers, Schedules
+from irlens.core.scheduling.estimate import BOUNDS, Estimates, Numbers, Schedules, column
 from irlens.core.scheduling.workload import Axis, Workload
 from irlens.core.simulator.device import load_device
 from irlens.core.support.phrasing import counted, format_bytes
@@ -45,7 +45,7 @@ class _Scored:
 
 def least_l1(workload: Workload, device: Device) -> int:
     """What the smallest tiles take."""
-    split = np.array([[axis.extent] for axis in workload.axes], float).reshape(-1, 1)
+    split = column([axis.extent for axis in workload.axes], float)
     schedules = Schedules(workload, split, np.ones_like(split), np.zeros(1, bool))
     return int(schedules.estimate(device, _rates(device)).l1_bytes[0])
 
@@ -68,13 +68,10 @@ def decide(
     best = found[0].figures
     limit = _LIMITS[best.bound]
     if unlimited_ns < found[0].rank[0] * 0.999:
-        gain = 1 - unlimited_ns / found[0].rank[0]
-        limit += (
-            f" Larger tiles would save {gain:.1%}, but do not fit {format_bytes(device.l1.capacity)} of L1."
-        )
-    parts = prod(axis.extent for axis in workload.axes if not axis.is_reduction)
-    if workload.is_spread and parts < device.core_count:
-        limit += f" It has only {counted(parts, 'independent part')} to spread."
+        gain, capacity = 1 - unlimited_ns / found[0].rank[0], format_bytes(device.l1.capacity)
+        limit += f" Larger tiles would save {gain:.1%}, but do not fit {capacity} of L1."
+    if workload.is_spread and workload.parts < device.core_count:
+        limit += f" It has only {counted(workload.parts, 'independent part')} to spread."
     return Decision(best, tuple(each.figures for each in found[1 : _RUNNERS_UP + 1]), limit)
 
 
@@ -120,8 +117,7 @@ class _Search:
             split.append(min(size or axis.extent, axis.extent))
             size = _size_at(schedule.reduction if axis.is_reduction else schedule.inner, axis.loop)
             inner.append(min(size or split[-1], split[-1]))
-        columns = (np.array(sizes, float).reshape(-1, 1) for sizes in (split, inner))
-        one = Schedules(self.workload, next(columns), next(columns), np.array([schedule.early]))
+        one = Schedules(self.workload, column(split, float), column(inner, float), np.array([schedule.early]))
         figures = self._scored(one, one.estimate(self.device, self.rates), 0).figures
         self._check(schedule, figures.schedule)
         are_boxes = all(
@@ -131,9 +127,8 @@ class _Search:
         if not are_boxes or not one.are_legal()[0]:
             raise InputError("such tiles are no rectangles on the other side of a reshape in the group")
         if figures.cores > self.device.core_count:
-            raise InputError(
-                f"that makes {figures.cores} tiles for {counted(self.device.core_count, 'core')}"
-            )
+            cores = counted(self.device.core_count, "core")
+            raise InputError(f"that makes {figures.cores} tiles for {cores}")
         return figures
 
     def _check(self, schedule: Schedule, taken: Schedule) -> None:
@@ -208,8 +203,7 @@ class _Search:
                 (steps if axis.is_reduction else within)[axis.loop] = size
         if is_spread and not any(shares) and self.loops.idle:
             shares[self.loops.idle[0]] = self.loops.idle[1]
-        levels = [tuple(sizes) if any(sizes) else () for sizes in (shares, within, steps)]
-        return Schedule(levels[0], levels[1], levels[2], early)
+        return Schedule.of((shares, within, steps), early)
 
 
 def _size_at(sizes: Sequence[int], loop: int) -> int:

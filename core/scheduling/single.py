@@ -31,9 +31,8 @@ def tilings_of(op: Operation, device: Device) -> list[tuple[tuple[int, ...], Can
     found: list[tuple[tuple[int, ...], Candidate | None]] = []
     for each in (decision.chosen, *decision.runners_up) if decision else ():
         split, inner, steps = each.schedule.split, each.schedule.inner, each.schedule.reduction
-        found.append(
-            (split, each) if split else (tuple(map(max, zip_longest(inner, steps, fillvalue=0))), None)
-        )
+        on_one_core = tuple(map(max, zip_longest(inner, steps, fillvalue=0)))
+        found.append((split, each) if split else (on_one_core, None))
     for loop, count in enumerate(counts):
         if count != 1 and can_cut(model, loop):
             size = ceil_div(count, 2) if count else _DYNAMIC_TILE

@@ -74,12 +74,8 @@ def trace(ops: Sequence[Operation], root: Operation, whole: Collection[LoopKey],
         except _WholeError as error:
             kept.update((tracer.axes[axis].is_reduction, tracer.axes[axis].loop) for axis in error.axes)
         else:
-            return Traced(
-                workload,
-                frozenset(kept),
-                tuple(tracer.reshapes),
-                frozenset(tracer.feeders - tracer.followers),
-            )
+            feeders = frozenset(tracer.feeders - tracer.followers)
+            return Traced(workload, frozenset(kept), tuple(tracer.reshapes), feeders)
 
 
 class _Tracer:
@@ -188,9 +184,8 @@ class _Tracer:
         if reshape.expands:
             return tuple(self._merge([shape[dim] for dim in group]) for group in groups)
         sizes = [size or 0 for size in reshape.wide]
-        parts = [
-            self._split(*each) for each in zip(shape, ([sizes[d] for d in g] for g in groups), strict=True)
-        ]
+        grouped = ([sizes[dim] for dim in group] for group in groups)
+        parts = [self._split(*each) for each in zip(shape, grouped, strict=True)]
         return tuple(extent for part in parts for extent in part) or (Extent(),) * len(sizes)
 
     def _merge(self, parts: Sequence[Extent]) -> Extent:

@@ -86,3 +86,8 @@ class Workload:
     root: int
     merged: tuple[tuple[int, int], ...] = ()  # the second axis may be cut only where the first's tile is 1
     is_spread: bool = True  # false where it has to stay on one core
+
+    @property
+    def parts(self) -> int:
+        """The most tiles that cores could work on side by side."""
+        return prod(axis.extent for axis in self.axes if not axis.is_reduction)

@@ -66,9 +66,8 @@ def _one_for_each_user(op: Operation) -> list[Operation]:
     value, model = op.results[0], structured(op)
     inputs = [each for each in model.inputs if isinstance(each.type, TensorType)] if model else []
     is_computed = any(getattr(before_reshapes(each).owner, "regions", None) for each in inputs)
-    if is_computed and all(
-        element_count(shape_of(each)) == element_count(shape_of(value)) for each in inputs
-    ):
+    size = element_count(shape_of(value))
+    if is_computed and all(element_count(shape_of(each)) == size for each in inputs):
         return [op]
     copies = [op]
     for use in [use for use in value.uses if structured(use.operation)]:

@@ -21,9 +21,8 @@ def choices(request: ViewRequest, op_index: int) -> Iterator[Choice]:
     for group in (each for each in survey_of(request.text, None).groups if op_index in each.ops):
         for each in (group.decision.chosen, *group.decision.runners_up):
             words = f"{tiles_in_words(each.schedule)}\t{time_in_words(each)}"
-            yield Choice(
-                words, pin(group.name, each.schedule), f"Pin {group.name}", each is group.decision.chosen
-            )
+            action = pin(group.name, each.schedule)
+            yield Choice(words, action, f"Pin {group.name}", each is group.decision.chosen)
 
 
 def _tilings(request: ViewRequest, outline: Outline, op: Op) -> Iterator[Choice]:
@@ -38,9 +37,5 @@ def _tilings(request: ViewRequest, outline: Outline, op: Op) -> Iterator[Choice]
     for sizes, split in tilings_of(loaded, load_device(request.device)) if loaded else ():
         spelled = ",".join(map(str, sizes))
         action = AddPass(f"tile-linalg{{op={place} sizes={spelled}{' loop=forall' * bool(split)}}}", _TILE)
-        if split:
-            yield Choice(
-                f"{spelled} over {counted(split.cores, 'core')}\t{time_in_words(split)}", action, _TILE
-            )
-        else:
-            yield Choice(f"{spelled} in a loop", action, _TILE)
+        where = f"over {counted(split.cores, 'core')}\t{time_in_words(split)}" if split else "in a loop"
+        yield Choice(f"{spelled} {where}", action, _TILE)

@@ -32,15 +32,10 @@ def _sections(group: Planned) -> Iterator[Section]:
     label, action = ("pinned", pin(group.name, None)) if decision.is_pinned else ("chosen", None)
     row = Row(label, tiles_in_words(chosen.schedule), tuple(notes), role=Role.GOOD, action=action)
     yield Section(f"Tiles of {group.name}", (row,), leads=True)
-    rows = (
-        Row(
-            _against(each, chosen),
-            tiles_in_words(each.schedule),
-            (figures_in_words(each),),
-            action=pin(group.name, each.schedule),
-        )
-        for each in decision.runners_up
-    )
+    rows = []
+    for each in decision.runners_up:
+        tiles, action = tiles_in_words(each.schedule), pin(group.name, each.schedule)
+        rows.append(Row(_against(each, chosen), tiles, (figures_in_words(each),), action=action))
     yield Section("Runners-up", tuple(rows), leads=True)
 
 

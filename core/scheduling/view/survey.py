@@ -64,17 +64,10 @@ def survey_of(text: str, function: str | None) -> Survey:
     members: dict[str, list[int]] = {}
     for op, site in sites.items():
         members.setdefault(group_name(op), []).append(site.op)
-    groups = [
-        Planned(
-            plan.name,
-            plan.decision,
-            plan.roots[0].name,
-            roots,
-            tuple(members[plan.name]),
-            _layer(text, roots[0]),
-        )
-        for plan in read_plans(program.module)
-        if (roots := tuple(sites[op] for op in plan.roots if op in sites))
-    ]
+    groups = []
+    for plan in read_plans(program.module):
+        if roots := tuple(sites[op] for op in plan.roots if op in sites):
+            ops, layer = tuple(members[plan.name]), _layer(text, roots[0])
+            groups.append(Planned(plan.name, plan.decision, plan.roots[0].name, roots, ops, layer))
     unspread = [(site, op.name, cause) for op, site in sites.items() if (cause := string_of(op, UNSPREAD))]
     return Survey(tuple(groups), tuple(unspread))
