@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from xdsl.ir import Operation
-
 from irlens.core.ir.opaque import OpaqueOp
 from irlens.core.ir.program import Program
 from irlens.core.reading.symbols import expand_aliases
-from irlens.passes.importing.template import Size, Template, Value
+from irlens.passes.importing.template import Indexed, Size, Template, Value
 
 _MAP = re.compile(r"affine_map<\(([^()]*)\) -> \(([\w, ]*)\)>")
 _LOWEST = {"f32": "-3.40282347E+38", "f64": "-1.7976931348623157E+308"}
@@ -19,14 +17,12 @@ _MINUS_INFINITY = {"f32": "0xFF800000", "f64": "0xFFF0000000000000"}
 def expand_linalg_ext(program: Program) -> None:
     """A form that is not known here stays as it is."""
     for op in list(program.module.walk()):
-        if isinstance(op, OpaqueOp) and (expand := _EXPANSIONS.get(op.form.name)) and _is_on_tensors(op):
+        if not (isinstance(op, OpaqueOp) and op.results and op.form.pieces):
+            continue  # only the custom form on tensors is read
+        if expand := _EXPANSIONS.get(op.form.name):
             template = Template(op)
             if results := expand(template, expand_aliases(program.outline, op.text)):
                 template.replace(*results)
-
-
-def _is_on_tensors(op: Operation) -> bool:
-    return bool(op.results) and isinstance(op, OpaqueOp) and bool(op.form.pieces)
 
 
 def _numbers(text: str, clause: str) -> list[int]:
@@ -50,27 +46,20 @@ def _attention(code: Template, text: str) -> Sequence[Value]:
     rows = [dim for dim in output[1] if dim in query[1]]
     cells = [*rows, *(dim for dim in key[1] if dim not in query[1])]
 
-    def new(dims: Sequence[int], fill: str = "") -> tuple[Value, Sequence[int]]:
+    def new(dims: Sequence[int], fill: str = "") -> Indexed:
         return code.empty([sizes[dim] for dim in dims], wide, fill), dims
 
-    def step(
-        inputs: Sequence[tuple[Value, Sequence[int]]], into: tuple[Value, Sequence[int]], *body: str
-    ) -> tuple[Value, Sequence[int]]:
+    def step(inputs: Sequence[Indexed], into: Indexed, *body: str) -> Indexed:
         """The body has its float inputs widened as `%0` on, and ends with `%r`."""
-        lines = [
-            line.format(
-                *(f"%{'in' if x.element in (wide, 'i1') else 'wide'}{n}" for n, (x, _) in enumerate(inputs))
-            )
-            for line in body
-        ]
+        names = [f"%{'in' if x.element in (wide, 'i1') else 'wide'}{n}" for n, (x, _) in enumerate(inputs)]
+        lines = [line.format(*names) for line in body]
         widened = [
             f"%wide{n} = arith.extf %in{n} : {each.element} to {wide}"
             for n, (each, _) in enumerate(inputs)
             if each.element not in (wide, "i1")
         ]
-        return code.generic(inputs, [into], *widened, *lines, f"linalg.yield %r : {into[0].element}")[
-            0
-        ], into[1]
+        (made,) = code.generic(inputs, [into], *widened, *lines, f"linalg.yield %r : {into[0].element}")
+        return made, into[1]
 
     product = f"%p = arith.mulf {{0}}, {{1}} : {wide}", f"%r = arith.addf %out0, %p : {wide}"
     scores = step([query, key], new(cells, "0.0"), *product)
@@ -83,24 +72,18 @@ def _attention(code: Template, text: str) -> Sequence[Value]:
     if re.search(r"is_causal(?! = false)", text):
         return ()
     for mask in masks:
-        select, add = (
-            [hidden, f"%r = arith.select {{1}}, {{0}}, %hidden : {wide}"],
-            [f"%r = arith.addf {{0}}, {{1}} : {wide}"],
-        )
+        select = [hidden, f"%r = arith.select {{1}}, {{0}}, %hidden : {wide}"]
+        add = [f"%r = arith.addf {{0}}, {{1}} : {wide}"]
         scores = step([scores, mask], new(cells), *(select if mask[0].element == "i1" else add))
     largest = step([scores], new(rows, _LOWEST[wide]), f"%r = arith.maximumf {{0}}, %out0 : {wide}")
-    powers = step(
-        [scores, largest], new(cells), f"%d = arith.subf {{0}}, {{1}} : {wide}", f"%r = math.exp %d : {wide}"
-    )
+    exponential = f"%d = arith.subf {{0}}, {{1}} : {wide}", f"%r = math.exp %d : {wide}"
+    powers = step([scores, largest], new(cells), *exponential)
     total = step([powers], new(rows, "0.0"), f"%r = arith.addf {{0}}, %out0 : {wide}")
     mixed = step([powers, value], new(output[1], "0.0"), *product)
     narrow = output[0].element
     quotient = f"arith.divf {{0}}, %sum : {wide}"
-    last = (
-        [f"%r = {quotient}"]
-        if narrow == wide
-        else [f"%q = {quotient}", f"%r = arith.truncf %q : {wide} to {narrow}"]
-    )
+    narrowing = [f"%q = {quotient}", f"%r = arith.truncf %q : {wide} to {narrow}"]
+    last = [f"%r = {quotient}"] if narrow == wide else narrowing
     at_least_one = f"%one = arith.constant 1.0 : {wide}", f"%sum = arith.maximumf {{1}}, %one : {wide}"
     return [step([mixed, total], output, *at_least_one, *last)[0]]
 
@@ -143,10 +126,8 @@ def _scan(code: Template, text: str) -> Sequence[Value]:
         return ()
 
     def row(at: Size) -> Value:
-        return replace(
-            part,
-            name=code.add(f"tensor.extract_slice {source.name}{window(at)} : {source.type} to {part.type}"),
-        )
+        name = code.add(f"tensor.extract_slice {source.name}{window(at)} : {source.type} to {part.type}")
+        return replace(part, name=name)
 
     def put(new: Value, into: str, at: Size) -> str:
         return code.add(

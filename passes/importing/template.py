@@ -36,6 +36,9 @@ class Value:
         return self.element if self.sizes is None else f"tensor<{sizes}{self.element}>"
 
 
+Indexed = tuple[Value, Dims]  # an operand, with the loops that index it
+
+
 class Template:
     def __init__(self, op: Operation) -> None:
         self.op = op
@@ -64,10 +67,8 @@ class Template:
             name = self.add(f"linalg.fill ins({number} : {element}) outs({name} : {type_}) -> {type_}")
         return Value(name, element, tuple(sizes))
 
-    def generic(
-        self, inputs: Sequence[tuple[Value, Dims]], outputs: Sequence[tuple[Value, Dims]], *body: str
-    ) -> list[Value]:
-        """Each operand comes with the loops that index it. In the body they are `%in0` and `%out0` on."""
+    def generic(self, inputs: Sequence[Indexed], outputs: Sequence[Indexed], *body: str) -> list[Value]:
+        """In the body the operands are `%in0` and `%out0` on."""
         loops = sorted({dim for _, dims in (*inputs, *outputs) for dim in dims})
 
         def dims_of(dims: Dims) -> str:
@@ -97,9 +98,8 @@ class Template:
     def replace(self, *results: Value) -> None:
         op, parameters = self.op, ", ".join(f"{each.name}: {each.type}" for each in self.operands)
         head = f"func.func @f({parameters}) -> ({', '.join(each.type for each in results)}) {{"
-        function = load(
-            "\n".join([head, *self._lines, f"return {typed(results)}", "}"])
-        ).module.body.ops.first
+        text = "\n".join([head, *self._lines, f"return {typed(results)}", "}"])
+        function = load(text).module.body.ops.first
         assert function is not None
         *made, end = function.regions[0].block.ops
         for parameter, operand in zip(function.regions[0].block.args, op.operands, strict=True):

@@ -1,6 +1,5 @@
 """Takes off what IREE puts round a model: its ABI, its functions and its globals."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from xdsl.dialects import arith, func, tensor
@@ -126,11 +125,8 @@ def _replace_globals(module: ModuleOp) -> None:
 
 def _keep_as_state(declared: Any, value: Attribute | None, users: list[Any]) -> None:
     kinds = {kind.name: kind for kind in OPS}
-    entries = {
-        key: declared.properties[key]
-        for key in ("sym_name", "type", "is_mutable")
-        if key in declared.properties
-    }
+    kept = [key for key in ("sym_name", "type", "is_mutable") if key in declared.properties]
+    entries = {key: declared.properties[key] for key in kept}
     entries |= {"sym_visibility": StringAttr("private")} | ({} if value is None else {"value": value})
     for op in users:
         kind = kinds["ml_program.global_load" if op.results else "ml_program.global_store"]
@@ -149,12 +145,8 @@ def _to_func(op: Any) -> None:
         is_public = op.sym_visibility in (None, StringAttr("public"))
         body = op.detach_region(op.body)
         made = func.FuncOp(op.sym_name.data, op.function_type, body, None if is_public else "private")
-        made.attributes |= dict(_foreign(op.attributes))
+        made.attributes |= {key: x for key, x in op.attributes.items() if not key.startswith(_ONLY_IREES)}
         _replace(op, made)
-
-
-def _foreign(attributes: dict[str, Attribute]) -> Iterator[tuple[str, Attribute]]:
-    return ((key, value) for key, value in attributes.items() if not key.startswith(_ONLY_IREES))
 
 
 def _replace(old: Operation, new: Operation) -> None:
