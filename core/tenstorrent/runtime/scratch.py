@@ -1,13 +1,11 @@
 """What a TTNN op takes besides its operands: programs, circular buffers and temporaries, as in ttnn 0.68."""
 
-from functools import cache, lru_cache
-from inspect import signature
+from functools import lru_cache
 
 from irlens.core.records.device import Device
+from irlens.core.records.failures import call_with_operands
 from irlens.core.tenstorrent.runtime.steps import RULES, Launcher, NoRule, Program, Scratch, Value, l1_bytes
 from irlens.core.tenstorrent.runtime.work import Work
-
-_signature = cache(signature)
 
 
 def scratch_of(work: Work, device: Device, room: int | None = None) -> Scratch:
@@ -23,17 +21,12 @@ def _scratch(work: Work, device: Device, room: int) -> Scratch:
     if (rule := RULES.get(work.name.removeprefix("ttnn."))) is None:
         return _unknown(work, device, f"there is no rule for {work.name}")
     launcher, operands = Launcher(device, room), [Value(spec) for spec in work.inputs]
-    malformed = f"the operands or attributes of {work.name} are not as ttnn takes them"
     try:
-        _signature(rule).bind(launcher, work, *operands)
-    except TypeError:
-        return _unknown(work, device, malformed)
-    try:
-        result = rule(launcher, work, *operands).owner
+        result = call_with_operands(rule, launcher, work, *operands).owner
     except NoRule as form:
         return _unknown(work, device, f"there is no rule for {work.name} {form}")
     except (LookupError, ValueError, ArithmeticError):  # no verifier has seen this IR
-        return _unknown(work, device, malformed)
+        return _unknown(work, device, f"the operands or attributes of {work.name} are not as ttnn takes them")
     if result not in launcher.live:  # ttnn hands its operand back, or writes into it
         result = launcher.new(work.result, "result")
     launcher.drop(*(each for each in reversed(launcher.live) if each is not result))
