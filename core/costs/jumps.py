@@ -33,17 +33,15 @@ def ops_behind(
 def written_shares(text: str, cost: str, function: str | None, device: str | None) -> Shares:
     """What each op adds to the cost, by its index in the outline."""
     actual = measure_costs(text, function, device, only=cost).actual
-    if cost in WORK and actual[cost]:
-        from irlens.core.costs.simulation import work_done
-
-        amounts = {op.site.op: getattr(op, cost) for op in work_done(text, function, device)[0] if op.site}
-        return {op: amount and round(amount) for op, amount in amounts.items()}
     if cost not in ("peak_l1_bytes", *WORK):
         return shares_of(text, cost, function) if actual["ops"] else {}  # None if the function is not there
     if not actual[cost]:
         return {}
-    from irlens.core.costs.simulation import l1_use
+    from irlens.core.costs.simulation import l1_use, work_done
 
+    if cost in WORK:
+        amounts = {op.site.op: getattr(op, cost) for op in work_done(text, function, device)[0] if op.site}
+        return {op: amount and round(amount) for op, amount in amounts.items()}
     held: Counter[int] = Counter()
     for site, size in l1_use(text, function, device).holders:
         held[site.op] += size

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
 
 from irlens.core.costs.tally import Tally, tally_of
 from irlens.core.reading.kinds import PARALLEL_LOOPS
@@ -41,74 +40,92 @@ def measure_costs(
         tally = tally_of(text, function, only)
     except InputError as error:
         return Costs(dict.fromkeys(COSTS), unknown=dict.fromkeys(COSTS, error.diagnostic.message))
-    return costs_from(tally, lambda: text, function, device, next_passes, only)
+    return Measurement(tally, lambda: text, function, device).costs(next_passes, only)
 
 
-def costs_from(
-    tally: Tally,
-    text: Text,
-    function: str | None,
-    device: str | None,
-    next_passes: Sequence[PassSpec],
-    only: str | None,
-) -> Costs:
-    costs = _written(tally)
-    if only in (None, "peak_l1_bytes"):
-        costs = _with_l1(costs, tally, text, function, device)
-    if only is None or only in WORK:
-        if tally.tensors:
-            costs = _with_prediction(costs, tally, text, function, device, next_passes)
-        if not costs.predicted:
-            costs = _with_work(costs, tally, text, function, device)
-    return costs
+class Measurement:
+    """It starts with the costs that stand in the text, and adds those that need a run or a prediction."""
 
+    def __init__(self, tally: Tally, text: Text, function: str | None, device: str | None) -> None:
+        self.tally, self.text, self.function, self.device = tally, text, function, device
+        self.actual: dict[str, int | None] = {name: tally.counts[name] for name in COSTS}
+        self.actual |= dict.fromkeys(("peak_l1_bytes", *WORK))
+        self.predicted: dict[str, int | None] = {}
+        self.unknown: dict[str, str] = {}
+        self.fits_l1: bool | None = None
+        self.outside_cores = 0
+        if tally.unsized:
+            name, copies = (
+                tally.unsized.most_common(1)[0][0],
+                counted(tally.unsized.total(), "copy", "copies"),
+            )
+            self.actual["copied_bytes"] = None
+            self.unknown["copied_bytes"] = f"the size or trip count of {copies} is not known ({name})"
 
-def _written(tally: Tally) -> Costs:
-    actual: dict[str, int | None] = {name: tally.counts[name] for name in COSTS}
-    actual |= dict.fromkeys(("peak_l1_bytes", *WORK))
-    unknown = {}
-    if tally.unsized:
-        name, count = tally.unsized.most_common(1)[0][0], tally.unsized.total()
-        actual["copied_bytes"] = None
-        unknown["copied_bytes"] = (
-            f"the size or trip count of {counted(count, 'copy', 'copies')} is not known ({name})"
-        )
-    return Costs(actual, {}, unknown, tally.counts["copied_bytes"])
+    def costs(self, next_passes: Sequence[PassSpec], only: str | None) -> Costs:
+        if only in (None, "peak_l1_bytes"):
+            self._add_l1()
+        if only is None or only in WORK:
+            if self.tally.tensors:
+                self._add_prediction(next_passes)
+            if not self.predicted:
+                self._add_work()
+        known = self.tally.counts["copied_bytes"]
+        return Costs(self.actual, self.predicted, self.unknown, known, self.fits_l1, self.outside_cores)
 
+    @cached_property
+    def _dialects(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.tally.names}
 
-def _with_l1(costs: Costs, tally: Tally, text: Text, function: str | None, device: str | None) -> Costs:
-    dialects = _dialects(tally)
-    if foreign := dialects - _UPSTREAM - _TENSTORRENT:
-        peak, fits, why = None, None, f"the simulator does not model the memory of {_listed(foreign)}"
-    elif "ttnn" in dialects or _may_use_l1(tally, text()):
-        from irlens.core.costs.simulation import l1_use
+    def _add_l1(self) -> None:
+        peak, why = None, ""
+        if foreign := self._dialects - _UPSTREAM - _TENSTORRENT:
+            why = f"the simulator does not model the memory of {_listed(foreign)}"
+        elif "ttnn" in self._dialects or _may_use_l1(self.tally, self.text()):
+            from irlens.core.costs.simulation import l1_use
 
-        use = l1_use(text(), function, device)
-        peak, fits, why = use.peak, use.fits, use.why_unknown
-    elif "ttir" in dialects:
-        peak, fits, why = None, None, "TTIR is not placed in memory until it is lowered to TTNN"
-    else:
-        peak, fits, why = 0, True, ""
-    unknown = costs.unknown | ({"peak_l1_bytes": why} if why else {})
-    return replace(costs, actual=costs.actual | {"peak_l1_bytes": peak}, unknown=unknown, fits_l1=fits)
+            use = l1_use(self.text(), self.function, self.device)
+            peak, self.fits_l1, why = use.peak, use.fits, use.why_unknown
+        elif "ttir" in self._dialects:
+            why = "TTIR is not placed in memory until it is lowered to TTNN"
+        else:
+            peak, self.fits_l1 = 0, True
+        self.actual["peak_l1_bytes"] = peak
+        if why:
+            self.unknown["peak_l1_bytes"] = why
 
+    def _add_work(self) -> None:
+        if foreign := self._dialects - _UPSTREAM - _TENSTORRENT:
+            why = f"the simulator does not count the work of {_listed(foreign)}"
+        else:
+            from irlens.core.costs.simulation import work_done
 
-def _with_work(costs: Costs, tally: Tally, text: Text, function: str | None, device: str | None) -> Costs:
-    if foreign := _dialects(tally) - _UPSTREAM - _TENSTORRENT:
-        why = f"the simulator does not count the work of {_listed(foreign)}"
-        return replace(costs, unknown=costs.unknown | dict.fromkeys(WORK, why))
-    from irlens.core.costs.simulation import work_done
+            ops, why = work_done(self.text(), self.function, self.device)
+            if not why:
+                total = TotalWork.of(ops)
+                self.actual["dram_bytes"], why = total.dram_bytes, total.why_unknown
+                self.actual["least_ns"] = None if total.least_ns is None else round(total.least_ns)
+                self.outside_cores = len(outside_the_cores(ops))
+        self.unknown |= {name: why for name in WORK if self.actual[name] is None}
 
-    ops, why = work_done(text(), function, device)
-    total = TotalWork(None, None, None, why) if why else TotalWork.of(ops)
-    work = {
-        "dram_bytes": total.dram_bytes,
-        "least_ns": None if total.least_ns is None else round(total.least_ns),
-    }
-    unknown = costs.unknown | {name: total.why_unknown for name in WORK if work[name] is None}
-    return replace(
-        costs, actual=costs.actual | work, unknown=unknown, outside_cores=len(outside_the_cores(ops))
-    )
+    def _add_prediction(self, next_passes: Sequence[PassSpec]) -> None:
+        if foreign := self._dialects - _UPSTREAM:
+            self.unknown["predicted"] = f"{_listed(foreign)} is not bufferized here"
+            return
+        from irlens.core.costs.prediction import predict
+
+        try:
+            text = predict(self.text(), self.function, next_passes).text
+        except Exception as error:  # IR that no verifier has seen can upset the rewrite in any way
+            self.unknown["predicted"] = diagnostic_of(error).message
+            return
+        later = Measurement(tally_of(text, self.function), lambda: text, self.function, self.device)
+        later._add_l1()
+        later._add_work()
+        self.actual |= {name: later.actual[name] for name in WORK}
+        self.predicted = {name: _minus(later.actual[name], self.actual[name]) for name in _PREDICTED}
+        self.unknown = later.unknown | self.unknown
+        self.fits_l1, self.outside_cores = later.fits_l1, later.outside_cores
 
 
 def _may_use_l1(tally: Tally, text: str) -> bool:
@@ -119,47 +136,8 @@ def _may_use_l1(tally: Tally, text: str) -> bool:
     return bool(is_spread) or any(each and each.memory_space for each in types)
 
 
-def _with_prediction(
-    costs: Costs,
-    tally: Tally,
-    text: Text,
-    function: str | None,
-    device: str | None,
-    next_passes: Sequence[PassSpec],
-) -> Costs:
-    if foreign := _dialects(tally) - _UPSTREAM:
-        return replace(
-            costs, unknown=costs.unknown | {"predicted": f"{_listed(foreign)} is not bufferized here"}
-        )
-    from irlens.core.costs.prediction import predict
-
-    try:
-        bufferized = predict(text(), function, next_passes).text
-    except Exception as error:  # IR that no verifier has seen can upset the rewrite in any way
-        return replace(costs, unknown=costs.unknown | {"predicted": diagnostic_of(error).message})
-    later = measure_costs(bufferized, function, device, only="peak_l1_bytes")
-    later = _with_work(later, tally_of(bufferized, function), lambda: bufferized, function, device)
-    return replace(
-        costs,
-        actual=costs.actual | {name: later.actual[name] for name in WORK},
-        predicted={name: _minus(later.actual[name], costs.actual[name]) for name in _PREDICTED},
-        unknown=later.unknown | costs.unknown,
-        fits_l1=later.fits_l1,
-        outside_cores=later.outside_cores,
-    )
-
-
 def _minus(later: int | None, now: int | None) -> int | None:
     return None if later is None or now is None else later - now
-
-
-def _dialects(tally: Tally) -> set[str]:
-    return set(map(_dialect, tally.names))
-
-
-@lru_cache(maxsize=4096)
-def _dialect(name: str) -> str:
-    return name.partition(".")[0]
 
 
 def _listed(dialects: set[str]) -> str:

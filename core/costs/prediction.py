@@ -10,7 +10,7 @@ from irlens.core.ir.assembly.printer import reprinted
 from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM, Options, options_of
 from irlens.core.records.bufferization import CopyCause
 from irlens.core.records.source import InputError
-from irlens.core.records.steps import PassSpec
+from irlens.core.records.steps import BUFFERIZE, PassSpec
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Prediction:
 
 def predict(text: str, function: str | None, next_passes: Sequence[PassSpec]) -> Prediction:
     """With the options of the next `one-shot-bufferize`, if there is one. Raises `InputError`."""
-    spec = next((each for each in next_passes if each.name.endswith("one-shot-bufferize")), None)
+    spec = next((each for each in next_passes if each.name.endswith(BUFFERIZE)), None)
     try:
         options = replace(options_of(spec), create_deallocs=False) if spec else WHOLE_PROGRAM
     except InputError:  # an option that only the user's tool has

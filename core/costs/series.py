@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
-from irlens.core.costs.measure import costs_from, measure_costs
+from irlens.core.costs.measure import Measurement, measure_costs
 from irlens.core.costs.tally import Tally, tally_of
 from irlens.core.records.costs import Costs
 from irlens.core.records.steps import PassSpec, Timeline, is_patched
@@ -24,7 +24,7 @@ class Meter:
             return measure_costs(text(), self._function, self._device, next_passes, only=self._only)
         tally = self._patched(index) or tally_of(text(), only=self._only)
         self._last = index, tally
-        return costs_from(tally, text, None, self._device, next_passes, self._only)
+        return Measurement(tally, text, None, self._device).costs(next_passes, self._only)
 
     def _patched(self, index: int) -> Tally | None:
         timeline = self._timeline

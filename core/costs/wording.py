@@ -82,11 +82,11 @@ def divergence_sentence(comparison: Comparison) -> str:
 def fit_word(costs: Costs | None) -> str:
     if costs is None:
         return "fails"
-    if costs.fits_l1 and costs.outside_cores and not leaves_l1_empty(costs):
+    if leaves_l1_empty(costs):
+        return "not used"
+    if costs.fits_l1 and costs.outside_cores:
         return f"{counted(costs.outside_cores, 'op')} left in DRAM"
-    return (
-        "not used" if leaves_l1_empty(costs) else {True: "fits", False: "too large", None: "?"}[costs.fits_l1]
-    )
+    return {True: "fits", False: "too large", None: "?"}[costs.fits_l1]
 
 
 def leaves_l1_empty(costs: Costs) -> bool:
