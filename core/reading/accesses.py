@@ -30,7 +30,7 @@ def may_write(outline: Outline, use: Use) -> bool:
         return any(isinstance(each, str) or is_among(position, len(operands), each) for each in changed)
     if _READS_ONLY.search(op.name):
         return False
-    if outs := _OUTS.search(outline.text, op.name_end, op.regions[0].start if op.regions else op.end):
+    if outs := _OUTS.search(outline.text, op.name_end, op.head_end):
         return use.start > outs.start()
     if traits.destination_style and operands:
         inputs = _SEGMENTS.search(outline.own_text(op))

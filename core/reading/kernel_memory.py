@@ -62,9 +62,7 @@ class Usage:
 
     @property
     def fits(self) -> bool | None:
-        if self.limit is None:
-            return None
-        return self.total + self.padding <= self.limit if self.total is not None else None
+        return None if self.limit is None or self.total is None else self.total + self.padding <= self.limit
 
     def in_words(self) -> str:
         """Such as `128 KiB, over the 64 KiB of gfx942`."""
@@ -96,9 +94,8 @@ def space_of(outline: Outline, op: Op, type: str) -> str | None:
     shaped = shaped_type(expand_aliases(outline, type))
     if shaped is None or shaped.memory_space is None:
         return None
-    return space_name(
-        shaped.memory_space, any(is_gpu_kernel(outline, each) for each in (op, *op.ancestors()))
-    )
+    on_gpu = any(is_gpu_kernel(outline, each) for each in (op, *op.ancestors()))
+    return space_name(shaped.memory_space, on_gpu)
 
 
 @lru_cache(maxsize=1024)
@@ -188,15 +185,10 @@ def _buffers(outline: Outline, kernel: Op, is_gpu: bool) -> Iterator[tuple[str |
             continue
         if op.name in _ALLOCATIONS:
             type = type_of(outline, results[0]) or ""
-            shaped = shaped_type(type)
-            space = space_name(_header(outline, op)) or space_name(
-                shaped.memory_space if shaped else None, is_gpu
-            )
+            space = space_name(_header(outline, op)) or _space_in(type, is_gpu)
             space = WORKGROUP if op.dialect == "iree_gpu" else space
-            yield (
-                space or (PRIVATE if op.name.endswith("alloca") else None),
-                _buffer(op, results[0].name, type),
-            )
+            default = PRIVATE if op.name.endswith("alloca") else None
+            yield space or default, _buffer(op, results[0].name, type)
         elif op.name.endswith(".local_alloc") and (held := _MEMDESC.search(_header(outline, op))):
             yield WORKGROUP, _buffer(op, results[0].name, f"tensor<{split_list(held[1])[0]}>")
         elif op.name == "llvm.alloca":
@@ -220,20 +212,20 @@ def _padding(outline: Outline, buffers: Iterable[KernelBuffer]) -> int:
 
 def _buffer(op: Op, name: str, type: str) -> KernelBuffer:
     shaped = shaped_type(type)
-    return KernelBuffer(
-        op,
-        name,
-        short_type(type).removeprefix("memref ").partition(" in ")[0],
-        shaped.bytes if shaped else None,
-    )
+    label = short_type(type).removeprefix("memref ").partition(" in ")[0]
+    return KernelBuffer(op, name, label, shaped.bytes if shaped else None)
+
+
+def _space_in(type: str, on_gpu: bool) -> str | None:
+    shaped = shaped_type(type)
+    return space_name(shaped.memory_space, on_gpu) if shaped else None
 
 
 def _attributions(outline: Outline, kernel: Op) -> Iterator[tuple[str | None, KernelBuffer]]:
     for argument in values_of(outline).entry_arguments(kernel) if kernel.dialect == "gpu" else ():
         type = type_of(outline, argument) or ""
-        shaped = shaped_type(type)
         if outline.is_generic(kernel):
-            space = space_name(shaped.memory_space if shaped else None, on_gpu=True)
+            space = _space_in(type, on_gpu=True)
         else:
             space = next(reversed(_ATTRIBUTION.findall(outline.text, kernel.name_end, argument.start)), None)
         yield space, _buffer(kernel, argument.name, type)
@@ -269,7 +261,7 @@ def _global(outline: Outline, op: Op, symbol: str, is_gpu: bool) -> Iterator[tup
         return
     if op.dialect == "memref":
         type = type_of(outline, values_of(outline).results[op.index][0]) or ""
-        if (shaped := shaped_type(type)) and space_name(shaped.memory_space, is_gpu) == WORKGROUP:
+        if _space_in(type, is_gpu) == WORKGROUP:
             yield WORKGROUP, _buffer(op, symbol, type)
         return
     beside = (

@@ -30,6 +30,11 @@ class Op:
     def dialect(self) -> str:
         return self.name.partition(".")[0]
 
+    @property
+    def head_end(self) -> int:
+        """Where its first region starts, or else its end."""
+        return self.regions[0].start if self.regions else self.end
+
     def ancestors(self) -> Iterator[Op]:
         op = self.parent
         while op is not None:

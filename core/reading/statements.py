@@ -148,11 +148,8 @@ def read_statements(text: str, aliases: Aliases, first_line: int = 1) -> Stateme
         if not shape.key:
             continue
         own = names[used : (used := used + len(shape.defines))]
-        if (
-            last
-            and (not shape.starts or (shape.key[0] == "}" and _in_attributes(read, last)))
-            and len(last) < 4000
-        ):
+        goes_on = not shape.starts or (shape.key[0] == "}" and _in_attributes(read, last))
+        if goes_on and 0 < len(last) < 4000:
             last += " " + line
             wrapped[len(read.shapes) - 1] = last
             read.names[-1] += own

@@ -34,9 +34,8 @@ class TomlFile:
     def error(self, message: str, key: str, start: int = 0) -> InputError:
         found = re.compile(rf"^[ \t\[\"']*{re.escape(key)}\b", re.MULTILINE).search(self.text, start)
         offset = found.start() if found else start
-        return InputError(
-            message, self.text.count("\n", 0, offset) + 1 if found or start else 0, file=self._file
-        )
+        line = self.text.count("\n", 0, offset) + 1 if found or start else 0
+        return InputError(message, line, file=self._file)
 
     def refuse_unknown(
         self, given: dict[str, Any], known: Sequence[str], header: str = "", start: int = 0

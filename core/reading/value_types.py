@@ -127,7 +127,7 @@ def _result_type(outline: Outline, value: Value, op: Op, hops: int) -> str | Non
     written = last[1] if last else signature
     if op.name in _DISPATCHES and not outline.is_generic(op):
         # Its results follow its first arrow; a later one is that of the region that counts workgroups.
-        head = outline.text[slice(*outline.own_spans(op)[0])]
+        head = outline.text[op.name_end : op.head_end]
         arrow = next((each for each in top_level_separators(head) if each[0] == "->"), None)
         items = _items(head[arrow.end() :]) if arrow else []
         if value.number >= len(items):
@@ -160,7 +160,7 @@ def _tied_type(outline: Outline, op: Op, tied: Use) -> str | None:
     """A dispatch lists its operands' types, which saves following a long chain of tied results."""
     if op.name not in _DISPATCHES:
         return None
-    head = outline.text[slice(*outline.own_spans(op)[0])]
+    head = outline.text[op.name_end : op.head_end]
     found = _ARGUMENTS_AND_TYPES.search(head)
     names = split_list(found[1]) if found else []
     types = _type_list(head[found.end() :]) if found else []

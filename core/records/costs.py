@@ -17,9 +17,9 @@ class Cost:
     def format(self, amount: int | None) -> str:
         if amount is None:
             return "?"
-        return (
-            f"{amount:,}" if self.noun else (format_time if self.name == "least_ns" else format_bytes)(amount)
-        )
+        if self.noun:
+            return f"{amount:,}"
+        return format_time(amount) if self.name == "least_ns" else format_bytes(amount)
 
     def signed(self, change: int) -> str:
         return ("+" if change >= 0 else "−") + self.format(abs(change))

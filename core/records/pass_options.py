@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import MISSING, Field, fields
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -89,10 +90,8 @@ def _convert(value: str | None, hint: Any) -> object:
             return True
         raise ValueError("needs a value")
     for alternative in alternatives[:-1]:
-        try:
+        with suppress(ValueError):
             return _convert_to(value, alternative)
-        except ValueError:
-            continue
     return _convert_to(value, alternatives[-1])
 
 

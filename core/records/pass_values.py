@@ -34,8 +34,6 @@ def passes_into_l1(passes: Sequence[PassSpec]) -> list[PassSpec]:
     """What has to follow a pipeline that tiles or fuses, for its tiles to be staged in L1."""
     names = {spec.name for spec in passes}
     has_tiles = any(name.startswith(("tile-", "fuse-")) for name in names)
-    return (
-        [spec for spec in _INTO_L1 if spec.name not in names]
-        if has_tiles and "promote-to-l1" not in names
-        else []
-    )
+    if not has_tiles or "promote-to-l1" in names:
+        return []
+    return [spec for spec in _INTO_L1 if spec.name not in names]

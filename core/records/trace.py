@@ -118,9 +118,8 @@ class Trace:
         return list(dict.fromkeys(origin for origin in self.origins if origin.unknown))
 
     def buffer(self, index: int) -> Buffer:
-        origin, cores, data_cores, allocated_at, freed_at, address, per_bank, total = self.buffer_rows[
-            index
-        ].item()
+        row = self.buffer_rows[index].item()
+        origin, cores, data_cores, allocated_at, freed_at, address, per_bank, total = row
         return Buffer(
             index=int(index),
             origin=self.origins[origin],
@@ -156,8 +155,7 @@ class Fault:
 
     @property
     def diagnostic(self) -> Diagnostic:
-        line, column = (self.site.line, self.site.column) if self.site else (0, 0)
-        return Diagnostic(self.message, line, column)
+        return Diagnostic.at(self.site, self.message)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

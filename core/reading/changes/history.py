@@ -111,9 +111,8 @@ def earlier_events(timeline: Timeline, step: int, op: int) -> Iterator[Event]:
 def _is_elsewhere(step: Step, function: str) -> bool:
     if step.function:
         return function not in ("", step.function)
-    return (
-        bool(function) and "dispatch_" in dispatch_of(step) and dispatch_of(step) != dispatch_named(function)
-    )
+    dispatch = dispatch_of(step)
+    return bool(function) and "dispatch_" in dispatch and dispatch != dispatch_named(function)
 
 
 def _function_at(text: str, offset: int) -> str:

@@ -9,7 +9,7 @@ from irlens.core.reading.changes.diff import diff_texts
 from irlens.core.reading.changes.side import Side
 from irlens.core.reading.changes.succession import find_successors
 from irlens.core.reading.outline import Op
-from irlens.core.records.diff import Match, Matching, Row, Run
+from irlens.core.records.diff import Match, Matching, Run
 
 Key = Callable[[Side, Op], Hashable]
 
@@ -27,21 +27,19 @@ class _Matcher:
 
     def run(self) -> Matching:
         old, new = self.old, self.new
-        parts = diff_texts(old.outline.text, new.outline.text).parts
-        rows = [part for part in parts if isinstance(part, Row) and part.kind == "changed"]
-        for part in parts:
-            if isinstance(part, Run):
-                self._match_lines(
-                    ((part.before + n, part.after + n) for n in range(part.length)), False, False
-                )
+        diff = diff_texts(old.outline.text, new.outline.text)
+        rows = [row for row in diff.rows if row.kind == "changed"]
+        runs = (part for part in diff.parts if isinstance(part, Run))
+        same = ((run.before + n, run.after + n) for run in runs for n in range(run.length))
+        self._match_lines(same, False, False)
         self._match_lines(((row.before, row.after) for row in rows if row.rewired), True, False)
-        self._match_by(lambda side, op: side.symbol(op), certain=True)
+        self._match_by(Side.symbol, certain=True)
         self._match_by(
             lambda side, op: side.location(op) and (side.location(op), side.meaning(op)), certain=True
         )
-        self._match_by(lambda side, op: side.location(op), certain=True)
+        self._match_by(Side.location, certain=True)
         self._match_by(lambda side, op: (side.function(op), side.meaning(op)), certain=True)
-        self._match_by(lambda side, op: side.meaning(op), certain=False)
+        self._match_by(Side.meaning, certain=False)
         self._match_by(lambda side, op: side.is_only_one(op) and (side.function(op),), certain=True)
         self._match_lines(((row.before, row.after) for row in rows), True, True)
         self._match_by(lambda side, op: (side.function(op),), certain=False)

@@ -77,9 +77,8 @@ class Side:
     def location(self, op: Op) -> frozenset[str]:
         """The places in the source that the op's location names."""
         if self.has_locations and op not in self._locations:
-            self._locations[op] = self._places_in(
-                self.outline.text[location_start(self.outline, op) : op.end]
-            )
+            written = self.outline.text[location_start(self.outline, op) : op.end]
+            self._locations[op] = self._places_in(written)
         return self._locations.get(op, frozenset())
 
     def _places_in(self, written: str, depth: int = 0) -> frozenset[str]:

@@ -149,14 +149,8 @@ class _Finder:
 
     @cached_property
     def _new_functions(self) -> set[str]:
-        return {
-            "",
-            *(
-                self.new.symbol(op) or op.name
-                for op in self.new.outline.ops
-                if is_function(op) and op.regions
-            ),
-        }
+        defined = (op for op in self.new.outline.ops if is_function(op) and op.regions)
+        return {"", *(self.new.symbol(op) or op.name for op in defined)}
 
     def _expected_index(self, op: Op) -> int:
         """Where the op would be in the new text, going by the matched ops on either side of it."""
@@ -164,9 +158,8 @@ class _Finder:
         low = self.forward[self.kept[at - 1]] if at else Match(-1, -1)
         end = Match(len(self.old.outline.ops), len(self.new.outline.ops))
         high = self.forward[self.kept[at]] if at < len(self.kept) else end
-        return low.after + (op.index - low.before) * max(high.after - low.after, 0) // (
-            high.before - low.before
-        )
+        old_span, new_span = high.before - low.before, max(high.after - low.after, 0)
+        return low.after + (op.index - low.before) * new_span // old_span
 
 
 def _nearest(ops: list[Op], index: int, most: int = _MAX_RIVALS) -> list[Op]:

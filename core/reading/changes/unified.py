@@ -21,9 +21,8 @@ def unified(before: str, after: str, context: int = 3) -> list[str]:
             added += [("+", 0, part.after)] * bool(part.after)
     rows += added
     lines = []
-    for start, end in merged(
-        [(max(n - context, 0), n + context + 1) for n, row in enumerate(rows) if row[0] != " "], 0
-    ):
+    shown = [(max(n - context, 0), n + context + 1) for n, row in enumerate(rows) if row[0] != " "]
+    for start, end in merged(shown, 0):
         hunk = rows[start:end]
         olds, news = [i for _, i, _ in hunk if i], [j for _, _, j in hunk if j]
         lines.append(f"@@ -{min(olds, default=0)},{len(olds)} +{min(news, default=0)},{len(news)} @@")

@@ -108,10 +108,8 @@ _LOOKED_AT = 600  # characters at the start of an op
 def written_name(outline: Outline, op: Op) -> str:
     """The op's name, or for a wrapper such as `torch.operator` that of the op which it stands for."""
     if op.name.endswith((".operator", ".custom_call")):
-        end = min(op.end, op.name_end + _LOOKED_AT)
-        found = _OPERATOR.match(outline.text, op.name_end, end) or _CALLEE.search(
-            outline.text, op.name_end, end
-        )
+        span = op.name_end, min(op.end, op.name_end + _LOOKED_AT)
+        found = _OPERATOR.match(outline.text, *span) or _CALLEE.search(outline.text, *span)
         return next(filter(None, found.groups())) if found else op.name
     return op.name
 
@@ -120,19 +118,18 @@ def action_of(outline: Outline, op: Op, inner: Sequence[Op]) -> Action:
     """`inner` is every op inside it. A loop or a dispatch does what its weightiest op does."""
     if known := _action_by_name_alone(op.name):
         return known
-    text, head_end = outline.text, op.regions[0].start if op.regions else op.end
+    text = outline.text
     if _SCALAR_BODY.match(op.name) or op.name == "linalg.elementwise":
         body = tuple([each.name for each in inner[:-1]])
         if not inner and (short := _SHORT_BODY.search(text, op.name_end, op.end)):
             body = (f"arith.{short[1]}",)
-        if "reduce" not in op.name and text.find("reduction", op.name_end, head_end) < 0:
+        if "reduce" not in op.name and text.find("reduction", op.name_end, op.head_end) < 0:
             return _elementwise(outline, op, body)
-        return _reduction(outline, op, body, _slides(outline, op, head_end))
+        return _reduction(outline, op, body, _slides(outline, op))
     if op.name.endswith((".call", ".dispatch")) and (callee := callee_of(outline, op)):
-        dispatched = _DISPATCHED.search(callee)
-        return action_named(
-            dispatched[1] if dispatched else callee.rstrip("0123456789").rstrip("_") or callee
-        )
+        if dispatched := _DISPATCHED.search(callee):
+            return action_named(dispatched[1])
+        return action_named(callee.rstrip("0123456789").rstrip("_") or callee)
     if inner and op.name != "tensor.pad":
         actions = inner_actions(outline, inner)
         return _fused(actions) if actions else _action_of_scalars(outline, op, inner)
@@ -154,17 +151,13 @@ def inner_actions(outline: Outline, inner: Sequence[Op]) -> list[Action]:
 
 
 def _fused(actions: list[Action]) -> Action:
-    words, products = (
-        {word for each in actions for word in each.word.split(", ")},
-        sum(each.kind is Kind.MATMUL for each in actions),
-    )
+    words = {word for each in actions for word in each.word.split(", ")}
+    products = sum(each.kind is Kind.MATMUL for each in actions)
     if "exp" in words and "sum" in words:
         return action_named("attention" if products > 1 else "softmax")
-    return (
-        action_named("norm")
-        if not products and words & {"sqrt", "rsqrt"} and "sum" in words
-        else max(actions)
-    )
+    if not products and words & {"sqrt", "rsqrt"} and "sum" in words:
+        return action_named("norm")
+    return max(actions)
 
 
 def _action_of_scalars(outline: Outline, op: Op, inner: Sequence[Op]) -> Action:
@@ -228,9 +221,9 @@ def _action_by_name_alone(name: str) -> Action | None:
     return None if says_little else action
 
 
-def _slides(outline: Outline, op: Op, head_end: int) -> bool:
+def _slides(outline: Outline, op: Op) -> bool:
     """Whether a window slides over an operand."""
-    head = outline.text[op.name_end : head_end]
+    head = outline.text[op.name_end : op.head_end]
     aliases = filter(None, map(outline.aliases.get, _MAP_ALIAS.findall(head)))
     maps = [head, *(outline.text[alias.value_start : alias.end] for alias in aliases)]
     return op.name.endswith("_window") or any(map(_WINDOW.search, maps))

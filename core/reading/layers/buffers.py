@@ -10,6 +10,8 @@ from irlens.core.reading.value_types import type_of
 from irlens.core.reading.values import Value, values_of
 from irlens.core.records.diagram import Role
 
+_OVERWRITING = (Kind.MOVE, Kind.ARITHMETIC, Kind.ACTIVATION, Kind.EMBEDDING)
+
 
 @dataclass(slots=True)
 class BufferUse:
@@ -43,9 +45,8 @@ class BufferUses:
             for use in uses:
                 name = (self._root(use.value) or use.value).name.partition("#")[0]
                 writes = may_write(self.outline, use)
-                if (
-                    not writes or use.value in self._parts or self._accumulates(op)
-                ) and name not in found.written:
+                reads = not writes or use.value in self._parts or self._accumulates(op)
+                if reads and name not in found.written:
                     found.read[name] = None
                 if writes:
                     found.written[name] = None
@@ -53,14 +54,9 @@ class BufferUses:
 
     def _accumulates(self, op: Op) -> bool:
         """Whether what it writes may depend on what was there."""
-        return not op.name.endswith(".store") and action_of(
-            self.outline, op, self.outline.subtree(op)[1:]
-        ).kind not in (
-            Kind.MOVE,
-            Kind.ARITHMETIC,
-            Kind.ACTIVATION,
-            Kind.EMBEDDING,
-        )
+        if op.name.endswith(".store"):
+            return False
+        return action_of(self.outline, op, self.outline.subtree(op)[1:]).kind not in _OVERWRITING
 
     def _root(self, value: Value) -> Value | None:
         if value not in self._roots:

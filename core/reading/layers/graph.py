@@ -69,9 +69,8 @@ class Graph:
         names_in = _VALUE.findall
         buffers = BufferUses(outline) if self.has_buffers else None
         writers: dict[Vertex, Vertex] = {}
-        stops = [op.index for op in block.ops[1:]] + [
-            outline.subtree(op)[-1].index + 1 for op in block.ops[-1:]
-        ]
+        stops = [op.index for op in block.ops[1:]]
+        stops += [outline.subtree(op)[-1].index + 1 for op in block.ops[-1:]]
         for op, stop in zip(block.ops, stops, strict=True):
             action = action_of(outline, op, outline.ops[op.index + 1 : stop] if op.regions else ())
             operands = [named[name] for name in names_in(text, op.name_end, op.end) if name in named]
@@ -224,9 +223,9 @@ class Graph:
         else:
             own = self.outline.own_text(op)
         own = own.partition(" loc(")[0]
-        first = _SHAPED.search(
-            own := expand_aliases(self.outline, own) if "!" in own and "<" not in own else own
-        )
+        if "!" in own and "<" not in own:
+            own = expand_aliases(self.outline, own)
+        first = _SHAPED.search(own)
         return _types_in(own[first.start() :]) if first else ()
 
 

@@ -10,9 +10,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache, partial
 from operator import attrgetter
+from typing import TypeVar
 
 from irlens.core.reading.layers.graph import FEWEST_OPS, Graph, Vertex, bodies_in
 from irlens.core.reading.layers.layer import Layer
@@ -25,6 +26,8 @@ from irlens.core.reading.symbols import functions, symbol_of
 from irlens.core.records.source import InputError
 from irlens.core.support.collector import collector_paused
 from irlens.core.support.phrasing import counted, suggestion
+
+Item = TypeVar("Item")
 
 _MOST_KERNELS = 16
 _MOST_MODELS = 256  # any more functions are a library of kernels, whatever their size
@@ -135,17 +138,23 @@ class Layers:
         vertices = model.graph.vertices
         return model, vertices[bisect_left(vertices, inner.start, key=attrgetter("start"))]
 
+    def by_vertex(self, items: Iterable[tuple[int, Item]]) -> dict[Vertex, list[Item]]:
+        """Each comes with an outline index, and goes to the op that computes there or that it serves."""
+        found: dict[Vertex, list[Item]] = {}
+        for op, item in items:
+            if place := self.vertex_of(op):
+                found.setdefault(place[1].owner or place[1], []).append(item)
+        return found
+
     def around(self, op: int) -> list[Layer]:
         """The layers that hold the op of this outline index, outermost first. A run precedes its repeat."""
         found = self.vertex_of(op)
         return found[0].around(found[1]) if found else []
 
     def model_of(self, layer: Layer) -> Model:
-        while layer.parent:
-            layer = layer.parent
-        if layer not in self._by_root:
+        if (root := layer.root) not in self._by_root:
             self._by_root = {model.root: model for model in self._models.values() if model}
-        return self._by_root[layer]
+        return self._by_root[root]
 
     def ops_in(self, layer: Layer) -> set[int]:
         """The outline indices of its ops at any depth, with the quiet ones that serve nothing else."""

@@ -96,6 +96,11 @@ class Layer:
             parent = parent.parent
         return f"{parent.path}/{self.label}".lstrip("/") if parent else ""
 
+    @property
+    def root(self) -> Layer:
+        """The layer that stands for its function."""
+        return self.parent.root if self.parent else self
+
     def ancestors(self) -> Iterator[Layer]:
         """Innermost first, without the function."""
         layer = self.parent

@@ -32,11 +32,9 @@ def scopes_of(graph: Graph) -> dict[Vertex, Path]:
         return _plain_scopes(graph) if any(location_of(graph, vertex).names for vertex in sample) else {}
     scopes = {vertex: scope_path(location_of(graph, vertex).names) for vertex in graph.data}
     for vertex, scope in scopes.items():  # an op that a pass made may have lost its location
-        if (
-            not scope
-            and vertex.inputs
-            and (vertex.action.kind is Kind.MOVE or not location_of(graph, vertex).names)
-        ):
+        if scope or not vertex.inputs:
+            continue
+        if vertex.action.kind is Kind.MOVE or not location_of(graph, vertex).names:
             scopes[vertex] = scopes.get(vertex.inputs[-1], ())
     return scopes if len(set(scopes.values())) > 1 else {}
 
@@ -91,9 +89,8 @@ def by_paths(units: list[Unit], depth: int = -1) -> list[Layer]:
     is_top = depth < 0
     depth = len(common_path([unit.path for unit in units])) if is_top else depth
     parts: list[Layer] = []
-    for is_named, group in groupby(
-        _groups(units, depth, "", len(units) * is_top), lambda part: part.is_named
-    ):
+    groups = _groups(units, depth, "", len(units) * is_top)
+    for is_named, group in groupby(groups, lambda part: part.is_named):
         found = list(group)
         if not is_named and len(found) > _FEW_UNITS:
             found = arrange([leaf(part.units[0]) for part in found])

@@ -48,11 +48,8 @@ def weights_of(graph: Graph, vertex: Vertex) -> list[Weight]:
     for source in graph.sources(vertex):
         if source.action.kind:
             continue
-        opening = (
-            -1
-            if source.is_argument
-            else text.find("dense<", source.start, min(source.end, source.start + 300))
-        )
+        head_end = min(source.end, source.start + 300)
+        opening = -1 if source.is_argument else text.find("dense<", source.start, head_end)
         is_splat = opening >= 0 and text[opening + 6] not in '["'
         if is_splat and vertex.action.kind < Kind.MATMUL:
             continue
@@ -82,9 +79,8 @@ def location_of(graph: Graph, vertex: Vertex) -> Location:
 @lru_cache(maxsize=4096)
 def scope_path(names: tuple[str, ...]) -> Path:
     """The scopes around an op, outermost first, from the names in its location."""
-    if modules := [
-        name for name in reversed(names) if "::" in name and not name.startswith(("aten", "onnx"))
-    ]:
+    modules = [name for name in reversed(names) if "::" in name and not name.startswith(("aten", "onnx"))]
+    if modules:
         parts = [part.rpartition("::")[2] for name in modules for part in name.split("/") if "::" in part]
     elif scoped := next((name for name in names if "/" in name), None):
         parts = [part for part in scoped.split("/")[:-1] if not _TRANSFORM.match(part)]

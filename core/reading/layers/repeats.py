@@ -139,13 +139,10 @@ def mark_odd_ones(parts: list[Layer]) -> None:
     """Says how a block beside a run differs from that run's, unless others differ in the same way."""
     counts = Counter(part.signature for part in parts if part.repeats == 1)
     for place, part in enumerate(parts):
+        if part.repeats > 1 or counts[part.signature] > 1:
+            continue
         for run in parts[max(place - 1, 0) : place + 2][::-1]:
-            if (
-                part.repeats == 1
-                and counts[part.signature] == 1
-                and run.name != "stage"
-                and resembles(part, run)
-            ):
+            if run.name != "stage" and resembles(part, run):
                 part.differs = _difference(run.split()[0], part)
 
 
@@ -155,11 +152,9 @@ def resembles(part: Layer, run: Layer) -> bool:
         return False
     block = run.split()[0]
     is_whole = block.is_block or block.is_named or len(block.units) > _SMALLEST_BLOCK
-    return (
-        is_whole
-        and part.signature != block.signature
-        and _likeness(_words([block]), _words([part])) >= _LIKENESS
-    )
+    if not is_whole or part.signature == block.signature:
+        return False
+    return _likeness(_words([block]), _words([part])) >= _LIKENESS
 
 
 def _difference(block: Layer, odd: Layer) -> str:

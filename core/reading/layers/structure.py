@@ -66,9 +66,8 @@ def _stage(parts: list[Layer]) -> Layer:
     if len(parts) == 1:
         return parts[0]
     ends = parts[0], parts[-1]
-    stage = Layer.around(
-        " to ".join(each.name for each in ends) if all(each.is_named for each in ends) else "", parts
-    )
+    name = " to ".join(each.name for each in ends) if all(each.is_named for each in ends) else ""
+    stage = Layer.around(name, parts)
     if len(parts) > MOST_PARTS:
         stage.split = partial(finish, parts)
     return stage
@@ -110,11 +109,8 @@ def cells(parts: list[Layer]) -> list[Layer]:
             cell.append(part)
         else:
             found.append(cell := [part])
-        if (
-            len(part.units) == 1
-            and (len(cell) > 1 or part.kind >= Kind.MATMUL or part.kind is Kind.NORM)
-            and first.action.word != "matmul"
-        ):
+        may_go_on = len(cell) > 1 or part.kind >= Kind.MATMUL or part.kind is Kind.NORM
+        if may_go_on and len(part.units) == 1 and first.action.word != "matmul":
             ending_in[first] = cell
     return [cell[0] if len(cell) == 1 else Layer.around("", cell) for cell in found]
 
@@ -145,10 +141,8 @@ def _stretches(parts: list[Layer], counts_arguments: bool) -> list[list[Layer]]:
             max([at for at in users[place] if at - place <= longest and at < stop], default=0)
             for place in range(start, stop)
         ]
-        skip = max(
-            [at for at in (users[start - 1] if start else entry) if at < min(stop, start + longest)],
-            default=0,
-        )
+        entering = users[start - 1] if start else entry
+        skip = max([at for at in entering if at < min(stop, start + longest)], default=0)
         before = list(accumulate(reaches, max, initial=skip))
         cuts = [at for at in range(start + 1, stop) if before[at - start - (at in used)] < at]
         for first, last in pairwise([start, *cuts, stop]):
@@ -189,10 +183,9 @@ def _users_of_first_argument(parts: list[Layer]) -> list[int]:
 
 def _is_add(part: Layer) -> bool:
     """Fusion may have made the sum part of a norm."""
-    action = part.units[0].action
     unit = part.units[0]
-    is_fused = len(unit.inputs) > 1 and (action.kind is Kind.NORM or bool(unit.fused))
-    return len(part.units) == 1 and (is_fused or "add" in action.word.split(", "))
+    is_fused = len(unit.inputs) > 1 and (unit.action.kind is Kind.NORM or bool(unit.fused))
+    return len(part.units) == 1 and (is_fused or "add" in unit.action.word.split(", "))
 
 
 def _fork(parts: list[Layer]) -> Layer:
@@ -201,11 +194,8 @@ def _fork(parts: list[Layer]) -> Layer:
         return parts[0]
     units = [unit for part in parts for unit in part.units]
     join = len(parts) - 1 - (parts[-1].kind is Kind.ACTIVATION)
-    kinds, is_residual = (
-        [each.kind for unit in units for each in (unit.action, *unit.fused)],
-        _is_add(parts[join]),
-    )
-    attentions = sum(map(_attends, units))
+    kinds = [each.kind for unit in units for each in (unit.action, *unit.fused)]
+    is_residual, attentions = _is_add(parts[join]), sum(map(_attends, units))
     name = ""
     if attentions == 1:
         name = "attention"

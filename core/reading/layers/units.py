@@ -158,9 +158,8 @@ def _forked_at_entry(inputs: list[Vertex], chain_of: Mapping[Vertex, list[Vertex
     chain = chain_of.get(max(inputs, key=lambda vertex: vertex.start))
     if chain is None or chain[0].action.kind >= Kind.EMBEDDING or len(chain[0].inputs) != 1:
         return None
-    return (
-        chain if all(chain_of.get(each) is chain or each is chain[0].inputs[0] for each in inputs) else None
-    )
+    is_own = all(chain_of.get(each) is chain or each is chain[0].inputs[0] for each in inputs)
+    return chain if is_own else None
 
 
 def _pieces(chain: list[Vertex]) -> Iterator[list[Vertex]]:
@@ -263,11 +262,9 @@ def _idiom(piece: list[Vertex]) -> Action:
         return Action(Kind.OTHER, "rotary")
     if words == {"compare", "select"}:
         return Action(Kind.ACTIVATION, "relu")
-    return (
-        strongest
-        if strongest.kind in (Kind.REDUCTION, Kind.POOL)
-        else Action(Kind.OTHER, summary(tuple(actions)))
-    )
+    if strongest.kind in (Kind.REDUCTION, Kind.POOL):
+        return strongest
+    return Action(Kind.OTHER, summary(tuple(actions)))
 
 
 @lru_cache(maxsize=256)

@@ -56,11 +56,8 @@ def find_headers(source: Source, start: int = 0) -> Iterator[tuple[int, Header]]
 @lru_cache(maxsize=1024)
 def _parse(line: bytes) -> Header | None:
     found = _HEADER.match(tidy(line.decode(errors=STRAY_BYTES)).strip("\n").rpartition("\n")[2])
-    if (
-        not found
-        or _QUOTED.search(found["noise"])
-        or not (title := _TITLE.fullmatch(found["title"].rstrip()))
-    ):
+    title = found and _TITLE.fullmatch(found["title"].rstrip())
+    if not found or not title or _QUOTED.search(found["noise"]):
         return None
     return Header(
         title["new"] or title["old"] or title["class"],

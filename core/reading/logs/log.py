@@ -127,9 +127,8 @@ class Log:
     def _read_on(self) -> None:
         """Reads from the last known dump, since more of it, or of what follows it, may have come."""
         known = bool(self._spans)
-        found = chain(
-            find_headers(self._source, self._spans[-1][0] if known else 0), [(self._source.size, None)]
-        )
+        headers = find_headers(self._source, self._spans[-1][0] if known else 0)
+        found = chain(headers, [(self._source.size, None)])
         for step in self._alone:
             self._steps[step.index] = step
         output, is_cut = "", False
@@ -146,9 +145,8 @@ class Log:
                     is_cut = True
                     break
                 else:
-                    self._add_step(
-                        header, dump, (start, end), "\n".join(filter(None, [output, header.noise]))
-                    )
+                    output = "\n".join(filter(None, [output, header.noise]))
+                    self._add_step(header, dump, (start, end), output)
                 output = dump.output
         if not self._steps:
             raise InputError(_NO_DUMPS, file=self._source.name)
@@ -207,9 +205,8 @@ class Log:
 
     def _parse(self, start: int, end: int) -> Dump:
         dump = read_dump(self._text(start, min(end, start + MAX_TEXT_BYTES)))
-        if (dump.prologue or dump.epilogue) and not dump.body.startswith(
-            ("module", '"builtin.module', "builtin.module")
-        ):
+        is_module = dump.body.startswith(("module", '"builtin.module', "builtin.module"))
+        if (dump.prologue or dump.epilogue) and not is_module:
             # In another module these aliases would mean something else.
             aliases = Aliases(dump.prologue + dump.epilogue)
             return replace(dump, prologue="", body=aliases.spelled_out(dump.body), epilogue="")
