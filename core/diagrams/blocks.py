@@ -23,6 +23,10 @@ class Block:
     routes: list[Route] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
 
+    def taken(self) -> list[Rect]:
+        """Its nodes, boxes and labels."""
+        return [*self.rects.values(), *(route.label_rect for route in self.routes if route.label_rect)]
+
     def place(self, other: "Block", dx: float, dy: float) -> None:
         self.width, self.height = max(self.width, dx + other.width), max(self.height, dy + other.height)
         self.rects.update((id, rect.moved(dx, dy)) for id, rect in other.rects.items())
@@ -55,8 +59,7 @@ def shortcut(edge: Edge, source: Rect, target: Rect) -> Route:
 
 
 def trimmed(block: Block) -> Block:
-    rects = [*block.rects.values(), *(route.label_rect for route in block.routes if route.label_rect)]
-    corners = [corner for rect in rects for corner in ((rect.x, rect.y), (rect.right, rect.bottom))]
+    corners = [corner for rect in block.taken() for corner in ((rect.x, rect.y), (rect.right, rect.bottom))]
     xs, ys = zip(*corners, *(point for route in block.routes for point in route.points), strict=True)
     moved = Block()
     moved.place(block, -min(xs), -min(ys))

@@ -19,10 +19,8 @@ def with_removed(diagram: Diagram, earlier: Diagram, matching: Matching) -> Diag
     gone = [node for node in earlier.nodes if node.site and node.site.op in removed]
     if not gone or diagram.lanes != earlier.lanes:
         return diagram
-    boxes, ids = (
-        _survivors(earlier.boxes, diagram.boxes, matching),
-        _survivors(earlier.nodes, diagram.nodes, matching),
-    )
+    boxes = _survivors(earlier.boxes, diagram.boxes, matching)
+    ids = _survivors(earlier.nodes, diagram.nodes, matching)
     parents = {box.id: box.parent for box in earlier.boxes}
     ghosts = {}
     for node in gone[:_MOST_GHOSTS]:
@@ -42,15 +40,14 @@ def with_removed(diagram: Diagram, earlier: Diagram, matching: Matching) -> Diag
         if edge.style != "invisible" and edge.source in ids and edge.target in ids
         if edge.source in ghosts or edge.target in ghosts
     ]
-    left_out = (
-        f"{len(gone) - len(ghosts):,} more removed ops are not drawn." if len(gone) > len(ghosts) else ""
-    )
+    left_out = len(gone) - len(ghosts)
+    note = f"{left_out:,} more removed ops are not drawn." if left_out else ""
     return replace(
         diagram,
         nodes=(*diagram.nodes, *ghosts.values()),
         edges=(*diagram.edges, *edges),
         legend=(*diagram.legend, (Role.BAD, "removed")),
-        note=f"{diagram.note} {left_out}".strip(),
+        note=f"{diagram.note} {note}".strip(),
     )
 
 

@@ -46,17 +46,9 @@ class _Port:
         return self.stack.y + self.offset
 
 
-def place_in_columns(
-    column_of: Mapping[str, int],
-    inside: Mapping[str, Sequence[str]],
-    sizes: Mapping[str, Size],
-    edges: Sequence[Edge],
-) -> Block:
+class Columns:
     """`inside` has the nodes of each open box, and `sizes` the size of its header."""
-    return _Columns(column_of, inside, sizes, edges).block()
 
-
-class _Columns:
     def __init__(
         self,
         column_of: Mapping[str, int],
@@ -108,9 +100,8 @@ class _Columns:
         for edge, path in zip(self.edges, self.paths, strict=True):
             if path and edge.label:
                 first = path[0].stack.column
-                label_widths[first] = max(
-                    label_widths[first], _NODE_GAP + label_size(label_rows(edge.label))[0]
-                )
+                width = _NODE_GAP + label_size(label_rows(edge.label))[0]
+                label_widths[first] = max(label_widths[first], width)
         sides = []
         for column, label_width in zip(self.columns, label_widths, strict=True):
             width = max(self._width(stack.id) for stack in column if stack.id)

@@ -101,12 +101,8 @@ def _fitting(tree: Tree, root: str | None, budget: int, chunks: set[str]) -> set
         id, depth = pending.popleft()
         inside = tree.children.get(id, [])
         is_alone = count == len(opened) + 1
-        if (
-            inside
-            and id not in chunks
-            and depth < _DEEPEST_OPEN
-            and (is_alone or count + len(inside) <= budget)
-        ):
+        has_room = is_alone or count + len(inside) <= budget
+        if inside and has_room and id not in chunks and depth < _DEEPEST_OPEN:
             opened.add(id)
             count += len(inside)
             pending.extend((child, depth + 1) for child in inside)
@@ -136,9 +132,9 @@ def _redirect_edges(folded: Folded, edges: tuple[Edge, ...], shown_as: dict[str,
         merged = replace(drawn[0], source=source, target=target, ranks=any(edge.ranks for edge in bundle))
         if len({edge.label for edge in drawn}) > 1 or len({edge.source for edge in drawn}) > 1:
             merged = replace(merged, label=counted(len(drawn), "edge"))
-        folded.edges.append(
-            merged if len({edge.role for edge in drawn}) == 1 else replace(merged, role=Role.PLAIN)
-        )
+        if len({edge.role for edge in drawn}) > 1:
+            merged = replace(merged, role=Role.PLAIN)
+        folded.edges.append(merged)
 
 
 def _implied(pairs: list[tuple[str, str]], order: list[str]) -> set[tuple[str, str]]:

@@ -61,9 +61,8 @@ def place_in_lanes(
 
     block = Block(*turned((length, tops[-1])), {id: turned_rect(cell.rect) for id, cell in nodes.items()})
     for index, name in enumerate(names):
-        block.bands.append(
-            Band(name, index, turned_rect(Rect(0, tops[index], length, tops[index + 1] - tops[index] - 3)))
-        )
+        band = Rect(0, tops[index], length, tops[index + 1] - tops[index] - 3)
+        block.bands.append(Band(name, index, turned_rect(band)))
     for index, path in paths.items():
         *points, tip = map(turned, _curve(path, starts, ends))
         label = turned_rect(path[1].rect) if path[1].length else None
@@ -113,9 +112,7 @@ def _spread_along(
         for before, after in pairwise(path):
             if abs(before.middle - after.middle) > 1:
                 gaps[min(before.column, after.column)] = _TURN_GAP
-    starts = list(
-        accumulate((length + gap for length, gap in zip(lengths, gaps, strict=True)), initial=start)
-    )[:-1]
+    *starts, _ = accumulate((length + gap for length, gap in zip(lengths, gaps, strict=True)), initial=start)
     for cell in cells:
         cell.x = starts[cell.column] + (lengths[cell.column] - cell.length) / 2
     return starts, [x + length for x, length in zip(starts, lengths, strict=True)]

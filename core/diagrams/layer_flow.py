@@ -75,9 +75,8 @@ class Flow:
                 is_inside = home and home is homes.get(source) and home not in sight.open
                 key = argument_id(source.op, source.start) if source.is_argument else source
                 if (key, vertex) in self._joined:
-                    self.shapes.setdefault(
-                        self._end(model, source, source, "from") or "", shape_of(model.graph, source)
-                    )
+                    start = self._end(model, source, source, "from") or ""
+                    self.shapes.setdefault(start, shape_of(model.graph, source))
                 elif not is_inside and not self._is_between_repeats(source, vertex):
                     self._add_edge(model, sight.counterpart(source), sight.counterpart(vertex))
 
@@ -92,22 +91,18 @@ class Flow:
 
     def _add_edge(self, model: Model, source: Vertex, target: Vertex, own: Edge | None = None) -> None:
         """`own` is the view's edge, of which only the source is out of sight."""
-        if source not in self.sight.homes and target not in self.sight.homes:
+        homes = self.sight.homes
+        if source not in homes and target not in homes:
             return
         origins = self._passed.get(source, [source])
         end = own.target if own else self._end(model, target, source, "to")
         if end is None:
-            self._passed[target] = list(dict.fromkeys([*self._passed.get(target, ()), *origins]))[
-                :_MOST_PASSED
-            ]
+            passed = dict.fromkeys([*self._passed.get(target, ()), *origins])
+            self._passed[target] = list(passed)[:_MOST_PASSED]
             return
         for origin in origins:
             start = self._end(model, origin, origin, "from")
-            if (
-                start
-                and start != end
-                and (origin in self.sight.homes or target in self.sight.homes or not self.sight.top)
-            ):
+            if start and start != end and (origin in homes or target in homes or not self.sight.top):
                 if start not in self.shapes:
                     self.shapes[start] = shape_of(model.graph, origin)
                 self.edges[replace(own, source=start) if own else Edge(start, end)] = None

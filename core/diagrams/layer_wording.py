@@ -17,9 +17,9 @@ _LONGEST_CONTENTS = 48
 def role_of_layer(layer: Layer) -> Role:
     if layer.differs:
         return Role.WARNING
-    return (
-        Role.COMPUTE if layer.kind >= Kind.EMBEDDING else Role.VIEW if layer.kind <= Kind.MOVE else Role.PLAIN
-    )
+    if layer.kind >= Kind.EMBEDDING:
+        return Role.COMPUTE
+    return Role.VIEW if layer.kind <= Kind.MOVE else Role.PLAIN
 
 
 def layer_lines(model: Model, layer: Layer, shown: Layer, is_open: bool, with_size: bool) -> list[Line]:
@@ -31,10 +31,8 @@ def layer_lines(model: Model, layer: Layer, shown: Layer, is_open: bool, with_si
     texts = [contents if contents != layer.name else "", shapes_through(model.graph, layer), size]
     if is_open and shown is not layer:
         texts.append(f"drawn: {shown.label}")
-    return [
-        *(Line(text) for text in texts if text),
-        *[Line(layer.differs, stressed=True)] * bool(layer.differs),
-    ]
+    lines = [*map(Line, texts), Line(layer.differs, stressed=True)]
+    return [line for line in lines if line.text]
 
 
 def _contents(layer: Layer) -> str:

@@ -165,12 +165,10 @@ class _Placer:
         if self.sight.top or not (holders or is_open):
             return
         names = [f"@{symbol}" if (symbol := symbol_of(self.outline, op)) else op.name for op in holders]
-        are_functions = all(op.name.endswith(".func") for op in holders)
+        noun = "other function" if all(op.name.endswith(".func") for op in holders) else "other definition"
         self.items[OTHERS] = Box(
             OTHERS,
-            counted(len(holders), "other function" if are_functions else "other definition")
-            if holders
-            else "globals",
+            counted(len(holders), noun) if holders else "globals",
             () if is_open else tuple(map(Line, at_most(4, names))),
             Role.MUTED,
             self.outline.site(holders[0]) if holders else None,

@@ -11,7 +11,7 @@ from typing import Literal
 import networkx as nx
 
 from irlens.core.diagrams.blocks import Block, pack
-from irlens.core.diagrams.columns import place_in_columns
+from irlens.core.diagrams.columns import Columns
 from irlens.core.diagrams.dot import place_with_dot
 from irlens.core.diagrams.dot_source import Graph
 from irlens.core.diagrams.folding import Folded, fold, summarised
@@ -58,14 +58,13 @@ def _in_columns(diagram: Diagram, folded: Folded, cards: dict[str, Card]) -> Blo
     places = {id: place for place, id in enumerate(folded.tree.items)}
     inside = {id: sorted(folded.tree.children[id], key=places.__getitem__) for id in folded.open}
     sizes = {id: (card.face.width, card.face.height) for id, card in cards.items()}
-    return place_in_columns({id: numbers[id] for id in tops}, inside, sizes, folded.edges)
+    return Columns({id: numbers[id] for id in tops}, inside, sizes, folded.edges).block()
 
 
 def _note(diagram: Diagram, folded: Folded) -> str:
     sentences = [diagram.note]
-    if collapsed := sum(
-        folded.is_collapsed(id) and bool(folded.tree.children.get(id)) for id in folded.visible
-    ):
+    collapsed = sum(folded.is_collapsed(id) and bool(folded.tree.children.get(id)) for id in folded.visible)
+    if collapsed:
         sentences.append(f"{counted(collapsed, 'box is', 'boxes are')} collapsed.")
     if folded.edges_left_out:
         sentences.append("Those of their edges that a longer path implies are left out.")
@@ -85,12 +84,10 @@ def _card(folded: Folded, id: str) -> Card:
     tooltip = item.tooltip
     if not tooltip and (face.title, face.rows) != (item.title, item.lines):
         tooltip = "\n".join([item.title, *(line.text for line in item.lines)])
-    card = Card(
-        id, kind, Rect(0, 0, face.width, face.height), face, item.role, item.site, covers, tooltip, None
-    )
+    rect = Rect(0, 0, face.width, face.height)
     if isinstance(item, Node):
-        return replace(card, action=item.action)
-    return replace(card, layer=item.layer, heat=item.heat)
+        return Card(id, kind, rect, face, item.role, item.site, covers, tooltip, item.action)
+    return Card(id, kind, rect, face, item.role, item.site, covers, tooltip, None, item.layer, item.heat)
 
 
 class _Arranger:
@@ -133,9 +130,8 @@ class _Arranger:
         sizes = {id: (block.width, block.height) for id, block in alone.items()}
         lane_of = {id: self._lane(id) for id in members}
         if self.diagram.lanes and any(lane_of.values()):
-            block = place_in_lanes(
-                lane_of, sizes, edges, self.diagram.lanes, self.diagram.direction == "down"
-            )
+            down = self.diagram.direction == "down"
+            block = place_in_lanes(lane_of, sizes, edges, self.diagram.lanes, down)
         elif edges:
             direction = "down" if self.diagram.is_layered else self.diagram.direction
             block = place_with_dot(Graph(members, clusters, sizes, edges, direction))

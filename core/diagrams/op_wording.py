@@ -50,11 +50,8 @@ def title_of(outline: Outline, op: Op) -> str:
     if word == "copy" and len(operands[op.index]) == 2:
         source, target = (shaped_type(type_of(outline, use.value) or "") for use in operands[op.index])
         if source and target and source.shape != target.shape:
-            return (
-                "transpose"
-                if len(source.shape or ()) == len(target.shape or ()) and source.bytes == target.bytes
-                else "broadcast"
-            )
+            has_same_rank = len(source.shape or ()) == len(target.shape or ())
+            return "transpose" if has_same_rank and source.bytes == target.bytes else "broadcast"
     return word
 
 

@@ -19,10 +19,7 @@ _FEW_BOXES, _FEW_MODELS = 6, 4
 
 def layer_id(layer: Layer) -> str:
     """It stays the same from step to step."""
-    root = layer
-    while root.parent:
-        root = root.parent
-    return f"{LAYER_ID}{root.name}/{layer.path}"
+    return f"{LAYER_ID}{layer.root.name}/{layer.path}"
 
 
 def revealing(layers: Layers, focus: Focus, op: int) -> Focus:
@@ -82,11 +79,9 @@ class Sight:
         self.open: set[Layer] = set()
         self.homes: dict[Vertex, Layer | None] = {}  # for each op that is not in a repeat left out
         self.left_out: dict[Vertex, tuple[Layer, Layer]] = {}  # for the others, their run and their repeat
+        are_many = len(self.models) > _FEW_MODELS
         for model in self.models:
-            is_one_of_many = len(self.models) > _FEW_MODELS
-            self._at_first = (
-                set() if is_one_of_many else self._open_at_first(self.top or model.whole or model.root)
-            )
+            self._at_first = set() if are_many else self._open_at_first(self.top or model.whole or model.root)
             if self.top:
                 self._add_box(self.top, None)
             else:
@@ -116,11 +111,8 @@ class Sight:
             if is_bulk and has_layers and count + self._parts(layer) + _ways_in(layer) <= _MOST_AT_FIRST:
                 opened.add(layer)
                 count += self._parts(layer)
-        return (
-            opened
-            if top.parent is None or top.name[:1] == "@" or top.repeats > 1 or count < _FEW_BOXES
-            else {top}
-        )
+        is_function = top.parent is None or top.name[:1] == "@"
+        return opened if is_function or top.repeats > 1 or count < _FEW_BOXES else {top}
 
     def _parts(self, layer: Layer) -> int:
         return len(self.shown_repeat(layer).parts)

@@ -3,7 +3,7 @@
 from bisect import bisect
 from dataclasses import replace
 from itertools import pairwise
-from math import ceil, hypot
+from math import ceil, dist
 
 from irlens.core.diagrams.blocks import Block, trimmed
 from irlens.core.records.layout import Point, Route
@@ -19,9 +19,8 @@ def wrapped(block: Block) -> Block:
         return block
     gaps = _gaps(block)
     counts = range(2, min(ceil(block.height / _SCREEN_HEIGHT), _MOST_COLUMNS) + 1) if gaps else ()
-    best = max(
-        (_in_columns(block, _cuts(gaps, block.height, count)) for count in counts), key=_fit, default=block
-    )
+    trials = (_in_columns(block, _cuts(gaps, block.height, count)) for count in counts)
+    best = max(trials, key=_fit, default=block)
     return best if _fit(best) > 1.15 * _fit(block) and _fit(best) > 0.35 else block
 
 
@@ -31,8 +30,7 @@ def _fit(block: Block) -> float:
 
 def _gaps(block: Block) -> dict[float, int]:
     """The heights at which nothing but a few edges passes, each with their number."""
-    rects = [*block.rects.values(), *(route.label_rect for route in block.routes if route.label_rect)]
-    spans = [(rect.y, rect.bottom) for rect in rects]
+    spans = [(rect.y, rect.bottom) for rect in block.taken()]
     spans += [
         (route.tip[1], route.points[0][1]) for route in block.routes if route.tip[1] < route.points[0][1]
     ]
@@ -53,7 +51,7 @@ def _cuts(gaps: dict[float, int], height: float, count: int) -> list[float]:
 def _in_columns(block: Block, cuts: list[float]) -> Block:
     pieces = [_split(route.points, cuts) for route in block.routes]
     xs: list[list[float]] = [[] for _ in range(len(cuts) + 1)]
-    for rect in (*block.rects.values(), *(route.label_rect for route in block.routes if route.label_rect)):
+    for rect in block.taken():
         xs[bisect(cuts, rect.y)] += rect.x, rect.right
     crossing: list[list[float]] = [[] for _ in cuts]  # where edges leave each column
     for parts in pieces:
@@ -122,8 +120,7 @@ def _rounded(corners: list[Point]) -> list[Point]:
     points = []
     for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
         enter, leave = (
-            _between(corner, each, min(_CORNER / (hypot(each[0] - corner[0], each[1] - corner[1]) or 1), 0.5))
-            for each in (before, after)
+            _between(corner, each, min(_CORNER / (dist(corner, each) or 1), 0.5)) for each in (before, after)
         )
         points += [enter, enter, enter, corner, corner, leave]
     return [*points, *[corners[-1]] * 3]
