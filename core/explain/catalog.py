@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 from typing import TYPE_CHECKING, Protocol, cast
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ class View:
     name: str
     title: str
     question: str
-    package: str  # below `irlens.core`; it holds `view.py`, and may hold `sections.py`
+    package: str  # below `irlens.core`; it holds `view.py`, and may hold `sections.py` and `choices.py`
     settings: tuple[Setting, ...] = ()
     is_summary: bool = False  # it is short for a model of any size, so it is drawn in layers only on request
     reads_earlier_steps: bool = False
@@ -41,6 +43,11 @@ class View:
     def load(self) -> Analysis:
         # Imported late, so that the window and the outline-only views start without xDSL.
         return cast(Analysis, import_module(f"irlens.core.{self.package}.view"))
+
+    def extra(self, name: str) -> ModuleType | None:
+        """Its `sections.py` or its `choices.py`, if it has one."""
+        module = f"irlens.core.{self.package}.{name}"
+        return import_module(module) if find_spec(module) else None
 
 
 _PLATFORM = Setting("platform", "Platform", "The physical devices present at start-up, as TOML")

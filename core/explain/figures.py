@@ -32,10 +32,7 @@ def readings(name: str, request: ViewRequest, layers: Layers, boxes: Sequence[La
     if name == "weights":
         sizes = {layer: layers.model_of(layer).weight_bytes(layer) for layer in boxes}
         return {layer: Reading(size, f"weights: {format_bytes(size)}") for layer, size in sizes.items()}
-    by_vertex: dict[Vertex, list[float | None]] = {}
-    for op, amount in _copies(request) if name == "copied-bytes" else _work(name, request):
-        if found := layers.vertex_of(op):
-            by_vertex.setdefault(found[1].owner or found[1], []).append(amount)
+    by_vertex = layers.by_vertex(_copies(request) if name == "copied-bytes" else _work(name, request))
     return {layer: _reading(name, layer, by_vertex) for layer in boxes}
 
 
@@ -68,12 +65,10 @@ def _copies(request: ViewRequest) -> Amounts:
 
 
 def _work(name: str, request: ViewRequest) -> Amounts:
-    ops = [op for op in _simulated(request.text, request.function, request.device) if op.site]
+    ops = [(op.site.op, op) for op in _simulated(request.text, request.function, request.device) if op.site]
     field = {"l1-peak": "l1.total", "flop": "flops", "dram-bytes": "dram_bytes", "time": "least_ns"}[name]
-    amounts: list[tuple[int, float | None]] = [(op.site.op, attrgetter(field)(op)) for op in ops if op.site]
-    return amounts + [
-        (op.site.op, None) for op in ops if op.site and name == "l1-peak" and not op.l1.is_whole
-    ]
+    unknown = [(index, None) for index, op in ops if name == "l1-peak" and not op.l1.is_whole]
+    return [*((index, attrgetter(field)(op)) for index, op in ops), *unknown]
 
 
 @lru_cache(maxsize=2)

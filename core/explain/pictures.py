@@ -1,7 +1,7 @@
 """A view's picture as the user has chosen to see it: in layers, with the findings counted on each."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -41,7 +41,8 @@ def diagram_of(view: str, request: ViewRequest, focus: Focus | None = None) -> D
         is_flat = focus.isolate is not None or (VIEWS[view].is_summary and not (focus.layer or focus.figure))
         if is_flat or not (focus.layer or drawn_in_layers(layers, request.function)):
             return _drawn(view, request)
-        findings = _by_vertex(layers, findings_of(view, request))
+        marked = (each for each in findings_of(view, request) if each.marks)
+        findings = layers.by_vertex((each.marks[0].site.op, each) for each in marked)
         if focus.layer:
             layers.named(focus.layer, request.function)
         if not is_dataflow and len(findings) <= _FEW_FINDINGS:
@@ -86,14 +87,6 @@ def _items_in_models(diagram: Diagram, layers: Layers) -> int:
     ops = [site.op for site in sites if site] + [op for node in diagram.nodes for op in node.covers]
     found = map(layers.vertex_of, ops)
     return sum(each is not None and bool(each[0].root.children) for each in found)
-
-
-def _by_vertex(layers: Layers, findings: Sequence[Finding]) -> dict[Vertex, list[Finding]]:
-    found: dict[Vertex, list[Finding]] = {}
-    for finding in findings:
-        if finding.marks and (place := layers.vertex_of(finding.marks[0].site.op)):
-            found.setdefault(place[1].owner or place[1], []).append(finding)
-    return found
 
 
 def _cost(finding: Finding) -> int:

@@ -85,13 +85,9 @@ def _ops(layers: Layers, ops: list[Op], query: str) -> Iterator[Hit]:
         else:
             others.append(op)
     for op in others:
-        end = min(op.regions[0].start if op.regions else op.end, op.name_end + 2000)
+        end = min(op.head_end, op.name_end + 2000)
         if query in outline.text[op.name_end : end].lower():
             own = plain_text(outline, op)
             if (at := own.lower().find(query)) >= 0:
-                yield Hit(
-                    "attribute",
-                    f"{op.name} …{own[at : at + len(query) + _CONTEXT]}",
-                    f"line {op.line}",
-                    op.index,
-                )
+                quoted = own[at : at + len(query) + _CONTEXT]
+                yield Hit("attribute", f"{op.name} …{quoted}", f"line {op.line}", op.index)

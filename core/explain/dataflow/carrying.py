@@ -24,9 +24,8 @@ def initial_values(outline: Outline, op: Op) -> dict[Value, Value]:
     if op.name == "flow.dispatch.workgroups":
         # Its arguments follow the operands in the first parentheses, by position.
         opening, closing = (outline.text.find(bracket, op.name_end) for bracket in "()")
-        return dict(
-            zip(arguments, (use.value for use in operands if opening < use.start < closing), strict=False)
-        )
+        listed = (use.value for use in operands if opening < use.start < closing)
+        return dict(zip(arguments, listed, strict=False))
     starts = {use.start: use.value for use in operands}
     captured = {
         found.end(): use.value for use in operands if (found := _CAPTURED_AS.match(outline.text, use.end))

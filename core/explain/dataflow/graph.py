@@ -67,11 +67,8 @@ class GraphBuilder:
                 self._add_box(op)
 
     def _fold(self, op: Op) -> None:
-        uses = (
-            []
-            if op in self._quiet.ops or op.name.endswith((".dim", ".rank"))
-            else self.values.operands[op.index]
-        )
+        stands_alone = op in self._quiet.ops or op.name.endswith((".dim", ".rank"))
+        uses = [] if stands_alone else self.values.operands[op.index]
         origins = dict.fromkeys(each for use in uses for each in self._origins.get(use.value, [use.value]))
         for result in self.values.results[op.index]:
             self._origins[result] = list(origins)[:_MAX_ORIGINS]
@@ -92,13 +89,12 @@ class GraphBuilder:
         if op.regions and (formula := wording.body_summary(outline, op)) not in ("a", title):
             lines.insert(0, formula)
         names = wording.result_names(outline, op)
+        is_onnx_move = title.startswith("onnx.") and action_named(title).kind is Kind.MOVE
         self.nodes[_op_id(op)] = Node(
             _op_id(op),
             title,
             tuple(Line(line) for line in lines if line),
-            Role.VIEW
-            if title.startswith("onnx.") and action_named(title).kind is Kind.MOVE
-            else role_of(op.name),
+            Role.VIEW if is_onnx_move else role_of(op.name),
             outline.site(op),
             self._box_of.get(op.block),
             names if len(names) <= _MAX_BADGE else "",
@@ -217,9 +213,8 @@ class GraphBuilder:
                     target = labelled.get(label)
                     if target and (box := self._box_of[target]):
                         name = names[number] if number < len(names) else ""
-                        edge = Edge(
-                            _op_id(last), box, name, Role.SEQUENTIAL, ranks=target.start > block.start
-                        )
+                        is_onward = target.start > block.start
+                        edge = Edge(_op_id(last), box, name, Role.SEQUENTIAL, ranks=is_onward)
                         self.edges[edge.source, box] = edge
 
     def _draw_flow(self, value: Value, target: str) -> None:

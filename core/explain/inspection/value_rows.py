@@ -31,15 +31,8 @@ def operand_rows(outline: Outline, op: Op) -> Iterator[Row]:
         yield Row(value.name, text, notes, tuple(links))
 
 
-def result_rows(outline: Outline, op: Op) -> Iterator[Row]:
-    return (_with_users(outline, value) for value in values_of(outline).results[op.index])
-
-
-def argument_rows(outline: Outline, op: Op) -> Iterator[Row]:
-    return (_with_users(outline, value) for value in values_of(outline).all_arguments(op))
-
-
-def _with_users(outline: Outline, value: Value) -> Row:
+def defined_row(outline: Outline, value: Value) -> Row:
+    """For a result or an argument, with its users."""
     text, notes = _decoded(outline, value)
     users = sorted({use.op for use in value.uses}, key=lambda user: user.index)
     if not users:

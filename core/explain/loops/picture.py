@@ -92,10 +92,8 @@ class NestPicture:
         self.nodes[-1] = replace(self.nodes[-1], lines=(*self.nodes[-1].lines, *tiles))
 
     def _add_data_op(self, op: Op, box: str) -> None:
-        results, operands = (
-            self.values.results[op.index],
-            [use.value for use in self.values.operands[op.index]],
-        )
+        results = self.values.results[op.index]
+        operands = [use.value for use in self.values.operands[op.index]]
         is_store = op.name.endswith(_STORES)
         tile = operands[:1] if is_store or not results else results[:1]
         lines = [footprint(self.nest, value) for value in tile]

@@ -97,10 +97,8 @@ def _windows(chain: list[Slice], rank: int) -> list[Window]:
         for dim, offset, size, stride in zip(kept, cut.offsets, cut.sizes, cut.strides, strict=False):
             start = combine("+", window[dim][0], combine("*", index_formula(offset), strides[dim]))
             strides[dim] = combine("*", strides[dim], index_formula(stride))
-            window[dim] = (
-                start,
-                combine("+", combine("*", combine("+", index_formula(size), -1), strides[dim]), 1),
-            )
+            last = combine("*", combine("+", index_formula(size), -1), strides[dim])
+            window[dim] = start, combine("+", last, 1)
         kept = [dim for at, dim in enumerate(kept) if at not in cut.dropped]
         windows.append(window)
     return windows
