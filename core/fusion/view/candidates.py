@@ -16,6 +16,7 @@ from irlens.core.ir.program import Program
 from irlens.core.ir.semantics.loops import loop_of
 from irlens.core.iree.dispatches.survey import Survey, survey_of
 from irlens.core.reading.symbols import ops_in
+from irlens.core.records.device import Device
 from irlens.core.records.diagram import AddPass
 from irlens.core.records.source import Site
 
@@ -34,6 +35,7 @@ class Route:
 @dataclass(frozen=True, slots=True)
 class Candidates:
     program: Program
+    device: Device
     routes: tuple[Route, ...]
     joined: tuple[tuple[Operation, Operation], ...]  # ops that already work on one tile
     dispatches: Survey
@@ -69,7 +71,7 @@ class Candidates:
 
 
 @lru_cache(maxsize=2)
-def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
+def candidates_in(text: str, function: str | None, device: Device) -> Candidates:
     program = live.shared(text, function)
     ops = [op for each in ops_in(program.outline, function) if (op := program.op_at(each.index))]
     dispatches = survey_of(text, function)
@@ -85,8 +87,8 @@ def candidates_in(text: str, function: str | None, l1_bytes: int) -> Candidates:
             else:
                 default = pair.level if pair.level.verdict is Verdict.LEGAL else None
                 routes.append(Route("elementwise", pair.producer, op, (pair.level,), default))
-        routes += _tiled_routes(program, op, l1_bytes)
-    return Candidates(program, tuple(routes), tuple(joined), dispatches)
+        routes += _tiled_routes(program, op, device.l1.capacity)
+    return Candidates(program, device, tuple(routes), tuple(joined), dispatches)
 
 
 def _fused(program: Program, dispatches: Survey, pair: Pair) -> Level | None:

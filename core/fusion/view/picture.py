@@ -19,7 +19,6 @@ from irlens.core.iree.dispatches.reasons import Boundary, ends_of
 from irlens.core.iree.view.dispatches.wording import CARD_WORDS, ROLES, ops_in_words
 from irlens.core.reading.kinds import role_of
 from irlens.core.reading.outline import Op
-from irlens.core.records.device import Device
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 from irlens.core.support.phrasing import format_bytes, format_shape
 
@@ -27,8 +26,8 @@ _REASON_WIDTH = 42
 
 
 class FusionPicture:
-    def __init__(self, candidates: Candidates, device: Device) -> None:
-        self.candidates, self.program, self.device = candidates, candidates.program, device
+    def __init__(self, candidates: Candidates) -> None:
+        self.candidates, self.program, self.device = candidates, candidates.program, candidates.device
         self.nodes: dict[object, Node] = {}
         self.boxes: dict[Operation, Box] = {}
         self.edges: dict[Edge, None] = {}
@@ -41,21 +40,16 @@ class FusionPicture:
 
     def _add_boundary(self, boundary: Boundary) -> None:
         crossing, outline = boundary.crossing, self.candidates.dispatches.outline
-        reason = boundary.reason.replace("`", "")
-        lines = (
-            Line(f"{format_bytes(crossing.bytes)} cross", True),
-            *map(Line, textwrap.wrap(reason, _REASON_WIDTH)),
-        )
         launch = self.program.op_at(crossing.consumer.op.index)
         self.nodes[boundary] = node = Node(
             f"apart{len(self.nodes)}",
             "Join two dispatches",
-            lines,
+            _card_lines([f"{format_bytes(crossing.bytes)} cross"], boundary.reason),
             ROLES[boundary.verdict],
             outline.site(crossing.consumer.op),
             self._box(launch) if launch else None,
             boundary.verdict,
-            reason,
+            boundary.reason.replace("`", ""),
         )
         source, target = map(self._end, (crossing.producer, crossing.consumer), ends_of(crossing))
         self.edges |= dict.fromkeys((Edge(source, node.id), Edge(node.id, target)))
@@ -98,25 +92,17 @@ class FusionPicture:
 
     def _level(self, route: Route, level: Level) -> str:
         # Chains that share their outer slices share those levels too.
-        key = (
-            route.kind,
-            route.consumer if route.kind == "consumer" else route.producer,
-            level.place,
-            level.number,
-        )
+        moved = route.consumer if route.kind == "consumer" else route.producer
+        key = route.kind, moved, level.place, level.number
         if key not in self.nodes:
             moves = {"producer": "Producer", "consumer": "Consumer"}.get(route.kind)
             title = f"{moves} at level {level.number}" if moves else "Merge into one op"
             title += ", the default" if moves and level is route.default else ""
-            reason = textwrap.wrap(level.reason.replace("`", ""), _REASON_WIDTH)
-            lines = [
-                *(Line(text, stressed=True) for text in figures_of(level, self.device)),
-                *map(Line, reason),
-            ]
+            lines = _card_lines(figures_of(level, self.device), level.reason)
             self.nodes[key] = Node(
                 f"level{len(self.nodes)}",
                 title,
-                tuple(lines),
+                lines,
                 role_of_level(level, self.device),
                 self.candidates.site(route, level),
                 self._box(level.place),
@@ -139,6 +125,11 @@ class FusionPicture:
             lines = (Line(heading),) if heading else ()
             self.boxes[op] = Box(f"box{site.op}", title, lines, role, site, parent, badge)
         return self.boxes[op].id
+
+
+def _card_lines(figures: list[str], reason: str) -> tuple[Line, ...]:
+    rows = textwrap.wrap(reason.replace("`", ""), _REASON_WIDTH)
+    return (*(Line(text, stressed=True) for text in figures), *map(Line, rows))
 
 
 def _innermost_maker(route: Route) -> Operation:

@@ -7,7 +7,6 @@ from irlens.core.fusion.view.wording import exceeds_l1, figures_of, role_of_leve
 from irlens.core.ir.opaque import op_name
 from irlens.core.iree.dispatches.reasons import Boundary, ends_of
 from irlens.core.iree.view.dispatches.wording import INFERRED, boundary_finding
-from irlens.core.records.device import Device
 from irlens.core.records.diagram import Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
 from irlens.core.records.source import line_of
@@ -33,23 +32,21 @@ _NOT_TRACED = (
 
 
 def explain(request: ViewRequest) -> Explanation:
-    device = load_device(request.device)
-    candidates = candidates_in(request.text, request.function, device.l1.capacity)
+    candidates = candidates_in(request.text, request.function, load_device(request.device))
     rows = [(route, level) for route in candidates.routes for level in route.levels]
     boundaries = candidates.dispatches.boundaries
-    listed = [*(_data(candidates, device, *row) for row in rows), *map(_boundary_data, boundaries)]
+    listed = [*(_data(candidates, *row) for row in rows), *map(_boundary_data, boundaries)]
     findings = [boundary_finding(candidates.dispatches, each) for each in boundaries]
-    findings += [_finding(candidates, device, *row) for row in rows]
+    findings += [_finding(candidates, *row) for row in rows]
     line = _note(request, candidates) if listed else _why_empty(candidates)
     return Explanation({"candidates": listed, "note": _OWN_VERDICTS}, (line,) * bool(line), tuple(findings))
 
 
 def draw(request: ViewRequest) -> Diagram:
-    device = load_device(request.device)
-    candidates = candidates_in(request.text, request.function, device.l1.capacity)
+    candidates = candidates_in(request.text, request.function, load_device(request.device))
     if not (candidates.routes or candidates.joined or candidates.dispatches.boundaries):
         return Diagram("Fusion", empty=_why_empty(candidates))
-    picture = FusionPicture(candidates, device)
+    picture = FusionPicture(candidates)
     nodes, boxes = tuple(picture.nodes.values()), tuple(picture.boxes.values())
     return Diagram("Fusion", nodes, boxes, tuple(picture.edges), _LEGEND, note=_note(request, candidates))
 
@@ -65,7 +62,7 @@ def _note(request: ViewRequest, candidates: Candidates) -> str:
     return "" if request.made_by else _OWN_VERDICTS
 
 
-def _data(candidates: Candidates, device: Device, route: Route, level: Level) -> dict[str, object]:
+def _data(candidates: Candidates, route: Route, level: Level) -> dict[str, object]:
     site, action = candidates.site(route, level), candidates.action(route, level)
     return {
         "producer": op_name(route.producer),
@@ -79,7 +76,7 @@ def _data(candidates: Candidates, device: Device, route: Route, level: Level) ->
         "line": line_of(site),
         "default": level is route.default,
         "tile_bytes": level.figures.tile_bytes,
-        "exceeds_l1": exceeds_l1(level, device),
+        "exceeds_l1": exceeds_l1(level, candidates.device),
         "recompute": level.figures.recompute,
         "recompute_is_bound": level.figures.is_estimate,
         "saved_bytes": level.figures.saved_bytes,
@@ -106,8 +103,8 @@ def _boundary_data(boundary: Boundary) -> dict[str, object]:
     }
 
 
-def _finding(candidates: Candidates, device: Device, route: Route, level: Level) -> Finding:
-    program = candidates.program
+def _finding(candidates: Candidates, route: Route, level: Level) -> Finding:
+    program, device = candidates.program, candidates.device
     ends = " → ".join(
         f"`{op_name(op)}` (line {candidates.line(op)})" for op in (route.producer, route.consumer)
     )
@@ -117,7 +114,5 @@ def _finding(candidates: Candidates, device: Device, route: Route, level: Level)
     sites = {"level": candidates.site(route, level)} if level.number else {}
     sites |= {"producer": program.site(route.producer), "consumer": program.site(route.consumer)}
     marks = tuple(Mark(site, label) for label, site in sites.items() if site)
-    action = candidates.action(route, level)
-    return Finding(
-        str(level.verdict), role_of_level(level, device), sentence, marks, level.figures.tile_bytes, action
-    )
+    role, action = role_of_level(level, device), candidates.action(route, level)
+    return Finding(str(level.verdict), role, sentence, marks, level.figures.tile_bytes, action)
