@@ -36,14 +36,13 @@ def data_of(survey: Survey) -> Data:
         "functions": [
             {
                 "name": each.name,
-                "line": each.site.line,
+                "line": site.line,
                 "analysed": each.analysed,
                 "assumed": each.assumed or None,
                 "arguments": list(map(asdict, each.arguments)),
                 "calls": [{"line": line_of(call.site), "callee": call.callee} for call in each.calls],
             }
-            for each in tensors.functions
-            if each.site and each.site.op in survey.shown
+            for site, each in tensors.shown_functions.items()
         ],
         "memrefs": [_storage(survey, each) for each in memory.storages],
         "kernels": kernel_data(survey),

@@ -36,11 +36,10 @@ def _cases(survey: Survey, index: int) -> Iterator[Row]:
 
 def _tensors(survey: Survey, op: Operation, index: int) -> Iterator[Row]:
     tensors = survey.tensors
-    for function in tensors.functions:
-        if function.site and function.site.op == index:
-            if function.arguments and (assumed := wording.assumption(function)):
-                yield Row("assumed", f"It {assumed}.", role=Role.OPAQUE)
-            yield from (Row(each.name, wording.argument_effects(each)) for each in function.arguments)
+    if function := tensors.functions.get(survey.outline.site(survey.outline.ops[index])):
+        if function.arguments and (assumed := wording.assumption(function)):
+            yield Row("assumed", f"It {assumed}.", role=Role.OPAQUE)
+        yield from (Row(each.name, wording.argument_effects(each)) for each in function.arguments)
     for operand in tensors.operands:
         if operand.op is op:
             role = OUTCOME_ROLES[operand.outcome] if operand.decision.writes or operand.cost else Role.PLAIN
@@ -48,9 +47,8 @@ def _tensors(survey: Survey, op: Operation, index: int) -> Iterator[Row]:
     for shared in tensors.buffers:
         for result in (each for each in op.results if each in shared.values):
             links = _links(survey, (each for each in shared.values if each is not result))
-            yield Row(
-                survey.name(result), "shares its buffer with" if links else "has its own buffer", (), links
-            )
+            text = "shares its buffer with" if links else "has its own buffer"
+            yield Row(survey.name(result), text, links=links)
 
 
 def _memrefs(survey: Survey, op: Operation) -> Iterator[Row]:
@@ -59,11 +57,9 @@ def _memrefs(survey: Survey, op: Operation) -> Iterator[Row]:
         storages = survey.memory.behind.get(value, [])
         if storages and storages[0].value is value:
             storage = storages[0]
-            size = wording.storage_size(storage)
+            text = f"{storage.kind}, {wording.storage_size(storage)}"
             ends = (Link(f"freed on line {site.line}", site) for site in storage.frees[:_MOST_LINKS])
-            yield Row(
-                survey.name(value), f"{storage.kind}, {size}", (wording.lifetime(storage),), tuple(ends)
-            )
+            yield Row(survey.name(value), text, (wording.lifetime(storage),), tuple(ends))
         elif storages:
             text = "a view of" if len(storages) == 1 else "one of"
             yield Row(survey.name(value), text, links=_links(survey, (each.value for each in storages)))

@@ -25,9 +25,8 @@ from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
 from irlens.core.support.search import search
 
-Kind = Literal[
-    "heap", "stack", "argument", "global", "external", "workgroup", "private"
-]  # the last two: a kernel's own
+# The last two are a kernel's own.
+Kind = Literal["heap", "stack", "argument", "global", "external", "workgroup", "private"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +87,7 @@ class Memory:
                     onward[source].append(view)
         views = {view for each in onward.values() for view in each}
         for op, site in ops:
-            arguments = arguments_of(op)
-            for value in filter(holds_buffer, (*arguments, *op.results)):
+            for value in filter(holds_buffer, (*arguments_of(op), *op.results)):
                 if value not in views:
                     self._add_storage(value, op, site, onward)
         for op, site in ops:
@@ -121,9 +119,8 @@ class Memory:
             self.copies.append(Copy(op, site, *ends, cost_of(op, *ends)))
         written = self._program.outline.ops[site.op]
         if is_terminator(written):
-            for storage in (
-                self._behind(op.operands) if written.parent and is_function(written.parent) else ()
-            ):
+            is_return = written.parent and is_function(written.parent)
+            for storage in self._behind(op.operands) if is_return else ():
                 storage.returns.append(site)
                 storage.last_use = max(storage.last_use, site.line)
             return
@@ -133,9 +130,8 @@ class Memory:
         is_free = op_name(op).endswith(".dealloc")
         for storage in self._behind(effects.frees or (op.operands if is_free else ())):
             storage.frees.append(site)
-        reads, writes = map(
-            self._behind, ((ends[0],), (ends[1],)) if ends else (effects.reads, effects.writes)
-        )
+        reads = self._behind(ends[:1] if ends else effects.reads)
+        writes = self._behind(ends[1:] if ends else effects.writes)
         for storage in () if is_free else reads | writes:
             is_assumed = effects.unknown and not ends
             storage.touches.append(Touch(op, site, storage in reads, storage in writes, is_assumed))
@@ -168,8 +164,7 @@ def _effects_of(op: Operation) -> Effects:
 
 
 def _is_unknown_view(op: Operation) -> bool:
-    name = op_name(op)
-    return role_of(name) is Role.VIEW and any(map(holds_buffer, op.results))
+    return role_of(op_name(op)) is Role.VIEW and any(map(holds_buffer, op.results))
 
 
 def _flows(op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:

@@ -38,9 +38,8 @@ def draw_memory(sketch: Sketch, cases: list[Case]) -> None:
     }
     ids = {storage: f"memref{number}" for number, storage in enumerate(memory.storages)}
     for storage, id in ids.items():
-        sketch.add(
-            _storage_node(sketch, storage, id, [each for each in storage.touches if each.op not in drawn])
-        )
+        folded = [each for each in storage.touches if each.op not in drawn]
+        sketch.add(_storage_node(sketch, storage, id, folded))
     sketch.ids |= {storage.value: id for storage, id in ids.items()}
     by_site = {case.site: case for case in cases}
     edges: list[Edge] = []
@@ -104,9 +103,7 @@ def _storage_node(sketch: Sketch, storage: Storage, id: str, folded: list[Touch]
     rows = [*_first(views, "views"), *_first(list(wording.touch_phrases(folded)), "kinds of use")]
     if storage.is_allocated or not rows or storage.returns or storage.frees:
         rows.append(wording.lifetime(storage))
-    covered = (
-        [survey.site(each) for each in storage.views] + [each.site for each in folded] + [*storage.frees]
-    )
+    covered = [*map(survey.site, storage.views), *(each.site for each in folded), *storage.frees]
     return Node(
         id,
         op_name(owner_of(value)) if isinstance(value.owner, Operation) else storage.kind,
@@ -129,7 +126,7 @@ def _held_until(survey: Survey, storage: Storage) -> int:
     if ends := [site.line for site in (*storage.frees, *storage.returns)]:
         return max(storage.last_use, *ends)
     function = survey.function_at(storage.site)
-    return survey.outline.last_line(survey.outline.ops[function.op]) if function else storage.last_use
+    return survey.outline.last_line(function) if function else storage.last_use
 
 
 def _chart(sketch: Sketch, storages: list[Storage]) -> Node:

@@ -27,9 +27,7 @@ class Origin:
     cause: CopyCause | None  # its sites are in the text that the bufferizer was given
     guessed: bool  # some step on the way back was matched by likeness only
     place: Callable[[Site | None], Site | None]  # where such a site is now, if that is sure
-    inferred: bool = (
-        False  # a tool bufferized, so the cause is irlens's own reading of what the tool was given
-    )
+    inferred: bool = False  # a tool bufferized, so the cause is irlens's own reading of what it was given
     step: int | None = None  # in a log, the one that the bufferizer was given
     remedy: str = ""
 
@@ -74,11 +72,8 @@ class _Trail:
     ) -> None:
         from irlens.core.reading.changes.matching import match_ops  # slow to import
 
-        self._names, self._by_tool, self._within = (
-            [spec.name for _, spec in passes],
-            by_tool,
-            within or (text, 0),
-        )
+        self._names = [spec.name for _, spec in passes]
+        self._by_tool, self._within = by_tool, within or (text, 0)
         self._texts = [*(given for given, _ in passes), text]
         self._matchings = [match_ops(before, after) for before, after in pairwise(self._texts)]
         self._causes: dict[int, tuple[CopyCause, bool]] = {}

@@ -65,11 +65,9 @@ class Remedies:
     @cached_property
     def _trial(self) -> list[Counter[int]]:
         """The copies of each op, without the pass and with it."""
+        eliminating = replace(self.options, init_tensor_elimination=True)
         try:
-            return [
-                self._copies(self.options),
-                self._copies(replace(self.options, init_tensor_elimination=True)),
-            ]
+            return [self._copies(self.options), self._copies(eliminating)]
         except InputError:
             return [Counter(), Counter()]
 

@@ -37,11 +37,11 @@ class Sketch:
         self.edges[edge.source, edge.target] = max(known, edge, key=_importance)
 
     def function_box(self, inner: Site | None) -> str | None:
-        site, outline = self.survey.function_at(inner), self.survey.outline
-        if site is None:
+        function, outline = self.survey.function_at(inner), self.survey.outline
+        if function is None:
             return None
-        if (id := f"function{site.op}") not in self.boxes:
-            self.add(Box(id, box_heading(outline, outline.ops[site.op])[0], site=site))
+        if (id := f"function{function.index}") not in self.boxes:
+            self.add(Box(id, box_heading(outline, function)[0], site=outline.site(function)))
         return id
 
 

@@ -37,9 +37,8 @@ def _draw_card(sketch: Sketch, case: Case, id: str, number: str) -> None:
         role = case.role if part is case.parts[min(1, len(case.parts) - 1)] else Role.PLAIN
         badge = f"{'was ' * case.is_past}line {part.line}" if part.line else ""
         text = (Line(part.op, stressed=True), Line(part.text))
-        ends.append(
-            sketch.add(Node(f"{id}{part.label}", part.label.capitalize(), text, role, part.site, id, badge))
-        )
+        node = Node(f"{id}{part.label}", part.label.capitalize(), text, role, part.site, id, badge)
+        ends.append(sketch.add(node))
     if len(ends) == 3:
         definition, write, read = ends
         is_one_op = case.parts[1].line == case.parts[2].line
@@ -55,12 +54,12 @@ def _draw_card(sketch: Sketch, case: Case, id: str, number: str) -> None:
 def draw_calls(sketch: Sketch) -> None:
     """The functions on show that call, are called or were not analysed, and their callees."""
     survey = sketch.survey
-    functions = {each.site: each for each in survey.tensors.functions if each.site}
+    functions = survey.tensors.functions
     # Modules may each have a function of one name.
     named = {(survey.outline.ops[site.op].parent, each.name): site for site, each in functions.items()}
     calls = defaultdict(list)
-    for site, caller in functions.items():
-        for call in caller.calls if site.op in survey.shown else ():
+    for site, caller in survey.tensors.shown_functions.items():
+        for call in caller.calls:
             scopes = (*survey.outline.ops[site.op].ancestors(), None)
             if callee := next(filter(None, (named.get((scope, call.callee)) for scope in scopes)), None):
                 calls[site, callee].append((call.site or site).line)

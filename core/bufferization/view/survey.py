@@ -20,7 +20,8 @@ from irlens.core.bufferization.view.tensors import Tensors
 from irlens.core.ir import live
 from irlens.core.ir.bufferizable.options import WHOLE_PROGRAM, options_of
 from irlens.core.ir.semantics.nesting import nearest_site, owner_of
-from irlens.core.reading.symbols import function_around, is_function, ops_in, symbol_of
+from irlens.core.reading.outline import Op
+from irlens.core.reading.symbols import function_around, is_function, ops_in
 from irlens.core.reading.types import short_type
 from irlens.core.records.explanation import ViewRequest
 from irlens.core.records.source import Site
@@ -40,9 +41,8 @@ class Survey:
         self.options = options
         # The filter may name functions that the chosen one does not need.
         loaded = None if options.no_analysis_func_filter else request.function
-        self.program = (live.private if options.init_tensor_elimination else live.shared)(
-            request.text, loaded
-        )
+        load = live.private if options.init_tensor_elimination else live.shared
+        self.program = load(request.text, loaded)
         self.outline = self.program.outline
         self.shown = {op.index for op in ops_in(self.outline, request.function)}
         self.memory = Memory(self.program, self.shown)
@@ -66,15 +66,10 @@ class Survey:
     def site(self, item: Operation | SSAValue) -> Site | None:
         return nearest_site(self.program, item if isinstance(item, Operation) else owner_of(item))
 
-    def function_at(self, site: Site | None) -> Site | None:
+    def function_at(self, site: Site | None) -> Op | None:
         """The function that the op is, or is in."""
         op = self.outline.ops[site.op] if site else None
-        found = op if op is None or is_function(op) else function_around(op)
-        return self.outline.site(found) if found else None
-
-    def function_name(self, site: Site | None) -> str:
-        function = self.function_at(site)
-        return (function and symbol_of(self.outline, self.outline.ops[function.op])) or ""
+        return op if op is None or is_function(op) else function_around(op)
 
 
 @per_object
@@ -89,11 +84,9 @@ def _bufferizer(request: ViewRequest) -> PassSpec | None:
     own = iree_bufferizer_for(request.text)
     step = request.log_step and next_bufferization(*request.log_step, request.function)
     # A header without options says nothing, and a model is cut into dispatches before IREE bufferizes it.
-    return (
-        spec_of(step)
-        if step and (own if step.name == IREE_BUFFERIZE else step.options or step.failed)
-        else own
-    )
+    if step and (own if step.name == IREE_BUFFERIZE else step.options or step.failed):
+        return spec_of(step)
+    return own
 
 
 @lru_cache(maxsize=2)

@@ -7,34 +7,30 @@ from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 
 from irlens.core.bufferization.placement import Shared
 from irlens.core.bufferization.view.cases import OUTCOME_ROLES
-from irlens.core.bufferization.view.cost import format_size, size_of
 from irlens.core.bufferization.view.sketch import Sketch, line_badge
 from irlens.core.bufferization.view.tensors import Operand
+from irlens.core.bufferization.view.wording import buffer_facts
 from irlens.core.ir.attributes import callee_name
 from irlens.core.ir.opaque import is_opaque, op_name
 from irlens.core.ir.semantics.nesting import owner_of
 from irlens.core.ir.semantics.region_flow import Forwarded, forwarded_operands
 from irlens.core.reading.kinds import LOOPS, role_of
+from irlens.core.reading.symbols import is_function
 from irlens.core.reading.traits import Flow, OpsThat
 from irlens.core.records.diagram import Box, Edge, Line, Node, Role
 
 _CHOICES = OpsThat(lambda traits: traits.flow is Flow.CONDITION or traits.selects)
 
 
-def draw_tensors(sketch: Sketch) -> None:
-    _Painter(sketch).draw()
-
-
-class _Painter:
+class TensorPainter:
     def __init__(self, sketch: Sketch) -> None:
         self.sketch, self.survey = sketch, sketch.survey
         self.ids = sketch.ids
         self.handed: defaultdict[tuple[Operation, int], list[Forwarded]] = defaultdict(list)
         for each in (each for op in self.survey.program.module.walk() for each in forwarded_operands(op)):
             self.handed[each.giver, each.operand].append(each)
-        tensors = self.survey.tensors
         self.own_copies: dict[int, list[Line]] = {}
-        for copy in tensors.own_copies:
+        for copy in self.survey.tensors.own_copies:
             self.own_copies.setdefault(copy.site.op, []).append(Line(f"copies {copy.cost}", stressed=True))
 
     def draw(self) -> None:
@@ -46,7 +42,7 @@ class _Painter:
     def _buffer(self, shared: Shared, id: str) -> None:
         first = shared.values[0]
         box = self.sketch.function_box(self.survey.site(first))
-        facts = format_size(size_of(first)) + ("" if shared.writable else ", not writable")
+        facts = buffer_facts(shared)
         if len(shared.values) == 1:
             self._value(first, box, facts)
             return
@@ -59,12 +55,11 @@ class _Painter:
 
     def _value(self, value: SSAValue, box: str | None, remark: str = "") -> None:
         op, site = owner_of(value), self.survey.site(value)
-        lines = [
-            Line(f"{self.survey.name(value)}  {self.survey.type(value)}"),
-            *map(Line, filter(None, [remark])),
-        ]
+        texts = f"{self.survey.name(value)}  {self.survey.type(value)}", remark
+        lines = [Line(text) for text in texts if text]
         if isinstance(value.owner, Block):
-            is_entry = self.survey.function_at(site) == site and value.owner.prev_block is None
+            is_top = site is None or is_function(self.survey.outline.ops[site.op])
+            is_entry = is_top and value.owner.prev_block is None
             title, role = "argument" if is_entry else f"{op_name(op)} argument", Role.BOUNDARY
         else:
             title, role = self._title(op), self._role(op)

@@ -58,7 +58,8 @@ class Tensors:
         if options.init_tensor_elimination:
             eliminate_empty_tensors(program, options)
         state = analysis_state(program, options)
-        self.functions = [each for each in state.analysis.functions if each.site]
+        self.functions = {each.site: each for each in state.analysis.functions if each.site}
+        self.shown_functions = {site: each for site, each in self.functions.items() if site.op in shown}
         lines = {program.outline.ops[index].line for index in shown}
         self.errors = [error for error in state.analysis.errors if error.line in lines]
         self.operands: list[Operand] = []

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from irlens.core.bufferization.view import wording
 from irlens.core.bufferization.view.cases import Case, cases_of
-from irlens.core.bufferization.view.cost import format_size, format_sum, size_of
+from irlens.core.bufferization.view.cost import format_sum
 from irlens.core.bufferization.view.data import data_of
 from irlens.core.bufferization.view.kernels import draw_kernels, kernel_findings
 from irlens.core.bufferization.view.memory_picture import draw_memory
@@ -14,8 +14,10 @@ from irlens.core.bufferization.view.remedies import unused_results
 from irlens.core.bufferization.view.sketch import Sketch
 from irlens.core.bufferization.view.summary_picture import draw_calls, draw_cases
 from irlens.core.bufferization.view.survey import Survey, survey_of
-from irlens.core.bufferization.view.tensor_picture import draw_tensors
+from irlens.core.bufferization.view.tensor_picture import TensorPainter
 from irlens.core.reading.memory_spaces import WORKGROUP
+from irlens.core.reading.outline import Op
+from irlens.core.reading.symbols import symbol_of
 from irlens.core.records.diagram import AddPass, Diagram, Role
 from irlens.core.records.explanation import Explanation, Finding, Mark, ViewRequest
 from irlens.core.records.source import Site
@@ -62,19 +64,13 @@ def draw(request: ViewRequest) -> Diagram:
     draw_kernels(sketch)
     draw_calls(sketch)
     draw_memory(sketch, cases)
-    draw_tensors(sketch)
+    TensorPainter(sketch).draw()
     notes = [_note(survey, cases), *(each.sentence.replace("`", "") for each in _errors(survey))][:2]
     if left_out:
         notes.append(f"The findings explain {left_out:,} more.")
     boxes = tuple(sorted(sketch.boxes.values(), key=lambda box: box.site.op if box.site else -1))
-    return Diagram(
-        "Buffers",
-        tuple(sketch.nodes.values()),
-        boxes,
-        tuple(sketch.edges.values()),
-        _LEGEND,
-        note=" ".join(notes),
-    )
+    nodes, edges = tuple(sketch.nodes.values()), tuple(sketch.edges.values())
+    return Diagram("Buffers", nodes, boxes, edges, _LEGEND, note=" ".join(notes))
 
 
 def _is_empty(survey: Survey) -> bool:
@@ -106,12 +102,12 @@ def _errors(survey: Survey) -> Iterator[Finding]:
 
 
 def _unanalysed(survey: Survey) -> Iterator[Finding]:
-    for function in survey.tensors.functions:
+    for site, function in survey.tensors.shown_functions.items():
         is_assumed = function.arguments and function.assumed in ("declaration", "recursive")
-        if function.site and function.site.op in survey.shown and (is_assumed or not function.analysed):
+        if is_assumed or not function.analysed:
             sentence = f"`@{function.name}` {wording.assumption(function)}."
             kind = "assumed" if is_assumed else "not analysed"
-            yield Finding(kind, Role.OPAQUE, sentence, (Mark(function.site, "function"),))
+            yield Finding(kind, Role.OPAQUE, sentence, (Mark(site, "function"),))
 
 
 def _unfreed(survey: Survey) -> Iterator[Finding]:
@@ -136,20 +132,19 @@ def _unfreed(survey: Survey) -> Iterator[Finding]:
 
 def _listing(survey: Survey) -> Iterator[str]:
     """Function by function: arguments, buffers, then operands."""
-    rows: dict[Site | None, list[str]] = {}
+    rows: dict[Op | None, list[str]] = {}
 
     def add(site: Site | None, text: str) -> None:
         rows.setdefault(survey.function_at(site), []).append(f"  {text}")
 
-    for function in survey.tensors.functions:
-        if function.site and function.site.op in survey.shown:
-            for argument in function.arguments:
-                add(function.site, f"argument {argument.name}: {wording.argument_effects(argument)}")
-            if callees := dict.fromkeys(f"@{call.callee}" for call in function.calls):
-                add(function.site, f"calls {', '.join(callees)}")
+    for site, function in survey.tensors.shown_functions.items():
+        for argument in function.arguments:
+            add(site, f"argument {argument.name}: {wording.argument_effects(argument)}")
+        if callees := dict.fromkeys(f"@{call.callee}" for call in function.calls):
+            add(site, f"calls {', '.join(callees)}")
     for shared in survey.tensors.buffers:
-        facts = format_size(size_of(shared.values[0])) + ("" if shared.writable else ", not writable")
-        add(survey.site(shared.values[0]), f"buffer ({facts}): {' '.join(map(survey.name, shared.values))}")
+        names = " ".join(map(survey.name, shared.values))
+        add(survey.site(shared.values[0]), f"buffer ({wording.buffer_facts(shared)}): {names}")
     for site, operands in groupby(survey.tensors.operands, lambda each: each.site):
         uses = (
             f"{survey.name(each.value)} {wording.access(each)}"
@@ -161,6 +156,6 @@ def _listing(survey: Survey) -> Iterator[str]:
         views = f"; views {' '.join(map(survey.name, storage.views))}" if storage.views else ""
         name = f"{survey.name(storage.value)} ({storage.kind}, {wording.storage_size(storage)})"
         add(storage.site, f"line {storage.site.line}, {name}: {wording.lifetime(storage)}{views}")
-    for function_site in sorted(rows, key=lambda site: site.op if site else -1):
-        yield f"@{survey.function_name(function_site)}" if function_site else "module"
-        yield from rows[function_site]
+    for op in sorted(rows, key=lambda op: op.index if op else -1):
+        yield f"@{symbol_of(survey.outline, op) or ''}" if op else "module"
+        yield from rows[op]

@@ -1,10 +1,10 @@
 """Phrases that the terminal, the picture and the inspector share."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from irlens.core.bufferization.placement import Shared
 from irlens.core.bufferization.view.cases import Case
-from irlens.core.bufferization.view.cost import format_size, format_sum
+from irlens.core.bufferization.view.cost import format_size, format_sum, size_of
 from irlens.core.bufferization.view.memory import Storage, Touch
 from irlens.core.bufferization.view.survey import Survey
 from irlens.core.bufferization.view.tensors import Operand
@@ -55,10 +55,9 @@ def basis(survey: Survey) -> str:
         if survey.spec.name == BUFFERIZE and not survey.spec.options:
             options += ", and with its default options, since the log does not give them"
     else:
-        caveat = (
-            "" if survey.request.next_passes[0] is survey.spec else "; the passes before it may change this"
-        )
-        options = f"with the options of the next {survey.spec.name}{caveat}"
+        options = f"with the options of the next {survey.spec.name}"
+        if survey.request.next_passes[0] is not survey.spec:
+            options += "; the passes before it may change this"
     unknown = {each.op for each in survey.tensors.operands if model_of(each.op, survey.options) is UNKNOWN}
     assumed = f" {counted(len(unknown), 'unknown op is', 'unknown ops are')} assumed to read and write."
     on_host = any(op_name(each.op).startswith("flow.") for each in survey.tensors.operands)
@@ -83,14 +82,17 @@ def argument_effects(argument: Argument) -> str:
     return ", ".join(words) or "not read"
 
 
+def buffer_facts(shared: Shared) -> str:
+    return format_size(size_of(shared.values[0])) + ("" if shared.writable else ", not writable")
+
+
 def buffer_effects(storage: Storage) -> str:
     sure = [touch for touch in storage.touches if not touch.assumed]
     words = ["read"] * any(each.reads for each in sure) + ["written"] * any(each.writes for each in sure)
     if len(words) < 2 and len(sure) < len(storage.touches):
         words.append("passed to an op that may read and write it")
-    return (
-        ", ".join(words + ["returned"] * bool(storage.returns) + ["freed"] * bool(storage.frees)) or "unused"
-    )
+    words += ["returned"] * bool(storage.returns) + ["freed"] * bool(storage.frees)
+    return ", ".join(words) or "unused"
 
 
 def assumption(function: Function) -> str:
@@ -138,14 +140,9 @@ def touch_verb(touch: Touch) -> str:
 
 def touch_phrases(touches: Iterable[Touch]) -> Iterator[str]:
     """Those of one kind together: `read by 16 × vector.load from line 40`."""
-    first: dict[tuple[str, str], int] = {}
-    counts: Counter[tuple[str, str]] = Counter()
+    lines: dict[tuple[str, str], list[int]] = {}
     for touch in touches:
-        key = touch_verb(touch), op_name(touch.op)
-        first.setdefault(key, touch.site.line)
-        counts[key] += 1
-    for (verb, name), count in counts.items():
-        line = first[verb, name]
-        yield (
-            f"{verb} by {name}, line {line}" if count == 1 else f"{verb} by {count} × {name} from line {line}"
-        )
+        lines.setdefault((touch_verb(touch), op_name(touch.op)), []).append(touch.site.line)
+    for (verb, name), own in lines.items():
+        who = f"{name}, line" if len(own) == 1 else f"{len(own)} × {name} from line"
+        yield f"{verb} by {who} {own[0]}"
