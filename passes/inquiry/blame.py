@@ -124,9 +124,8 @@ class _Inquiry:
         if self.question.op is not None or self.question.cost not in _FINE_GRAINED:
             return None
         saving = (self._level(self.run.text(self.run.last)) or 0) - (outcome.value or 0)
-        return (
-            COSTS[self.question.cost].phrase(saving) if saving < _SLIGHT * self._rise(self._usual()) else None
-        )
+        is_slight = saving < _SLIGHT * self._rise(self._usual())
+        return COSTS[self.question.cost].phrase(saving) if is_slight else None
 
     def _usual(self) -> list[str]:
         """The input, and the text after each pass."""
@@ -146,9 +145,8 @@ class _Inquiry:
         first = min(group)
         kept = [position for position in range(len(self.passes)) if position not in group]
         start = self.run.up_to(self.steps[first - 1] if first else self.run.start)
-        rerun = replace(start, coming=tuple(self.passes[at] for at in kept[first:])).finished(
-            cache=self.cache
-        )
+        coming = tuple(self.passes[at] for at in kept[first:])
+        rerun = replace(start, coming=coming).finished(cache=self.cache)
         if rerun.steps[-1].failed:
             return _Outcome(failed=True)
         made = dict(zip(kept, (step.index for step in rerun.steps if step.spec), strict=False))
@@ -207,13 +205,12 @@ class _Inquiry:
     def _involved(self, position: int) -> set[int]:
         """The ops after that pass which the conflicts of a later bufferization would be about."""
         text, later = self.run.text(self.steps[position]), self.passes[position + 1 :]
-        if not measure_costs(text, self.question.function, self.question.device, later).predicted.get(
-            "copies"
-        ):
+        function, device = self.question.function, self.question.device
+        if not measure_costs(text, function, device, later).predicted.get("copies"):
             return set()
         from irlens.core.costs.prediction import predict
 
-        decisions = [cause.decision for cause in predict(text, self.question.function, later).causes]
+        decisions = [cause.decision for cause in predict(text, function, later).causes]
         values = [each.conflict.definition if each.conflict else each.use.value for each in decisions if each]
         return {value.site.op for value in values if value.site}
 

@@ -45,16 +45,9 @@ def compare(
     ]
     pairs: list[Pair] = []
     for pair in align_steps(left.steps, right.steps):
-        own = [
-            side.steps[step]
-            for side, step in zip(sides, (pair.left, pair.right), strict=True)
-            if step is not None
-        ]
-        counts = {
-            costs.actual["ops"]
-            for side, step in zip(sides, pair.reached, strict=True)
-            if (costs := side.costs[step])
-        }
+        own = [run.steps[at] for run, at in ((left, pair.left), (right, pair.right)) if at is not None]
+        reached = (sides[0].costs[pair.reached[0]], sides[1].costs[pair.reached[1]])
+        counts = {costs.actual["ops"] for costs in reached if costs}
         if pairs and not any(step.changed for step in own):
             same = pairs[-1].same
         else:

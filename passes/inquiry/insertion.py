@@ -80,7 +80,7 @@ def find_inserter(
     series = list(islice(measured if costs is None else costs, last_step + 1))
     value, levels = series[-1].actual[name], [level(each, name) for each in series]
     rises = lasting_rises(levels)
-    step = max(range(len(rises)), key=lambda index: rises[index])
+    step = rises.index(max(rises))
     why_unknown = series[-1].unknown.get(name, "")
     if levels[-1] is None or (value is None and not rises[step]):
         return Blame(name, None, f"The cost is unknown at step {last_step}: {why_unknown}.")

@@ -13,6 +13,7 @@ from irlens.core.reading.values import values_of
 from irlens.core.records.diagram import Role
 from irlens.core.records.source import Site
 from irlens.core.records.steps import Timeline
+from irlens.core.support.phrasing import joined
 
 _MOST_NAMES = 3
 
@@ -65,7 +66,7 @@ def _merged(timeline: Timeline, step: int, ops: list[int], first_step: int) -> S
     outline = outline_of(timeline.text(step))
     sites = tuple(outline.site(outline.ops[op]) for op in ops)
     lines = [str(site.line) for site in sites]
-    listed = f"{', '.join(lines[:-1])} and {lines[-1]}" if len(lines) < 7 else f"{', '.join(lines[:6])}, …"
+    listed = joined(lines) if len(lines) < 7 else f"{', '.join(lines[:6])}, …"
     count = "two" if len(ops) == 2 else len(ops)
     place = f"step {step}" if step else "the input"
     return Summary(f"merged the {count} `{name}` ops on lines {listed} of {place} into one", sites, step)
@@ -73,11 +74,10 @@ def _merged(timeline: Timeline, step: int, ops: list[int], first_step: int) -> S
 
 def _rewrote(before: str, after: str, step: int) -> Summary:
     matching, old, new = match_ops(before, after), outline_of(before), outline_of(after)
-    changed = [match.after for match in matching.forward.values() if match.changed]
     groups = {
         "added": [new.ops[op] for op in matching.added if new.ops[op].name != "builtin.module"],
         "removed": [old.ops[op] for op in matching.removed],
-        "changed": [new.ops[op] for op in changed],
+        "changed": [new.ops[match.after] for match in matching.forward.values() if match.changed],
     }
     said = [f"{verb} {_names(ops)}" for verb, ops in groups.items() if ops][:2]
     shown = sorted(groups["added"] or groups["changed"], key=_dullness)[:_MOST_NAMES]

@@ -80,12 +80,9 @@ def first_different_op(
     # An op that the pass replaced has no match, but its users lead back to it.
     while len(pair[0].operands) == len(pair[1].operands):
         operands = zip(pair[0].operands, pair[1].operands, strict=True)
-        makers = [(a.owner, b.owner) for a, b in operands if differs(before.of(a), after.of(b))]
-        if (
-            not makers
-            or not isinstance(old := makers[0][0], Operation)
-            or not isinstance(new := makers[0][1], Operation)
-        ):
+        differing = ((a.owner, b.owner) for a, b in operands if differs(before.of(a), after.of(b)))
+        old, new = next(differing, (None, None))
+        if not isinstance(old, Operation) or not isinstance(new, Operation):
             break
         pair = old, new
     return None if pair is ends else pair[1]

@@ -50,22 +50,23 @@ class InputSet:
         """Whether its values are those that a program is meant for, so that any difference counts."""
         return self.fill in (None, _weights)
 
+    def shapes(self) -> Iterator[Shape]:
+        sizes = iter(self.sizes)
+        for each in self.parameters:
+            yield tuple(next(sizes) if size is None else size for size in each.shape) if each else ()
+
     def arrays(self) -> list[Array | None]:
-        sizes, arrays = iter(self.sizes), list[Array | None]()
-        for place, parameter in enumerate(self.parameters):
-            shape = (
-                tuple(next(sizes) if size is None else size for size in parameter.shape) if parameter else ()
-            )
+        arrays: list[Array | None] = []
+        for place, (parameter, shape) in enumerate(zip(self.parameters, self.shapes(), strict=True)):
             own = self.given[place] if place < len(self.given) else None
             if own is not None or parameter is None:
                 arrays.append(own)
                 continue
             seed = (self.seed, place, self.round) if self.round else (self.seed, place)
             values = self.fill(parameter, shape, np.random.default_rng(seed)) if self.fill else None
-            usual = values is None
-            arrays.append(
-                random_values(parameter.element, shape, seed, parameter.domain) if usual else values
-            )
+            if values is None:
+                values = random_values(parameter.element, shape, seed, parameter.domain)
+            arrays.append(values)
         return [*arrays, *self.given[len(arrays) :]]
 
 
@@ -87,7 +88,7 @@ def usual_set(program: Program, function: Operation, seed: int) -> InputSet:
 def value_sets(base: InputSet, rounds: int) -> Iterator[InputSet]:
     """Other values at the sizes of `base`, of each kind that changes some parameter."""
     for words, fill in _FILLS.items():
-        if any(each and fill(each, (), np.random.default_rng(0)) is not None for each in base.parameters):
+        if _changes(fill, base):
             yield from (replace(base, words=words, fill=fill, round=1 + each) for each in range(rounds))
 
 
@@ -98,9 +99,7 @@ def with_counts(base: InputSet, count: int) -> InputSet | None:
         is_count = parameter.is_scalar and _is_free_integer(parameter) and parameter.element.bits >= 8
         return parameter.element.wrap(count) if is_count else None
 
-    if all(each is None or fill(each, (), np.random.default_rng(0)) is None for each in base.parameters):
-        return None
-    return replace(base, words=f"scalar integers of {count}", fill=fill)
+    return replace(base, words=f"scalar integers of {count}", fill=fill) if _changes(fill, base) else None
 
 
 def as_weights(base: InputSet) -> InputSet | None:
@@ -119,6 +118,10 @@ def nudged(inputs: InputSet, share: float, trial: int) -> list[Array | None]:
             is_exact = np.isin(array, _exact(parameter)) & (inputs.fill is _near_constants)
             arrays[place] = np.where(is_exact, array, parameter.element.array(moved))
     return arrays
+
+
+def _changes(fill: Fill, base: InputSet) -> bool:
+    return any(each and fill(each, (), np.random.default_rng(0)) is not None for each in base.parameters)
 
 
 def _is_free_integer(parameter: Parameter) -> bool:
@@ -147,9 +150,8 @@ def _extreme_integers(parameter: Parameter, shape: Shape, generator: Generator) 
     if not _is_free_integer(parameter) or element.name == "index" or element.bits == 1:
         return None
     half = 1 << (min(element.bits, 64) - 1)
-    anywhere = generator.integers(-half, half, shape, np.int64) >> generator.choice(
-        [0, 0, element.bits // 2 % 64], shape
-    )
+    anywhere = generator.integers(-half, half, shape, np.int64)
+    anywhere = anywhere >> generator.choice([0, 0, element.bits // 2 % 64], shape)
     ends = generator.choice(np.array([-half, -half + 1, -1, 0, half - 2, half - 1], np.int64), shape)
     return element.wrap(np.where(generator.random(shape) < 0.4, ends, anywhere))
 
@@ -176,9 +178,8 @@ def _near_constants(parameter: Parameter, shape: Shape, generator: Generator) ->
     chosen = generator.choice(parameter.constants, shape)
     if not element.is_float:
         return element.wrap(np.asarray(chosen + generator.integers(-1, 2, shape), np.int64))
-    beside = np.where(chosen, chosen, 1 / _MODERATE) * (
-        1 + generator.choice([-1, 1], shape) / 2 ** generator.uniform(0, 6, shape)
-    )
+    factors = 1 + generator.choice([-1, 1], shape) / 2 ** generator.uniform(0, 6, shape)
+    beside = np.where(chosen, chosen, 1 / _MODERATE) * factors
     beside = np.where(generator.random(shape) < 0.2, -beside, beside)
     values = np.where(generator.random(shape) < 0.25, generator.choice(_exact(parameter), shape), beside)
     return element.array(np.abs(values) if parameter.domain.positive else values)

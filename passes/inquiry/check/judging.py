@@ -90,9 +90,8 @@ class Judge:
             found = self._difference(key, expected, actual)
             if found and allows_noise:
                 is_explained = _errors(expected, actual) <= _MARGIN * self._noise[key]
-                found = self._difference(
-                    key, expected, np.where(is_explained, expected.astype(actual.dtype), actual)
-                )
+                actual = np.where(is_explained, expected.astype(actual.dtype), actual)
+                found = self._difference(key, expected, actual)
             if found:
                 return _sentence(found), found
         return None
@@ -100,9 +99,8 @@ class Judge:
     def _difference(self, key: str, expected: Array, actual: Array) -> Difference | None:
         tolerance, name = self._tolerance(key, expected, actual), self.function.name
         if not is_float(expected) and expected.dtype.kind != "O" and expected.itemsize > 1:
-            actual = np.where(
-                expected == element_holding(expected).unwritten, expected.astype(actual.dtype), actual
-            )
+            is_unwritten = expected == element_holding(expected).unwritten
+            actual = np.where(is_unwritten, expected.astype(actual.dtype), actual)
         elif is_float(expected) and not self.sample.inputs.is_plain:
             expected = np.where(np.isinf(expected), expected.dtype.type(np.nan), expected)
         if found := difference(name, key, expected, actual, tolerance):
@@ -142,9 +140,8 @@ class Judge:
             outcome = self.function.run(nudged(inputs, min(_NUDGE_ULPS * epsilon, 2**-7), trial))
             for key, moved in paired(expected, outcome, self.count_wrong).items():
                 if key in expected and moved.size == expected[key].size:
-                    noise[key] = np.maximum(
-                        noise[key], _errors(expected[key], moved.reshape(expected[key].shape))
-                    )
+                    errors = _errors(expected[key], moved.reshape(expected[key].shape))
+                    noise[key] = np.maximum(noise[key], errors)
         if inputs.is_plain:  # in a deep model, a few trials do not reach every element that can move
             for key, each in noise.items():
                 if (known := each[np.isfinite(each)]).size:

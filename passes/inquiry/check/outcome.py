@@ -1,7 +1,7 @@
 """One function of one step, run on one set of inputs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from irlens.core.simulator.observer import Observer
 from irlens.core.simulator.stop import Stop
 from irlens.passes.inquiry.check.precision import PRINTED, narrow_tolerances
 from irlens.passes.inquiry.check.stand_ins import Footing, footing_of
+from irlens.passes.inquiry.results import is_float
 
 Outputs = dict[str, Array]
 
@@ -44,11 +45,8 @@ class Outcome:
 
     @property
     def outputs(self) -> Outputs:
-        return (
-            {f"result{place}": value for place, value in enumerate(self.results)}
-            | self.buffers
-            | self.printed
-        )
+        results = {f"result{place}": value for place, value in enumerate(self.results)}
+        return results | self.buffers | self.printed
 
 
 class Function:
@@ -72,25 +70,20 @@ class Function:
         run, _ = run_with_room(
             self.program, self.name, setup.device, True, setup.seed, inputs, most_steps, observer
         )
-        outcome = Outcome(footing_of(self.program, run), run.steps, run.fault)
+        footing = footing_of(self.program, run)
         if run.fault:
-            return outcome
+            return Outcome(footing, run.steps, run.fault)
         parameters = self.op.regions[0].blocks[0].args
         buffers = {
             f"arg{each.index}": element_of(each.type).array(given)
             for each, given in zip(parameters, inputs, strict=False)
             if given is not None and is_buffer(each.type)
         }
-        return replace(
-            outcome,
-            results=[each.value for each in run.results if each.value is not None],
-            buffers=buffers
-            | {each.key: each.value for each in run.written_arguments if each.value is not None},
-            printed=_printed(run),
-            has_garbage=any(
-                "computes with" in each.message and "never written" in each.message for each in run.findings
-            ),
-        )
+        buffers |= {each.key: each.value for each in run.written_arguments if each.value is not None}
+        results = [each.value for each in run.results if each.value is not None]
+        messages = (each.message for each in run.findings)
+        has_garbage = any("computes with" in each and "never written" in each for each in messages)
+        return Outcome(footing, run.steps, None, results, buffers, _printed(run), has_garbage)
 
     def _adapted(self, inputs: Sequence[Array | None]) -> list[Array | None]:
         """A pass may have given the arguments other shapes or widths, which hold the same numbers."""
@@ -110,7 +103,7 @@ class Function:
             if (
                 given.dtype != element.dtype
                 and given.dtype.kind != "V"
-                and element.is_float == (given.dtype.kind not in "iubO")
+                and element.is_float == is_float(given)
             ):
                 cast = element.array(given) if element.is_float else element.wrap(given)
                 is_kept = element.is_float or given.itemsize == cast.itemsize or (cast == given).all()
@@ -124,9 +117,8 @@ def _printed(run: Run) -> Outputs:
     arrays = [each.value.ravel() for each in run.printed if each.value is not None]
     if not arrays:
         return {}
-    if all(each.dtype.kind in "iub" for each in arrays):
-        return {PRINTED: np.concatenate([each.astype(np.int64) for each in arrays])}
-    return {PRINTED: np.concatenate([each.astype(np.float64) for each in arrays])}
+    wide = np.int64 if all(each.dtype.kind in "iub" for each in arrays) else np.float64
+    return {PRINTED: np.concatenate([each.astype(wide) for each in arrays])}
 
 
 def paired(expected: Outputs, outcome: Outcome, count_wrong: Callable[[str, Array], int]) -> Outputs:

@@ -7,8 +7,10 @@ from xdsl.ir import Operation, SSAValue
 from irlens.core.ir.attributes import string_of
 from irlens.core.ir.semantics.buffer_views import root_of
 from irlens.core.ir.semantics.effects import own_effects
+from irlens.core.ir.semantics.nesting import arguments_of
 from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.elements import element_if_held
+from irlens.core.support.search import search
 from irlens.passes.inquiry.results import tolerance_of
 
 PRINTED = "printed"
@@ -19,24 +21,21 @@ def narrow_tolerances(module: Operation, function: Operation) -> dict[str, float
     """By the output's key, the tolerance of the coarsest such float that it depends on."""
     ops = list(module.walk())
     body = function.regions[0].blocks
-    values: list[SSAValue] = [*body[0].args, *(value for op in ops for value in op.results)]
-    own = {value: tolerance for value in values if (tolerance := _tolerance(value))}
+    own: dict[float, list[object]] = defaultdict(list)
+    for value in (*body[0].args, *(value for op in ops for value in op.results)):
+        if tolerance := _tolerance(value):
+            own[tolerance].append(value)
     if not own:
         return {}
     users = _users(ops, function)
     reached: dict[object, float] = {}
-    for start, tolerance in sorted(own.items(), key=lambda pair: -pair[1]):
-        waiting: list[object] = [start]
-        while waiting:
-            if (value := waiting.pop()) not in reached:
-                reached[value] = tolerance
-                waiting += users.get(value, ())
+    for tolerance in sorted(own):  # the coarsest last
+        reached |= dict.fromkeys(search(own[tolerance], lambda each: users.get(each, ())), tolerance)
     found = {f"arg{each.index}": reached.get(each, 0) for each in body[0].args}
     for end in (block.last_op for block in body if block.last_op and not block.last_op.successors):
         for place, value in enumerate(end.operands):
-            found[f"result{place}"] = max(
-                found.get(f"result{place}", 0), reached.get(value, 0), reached.get(root_of(value), 0)
-            )
+            key = f"result{place}"
+            found[key] = max(found.get(key, 0), reached.get(value, 0), reached.get(root_of(value), 0))
     return found | {PRINTED: reached.get(PRINTED, 0)}
 
 
@@ -68,7 +67,7 @@ def _users(ops: list[Operation], entry: Operation) -> dict[object, list[object]]
                 users[op].append(symbol)
                 users[symbol].append(op)
         if op is not entry:
-            users[op] += [each for region in op.regions for block in region.blocks for each in block.args]
+            users[op] += arguments_of(op)
         if parent is not None and op.next_op is None:
             users[op].append(parent)
         for result in op.results:

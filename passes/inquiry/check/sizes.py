@@ -1,7 +1,7 @@
 """Dynamic sizes that no tile or vector width divides, and that differ wherever the program allows."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import prod
 
@@ -20,23 +20,22 @@ def odd_sizes(usual: InputSet, fault_on: Try) -> list[InputSet]:
 
     Sizes start out all different. A fault names the ones that disagree, and those are tied together.
     """
-    count = len(usual.sizes)
-    if not count:
-        return []
-    groups = next((each for each in _groupings(usual, fault_on) if each), None)
+    groups = _grouping(usual, fault_on) if usual.sizes else None
     if groups is None:
         return []
     larger = _sized(usual, groups, _LARGER)
-    fits = max(_elements(larger)) <= max(_MOST_ELEMENTS, *_elements(usual))
+    fits = max(map(prod, larger.shapes())) <= max(_MOST_ELEMENTS, *map(prod, usual.shapes()))
     return [_sized(usual, groups, _PRIMES), *[larger] * fits, _sized(usual, groups, (3, 1, 2))]
 
 
-def _groupings(usual: InputSet, fault_on: Try) -> Iterator[list[int] | None]:
+def _grouping(usual: InputSet, fault_on: Try) -> list[int] | None:
     """For each dynamic size, the number of its group; or, negated, the one size that it has to be."""
-    yield _learned(usual, fault_on)
+    if learned := _learned(usual, fault_on):
+        return learned
     axes = [axis for each in usual.parameters if each for axis, size in enumerate(each.shape) if size is None]
-    for groups in (axes, [0] * len(axes)):
-        yield None if fault_on(_sized(usual, groups, _PRIMES)) else groups
+    return next(
+        (each for each in (axes, [0] * len(axes)) if not fault_on(_sized(usual, each, _PRIMES))), None
+    )
 
 
 def _learned(usual: InputSet, fault_on: Try) -> list[int] | None:
@@ -70,12 +69,3 @@ def _sized(usual: InputSet, groups: Sequence[int], choices: Sequence[int]) -> In
     }
     sizes = tuple(-group if group < 0 else choices[order[group] % len(choices)] for group in groups)
     return replace(usual, words=f"the dynamic sizes {', '.join(map(str, sizes))}", sizes=sizes)
-
-
-def _elements(inputs: InputSet) -> list[int]:
-    sizes = iter(inputs.sizes)
-    return [
-        prod(size or next(sizes) if size != 0 else 0 for size in each.shape)
-        for each in inputs.parameters
-        if each
-    ]

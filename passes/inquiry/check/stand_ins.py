@@ -45,11 +45,8 @@ def why_not_comparable(before: Footing, after: Footing, saw_weights: bool) -> st
     if saw_weights and before.stand_ins - after.stand_ins:
         return "not comparable: the pass folded an elided constant, whose real values it had"
     is_nameless = any(each.name == _NAMELESS for each in after.stand_ins)
-    if (
-        saw_weights
-        and is_nameless
-        and (after.foldable < before.foldable or after.constants < before.constants)
-    ):
+    has_shrunk = after.foldable < before.foldable or after.constants < before.constants
+    if saw_weights and is_nameless and has_shrunk:
         return "not comparable: the pass may have folded ops into an elided constant"
     return ""
 

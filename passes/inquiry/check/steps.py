@@ -20,16 +20,9 @@ from irlens.passes.inquiry.check.reference import Reference, compare, first_refe
 Baseline = dict[str, Reference]
 
 # Here nothing becomes runnable again, and thousands of steps would be loaded only to be skipped.
-_PAST_STREAM = (
-    "stream",
-    "executable-sources",
-    "executable-configurations",
-    "executable-targets",
-    "executables",
-    "hal",
-    "vm",
-)
+_FROM_STREAM_ON = ("stream", "executable", "hal", "vm")  # how the names of those phases start
 _MISPLACED = "the log does not tell which op a dump stands for, so the next whole module is compared"
+_CUT_SHORT = "it compiles another program, and the log ends before that is back"
 _NESTED = "it compiles another program, whose results are compared when they come back"
 
 
@@ -38,9 +31,8 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
     baseline: Baseline = {}
     verdict, is_stale, is_guessed = None, False, False
     phases = [phase for phase in phases_of(timeline.steps) for _ in phase.steps]
-    for step, phase in zip(
-        timeline.steps, phases[: None if last_step is None else last_step + 1], strict=False
-    ):
+    end = None if last_step is None else last_step + 1
+    for step, phase in zip(timeline.steps, phases[:end], strict=False):
         is_settled = is_guessed and not step.path
         is_new = (step.changed or is_stale or is_settled) and not phase.is_nested
         is_stale = phase.is_nested
@@ -48,10 +40,8 @@ def check_steps(timeline: Timeline, setup: Setup, last_step: int | None = None) 
         if step.failed:
             yield Verdict(step.index, "skipped", "the pass failed")
         elif phase.is_nested and phase.steps.stop == len(timeline.steps):
-            yield Verdict(
-                step.index, "skipped", "it compiles another program, and the log ends before that is back"
-            )
-        elif verdict and verdict.status == "skipped" and phase.name in _PAST_STREAM:
+            yield Verdict(step.index, "skipped", _CUT_SHORT)
+        elif verdict and verdict.status == "skipped" and phase.name.startswith(_FROM_STREAM_ON):
             yield Verdict(step.index, "skipped", "irlens does not run IREE's programs after Stream begins")
         elif verdict is None or is_new:
             setup = replace(setup, is_log=step.spec is None and not step.command)
@@ -87,9 +77,8 @@ def _check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> Verd
         verdict, reference = (
             compare(earlier, function, index) if earlier else first_reference(function, index)
         )
-        verdicts.append(
-            replace(verdict, sentence=verdict.sentence and f"@{function.name}: {verdict.sentence}")
-        )
+        sentence = verdict.sentence and f"@{function.name}: {verdict.sentence}"
+        verdicts.append(replace(verdict, sentence=sentence))
         baseline |= {function.name: reference} if reference else {}
     if not verdicts:
         return Verdict(index, "skipped", "there is no function with a body to run")
