@@ -31,9 +31,10 @@ class XdslPass(Pass):
 
     def run(self, program: Program, notes: Notes) -> None:
         name = self.inner.name
-        if obstacle := _OBSTACLES.get(name):
+        if name in _OBSTACLES:
+            kind, obstacle = _OBSTACLES[name]
             for op in program.module.walk():
-                if reason := obstacle(op):
+                if op.name == kind and (reason := obstacle(op)):
                     raise InputError.at(program.site(op), f"'{name}' cannot take this {op.name}: {reason}")
         try:
             with mended(self.inner, program, notes):
@@ -62,18 +63,12 @@ def _too_many(ops: int) -> str | None:
 
 
 def _unusual_matmul(op: Operation) -> str | None:
-    if op.name != "linalg.matmul":
-        return None
     shapes = [each.get_shape() for each in op.operand_types if isinstance(each, ShapedType)]
     if any(size < 0 for shape in shapes for size in shape):
         return "it needs static shapes"
     if indexing_maps(op) != default_maps(op):
         return "it ignores indexing maps"
     return _too_many(3 * prod(shapes[0]))  # a load, a broadcast and a product for each element
-
-
-def _long_loop(op: Operation) -> str | None:
-    return _too_many(_unrolled_size(op)) if op.name == "scf.for" else None
 
 
 def _unrolled_size(op: Operation) -> int:
@@ -84,26 +79,27 @@ def _unrolled_size(op: Operation) -> int:
     return size * (trips.exact or 1)
 
 
-def _allocation_in_loop(op: Operation) -> str | None:
+def _freed_in_loop(op: Operation) -> str | None:
     parent = op.parent_op()
-    is_freed_in_loop = op.name == "memref.dealloc" and parent is not None and parent.name.startswith("scf.")
-    return "it would move the allocation out of the loop and leave this behind" if is_freed_in_loop else None
+    is_in_loop = parent is not None and parent.name.startswith("scf.")
+    return "it would move the allocation out of the loop and leave this behind" if is_in_loop else None
 
 
 def _unsigned_loop(op: Operation) -> str | None:
-    return "it would take its bounds as signed" if op.name == "scf.for" and loops.needs_unsigned(op) else None
+    return "it would take its bounds as signed" if loops.needs_unsigned(op) else None
 
 
 def _cast_of_a_part(op: Operation) -> str | None:
-    is_shifted = op.name == "memref.reinterpret_cast" and Layout.of(op.operands[0].type).offset != 0
+    is_shifted = Layout.of(op.operands[0].type).offset != 0
     return "it would add its offset to that of its source" if is_shifted else None
 
 
-_OBSTACLES: dict[str, Callable[[Operation], str | None]] = {
-    "test-vectorize-matmul": _unusual_matmul,
-    "scf-for-loop-unroll": _long_loop,
-    "convert-scf-to-riscv-scf": _unsigned_loop,
-    "convert-scf-to-x86-scf": _unsigned_loop,
-    "convert-memref-to-ptr": _cast_of_a_part,
-    "dmp-to-mpi": _allocation_in_loop,
+# By pass: the op to look at, and why the pass cannot take it.
+_OBSTACLES: dict[str, tuple[str, Callable[[Operation], str | None]]] = {
+    "test-vectorize-matmul": ("linalg.matmul", _unusual_matmul),
+    "scf-for-loop-unroll": ("scf.for", lambda op: _too_many(_unrolled_size(op))),
+    "convert-scf-to-riscv-scf": ("scf.for", _unsigned_loop),
+    "convert-scf-to-x86-scf": ("scf.for", _unsigned_loop),
+    "convert-memref-to-ptr": ("memref.reinterpret_cast", _cast_of_a_part),
+    "dmp-to-mpi": ("memref.dealloc", _freed_in_loop),
 }

@@ -10,8 +10,9 @@ from irlens.core.ir.semantics.constants import integer_of
 from irlens.core.ir.semantics.effects import own_effects
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.nesting import ancestors
+from irlens.core.ir.semantics.overlap import Overlap
 from irlens.core.ir.semantics.speculation import always_runs
-from irlens.passes.xdsl.mending import Attempt, mends
+from irlens.passes.xdsl.mending import Attempt, guards, mends
 
 _UNSIGNED = "the pass would take its bounds as signed"
 _LOWERED = ("scf.for", "scf.if", "scf.index_switch")
@@ -35,52 +36,40 @@ def _wrapping(loop: scf.ForOp) -> str | None:
     )
 
 
-@mends("scf-for-loop-unroll", "UnrollLoopPattern", "scf.for")
-@mends("apply-individual-rewrite", f"{_CANONICAL}:SimplifyTrivialLoops", "scf.for")
-def _by_constant_bounds(attempt: Attempt) -> str | None:
-    if needs_unsigned(attempt.op):
-        return _UNSIGNED
-    attempt.rewrite()
-    return None
+@guards("scf-for-loop-unroll", "UnrollLoopPattern", "scf.for")
+@guards("apply-individual-rewrite", f"{_CANONICAL}:SimplifyTrivialLoops", "scf.for")
+def _by_constant_bounds(loop: scf.ForOp, overlap: Overlap) -> str | None:
+    return _UNSIGNED if needs_unsigned(loop) else None
 
 
-@mends("scf-for-loop-range-folding", "ScfForLoopRangeFolding", "scf.for")
-def _fold_range(attempt: Attempt) -> str | None:
-    loop = attempt.op
-    value: SSAValue | None = loop.body.block.args[0] if isinstance(loop, scf.ForOp) else None
-    factors = 1
-    if value is None or not isinstance(value.get_user_of_unique_use(), arith.AddiOp | arith.MuliOp):
+@guards("scf-for-loop-range-folding", "ScfForLoopRangeFolding", "scf.for")
+def _fold_range(loop: scf.ForOp, overlap: Overlap) -> str | None:
+    value: SSAValue = loop.body.block.args[0]
+    if not isinstance(value.get_user_of_unique_use(), arith.AddiOp | arith.MuliOp):
         return None
+    factors = 1
     while isinstance(user := value.get_user_of_unique_use(), arith.AddiOp | arith.MuliOp):
         factors *= max(abs(integer_of(each) or 1) for each in user.operands)
         value = user.result
-    if cause := _wrapping(loop) or (factors >= _FAR and "its new bounds might not fit in `index`"):
-        return cause
-    attempt.rewrite()
-    return None
+    return _wrapping(loop) or ("its new bounds might not fit in `index`" if factors >= _FAR else None)
 
 
-@mends("scf-for-loop-flatten", "FlattenNestedLoopsPattern", "scf.for")
-def _flatten(attempt: Attempt) -> str | None:
-    outer = attempt.op
-    inner = outer.body.block.first_op if isinstance(outer, scf.ForOp) else None
+@guards("scf-for-loop-flatten", "FlattenNestedLoopsPattern", "scf.for")
+def _flatten(outer: scf.ForOp, overlap: Overlap) -> str | None:
+    inner = outer.body.block.first_op
     if not isinstance(inner, scf.ForOp) or inner.next_op is not outer.body.block.last_op:
         return None
     if cause := _wrapping(outer) or _wrapping(inner):
         return cause
     if not all(value.has_one_use() for value in as_loop(outer).carried):
         return "the inner loop reads a value that only the outer one updates"
-    attempt.rewrite()
     return None
 
 
-@mends("loop-hoist-memref", "LoopHoistMemRef", "scf.for")
-def _hoist_accesses(attempt: Attempt) -> str | None:
+@guards("loop-hoist-memref", "LoopHoistMemRef", "scf.for")
+def _hoist_accesses(loop: scf.ForOp, overlap: Overlap) -> str | None:
     from xdsl.transforms.loop_hoist_memref import find_same_target_store, is_loop_dependent
 
-    loop = attempt.op
-    if not isinstance(loop, scf.ForOp):
-        return None
     pairs = [
         (load, store)
         for load in loop.body.block.ops
@@ -99,9 +88,8 @@ def _hoist_accesses(attempt: Attempt) -> str | None:
         others = (own_effects(op) for op in loop.walk() if op not in (load, store))
         for effects in others:
             touched = (*effects.reads, *effects.writes, *effects.frees)
-            if effects.unknown or any(attempt.overlap.possible(each, load.memref) for each in touched):
+            if effects.unknown or any(overlap.possible(each, load.memref) for each in touched):
                 return "another op in it may reach an element that it updates"
-    attempt.rewrite()
     return None
 
 
@@ -125,8 +113,6 @@ def _tile_parallel(attempt: Attempt) -> str | None:
 @mends("convert-scf-to-cf", "SwitchLowering", "scf.index_switch")
 def _to_branches(attempt: Attempt) -> str | None:
     op = attempt.op
-    if op.name not in _LOWERED:
-        return None
     holder = next(outer for outer in ancestors(op) if outer.name not in _LOWERED)
     if holder.name.startswith(_ONE_BLOCK) and holder.name != "scf.execute_region":
         return f"the `{holder.name}` around it cannot hold branches"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
@@ -24,15 +25,32 @@ class Attempt:
 
 # It rewrites the op and repairs the outcome, or gives a clause that says why the op is left alone.
 Mend = Callable[[Attempt], str | None]
+# It gives only that clause. Where it has none, the op is rewritten as xDSL would.
+Guard = Callable[[Any, Overlap], str | None]
 _MENDS: dict[str, list[tuple[str, str, Mend]]] = {}
 
 
 def mends(pass_name: str, pattern: str, op_name: str) -> Callable[[Mend], Mend]:
-    """`pattern` is `module:Class`, or a class beside the pass. `op_name` starts the names of its ops."""
+    """`pattern` is `module:Class`, or a class beside the pass. `op_name` may have a `*`."""
 
     def register(mend: Mend) -> Mend:
         _MENDS.setdefault(pass_name, []).append((pattern, op_name, mend))
         return mend
+
+    return register
+
+
+def guards(pass_name: str, pattern: str, op_name: str) -> Callable[[Guard], Guard]:
+    """As `mends`, where there is nothing to repair."""
+
+    def register(guard: Guard) -> Guard:
+        @mends(pass_name, pattern, op_name)
+        def mend(attempt: Attempt) -> str | None:
+            if not (cause := guard(attempt.op, attempt.overlap)):
+                attempt.rewrite()
+            return cause
+
+        return guard
 
     return register
 
@@ -45,7 +63,7 @@ def mended(inner: ModulePass, program: Program, notes: Notes) -> Iterator[None]:
     def intercept(original: Any, op_name: str, mend: Mend) -> Any:
         def match_and_rewrite(pattern: object, op: Operation, rewriter: object) -> None:
             attempt = Attempt(op, partial(original, pattern, op, rewriter), overlap)
-            if op.name.startswith(op_name) and (cause := mend(attempt)):
+            if fnmatchcase(op.name, op_name) and (cause := mend(attempt)):
                 declined[op] = f"`{op.name}` is left alone: {cause}"
 
         return match_and_rewrite
