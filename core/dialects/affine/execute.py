@@ -22,12 +22,14 @@ from irlens.core.simulator.emitting.affine_maps import (
     map_sources,
 )
 from irlens.core.simulator.emitting.elementwise import Kernel, elementwise
-from irlens.core.simulator.emitting.looping import bounds_of, branch, carrying_loop, counted_loop
+from irlens.core.simulator.emitting.looping import branch, carrying_loop, counted_loop
 from irlens.core.simulator.emitting.transfers import emit_read, emit_write
 from irlens.core.simulator.stop import UNKNOWN
 
+EXECUTION.register("affine.for")(carrying_loop)
 
-def _inline_map(op: Operation) -> str | None:
+
+def _inline_map(op: Operation) -> str:
     holes = [f"{{{place}}}" for place in range(len(op.operands))]
     return extreme_source("max" if op.name == "affine.max" else "min", attribute(op, "map").data, holes)
 
@@ -92,18 +94,12 @@ def _store(code: Code, op: Operation) -> None:
         emit_write(code, op, target, _indices(code, op, operands))
 
 
-@EXECUTION.register("affine.for")
-def _for(code: Code, op: Operation) -> None:
-    loop = as_loop(op)
-    carrying_loop(code, loop, *bounds_of(code, loop))
-
-
 @EXECUTION.register("affine.parallel")
 def _parallel(code: Code, op: Operation) -> None:
     combiners = list(map(atomic_combiner, numbers_of(op, "reductions"), op.result_types))
     totals, block = code.names(op.results), op.regions[0].block
     code.assign(totals, [code.bind(each.identity.item()) for each in combiners])
-    with counted_loop(code, op, block.args, bounds_of(code, as_loop(op))):
+    with counted_loop(code, as_loop(op)):
         parts = code.names(code.block(block).operands)
         for total, part, each in zip(totals, parts, combiners, strict=True):
             code.line(f"{total} = {code.bind(each.combine_scalars)}({total}, {part})")

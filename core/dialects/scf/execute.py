@@ -5,25 +5,10 @@ from xdsl.ir import Operation
 from irlens.core.ir.attributes import numbers_of
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.simulator.code import EXECUTION, Code
-from irlens.core.simulator.emitting.looping import bounds_of, branch, carrying_loop, counted_loop
+from irlens.core.simulator.emitting.looping import branch, carrying_loop, counted_loop
 from irlens.core.simulator.endless import while_cycles
 
-
-@EXECUTION.register("scf.for")
-def _for(code: Code, op: Operation) -> None:
-    loop = as_loop(op)
-    ((lower, upper, step),), modulus = bounds_of(code, loop), loop.modulus
-    if modulus is None:
-        carrying_loop(code, loop, (lower, upper, step))
-        return
-    carried, variable = code.names(loop.carried), code.name(loop.body.args[0])
-    code.assign(carried, code.kept(op, loop.inits))
-    bounds = f"{lower} % {modulus}", f"{upper} % {modulus}", f"{step} % {modulus}"
-    with counted_loop(code, op, loop.induction_variables, [bounds]):
-        if modulus > 2:  # integers are held sign-extended, but for i1
-            code.line(f"if {variable} >= {modulus // 2}: {variable} -= {modulus}")
-        code.region(op.regions[0], carried)
-    code.assign(code.names(op.results), carried)
+EXECUTION.register("scf.for")(carrying_loop)
 
 
 @EXECUTION.register("scf.forall")
@@ -31,7 +16,7 @@ def _forall(code: Code, op: Operation) -> None:
     loop = as_loop(op)
     outputs = code.names(loop.carried)
     code.assign(outputs, code.kept(op, loop.inits))
-    with counted_loop(code, op, loop.induction_variables, bounds_of(code, loop), spread=True):
+    with counted_loop(code, loop, spread=True):
         for region in code.block(loop.body).regions:
             for insert in region.ops:
                 code.op(insert)
@@ -42,11 +27,10 @@ def _forall(code: Code, op: Operation) -> None:
 def _parallel(code: Code, op: Operation) -> None:
     loop, totals = as_loop(op), code.names(op.results)
     code.assign(totals, code.kept(op, loop.inits))
-    with counted_loop(code, op, loop.induction_variables, bounds_of(code, loop), spread=True):
+    with counted_loop(code, loop, spread=True):
         reduce = code.block(loop.body)
-        for total, part, region in zip(
-            totals, code.kept(reduce, reduce.operands), reduce.regions, strict=True
-        ):
+        parts = code.kept(reduce, reduce.operands)
+        for total, part, region in zip(totals, parts, reduce.regions, strict=True):
             code.assign(code.names(region.block.args), [total, part])
             code.region(region, [total])
 

@@ -17,21 +17,20 @@ from irlens.core.simulator.stop import Stop
 from irlens.core.support.rounding import ceil_div
 
 Bound = int | str  # a number, or an expression
-Bounds = tuple[Bound, Bound, Bound]
 
 
-def bounds_of(code: Code, loop: Loop) -> list[Bounds]:
-    return [
-        (_bound(code, lower), _bound(code, upper), _bound(code, step))
-        for lower, upper, step in zip(loop.lower, loop.upper, loop.step, strict=True)
-    ]
+def _bounds_of(code: Code, loop: Loop) -> list[tuple[Bound, ...]]:
+    """The lower bound, the upper bound and the step of each dimension."""
+    dimensions = zip(loop.lower, loop.upper, loop.step, strict=True)
+    return [tuple(_bound(code, each, loop.modulus) for each in bounds) for bounds in dimensions]
 
 
-def _bound(code: Code, bound: int | SSAValue | AffineBound) -> Bound:
+def _bound(code: Code, bound: int | SSAValue | AffineBound, modulus: int | None) -> Bound:
     if isinstance(bound, AffineBound):
         return extreme_source("max" if bound.is_lower else "min", bound.map, code.names(bound.operands))
     known = folded(bound)
-    return known if isinstance(known, int) else code.name(known)
+    written = known if isinstance(known, int) else code.name(known)
+    return f"{written} % {modulus}" if modulus else written
 
 
 def steps_between(lower: int, upper: int, step: int) -> range:
@@ -45,25 +44,19 @@ def _trips(ranges: Sequence[range]) -> int:
 
 
 @contextmanager
-def counted_loop(
-    code: Code,
-    op: Operation,
-    variables: Sequence[SSAValue],
-    bounds: Sequence[Bounds],
-    *,
-    spread: bool = False,
-) -> Iterator[None]:
+def counted_loop(code: Code, loop: Loop, *, spread: bool = False) -> Iterator[None]:
     """A loop pays for all its steps before it starts, so one that is too long is refused at once.
 
     An inner loop with constant bounds leaves that to the loop around it, and costs nothing to enter.
     """
     machine, outer_cost, body_cost = code.machine, code.cost, [0]
+    op, variables, bounds = loop.op, loop.induction_variables, _bounds_of(code, loop)
     fixed = [
         steps_between(lower, upper, step)
         for lower, upper, step in bounds
         if isinstance(lower, int) and isinstance(upper, int) and isinstance(step, int)
     ]
-    parallel = machine.state(Activity).parallel(op, spread) if as_loop(op).is_parallel else None
+    parallel = machine.state(Activity).parallel(op, spread) if loop.is_parallel else None
     is_prepaid = len(fixed) == len(bounds) == 1 and code.loop_depth > 0 and parallel is None
 
     def points(*all_bounds: tuple[int, int, int]) -> range | Iterator[tuple[int, ...]]:
@@ -98,13 +91,16 @@ def _guard(code: Code, loop: Operation) -> None:
         code.line(f"{flags} = {code.bind(guards.need_logs)}({given})")
 
 
-def carrying_loop(code: Code, loop: Loop, bounds: Bounds) -> None:
+def carrying_loop(code: Code, op: Operation) -> None:
     """A loop whose block takes an induction variable, then the values that it carries."""
-    carried = code.names(loop.carried)
-    code.assign(carried, code.kept(loop.op, loop.inits))
-    with counted_loop(code, loop.op, loop.induction_variables, [bounds]):
-        code.region(loop.op.regions[0], carried)
-    code.assign(code.names(loop.op.results), carried)
+    loop = as_loop(op)
+    carried, variable, modulus = code.names(loop.carried), code.name(loop.body.args[0]), loop.modulus
+    code.assign(carried, code.kept(op, loop.inits))
+    with counted_loop(code, loop):
+        if modulus and modulus > 2:  # integers are held sign-extended, but for i1
+            code.line(f"if {variable} >= {modulus // 2}: {variable} -= {modulus}")
+        code.region(op.regions[0], carried)
+    code.assign(code.names(op.results), carried)
 
 
 def branch(code: Code, op: Operation, header: str, region: Region) -> None:
