@@ -113,20 +113,17 @@ def _converted(given: Array, type_: Attribute) -> Array:
     dtype, wanted = given.dtype.newbyteorder("="), element.dtype
     if dtype == wanted and element.is_native:
         return element.array(given)
+    is_as_wide = dtype.itemsize == wanted.itemsize
     if element.is_float:
         # A .npy file has no name for bf16 or f8: they come as raw bytes, or as f32 to be rounded.
         is_foreign = wanted.type.__module__ != "numpy"
-        if is_foreign and dtype.kind == "V" and not dtype.names and dtype.itemsize == wanted.itemsize:
+        if is_foreign and dtype.kind == "V" and not dtype.names and is_as_wide:
             return given.view(wanted)
         if dtype.kind == "f" and (is_scalar(type_) or (is_foreign and dtype == np.float32)):
             return element.array(given)
-    elif dtype.kind in "iubO" and (
-        is_scalar(type_) or element.bits > 64 or dtype.itemsize == wanted.itemsize
-    ):
-        if (
-            given.size
-            and not -(1 << (element.bits - 1)) <= int(given.min()) <= int(given.max()) < 1 << element.bits
-        ):
+    elif dtype.kind in "iubO" and (is_scalar(type_) or element.bits > 64 or is_as_wide):
+        half = 1 << (element.bits - 1)
+        if given.size and not -half <= int(given.min()) <= int(given.max()) < 2 * half:
             raise ValueError(f"it holds numbers that {element.name} cannot")
         return element.wrap(given)
     raise ValueError(f"its dtype is {dtype}, not {wanted}")

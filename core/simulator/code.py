@@ -143,12 +143,8 @@ class Code:
 
         `region` is given where the loop goes through that region's blocks.
         """
-        turns, turn, seen, cycles = (
-            self.machine.limits.turns,
-            self.temporary(),
-            self.temporary(),
-            list(cycles),
-        )
+        turns, cycles = self.machine.limits.turns, list(cycles)
+        turn, seen = self.temporary(), self.temporary()
         if cycles:
             unset = [value for cycle in cycles for value in cycle.state] if region else []
             self.line(" = ".join([seen, *self.names(unset), "None"]))
@@ -292,9 +288,9 @@ class Code:
         values = [*op.operands, *op.results]
         if any(not is_array(value.type) and not is_scalar(value.type) for value in values):
             return False
-        if (is_unknown and (op.regions or op.next_op is None)) or any(
-            fixed_shape(r.type) is None for r in op.results
-        ):
+        if is_unknown and (op.regions or op.next_op is None):
+            return False
+        if any(fixed_shape(result.type) is None for result in op.results):
             return False
         if is_unknown and any(getattr(each.type, "encoding", NoneAttr()) != NoneAttr() for each in values):
             self.machine.report_unknown_memory(

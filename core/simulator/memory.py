@@ -60,14 +60,7 @@ class DeviceMemory:
     def free(self, allocation: Allocation, origin_index: int, core: int) -> None:
         if earlier := allocation.freed:
             where = f", first on line {earlier.site.line}" if earlier.site else ""
-            raise Stop(
-                "double free",
-                f"frees {allocation} a second time{where}: "
-                f"{allocation.total_bytes:,} bytes at address {allocation.address:,}",
-                buffers=[allocation.index],
-                address=allocation.address,
-                bytes=allocation.total_bytes,
-            )
+            raise allocation.misuse("double free", f"frees {allocation} a second time{where}")
         self._recorder.event(
             EventKind.FREE, origin_index, core, allocation.index, size=allocation.total_bytes
         )

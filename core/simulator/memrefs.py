@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from irlens.core.records.source import on_line
-from irlens.core.records.trace import Origin
+from irlens.core.records.trace import FaultKind, Origin
 from irlens.core.simulator.elements import Array, Element
 from irlens.core.simulator.stop import UNKNOWN, Stop
 from irlens.core.support.phrasing import format_shape
@@ -33,6 +33,11 @@ class Allocation:
 
     def __str__(self) -> str:
         return describe(self.origin)
+
+    def misuse(self, kind: FaultKind, deed: str) -> Stop:
+        """For a buffer that has been freed."""
+        cause = f"{deed}: {self.total_bytes:,} bytes at address {self.address:,}"
+        return Stop(kind, cause, buffers=[self.index], address=self.address, bytes=self.total_bytes)
 
 
 def describe(origin: Origin) -> str:
@@ -99,16 +104,8 @@ class MemRef:
     def read(self) -> Array:
         allocation = self.allocation
         if freed := allocation.freed:
-            cause = (
-                f"uses {allocation} after it was freed{on_line(freed.site)}: {allocation.total_bytes:,} bytes"
-            )
-            raise Stop(
-                "use after free",
-                f"{cause} at address {allocation.address:,}",
-                buffers=[allocation.index],
-                address=allocation.address,
-                bytes=allocation.total_bytes,
-            )
+            deed = f"uses {allocation} after it was freed{on_line(freed.site)}"
+            raise allocation.misuse("use after free", deed)
         return self.array
 
     def write(self) -> Array:
@@ -129,6 +126,10 @@ def contents(value: Shaped) -> Array:
     return value.read() if isinstance(value, MemRef) else value
 
 
+def contents_to_write(value: Shaped) -> Array:
+    return value.write() if isinstance(value, MemRef) else value
+
+
 def check_sizes(shape: Sizes) -> None:
     if any(size < 0 for size in shape):
         raise Stop("undefined", f"is given a negative size: {format_shape(shape)}")
@@ -136,12 +137,9 @@ def check_sizes(shape: Sizes) -> None:
 
 def outside(value: Shaped, axis: int, index: int) -> Stop:
     size = value.shape[axis]
-    what = f" of {value.allocation}" if isinstance(value, MemRef) else ""
-    cause = (
-        f"is out of bounds: index {index:,} in dimension {axis} of {format_shape(value.shape)} elements{what}"
-    )
+    cause = f"is out of bounds: index {index:,} in dimension {axis} of {format_shape(value.shape)} elements"
     if isinstance(value, MemRef):
-        return value.out_of_bounds(cause, dimension=axis, index=index, size=size)
+        return value.out_of_bounds(f"{cause} of {value.allocation}", dimension=axis, index=index, size=size)
     return Stop("out of bounds", cause, dimension=axis, index=index, size=size)
 
 
@@ -163,10 +161,8 @@ def check_index_arrays(value: Shaped, indices: Sequence[Array]) -> None:
 def window(value: Shaped, offsets: Sizes, sizes: Sizes, strides: Sizes) -> tuple[Any, ...]:
     """The NumPy index of a slice, which has to lie inside the value."""
     check_sizes(sizes)
-    parts = []
-    for axis, (first, size, stride, extent) in enumerate(
-        zip(offsets, sizes, strides, value.shape, strict=True)
-    ):
+    parts, axes = [], zip(offsets, sizes, strides, value.shape, strict=True)
+    for axis, (first, size, stride, extent) in enumerate(axes):
         last = first + (size - 1) * stride
         if size and not (0 <= first < extent and 0 <= last < extent):
             raise outside(value, axis, last if 0 <= first < extent else first)

@@ -59,10 +59,8 @@ def columns_for(ops: Sequence[OpWork]) -> list[Column]:
 
 def with_l1_use(run: Run, queries: TraceQueries | None = None) -> Run:
     """Not part of every run, since it looks at each event on each core."""
-    splits, empty = (
-        _l1_by_op(queries or TraceQueries(run.trace)),
-        L1Split(headroom=run.trace.device.l1.capacity),
-    )
+    splits = _l1_by_op(queries or TraceQueries(run.trace))
+    empty = L1Split(headroom=run.trace.device.l1.capacity)
     unknown = {each.site for each in run.trace.unknown_scratch}
 
     def filled(op: OpWork) -> OpWork:

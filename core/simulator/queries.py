@@ -79,10 +79,8 @@ class TraceQueries:
     def describe_sharing(self, event: int) -> str:
         """Such as `48 of 64 cores hold data, 16 only reserve`."""
         held = self.occupancy(event).values()
-        with_data, idle = (
-            sum(bool(each.data) for each in held),
-            sum(bool(each.reserved_only and not each.data) for each in held),
-        )
+        with_data = sum(bool(each.data) for each in held)
+        idle = sum(bool(each.reserved_only and not each.data) for each in held)
         holding = f"{with_data} of {len(held)} cores hold{'s' * (with_data == 1)} data"
         return holding + (f", {idle} only reserve{'s' * (idle == 1)}" if idle else "")
 

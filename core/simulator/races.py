@@ -34,6 +34,13 @@ class Accessor(NamedTuple):
     writes: bool
 
 
+class _Party(NamedTuple):
+    """One side of a race."""
+
+    origin: int
+    iteration: int
+
+
 class _Access(NamedTuple):
     accessor: Accessor
     footprint: Footprint
@@ -97,13 +104,12 @@ class Races:
     def view(self, accessor: Accessor, memref: MemRef) -> None:
         """All elements of a memref are accessed."""
         if memref.allocation.index < self.first_private and 0 not in memref.shape:
-            self._note(
-                accessor, memref, Strided(_start(memref), memref.shape, memref.strides, _width(memref))
-            )
+            footprint = Strided(_start(memref), memref.shape, memref.strides, memref.element.bytes)
+            self._note(memref, _Access(accessor, footprint, self.iteration))
 
     def elements(self, accessor: Accessor, memref: MemRef, indices: Sequence[Array]) -> None:
         if memref.allocation.index < self.first_private:
-            self._note(accessor, memref, _addresses(memref, indices))
+            self._note(memref, _Access(accessor, _addresses(memref, indices), self.iteration))
 
     def scalar_log(self, accessor: Accessor, rank: int) -> Callable[[Sequence[Any]], None]:
         """What a load or store calls with its memref, the iteration and its indices: as cheap as can be."""
@@ -116,9 +122,7 @@ class Races:
             if len(log) > longer_than:
                 for memref, (iterations, *indices) in _by_memref(log, width):
                     footprint = _addresses(memref, indices, len(iterations))
-                    self._loops[-1].accesses[memref.allocation].append(
-                        _Access(accessor, footprint, iterations)
-                    )
+                    self._note(memref, _Access(accessor, footprint, iterations))
                 log.clear()
 
     def insert(self, origin: int, output: object, tensor: Array, place: Any, tile: Array) -> None:
@@ -131,14 +135,14 @@ class Races:
             old = tensor[place]
             clashes = (writers != 0) & (writers != self.iteration + 1) & (old != tile) & (old == old)
             if clashes.any():
-                other = int(writers[clashes].flat[0]) - 1
+                other = _Party(origin, int(writers[clashes].flat[0]) - 1)
                 element = _first(tensor.shape, place, clashes)
                 what = f"writes element {element} of a shared output, and so does"
-                raise self._race(loop, origin, self.iteration, what, origin, other, (), element)
+                raise self._race(loop, _Party(origin, self.iteration), what, other, (), element)
         writers[...] = self.iteration + 1
 
-    def _note(self, accessor: Accessor, memref: MemRef, footprint: Footprint) -> None:
-        self._loops[-1].accesses[memref.allocation].append(_Access(accessor, footprint, self.iteration))
+    def _note(self, memref: MemRef, access: _Access) -> None:
+        self._loops[-1].accesses[memref.allocation].append(access)
 
     def _check(self, loop: _Loop, allocation: Allocation, accesses: list[_Access]) -> None:
         if not any(each.accessor.writes for each in accesses):
@@ -155,52 +159,30 @@ class Races:
             clashes = (writers != _per_cell(access)) & (writers >= 0)
             if clashes.any():
                 cell = _first(shape, place, clashes)
-                mine = int(np.broadcast_to(_per_cell(access), clashes.shape)[clashes].flat[0])
-                other = accesses[its_access.flat[cell]].accessor.origin
+                iteration = int(np.broadcast_to(_per_cell(access), clashes.shape)[clashes].flat[0])
+                one = _Party(access.accessor.origin, iteration)
+                other = _Party(accesses[its_access.flat[cell]].accessor.origin, int(last_writer.flat[cell]))
                 element = address_of(cell) // access.footprint[-1]
                 what = (
                     f"writes element {element} of {allocation}, and so does"
                     if access.accessor.writes
                     else f"reads element {element} of {allocation}, which is written by"
                 )
-                raise self._race(
-                    loop,
-                    access.accessor.origin,
-                    mine,
-                    what,
-                    other,
-                    int(last_writer.flat[cell]),
-                    [allocation.index],
-                    element,
-                )
+                raise self._race(loop, one, what, other, [allocation.index], element)
 
     def _race(
-        self,
-        loop: _Loop,
-        origin: int,
-        mine: int,
-        what: str,
-        other: int,
-        theirs: int,
-        buffers: Sequence[int],
-        element: int,
+        self, loop: _Loop, one: _Party, what: str, other: _Party, buffers: Sequence[int], element: int
     ) -> Race:
         origins, device = self._recorder.origins, self._recorder.device
-        cores = [device.cores[loop.cores[each]] for each in (mine, theirs)]
-        first, second = (_point(loop.ranges, each) for each in (mine, theirs))
-        rival, parallel = origins[other], origins[loop.origin]
+        cores = [device.cores[loop.cores[each.iteration]] for each in (one, other)]
+        first, second = (_point(loop.ranges, each.iteration) for each in (one, other))
+        rival, parallel = origins[other.origin], origins[loop.origin]
         cause = (
             f"on core {cores[0]} {what} {rival.op}{on_line(rival.site)} on core {cores[1]}: "
             f"iterations ({first}) and ({second}) of the {parallel.op}{on_line(parallel.site)} race"
         )
-        return Race(
-            origins[origin],
-            cause,
-            cores,
-            buffers,
-            element=element,
-            other_line=rival.site.line if rival.site else 0,
-        )
+        line = rival.site.line if rival.site else 0
+        return Race(origins[one.origin], cause, cores, buffers, element=element, other_line=line)
 
 
 def _first(shape: Sequence[int], place: Any, chosen: Array) -> int:
@@ -218,18 +200,14 @@ def _per_cell(access: _Access) -> Any:
     return access.iteration if isinstance(access.iteration, int) else access.iteration[:, None]
 
 
-def _width(memref: MemRef) -> int:
-    return memref.element.bytes
-
-
 def _start(memref: MemRef) -> int:
-    return memref.base + memref.offset * _width(memref)
+    return memref.base + memref.offset * memref.element.bytes
 
 
 def _addresses(memref: MemRef, indices: Sequence[Array], count: int = 1) -> Footprint:
     steps = sum((index * stride for index, stride in zip(indices, memref.strides, strict=True)), 0)
-    starts = np.ravel(steps if indices else np.zeros(count, np.int64)) * _width(memref) + _start(memref)
-    return starts, _width(memref)
+    starts = np.ravel(steps if indices else np.zeros(count, np.int64)) * memref.element.bytes + _start(memref)
+    return starts, memref.element.bytes
 
 
 def _by_memref(log: list[Any], width: int) -> Iterator[tuple[MemRef, list[Numbers]]]:

@@ -10,6 +10,8 @@ from irlens.core.records.device import Core, Device
 from irlens.core.records.trace import BUFFER_ROW, EVENT_ROW, NO_BUFFER, EventKind, Origin, Trace
 from irlens.core.simulator.stop import Stop
 
+Rows = np.typing.NDArray[np.void]
+
 
 class Recorder:
     """Sets of cores and origins go by number. A single core's set has that core's index in the grid."""
@@ -67,14 +69,12 @@ class Recorder:
         return Trace(self.device, tuple(self.origins), tuple(self._core_sets), events, buffers)
 
 
-def _rows(numbers: "array[int]", row: np.dtype[np.void]) -> np.typing.NDArray[np.void]:
+def _rows(numbers: "array[int]", row: np.dtype[np.void]) -> Rows:
     table = np.frombuffer(numbers, np.int64).reshape(-1, len(row.names or ()))
     return np.array(unstructured_to_structured(table, row))
 
 
-def _taking_turns(
-    events: np.typing.NDArray[np.void], buffers: np.typing.NDArray[np.void]
-) -> np.typing.NDArray[np.void]:
+def _taking_turns(events: Rows, buffers: Rows) -> Rows:
     """Each core's first event, then each one's second, and so on."""
     changes = events[events["kind"] <= EventKind.FREE]
     if (buffers["cores"][changes["buffer"]] != changes["cores"]).any():

@@ -58,9 +58,8 @@ def simulate(
     """Raises InputError if the run cannot start. What goes wrong after that is the run's `fault`."""
     name = bare_symbol(function) if function else entry_function(outline_of(text))
     with nullcontext() if values else collector_paused():  # without values, a cycle can hold no large array
-        program = live.shared(
-            text, None if any(each.needs_whole_module(text) for each in vendors()) else name
-        )
+        needs_all = any(each.needs_whole_module(text) for each in vendors())
+        program = live.shared(text, None if needs_all else name)
         return simulate_program(program, name, device, inputs, values, seed, limits, platform)
 
 

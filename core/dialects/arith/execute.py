@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 
 from irlens.core.dialects.arith.ops import FLOAT_PREDICATES, INTEGER_PREDICATES
 from irlens.core.ir.attributes import attribute, numbers_of
+from irlens.core.ir.semantics.constants import CONSTANTS
 from irlens.core.simulator.code import EXECUTION, ONLY_MAKES_VALUES, QUIETS_NAN, Code
 from irlens.core.simulator.elements import Array, Element, element_of, is_scalar, read_constant
 from irlens.core.simulator.emitting.combiners import KIND_OF_OP, maximum, minimum
@@ -42,13 +43,13 @@ _COMPARISONS: dict[str, tuple[Kernel, str]] = {
 }
 
 
-@EXECUTION.register("arith.constant", "index.constant", "index.bool.constant")
+@EXECUTION.register(*CONSTANTS)
 def _constant(code: Code, op: Operation) -> None:
     value = constant_value(code.machine, attribute(op, "value"))
     code.assign(code.names(op.results), [code.bind(value)])
 
 
-@KERNELS.register("arith.constant", "index.constant", "index.bool.constant")
+@KERNELS.register(*CONSTANTS)
 def _constant_kernel(op: Operation) -> Kernel:
     value = element_of(op.results[0].type).array(read_constant(attribute(op, "value")))
     return lambda: value
@@ -80,36 +81,34 @@ def _unless_boolean(expression: str) -> Inline:
     return lambda op: expression if types_of(op)[0].bits > 1 else None
 
 
-def _integer(names: str, function: Kernel, inline: Inline = None, *, unsigned: bool = False) -> None:
-    arith_name, _, index_name = names.partition(" ")
-    full_names = [f"arith.{arith_name}", *([f"index.{index_name}"] if index_name else [])]
-    exact = arith_name in ("andi", "ori", "xori", "minsi", "maxsi")
-    elementwise(*full_names, inline=inline, exact=exact)(
-        lambda op: integer_kernel(op, function, unsigned=unsigned)
-    )
+def _integer(name: str, function: Kernel, inline: Inline = None, *, unsigned: bool = False) -> None:
+    """The index dialect has the same op, without the `i` at the end of its name."""
+    exact = name in ("andi", "ori", "xori", "minsi", "maxsi")
+    register = elementwise(f"arith.{name}", f"index.{name[:-1]}", inline=inline, exact=exact)
+    register(lambda op: integer_kernel(op, function, unsigned=unsigned))
 
 
-_integer("addi add", np.add, "{0} + {1}")
-_integer("subi sub", np.subtract, "{0} - {1}")
-_integer("muli mul", np.multiply, "{0} * {1}")
-_integer("andi and", np.bitwise_and, "{0} & {1}")
-_integer("ori or", np.bitwise_or, "{0} | {1}")
-_integer("xori xor", np.bitwise_xor, "{0} ^ {1}")
-_integer("minsi mins", np.minimum, _unless_boolean("{0} if {0} < {1} else {1}"))
-_integer("maxsi maxs", np.maximum, _unless_boolean("{0} if {0} > {1} else {1}"))
-_integer("minui minu", np.minimum, unsigned=True)
-_integer("maxui maxu", np.maximum, unsigned=True)
-_integer("shli shl", _shift_left, unsigned=True)
-_integer("shrsi shrs", np.right_shift)
-_integer("shrui shru", np.right_shift, unsigned=True)
-_integer("divui divu", lambda a, b: a // _divisor(b), unsigned=True)
-_integer("remui remu", lambda a, b: a % _divisor(b), unsigned=True)
-_integer("ceildivui ceildivu", _ceiling_quotient, unsigned=True)
-_integer("ceildivsi ceildivs", _ceiling_quotient, "-(-{0} // {1})")
-_integer("floordivsi floordivs", lambda a, b: a // _divisor(b), "{0} // {1}")
-_integer("remsi rems", _truncating_remainder, "{0} % abs({1}) if {0} >= 0 else -(-{0} % abs({1}))")
+_integer("addi", np.add, "{0} + {1}")
+_integer("subi", np.subtract, "{0} - {1}")
+_integer("muli", np.multiply, "{0} * {1}")
+_integer("andi", np.bitwise_and, "{0} & {1}")
+_integer("ori", np.bitwise_or, "{0} | {1}")
+_integer("xori", np.bitwise_xor, "{0} ^ {1}")
+_integer("minsi", np.minimum, _unless_boolean("{0} if {0} < {1} else {1}"))
+_integer("maxsi", np.maximum, _unless_boolean("{0} if {0} > {1} else {1}"))
+_integer("minui", np.minimum, unsigned=True)
+_integer("maxui", np.maximum, unsigned=True)
+_integer("shli", _shift_left, unsigned=True)
+_integer("shrsi", np.right_shift)
+_integer("shrui", np.right_shift, unsigned=True)
+_integer("divui", lambda a, b: a // _divisor(b), unsigned=True)
+_integer("remui", lambda a, b: a % _divisor(b), unsigned=True)
+_integer("ceildivui", _ceiling_quotient, unsigned=True)
+_integer("ceildivsi", _ceiling_quotient, "-(-{0} // {1})")
+_integer("floordivsi", lambda a, b: a // _divisor(b), "{0} // {1}")
+_integer("remsi", _truncating_remainder, "{0} % abs({1}) if {0} >= 0 else -(-{0} % abs({1}))")
 _integer(
-    "divsi divs",
+    "divsi",
     lambda a, b: (a - _truncating_remainder(a, b)) // b,
     "{0} // {1} if ({0} ^ {1}) >= 0 else -(-{0} // {1})",
 )

@@ -12,7 +12,7 @@ from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, result_sizes
 from irlens.core.simulator.emitting.reshaping import check_same_shape
 from irlens.core.simulator.machine import CALLER
-from irlens.core.simulator.memrefs import MemRef, Shaped
+from irlens.core.simulator.memrefs import MemRef, Shaped, contents_to_write
 
 
 @EXECUTION.register("bufferization.alloc_tensor")
@@ -56,7 +56,7 @@ def _materialize(code: Code, op: Operation) -> None:
 
     def materialize(tensor: Array, destination: Shaped) -> Array:
         check_same_shape(tensor.shape, destination.shape)
-        written = destination.write() if isinstance(destination, MemRef) else destination
+        written = contents_to_write(destination)
         if writes:
             written[...] = tensor
         return tensor

@@ -11,7 +11,7 @@ from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import EXECUTION, Code
 from irlens.core.simulator.elements import Array, Scalar, element_of
 from irlens.core.simulator.emitting.combiners import Combiner
-from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
+from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, contents_to_write
 from irlens.core.simulator.stop import Stop, unsupported
 from irlens.core.simulator.structured.emit import emit_structured, loop_points
 from irlens.core.support.phrasing import format_shape
@@ -42,13 +42,11 @@ def _into_destination(
     width = element_of(op.operands[0].type).bytes
 
     def run(source: Shaped, target: Shaped, *rest: object) -> Array:
-        given, old = contents(source), target.write() if isinstance(target, MemRef) else target
+        given, old = contents(source), contents_to_write(target)
         result = compute(given, old.shape, *rest) if machine.values else old
         if result.shape != old.shape:
-            cause = (
-                f"makes {format_shape(result.shape)} elements for a destination of {format_shape(old.shape)}"
-            )
-            raise Stop("out of bounds", cause)
+            made, room = format_shape(result.shape), format_shape(old.shape)
+            raise Stop("out of bounds", f"makes {made} elements for a destination of {room}")
         if isinstance(target, MemRef) and machine.values:
             old[...] = result
         computed(flops * old.size, [(source, given.size * width)], [(target, old.size * width)])

@@ -66,11 +66,11 @@ _FLOAT_FUNCTIONS: dict[str, Kernel] = {
 }
 
 
+@elementwise(*(f"math.{name}" for name in _FLOAT_FUNCTIONS))
 def _float_function(op: Operation) -> Kernel:
     return float_kernel(op, _FLOAT_FUNCTIONS[op.name.removeprefix("math.")])
 
 
-elementwise(*(f"math.{name}" for name in _FLOAT_FUNCTIONS))(_float_function)
 elementwise("math.isnan")(lambda op: np.isnan)
 elementwise("math.isinf")(lambda op: np.isinf)
 elementwise("math.isfinite")(lambda op: np.isfinite)

@@ -251,9 +251,8 @@ def _view(code: Code, op: Operation) -> None:
         raise unsupported(f"{element.name} has no fixed bytes here")
 
     def view(memref: MemRef, first_byte: int, shape: Sizes) -> MemRef:
-        return memref.checked_view(
-            element, shape, row_major(shape), 0, memref.base + memref.offset + first_byte
-        )
+        base = memref.base + memref.offset + first_byte
+        return memref.checked_view(element, shape, row_major(shape), 0, base)
 
     code.call(op, view, [*code.names([source, shift]), code.tuple_of(result_sizes(op, sizes))])
 
@@ -261,12 +260,8 @@ def _view(code: Code, op: Operation) -> None:
 @EXECUTION.register("memref.extract_strided_metadata")
 def _strided_metadata(code: Code, op: Operation) -> None:
     def metadata(source: MemRef) -> tuple[MemRef | int, ...]:
-        return (
-            source.view((), (), 0) if source.allocation.total_bytes else source,
-            source.offset,
-            *source.shape,
-            *source.strides,
-        )
+        base = source.view((), (), 0) if source.allocation.total_bytes else source
+        return base, source.offset, *source.shape, *source.strides
 
     code.call(op, metadata)
 

@@ -25,12 +25,12 @@ from irlens.core.simulator.emitting.elementwise import Kernel, elementwise, floa
 from irlens.core.simulator.emitting.fused import fused_multiply_add
 from irlens.core.simulator.emitting.transfers import emit_read, emit_write, lane_noter
 from irlens.core.simulator.memrefs import (
-    MemRef,
     Shaped,
     Sizes,
     check_index_arrays,
     check_indices,
     contents,
+    contents_to_write,
     row_major,
     window,
 )
@@ -104,11 +104,11 @@ def _transfer(code: Code, op: Operation) -> None:
         turn = code.bind(lambda lanes: lanes.transpose(order)[spread] if order else lanes.all())
         mask = f"{turn}({code.name(value)})"
     if op.name == "vector.transfer_read":
-        emit_read(
-            code, op, groups[0][0], code.names(groups[1]), axes, promised, mask, code.name(groups[2][0])
-        )
+        (source,), indices, (padding,), _ = groups
+        emit_read(code, op, source, code.names(indices), axes, promised, mask, code.name(padding))
     else:
-        emit_write(code, op, groups[1][0], code.names(groups[2]), axes, promised, mask)
+        _, (target,), indices, _ = groups
+        emit_write(code, op, target, code.names(indices), axes, promised, mask)
 
 
 @EXECUTION.register("vector.load")
@@ -163,7 +163,7 @@ def _scatter(code: Code, op: Operation) -> None:
     has_values, note = code.machine.values, lane_noter(code, op, writes=True)
 
     def scatter(value: Shaped, start: Sizes, lanes: Array, enabled: Array, vector: Array) -> Array:
-        array = value.write() if isinstance(value, MemRef) else value
+        array = contents_to_write(value)
         if has_values:
             places = _scattered(value, start, lanes, enabled)
             array[places] = vector[enabled]
@@ -177,12 +177,10 @@ def _scatter(code: Code, op: Operation) -> None:
 
 @EXECUTION.register("vector.to_elements")
 def _to_elements(code: Code, op: Operation) -> None:
-    count, has_values = len(op.results), code.machine.values
-    code.call_for_all(
-        op,
-        lambda vector: list(map(as_scalar, vector.ravel())) if has_values else [UNKNOWN] * count,
-        code.names(op.operands),
-    )
+    def split(vector: Array) -> list[Scalar]:
+        return list(map(as_scalar, vector.ravel())) if code.machine.values else [UNKNOWN] * len(op.results)
+
+    code.call_for_all(op, split, code.names(op.operands))
 
 
 _on_values("vector.broadcast", "vector.splat")(

@@ -1,1 +1,1 @@
-"""The Python that the ops of several dialects share, for the tables in `semantics.execution`."""
+"""The Python that the ops of several dialects share, for their `execute.py`."""

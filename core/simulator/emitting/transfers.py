@@ -9,7 +9,15 @@ from irlens.core.ir.types import is_buffer
 from irlens.core.simulator.activity import Activity
 from irlens.core.simulator.code import Code, as_tuple
 from irlens.core.simulator.elements import Array, Scalar, declared_shape, element_of
-from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, check_indices, contents, outside
+from irlens.core.simulator.memrefs import (
+    MemRef,
+    Shaped,
+    Sizes,
+    check_index_arrays,
+    check_indices,
+    contents,
+    contents_to_write,
+)
 from irlens.core.simulator.stop import UNKNOWN
 
 Axes = Sequence[int | None]  # for each axis of a vector, the dimension that it runs along; None broadcasts
@@ -25,16 +33,15 @@ def _lanes(
     """Each lane's indices, and which lanes take part. Leaving a dimension said to be in bounds is a fault."""
     indices: list[int | Array] = list(start)
     strict = [True] * len(indices)
-    for steps, axis, is_promised in zip(np.indices(shape, sparse=True), axes, in_bounds, strict=True):
+    promised = in_bounds or [True] * len(shape)
+    for steps, axis, is_promised in zip(np.indices(shape, sparse=True), axes, promised, strict=True):
         if axis is not None:
             indices[axis], strict[axis] = indices[axis] + steps, is_promised
     active = np.broadcast_to(mask, shape)
     for index, size, is_strict in zip(indices, target.shape, strict, strict=True):
         active = active if is_strict else active & (index >= 0) & (index < size)
     chosen = [np.broadcast_to(index, shape)[active] for index in indices]
-    for axis, (index, size) in enumerate(zip(chosen, target.shape, strict=True)):
-        if index.size and (index.min() < 0 or index.max() >= size):
-            raise outside(target, axis, int(index.min() if index.min() < 0 else index.max()))
+    check_index_arrays(target, chosen)
     return chosen, active
 
 
@@ -71,10 +78,8 @@ def emit_read(
     mask: str = "True",
     otherwise: str = "0",
 ) -> None:
-    element, shape = (
-        element_of(op.results[0].type),
-        [size or 0 for size in declared_shape(op.results[0].type)],
-    )
+    element = element_of(op.results[0].type)
+    shape = [size or 0 for size in declared_shape(op.results[0].type)]
     along = trailing_axes(len(shape), len(indices)) if axes is None else axes
     has_values, note = code.machine.values, lane_noter(code, op, writes=False)
 
@@ -83,7 +88,7 @@ def emit_read(
         if not has_values:
             _check_ends(value, start, shape, along, in_bounds, enabled)
             return element.blank(shape)
-        chosen, active = _lanes(value, start, shape, along, in_bounds or [True] * len(shape), enabled)
+        chosen, active = _lanes(value, start, shape, along, in_bounds, enabled)
         vector = np.full(shape, filler, element.dtype)
         vector[active] = array[tuple(chosen)]
         note(value, chosen)
@@ -106,20 +111,17 @@ def emit_write(
     has_values, note = code.machine.values, lane_noter(code, op, writes=True)
 
     def write(lanes: Array, value: Shaped, start: Sizes, enabled: Array | bool) -> Array:
-        array = value.write() if isinstance(value, MemRef) else value
+        array = contents_to_write(value)
         along = trailing_axes(lanes.ndim, len(start)) if axes is None else axes
         if not has_values:
             _check_ends(value, start, lanes.shape, along, in_bounds, enabled)
         else:
-            chosen, active = _lanes(
-                value, start, lanes.shape, along, in_bounds or [True] * lanes.ndim, enabled
-            )
+            chosen, active = _lanes(value, start, lanes.shape, along, in_bounds, enabled)
             if active.any():
                 array[tuple(chosen)] = lanes[active] if chosen else lanes.reshape(())
                 note(value, chosen)
         return array
 
-    destination = (
-        code.name(target) if is_buffer(target.type) or not has_values else code.overwritten(op, target)
-    )
+    is_updated = has_values and not is_buffer(target.type)
+    destination = code.overwritten(op, target) if is_updated else code.name(target)
     code.call(op, write, [code.name(vector or op.operands[0]), destination, as_tuple(indices), mask])

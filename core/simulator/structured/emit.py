@@ -13,7 +13,7 @@ from irlens.core.ir.types import is_tensor
 from irlens.core.simulator.code import CALL_STEPS, Code, as_tuple
 from irlens.core.simulator.elements import Array, Scalar, element_of, is_array, is_scalar
 from irlens.core.simulator.machine import Machine
-from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents
+from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, contents, contents_to_write
 from irlens.core.simulator.structured.accounting import accountant
 from irlens.core.simulator.structured.payload import captured_values, input_assertions, is_vectorizable
 from irlens.core.simulator.structured.space import Access, loop_sizes
@@ -30,9 +30,8 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
     accesses = [Access(indexing) for indexing in parts.indexing_maps]
     first_output = len(parts.inputs)
     arguments = [_as_array(code, value) for value in parts.inputs]
-    for value, access, argument in zip(
-        parts.outputs, accesses[first_output:], body.args[first_output:], strict=True
-    ):
+    written = accesses[first_output:]
+    for value, access, argument in zip(parts.outputs, written, body.args[first_output:], strict=True):
         if not is_tensor(value.type) or not machine.values:
             arguments.append(code.name(value))
         elif access.is_permutation and len(access.used) == loops and not argument.uses:
@@ -43,7 +42,7 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
     compute: Callable[..., None] | None = None
     extra: list[str] = []
     assertions = input_assertions(body, first_output)
-    is_plain = is_vectorizable(body, assertions) and all(each.is_linear for each in accesses[first_output:])
+    is_plain = is_vectorizable(body, assertions) and all(each.is_linear for each in written)
     if machine.values and (assertions or not is_plain):
         outer_cost, code.cost = code.cost, CALL_STEPS
         extra = [code.function(body)]
@@ -60,7 +59,7 @@ def emit_structured(code: Code, op: Operation, parts: Structured) -> None:
 
     def run(operands: Sequence[Shaped], gathered: Sequence[Shaped], *rest: object) -> Array | list[Array]:
         arrays = [
-            operand.write() if place >= first_output and isinstance(operand, MemRef) else contents(operand)
+            contents_to_write(operand) if place >= first_output else contents(operand)
             for place, operand in enumerate(operands)
         ]
         shapes = tuple(array.shape for array in arrays)
@@ -79,11 +78,9 @@ def _as_array(code: Code, value: SSAValue) -> str:
     if not is_scalar(value.type):
         return code.name(value)
     element = element_of(value.type)
-    return (
-        f"{code.bind(element.array)}({code.name(value)})"
-        if code.machine.values
-        else code.bind(element.unwritten)
-    )
+    if not code.machine.values:
+        return code.bind(element.unwritten)
+    return f"{code.bind(element.array)}({code.name(value)})"
 
 
 def _all_at_once(

@@ -11,7 +11,7 @@ from xdsl.ir.affine import AffineMap
 from irlens.core.ir.semantics.structured import is_linear
 from irlens.core.simulator.elements import Array
 from irlens.core.simulator.emitting.affine_maps import map_function, plain_dimension
-from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, check_index_arrays, outside
+from irlens.core.simulator.memrefs import MemRef, Shaped, Sizes, check_index_arrays, outside, reach
 from irlens.core.simulator.stop import Stop, unsupported
 
 
@@ -44,10 +44,9 @@ class Access:
             check_index_arrays(operand, self.at(*loop_indices(sizes)))
             return
         for axis, start in enumerate(self._origin):
-            spans = [move[axis] * (size - 1) for move, size in zip(self._moves, sizes, strict=True)]
-            low, high = start + sum(min(0, s) for s in spans), start + sum(max(0, s) for s in spans)
-            if low < 0 or high >= operand.shape[axis]:
-                raise outside(operand, axis, low if low < 0 else high)
+            low, end = reach(start, sizes, [move[axis] for move in self._moves])
+            if low < 0 or end > operand.shape[axis]:
+                raise outside(operand, axis, low if low < 0 else end - 1)
 
     def footprint(self, memref: MemRef, sizes: Sizes) -> MemRef:
         """The elements that a linear map reaches."""
@@ -62,7 +61,7 @@ class Access:
         if not self.is_linear:
             return np.array(array[self.at(*loop_indices(sizes))], array.dtype, ndmin=len(sizes), copy=None)
         shape = [size if loop in self.used else 1 for loop, size in enumerate(sizes)]
-        strides = [sum(a * b for a, b in zip(move, array.strides, strict=True)) for move in self._moves]
+        strides = [sum(map(mul, move, array.strides)) for move in self._moves]
         first: tuple[Any, ...] = (*(slice(start, None) for start in self._origin), ...)
         return as_strided(array[first], shape, strides)
 
@@ -106,6 +105,5 @@ def pieces(views: Sequence[Array], most: int, *, together: bool) -> Iterator[Seq
     axis = next(axis for axis, size in enumerate(shape) if size > 1)
     length = max(1, int(most // np.prod(shape[axis + 1 :], dtype=float)))
     for start in range(0, shape[axis], length):
-        yield from pieces(
-            [part(view, axis, start, start + length) for view in views], most, together=together
-        )
+        cut = [part(view, axis, start, start + length) for view in views]
+        yield from pieces(cut, most, together=together)

@@ -55,15 +55,13 @@ class VectorizedBody:
         ]
         found = [self._reduction(*each) for each in zip(self._outputs, written, yielded, strict=True)]
         self._reductions = [each for each in found if each] if self._in_turn and all(found) else []
-        self._terms = Payload(
-            body, given, [factor for each in self._reductions for factor in each.factors], observer
-        )
+        factors = [factor for each in self._reductions for factor in each.factors]
+        self._terms = Payload(body, given, factors, observer)
         self._is_contraction = [len(each.factors) for each in self._reductions] == [2]
 
     def assertions_hold(self, views: Sequence[Array], captured: Sequence[Shaped], sizes: Sizes) -> bool:
         """In their order, since one may guard what the next computes."""
-        indices = loop_indices(sizes)
-        views = [*views, *(indices[loop] for loop in self._indexed)]
+        views = self._with_indices(views, sizes)
         return all(
             np.all(condition([*piece, *captured])[0])
             for condition in self._conditions
@@ -71,16 +69,9 @@ class VectorizedBody:
         )
 
     def run(
-        self,
-        views: list[Array],
-        captured: Sequence[Shaped],
-        sizes: Sizes,
-        spend: Callable[[int], None],
+        self, views: Sequence[Array], captured: Sequence[Shaped], sizes: Sizes, spend: Callable[[int], None]
     ) -> None:
-        if self._indexed:
-            indices = loop_indices(sizes)
-            views = [*views, *(indices[loop] for loop in self._indexed)]
-        in_turn = self._in_turn
+        views, in_turn = self._with_indices(views, sizes), self._in_turn
         if self._reductions:
             spend(prod(sizes) // (_PRODUCTS_PER_STEP if self._is_contraction else _ITERATIONS_PER_STEP))
             self._reduce(views, captured)
@@ -100,6 +91,10 @@ class VectorizedBody:
         for point in product(*map(range, sizes)):
             views = [array[*each.at(*point), ...] for each, array in zip(self._accesses, arrays, strict=True)]
             self._map([*views, *(np.array(point[loop]) for loop in self._indexed)], captured)
+
+    def _with_indices(self, views: Sequence[Array], sizes: Sizes) -> list[Array]:
+        indices = loop_indices(sizes) if self._indexed else ()
+        return [*views, *(indices[loop] for loop in self._indexed)]
 
     def _map(self, views: Sequence[Array], captured: Sequence[Shaped]) -> None:
         for piece in pieces(views, _PIECE, together=False):
@@ -129,12 +124,8 @@ class VectorizedBody:
     def _reduction(self, place: int, access: Access, yielded: SSAValue) -> _Reduction | None:
         body, total = self._body, self._body.args[place]
         op = producer(yielded, body)
-        if (
-            op is None
-            or not (kind := KIND_OF_OP.get(op.name))
-            or total not in op.operands
-            or access.used != access.separating
-        ):
+        kind = KIND_OF_OP.get(op.name) if op else None
+        if not op or not kind or total not in op.operands or access.used != access.separating:
             return None
         term = op.operands[1] if op.operands[0] is total else op.operands[0]
         if needed_ops(body, [term])[1].intersection(body.args[place] for place in self._outputs):
