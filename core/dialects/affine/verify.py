@@ -16,20 +16,13 @@ def _apply(op: Any, *_: Type) -> Problems:
         yield f"cannot take a map with {len(mapping.results)} results"
 
 
-def _access(op: Any, memref: Type, value: Type) -> Problems:
+@rule("affine.load affine.vector_load", "memref index ->")
+@rule("affine.store affine.vector_store", "_ memref index ->")
+def _access(op: Any, *types: Type) -> Problems:
+    memref, value = (types[0], types[-1]) if op.results else (types[1], types[0])
     yield from same_elements(memref, value) if memref.number != "other" else ()
     if "map" in op.properties and (count := len(op.properties["map"].data.results)) != memref.rank:
         yield f"has {count} indices for {memref}"
-
-
-@rule("affine.load affine.vector_load", "memref index ->")
-def _load(op: Any, *types: Type) -> Problems:
-    return _access(op, types[0], types[-1])
-
-
-@rule("affine.store affine.vector_store", "_ memref index ->")
-def _store(op: Any, value: Type, memref: Type, *_: Type) -> Problems:
-    return _access(op, memref, value)
 
 
 @rule("affine.for", "->")

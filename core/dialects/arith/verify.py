@@ -19,23 +19,21 @@ typed(_names(_INTEGER_OPS), "ints|indices ->")
 typed(_names("addf subf mulf divf remf minimumf maximumf minnumf maxnumf negf cmpf"), "floats ->")
 
 
+@rule(_names("sitofp uitofp"), "ints -> floats")
+@rule(_names("fptosi fptoui"), "floats -> ints")
 def _same_shape(op: Operation, source: Type, result: Type) -> Problems:
     if source.kind != result.kind:
         yield f"cannot cast {source} to {result}"
     yield from castable_shapes(source, result)
 
 
+@rule(_names("extsi extui trunci"), "ints -> ints")
+@rule(_names("extf truncf"), "floats -> floats")
 def _resize(op: Operation, source: Type, result: Type) -> Problems:
     yield from _same_shape(op, source, result)
     widens = ".ext" in op.name
     if source.bits == result.bits or (source.bits < result.bits) != widens:
         yield f"needs a {'wider' if widens else 'narrower'} type than {source}, not {result}"
-
-
-rule(_names("extsi extui trunci"), "ints -> ints")(_resize)
-rule(_names("extf truncf"), "floats -> floats")(_resize)
-rule(_names("sitofp uitofp"), "ints -> floats")(_same_shape)
-rule(_names("fptosi fptoui"), "floats -> ints")(_same_shape)
 
 
 @rule(_names("index_cast index_castui"), "->")

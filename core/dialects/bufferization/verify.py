@@ -17,14 +17,12 @@ from irlens.core.ir.assembly.verifying import (
 typed("bufferization.dealloc_tensor", "anytensor ->")
 
 
+@rule("bufferization.to_tensor", "anymemref -> anytensor")
+@rule("bufferization.to_buffer", "anytensor -> anymemref")
+@rule("bufferization.clone", "anymemref -> anymemref")
 def _alike(op: Operation, source: Type, result: Type) -> Problems:
     yield from same_elements(source, result)
     yield from shaped("result", result, source.shape, loosely=op.name == "bufferization.clone")
-
-
-rule("bufferization.to_tensor", "anymemref -> anytensor")(_alike)
-rule("bufferization.to_buffer", "anytensor -> anymemref")(_alike)
-rule("bufferization.clone", "anymemref -> anymemref")(_alike)
 
 
 @rule("bufferization.alloc_tensor", "-> anytensor")

@@ -56,9 +56,8 @@ def _same_space(source: Type, result: Type) -> Problems:
 
 def _misplaced(result: Type, expected: Sequence[Size]) -> str:
     offset = "?" if expected[0] is None else expected[0]
-    return (
-        f"has {result} for its result, but strided<{spell_shape(expected[1:])}, offset: {offset}> is expected"
-    )
+    strides = spell_shape(expected[1:])
+    return f"has {result} for its result, but strided<{strides}, offset: {offset}> is expected"
 
 
 def _placed(result: Type, expected: Sequence[Size]) -> Problems:

@@ -25,8 +25,11 @@ typed("tensor.insert", "_ tensor index ->")
 typed("tensor.rank", "anytensor ->")
 
 
-def slice_shape(op: Operation, whole: Type, part: Type) -> Problems:
+@rule("tensor.extract_slice", "tensor index -> tensor")
+@rule("tensor.insert_slice tensor.parallel_insert_slice", "tensor tensor index ->")
+def slice_shape(op: Operation, *types: Type) -> Problems:
     """The part has the slice's sizes, but for any that are 1."""
+    whole, part = (types[1], types[0]) if "insert" in op.name else (types[0], types[-1])
     sizes = sizes_in(op, "static_sizes")
     yield from same_elements(whole, part)
     if any(size is not None and size < 0 for size in (*sizes, *sizes_in(op, "static_offsets"))):
@@ -42,8 +45,9 @@ def slice_shape(op: Operation, whole: Type, part: Type) -> Problems:
         yield f"takes a slice of the shape {spell_shape(sizes)}, which does not give {part}"
 
 
-def regrouped_shape(op: Any, source: Type, result: Type) -> Problems:
-    expands = "expand" in op.name
+@rule("tensor.collapse_shape tensor.expand_shape", "tensor index -> tensor")
+def regrouped_shape(op: Any, source: Type, *types: Type) -> Problems:
+    result, expands = types[-1], "expand" in op.name
     split, merged = (result, source) if expands else (source, result)
     yield from same_elements(source, result)
     if split.rank < merged.rank:
@@ -56,6 +60,7 @@ def regrouped_shape(op: Any, source: Type, result: Type) -> Problems:
         yield "does not have an operand for each dynamic size of its output shape"
 
 
+@rule("tensor.reshape", "anytensor tensor -> anytensor")
 def reshape(op: Operation, source: Type, sizes: Type, result: Type) -> Problems:
     yield from same_elements(source, result)
     if sizes.rank != 1 or sizes.number not in ("int", "index"):
@@ -67,28 +72,10 @@ def reshape(op: Operation, source: Type, sizes: Type, result: Type) -> Problems:
         yield f"needs as many elements in {result} as in {source}"
 
 
+@rule("tensor.dim", "anytensor index -> index")
 def dimension(op: Operation, source: Type, *_: Type) -> Problems:
     if source.is_ranked and not source.rank:
         yield f"asks for a size of {source}, which has none"
-
-
-rule("tensor.reshape", "anytensor tensor -> anytensor")(reshape)
-rule("tensor.dim", "anytensor index -> index")(dimension)
-
-
-@rule("tensor.extract_slice", "tensor index -> tensor")
-def _extract_slice(op: Operation, *types: Type) -> Problems:
-    return slice_shape(op, types[0], types[-1])
-
-
-@rule("tensor.insert_slice tensor.parallel_insert_slice", "tensor tensor index ->")
-def _insert_slice(op: Operation, part: Type, whole: Type, *_: Type) -> Problems:
-    return slice_shape(op, whole, part)
-
-
-@rule("tensor.collapse_shape tensor.expand_shape", "tensor index -> tensor")
-def _regroup(op: Operation, *types: Type) -> Problems:
-    return regrouped_shape(op, types[0], types[-1])
 
 
 @rule("tensor.cast", "anytensor -> anytensor")

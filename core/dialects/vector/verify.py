@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from xdsl.ir import Operation
-from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr
+from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr
 
 from irlens.core.ir.assembly.directives import enum_case
 from irlens.core.ir.assembly.verifying import (
@@ -24,6 +24,10 @@ from irlens.core.ir.attributes import numbers_of
 typed("vector.fma", "floats -> vector")
 typed("vector.splat", "scalar -> vector")
 typed("vector.step", "-> indices")
+
+
+def _dimension(index: AffineExpr) -> int:
+    return index.position if isinstance(index, AffineDimExpr) else -1
 
 
 def _combines(op: Operation, vector: Type) -> Problems:
@@ -103,11 +107,7 @@ def _transfer(op: Any, *types: Type) -> Problems:
     if len(op.in_bounds) != len(mapping.results):
         yield f"needs {len(mapping.results)} entries in `in_bounds`"
     broadcasts = AffineConstantExpr(0) if op.name == "vector.transfer_read" else None
-    dims = [
-        each.position if isinstance(each, AffineDimExpr) else -1
-        for each in mapping.results
-        if each != broadcasts
-    ]
+    dims = [_dimension(each) for each in mapping.results if each != broadcasts]
     yield from distinct_dimensions("map", dims, source.rank)
 
 
@@ -164,11 +164,9 @@ def _slice(op: Operation, *types: Type) -> Problems:
     is_extract, offsets = "extract" in op.name, numbers_of(op, "offsets")
     whole, part = types if is_extract else (types[1], types[0])
     sizes = numbers_of(op, "sizes") if is_extract else [*[1] * (whole.rank - part.rank), *part.shape]
-    strides = numbers_of(op, "strides")
+    ones = [1] * (len(sizes) if is_extract else part.rank)
     yield from same_elements(whole, part)
-    if not len(offsets) == len(sizes) <= whole.rank or strides != [1] * (
-        len(sizes) if is_extract else part.rank
-    ):
+    if not len(offsets) == len(sizes) <= whole.rank or numbers_of(op, "strides") != ones:
         yield f"needs offsets, and strides of 1, that fit {part} in {whole}"
     if not all(
         0 <= at <= (end or 0) - (n or 0) for at, n, end in zip(offsets, sizes, whole.shape, strict=False)
@@ -218,7 +216,7 @@ def _contract(op: Any, *types: Type) -> Problems:
     yield from same_elements(*types[:2])
     yield from _combines(op, types[2])
     for operand, mapping in zip(types, maps, strict=False):
-        dims = [each.position if isinstance(each, AffineDimExpr) else -1 for each in mapping.results]
+        dims = list(map(_dimension, mapping.results))
         yield from distinct_dimensions("indexing maps", dims, loops)
         sizes = dict(zip(dims, operand.shape, strict=False)) | sizes
         yield from shaped("operand", operand, map(sizes.get, dims))
