@@ -39,15 +39,10 @@ class ToBuffer(Model):
 
     def obstacle(self, op: Operation, written_name: str) -> str:
         # `to_buffer` counts as one write where it stands. Its forerunner made no such promise.
-        if (
-            written_name.endswith("to_memref")
-            and attribute(op, "read_only") is None
-            and op.results[0].first_use
-        ):
-            return (
-                "takes a buffer that is not 'read_only' from a tensor, and later writes to it cannot be seen"
-            )
-        return ""
+        may_write = attribute(op, "read_only") is None and op.results[0].first_use
+        if not (written_name.endswith("to_memref") and may_write):
+            return ""
+        return "takes a buffer that is not 'read_only' from a tensor, and later writes to it cannot be seen"
 
 
 @MODELS.register("bufferization.materialize_in_destination")

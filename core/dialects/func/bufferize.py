@@ -123,9 +123,8 @@ def call(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) 
         raise builder.error(f"calls @{callee_name(op)}, which is no func.func of this module")
     types, operands = signature(callee), list(operands)
     for index in rewriter.accesses(op):
-        operands[index] = builder.convert(
-            operands[index], Layout.of(types.inputs.data[index]), "for its callee"
-        )
+        wanted = Layout.of(types.inputs.data[index])
+        operands[index] = builder.convert(operands[index], wanted, "for its callee")
     results = builder.remake(operands, list(types.outputs)).results
     for result, argument in builder.ledger.returned_arguments.get(callee, {}).items():
         rewriter.same_as[results[result]] = rewriter.root(operands[argument])

@@ -2,15 +2,14 @@
 no results.
 """
 
-from collections.abc import Sequence
-
 from xdsl.dialects import arith, memref
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
 from xdsl.dialects.linalg.ops import IndexOp
 from xdsl.ir import Block, Operation, SSAValue
-from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, AffineMap
+from xdsl.ir.affine import AffineExpr, AffineMap
 
 from irlens.core.dialects.linalg.packing import PACKINGS, Packing
+from irlens.core.dialects.linalg.tile import output_loops
 from irlens.core.ir.bufferizable.builder import Builder
 from irlens.core.ir.bufferizable.model import MODELS, Access, Model, destination
 from irlens.core.ir.bufferizable.rewriting import RULES, Rewriter, Values
@@ -40,8 +39,8 @@ class StructuredOp(Model):
             return Access(reads=used)
         earlier = op.operands[len(parts.inputs) : index]
         result = op.results[sum(is_tensor(operand.type) for operand in earlier)]
-        shape = sizes_of(result.type)
-        return destination(result, reads=used or not _covers(parts.indexing_maps[index], shape))
+        # An op that writes only a diagonal keeps the rest.
+        return destination(result, reads=used or output_loops(parts, index - len(parts.inputs)) is None)
 
     def repeats(self, op: Operation) -> bool:
         return True
@@ -53,26 +52,20 @@ class StructuredOp(Model):
         return "reduction" not in parts.iterators and maps[read] == maps[write] == identity
 
 
-def _covers(indexing: AffineMap, shape: tuple[int | None, ...]) -> bool:
-    """Whether every element is written. One that writes only a diagonal keeps the rest."""
-    loops = [
-        expression
-        for expression, size in zip(indexing.results, shape, strict=True)
-        if not (isinstance(expression, AffineConstantExpr) and size == 1)
-    ]
-    return all(isinstance(loop, AffineDimExpr) for loop in loops) and len(set(loops)) == len(loops)
-
-
-_WRITING = {
-    name for name, traits in declared_in("linalg").items() if traits.effects and traits.effects.writes
+_WRITTEN = {
+    name: traits.effects.writes
+    for name, traits in declared_in("linalg").items()
+    if traits.effects and traits.effects.writes
 }
 
 
-@MODELS.register(*_WRITING.difference(PACKINGS))
+@MODELS.register(*_WRITTEN)
 class Overwriting(Model):
+    def applies(self, op: Operation) -> bool:
+        return op.name not in PACKINGS or Packing.of(op) is not None
+
     def access(self, op: Operation, index: int) -> Access:
-        is_output = index == len(op.operands) - 1
-        return destination(op.results[0], reads=False) if is_output else Access(reads=True)
+        return destination(op.results[0], reads=False) if index in _WRITTEN[op.name] else Access(reads=True)
 
 
 @RULES.register("linalg.*")
@@ -82,15 +75,6 @@ def on_buffers(rewriter: Rewriter, builder: Builder, op: Operation, operands: Va
         rewriter.rewrite_region(region)
     builder.remake(operands, [])
     return [operands[index] for index, access in rewriter.accesses(op).items() if access.writes]
-
-
-@MODELS.register(*PACKINGS)
-class Repacking(Model):
-    def applies(self, op: Operation) -> bool:
-        return Packing.of(op) is not None
-
-    def access(self, op: Operation, index: int) -> Access:
-        return destination(op.results[0], reads=False) if index == 1 else Access(reads=True)
 
 
 @RULES.register(*PACKINGS)
@@ -107,26 +91,21 @@ def repack(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values
     else:
         place = [loops[dim] // blocks[dim] if dim in blocks else loops[dim] for dim in packing.order]
         place += [loops[dim] % size for dim, size in blocks.items()]
+    read = AffineMap(len(loops), 0, tuple(place))
     if packing.packs and packing.is_ragged:
         body = Block(arg_types=[element])
-        builder.elementwise(
-            [], target, body, _load_or_pad(builder, body, source, place, len(loops), operands[2])
-        )
+        value = _load_or_pad(builder, body, source, read, operands[2])
+        builder.elementwise([], target, body, value)
     else:
         body = Block(arg_types=[element] * 2)
-        maps = AffineMap(len(loops), 0, tuple(place)), AffineMap.identity(len(loops))
+        maps = read, AffineMap.identity(len(loops))
         generic = builder.elementwise([source], target, body, body.args[0])
         generic.properties["indexing_maps"] = ArrayAttr(map(AffineMapAttr, maps))
     return [target]
 
 
 def _load_or_pad(
-    builder: Builder,
-    body: Block,
-    source: SSAValue,
-    place: Sequence[AffineExpr],
-    loops: int,
-    padding: SSAValue,
+    builder: Builder, body: Block, source: SSAValue, read: AffineMap, padding: SSAValue
 ) -> SSAValue:
     """Past the source's end, it loads the first element and takes the padding instead."""
 
@@ -134,13 +113,11 @@ def _load_or_pad(
         body.add_op(op)
         return op.results[0]
 
-    at, zero = [add(IndexOp(loop)) for loop in range(loops)], builder.index(0)
+    at, zero = [add(IndexOp(loop)) for loop in range(read.num_dims)], builder.index(0)
     indices, checks = [], []
-    for index, size in zip(place, builder.sizes(source), strict=True):
-        wanted = add(create_affine("affine.apply", AffineMap(loops, 0, (index,)), at))
-        checks.append(
-            add(arith.CmpiOp(wanted, builder.index(size) if isinstance(size, int) else size, "slt"))
-        )
+    for index, size in zip(read.results, builder.sizes(source), strict=True):
+        wanted = add(create_affine("affine.apply", AffineMap(read.num_dims, 0, (index,)), at))
+        checks.append(add(arith.CmpiOp(wanted, builder.index(size), "slt")))
         indices.append(add(arith.SelectOp(checks[-1], wanted, zero)))
     value = add(memref.LoadOp.get(source, indices))
     for check in checks:

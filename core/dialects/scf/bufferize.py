@@ -179,12 +179,8 @@ def _enter(
     stays = {n: rewriter.keeps_buffer(op, n) for n, each in enumerate(carried) if is_tensor(each.type)}
     for position, is_staying in stays.items():
         layout = Layout.of(initial[position].type)
-        if not (
-            is_staying
-            or (
-                layout.is_contiguous
-                and rewriter.expects_contiguous(last, position, carried[position], *trusted)
-            )
+        if not is_staying and not (
+            layout.is_contiguous and rewriter.expects_contiguous(last, position, carried[position], *trusted)
         ):
             initial[position] = builder.cast(initial[position], layout.dynamic())
     for position in stays:
@@ -214,7 +210,7 @@ def _bypass_arguments(block: Block, direct: dict[int, SSAValue], first: int = 0)
 
 @RULES.register("scf.for")
 def for_loop(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
-    body, initial = op.regions[0].block, list(operands[3:])
+    body, initial = op.regions[0].block, list(operands[_FOR_BOUNDS:])
     stays = _enter(rewriter, builder, op, initial, ())
     rewriter.rewrite_region(op.regions[0], yields_buffers=True)
     end, carried = end_of(body), body.args[1:]

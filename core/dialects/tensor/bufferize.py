@@ -67,11 +67,8 @@ class InsertSlice(Model):
 
     def is_inserted_part(self, op: Operation, value: SSAValue) -> bool:
         taken = made_by(value, "tensor.extract_slice")
-        return (
-            bool(taken)
-            and taken.operands[0] is op.operands[1]
-            and literal_window(taken) == literal_window(op)
-        )
+        is_of_target = bool(taken) and taken.operands[0] is op.operands[1]
+        return is_of_target and literal_window(taken) == literal_window(op)
 
     def _keeps_some(self, op: Operation) -> bool:
         spans = zip(literal_window(op), shape_of(op.operands[1]), strict=True)
@@ -179,11 +176,8 @@ def collapse(rewriter: Rewriter, builder: Builder, op: Operation, operands: Valu
 def reshape(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -> Values:
     layout = Layout.of(operands[0].type)
     source = builder.convert(operands[0], layout.contiguous(), "to reshape")
-    return [
-        builder.value(
-            "memref.reshape", [source, operands[1]], Layout.of(op.results[0].type, layout.space).type
-        )
-    ]
+    reshaped = Layout.of(op.results[0].type, layout.space)
+    return [builder.value("memref.reshape", [source, operands[1]], reshaped.type)]
 
 
 def _new(builder: Builder, op: Operation, dynamic_sizes: Sequence[SSAValue]) -> SSAValue:
@@ -241,11 +235,8 @@ def pad(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values) -
     totals = zip(layout.sizes, low, sizes, high, strict=True)
     buffer = builder.allocate(layout, [builder.sum(*terms) for known, *terms in totals if known is None])
     _generate(rewriter, builder, op, buffer)
-    builder.copy(
-        source,
-        builder.subview(buffer, low, sizes, [1] * len(sizes)),
-        "copies its source into a larger buffer",
-    )
+    inside = builder.subview(buffer, low, sizes, [1] * len(sizes))
+    builder.copy(source, inside, "copies its source into a larger buffer")
     return [buffer]
 
 
@@ -261,9 +252,6 @@ def concat(rewriter: Rewriter, builder: Builder, op: Operation, operands: Values
     buffer = builder.allocate_sized(layout, [*parts[0][:dim], offsets[-1], *parts[0][dim + 1 :]])
     for source, sizes, offset in zip(operands, parts, offsets, strict=False):
         start = [offset if each == dim else 0 for each in range(len(sizes))]
-        builder.copy(
-            source,
-            builder.subview(buffer, start, sizes, [1] * len(sizes)),
-            "copies each of its parts into one buffer",
-        )
+        part = builder.subview(buffer, start, sizes, [1] * len(sizes))
+        builder.copy(source, part, "copies each of its parts into one buffer")
     return [buffer]

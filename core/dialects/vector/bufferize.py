@@ -28,16 +28,10 @@ class Yield(Model):
         return Access(reads=True, aliases=(Alias(mask.results[index]),) if mask else (), pinned="nature")
 
 
-@MODELS.register("vector.scatter")
-class Scatter(Model):
+@MODELS.register("vector.transfer_write", "vector.scatter")
+class Write(Model):
     def access(self, op: Operation, index: int) -> Access:
-        return destination(op.results[0], reads=True)
-
-
-@MODELS.register("vector.transfer_write")
-class TransferWrite(Model):
-    def access(self, op: Operation, index: int) -> Access:
-        return destination(op.results[0], reads=not _overwrites_all(op))
+        return destination(op.results[0], reads=op.name == "vector.scatter" or not _overwrites_all(op))
 
 
 def _overwrites_all(op: Operation) -> bool:
