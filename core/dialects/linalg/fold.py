@@ -1,7 +1,7 @@
 """Drops needless copies, and gives structured ops their operands' static sizes."""
 
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineDimExpr
+from xdsl.ir.affine import AffineDimExpr, AffineExpr
 
 from irlens.core.ir.folding import shapes
 from irlens.core.ir.folding.folder import FOLDS, Folder
@@ -38,14 +38,11 @@ def _needless_copy(model: Structured, folder: Folder) -> bool:
 
 def _take_static_operands(model: Structured, precise: list[SSAValue], folder: Folder) -> bool:
     op = model.op
-    sizes: dict[int, int] = {}
+    sizes: dict[AffineExpr, int | None] = {}
     for operand, indexing in zip(precise, model.indexing_maps, strict=True):
         for result, size in zip(indexing.results, shape_of(operand), strict=False):
-            if (
-                isinstance(result, AffineDimExpr)
-                and size is not None
-                and sizes.setdefault(result.position, size) != size
-            ):
+            is_given = isinstance(result, AffineDimExpr) and size is not None
+            if is_given and sizes.setdefault(result, size) != size:
                 return False  # undefined if it runs, but invalid if the types say so
     op.operands = precise
     for value, output in zip(op.results, precise[len(model.inputs) :], strict=False):

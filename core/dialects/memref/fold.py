@@ -41,11 +41,8 @@ def _copy(op: Operation, folder: Folder) -> bool:
 @FOLDS.register("memref.subview")
 def _subview(op: Operation, folder: Folder) -> bool:
     source, wanted, kept = op.operands[0], op.results[0].type, kept_dims(op)
-    if (
-        len(kept) == len(shape_of(source))
-        and shapes.is_whole(op, source)
-        and shapes.can_cast(source.type, wanted)
-    ):
+    is_whole = len(kept) == len(shape_of(source)) and shapes.is_whole(op, source)
+    if is_whole and shapes.can_cast(source.type, wanted):
         return folder.replace(op, shapes.cast_before(op, source, wanted, folder))
     window, precise = shapes.static_window(op), shapes.uncast(source)
     if window == window_of(op) and precise is source:

@@ -167,9 +167,7 @@ def _if(op: scf.IfOp, folder: Folder) -> bool:
         op.regions[1].erase_block(otherwise)
         return True
     changed = False
-    for result, first, second in (
-        zip(op.results, *(end.operands for end in _yields(op)), strict=False) if op.results else ()
-    ):
+    for result, first, second in zip(op.results, *(end.operands for end in _yields(op)), strict=False):
         is_scalar = not isinstance(result.type, ShapedType)
         if is_scalar and result.first_use and not is_inside(first, op) and not is_inside(second, op):
             changed |= _forward(result, folder.add(arith.SelectOp(op.cond, first, second), op))
@@ -183,17 +181,15 @@ def _switch(op: scf.IndexSwitchOp, folder: Folder) -> bool:
     return folder.inline(op, cases.get(index, op.default_region).block)
 
 
+@FOLDS.register("scf.execute_region")
 def _execute_region(op: Operation, folder: Folder) -> bool:
     blocks = op.regions[0].blocks
-    is_simple = (
-        len(blocks) == 1 and end_of(blocks[0]).name == "scf.yield" and "no_inline" not in op.properties
-    )
-    return is_simple and folder.inline(op, blocks[0])
+    is_simple = len(blocks) == 1 and end_of(blocks[0]).name == "scf.yield"
+    return is_simple and "no_inline" not in op.properties and folder.inline(op, blocks[0])
 
 
 FOLDS.register("scf.if")(first_of(_same_in_all_branches, _if))
 FOLDS.register("scf.index_switch")(first_of(_switch, _same_in_all_branches))
-FOLDS.register("scf.execute_region")(_execute_region)
 
 
 @FOLDS.register("scf.while")

@@ -1,6 +1,6 @@
 """Structured loops and conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from xdsl import irdl
@@ -94,10 +94,9 @@ def bind(
 ) -> tuple[list[Parser.Argument], list[SSAValue]]:
     if len(pairs) != len(types):
         raise parser.broken(f"{len(pairs)} carried values are given {len(types)} types", parser.pos)
-    typed = list(zip(pairs, types, strict=True))
-    return [pair[0].resolve(t) for pair, t in typed], [
-        parser.resolve_operand(pair[1], t) for pair, t in typed
-    ]
+    typed = [(*pair, type) for pair, type in zip(pairs, types, strict=True)]
+    arguments = [argument.resolve(type) for argument, _, type in typed]
+    return arguments, [parser.resolve_operand(operand, type) for _, operand, type in typed]
 
 
 def spell_assignments(printer: OpPrinter, arguments: Sequence[SSAValue], values: Sequence[SSAValue]) -> str:
@@ -115,12 +114,19 @@ def parse_variables(parser: OpParser) -> list[Parser.Argument]:
     return parser.listed("(", lambda: parser.parse_argument(expect_type=False).resolve(INDEX))
 
 
-def _parse_for(parser: OpParser, kind: Any) -> Operation:
-    entries: dict[str, Attribute] = {"unsignedCmp": UnitAttr()} if parser.accept("unsigned") else {}
-    variable, bounds = parser.parse_argument(expect_type=False), []
+def _parse_bounds(parser: OpParser, parse: Callable[[], Any]) -> list[Any]:
+    """`= lower to upper step step`"""
+    bounds = []
     for word in ("=", "to", "step"):
         parser.require(word)
-        bounds.append(parser.parse_unresolved_operand())
+        bounds.append(parse())
+    return bounds
+
+
+def _parse_for(parser: OpParser, kind: Any) -> Operation:
+    entries: dict[str, Attribute] = {"unsignedCmp": UnitAttr()} if parser.accept("unsigned") else {}
+    variable = parser.parse_argument(expect_type=False)
+    bounds = _parse_bounds(parser, parser.parse_unresolved_operand)
     pairs = parse_assignments(parser) if parser.accept("iter_args") else []
     types = parser.parse_arrow_types()
     type = parser.parse_type() if parser.accept(":") else INDEX
@@ -160,19 +166,14 @@ def _parse_forall(parser: OpParser, kind: Any) -> Operation:
         rank = len(variables)
         bounds = [(integers([0] * rank), []), parse_mixed(parser, "("), (integers([1] * rank), [])]
     else:
-        bounds = []
-        for word in ("=", "to", "step"):
-            parser.require(word)
-            bounds.append(parse_mixed(parser, "("))
+        bounds = _parse_bounds(parser, lambda: parse_mixed(parser, "("))
     pairs = parse_assignments(parser) if parser.accept("shared_outs") else []
     types = parser.parse_arrow_types()
     arguments, outputs = bind(parser, pairs, types)
     operands = [[parser.resolve_operand(each, INDEX) for each in dynamic] for _, dynamic in bounds]
     body = terminated(parser.parse_region([*variables, *arguments]), InParallelOp)
-    entries = dict(zip(_STATIC_BOUNDS, (static for static, _ in bounds), strict=True)) | parser.parse_rest(
-        kind
-    )
-    return assemble(ForallOp, [*operands, outputs], types, entries, [body])
+    entries = {name: static for name, (static, _) in zip(_STATIC_BOUNDS, bounds, strict=True)}
+    return assemble(ForallOp, [*operands, outputs], types, entries | parser.parse_rest(kind), [body])
 
 
 def _print_forall(printer: OpPrinter, op: ForallOp) -> None:
@@ -209,10 +210,8 @@ def _print_in_parallel(printer: OpPrinter, op: InParallelOp) -> None:
 
 
 def _parse_parallel(parser: OpParser, kind: Any) -> Operation:
-    variables, bounds = parse_variables(parser), []
-    for word in ("=", "to", "step"):
-        parser.require(word)
-        bounds.append(parser.listed("(", lambda: parser.parse_operand(INDEX)))
+    variables = parse_variables(parser)
+    bounds = _parse_bounds(parser, lambda: parser.listed("(", lambda: parser.parse_operand(INDEX)))
     position, inits = parser.pos, parser.parse_op_args_list() if parser.accept("init") else []
     types = parser.parse_arrow_types()
     operands = [*bounds, parser.resolve_operands(inits, types, position)]

@@ -35,10 +35,8 @@ def _extract_slice(op: Operation, folder: Folder) -> bool:
         return folder.replace(op, insert.operands[0])
     window, precise, kept = shapes.static_window(op), shapes.uncast(source), kept_dims(op)
     if made_by(source, "tensor.empty"):
-        sizes = (window_of(op)[dim].size for dim in kept)
-        return folder.replace_by(
-            op, tensor.EmptyOp([x for x in sizes if not isinstance(x, int)], result.type)
-        )
+        dynamic = [size for dim in kept if not isinstance(size := window_of(op)[dim].size, int)]
+        return folder.replace_by(op, tensor.EmptyOp(dynamic, result.type))
     if (window == window_of(op) and precise is source) or not shapes.is_in_bounds(window, shape_of(precise)):
         return False
     new = create_slice(tensor.ExtractSliceOp, [precise], window, result.type)
@@ -52,9 +50,8 @@ def _needless_insert(op: Operation, folder: Folder) -> bool:
     if tile.type == destination.type and shapes.is_whole(op, destination):
         return folder.replace(op, tile)
     extract = made_by(tile, "tensor.extract_slice")
-    if 0 in shape_of(tile) or (
-        extract and extract.operands[0] is destination and _is_same_place(op, extract)
-    ):
+    is_put_back = extract and extract.operands[0] is destination and _is_same_place(op, extract)
+    if is_put_back or 0 in shape_of(tile):
         return folder.replace(op, destination)
     if (earlier := made_by(destination, op.name)) and _is_same_place(op, earlier):
         op.operands[1] = earlier.operands[1]
@@ -73,9 +70,8 @@ def _static_insert(op: Operation, folder: Folder) -> bool:
     wanted = resized(tile.type, (window[dim].size for dim in kept))
     if tuple(window) == window_of(op) and destination is op.operands[1]:
         return False
-    if not shapes.is_in_bounds(tuple(window), shape_of(destination)) or not shapes.can_cast(
-        tile.type, wanted
-    ):
+    is_inside = shapes.is_in_bounds(tuple(window), shape_of(destination))
+    if not is_inside or not shapes.can_cast(tile.type, wanted):
         return False
     anchor = op if op.results else op.parent_op() or op  # `scf.forall.in_parallel` holds only inserts
     operands = [shapes.cast_before(anchor, tile, wanted, folder), destination]
