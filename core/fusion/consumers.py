@@ -140,9 +140,8 @@ def _levels(program: Program, first: Operation, consumer: Operation) -> Iterator
         kept = "" if is_sole_user else "; the whole value stays for its other user"
         yield Level(number, Verdict.LEGAL, f"{reason}{kept}.", end, largest_tile(window), figures)
         for carry in entry.update.carries[entry.coverage.spreading :][:1]:
-            yield Level(
-                number + 1, Verdict.ILLEGAL, f"{_unfinished(program, carry.loop)}.", terminator(carry.loop)
-            )
+            reason = _unfinished(program, carry.loop)
+            yield Level(number + 1, Verdict.ILLEGAL, f"{reason}.", terminator(carry.loop))
             return
         if any(len(shape_of(update.tile)) < len(update.window) for update in entry.updates.values()):
             return
@@ -180,9 +179,8 @@ def _check_follows(
     if list(updates) != [0]:
         raise _LimitError(f"`{consumer.name}` would write into the loop's result")
     update, coverage = updates[0]
-    spans = {
-        d: span for d, span in enumerate(coverage.window) if not span.is_all_of(update.carries[0].init, d)
-    }
+    whole = update.carries[0].init
+    spans = {dim: span for dim, span in enumerate(coverage.window) if not span.is_all_of(whole, dim)}
     if any(span.formulas()[2] != 1 for span in spans.values()):
         raise _LimitError(f"The tiles are strided, and `{consumer.name}` can follow only contiguous ones")
     if cause := rule.obstacle({dim: UNCUT.narrowed(span) for dim, span in spans.items()}):
@@ -199,14 +197,13 @@ def _update(program: Program, value: SSAValue) -> tuple[Update, Coverage]:
         raise _LimitError(f"The {name} does not finish its result one tile at a time")
     coverage = coverage_of(update)
     if coverage.flaw:
-        raise (_LimitError if coverage.flaw is Flaw.UNPROVEN else _RefusalError)(
-            {
-                Flaw.REVISITED: _unfinished(program, coverage.loop or carry.loop),
-                Flaw.OVERLAPPING: f"The tiles of the {name} overlap, so none is final when it is made",
-                Flaw.PARTIAL: f"The {name} covers only part of the tensor, and the rest is needed too",
-                Flaw.UNPROVEN: f"irlens cannot prove that the {name} visits each element exactly once",
-            }[coverage.flaw]
-        )
+        reason = {
+            Flaw.REVISITED: _unfinished(program, coverage.loop or carry.loop),
+            Flaw.OVERLAPPING: f"The tiles of the {name} overlap, so none is final when it is made",
+            Flaw.PARTIAL: f"The {name} covers only part of the tensor, and the rest is needed too",
+            Flaw.UNPROVEN: f"irlens cannot prove that the {name} visits each element exactly once",
+        }[coverage.flaw]
+        raise _LimitError(reason) if coverage.flaw is Flaw.UNPROVEN else _RefusalError(reason)
     return update, coverage
 
 
@@ -260,9 +257,8 @@ def _spans(
     if any(spans.keys() - model.indexing_maps[position].used_dims() for position in updates):
         raise _RefusalError(f"{name} combines each tile with the others")
     outputs = [output_loops(model, number) for number in range(len(model.outputs))]
-    for loop in spans:
-        if model.iterators[loop] == "reduction":
-            raise _RefusalError(f"{name} reduces along a dimension of which one tile holds only a part")
+    if any(model.iterators[loop] == "reduction" for loop in spans):
+        raise _RefusalError(f"{name} reduces along a dimension of which one tile holds only a part")
     if not all(loops is not None and spans.keys() <= set(loops) for loops in outputs):
         raise _RefusalError(f"The tiles of {name} would not each have their own part of its result")
     cuts = {loop: UNCUT.narrowed(span) for loop, span in spans.items()}

@@ -65,11 +65,11 @@ def coverage_of(update: Update) -> Coverage:
     loops, whole = [carry.loop for carry in update.carries], update.carries[0].init
     reduction = next(iter(repeating_loops(loops, window_formulas(update.window))), None)
     if reduction is None:
-        return Coverage(len(loops), update.window, _flaw(whole, update.window, loops))
+        return Coverage(len(loops), update.window, next(_flaws(whole, update.window, loops), None))
     # An inner reduction loop does no harm if its part can be taken before it and put back after it.
     spreading = loops.index(reduction)
     if spreading and reduction.name == "scf.for" and (part := _part_for(update, loops[spreading:])):
-        flaw = _flaw(whole, part, loops[:spreading])
+        flaw = next(_flaws(whole, part, loops[:spreading]), None)
         if flaw is None or part == update.window:
             return Coverage(spreading, part, flaw)
     return Coverage(len(loops), update.window, Flaw.REVISITED, reduction)
@@ -109,10 +109,6 @@ class _Dimension:
 def reaches_all(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> bool:
     """Whether the tiles are proved to hold each element at least once."""
     return all(flaw is Flaw.OVERLAPPING for flaw in _flaws(whole, window, loops))
-
-
-def _flaw(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Flaw | None:
-    return next(_flaws(whole, window, loops), None)
 
 
 def _flaws(whole: SSAValue, window: Window, loops: Sequence[Operation]) -> Iterator[Flaw]:

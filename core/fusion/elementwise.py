@@ -33,27 +33,26 @@ class Pair:
 
 def pairs_into(program: Program, consumer: Operation) -> Iterator[Pair]:
     """One for each operand of a linalg op or pad that another one produces."""
-    for position, value in enumerate(
-        consumer.operands if is_producer(consumer) and consumer.name not in RESHAPES else ()
-    ):
+    for position, value in enumerate(consumer.operands if _computes(consumer) else ()):
         producer = value.owner
-        if not isinstance(producer, Operation) or producer.name in RESHAPES:
-            continue
-        if is_producer(producer) and producer.operands:
+        if isinstance(producer, Operation) and _computes(producer) and producer.operands:
             yield Pair(value, producer, consumer, position, _judge(program, producer, consumer, position))
 
 
 def producer_loops(producer: Structured, result: int, read: AffineMap) -> AffineMap:
     """From the consumer's loops to the producer's, given the map by which the consumer reads the result."""
     written = plain_loops(producer.output_map(result)) or []
-    return AffineMap(
-        read.num_dims, 0, tuple(read.results[written.index(loop)] for loop in range(len(written)))
-    )
+    indices = tuple(read.results[written.index(loop)] for loop in range(len(written)))
+    return AffineMap(read.num_dims, 0, indices)
 
 
 def operands_read(model: Structured) -> list[int]:
     """The inputs, and those outputs whose old values the body uses."""
     return [n for n, argument in enumerate(model.body.args) if n < len(model.inputs) or argument.first_use]
+
+
+def _computes(op: Operation) -> bool:
+    return op.name not in RESHAPES and is_producer(op)
 
 
 def _judge(program: Program, producer: Operation, consumer: Operation, position: int) -> Level:
@@ -95,9 +94,8 @@ def _is_reread(consumer: Operation, position: int) -> bool:
 def _obstacle(producer: Operation, consumer: Operation, position: int) -> Obstacle | None:
     first, second = structured(producer), structured(consumer)
     if first is None or second is None:
-        return unsupported(
-            f"`{(consumer if first else producer).name}` is not a structured op, so it has no body to merge"
-        )
+        other = consumer if first else producer
+        return unsupported(f"`{other.name}` is not a structured op, so it has no body to merge")
     if position >= len(second.inputs):
         return unsupported(
             f"This is the destination of `{consumer.name}`; tile that op, and `fuse-producers` can move it in"

@@ -6,6 +6,7 @@ from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue, Use
 
 from irlens.core.ir.building.loops import terminator
+from irlens.core.ir.semantics.constants import made_by
 from irlens.core.ir.semantics.loops import as_loop
 from irlens.core.ir.semantics.structured import structured
 from irlens.core.ir.semantics.windows import Window, result_number, same_window, window_of
@@ -82,12 +83,8 @@ def carry_started_by(use: Use) -> Carry | None:
 
 
 def carry_ending_in(value: SSAValue) -> Carry | None:
-    loop = value.owner
-    return (
-        Carry(loop, result_number(value))
-        if isinstance(loop, Operation) and loop.name in TILED_LOOPS
-        else None
-    )
+    loop = made_by(value, *TILED_LOOPS)
+    return Carry(loop, result_number(value)) if loop else None
 
 
 def is_unchanged(carry: Carry) -> bool:

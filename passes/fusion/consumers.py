@@ -111,7 +111,7 @@ def _tile(
             targets.append(carries := _carry_through(nest, operands[position]))
             operands[position] = carries[-1].argument
 
-    whole = StructuredTile(consumer, model, tuple(operands), {})
+    whole = StructuredTile(model, tuple(operands), {})
     tiled = whole.restricted(build, spans, ready).emit_op(build)
     for number, target in enumerate(targets):
         position = len(model.inputs) + number

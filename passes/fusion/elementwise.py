@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from xdsl.dialects.linalg.ops import IndexOp
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineExpr, AffineMap
+from xdsl.ir.affine import AffineMap
 
 from irlens.core.fusion.elementwise import Pair, operands_read, pairs_into, producer_loops
 from irlens.core.fusion.producers import is_producer
@@ -94,15 +94,14 @@ def _copy_body(
     copies = [build.add(op.clone(values)) for op in ops]
     moved: dict[SSAValue, SSAValue] = {}
     for old in [inner for copy in copies for inner in copy.walk() if isinstance(inner, IndexOp)]:
-        moved[old.result] = _loop_index(
-            Builder.before(old), loops.results[old.dim.value.data], loops.num_dims
-        )
+        moved[old.result] = _loop_index(Builder.before(old), loops, old.dim.value.data)
         redirect(old.result, moved[old.result])
         remove(old)
     yielded = [values.get(value, value) for value in end.operands]
     return [moved.get(value, value) for value in yielded]
 
 
-def _loop_index(build: Builder, index: AffineExpr, count: int) -> SSAValue:
+def _loop_index(build: Builder, loops: AffineMap, number: int) -> SSAValue:
+    index, count = loops.results[number], loops.num_dims
     positions = [build.add(IndexOp(n)).result if n in index.used_dims() else 0 for n in range(count)]
     return build.value(build.apply(lambda *at: index.replace_dims_and_symbols(at, []), *positions))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from irlens.core.fusion.producers import Chain, Link, chains_from, is_producer
 from irlens.core.fusion.updates import is_size_cast, update_of
@@ -116,48 +116,41 @@ def _fuse(chain: Chain, level: Level) -> None:
     tile = tile_of(chain.value)
     assert tile is not None
     rank = len(window_of(chain.links[0].slice))
-    part = _Part(tile, (), list(range(rank)))
+    window: Window = ()  # empty for the whole; it keeps its full rank, though slices may drop dimensions
+    dims = list(range(rank))  # those that the slice at this level keeps
     passed: list[Operation] = []
     for link in chain.links[: level.number]:
         starts = [carry.init.owner for carry in link.carries[:1]]
         passed += [op for op in starts if isinstance(op, Operation) and is_size_cast(op)]
-        reads = _hand_over_destination(link, part, chain.producer) if link.is_destination else (link.slice,)
+        reads: tuple[Operation, ...] = (link.slice,)
+        if link.is_destination:
+            reads = _hand_over_destination(link, tile, window, dims, chain.producer)
         users = [(use, read.results[0].type) for read in reads for use in read.results[0].uses]
         # A destination's slice stays, since the tile is computed into it.
         build = (Builder.after if link.is_destination else Builder.before)(reads[0], chain.producer)
-        spans = dict(zip(part.dims, window_of(reads[0]), strict=True))
+        spans = dict(zip(dims, window_of(reads[0]), strict=True))
         window = tuple(spans.get(dim, Span(0, 1)) for dim in range(rank))
         into = build.full_rank(reads[0].results[0], window) if link.is_destination else None
-        dims = [part.dims[dim] for dim in kept_dims(reads[0])]
-        part = _Part(part.tile.narrowed(build, window, into), window, dims)
+        dims = [dims[dim] for dim in kept_dims(reads[0])]
+        tile = tile.narrowed(build, window, into)
         passed += reads
-    made = part.tile.emit(build)
+    made = tile.emit(build)
     use_carried_destination(made)
-    fitted = {wanted: part.fit(build, made, wanted) for wanted in {wanted for _, wanted in users}}
+    fitted = {wanted: build.fit(made, window, dims, wanted) for wanted in {wanted for _, wanted in users}}
     for use, wanted in users:
         use.operation.operands[use.index] = fitted[wanted]
     for op in reversed(passed):
         erase_if_dead(op)
 
 
-@dataclass(frozen=True)
-class _Part:
-    """The producer's tile at one level. It keeps its full rank, though slices may drop dimensions."""
-
-    tile: Tile
-    window: Window  # empty for the whole
-    dims: list[int]  # those that the slice at this level keeps
-
-    def fit(self, build: Builder, value: SSAValue, wanted: Attribute) -> SSAValue:
-        return build.fit(value, self.window, self.dims, wanted)
-
-
-def _hand_over_destination(link: Link, part: _Part, producer: Operation) -> tuple[Operation, ...]:
+def _hand_over_destination(
+    link: Link, tile: Tile, window: Window, dims: list[int], producer: Operation
+) -> tuple[Operation, ...]:
     """Starts the loops from the producer's own destination, and gives the slices that read its tiles."""
     update = update_of(link.carries[0])
     assert update is not None
     update = hoist_tile(update)
     carry = update.carries[0]
     build = Builder.before(carry.loop, producer)
-    set_init(carry.loop, carry.number, part.fit(build, part.tile.destination(build), carry.init.type))
+    set_init(carry.loop, carry.number, build.fit(tile.destination(build), window, dims, carry.init.type))
     return update.reads

@@ -19,12 +19,12 @@ from irlens.core.ir.types import shape_of
 
 
 def tile_structured(model: Structured, sizes: Mapping[int, int], is_parallel: bool) -> None:
-    op, whole, build = model.op, StructuredTile.whole(model.op, model), Builder.before(model.op)
+    op, whole, build = model.op, StructuredTile.whole(model), Builder.before(model.op)
     extents = {loop: whole.loop_size(build, loop) for loop in sizes}
     inits = [output for output in model.outputs if isinstance(output.type, TensorType)]
     nest, spans, build = _nest(op, model.iterators, sizes, extents, inits, is_parallel)
     if inits:
-        whole = whole.with_outputs(as_loop(nest[-1]).carried)
+        whole = StructuredTile(model, (*model.inputs, *as_loop(nest[-1]).carried), {})
     tiled = whole.restricted(build, spans).emit_op(build)
     windows = (whole.window(build, len(model.inputs) + result.index, spans) for result in tiled.results)
     _finish(op, nest, zip(tiled.results, windows, strict=True))

@@ -41,13 +41,13 @@ class TileLinalg(Pass):
         sizes = {loop: size for loop, size in enumerate(self.sizes) if size}
         chosen, packings = self._choose(program, notes)
         overlap = Overlap(program.module)
-        races = {op: race for op, model in chosen if (race := self._race(op, model, sizes))}
+        races = {model.op: race for model in chosen if (race := self._race(model, sizes))}
         if races and len(races) == len(chosen):
             op, race = next(iter(races.items()))
             raise InputError.at(program.site(op), race)
         # Users first: tiling an op replaces its results, and so the operands of the ops after it.
-        for op, model in reversed(chosen) if sizes else ():
-            ranges = model.loop_ranges()
+        for model in reversed(chosen) if sizes else ():
+            op, ranges = model.op, model.loop_ranges()
             cuts = {loop: Cut(size, is_even=is_even(ranges[loop], size)) for loop, size in sizes.items()}
             if op in races:
                 notes.decline(op, races[op])
@@ -64,9 +64,7 @@ class TileLinalg(Pass):
         for function, assumption in overlap.assumptions():
             notes.decline(function, assumption)
 
-    def _choose(
-        self, program: Program, notes: Notes
-    ) -> tuple[list[tuple[Operation, Structured]], list[Packing]]:
+    def _choose(self, program: Program, notes: Notes) -> tuple[list[Structured], list[Packing]]:
         ops = ops_in_layer(program, self.layer)
         named = [op for op in ops if self.op is None or is_named(program, op, self.op)]
         needed = max((loop + 1 for loop, size in enumerate(self.sizes) if size), default=0)
@@ -74,7 +72,7 @@ class TileLinalg(Pass):
         def suits(loops: int) -> bool:
             return loops >= needed if self.op else loops == len(self.sizes)
 
-        chosen = [(op, model) for op in named if (model := structured(op)) and suits(len(model.iterators))]
+        chosen = [model for op in named if (model := structured(op)) and suits(len(model.iterators))]
         # Unless they are named, packs are left for fusion into the ops beside them.
         packings = [each for op in named if (each := Packing.of(op)) and suits(len(each.order))]
         packings = packings if self.op or not chosen else []
@@ -99,8 +97,9 @@ class TileLinalg(Pass):
             return f"{wanted} with at least {counted(needed, 'loop')}"
         return wanted + ("; that op has no indexing maps to tile by" if named else suggestion(name, known))
 
-    def _race(self, op: Operation, model: Structured, sizes: Mapping[int, int]) -> str | None:
+    def _race(self, model: Structured, sizes: Mapping[int, int]) -> str | None:
         """Why the tiles of a `forall` would write the same elements."""
+        name = model.op.name
         for loop in sizes if self.loop == "forall" else ():
             if model.iterators[loop] == "reduction":
                 cause = f"loop {loop} is a reduction, and the cores would overwrite each other's sums"
@@ -108,5 +107,5 @@ class TileLinalg(Pass):
                 cause = f"tiles along loop {loop} may write the same elements"
             else:
                 continue
-            return f"`{op.name}` is not spread over `forall`: {cause}; give that loop size 0, or use loop=for"
+            return f"`{name}` is not spread over `forall`: {cause}; give that loop size 0, or use loop=for"
         return None

@@ -56,12 +56,8 @@ def overlap_obstacle(model: Structured, overlap: Overlap) -> str | None:
     if any(map(overlaps_itself, model.outputs)):
         return "the strides of an output let two indices name one element"
     loaded = [value for inner in model.body.walk() for value in inner.operands if is_buffer(value.type)]
-    if any(
-        overlap.possible(value, output)
-        for value in loaded
-        for output in model.outputs
-        if is_buffer(output.type)
-    ):
+    written = [output for output in model.outputs if is_buffer(output.type)]
+    if any(overlap.possible(value, output) for value in loaded for output in written):
         return "its body loads from a buffer that it may write"
     return None
 

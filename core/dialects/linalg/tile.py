@@ -141,18 +141,14 @@ def overwrites(model: Structured, number: int) -> bool:
 
 @dataclass(frozen=True)
 class StructuredTile:
-    op: Operation
     model: Structured
     operands: tuple[SSAValue, ...]
     origins: Mapping[int, tuple[Index, int]]  # offset and stride of each cut loop, for `linalg.index`
     result: int = 0
 
     @classmethod
-    def whole(cls, op: Operation, model: Structured, result: int = 0) -> "StructuredTile":
-        return cls(op, model, (*model.inputs, *model.outputs), {}, result)
-
-    def with_outputs(self, outputs: Sequence[SSAValue]) -> "StructuredTile":
-        return replace(self, operands=(*self.operands[: len(self.model.inputs)], *outputs))
+    def whole(cls, model: Structured, result: int = 0) -> "StructuredTile":
+        return cls(model, (*model.inputs, *model.outputs), {}, result)
 
     def loop_size(self, build: Builder, loop: int) -> Index:
         places = [
@@ -196,9 +192,8 @@ class StructuredTile:
         def highest(*sizes: AffineExpr) -> AffineExpr:
             return at([(size - 1) * (loop not in falling) for loop, size in zip(used, sizes, strict=True)])
 
-        return Span(
-            offset, build.apply(lambda *sizes: highest(*sizes) - lowest + 1, *(p.size for p in parts))
-        )
+        size = build.apply(lambda *sizes: highest(*sizes) - lowest + 1, *(part.size for part in parts))
+        return Span(offset, size)
 
     def _lowest(self, index: AffineExpr, spans: Mapping[int, Span]) -> int | None:
         """What is taken off a falling index, so that it ends at 0 in the tile."""
@@ -234,19 +229,17 @@ class StructuredTile:
                 operand = build.slice(operand, self.window(build, position, spans))
             operands.append(operand)
         origins = dict(self.origins)
-        for loop in spans.keys() & {each.dim.value.data for each in _index_ops(self.op)}:
+        for loop in spans.keys() & {each.dim.value.data for each in _index_ops(self.model.op)}:
             origins[loop] = _shifted(build, origins.get(loop, (0, 1)), spans[loop])
         maps = tuple(self._rebased(indexing, spans) for indexing in self.model.indexing_maps)
-        return replace(
-            self, model=replace(self.model, indexing_maps=maps), operands=tuple(operands), origins=origins
-        )
+        return StructuredTile(replace(self.model, indexing_maps=maps), tuple(operands), origins, self.result)
 
     def emit_op(self, build: Builder) -> Operation:
         split = len(self.model.inputs)
-        op = build.add(clone_with(self.op, self.operands[:split], self.operands[split:]))
+        op = build.add(clone_with(self.model.op, self.operands[:split], self.operands[split:]))
         if op.name == "linalg.generic":  # no other op can have an index that runs backwards
             op.properties["indexing_maps"] = ArrayAttr(map(AffineMapAttr, self.model.indexing_maps))
-        for old, new in zip(self.op.results, op.results, strict=True):
+        for old, new in zip(self.model.op.results, op.results, strict=True):
             new.name_hint = old.name_hint
             # After bufferization, this is the name of the tile's buffer.
             output = self.operands[split + new.index]
@@ -264,7 +257,7 @@ class StructuredTile:
     # As a `Tile`:
 
     def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
-        if any(isinstance(operand.type, MemRefType) for operand in self.operands) or first_effect(self.op):
+        if any(isinstance(each.type, MemRefType) for each in self.operands) or first_effect(self.model.op):
             return "it touches memory, so it cannot be moved"
         for number, output in enumerate(self.model.indexing_maps[len(self.model.inputs) :]):
             if output_loops(self.model, number) is None:
@@ -283,11 +276,8 @@ class StructuredTile:
             for dim, (loop, span) in enumerate(zip(loops, window, strict=True))
             if loop is not None and not span.is_all_of(output, dim)
         }
-        if (
-            into is None
-            and overwrites(self.model, self.result)
-            and not isinstance(output.owner, tensor.EmptyOp)
-        ):
+        is_empty = isinstance(output.owner, tensor.EmptyOp)
+        if into is None and not is_empty and overwrites(self.model, self.result):
             # A slice of the old destination would keep it alive, and have bufferization copy it.
             into = build.empty([span.size for span in window], output.type)
         return self.restricted(build, spans, {} if into is None else {self._output: into})
@@ -326,4 +316,4 @@ def _packing_tile(op: Operation, result: int) -> PackingTile | None:
 @TILES.register("linalg.*")
 def _structured_tile(op: Operation, result: int) -> StructuredTile | None:
     model = structured(op)
-    return StructuredTile.whole(op, model, result) if model else None
+    return StructuredTile.whole(model, result) if model else None

@@ -56,7 +56,7 @@ class Reshape:
     def wide(self) -> Shape:
         return shape_of(self.op.results[0] if self.expands else self.op.operands[0])
 
-    def obstacle(self, cuts: Mapping[int, Cut], *, on_wide: bool) -> str | None:
+    def window_obstacle(self, cuts: Mapping[int, Cut], *, on_wide: bool) -> str | None:
         if any(cut.stride != 1 for cut in cuts.values()):
             return "a strided tile is no rectangle on the other side of the reshape"
         for narrow, group in enumerate(reassociation(self.op)):
@@ -104,7 +104,7 @@ class Reshape:
                 spans[dims[0]] = span
                 continue
             extents, size = [wide[dim] or 0 for dim in dims], fold_index(span.size)
-            # `obstacle` lets a span without a constant size pass only if it is all of its dimension.
+            # `window_obstacle` lets a span without a constant size pass only if it is all of its dimension.
             sizes = split_sizes(extents, size, 0) if isinstance(size, int) else extents
             assert sizes is not None
             for place, (dim, extent, count) in enumerate(zip(dims, extents, sizes, strict=True)):
@@ -126,6 +126,44 @@ class Reshape:
         )
         return build.add(op, self.op.results[0].name_hint).results[0]
 
+    # As a `ConsumerRule`, by which it joins a loop only to take the ops after it along:
+
+    def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
+        result = self.op.results[0]
+        if None in shape_of(result):
+            return "its result has a dynamic size"
+        if cause := self.window_obstacle(cuts, on_wide=not self.expands):
+            return cause
+        for use in result.uses:
+            if (model := structured(use.operation)) is None:
+                continue
+            for dim in self._cut_dims(cuts):
+                loops = model.indexing_maps[use.index].results[dim].used_dims()
+                if len(loops) > 1 or any(model.iterators[each] != "parallel" for each in loops):
+                    return f"the `{model.op.name}` after it needs all of dimension {dim} at once"
+        return None
+
+    def _cut_dims(self, cuts: Mapping[int, Cut]) -> Iterator[int]:
+        for narrow, group in enumerate(reassociation(self.op)):
+            if not self.expands:
+                yield from [narrow] * bool(cuts.keys() & group)
+            elif cut := cuts.get(narrow):
+                extents = [self.wide[dim] or 0 for dim in group]
+                sizes = split_sizes(extents, cut.size or 1, 0) or extents
+                yield from (
+                    dim for dim, size, extent in zip(group, sizes, extents, strict=True) if size < extent
+                )
+
+    def destination(self, build: Builder) -> SSAValue:
+        return ReshapeTile(self, self.op.operands[0]).destination(build)
+
+    def follow(
+        self, build: Builder, tile: SSAValue, window: Window, whole: SSAValue
+    ) -> tuple[SSAValue, Window]:
+        part = self.split(build, window, self.wide) if self.expands else self.merged(build, window)
+        tile = build.cast(tile, resized(tile.type, [fold_index(span.size) for span in window]))
+        return self.emit(build, tile, [span.size for span in part]), part
+
 
 @dataclass(frozen=True)
 class ReshapeTile:
@@ -136,7 +174,7 @@ class ReshapeTile:
     sizes: tuple[Index, ...] = ()
 
     def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
-        return self.reshape.obstacle(cuts, on_wide=self.reshape.expands)
+        return self.reshape.window_obstacle(cuts, on_wide=self.reshape.expands)
 
     def narrowed(self, build: Builder, window: Window, into: SSAValue | None = None) -> "ReshapeTile":
         window = tuple(replace(span, size=fold_index(span.size)) for span in window)
@@ -153,48 +191,3 @@ class ReshapeTile:
 
     def emit(self, build: Builder) -> SSAValue:
         return self.reshape.emit(build, self.source, self.sizes)
-
-
-@dataclass(frozen=True)
-class ReshapeFollower:
-    """A reshape joins a loop only to take the ops after it along."""
-
-    reshape: Reshape
-
-    def obstacle(self, cuts: Mapping[int, Cut]) -> str | None:
-        result = self.reshape.op.results[0]
-        if None in shape_of(result):
-            return "its result has a dynamic size"
-        if cause := self.reshape.obstacle(cuts, on_wide=not self.reshape.expands):
-            return cause
-        for use in result.uses:
-            model = structured(use.operation)
-            for dim in self._cut_dims(cuts) if model else ():
-                loops = model.indexing_maps[use.index].results[dim].used_dims() if model else ()
-                if model and (len(loops) > 1 or any(model.iterators[each] != "parallel" for each in loops)):
-                    return f"the `{model.op.name}` after it needs all of dimension {dim} at once"
-        return None
-
-    def _cut_dims(self, cuts: Mapping[int, Cut]) -> Iterator[int]:
-        for narrow, group in enumerate(reassociation(self.reshape.op)):
-            if not self.reshape.expands:
-                yield from [narrow] * bool(cuts.keys() & group)
-            elif cut := cuts.get(narrow):
-                extents = [self.reshape.wide[dim] or 0 for dim in group]
-                sizes = split_sizes(extents, cut.size or 1, 0) or extents
-                yield from (
-                    dim for dim, size, extent in zip(group, sizes, extents, strict=True) if size < extent
-                )
-
-    def destination(self, build: Builder) -> SSAValue:
-        return ReshapeTile(self.reshape, self.reshape.op.operands[0]).destination(build)
-
-    def follow(
-        self, build: Builder, tile: SSAValue, window: Window, whole: SSAValue
-    ) -> tuple[SSAValue, Window]:
-        reshape = self.reshape
-        part = (
-            reshape.split(build, window, reshape.wide) if reshape.expands else reshape.merged(build, window)
-        )
-        tile = build.cast(tile, resized(tile.type, [fold_index(span.size) for span in window]))
-        return reshape.emit(build, tile, [span.size for span in part]), part

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from xdsl.dialects import tensor
 from xdsl.ir import Operation, SSAValue
 
-from irlens.core.dialects.tensor.reshapes import RESHAPES, Reshape, ReshapeFollower, ReshapeTile
+from irlens.core.dialects.tensor.reshapes import RESHAPES, Reshape, ReshapeTile
 from irlens.core.ir.building.builder import Builder
 from irlens.core.ir.building.generic import create_mixed
 from irlens.core.ir.building.types import resized
@@ -98,9 +98,7 @@ class PadTile:
         return self.low[dim] == 0 and self.high[dim] == 0
 
 
-@FOLLOWERS.register(*RESHAPES)
-def _reshape_follower(op: Operation) -> ReshapeFollower:
-    return ReshapeFollower(Reshape(op))
+FOLLOWERS.register(*RESHAPES)(Reshape)
 
 
 @TILES.register(*RESHAPES)
