@@ -2,7 +2,7 @@
 
 from xdsl.dialects import arith, bufferization, memref, scf
 from xdsl.dialects.builtin import IndexType
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import SSAValue
 
 from irlens.core.ir.assembly.syntax import assemble
 from irlens.core.ir.building.builder import Builder
@@ -38,18 +38,16 @@ def copy_of(build: Builder, buffer: SSAValue) -> SSAValue:
     layout = Layout.of(buffer.type)
     sizes = [build.extent(buffer, dim) if size is None else size for dim, size in enumerate(layout.sizes)]
     if layout.contiguous().can_be_cast_to(layout):
-        copy = _allocate(build, layout.contiguous().type, sizes)
+        copy = _allocate(build, layout.contiguous(), sizes)
     else:
         copy = _allocate_strided(build, layout, sizes)
     build.add(memref.CopyOp.create(operands=[buffer, copy]))
     return copy if copy.type == buffer.type else build.add(new_cast(copy, buffer.type)).results[0]
 
 
-def _allocate(build: Builder, type: Attribute, sizes: list[Index]) -> SSAValue:
-    dynamic = [
-        build.value(size) for size, fixed in zip(sizes, Layout.of(type).sizes, strict=True) if fixed is None
-    ]
-    return build.add(assemble(memref.AllocOp, [dynamic, []], [type]), "returned").results[0]
+def _allocate(build: Builder, layout: Layout, sizes: list[Index]) -> SSAValue:
+    dynamic = [build.value(size) for size, fixed in zip(sizes, layout.sizes, strict=True) if fixed is None]
+    return build.add(assemble(memref.AllocOp, [dynamic, []], [layout.type]), "returned").results[0]
 
 
 def _allocate_strided(build: Builder, layout: Layout, sizes: list[Index]) -> SSAValue:
@@ -75,5 +73,5 @@ def _allocate_strided(build: Builder, layout: Layout, sizes: list[Index]) -> SSA
         "static_sizes": sizes,
         "static_strides": strides,
     }
-    view = create_mixed(memref.ReinterpretCastOp, [_allocate(build, flat.type, [length])], lists, [type])
+    view = create_mixed(memref.ReinterpretCastOp, [_allocate(build, flat, [length])], lists, [type])
     return build.add(view).results[0]

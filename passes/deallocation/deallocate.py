@@ -107,19 +107,14 @@ class _Deallocation:
                 function.set_results(range(len(function.result_types)), added)
 
     def _report(self, plan: Ownership) -> None:
-        aliases, name = plan.aliases, self._program.value_name
+        aliases, name, decline = plan.aliases, self._program.value_name, self._notes.decline
         for op, lost in aliases.escapes.items():
-            if names := [
-                name(value) for value, site in aliases.sites.items() if site & lost & ~aliases.freed
-            ]:
-                self._notes.decline(
-                    op, f"{', '.join(names)} is not freed: '{op_name(op)}' may keep or free it"
-                )
+            names = [name(value) for value, site in aliases.sites.items() if site & lost & ~aliases.freed]
+            if names:
+                decline(op, f"{', '.join(names)} is not freed: '{op_name(op)}' may keep or free it")
         for leak in plan.leaks:
             if isinstance(end := leak.place, Operation) and self._flags.constant(leak.condition) is not False:
-                self._notes.decline(
-                    end, f"{name(leak.buffer)} is not freed: it may be in use after '{op_name(end)}'"
-                )
+                decline(end, f"{name(leak.buffer)} is not freed: it may be in use after '{op_name(end)}'")
 
     def _free(self, free: Free, aliases: Aliases) -> None:
         is_sure = self._flags.constant(free.condition)
@@ -171,9 +166,8 @@ def _other_bodies(module: Operation) -> list[Operation]:
 
 def _end_of_else(region: Region) -> Operation:
     if not region.blocks:
-        region.add_block(
-            Block([scf.YieldOp() if isinstance(region.parent, scf.IfOp) else affine.YieldOp.get()])
-        )
+        end = scf.YieldOp() if isinstance(region.parent, scf.IfOp) else affine.YieldOp.get()
+        region.add_block(Block([end]))
     return end_of(region.block)
 
 

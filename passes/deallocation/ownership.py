@@ -116,14 +116,10 @@ class Ownership:
     def _plan_block(self, block: Block, owners: Owners) -> None:
         if (end := block.last_op) is None:
             return
-        last = {root: op for op in block.ops for root in self._uses(op)} | dict.fromkeys(
-            self._live_out(block), end
-        )
-        liveness = Liveness(
-            self.aliases,
-            {root for root in last if block_of(root) is not block or root.owner is block},
-            owners,
-        )
+        last = {root: op for op in block.ops for root in self._uses(op)}
+        last |= dict.fromkeys(self._live_out(block), end)
+        live = {root for root in last if block_of(root) is not block or root.owner is block}
+        liveness = Liveness(self.aliases, live, owners)
         for op in block.ops:
             self.frees += (Free(root, owners.pop(root), op) for root in liveness.unneeded())
             liveness.end(root for root in self._uses(op) if last[root] is op and op is not end)
@@ -138,31 +134,22 @@ class Ownership:
         self._leave(end, owners)
 
     def _plan_inside(self, op: Operation, owners: Owners, liveness: Liveness) -> None:
-        moved: Owners = {}
+        aliases, moved = self.aliases, Owners()
         if op.name in SEQUENTIAL_LOOPS and (join := self._joins.get(op)):
             inside = self._used_inside(op)
-            needed = liveness.shared() | self.aliases.shared_by(inside)
+            needed = liveness.shared() | aliases.shared_by(inside)
             for key, slot in self._slots_of(join).items():
-                root = self.aliases.root(join.sent(op)[key]) if isinstance(key, int) else key
+                root = aliases.root(join.sent(op)[key]) if isinstance(key, int) else key
                 if root in owners and root not in inside and not liveness.needs(root, needed):
                     slot.sent[op] = owners.pop(root)
-        elif op.name not in SEQUENTIAL_LOOPS and (join := self.aliases.joins.get(op)):
-            wanted = self.aliases.shared_by(
-                op.results[key] for key in self._slots_of(join) if isinstance(key, int)
-            )
-            wanted |= reduce(
-                or_, (self.aliases.sites_of(x.operands[0]) for x in op.walk() if x.name in FREES), 0
-            )
-            needed = liveness.shared() | self.aliases.shared_by(
-                x for x in op.results if not is_buffer(x.type)
-            )
-            handed_back = {self.aliases.root(result) for result in op.results}
+        elif op.name not in SEQUENTIAL_LOOPS and (join := aliases.joins.get(op)):
+            wanted = aliases.shared_by(op.results[at] for at in self._slots_of(join) if isinstance(at, int))
+            wanted |= reduce(or_, (aliases.sites_of(x.operands[0]) for x in op.walk() if x.name in FREES), 0)
+            needed = liveness.shared() | aliases.shared_by(x for x in op.results if not is_buffer(x.type))
+            handed_back = {aliases.root(result) for result in op.results}
             for root in list(owners) if wanted else ():
-                if (
-                    self.aliases.sites_of(root) & wanted
-                    and root not in handed_back
-                    and not liveness.needs(root, needed)
-                ):
+                is_wanted = aliases.sites_of(root) & wanted and root not in handed_back
+                if is_wanted and not liveness.needs(root, needed):
                     moved[root] = owners.pop(root)
         for region in op.regions:
             if not region.blocks:  # a missing `else`
