@@ -71,8 +71,7 @@ class Subject:
     def text(self) -> str:
         """The text of the step to show; an error if the pipeline did not get there."""
         if self.failure:
-            cause = self.errors[0]
-            raise InputError(cause.message, cause.line, cause.column, cause.file)
+            raise InputError.of(self.errors[0])
         return self.timeline.text(self.index)
 
     def at_step(self, index: int) -> "Subject":

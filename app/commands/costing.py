@@ -14,7 +14,7 @@ def check_choices(subject: Subject) -> None:
     if isinstance(subject.source, str):
         outline = outline_of(subject.source)
         for fault in outline.faults[:1]:
-            raise InputError(fault.message, fault.line, fault.column, subject.file)
+            raise InputError.of(fault.in_file(subject.file))
         if not choices.pipeline:
             functions(outline, choices.function)
     if choices.function and not any(

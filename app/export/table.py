@@ -76,7 +76,7 @@ def _graph(view: View, subject: Subject, arguments: Namespace) -> Drawn:
     if layout.cards:
         return GraphScene(layout).picture(), faults
     if faults:
-        raise InputError(faults[0].message, faults[0].line, faults[0].column)
+        raise InputError.of(faults[0])
     why = layout.empty or "There is nothing to draw."
     return message_picture(layout.title, why), (Diagnostic(why, severity="note"),)
 

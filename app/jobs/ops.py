@@ -68,9 +68,7 @@ def index_ops(text: str) -> OpIndex:
 
     outline = outline_of(text)
     ops = outline.ops
-    header_ends = (
-        op.line + text.count("\n", op.name_start, op.regions[0].start if op.regions else op.end) for op in ops
-    )
+    header_ends = (op.line + text.count("\n", op.name_start, op.head_end) for op in ops)
     return OpIndex(
         lines=array("i", (op.line for op in ops)),
         columns=array("i", (outline.site(op).column for op in ops)),

@@ -86,5 +86,5 @@ def _filled_workspace(arguments: Namespace, module: int, text: str | None) -> Wo
         raise InputError("it cannot be opened", file=arguments.input)
     if cause := workspace.document.input.error:
         workspace.window.close()
-        raise InputError(cause.message, cause.line, cause.column, cause.file)
+        raise InputError.of(cause)
     return workspace

@@ -72,5 +72,9 @@ class InputError(Exception):
     def at(cls, site: Site | None, message: str) -> "InputError":
         return cls(message, site.line, site.column) if site else cls(message)
 
+    @classmethod
+    def of(cls, cause: Diagnostic) -> "InputError":
+        return cls(cause.message, cause.line, cause.column, cause.file)
+
     def __str__(self) -> str:
         return str(self.diagnostic)

@@ -31,7 +31,7 @@ def checked_analysis(program: Program, options: Options) -> AnalysisState:
         eliminate_empty_tensors(program, options)
     state = analysis_state(program, options)
     for error in state.analysis.errors[:1]:
-        raise InputError(error.message, error.line, error.column)
+        raise InputError.of(error)
     return state
 
 

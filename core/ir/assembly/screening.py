@@ -15,7 +15,7 @@ _STAYS_TEXT = re.compile(r"loc\b|dense|distinct|[#!][\w$]++[.<]")
 
 def screen(outline: Outline) -> None:
     for fault in outline.faults[:1]:
-        raise InputError(fault.message, fault.line, fault.column)
+        raise InputError.of(fault)
     _check_symbols(outline)
     uses: dict[str, int] = {}
     for name in outline.aliases:

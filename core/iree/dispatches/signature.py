@@ -41,7 +41,7 @@ class Signature:
 def numbered_text(outline: Outline, op: Op) -> str:
     """The op's text after its name and up to its first region, with `%N` for its Nth operand."""
     pieces, position = list[str](), op.name_end
-    end = op.regions[0].start if op.regions else op.end
+    end = op.head_end
     for number, use in enumerate(values_of(outline).operands[op.index]):
         if use.end <= end:
             pieces += (outline.text[position : use.start], f"%{number}")
