@@ -2,11 +2,11 @@
 
 import subprocess
 import zipfile
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from support.tools import ROOT, tool
+
 FOLDERS = ("app", "core", "passes", "views", "resources")
 
 
@@ -15,7 +15,7 @@ def test_the_wheel_holds_every_tracked_module_and_resource(tmp_path):
 
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
-    listed = subprocess.check_output(["git", "ls-files", "-z", *FOLDERS], cwd=ROOT, encoding="utf-8")
+    listed = subprocess.check_output([tool("git"), "ls-files", "-z", *FOLDERS], cwd=ROOT, encoding="utf-8")
     tracked = {f"irlens/{name}" for name in listed.split("\0") if (ROOT / name).is_file()}
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
