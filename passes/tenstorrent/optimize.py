@@ -19,7 +19,7 @@ from irlens.core.tenstorrent.lifetimes import has_frees, is_terminator, releases
 from irlens.core.tenstorrent.placement.auto import place
 from irlens.core.tenstorrent.placement.changes import Changes, wanted_by, with_destinations
 from irlens.core.tenstorrent.placement.overrides import changes_of, ops_named, parse_override
-from irlens.core.tenstorrent.placement.replay import Replay
+from irlens.core.tenstorrent.placement.replay import Replay, small_pool
 from irlens.passes.base import Notes, Pass, option
 from irlens.passes.tenstorrent.emitter import Emitter
 from irlens.passes.tenstorrent.rewiring import frees_of
@@ -66,9 +66,10 @@ def _placed(emitter: Emitter, function: Op, given: Changes, notes: Notes) -> Cha
     replay = Replay(flow, function, emitter.device, frees_early=not has_frees(function))
     changes = place(replay, given)
     moments = list(replay.moments(changes))
+    pool = small_pool(moments)
     for moment in moments:
-        if moment.headroom < 0:
-            short = counted(-moment.headroom, "byte")
+        if moment.headroom < pool:
+            short = counted(pool - moment.headroom, "byte")
             reason = f"'{moment.op.name}' lacks {short} of L1, though all that could be spilled is"
             notes.decline(emitter.operation(moment.op), reason)
     if unknown := [each.op for each in moments if each.unknown and each.op.dialect == "ttnn"]:

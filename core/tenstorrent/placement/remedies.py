@@ -7,7 +7,7 @@ from functools import cached_property
 from irlens.core.tenstorrent.flow import Tensor
 from irlens.core.tenstorrent.placement.changes import companions, with_destinations
 from irlens.core.tenstorrent.placement.overrides import SHARDINGS, why_fixed, with_layout
-from irlens.core.tenstorrent.placement.replay import Moment, Replay
+from irlens.core.tenstorrent.placement.replay import Moment, Replay, small_pool
 from irlens.core.tenstorrent.sizes import footprint, tensor_bytes
 
 _MOST_TRIED, _MOST_SPILLED = 4, 6
@@ -26,6 +26,7 @@ class Remedies:
     def __init__(self, replay: Replay) -> None:
         self._replay, self._flow = replay, replay.flow
         self.moments = list(replay.moments({}))
+        self.pool = small_pool(self.moments)
 
     @cached_property
     def _groups(self) -> dict[Tensor, list[Tensor]]:
@@ -37,7 +38,7 @@ class Remedies:
         return list(Replay(self._flow, replay.function, replay.device, frees_early=True).moments({}))
 
     def find(self, tight: Sequence[Moment], suspects: dict[Tensor, int], room: int) -> Remedy | None:
-        """One that leaves `room` bytes at each of those moments. `suspects` are tensors and their sizes."""
+        """One that leaves `room` bytes beside `l1_small` at those moments. `suspects` have their sizes."""
         replay, flow = self._replay, self._flow
         places = {replay.positions[moment.op] for moment in tight}
         if not replay.frees_early and self._cures(self._when_freed_early, 0, places, room, len(replay.ops)):
@@ -78,11 +79,17 @@ class Remedies:
 
     def _cures(self, moments: Iterable[Moment], start: int, places: set[int], room: int, end: int) -> bool:
         """It must also bring no new clash or doubt. Past `end`, once L1 is as it was, so is all the rest."""
+
+        def is_short(place: int, pool: int) -> bool:
+            spare, had_room = after[place].headroom - pool, self.moments[place].headroom >= self.pool
+            return spare < room if place in places else spare < 0 and had_room
+
+        after = list(self.moments)
         for place, moment in enumerate(moments, start):
-            old = self.moments[place]
-            is_short = moment.headroom < room if place in places else moment.headroom < 0 <= old.headroom
-            if is_short or moment.unknown > old.unknown:
+            old, after[place] = self.moments[place], moment
+            if is_short(place, 0) or moment.unknown > old.unknown:
                 return False
             if place > end and moment.free.gaps == old.free.gaps:
                 break
-        return start <= min(places)
+        pool = small_pool(after)  # other layouts need other tables
+        return start <= min(places) and not any(is_short(place, pool) for place in range(len(after)))

@@ -5,7 +5,7 @@ into calls or regions.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,6 +48,12 @@ class Moment:
     live: tuple[Buffer, ...] = ()  # at that instant, lowest first
     unknown: bool = False  # the op may take more than this shows
     involved: dict[Tensor, int] = field(default_factory=dict)  # sizes of all in L1, or without a gap
+    tables: dict[Work, int] = field(default_factory=dict)  # the bytes that it keeps in `l1_small`
+
+
+def small_pool(moments: Iterable[Moment]) -> int:
+    """What `l1_small` takes from every op's headroom. Equal ops share their tables."""
+    return sum({work: size for moment in moments for work, size in moment.tables.items()}.values())
 
 
 class Replay:
@@ -220,6 +226,8 @@ class _Turn:
             return
         scratch, l1 = scratch_of(work, self._device, self.moment.free.room), self._device.l1
         self.moment.unknown |= bool(scratch.unknown)
+        if scratch.small_bytes:
+            self.moment.tables[work] = scratch.small_bytes
         for step in scratch.steps:
             if isinstance(step, Program):
                 lowest = min((each.address for each in self.moment.holders.values()), default=l1.size)

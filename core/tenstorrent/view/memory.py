@@ -64,7 +64,7 @@ class _Function:
         if may_be_tight and any(tensor.real.place is Place.L1 for tensor in self._tensors):
             replay = Replay(self._flow, self._function, self._device, will_free and not self._has_frees)
             remedies = Remedies(replay)
-            clashes = [moment for moment in remedies.moments if moment.headroom < 0 and moment.involved]
+            clashes = [each for each in remedies.moments if each.headroom < remedies.pool and each.involved]
             yield from self._clashes(remedies, clashes)
             if len(clashes) <= _MOST_OF_A_KIND:  # else L1 is not to be mended tensor by tensor
                 yield from self._little_headroom(replay, remedies)
@@ -104,18 +104,20 @@ class _Function:
         for moment in clashes:
             outcome = "makes room for all that is known of it" if moment.unknown else "makes it fit"
             words, action = self._worded(remedies.find([moment], moment.involved, 0), outcome)
+            lack = (remedies.pool if moment.headroom >= 0 else 0) - moment.headroom
+            when = " once l1_small is set aside" * (moment.headroom >= 0)
             sentence = (
-                f"`{moment.op.name}` lacks {counted(-moment.headroom, 'byte')} of L1 on a core, "
+                f"`{moment.op.name}` lacks {counted(lack, 'byte')} of L1 on a core{when}, "
                 f"with {_named(moment.involved)} there. {words}"
             )
             marks = (self._mark(moment.op), *self._marks_of(list(moment.involved)))
-            yield Finding("clash", Role.BAD, sentence, marks, -moment.headroom, action)
+            yield Finding("clash", Role.BAD, sentence, marks, lack, action)
 
     def _little_headroom(self, replay: Replay, remedies: Remedies) -> Iterator[Finding]:
         by_lowest: dict[Buffer, list[Moment]] = defaultdict(list)
         for moment in remedies.moments:
             lowest = next((each for each in moment.live if each.tensor), None)
-            if lowest and 0 <= moment.headroom < replay.margin:
+            if lowest and remedies.pool <= moment.headroom < replay.margin:
                 by_lowest[lowest].append(moment)
         tightest = sorted(by_lowest, key=lambda each: min(moment.headroom for moment in by_lowest[each]))
         for lowest in tightest[:_MOST_OF_A_KIND]:

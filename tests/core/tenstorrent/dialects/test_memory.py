@@ -14,6 +14,8 @@ from irlens.core.tenstorrent.dtypes import DTYPES
 from irlens.core.tenstorrent.layout import DRAM, L1, MemoryConfig, TensorSpec
 from irlens.core.tenstorrent.runtime.steps import RULES, Allocate, Free, Program
 from irlens.core.tenstorrent.runtime.work import Work
+from irlens.core.tenstorrent.view.advice import with_advice
+from support.tenstorrent import optimized
 from support.tools import case
 from support.ttnn import Builder, tensor
 
@@ -190,6 +192,21 @@ def test_l1_small_is_named_and_can_be_what_does_not_fit():
     program = Builder(*operands, tensor((64, (spare - 64) // 32 * 16), tile=False))
     tight = simulate(program.text(program.op(name, program.arguments[:-1], result, properties)), values=False)
     assert "once l1_small is set aside" in tight.fault.message
+
+
+def test_an_op_that_lacks_only_l1_small_gets_a_remedy_that_leaves_room_for_it():
+    name, operands, result, properties = OPS["stem convolution"]
+    shape = (64, (1_395_424 - PEAKS["stem convolution"][0] - 64) // 32 * 16)
+    program = Builder(*operands)
+    held = program.op("full", [], tensor(shape, tile=False), "fill_value = 1.0 : f32")
+    made = program.op(name, program.arguments, result, properties)
+    program.free(held)
+    text = program.text(made)
+    run = with_advice(simulate(text, values=False), text, None)
+    (clash,) = [each for each in run.advice if each.kind == "clash"]
+    numbers = dict(run.fault.numbers)
+    assert clash.bytes == numbers["l1_small"] - numbers["headroom"]
+    assert not simulate(optimized(text, clash.action.spelling), values=False).faults
 
 
 def test_without_values_a_run_lists_every_fault(irlens, tmp_path):
