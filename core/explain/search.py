@@ -33,8 +33,8 @@ def search(text: str, query: str, function: str | None = None) -> list[Hit]:
     )
     found = list(islice(chain(*(islice(hits, _MOST_OF_A_KIND) for hits in kinds)), MOST_HITS))
     if function is None and layers.left_out:
-        smaller = counted(layers.left_out, "smaller function")
-        found.append(Hit("note", f"Not searched: the layers and weights of {smaller}", "", None))
+        title = f"Layers not searched in {counted(layers.left_out, 'function')}"
+        found.append(Hit("note", title, "Choose a smaller function to search its layers and weights", None))
     return found if query else []
 
 

@@ -221,7 +221,7 @@ def test_in_a_library_of_functions_the_largest_have_layers_and_the_others_when_a
     assert [each.repeats for each in layers.models_of("f299")[0].root.children] == [9]
     with pytest.raises(InputError, match="not searched: 285 smaller functions"):
         layers.named("decoder")
-    assert "285 smaller functions" in search(text, "query")[-1].title
+    assert "not searched in 285 functions" in search(text, "query")[-1].title
     assert not search(text, "query", "f299")
 
 
