@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from irlens.core.records.comparison import Comparison, Trial, Verdict
+from irlens.core.records.comparison import WITHIN_ROUNDING, Comparison, Trial, Verdict
 from irlens.core.records.costs import COSTS, WORK, Costs
 from irlens.core.records.pass_values import passes_into_l1
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
@@ -122,7 +122,8 @@ def check_sentence(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:
     if not any(steps[each.step].changed or not left_out for each in agreeing):
         why = next((each.sentence for each in verdicts if each.status == "skipped"), "there is only one step")
         return f"Nothing was compared{f' in {named}' if left_out else ''}: {why}"
-    rests = f", {RESTS_ON_STAND_INS}" * any(RESTS_ON_STAND_INS in each.sentence for each in agreeing)
+    caveats = (WITHIN_ROUNDING, RESTS_ON_STAND_INS)
+    rests = "".join(f", {words}" for words in caveats if any(words in each.sentence for each in agreeing))
     if left_out:
         extent = " in full" * any(each.is_partial for each in left_out)
         return f"No difference was found{rests}, but {named} could not be compared{extent}."

@@ -12,6 +12,8 @@ if TYPE_CHECKING:  # the window starts without NumPy
     import numpy as np
     from numpy.typing import NDArray
 
+WITHIN_ROUNDING = "within the rounding errors that random weights magnify"
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Difference:

@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 
 from irlens.core.reading.frontends import import_offer
-from irlens.core.records.comparison import Verdict
+from irlens.core.records.comparison import WITHIN_ROUNDING, Verdict
 from irlens.core.records.source import InputError, on_line
 from irlens.core.records.trace import Fault
 from irlens.core.simulator.stop import Stop
@@ -24,7 +24,6 @@ from irlens.passes.inquiry.results import is_float
 _MISTAKES = ("out of bounds", "use after free", "double free", "undefined", "assertion", "race")
 _FEW_ELEMENTS, _FEW_STEPS, _ROUNDS = 64, 100_000, 4
 _COUNTS = (13, 37)
-_EXCUSED = "within the rounding errors that random weights magnify"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -137,7 +136,7 @@ def _same(earlier: Reference, index: int, is_excused: bool) -> Verdict:
         return Verdict(index, "skipped", "every output was NaN before, so nothing can be compared")
     worst = max(blind, key=blind.__getitem__, default="")
     how_much = "all" if count and blind[worst] == first[worst].size else "partly"
-    remarks = [_EXCUSED * is_excused, f"but {worst} was {how_much} NaN" * bool(count)]
+    remarks = [WITHIN_ROUNDING * is_excused, f"but {worst} was {how_much} NaN" * bool(count)]
     return Verdict(index, "same", ", ".join(filter(None, remarks)), earlier.step)
 
 

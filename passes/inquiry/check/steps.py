@@ -8,7 +8,7 @@ from irlens.core.ir import live
 from irlens.core.ir.assembly.loader import Program, load
 from irlens.core.reading.logs.phases import SEVERAL_PLACES, phases_of
 from irlens.core.reading.symbols import functions, symbol_of
-from irlens.core.records.comparison import Verdict
+from irlens.core.records.comparison import WITHIN_ROUNDING, Verdict
 from irlens.core.records.source import InputError
 from irlens.core.records.stand_ins import RESTS_ON_STAND_INS
 from irlens.core.records.steps import Timeline
@@ -93,6 +93,8 @@ def _check_step(text: str, index: int, baseline: Baseline, setup: Setup) -> Verd
     remarks = [verdict.sentence]
     if verdict.status in ("same", "reference") and (left := [e for e in verdicts if e.status == "skipped"]):
         verdict, remarks = replace(verdict, is_partial=True), [f"but for {left[0].sentence}"]
+    if verdict.status == "same" and WITHIN_ROUNDING not in remarks[0]:
+        remarks.append(WITHIN_ROUNDING * any(WITHIN_ROUNDING in each.sentence for each in verdicts))
     remarks.append(RESTS_ON_STAND_INS * (verdict.status != "skipped" and _has_stand_ins(baseline)))
     return replace(verdict, sentence=", ".join(filter(None, remarks)))
 

@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 
+from irlens.core.costs.wording import check_sentence
 from irlens.core.records.examples import example
 from irlens.core.simulator.run import simulate
 from irlens.passes.inquiry.check import Setup, check_steps
@@ -151,6 +152,20 @@ def test_a_model_that_magnifies_rounding_errors_raises_no_alarm_and_hides_no_mis
     found = verdict(before, reordered)
     assert found.status == status
     assert ("within the rounding errors" in found.sentence) == (status == "same")
+
+
+UNRUNNABLE = """
+func.func @other(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = "mine.op"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}"""
+
+
+@pytest.mark.parametrize("beside", ["", UNRUNNABLE])
+def test_the_summary_says_that_rounding_errors_were_allowed(beside):
+    before = softmax_layers(4) + beside
+    texts = Texts(before, run_pipeline(before, parse_pipeline("tile-linalg{sizes=0,0,16}")).text(1))
+    assert "within the rounding errors" in check_sentence(texts.steps, list(check_steps(texts, Setup())))
 
 
 def test_outputs_that_are_nan_at_the_scale_of_weights_excuse_nothing():
