@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from irlens.core.costs.wording import unpredicted
 from irlens.core.records.costs import Costs
 
 HEADINGS = {
@@ -23,4 +24,5 @@ def footnotes(shown: Iterable[Costs | None], names: Collection[str] = HEADINGS) 
     reasons = {
         name: costs.unknown.get(name, "") for costs, name in reversed(cells) if costs.total(name) is None
     }
-    return notes + [f"? {HEADINGS[name]}: {why}" for name, why in reasons.items()]
+    notes += [f"? {HEADINGS[name]}: {why}" for name, why in reasons.items()]
+    return notes + unpredicted(costs for costs, _ in cells)

@@ -1,6 +1,6 @@
 """Costs in words and as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from irlens.core.records.comparison import WITHIN_ROUNDING, Comparison, Trial, Verdict
@@ -103,6 +103,12 @@ def empty_l1_advice(trials: Sequence[Trial], passes: Sequence[PassSpec]) -> str:
     if not (measured and missing and all(map(leaves_l1_empty, measured))):
         return ""
     return f"Nothing is placed in L1. To see what fits, add {','.join(map(str, missing))}"
+
+
+def unpredicted(shown: Iterable[Costs | None]) -> list[str]:
+    """A caveat, if tensor IR shows no copies only because nothing could be predicted for it."""
+    reasons = [each.unknown["predicted"] for each in shown if each and "predicted" in each.unknown]
+    return [f"What bufferization would add is not known: {why}." for why in reasons[:1]]
 
 
 def check_sentence(steps: Sequence[Step], verdicts: Sequence[Verdict]) -> str:

@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from irlens.core.costs.wording import change_of
+from irlens.core.costs.wording import change_of, unpredicted
 from irlens.core.diagrams.metrics import text_width
 from irlens.core.records.costs import COSTS, Costs
 from irlens.core.records.diagram import Role
@@ -64,7 +64,8 @@ class Curves:
         if measured := not all(self.costs) and sum(map(bool, self.costs)):
             return f"The curves are coarse: {measured:,} of {len(self.costs):,} steps are measured so far."
         absent = [cost.title for name, cost in COSTS.items() if name not in self.names]
-        return f"0 at every step: {', '.join(absent)}." if absent and all(self.costs) else ""
+        zeros = [f"0 at every step: {', '.join(absent)}."] if absent and all(self.costs) else []
+        return " ".join([*zeros, *unpredicted(self.costs)])
 
     def picture(self, step: int | None = None) -> Picture:
         width = _LABELS + _RIGHT + min(max(len(self.steps) * 120, 480), 960)

@@ -152,6 +152,18 @@ def test_another_compiler_s_l1_is_null_and_says_why(irlens):
     assert last["costs"]["ops"] > 0
 
 
+@pytest.mark.parametrize(("op", "is_known"), [("mine.op", False), ("tensor.cast", True)])
+def test_no_copies_are_claimed_where_nothing_is_predicted(irlens, tmp_path, op, is_known):
+    (path := tmp_path / "in.mlir").write_text(f"""!t = tensor<4xf32>
+func.func @main(%x: !t) -> !t {{
+  %y = "{op}"(%x) : (!t) -> !t
+  return %y : !t
+}}""")
+    assert (
+        "What bufferization would add is not known" not in irlens("steps", path, "--costs").out
+    ) == is_known
+
+
 def test_the_ops_behind_a_jump():
     text = example("shared-fill").text
     merged = after(text, "cse")

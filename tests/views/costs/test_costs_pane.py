@@ -26,6 +26,12 @@ def pane(qtbot):
     return pane
 
 
+def test_the_curves_say_where_nothing_is_predicted(pane):
+    unpredicted = Costs(costs(ops=5).actual, unknown={"predicted": "the hal dialect is not bufferized here"})
+    pane.show_costs([Step(0, "input", changed=False)], [unpredicted])
+    assert "would add is not known: the hal dialect" in pane.chart.curves.note()
+
+
 def test_a_click_near_a_jump_finds_it_among_thousands_of_steps(pane, qtbot):
     chart = pane.chart
     near = chart.curves.column(chart.curves.row(chart.area, "copies"), 1710).center().toPoint()
