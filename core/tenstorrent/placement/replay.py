@@ -4,6 +4,7 @@ The simulator is the authority on the IR as it is; this answers "what if" many t
 into calls or regions.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -25,6 +26,7 @@ from irlens.core.tenstorrent.runtime.work import Work
 from irlens.core.tenstorrent.sizes import footprint
 
 LITTLE_HEADROOM = 0.05  # of a core's L1
+_KEEPS_TABLES = re.compile(r"ttnn\.(conv\w*\dd|\w*pool\dd|upsample)")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,6 +56,12 @@ class Moment:
 def small_pool(moments: Iterable[Moment]) -> int:
     """What `l1_small` takes from every op's headroom. Equal ops share their tables."""
     return sum({work: size for moment in moments for work, size in moment.tables.items()}.values())
+
+
+def is_pool_known(flow: Flow, moments: Iterable[Moment]) -> bool:
+    """Not if an op that may keep tables has no rule, or stands in a region or in another function."""
+    counted = {moment.op for moment in moments if not moment.unknown}
+    return all(op in counted for op in flow.outline.ops if _KEEPS_TABLES.fullmatch(op.name))
 
 
 class Replay:

@@ -17,7 +17,7 @@ from irlens.core.tenstorrent.layout import DRAM, Place, TensorSpec
 from irlens.core.tenstorrent.lifetimes import has_frees, late_frees, sharing_of
 from irlens.core.tenstorrent.placement.overrides import OPTION, names_of
 from irlens.core.tenstorrent.placement.remedies import Remedies, Remedy
-from irlens.core.tenstorrent.placement.replay import Buffer, Moment, Replay
+from irlens.core.tenstorrent.placement.replay import Buffer, Moment, Replay, is_pool_known
 from irlens.core.tenstorrent.sizes import footprint
 
 _MOST_OF_A_KIND, _MOST_NAMED = 6, 4
@@ -102,7 +102,8 @@ class _Function:
             yield Finding("clash", Role.BAD, words, marks, None, auto)
             clashes = clashes[:1]
         for moment in clashes:
-            outcome = "makes room for all that is known of it" if moment.unknown else "makes it fit"
+            is_known = not moment.unknown and is_pool_known(self._flow, remedies.moments)
+            outcome = "makes it fit" if is_known else "makes room for all that is known of it"
             words, action = self._worded(remedies.find([moment], moment.involved, 0), outcome)
             lack = (remedies.pool if moment.headroom >= 0 else 0) - moment.headroom
             when = " once l1_small is set aside" * (moment.headroom >= 0)

@@ -209,6 +209,20 @@ def test_an_op_that_lacks_only_l1_small_gets_a_remedy_that_leaves_room_for_it():
     assert not simulate(optimized(text, clash.action.spelling), values=False).faults
 
 
+@pytest.mark.parametrize(("window", "promise"), [("relu", "makes it fit"), ("conv3d", "is known of it")])
+def test_a_remedy_promises_no_fit_while_an_op_s_tables_are_unknown(window, promise):
+    name, operands, result, properties = OPS["stem convolution"]
+    program = Builder(*operands, dram(32, 32))
+    other = program.op(window, program.arguments[-1:], dram(32, 32))
+    held = program.op("full", [], tensor((64, 640_000), tile=False), "fill_value = 1.0 : f32")
+    made = program.op(name, program.arguments[:-1], result, properties)
+    program.free(held)
+    text = program.text(made, other)
+    run = with_advice(simulate(text, values=False), text, None)
+    (clash,) = [each for each in run.advice if each.kind == "clash"]
+    assert promise in clash.sentence
+
+
 def test_without_values_a_run_lists_every_fault(irlens, tmp_path):
     wide, huge = dram(32, 3072), tensor((8192, 8192))
     program = Builder(wide, dram(8192, 8192), tensor((2048, 32 * 500)))
