@@ -108,7 +108,8 @@ class LayersPresenter(Presenter):
 
     def _found(self, hits: list[Hit]) -> None:
         self.pane.show_hits(hits)
-        if not hits and not self.pane.field.hasFocus():  # the words are left from another step
+        is_found = any(hit.op is not None for hit in hits)
+        if not is_found and not self.pane.field.hasFocus():  # the words are left from another step
             self.pane.field.clear()
         if self._takes_first_hit:
             self._finish_search()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
+from irlens.core.records.layers import Hit
 from irlens.views.graph.scene import toggle_rect
 from irlens.views.inspector.source import SourceWindow
 from support.models import residual_chain, transformer
@@ -76,6 +77,17 @@ def test_the_search_finds_weights_values_ops_and_attributes(user):
         assert [each.kind for each in graph(user).scene.selected] == ["node"]
     user.press("Esc")
     assert user.panes.layers.tree.isVisible()
+
+
+def test_a_note_alone_does_not_keep_the_words_of_an_earlier_search(user):
+    user.open(transformer(2))
+    field = user.panes.layers.field
+    field.setText("query")
+    field.clearFocus()
+    user.wait()
+    assert field.text() == "query"
+    user.workspace.layers._found([Hit("note", "Layers not searched in 9 functions", "", None)])
+    assert not field.text()
 
 
 def test_going_into_a_layer_and_back(user):
