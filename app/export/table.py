@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from irlens.app.commands.options import inputs_of, view_settings
 from irlens.app.subject import Subject
@@ -32,7 +32,9 @@ class Export:
     reads_earlier_steps: bool = True
 
 
-def _picture(draw: Callable[[Subject, Namespace], Drawn], **traits: Any) -> Export:
+def _picture(
+    draw: Callable[[Subject, Namespace], Drawn], has_before: bool = False, reads_earlier_steps: bool = True
+) -> Export:
     def write(subject: Subject, arguments: Namespace) -> tuple[Diagnostic, ...]:
         from irlens.views.export.output import save_picture
 
@@ -43,7 +45,7 @@ def _picture(draw: Callable[[Subject, Namespace], Drawn], **traits: Any) -> Expo
         notes = [Diagnostic(remark, file=arguments.output, severity="note")] if remark else []
         return (*(each.in_file(subject.text_name(subject.index)) for each in diagnostics), *notes)
 
-    return Export(write, **traits)
+    return Export(write, has_before=has_before, reads_earlier_steps=reads_earlier_steps)
 
 
 def _beside_earlier(
